@@ -1,0 +1,109 @@
+//! Sound: decoded, brought to 16 kHz mono, and kept on disk.
+
+mod resample;
+mod shelf;
+mod wav;
+
+pub use shelf::Shelf;
+pub use wav::decode;
+
+use crate::error::{Error, Result};
+
+/// The sample rate that the recogniser hears.
+pub const RATE: u32 = 16_000;
+
+/// Raise this when the same [`Audio`] would become a different [`Clip`].
+pub const VERSION: u32 = 1;
+
+const FULL_SCALE: f32 = 32_768.0;
+/// A clip that never swings this far (-66 dB) holds no speech.
+const SILENCE: f32 = 0.0005;
+
+/// Mono sound at any rate, as a voice makes it.
+#[derive(Debug, Clone)]
+pub struct Audio {
+    pub(crate) samples: Vec<f32>,
+    pub(crate) rate: u32,
+}
+
+impl Audio {
+    /// Full scale is ±1. Louder audio is scaled down later, never clipped.
+    pub fn new(samples: Vec<f32>, rate: u32) -> Self {
+        Self { samples, rate }
+    }
+}
+
+/// 16-bit mono at 16 kHz: exactly what is stored, and exactly what the recogniser hears.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Clip(Vec<i16>);
+
+impl Clip {
+    /// Fails for audio that Whisper would answer with an invented subtitle credit.
+    pub fn from_audio(audio: Audio) -> Result<Self> {
+        if audio.samples.is_empty() {
+            return Err(Error::Take("the audio has no samples".into()));
+        }
+        if is_silent(&audio.samples) {
+            return Err(Error::Take("the audio is silent".into()));
+        }
+        extremes(&audio.samples)?;
+        let samples = resample::to_16k(audio)?;
+        let (low, high) = extremes(&samples)?;
+        let excess = (high * FULL_SCALE / f32::from(i16::MAX)).max(-low).max(1.0);
+        Ok(Self(samples.iter().map(|sample| (sample / excess * FULL_SCALE).round() as i16).collect()))
+    }
+
+    pub fn samples(&self) -> Vec<f32> {
+        self.0.iter().map(|&sample| f32::from(sample) / FULL_SCALE).collect()
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.0.len() as f64 / f64::from(RATE)
+    }
+}
+
+pub fn is_silent(samples: &[f32]) -> bool {
+    extremes(samples).is_ok_and(|(low, high)| (high - low) / 2.0 < SILENCE)
+}
+
+/// The lowest and highest sample, or an error if any is not finite.
+fn extremes(samples: &[f32]) -> Result<(f32, f32)> {
+    if let Some(index) = samples.iter().position(|sample| !sample.is_finite()) {
+        return Err(Error::Take(format!("the audio is not finite: sample {index} is {}", samples[index])));
+    }
+    Ok(samples.iter().fold((f32::MAX, f32::MIN), |(low, high), &sample| (low.min(sample), high.max(sample))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn clip(samples: &[f32]) -> Result<Clip> {
+        Clip::from_audio(Audio::new(samples.to_vec(), RATE))
+    }
+
+    #[test]
+    fn sixteen_bit_audio_at_16k_is_untouched() {
+        let original = Clip(vec![i16::MIN, -1, 0, 1, 12_345, i16::MAX]);
+        assert_eq!(clip(&original.samples()).unwrap(), original);
+    }
+
+    #[test]
+    fn loud_audio_is_scaled_not_clipped() {
+        assert_eq!(clip(&[-2.0, 1.0, 0.5]).unwrap(), Clip(vec![-32_768, 16_384, 8192]));
+    }
+
+    #[test]
+    fn audio_without_speech_is_an_error() {
+        let cases: [(&[f32], _); 5] = [
+            (&[], "no samples"),
+            (&[0.0; 100], "silent"),
+            (&[0.3; 100], "silent"),
+            (&[0.5, f32::NAN], "sample 1 is NaN"),
+            (&[f32::INFINITY, 0.5], "not finite"),
+        ];
+        for (samples, reason) in cases {
+            assert!(matches!(clip(samples), Err(Error::Take(message)) if message.contains(reason)), "{reason}");
+        }
+    }
+}

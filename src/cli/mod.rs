@@ -1,0 +1,109 @@
+//! The command line: parse, call the library, print. Not part of the library's API.
+
+mod audit;
+mod doctor;
+mod export;
+mod options;
+mod progress;
+mod run;
+mod runs;
+mod say;
+mod signals;
+mod terminal;
+mod voices;
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::Database;
+
+/// Turn clean Traditional Chinese text into what a speech recogniser would have heard, and measure the damage.
+#[derive(Parser)]
+#[command(name = "mishear", version, max_term_width = 100, after_help = AFTER_HELP)]
+struct Cli {
+    /// The database. Audio is kept beside it, in FILE.audio/
+    #[arg(long, global = true, value_name = "FILE", default_value = "mishear.db", display_order = 100)]
+    db: PathBuf,
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  mishear run corpus.csv
+  mishear audit
+  mishear export --out noisy.jsonl
+
+Exit status: 0 all done; 1 finished, but some rows failed; 2 could not start;
+3 stopped early and can be resumed; 130 interrupted.";
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Args),
+    Audit(audit::Args),
+    Export(export::Args),
+    Say(say::Args),
+    Runs(runs::Args),
+    /// List the built-in voices
+    Voices,
+    /// Check this build, the models and the database
+    Doctor,
+}
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    SomeFailed = 1,
+    Refused = 2,
+    Stopped = 3,
+    Interrupted = 130,
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let Cli { db, command } = Cli::parse();
+    terminal::start_logging();
+    let exit = dispatch(command, &db).unwrap_or_else(|error| {
+        if is_closed_pipe(&error) {
+            return Exit::Done;
+        }
+        tracing::error!("{error:#}");
+        Exit::Refused
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command, db: &Path) -> Result<Exit> {
+    // One worker is enough: it only hears signals, and model work has threads of its own.
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    match command {
+        Command::Run(args) => runtime.block_on(args.run(db)),
+        Command::Audit(args) => runtime.block_on(reading(db, async |database| args.run(database).await)),
+        Command::Export(args) => runtime.block_on(reading(db, async |database| args.run(database).await)),
+        Command::Runs(args) => runtime.block_on(args.run(db)),
+        Command::Doctor => runtime.block_on(doctor::run(db)),
+        Command::Say(args) => args.run(),
+        Command::Voices => voices::run(),
+    }
+}
+
+/// Lends an existing database to `command`, and closes it however that ends.
+async fn reading<T>(path: &Path, command: impl AsyncFnOnce(&Database) -> Result<T>) -> Result<T> {
+    let database = Database::open_existing(path).await?;
+    let result = command(&database).await;
+    database.close().await;
+    result
+}
+
+/// `mishear export | head` is no error.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let cause = match error.downcast_ref() {
+        Some(crate::Error::File { cause, .. }) => Some(cause),
+        _ => error.downcast_ref::<std::io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
+}

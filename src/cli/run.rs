@@ -1,0 +1,169 @@
+//! `mishear run`
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::ValueEnum;
+use indicatif::HumanBytes;
+
+use super::options::Reading;
+use super::{Exit, progress, signals, terminal};
+use crate::asr::whisper::DEFAULT_MODEL;
+use crate::pipeline::Estimate;
+use crate::table::{printable, rate};
+use crate::{Corpus, Database, Device, Job, Outcome, ReadOptions, Status, Voice, Whisper, files};
+
+/// Speak a corpus, transcribe it and store the scored pairs. The same command again resumes
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  mishear run corpus.csv --dry-run
+  mishear run corpus.csv --name two-voices --voice zf_xiaoyi,zm_yunxi
+  mishear run corpus.csv --update")]
+pub struct Args {
+    /// A .txt file of one utterance a line, or a table with a text column
+    corpus: PathBuf,
+    /// The run's name [default: the corpus file's stem]
+    #[arg(long, value_name = "RUN")]
+    name: Option<String>,
+    /// Built-in names or voice files. Each utterance is spoken in each
+    #[arg(long, value_name = "V,..", value_delimiter = ',', default_value = Voice::DEFAULT)]
+    voice: Vec<String>,
+    /// A Whisper checkpoint: a hub name, a folder or a ggml file
+    #[arg(long, default_value = DEFAULT_MODEL)]
+    model: String,
+    /// Where Whisper runs
+    #[arg(long, value_enum, default_value = "auto")]
+    device: DeviceName,
+    /// How speech is made and heard
+    #[arg(long, value_enum, default_value = "reference")]
+    preset: Preset,
+    /// Recorded with the run. Nothing in a clean run is random
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Work on the first N rows only
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// How many cores to keep busy [default: all, as far as memory allows]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZero<u16>>,
+    /// Take in a changed corpus: make the new and changed rows, and drop the removed ones
+    #[arg(long)]
+    update: bool,
+    /// Estimate the time and disk needed, and stop
+    #[arg(long)]
+    dry_run: bool,
+    /// Go on with a run that was begun on another compute backend
+    #[arg(long)]
+    mix_backends: bool,
+    #[command(flatten)]
+    reading: Reading,
+    /// The column of recordings to transcribe in place of speaking [default: audio]
+    #[arg(long, value_name = "COLUMN")]
+    audio_column: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DeviceName {
+    Auto,
+    Cpu,
+    Gpu,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Preset {
+    Reference,
+}
+
+impl Args {
+    pub async fn run(self, db: &Path) -> Result<Exit> {
+        let stop = signals::stop_request()?;
+        let dry_run = self.dry_run;
+        let job = self.into_job()?;
+        if dry_run {
+            return report_estimate(&job.estimate(db).await?, db);
+        }
+        let database = Database::open(db).await?;
+        let mut display = progress::Display::default();
+        let outcome = job.on_progress(move |progress| display.show(progress)).run_until(&database, stop).await;
+        database.close().await;
+        Ok(report(&outcome?))
+    }
+
+    fn into_job(self) -> Result<Job> {
+        let options = ReadOptions { audio_column: self.audio_column, ..self.reading.into() };
+        let corpus = Corpus::read_with(&self.corpus, &options)?;
+        let device = match self.device {
+            DeviceName::Auto => Device::Auto,
+            DeviceName::Cpu => Device::Cpu,
+            DeviceName::Gpu => Device::Gpu,
+        };
+        let name = self.name.unwrap_or_else(|| corpus.stem());
+        let job = Job::new(corpus)
+            .name(name)
+            .voices(self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?)
+            .asr(Whisper::new(self.model).device(device))
+            .seed(self.seed)
+            .limit(self.limit.unwrap_or(usize::MAX))
+            .update(self.update)
+            .mix_backends(self.mix_backends);
+        Ok(match self.jobs {
+            Some(jobs) => job.jobs(jobs.get().into()),
+            None => job,
+        })
+    }
+}
+
+fn report(outcome: &Outcome) -> Exit {
+    let Outcome { run, takes, failed, pending, score, status } = outcome;
+    tracing::info!("run {run:?}: {takes} done, {failed} failed, {pending} pending; corpus CER {}", rate(score.cer()));
+    match status {
+        Status::Finished if *failed == 0 => Exit::Done,
+        Status::Finished => {
+            tracing::info!("`mishear audit` lists the failures, and the same command retries them");
+            Exit::SomeFailed
+        }
+        Status::Interrupted => {
+            tracing::info!("interrupted; the same command resumes");
+            Exit::Interrupted
+        }
+        Status::Stopped(reason) => {
+            tracing::error!("stopped early: {reason}\nOnce that is mended, the same command resumes");
+            Exit::Stopped
+        }
+    }
+}
+
+fn report_estimate(estimate: &Estimate, db: &Path) -> Result<Exit> {
+    for (id, reason) in &estimate.failing {
+        tracing::warn!("row {id:?} will fail: {reason}");
+    }
+    let free =
+        files::folder_of(db).ancestors().find_map(|folder| fs4::available_space(Path::new(".").join(folder)).ok());
+    let free = free.map(|bytes| format!(" ({} free)", HumanBytes(bytes))).unwrap_or_default();
+    let Estimate { rows, stored, to_make, to_synthesise, jobs, .. } = estimate;
+    let lines = [
+        Some(("run", printable(&estimate.run))),
+        Some(("rows", rows.to_string())),
+        estimate.changes.as_ref().map(|changes| ("changes", format!("{changes}; these need --update"))),
+        Some((
+            "takes",
+            format!(
+                "{to_make} to make ({to_synthesise} to synthesise, {} will fail), {stored} stored",
+                estimate.failing.len()
+            ),
+        )),
+        Some((
+            "time",
+            format!("about {}, {jobs} at a time, at the built-in models' CPU rates", progress::duration(estimate.time)),
+        )),
+        Some(("disk", format!("about {}{free}", HumanBytes(estimate.disk_bytes)))),
+        (estimate.download_bytes > 0)
+            .then(|| ("download", format!("{} of models, once", HumanBytes(estimate.download_bytes)))),
+    ];
+    for (label, value) in lines.into_iter().flatten() {
+        terminal::print(format_args!("{label:<9} {value}\n"))?;
+    }
+    Ok(Exit::Done)
+}

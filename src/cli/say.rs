@@ -1,0 +1,71 @@
+//! `mishear say`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::{Exit, terminal};
+use crate::audio::Clip;
+use crate::mandarin::{self, Token};
+use crate::{Voice, files};
+
+/// Speak one text into a WAV file, exactly as the recogniser would hear it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  mishear say 前面是音樂廳 --out hall.wav
+  mishear say --pinyin < corpus.txt")]
+pub struct Args {
+    /// [default: read from stdin]
+    text: Option<String>,
+    /// A built-in name or a voice file
+    #[arg(long, value_name = "V", default_value = Voice::DEFAULT)]
+    voice: String,
+    /// The file to write, or - for stdout
+    #[arg(long, short, value_name = "FILE.wav", default_value = "say.wav")]
+    out: PathBuf,
+    /// Print how each line is read, and load no model
+    #[arg(long)]
+    pinyin: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Exit> {
+        let text = self.text.map_or_else(|| io::read_to_string(io::stdin()), Ok).context("cannot read stdin")?;
+        if self.pinyin {
+            for line in text.lines() {
+                terminal::print(pinyin(line)? + "\n")?;
+            }
+            return Ok(Exit::Done);
+        }
+        let tts = Voice::find(&self.voice)?.tts;
+        let spoken = tts.prepare(&text)?;
+        if let Some(caveat) = spoken.caveat() {
+            tracing::warn!("{caveat}");
+        }
+        tts.load()?;
+        let clip = Clip::from_audio(tts.speak(&spoken.form)?)?;
+        if self.out.as_os_str() == "-" {
+            io::stdout().write_all(&clip.to_wav()?)?;
+        } else {
+            files::write_atomically(&self.out, &clip.to_wav()?)?;
+            tracing::info!("wrote {:.1} s to {}", clip.seconds(), self.out.display());
+        }
+        Ok(Exit::Done)
+    }
+}
+
+fn pinyin(line: &str) -> Result<String> {
+    let mut items = Vec::new();
+    for token in mandarin::read(line)? {
+        match token {
+            Token::Word(word) => {
+                items.extend(word.iter().map(|(c, syllable)| format!("{c}/{}", syllable.before_sandhi(*c))))
+            }
+            Token::Unspoken(c) => tracing::warn!("{c:?} cannot be spoken"),
+            Token::Latin(_) | Token::Pause(_) => {}
+        }
+    }
+    Ok(items.join(" "))
+}

@@ -1,0 +1,98 @@
+//! A row's cells, in order, each kept as the JSON that it came as: `1.50` stays `1.50`.
+
+use std::fmt;
+
+use serde::de::{self, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
+
+#[derive(Debug, Clone)]
+pub struct Cell(Box<RawValue>);
+
+impl Cell {
+    pub fn new(value: impl Serialize) -> Self {
+        Self(serde_json::value::to_raw_value(&value).unwrap_or_default())
+    }
+
+    pub fn json(&self) -> &str {
+        self.0.get()
+    }
+
+    pub fn is_nested(&self) -> bool {
+        self.json().starts_with(['[', '{'])
+    }
+
+    /// As a table shows it: a string without its quotes, null as nothing, the rest as JSON.
+    pub fn text(&self) -> String {
+        match self.json() {
+            "null" => String::new(),
+            json if json.starts_with('"') => serde_json::from_str(json).unwrap_or_else(|_| json.to_owned()),
+            json => json.to_owned(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Fields(pub Vec<(String, Cell)>);
+
+impl Fields {
+    /// Reads what [`to_json`](Self::to_json) wrote.
+    pub fn from_json(json: &str) -> Self {
+        serde_json::from_str(json).unwrap_or_default()
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
+
+    pub fn get(&self, column: &str) -> Option<&Cell> {
+        self.0.iter().find(|(name, _)| name == column).map(|(_, cell)| cell)
+    }
+
+    /// A cell's text; empty if there is no such cell.
+    pub fn text(&self, column: &str) -> String {
+        self.get(column).map(Cell::text).unwrap_or_default()
+    }
+
+    pub fn push(&mut self, column: &str, value: impl Serialize) {
+        self.0.push((column.to_owned(), Cell::new(value)));
+    }
+}
+
+impl Serialize for Fields {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, cell)| (name, &cell.0)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Fields {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Fields {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a JSON object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((name, mut value)) = map.next_entry::<String, Box<RawValue>>()? {
+            if self.get(&name).is_some() {
+                return Err(de::Error::custom(format!("the key {name:?} appears twice")));
+            }
+            if value.get().starts_with('"') && value.get().contains("\\u") {
+                // Checks that the escapes are whole characters, and gives a text one spelling.
+                value = Cell::new(serde_json::from_str::<String>(value.get()).map_err(de::Error::custom)?).0;
+            } else if value.get().contains(['\n', '\r']) {
+                // A bare line break can only be indentation.
+                let one_line = value.get().split(['\n', '\r']).map(str::trim_start).collect();
+                value = RawValue::from_string(one_line).map_err(de::Error::custom)?;
+            }
+            self.0.push((name, Cell(value)));
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,67 @@
+//! What CSV files and spreadsheets share: a header somewhere near the top, and rows of cells below.
+
+use super::fields::{Cell, Fields};
+use super::roles::Wanted;
+use super::table::{Format, Row, Table};
+
+/// How many rows from the top are searched for the header.
+pub const HEADER_SEARCH: usize = 20;
+
+pub fn is_blank(cell: &str) -> bool {
+    cell.chars().all(|c| c.is_whitespace() || c == '\u{1A}')
+}
+
+/// The index of the first row that names the text column. Only titles may stand above it: rows
+/// that are narrower. Otherwise a data cell that happens to say `text` would pass for a header.
+pub fn find_header(rows: &[Vec<String>], wanted: &Wanted) -> Option<usize> {
+    let width = |row: &[String]| row.iter().filter(|cell| !is_blank(cell)).count();
+    let index = rows.iter().position(|row| wanted.is_header(row))?;
+    rows[..index].iter().all(|title| width(title) < width(&rows[index]).max(2)).then_some(index)
+}
+
+pub struct Grid {
+    table: Table,
+    header: Vec<String>,
+}
+
+impl Grid {
+    pub fn new(format: Format, mut header: Vec<String>) -> Result<Self, String> {
+        header.truncate(header.iter().rposition(|name| !is_blank(name)).map_or(0, |last| last + 1));
+        let mut table = Table::new(format);
+        for (index, name) in header.iter().enumerate() {
+            // What pandas would call it.
+            let name = if is_blank(name) { format!("Unnamed: {index}") } else { name.clone() };
+            if table.columns.contains(&name) {
+                return Err(format!("two columns are named {name:?}; rename one"));
+            }
+            table.columns.push(name);
+        }
+        Ok(Self { table, header })
+    }
+
+    /// Adds a row, unless it is empty or is the header again, as where files were joined.
+    pub fn add(&mut self, line: usize, cells: Vec<Cell>, fault: Option<&str>) {
+        let texts: Vec<String> = cells.iter().map(Cell::text).collect();
+        let width = texts.iter().rposition(|text| !is_blank(text)).map_or(0, |last| last + 1);
+        if width == 0 || texts[..width].iter().map(|text| text.trim_start_matches('\u{FEFF}')).eq(&self.header) {
+            return;
+        }
+        let columns = &self.table.columns;
+        let too_wide = (width > columns.len()).then(|| {
+            format!(
+                "it has {width} cells, but the header has {}; quote any cell that holds the separator",
+                columns.len()
+            )
+        });
+        let padded = cells.into_iter().chain(std::iter::repeat_with(|| Cell::new("")));
+        let row = Row::new(line, &Fields(columns.iter().cloned().zip(padded).collect()));
+        self.table.rows.push(match fault.map(str::to_owned).or(too_wide) {
+            Some(cause) => row.faulty(&texts.join(","), cause),
+            None => row,
+        });
+    }
+
+    pub fn finish(self) -> Table {
+        self.table
+    }
+}

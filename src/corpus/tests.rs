@@ -1,0 +1,136 @@
+use encoding_rs::{BIG5, GB18030};
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::seeded;
+
+fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Utterance>> {
+    Ok(Corpus::parse(bytes.as_ref().to_vec(), Path::new(name), &ReadOptions::default())?.utterances().collect())
+}
+
+fn summary(name: &str, bytes: impl AsRef<[u8]>) -> String {
+    let show = |row: Utterance| format!("{}={}", row.id, row.fault.map_or(row.text, |fault| format!("<{fault}>")));
+    read(name, bytes)
+        .map_or_else(|error| error.to_string(), |rows| rows.into_iter().map(show).collect::<Vec<_>>().join(" "))
+}
+
+const CLEAN: &str = "id,text\n007,我現在在銀行，前面是餐廳\n8,後面是公館捷運站的出口\n";
+const EXPECTED: &str = "007=我現在在銀行，前面是餐廳 8=後面是公館捷運站的出口";
+
+#[test]
+fn every_way_of_saving_a_table_reads_the_same() {
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{FEFF}{CLEAN}").encode_utf16().flat_map(bytes).collect();
+    let jsonl = "{\"id\":\"007\",\"text\":\"我現在在銀行，前面是餐廳\"}\r\n\r\n{\"text\":\"後面是公館捷運站的出\\u53e3\",\"id\":8}";
+    let forms: Vec<(&str, Vec<u8>)> = vec![
+        ("clean.csv", CLEAN.into()),
+        ("bom.csv", format!("\u{FEFF}{CLEAN}").into()),
+        ("utf16le.csv", utf16(u16::to_le_bytes)),
+        ("utf16be.csv", utf16(u16::to_be_bytes)),
+        ("big5.csv", BIG5.encode(CLEAN).0.into()),
+        ("gb18030.csv", GB18030.encode(CLEAN).0.into()),
+        ("crlf.csv", CLEAN.replace('\n', "\r\n").into()),
+        ("cr.csv", CLEAN.replace('\n', "\r").into()),
+        ("semicolons.csv", CLEAN.replace(',', ";").into()),
+        ("hint.csv", format!("sep=;\n{}", CLEAN.replace(',', ";")).into()),
+        ("tabs.TSV", CLEAN.replace(',', "\t").into()),
+        ("empty-rows.csv", CLEAN.replace('\n', "\n\n,\n").into()),
+        ("empty-columns.csv", CLEAN.replace('\n', ",,\n").into()),
+        ("title.csv", format!("測試集,\n\n{CLEAN}").into()),
+        ("header-case.csv", CLEAN.replace("id,text", " ID , Text ").into()),
+        ("other-names.csv", CLEAN.replace("id,text", "Sample ID,sentence").into()),
+        ("joined.csv", CLEAN.replace("\n8", "\nid,text\n8").into()),
+        ("rows.jsonl", jsonl.into()),
+    ];
+    let wrong: Vec<_> =
+        forms.iter().map(|(name, bytes)| (name, summary(name, bytes))).filter(|(_, got)| got != EXPECTED).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn quoted_cells_keep_their_commas_quotes_and_newlines() {
+    assert_eq!(summary("a.csv", "id,text\n1,\"甲,\"\"乙\"\"\n丙\"\n2,5\"長"), "1=甲,\"乙\"\n丙 2=5\"長");
+}
+
+#[test]
+fn other_cells_keep_their_order_and_spelling() {
+    let row = r#"{"z":1.50,"text":"好","big":123456789012345678901234567890,"a":[1, {"b":null}]}"#;
+    assert_eq!(read("a.jsonl", row).unwrap()[0].fields, row);
+}
+
+#[test]
+fn inserting_a_line_renames_no_other() {
+    let ids = |text| read("a.txt", text).unwrap().into_iter().map(|row| row.id).collect::<Vec<_>>();
+    let (before, after) = (ids("甲\n乙\n甲\n"), ids("丙\n甲\n\n乙\n甲\n"));
+    assert_eq!(before, after[1..]);
+    assert_eq!(before[0].replace("-1", "-2"), before[2]);
+}
+
+#[test]
+fn a_bad_row_is_faulty_alone_and_says_where() {
+    let cases: [(&str, &[u8], &str); 9] = [
+        ("a.csv", "id,text\r\n\r\n1,甲,乙\r\n2,好".as_bytes(), "a.csv, line 3: it has 3 cells"),
+        ("a.csv", "id,text\n1,\"甲\"乙\n2,好".as_bytes(), "line 2: a quotation mark"),
+        ("a.csv", "id,text\n1, \n2,好".as_bytes(), "line 2: \"text\" is empty"),
+        ("a.csv", "id,text\n,甲\n2,好".as_bytes(), "line 2: \"id\" is empty"),
+        ("a.jsonl", "{\"text\":\"甲\n{\"text\":\"好\"}".as_bytes(), "line 1: it is not a valid JSON object"),
+        ("a.jsonl", "{\"text\":[1]}\n{\"text\":\"好\"}".as_bytes(), "is a list"),
+        ("a.jsonl", "{\"text\":\"\\ud800\"}\n{\"text\":\"好\"}".as_bytes(), "not a valid JSON object"),
+        ("a.jsonl", "{\"text\":\"a\",\"text\":\"b\"}\n{\"text\":\"好\"}".as_bytes(), "appears twice"),
+        ("a.txt", b"\xE7\x94\n\xE5\xA5\xBD", "line 1: it has bytes"),
+    ];
+    for (name, bytes, cause) in cases {
+        let rows = read(name, bytes).unwrap();
+        assert!(rows[0].fault.as_ref().is_some_and(|fault| fault.contains(cause)), "{cause}: {rows:?}");
+        assert_eq!((rows.len(), rows[1].text.as_str(), &rows[1].fault), (2, "好", &None));
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_trusted_is_refused_with_the_remedy() {
+    let cases: [(&str, &[u8], &str); 10] = [
+        (
+            "a.csv",
+            b"id,words\n1,a",
+            "no column \"text\", only [\"id\", \"words\"]; name the right one with --text-column",
+        ),
+        ("a.csv", b"kind,words\ntext,a\ntext,b", "no column \"text\""),
+        ("a.csv", b"sentence,reference\na,b", "name one with --text-column"),
+        ("a.csv", b"id,text\n1,a\n2,b\n1,c", "id \"1\" is on lines 2 and 4"),
+        ("a.csv", b"id,text\n1,\"a\n2,b\n3,c", "line 2: a quoted cell is not closed"),
+        ("a.csv", b"text,a,a\n1,2,3", "two columns are named \"a\""),
+        ("a.csv", b"id,text\n", "no rows"),
+        ("a.txt", b"\n \n", "no rows"),
+        ("a.txt", b"\xBB\xC8\xA6\xE6", "--encoding"),
+        ("a.pdf", b"text", ".txt"),
+    ];
+    for (name, bytes, cause) in cases {
+        let error = summary(name, bytes);
+        assert!(error.starts_with(&format!("cannot use {name}")) && error.contains(cause), "{cause}: {error}");
+    }
+}
+
+#[test]
+fn options_settle_what_the_file_leaves_open() {
+    let options = ReadOptions {
+        text_column: Some("Q".into()),
+        id_column: Some("n".into()),
+        encoding: Some("big5".into()),
+        ..Default::default()
+    };
+    let corpus = Corpus::parse(b"n,q,text\n1,\xBB\xC8\xA6\xE6,x".to_vec(), Path::new("a.csv"), &options).unwrap();
+    assert_eq!((corpus.utterance(0).id.as_str(), corpus.utterance(0).text.as_str()), ("1", "銀行"));
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn any_text_survives_being_written_as_csv(texts in prop::collection::vec("好[,;\"\n\t a好]{0,8}", 1..5)) {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(["text", "n"]).unwrap();
+        texts.iter().for_each(|text| writer.write_record([text, "1"]).unwrap());
+        let rows = read("a.csv", writer.into_inner().unwrap()).unwrap();
+        prop_assert!(rows.iter().all(|row| row.fault.is_none()));
+        prop_assert_eq!(rows.into_iter().map(|row| row.text).collect::<Vec<_>>(), texts);
+    }
+}

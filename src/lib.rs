@@ -1,0 +1,52 @@
+//! Turns clean Traditional Chinese text into what a speech recogniser would have heard, and
+//! measures the damage.
+//!
+//! A [`Job`] speaks each row of a [`Corpus`], transcribes it with Whisper, scores it and keeps the
+//! [`Pair`] in a [`Database`]. Models are downloaded on first use.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/quickstart.rs")]
+//! ```
+//!
+//! Implement [`Tts`] for another voice, or [`Asr`] for another recogniser.
+
+// Each module imports only from those below it.
+#[doc(hidden)]
+pub mod cli;
+
+mod pipeline;
+
+mod audit;
+mod export;
+
+mod store;
+
+mod tts;
+
+mod asr;
+
+mod corpus;
+
+mod score;
+
+mod audio;
+
+mod mandarin;
+
+mod models;
+
+mod error;
+mod files;
+mod table;
+#[cfg(test)]
+mod testing;
+mod threads;
+
+pub use asr::{Asr, Device, Whisper};
+pub use audio::Audio;
+pub use corpus::{Corpus, ReadOptions};
+pub use error::{Error, Result};
+pub use pipeline::{Job, Outcome, Progress, Status};
+pub use score::{Norm, Score, Severity};
+pub use store::{Database, Pair};
+pub use tts::{Spoken, Tts, Voice};

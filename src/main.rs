@@ -1,0 +1,5 @@
+//! The `mishear` command.
+
+fn main() -> std::process::ExitCode {
+    mishear::cli::main()
+}

@@ -1,0 +1,103 @@
+//! What a run would cost, from rates measured with the built-in models (see docs/performance.md).
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use super::stages::{self, Stages};
+use crate::audio::{self, RATE};
+use crate::error::{Error, Result};
+use crate::mandarin::{self, Token};
+
+const SECONDS_PER_SYLLABLE: f64 = 0.21;
+/// The silence before and after an utterance.
+const MARGIN_SECONDS: f64 = 0.8;
+const CORE_SECONDS_PER_SECOND_SPOKEN: f64 = 1.0;
+const CORE_SECONDS_PER_WINDOW_HEARD: f64 = 2.8;
+/// A take's rows in the database, and its files' unused blocks.
+const OVERHEAD_BYTES: f64 = 7000.0;
+
+#[derive(Default)]
+pub struct Estimate {
+    pub run: String,
+    pub rows: usize,
+    /// How the corpus differs from the run's, if it does.
+    pub changes: Option<String>,
+    pub stored: u64,
+    pub to_make: usize,
+    pub to_synthesise: usize,
+    /// Each row that is sure to fail, with the reason.
+    pub failing: Vec<(String, String)>,
+    pub jobs: usize,
+    pub time: Duration,
+    pub disk_bytes: u64,
+    pub download_bytes: u64,
+}
+
+impl Estimate {
+    pub(super) fn of(run: String, stages: &Stages, jobs: usize) -> Result<Self> {
+        let plan = &stages.plan;
+        let mut estimate = Self {
+            run,
+            jobs,
+            rows: stages.corpus.len(),
+            stored: plan.done,
+            to_make: plan.todo.len(),
+            ..Self::default()
+        };
+        estimate.changes = plan.changes.any().then(|| plan.changes.to_string());
+        let (mut core_seconds, mut bytes, mut recipes) = (0.0, 0.0, HashSet::new());
+        for &todo in &plan.todo {
+            let utterance = stages.corpus.utterance(todo.row);
+            // The clip's length, and whether it is yet to be made.
+            let clip = stages::check(&utterance).and_then(|()| match (stages.voice(todo), &utterance.recording) {
+                (Some(voice), _) => {
+                    let recipe = stages.script(voice, &utterance.text)?.1;
+                    Ok((
+                        spoken_seconds(&utterance.text)?,
+                        stages.shelf.find(&recipe).is_none() && recipes.insert(recipe),
+                    ))
+                }
+                (None, path) => {
+                    Ok((recorded_seconds(&stages.corpus.locate(path.as_deref().unwrap_or_default()))?, true))
+                }
+            });
+            let (seconds, is_new) = match clip {
+                Err(Error::Take(reason)) => {
+                    estimate.failing.push((utterance.id, reason));
+                    continue;
+                }
+                clip => clip?,
+            };
+            let windows = if seconds <= 30.0 { 1.0 } else { seconds / 10.0 };
+            core_seconds += windows * CORE_SECONDS_PER_WINDOW_HEARD;
+            if is_new {
+                bytes += seconds * f64::from(RATE) * 2.0 + OVERHEAD_BYTES;
+                core_seconds += todo.voice.map_or(0.0, |_| seconds * CORE_SECONDS_PER_SECOND_SPOKEN);
+            }
+        }
+        if !plan.todo.is_empty() {
+            // The built-in voices share one model.
+            let speech = stages.voices_needed()?.iter().map(|voice| voice.tts.bytes_to_download()).max();
+            estimate.download_bytes = stages.asr.bytes_to_download() + speech.unwrap_or(0);
+        }
+        let cores = std::thread::available_parallelism().map_or(jobs, |cores| jobs.min(cores.get()));
+        let time = Duration::from_secs_f64(core_seconds / cores as f64);
+        Ok(Self { to_synthesise: recipes.len(), time, disk_bytes: bytes as u64, ..estimate })
+    }
+}
+
+fn spoken_seconds(text: &str) -> Result<f64> {
+    let syllables = |token: &Token| match token {
+        Token::Word(word) => word.len(),
+        Token::Latin(letters) => letters.len(),
+        _ => 0,
+    };
+    Ok(MARGIN_SECONDS + SECONDS_PER_SYLLABLE * mandarin::read(text)?.iter().map(syllables).sum::<usize>() as f64)
+}
+
+fn recorded_seconds(path: &std::path::Path) -> Result<f64> {
+    let audio =
+        std::fs::read(path).map_err(|cause| Error::Take(cause.to_string())).and_then(|bytes| audio::decode(&bytes));
+    let audio = audio.map_err(|cause| Error::Take(format!("the recording {}: {cause}", path.display())))?;
+    Ok(audio.samples.len() as f64 / f64::from(audio.rate.max(1)))
+}

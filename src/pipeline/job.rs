@@ -1,0 +1,277 @@
+//! A run's options, and the order in which it checks, loads, stores and works.
+
+use std::num::NonZero;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::estimate::Estimate;
+use super::plan::{Plan, Stored};
+use super::pool::Pool;
+use super::settings;
+use super::stages::Stages;
+use crate::asr::{Asr, Whisper};
+use crate::corpus::Corpus;
+use crate::error::{Error, Result};
+use crate::score::Score;
+use crate::store::{Database, Revision, Run};
+use crate::threads::blocking;
+use crate::tts::Voice;
+
+/// The work of turning a corpus into a run. Running the same job again resumes it.
+#[must_use]
+pub struct Job {
+    corpus: Corpus,
+    name: String,
+    voices: Option<Vec<Voice>>,
+    asr: Arc<dyn Asr>,
+    seed: u64,
+    limit: usize,
+    jobs: Option<usize>,
+    update: bool,
+    mix_backends: bool,
+    report: Box<dyn FnMut(&Progress) + Send>,
+}
+
+/// How far one call of [`Job::run`] has come.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The takes that this call set out to make.
+    pub total: u64,
+    /// Those that are saved, failures included.
+    pub done: u64,
+    /// Those that failed.
+    pub failed: u64,
+    /// The whole run's score so far, earlier takes included.
+    pub score: Score,
+}
+
+/// Why a call of [`Job::run`] ended.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// Every take that was asked for was tried. Some may have failed.
+    Finished,
+    /// It was told to stop.
+    Interrupted,
+    /// It could not go on, for this reason. What it had made is saved.
+    Stopped(String),
+}
+
+/// Where a run stands after a call of [`Job::run`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+#[must_use = "a run can end early, or with failed takes"]
+pub struct Outcome {
+    /// The run's name.
+    pub run: String,
+    /// Why the call ended.
+    pub status: Status,
+    /// The run's takes that have a transcript.
+    pub takes: u64,
+    /// Its takes that failed.
+    pub failed: u64,
+    /// Its takes that were not tried.
+    pub pending: u64,
+    /// The sum of its scores, whose CER is the corpus CER.
+    pub score: Score,
+}
+
+impl Job {
+    /// A job with the default voice and Whisper-base, named after the corpus file.
+    pub fn new(corpus: Corpus) -> Self {
+        Self {
+            name: corpus.stem(),
+            corpus,
+            voices: None,
+            asr: Arc::new(Whisper::default()),
+            seed: 0,
+            limit: usize::MAX,
+            jobs: None,
+            update: false,
+            mix_backends: false,
+            report: Box::new(|_| {}),
+        }
+    }
+
+    /// Names the run.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Speaks each utterance in each of these voices.
+    pub fn voices(self, voices: impl IntoIterator<Item = Voice>) -> Self {
+        Self { voices: Some(voices.into_iter().collect()), ..self }
+    }
+
+    /// Transcribes with this recogniser.
+    pub fn asr(self, asr: impl Asr + 'static) -> Self {
+        Self { asr: Arc::new(asr), ..self }
+    }
+
+    /// Sets the seed that the run records.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Works on the first `rows` rows only. The rest stay pending.
+    pub fn limit(self, rows: usize) -> Self {
+        Self { limit: rows, ..self }
+    }
+
+    /// Keeps this many cores busy. By default: all, as far as memory allows.
+    pub fn jobs(self, jobs: usize) -> Self {
+        Self { jobs: Some(jobs.max(1)), ..self }
+    }
+
+    /// Takes in a changed corpus, discarding the takes of changed and removed rows.
+    pub fn update(self, update: bool) -> Self {
+        Self { update, ..self }
+    }
+
+    /// Allows takes from a compute backend other than the run's earlier ones.
+    pub fn mix_backends(self, mix_backends: bool) -> Self {
+        Self { mix_backends, ..self }
+    }
+
+    /// Calls `report` when the work starts, and after each save.
+    pub fn on_progress(self, report: impl FnMut(&Progress) + Send + 'static) -> Self {
+        Self { report: Box::new(report), ..self }
+    }
+
+    /// Makes the takes that the run lacks, and retries those that failed.
+    ///
+    /// An error means that the work could not start. Once it has, see [`Outcome::status`].
+    pub async fn run(self, database: &Database) -> Result<Outcome> {
+        self.run_until(database, std::future::pending()).await
+    }
+
+    /// As [`run`](Self::run), but when `stop` completes, saves the takes in hand and returns.
+    pub async fn run_until(mut self, database: &Database, stop: impl Future<Output = ()>) -> Result<Outcome> {
+        let _lock = database.lock_run(&self.name)?;
+        let (name, jobs, update, mix_backends) = (self.name.clone(), self.jobs, self.update, self.mix_backends);
+        let mut report = std::mem::replace(&mut self.report, Box::new(|_| {}));
+        let (stages, earlier) = self.plan(database.path(), Some(database)).await?;
+        let changes = &stages.plan.changes;
+        if changes.any() && !update {
+            return Err(Error::Conflict(format!(
+                "{} differs from the corpus of the run {name:?} ({changes}); take it in with --update, or start another run with --name",
+                stages.corpus.path.display()
+            )));
+        } else if changes.any() {
+            tracing::info!("updating the run ({changes})");
+        }
+
+        // Models first: a run that cannot start leaves the database as it was.
+        let backend = if stages.plan.todo.is_empty() { None } else { Some(load(&stages).await?) };
+        if let (Some(run), Some(backend), false) = (&earlier, &backend, mix_backends) {
+            require_same_backend(database, run, backend).await?;
+        }
+        let run = store(database, &name, &stages).await?;
+
+        let mut status = Status::Finished;
+        if let Some(backend) = backend {
+            let build = json!({ "mishear": env!("CARGO_PKG_VERSION"), "backend": backend, "asr": stages.asr.notes() });
+            database.note_build(&run, &build).await?;
+            let (total, done) = (stages.plan.todo.len(), stages.plan.done);
+            let jobs = workers(jobs, total);
+            tracing::info!("run {name:?}: {total} to make, {done} stored; {jobs} at a time, recognising on {backend}");
+            let progress =
+                Progress { total: total as u64, done: 0, failed: 0, score: database.counts(&run).await?.score };
+            status = Pool::start(stages, backend, jobs)?.write((database, &run), progress, &mut report, stop).await;
+        }
+        let counts = database.counts(&run).await?;
+        Ok(Outcome {
+            run: name,
+            status,
+            takes: counts.takes,
+            failed: counts.failed,
+            pending: counts.pending,
+            score: counts.score,
+        })
+    }
+
+    /// What [`run`](Self::run) would cost on the database at `path`. Loads no model and stores nothing.
+    pub(crate) async fn estimate(self, path: &Path) -> Result<Estimate> {
+        let database = if path.exists() { Some(Database::open(path).await?) } else { None };
+        let (name, jobs) = (self.name.clone(), self.jobs);
+        let planned = self.plan(path, database.as_ref()).await;
+        if let Some(database) = database {
+            database.close().await;
+        }
+        let stages = planned?.0;
+        blocking(move || Estimate::of(name, &stages, workers(jobs, stages.plan.todo.len()))).await
+    }
+
+    async fn plan(self, path: &Path, database: Option<&Database>) -> Result<(Arc<Stages>, Option<Run>)> {
+        let Self { corpus, name, voices, asr, seed, limit, .. } = self;
+        if name.trim().is_empty() {
+            return Err(Error::Input("a run's name cannot be empty".into()));
+        }
+        let voices = voices.map_or_else(|| Voice::find(Voice::DEFAULT).map(|voice| vec![voice]), Ok)?;
+        let engines = (voices.clone(), Arc::clone(&asr));
+        let settings = blocking(move || settings::of(&engines.0, &*engines.1, seed)).await?;
+        let earlier = match database {
+            Some(database) => database.find_run(&name).await?,
+            None => None,
+        };
+        earlier.iter().try_for_each(|run| settings::require_same(run, &settings))?;
+        let stored = Stored::read(database.zip(earlier.as_ref()), &voices).await?;
+        let shelf = Database::shelf_beside(path);
+        let stages = blocking(move || {
+            let plan = Plan::new(&corpus, stored, voices.len(), limit);
+            Ok(Stages { corpus, plan, voices, asr, settings, shelf })
+        });
+        Ok((Arc::new(stages.await?), earlier))
+    }
+}
+
+/// Loads the engines that the plan needs, and returns the recogniser's backend.
+async fn load(stages: &Arc<Stages>) -> Result<String> {
+    let stages = Arc::clone(stages);
+    blocking(move || {
+        let backend = stages.asr.load()?;
+        stages.voices_needed()?.iter().try_for_each(|voice| voice.tts.load())?;
+        Ok(backend)
+    })
+    .await
+}
+
+async fn require_same_backend(database: &Database, run: &Run, backend: &str) -> Result<()> {
+    match database.backends(run).await?.into_iter().find(|earlier| earlier != backend) {
+        Some(earlier) => Err(Error::Conflict(format!(
+            "the run {:?} has takes made on {earlier}, and {backend} may transcribe differently; choose the same with --device, or pass --mix-backends",
+            run.name
+        ))),
+        None => Ok(()),
+    }
+}
+
+async fn store(database: &Database, name: &str, stages: &Stages) -> Result<Run> {
+    let Stages { corpus, plan, voices, settings, .. } = stages;
+    let put: Box<dyn Iterator<Item = _> + Send> =
+        Box::new(plan.put.iter().map(|row| (corpus.utterance(*row), plan.recordings.get(row).cloned())));
+    let voices = voices.iter().map(|voice| voice.name.as_str()).collect();
+    database.revise(Revision { name, settings, voices, corpus: corpus.into(), drop: &plan.drop, put }).await
+}
+
+/// The number of takes to work on at once.
+fn workers(asked: Option<usize>, takes: usize) -> usize {
+    /// What one more worker costs with the built-in models.
+    const KIB_EACH: usize = 800 * 1024;
+    let by_memory = || {
+        let info = std::fs::read_to_string("/proc/meminfo").ok()?;
+        let kib: usize = info
+            .lines()
+            .find_map(|line| line.strip_prefix("MemAvailable:"))?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()?;
+        Some(kib / KIB_EACH)
+    };
+    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    asked.unwrap_or_else(|| cores.min(by_memory().unwrap_or(cores))).min(takes).max(1)
+}

@@ -1,0 +1,61 @@
+//! A run's settings: all that decides its results, and nothing that does not.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Map, Value, json};
+
+use crate::asr::Asr;
+use crate::audio;
+use crate::error::{Error, Result};
+use crate::score::Norm;
+use crate::store::{CLEAN, Run};
+use crate::tts::Voice;
+
+pub fn of(voices: &[Voice], asr: &dyn Asr, seed: u64) -> Result<Value> {
+    let mut by_name = Map::new();
+    for voice in voices {
+        if voice.name.is_empty() || by_name.insert(voice.name.clone(), voice.tts.settings()?).is_some() {
+            return Err(Error::Input(format!("each voice needs a name of its own, and {:?} is not one", voice.name)));
+        }
+    }
+    if by_name.is_empty() {
+        return Err(Error::Input("a run needs at least one voice".into()));
+    }
+    Ok(json!({
+        "preset": "reference",
+        "seed": seed,
+        "conditions": [CLEAN],
+        "voices": by_name,
+        "resampler_version": audio::VERSION,
+        "asr": asr.settings()?,
+        "norm": Norm::Standard.to_string(),
+    }))
+}
+
+/// Refuses to put results made in two ways under one name.
+pub fn require_same(run: &Run, settings: &Value) -> Result<()> {
+    let mut found = Vec::new();
+    differences("", &run.settings, settings, &mut found);
+    if found.is_empty() {
+        return Ok(());
+    }
+    Err(Error::Conflict(format!(
+        "the run {:?} was made with other settings:\n  {}\nRepeat those settings, or start another run with --name",
+        run.name,
+        found.join("\n  ")
+    )))
+}
+
+fn differences(path: &str, stored: &Value, asked: &Value, found: &mut Vec<String>) {
+    match (stored, asked) {
+        _ if stored == asked => {}
+        (Value::Object(a), Value::Object(b)) => {
+            for key in a.keys().chain(b.keys()).collect::<BTreeSet<_>>() {
+                differences(format!("{path}.{key}").trim_start_matches('.'), &stored[key], &asked[key], found);
+            }
+        }
+        (Value::Null, Value::Object(_)) => found.push(format!("{path}: not in the run")),
+        (Value::Object(_), Value::Null) => found.push(format!("{path}: in the run, but not asked for now")),
+        _ => found.push(format!("{path}: was {stored}, now {asked}")),
+    }
+}

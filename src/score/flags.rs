@@ -1,0 +1,66 @@
+//! Marks for transcripts that are Whisper's failure rather than its mishearing. They are scored all the same.
+
+use super::Norm;
+use crate::error::Result;
+
+/// Phrases from the subtitles that Whisper learnt on, as `standard` spells them.
+const CREDITS: [&str; 10] = [
+    "字幕",
+    "amaraorg",
+    "谢谢观看",
+    "感谢观看",
+    "谢谢收看",
+    "感谢收看",
+    "请不吝点赞",
+    "明镜与点点",
+    "请订阅",
+    "thanksforwatching",
+];
+
+const LOOP_REPEATS: usize = 3;
+const LOOP_CHARS: usize = 8;
+const LONGEST_PHRASE: usize = 60;
+
+pub fn of(reference: &str, transcript: &str) -> Result<Vec<&'static str>> {
+    let (reference, transcript) = (Norm::Standard.text(reference)?, Norm::Standard.text(transcript)?);
+    let (said, heard): (Vec<char>, Vec<char>) = (reference.chars().collect(), transcript.chars().collect());
+    let looping = heard.len() > said.len() && longest_loop(&heard) >= LOOP_CHARS.max(2 * longest_loop(&said));
+    let credit = CREDITS.iter().any(|credit| transcript.contains(credit) && !reference.contains(credit));
+    let flags = [("empty", heard.is_empty()), ("looping", looping), ("subtitle_credit", credit)];
+    Ok(flags.into_iter().filter_map(|(name, raised)| raised.then_some(name)).collect())
+}
+
+/// The length of the longest stretch that is one phrase said at least three times in a row.
+fn longest_loop(text: &[char]) -> usize {
+    let mut longest = 0;
+    for period in 1..=LONGEST_PHRASE.min(text.len() / LOOP_REPEATS) {
+        let mut stretch = period;
+        for (a, b) in text.iter().zip(&text[period..]) {
+            stretch = if a == b { stretch + 1 } else { period };
+            if stretch >= period * LOOP_REPEATS {
+                longest = longest.max(stretch);
+            }
+        }
+    }
+    longest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_the_reference_does_not_explain_is_flagged() {
+        let cases = [
+            ("前面是銀行", "前面是銀行。", ""),
+            ("前面是銀行", " 。", "empty"),
+            ("前面是銀行", "前面是銀行,是銀行,是銀行,是銀行", "looping"),
+            ("好", "好好好好好好好好好好", "looping"),
+            ("加油加油加油加油", "加油加油加油加油啊", ""),
+            ("前面是銀行", "(字幕:J Chong)", "subtitle_credit"),
+            ("前面是銀行", "謝謝觀看", "subtitle_credit"),
+            ("請打開字幕", "请打开字幕", ""),
+        ];
+        assert_eq!(cases.map(|(text, heard, _)| of(text, heard).unwrap().join("|")), cases.map(|case| case.2));
+    }
+}

@@ -1,0 +1,154 @@
+//! The SQLite database. All SQL is here.
+
+mod read;
+mod runs;
+mod takes;
+mod utterances;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use sqlx::migrate::Migrator;
+use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{Sqlite, SqlitePool, Transaction};
+
+use crate::audio::Shelf;
+use crate::error::{Error, Result};
+use crate::files::{self, Lock};
+use crate::threads::blocking;
+pub use read::Pair;
+pub(crate) use read::Slot;
+pub(crate) use runs::{Counts, Run, Source};
+pub(crate) use takes::{CLEAN, Failure, Record, Take};
+pub(crate) use utterances::{Revision, StoredUtterance};
+
+static MIGRATOR: Migrator = sqlx::migrate!();
+
+/// Set by the first migration.
+const APPLICATION_ID: i64 = 0x4D53_4852;
+
+/// A file of runs, with their audio in a folder beside it.
+pub struct Database {
+    pool: SqlitePool,
+    path: PathBuf,
+}
+
+impl Database {
+    /// Opens the file, creating it or bringing its format up to date as needed.
+    pub async fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        files::create_folder_of(path)?;
+        let options = SqliteConnectOptions::new()
+            // A bare `:memory:` or `file:…` would not be taken for a file's name.
+            .filename(Path::new(".").join(path))
+            .create_if_missing(true)
+            .synchronous(SqliteSynchronous::Normal)
+            .busy_timeout(Duration::from_secs(120));
+        let pool = SqlitePoolOptions::new().max_connections(4).connect_lazy_with(options);
+        let database = Self { pool, path: path.to_owned() };
+        match database.migrate().await {
+            Ok(()) => Ok(database),
+            Err(error) => {
+                database.close().await;
+                Err(error)
+            }
+        }
+    }
+
+    /// For commands that only read, and should not leave an empty database behind a misspelt name.
+    pub(crate) async fn open_existing(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            let path = path.display();
+            return Err(Error::Input(format!(
+                "there is no database {path}; make one with `mishear run`, or name one with --db"
+            )));
+        }
+        Self::open(path).await
+    }
+
+    /// Closes the file, leaving all its data in that one file.
+    pub async fn close(self) {
+        self.pool.close().await;
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn shelf(&self) -> Shelf {
+        Self::shelf_beside(&self.path)
+    }
+
+    pub(crate) fn shelf_beside(path: &Path) -> Shelf {
+        Shelf::new(files::with_suffix(path, ".audio"))
+    }
+
+    /// Keeps other processes from working on the same run.
+    pub(crate) fn lock_run(&self, name: &str) -> Result<Lock> {
+        Lock::try_take(&self.lock_path(&files::sha256(name)[..16]))?.ok_or_else(|| {
+            Error::Conflict(format!(
+                "another process is working on the run {name:?} in {}; wait for it, or stop it",
+                self.path.display()
+            ))
+        })
+    }
+
+    fn lock_path(&self, name: &str) -> PathBuf {
+        files::with_suffix(&self.path, ".audio").join("locks").join(name)
+    }
+
+    async fn migrate(&self) -> Result<()> {
+        if self.is_current().await? {
+            return Ok(());
+        }
+        // sqlx takes no lock of its own on SQLite.
+        let path = self.lock_path("format");
+        let _lock = blocking(move || Lock::wait_for(&path)).await?;
+        let mut connection = self.pool.acquire().await.within(self)?;
+        sqlx::query("PRAGMA journal_mode = WAL").execute(&mut *connection).await.within(self)?;
+        MIGRATOR.run_direct(None, &mut *connection, false).await.map_err(sqlx::Error::from).within(self)
+    }
+
+    /// Refuses, before anything is written, a file that is not ours or is from a newer version.
+    async fn is_current(&self) -> Result<bool> {
+        let query = "SELECT application_id, (SELECT count(*) FROM sqlite_schema WHERE tbl_name != '_sqlx_migrations') FROM pragma_application_id";
+        let (id, objects): (i64, i64) = sqlx::query_as(query).fetch_one(&self.pool).await.within(self)?;
+        let path = self.path.display();
+        match (id, objects) {
+            (0, 0) => return Ok(false),
+            (APPLICATION_ID, _) => {}
+            _ => {
+                return Err(Error::Database(format!(
+                    "{path} is another program's database; name a different file with --db"
+                )));
+            }
+        }
+        let applied: Vec<i64> =
+            sqlx::query_scalar("SELECT version FROM _sqlx_migrations").fetch_all(&self.pool).await.within(self)?;
+        if let Some(version) = applied.iter().find(|&&version| !MIGRATOR.version_exists(version)) {
+            return Err(Error::Database(format!(
+                "{path} was written by a newer version of mishear (format {version}); upgrade mishear, or name a different file with --db"
+            )));
+        }
+        Ok(applied.len() == MIGRATOR.iter().count())
+    }
+
+    /// Takes the write lock at once: a read that turns into a write would ignore the busy timeout.
+    async fn begin_write(&self) -> sqlx::Result<Transaction<'static, Sqlite>> {
+        self.pool.begin_with("BEGIN IMMEDIATE").await
+    }
+}
+
+/// Names the file in a database error.
+trait Within<T> {
+    fn within(self, database: &Database) -> Result<T>;
+}
+
+impl<T> Within<T> for sqlx::Result<T> {
+    fn within(self, database: &Database) -> Result<T> {
+        self.map_err(|cause| {
+            let cause = cause.as_database_error().map_or_else(|| cause.to_string(), |cause| cause.message().to_owned());
+            Error::Database(format!("cannot use the database {}: {cause}", database.path.display()))
+        })
+    }
+}

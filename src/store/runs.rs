@@ -1,0 +1,129 @@
+//! Runs, and the record of how each was made.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+
+use super::{Database, Within};
+use crate::corpus::{Corpus, Layout};
+use crate::error::{Error, Result};
+use crate::score::Score;
+
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub(super) key: i64,
+    pub name: String,
+    pub created_at: String,
+    pub settings: Value,
+    pub corpus: Source,
+    builds: Value,
+}
+
+/// The file that a run's rows came from.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Source {
+    pub path: String,
+    pub sha256: String,
+    pub layout: Layout,
+}
+
+impl From<&Corpus> for Source {
+    fn from(corpus: &Corpus) -> Self {
+        Self { path: corpus.path.display().to_string(), sha256: corpus.sha256.clone(), layout: corpus.layout.clone() }
+    }
+}
+
+/// How far a run has come, in takes.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Counts {
+    pub takes: u64,
+    pub failed: u64,
+    pub pending: u64,
+    /// The stored scores, summed.
+    pub score: Score,
+}
+
+impl Run {
+    fn from_row(row: &SqliteRow) -> sqlx::Result<Self> {
+        fn json<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> sqlx::Result<T> {
+            serde_json::from_str(row.try_get(column)?).map_err(|cause| sqlx::Error::Decode(cause.into()))
+        }
+        Ok(Self {
+            key: row.try_get("key")?,
+            name: row.try_get("name")?,
+            created_at: row.try_get("created_at")?,
+            settings: json(row, "settings")?,
+            corpus: json(row, "corpus")?,
+            builds: json(row, "builds")?,
+        })
+    }
+
+    pub fn provenance(&self) -> Value {
+        json!({
+            "run": self.name,
+            "created_at": self.created_at,
+            "corpus": { "path": self.corpus.path, "sha256": self.corpus.sha256 },
+            "settings": self.settings,
+            "builds": self.builds,
+        })
+    }
+}
+
+impl Database {
+    /// Oldest first.
+    pub(crate) async fn runs(&self) -> Result<Vec<Run>> {
+        let rows = sqlx::query("SELECT * FROM runs ORDER BY key").fetch_all(&self.pool).await.within(self)?;
+        rows.iter().map(Run::from_row).collect::<sqlx::Result<_>>().within(self)
+    }
+
+    pub(crate) async fn find_run(&self, name: &str) -> Result<Option<Run>> {
+        Ok(self.runs().await?.into_iter().find(|run| run.name == name))
+    }
+
+    /// The run of this name, or the newest.
+    pub(crate) async fn run(&self, name: Option<&str>) -> Result<Run> {
+        let runs = self.runs().await?;
+        let (path, names) = (self.path.display(), runs.iter().map(|run| &run.name).collect::<Vec<_>>());
+        match (runs.iter().rfind(|run| name.is_none_or(|name| run.name == name)), name) {
+            (Some(run), _) => Ok(run.clone()),
+            (None, Some(name)) if !runs.is_empty() => {
+                Err(Error::Input(format!("{path} has no run {name:?}, only {names:?}")))
+            }
+            (None, _) => Err(Error::Input(format!("{path} has no runs yet; make one with `mishear run`"))),
+        }
+    }
+
+    pub(crate) async fn counts(&self, run: &Run) -> Result<Counts> {
+        let query = "
+            SELECT count(*), count(t.utterance), count(f.utterance), coalesce(sum(t.errors), 0), coalesce(sum(t.ref_chars), 0)
+            FROM utterances u
+            LEFT JOIN voices v ON v.run = u.run AND u.recording IS NULL
+            LEFT JOIN takes t ON t.utterance = u.key AND t.voice = coalesce(v.name, '')
+            LEFT JOIN failures f ON f.utterance = u.key AND f.voice = coalesce(v.name, '')
+            WHERE u.run = ?";
+        let (planned, takes, failed, errors, ref_chars): (u64, u64, u64, u64, u64) =
+            sqlx::query_as(query).bind(run.key).fetch_one(&self.pool).await.within(self)?;
+        Ok(Counts {
+            takes,
+            failed,
+            pending: planned.saturating_sub(takes + failed),
+            score: Score { errors, ref_chars },
+        })
+    }
+
+    /// The compute backends that the run's takes were made on.
+    pub(crate) async fn backends(&self, run: &Run) -> Result<Vec<String>> {
+        let query = "SELECT DISTINCT backend FROM takes JOIN utterances u ON u.key = utterance WHERE run = ? AND backend NOT NULL";
+        sqlx::query_scalar(query).bind(run.key).fetch_all(&self.pool).await.within(self)
+    }
+
+    /// Records who is working on the run, unless the same was recorded before.
+    pub(crate) async fn note_build(&self, run: &Run, build: &Value) -> Result<()> {
+        let query = "
+            UPDATE runs SET builds = json_insert(builds, '$[#]', json(?2))
+            WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM json_each(builds) WHERE value = json(?2))";
+        sqlx::query(query).bind(run.key).bind(build.to_string()).execute(&self.pool).await.map(drop).within(self)
+    }
+}

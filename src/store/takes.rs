@@ -1,0 +1,77 @@
+//! Saving what the workers made.
+
+use sqlx::SqliteConnection;
+
+use super::{Database, Run, Within};
+use crate::error::Result;
+use crate::score::Score;
+
+/// The condition of audio that nothing was done to.
+pub const CLEAN: &str = "clean";
+
+/// What became of one utterance in one voice.
+pub struct Record {
+    pub id: String,
+    pub voice: Option<String>,
+    pub outcome: Result<Take, Failure>,
+}
+
+pub struct Take {
+    pub asr_text: String,
+    pub score: Score,
+    pub flags: Vec<&'static str>,
+    pub audio_sha256: String,
+    pub seconds: f64,
+    pub backend: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Failure {
+    /// `read`, `speak` or `transcribe`.
+    pub stage: String,
+    pub reason: String,
+}
+
+impl Database {
+    /// Saves all of the records or none. A stored take is never overwritten.
+    pub(crate) async fn save(&self, run: &Run, records: &[Record]) -> Result<()> {
+        let work = async {
+            let mut transaction = self.begin_write().await?;
+            for record in records {
+                save_one(&mut transaction, run, record).await?;
+            }
+            transaction.commit().await
+        };
+        work.await.within(self)
+    }
+}
+
+async fn save_one(connection: &mut SqliteConnection, run: &Run, record: &Record) -> sqlx::Result<()> {
+    let find = sqlx::query_scalar("SELECT key FROM utterances WHERE run = ? AND id = ?");
+    let utterance: i64 = find.bind(run.key).bind(&record.id).fetch_one(&mut *connection).await?;
+    let keyed =
+        |sql: &'static str| sqlx::query(sql).bind(utterance).bind(record.voice.as_deref().unwrap_or("")).bind(CLEAN);
+    let insert = match &record.outcome {
+        Ok(take) => {
+            keyed("DELETE FROM failures WHERE utterance = ? AND voice = ? AND condition = ?")
+                .execute(&mut *connection)
+                .await?;
+            keyed("INSERT INTO takes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
+                .bind(&take.asr_text)
+                .bind(take.score.errors as i64)
+                .bind(take.score.ref_chars as i64)
+                .bind(take.score.severity().name())
+                .bind(take.flags.join("|"))
+                .bind(&take.audio_sha256)
+                .bind(take.seconds)
+                .bind(&take.backend)
+        }
+        Err(failure) => keyed(
+            "INSERT INTO failures (utterance, voice, condition, stage, reason) VALUES (?, ?, ?, ?, ?)
+             ON CONFLICT DO UPDATE SET stage = excluded.stage, reason = excluded.reason, attempts = attempts + 1",
+        )
+        .bind(&failure.stage)
+        .bind(&failure.reason),
+    };
+    insert.execute(connection).await.map(drop)
+}

@@ -1,0 +1,127 @@
+//! A run's rows: reading what is stored, and bringing it in line with a corpus.
+
+use futures_util::TryStreamExt;
+use serde_json::{Value, json};
+use sqlx::{QueryBuilder, Row, SqliteConnection};
+
+use super::{Database, Run, Source, Within};
+use crate::corpus::Utterance;
+use crate::error::Result;
+
+/// Rows in one statement, well inside SQLite's limit on parameters.
+pub(super) const BATCH: usize = 500;
+
+pub struct StoredUtterance {
+    pub utterance: Utterance,
+    pub recording_sha256: Option<String>,
+    /// The voices that have a take, and those that have a failure.
+    pub done: Vec<String>,
+    pub failed: Vec<String>,
+}
+
+/// What one transaction does to a run. It is created if it is new.
+pub struct Revision<'a, Rows> {
+    pub name: &'a str,
+    pub settings: &'a Value,
+    pub voices: Vec<&'a str>,
+    pub corpus: Source,
+    /// The ids of rows to delete first, with their takes.
+    pub drop: &'a [String],
+    /// Rows to add or overwrite, each with its recording's hash.
+    pub put: Rows,
+}
+
+impl Database {
+    pub(crate) async fn each_utterance(&self, run: &Run, mut visit: impl FnMut(StoredUtterance)) -> Result<()> {
+        let query = "
+            SELECT id, position, text, fields, recording, recording_sha256,
+                (SELECT json_group_array(voice) FROM takes WHERE utterance = u.key),
+                (SELECT json_group_array(voice) FROM failures WHERE utterance = u.key)
+            FROM utterances u WHERE run = ?";
+        let work = async {
+            let mut rows = sqlx::query(query).bind(run.key).fetch(&self.pool);
+            while let Some(row) = rows.try_next().await? {
+                let voices = |index| {
+                    serde_json::from_str(row.try_get(index)?).map_err(|cause| sqlx::Error::Decode(cause.into()))
+                };
+                let utterance = Utterance {
+                    id: row.try_get(0)?,
+                    position: row.try_get::<u64, _>(1)? as usize,
+                    text: row.try_get(2)?,
+                    fields: row.try_get(3)?,
+                    recording: row.try_get(4)?,
+                    fault: None,
+                };
+                visit(StoredUtterance {
+                    utterance,
+                    recording_sha256: row.try_get(5)?,
+                    done: voices(6)?,
+                    failed: voices(7)?,
+                });
+            }
+            Ok(())
+        };
+        work.await.within(self)
+    }
+
+    pub(crate) async fn revise<Rows>(&self, revision: Revision<'_, Rows>) -> Result<Run>
+    where
+        Rows: Iterator<Item = (Utterance, Option<String>)>,
+    {
+        let Revision { name, settings, voices, corpus, drop, mut put } = revision;
+        let work = async {
+            let mut transaction = self.begin_write().await?;
+            let query = "
+                INSERT INTO runs (name, settings, corpus) VALUES (?, ?, ?)
+                ON CONFLICT (name) DO UPDATE SET corpus = excluded.corpus RETURNING key";
+            let query = sqlx::query_scalar(query).bind(name).bind(settings.to_string()).bind(json!(corpus).to_string());
+            let run: i64 = query.fetch_one(&mut *transaction).await?;
+            for voice in voices {
+                sqlx::query("INSERT OR IGNORE INTO voices VALUES (?, ?)")
+                    .bind(run)
+                    .bind(voice)
+                    .execute(&mut *transaction)
+                    .await?;
+            }
+            for id in drop {
+                sqlx::query("DELETE FROM utterances WHERE run = ? AND id = ?")
+                    .bind(run)
+                    .bind(id)
+                    .execute(&mut *transaction)
+                    .await?;
+            }
+            loop {
+                let batch: Vec<_> = put.by_ref().take(BATCH).collect();
+                if batch.is_empty() {
+                    return transaction.commit().await;
+                }
+                put_rows(&mut transaction, run, batch).await?;
+            }
+        };
+        work.await.within(self)?;
+        self.run(Some(name)).await
+    }
+}
+
+async fn put_rows(
+    connection: &mut SqliteConnection,
+    run: i64,
+    rows: Vec<(Utterance, Option<String>)>,
+) -> sqlx::Result<()> {
+    let mut query =
+        QueryBuilder::new("INSERT INTO utterances (run, id, position, text, fields, recording, recording_sha256) ");
+    query.push_values(rows, |mut values, (row, sha256)| {
+        values
+            .push_bind(run)
+            .push_bind(row.id)
+            .push_bind(row.position as i64)
+            .push_bind(row.text)
+            .push_bind(row.fields);
+        values.push_bind(row.recording).push_bind(sha256);
+    });
+    query.push(
+        " ON CONFLICT (run, id, part) DO UPDATE SET position = excluded.position, fields = excluded.fields,
+            recording = excluded.recording, recording_sha256 = excluded.recording_sha256",
+    );
+    query.build().execute(connection).await.map(drop)
+}

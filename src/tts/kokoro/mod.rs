@@ -1,0 +1,103 @@
+//! The built-in backend: Kokoro-82M, run in this process.
+
+mod graph;
+pub(crate) mod phonemes;
+mod source;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Spoken, Tts};
+use crate::audio::{self, Audio};
+use crate::error::{Error, Result};
+use crate::mandarin;
+use crate::models::Cache;
+use crate::threads::Lazy;
+use graph::{Graph, Styles};
+use source::Source;
+
+/// Raise this when the same phonemes and files would give other samples.
+const VOCODER_VERSION: u32 = 1;
+const RATE: u32 = 24_000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Options {
+    voice: String,
+    speed: Option<f64>,
+    /// A folder to use in place of the download.
+    model: Option<PathBuf>,
+}
+
+struct Kokoro {
+    voice: String,
+    speed: f64,
+    source: Source,
+    loaded: Lazy<(Arc<Graph>, Styles)>,
+}
+
+pub(super) fn from_file(settings: toml::Table, folder: &Path) -> Result<Arc<dyn Tts>, String> {
+    let Options { voice, speed, model } = settings.try_into().map_err(|cause| cause.to_string().replace('\n', " "))?;
+    let speed = speed.unwrap_or(1.0);
+    if !(0.5..=2.0).contains(&speed) {
+        return Err(format!("speed is {speed}, but must be from 0.5 to 2"));
+    }
+    let source = match model {
+        Some(model) => Source::in_folder(&folder.join(model), &voice),
+        None => Source::published(&voice),
+    };
+    Ok(Arc::new(Kokoro { source: source.map_err(|cause| cause.to_string())?, voice, speed, loaded: Lazy::new() }))
+}
+
+impl Kokoro {
+    fn loaded(&self) -> Result<&(Arc<Graph>, Styles)> {
+        self.loaded.get_or_try(|| {
+            let cache = Cache::from_env()?;
+            let styles = Styles::read(&self.source.fetch_styles(&cache)?)?;
+            Ok((Graph::shared(&self.source, &cache)?, styles))
+        })
+    }
+}
+
+impl Tts for Kokoro {
+    fn settings(&self) -> Result<Value> {
+        Ok(json!({
+            "backend": "kokoro",
+            "voice": self.voice,
+            "speed": self.speed,
+            "model_sha256": self.source.model.sha256,
+            "tokenizer_sha256": self.source.tokenizer.sha256,
+            "voice_sha256": self.source.styles.sha256,
+            "front_end_version": mandarin::VERSION,
+            "vocoder_version": VOCODER_VERSION,
+        }))
+    }
+
+    fn prepare(&self, text: &str) -> Result<Spoken> {
+        phonemes::spell(&mandarin::read(text)?)
+    }
+
+    fn load(&self) -> Result<()> {
+        self.loaded().map(drop)
+    }
+
+    fn speak(&self, form: &str) -> Result<Audio> {
+        let (graph, styles) = self.loaded()?;
+        let mut samples = Vec::new();
+        for phonemes in form.lines() {
+            let part = graph.speak(phonemes, styles, self.speed as f32)?;
+            if audio::is_silent(&part) {
+                return Err(Error::Take(format!("Kokoro gave silent audio for {phonemes:?}")));
+            }
+            samples.extend(part);
+        }
+        Ok(Audio::new(samples, RATE))
+    }
+
+    fn bytes_to_download(&self) -> u64 {
+        Cache::from_env().map_or(0, |cache| cache.bytes_to_download(&self.source.model))
+    }
+}

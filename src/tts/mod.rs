@@ -1,0 +1,67 @@
+//! Speech synthesis.
+
+pub(crate) mod kokoro;
+mod voice;
+
+pub use voice::Voice;
+
+use crate::audio::Audio;
+use crate::error::Result;
+
+/// A speech synthesiser. A run calls one from several threads at once, never from tokio's.
+pub trait Tts: Send + Sync {
+    /// All that decides the sound, such as model hashes and the speaker, and no secret.
+    /// Stored audio is reused exactly when these settings and the spoken form are equal.
+    fn settings(&self) -> Result<serde_json::Value>;
+
+    /// Turns text into what [`speak`](Self::speak) takes. By default that is the text itself.
+    fn prepare(&self, text: &str) -> Result<Spoken> {
+        Ok(Spoken::new(text))
+    }
+
+    /// Gets ready to speak. Not called when all the audio that a run needs is stored.
+    fn load(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Speaks a prepared form. Return [`Error::Take`](crate::Error::Take) to fail this take alone.
+    fn speak(&self, form: &str) -> Result<Audio>;
+
+    /// The bytes that [`load`](Self::load) would download, for an estimate.
+    fn bytes_to_download(&self) -> u64 {
+        0
+    }
+}
+
+/// A text as a voice will say it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Spoken {
+    /// What [`Tts::speak`] is given: text, phonemes or markup.
+    pub form: String,
+    /// Characters of the text that will not be heard. Any flags the take `unspoken`.
+    pub unspoken: Vec<char>,
+    /// Words that will be said letter by letter. Any flags the take `spelled_out`.
+    pub spelled_out: Vec<String>,
+}
+
+impl Spoken {
+    /// A form that leaves nothing out.
+    pub fn new(form: impl Into<String>) -> Self {
+        Self { form: form.into(), unspoken: Vec::new(), spelled_out: Vec::new() }
+    }
+
+    /// What a user should know about how the text will sound, if anything.
+    pub(crate) fn caveat(&self) -> Option<String> {
+        let unspoken =
+            (!self.unspoken.is_empty()).then(|| format!("{:?} cannot be spoken", String::from_iter(&self.unspoken)));
+        let spelled = (!self.spelled_out.is_empty())
+            .then(|| format!("{:?} is said letter by letter", self.spelled_out.join(" ")));
+        [unspoken, spelled].into_iter().flatten().reduce(|first, second| format!("{first}, and {second}"))
+    }
+
+    pub(crate) fn flags(&self) -> Vec<&'static str> {
+        let flags = [("unspoken", !self.unspoken.is_empty()), ("spelled_out", !self.spelled_out.is_empty())];
+        flags.into_iter().filter_map(|(name, raised)| raised.then_some(name)).collect()
+    }
+}
