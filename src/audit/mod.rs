@@ -18,8 +18,8 @@ pub struct Audit {
     pending: u64,
     score: Score,
     cer_sum: f64,
-/// Counted by [`Edit`].
-edits: [u64; 4],
+    /// Counted by [`Edit`].
+    edits: [u64; 4],
     severity: [u64; 5],
     flags: BTreeMap<String, u64>,
     failures: Vec<(String, Failure)>,
@@ -34,7 +34,8 @@ impl Audit {
             takes: 0,
             pending: 0,
             score: Score::default(),
-            cer_sum: 0.0, edits: [0; 4],
+            cer_sum: 0.0,
+            edits: [0; 4],
             severity: [0; 5],
             flags: BTreeMap::new(),
             failures: Vec::new(),
@@ -50,7 +51,9 @@ impl Audit {
             Slot::Done(pair) => {
                 let score = pair.score_under(self.norm)?;
                 self.takes += 1;
-for edit in align(&self.norm.apply(&pair.text)?, &self.norm.apply(&pair.asr_text)?) { self.edits[edit as usize] += 1; }
+                for edit in align(&self.norm.apply(&pair.text)?, &self.norm.apply(&pair.asr_text)?) {
+                    self.edits[edit as usize] += 1;
+                }
                 self.score += score;
                 self.cer_sum += score.cer().unwrap_or(0.0);
                 self.severity[self.thresholds.bucket(score) as usize] += 1;

@@ -18,8 +18,8 @@ impl fmt::Display for Audit {
         let (errors, characters) = (self.score.errors, self.score.ref_chars);
         writeln!(f, "\nCorpus CER  {}  ({errors} errors in {characters} characters)", rate(self.score.cer()))?;
         writeln!(f, "Mean CER    {}", rate(self.mean_cer()))?;
-let [_, substituted, deleted, inserted] = self.edits;
-writeln!(f, "Errors      {substituted} substituted, {deleted} deleted, {inserted} inserted")?;
+        let [_, substituted, deleted, inserted] = self.edits;
+        writeln!(f, "Errors      {substituted} substituted, {deleted} deleted, {inserted} inserted")?;
 
         let mut table = Table::new(["severity", "CER", ">takes", ">share", ""]);
         for (severity, count) in Severity::ALL.into_iter().zip(self.severity) {

@@ -20,7 +20,7 @@ pub fn stop_request() -> io::Result<impl Future<Output = ()>> {
     tokio::spawn(async move {
         let (working, stop) = &*listener;
         signals.recv().await;
-if working.load(Ordering::SeqCst) {
+        if working.load(Ordering::SeqCst) {
             tracing::info!("stopping after the takes in hand; interrupt again to quit now");
             stop.notify_one();
             signals.recv().await;

@@ -29,7 +29,11 @@ pub fn read(text: &str, usual: u8, wanted: &Wanted) -> Result<Table, String> {
     let (delimiter, index, header) =
         found.min_by_key(widest).or_else(|| first_rows.min_by_key(widest)).unwrap_or_default();
 
-    let mut grid = Grid::new(Format::Csv { delimiter: delimiter.into() }, header)?;
+    // Typed by hand, with a space after each separator.
+    let spaced = header.len() > 1 && header[1..].iter().all(|name| name.starts_with(' '));
+    let unspace = |cell: &str| cell.strip_prefix(' ').filter(|_| spaced).unwrap_or(cell).to_owned();
+    let mut grid =
+        Grid::new(Format::Csv { delimiter: delimiter.into() }, header.iter().map(|name| unspace(name)).collect())?;
     let (mut reader, mut record) = (reader(text, delimiter), StringRecord::new());
     let (mut start, mut line) = (0, 1);
     for number in 0.. {
@@ -49,7 +53,7 @@ pub fn read(text: &str, usual: u8, wanted: &Wanted) -> Result<Table, String> {
             return Err(format!("line {first_line}: a quoted cell is not closed, and would swallow the rows after it"));
         }
         if number > index {
-            grid.add(first_line, record.iter().map(Cell::new).collect(), fault);
+            grid.add(first_line, record.iter().map(unspace).map(Cell::new).collect(), fault);
         }
     }
     Ok(grid.finish())

@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{BIG5, Encoding, GB18030, GBK, UTF_8};
 
-/// With fewer bytes of Chinese than this, a text that fits both Big5 and GB18030 is not guessed at.
-const ENOUGH_TO_GUESS: usize = 24;
+/// With fewer Chinese characters than this, an encoding is not guessed at.
+const ENOUGH_TO_GUESS: usize = 5;
 
 /// Returns the text, and whether some bytes were invalid and have become U+FFFD.
 pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>, file: &str) -> Result<(Cow<'a, str>, bool), String> {
@@ -34,16 +33,24 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
     lines.map(|line| if str::from_utf8(line).is_ok() { 1 } else { -1 }).sum::<i64>() >= 0
 }
 
+/// Big5 or GB18030, if just one of them gives everyday Chinese. Most bytes are valid in both, and
+/// a general detector mistakes one for the other in a short file.
 fn guess(bytes: &[u8]) -> Result<&'static Encoding, String> {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    let fits =
-        |encoding: &'static Encoding| encoding.decode_without_bom_handling_and_without_replacement(bytes).is_some();
-    let too_short =
-        bytes.iter().filter(|byte| !byte.is_ascii()).count() < ENOUGH_TO_GUESS && fits(BIG5) && fits(GB18030);
-    match detector.guess(Some(b"tw"), Utf8Detection::Deny) {
-        guess if guess == BIG5 && !too_short && fits(BIG5) => Ok(BIG5),
-        guess if guess == GBK && !too_short && fits(GB18030) => Ok(GB18030),
+    let everyday_share = |encoding: &'static Encoding| {
+        let text = encoding.decode_without_bom_handling_and_without_replacement(bytes).unwrap_or_default();
+        let sample: Vec<char> = text.chars().filter(|c| !c.is_ascii()).take(2000).collect();
+        sample.iter().filter(|&&c| is_everyday(c)).count() as f64 / sample.len().max(ENOUGH_TO_GUESS) as f64
+    };
+    match (everyday_share(BIG5), everyday_share(GB18030)) {
+        (0.9.., ..0.8) => Ok(BIG5),
+        (..0.8, 0.9..) => Ok(GB18030),
         _ => Err("it is not UTF-8, and its encoding cannot be told; name it with --encoding, such as big5, gb18030 or utf-16le".into()),
     }
+}
+
+/// Whether either standard files the character under punctuation or frequent use.
+fn is_everyday(c: char) -> bool {
+    let text = c.to_string();
+    matches!(*BIG5.encode(&text).0, [0xA1 | 0xA2 | 0xA4..=0xC5, _])
+        || matches!(*GBK.encode(&text).0, [0xA1 | 0xA3 | 0xB0..=0xD7, 0xA1..=0xFE])
 }

@@ -31,6 +31,7 @@ fn every_way_of_saving_a_table_reads_the_same() {
         ("crlf.csv", CLEAN.replace('\n', "\r\n").into()),
         ("cr.csv", CLEAN.replace('\n', "\r").into()),
         ("semicolons.csv", CLEAN.replace(',', ";").into()),
+        ("spaced.csv", CLEAN.replace(',', ", ").into()),
         ("hint.csv", format!("sep=;\n{}", CLEAN.replace(',', ";")).into()),
         ("tabs.TSV", CLEAN.replace(',', "\t").into()),
         ("empty-rows.csv", CLEAN.replace('\n', "\n\n,\n").into()),
@@ -119,6 +120,25 @@ fn options_settle_what_the_file_leaves_open() {
     };
     let corpus = Corpus::parse(b"n,q,text\n1,\xBB\xC8\xA6\xE6,x".to_vec(), Path::new("a.csv"), &options).unwrap();
     assert_eq!((corpus.utterance(0).id.as_str(), corpus.utterance(0).text.as_str()), ("1", "銀行"));
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn a_legacy_encoding_is_never_guessed_wrongly_and_seldom_not_at_all() {
+    let sentences = std::fs::read_to_string(crate::testing::reference_data("free-text/sentences.txt")).unwrap();
+    let (mut tried, mut told) = (0, 0);
+    for line in sentences.lines() {
+        let simplified = crate::mandarin::Script::shared().unwrap().simplified(line);
+        for (encoding, text) in [(BIG5, line), (GB18030, line), (GB18030, &simplified)] {
+            let (bytes, _, lossy) = encoding.encode(text);
+            tried += usize::from(!lossy);
+            if let (false, Ok(rows)) = (lossy, read("a.txt", bytes)) {
+                assert_eq!(rows[0].text, text);
+                told += 1;
+            }
+        }
+    }
+    assert!(told * 10 > tried * 7, "{told} of {tried}");
 }
 
 proptest! {

@@ -157,7 +157,7 @@ mod tests {
             ("Ｓ2出口", "S er4 chu1kou3"),
             ("café", "cafe"),
             ("「好」……，好！", "hao3 . hao3 !"),
-            ("1，100", "yi1 , yi1bai3"),
+            ("1，100", "yi1 , yi4bai3"),
             ("-5℃", "fu4 wu3 du4"),
         ];
         assert_eq!(cases.map(|(text, _)| said(text)), cases.map(|(_, reading)| reading));

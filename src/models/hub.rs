@@ -137,7 +137,6 @@ impl Hub {
     }
 
     fn send(&self, method: Method, at: &HubPath, redirects: Policy) -> Result<Option<Response>, Setback> {
-        
         let client = Client::builder()
             .user_agent(concat!("mishear/", env!("CARGO_PKG_VERSION")))
             .redirect(redirects)

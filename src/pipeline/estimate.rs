@@ -8,11 +8,11 @@ use crate::audio::{self, RATE};
 use crate::error::{Error, Result};
 use crate::mandarin::{self, Token};
 
-const SECONDS_PER_SYLLABLE: f64 = 0.21;
+const SECONDS_PER_SYLLABLE: f64 = 0.22;
 /// The silence before and after an utterance.
-const MARGIN_SECONDS: f64 = 0.8;
+const MARGIN_SECONDS: f64 = 0.9;
 const CORE_SECONDS_PER_SECOND_SPOKEN: f64 = 1.0;
-const CORE_SECONDS_PER_WINDOW_HEARD: f64 = 2.8;
+const CORE_SECONDS_PER_WINDOW_HEARD: f64 = 2.6;
 /// A take's rows in the database, and its files' unused blocks.
 const OVERHEAD_BYTES: f64 = 7000.0;
 

@@ -1,0 +1,7 @@
+.PHONY: quickstart test lint check
+
+quickstart test lint:
+	scripts/$@
+
+check:
+	.ci/run

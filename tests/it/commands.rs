@@ -1,0 +1,138 @@
+//! The commands that need no model, through the binary.
+
+use serde_json::json;
+
+use crate::harness::Folder;
+use crate::stand_ins::Engines;
+
+/// A run of four takes: perfect, minor, major and severe.
+fn with_a_run() -> Folder {
+    let folder = Folder::new();
+    let corpus = r#"{"id":"007","text":"前面是銀行","cer":1.50,"tags":["a"]}
+        {"id":"b","text":"我現在在，飲料店的前面"}
+        {"id":"=1+1","text":"書店"}
+        {"id":"d","text":"聽不見"}"#;
+    assert_eq!(folder.write("a.jsonl", corpus).job("a.jsonl", |job| Engines::default().install(job)).unwrap().takes, 4);
+    folder
+}
+
+#[test]
+fn audit_gives_corpus_and_mean_cer_and_the_buckets() {
+    let folder = with_a_run();
+    let audit = folder.ok("audit --json").says("\"a\"").json();
+    assert_eq!((&audit["takes"], &audit["failed"], &audit["corpus_cer"]), (&json!(4), &json!(0), &json!(0.25)));
+    assert!((audit["mean_cer"].as_f64().unwrap() - 0.4).abs() < 1e-12);
+    assert_eq!(audit["severity"], json!({ "perfect": 1, "minor": 1, "moderate": 0, "major": 1, "severe": 1 }));
+    assert_eq!(audit["flags"], json!({ "empty": 1 }));
+    assert_eq!(folder.ok("audit --json --norm strict").json()["ref_chars"], 21);
+    assert_eq!(folder.ok("audit --json --thresholds 0.05,0.5,1").json()["severity"]["moderate"], 2);
+    folder.ok("audit").prints("standard@1").prints("0.2500").prints("25.0%  ██████████\n");
+}
+
+#[test]
+fn export_gives_our_fields_then_the_corpus_own() {
+    let folder = with_a_run();
+    let expected = concat!(
+        r#"{"id":"007","position":1,"text":"前面是銀行","asr_text":"前面是銀行","cer":0.0,"errors":0,"ref_chars":5,"#,
+        r#""severity":"perfect","voice":"stand-in","condition":"clean","flags":[],"norm":"standard@1","#,
+        r#""corpus_cer":1.50,"tags":["a"]}"#
+    );
+    assert_eq!(folder.ok("export --format jsonl").stdout.lines().next(), Some(expected));
+    let csv = folder.ok("export --format csv").says("--spreadsheet").prints("\n=1+1,3,");
+    csv.prints("flags,norm,corpus_cer,tags\n").prints("d,4,聽不見,,1.0,3,3,severe,stand-in,clean,empty,standard@1,,\n");
+    folder.ok("export --format csv --spreadsheet").prints("\u{FEFF}id,").prints("\n'=1+1,3,");
+}
+
+#[test]
+fn an_export_to_a_path_has_its_provenance_and_overwrites_nothing_unasked() {
+    let folder = with_a_run();
+    folder.ok("export --out out/a.csv");
+    assert!(folder.read("out/a.csv").starts_with("id,position,"));
+    let provenance: serde_json::Value = serde_json::from_str(&folder.read("out/a.csv.provenance.json")).unwrap();
+    assert_eq!((&provenance["builds"][0]["backend"], &provenance["export"]["takes"]), (&json!("cpu"), &json!(4)));
+    folder.run("export --out out/a.csv").exits(2).says("--force");
+    folder.ok("export --out out/a.csv --force");
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_success() {
+    let folder = with_a_run();
+    for line in ["export a", "export a --format csv", "audit a", "voices"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = folder.command(line).stdout(writer).output().unwrap();
+        assert!(
+            output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("error"),
+            "{line}: {output:?}"
+        );
+    }
+}
+
+#[test]
+fn the_view_has_one_row_for_each_pair() {
+    let rows = with_a_run().sql("SELECT run || id || cer || severity || norm FROM pairs WHERE errors = 1");
+    assert_eq!(rows, ["ab0.1minorstandard@1", "a=1+10.5majorstandard@1"]);
+}
+
+#[test]
+fn runs_voices_and_doctor_say_what_there_is() {
+    let folder = with_a_run();
+    folder.ok("runs").prints("0.2500").prints("stand-in");
+    assert_eq!(folder.ok("runs --json").json()[0]["takes"], 4);
+    folder.run("audit b").exits(2).says("no run \"b\", only [\"a\"]");
+    assert_eq!(folder.ok("voices").prints("outlier").stdout.matches("kokoro").count(), 8);
+    folder.run("doctor").exits(1).prints("GGML_LLAMAFILE").prints("not downloaded, and HF_HUB_OFFLINE is set");
+}
+
+#[test]
+fn say_shows_readings_without_a_model() {
+    let lines = Folder::new().pipe("銀行12號\n\n一個不是\n", "say --pinyin").exits(0).stdout;
+    assert_eq!(lines, "銀/yin2 行/hang2 十/shi2 二/er4 號/hao4\n\n一/yi1 個/ge4 不/bu4 是/shi4\n");
+    Folder::new().run("say 😀").exits(2).says("nothing that can be spoken");
+}
+
+#[test]
+fn a_dry_run_estimates_and_leaves_no_trace() {
+    let folder = Folder::new();
+    folder.write("a.txt", "前面是銀行\n前面是銀行\n😀\n");
+    let output = folder.ok("run a.txt --dry-run").says("will fail").prints("3 to make (1 to synthesise, 1 will fail)");
+    output.prints("time      about").prints("disk      about").prints("587.40 MiB");
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn what_cannot_start_is_refused_with_the_remedy() {
+    let folder = Folder::new();
+    folder.write("a.txt", "甲\n").write("twice.csv", "id,text\n1,甲\n1,乙\n").write("words.csv", "id,words\n1,甲\n");
+    folder.run("audit").exits(2).says("no database mishear.db");
+    folder.run("run absent.txt").exits(2).says("absent.txt");
+    folder.run("run twice.csv").exits(2).says("duplicate id \"1\" is on lines 2 and 3");
+    folder.run("run words.csv").exits(2).says("--text-column");
+    folder.run("run a.txt --voice nobody").exits(2).says("zf_xiaoxiao");
+    assert!(!folder.path("mishear.db").exists());
+
+    folder.run("run a.txt").exits(2).says("HF_HUB_OFFLINE");
+    folder.run("run a.txt --voice zm_yunxi,zm_yunxi").exits(2).says("a name of its own");
+    folder.run("run a.txt --model ../nowhere").exits(2).says("no file or folder");
+    folder.run("run a.txt --model words.csv").exits(2).says("not a ggml file");
+    folder.run("run a.txt --model .").exits(2).says("config.json");
+    #[cfg(not(any(feature = "cuda", feature = "metal", feature = "vulkan")))]
+    folder.run("run a.txt --device gpu").exits(2).says("no GPU support");
+    assert_eq!(folder.ok("runs --json").json(), json!([]));
+}
+
+#[test]
+fn a_database_that_is_newer_or_not_ours_is_left_untouched() {
+    let newer = with_a_run();
+    newer.sql("INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time) VALUES (9999, '', 1, x'', 0)");
+    let foreign = Folder::new();
+    foreign.sql("CREATE TABLE theirs (a)");
+    let junk = Folder::new();
+    junk.write("mishear.db", "Some text, long enough to be taken for a header.");
+    for (folder, cause) in [(newer, "newer version"), (foreign, "another program"), (junk, "not a database")] {
+        let before = std::fs::read(folder.path("mishear.db")).unwrap();
+        folder.write("b.txt", "甲\n").run("run b.txt").exits(2).says(cause);
+        folder.run("audit").exits(2).says(cause);
+        assert_eq!(std::fs::read(folder.path("mishear.db")).unwrap(), before);
+    }
+}

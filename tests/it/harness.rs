@@ -1,0 +1,187 @@
+//! Drives the real binary in a folder of its own.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStderr, Command, Stdio};
+
+use mishear::{Corpus, Database, Job, Outcome};
+use serde_json::Value;
+
+pub struct Folder {
+    folder: tempfile::TempDir,
+    /// Whether the user's model cache, and the network, are within reach.
+    models: bool,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Folder {
+    /// With no models and no way to get them: a command that loads one fails.
+    pub fn new() -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), models: false }
+    }
+
+    pub fn with_models() -> Self {
+        Self { models: true, ..Self::new() }
+    }
+
+    pub fn without_models(self) -> Self {
+        Self { models: false, ..self }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn write_wav(&self, name: &str, rate: u32, samples: &[i16]) {
+        let spec = hound::WavSpec {
+            channels: 1,
+            sample_rate: rate,
+            bits_per_sample: 16,
+            sample_format: hound::SampleFormat::Int,
+        };
+        let mut writer = hound::WavWriter::create(self.path(name), spec).unwrap();
+        samples.iter().for_each(|&sample| writer.write_sample(sample).unwrap());
+        writer.finalize().unwrap();
+    }
+
+    /// `line` is split at spaces.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_mishear"));
+        command
+            .args(line.split(' '))
+            .current_dir(&self.folder)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        if !self.models {
+            command.env("MISHEAR_HOME", self.path("home")).env("HF_HUB_OFFLINE", "1");
+        }
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Output {
+        self.pipe("", line)
+    }
+
+    pub fn pipe(&self, stdin: &str, line: &str) -> Output {
+        let mut child = self.command(line).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(stdin.as_bytes()).unwrap();
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Output { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// Runs a command that must succeed.
+    #[track_caller]
+    pub fn ok(&self, line: &str) -> Output {
+        self.run(line).exits(0)
+    }
+
+    pub fn start(&self, line: &str) -> Running {
+        let mut child = self.command(line).spawn().unwrap();
+        Running { stderr: BufReader::new(child.stderr.take().unwrap()), child }
+    }
+
+    /// Runs a job through the library on this folder's `mishear.db`.
+    pub fn job(&self, corpus: &str, configure: impl FnOnce(Job) -> Job) -> mishear::Result<Outcome> {
+        let job = configure(Job::new(Corpus::read(self.path(corpus))?));
+        self.database(async |database| job.run(database).await)
+    }
+
+    pub fn database<T>(&self, work: impl AsyncFnOnce(&Database) -> mishear::Result<T>) -> mishear::Result<T> {
+        block_on(async {
+            let database = Database::open(self.path("mishear.db")).await?;
+            let result = work(&database).await;
+            database.close().await;
+            result
+        })
+    }
+
+    /// Runs SQL on `mishear.db` as another program would, and returns the first column.
+    pub fn sql(&self, sql: &'static str) -> Vec<String> {
+        use sqlx::{ConnectOptions, Connection};
+        block_on(async {
+            let options =
+                sqlx::sqlite::SqliteConnectOptions::new().filename(self.path("mishear.db")).create_if_missing(true);
+            let mut connection = options.connect().await.unwrap();
+            let rows = sqlx::query_scalar(sql).fetch_all(&mut connection).await.unwrap();
+            connection.close().await.unwrap();
+            rows
+        })
+    }
+}
+
+impl Output {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "{text:?} is not in stderr:\n{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(self, text: &str) -> Self {
+        assert!(self.stdout.contains(text), "{text:?} is not in stdout:\n{}", self.stdout);
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
+    pub fn json_lines(&self) -> Vec<Value> {
+        json_lines(&self.stdout)
+    }
+}
+
+pub struct Running {
+    child: Child,
+    stderr: BufReader<ChildStderr>,
+}
+
+impl Running {
+    /// Waits for a line of stderr that holds `text`, sends the signal, and waits for the end.
+    pub fn signal_after(mut self, text: &str, signal: &str) -> Output {
+        let mut stderr = String::new();
+        while !stderr.contains(text) {
+            assert_ne!(self.stderr.read_line(&mut stderr).unwrap(), 0, "it ended without {text:?}:\n{stderr}");
+        }
+        let kill = format!("kill -{signal} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        self.stderr.read_to_string(&mut stderr).unwrap();
+        Output { code: self.child.wait().unwrap().code(), stdout: String::new(), stderr }
+    }
+}
+
+pub fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+pub fn block_on<T>(work: impl Future<Output = T>) -> T {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(work)
+}
+
+pub fn wav_samples(path: &Path) -> Vec<i16> {
+    hound::WavReader::open(path).unwrap().samples().map(Result::unwrap).collect()
+}

@@ -1,0 +1,51 @@
+//! Text through Kokoro and Whisper into SQLite, by way of the binary. The first run downloads them.
+
+use crate::harness::{Folder, wav_samples};
+
+#[test]
+fn text_is_spoken_heard_scored_and_stored() {
+    let folder = Folder::with_models();
+    folder.write("a.csv", "id,text\nbank,我現在在銀行，前面是S2出口\nface,😀\nmixed,今天天氣很好😀\n");
+    folder.run("run a.csv").exits(1).says("row \"face\" failed").says("\"😀\" cannot be spoken").says("3/3");
+
+    let heard = folder.sql("SELECT asr_text FROM pairs");
+    assert!(heard[0].contains("銀行") && heard[0].contains("S") && heard[1].contains("很好"), "{heard:?}");
+    assert_eq!(folder.sql("SELECT id || ' ' || flags FROM pairs WHERE cer < 0.3"), ["bank ", "mixed unspoken"]);
+    assert_eq!(folder.sql("SELECT id || ' ' || stage FROM failed"), ["face speak"]);
+
+    // `say` gives the very samples that were heard, and as a recording they are heard the same.
+    folder.ok("say 今天天氣很好😀");
+    let stored = folder.path("mishear.db.audio").join(&folder.sql("SELECT audio FROM pairs")[1]);
+    assert_eq!(wav_samples(&folder.path("say.wav")), wav_samples(&stored));
+    folder.write_wav("silent.wav", 16_000, &[0; 16_000]);
+    folder.write_wav("click.wav", 16_000, &[9000, -9000]);
+    folder.write("b.csv", "text,audio\n甲,say.wav\n乙,silent.wav\n丙,click.wav\n丁,b.csv\n");
+    folder.run("run b.csv").exits(1).says("is silent").says("too short").says("not a readable WAV");
+    assert_eq!(folder.sql("SELECT asr_text FROM pairs WHERE run = 'b'"), heard[1..]);
+}
+
+#[test]
+fn neither_a_kill_nor_the_number_of_jobs_changes_a_byte() {
+    let folder = Folder::with_models();
+    folder.write("a.txt", "前面是酒吧1\n左邊是飲料店4\n後面是音樂廳\n右邊是K7出口\n");
+    folder.ok("run a.txt --jobs 2 --db whole.db");
+    let whole = folder.ok("export --db whole.db").stdout;
+
+    assert_eq!(folder.start("run a.txt --jobs 1").signal_after("1/4", "KILL").code, None);
+    assert!((1..4).contains(&folder.sql("SELECT id FROM pairs").len()));
+    folder.ok("run a.txt --jobs 1");
+    assert_eq!(folder.ok("export").stdout, whole);
+
+    folder.without_models().ok("run a.txt").says("4 done");
+}
+
+#[test]
+fn each_signal_stops_a_run_cleanly() {
+    let folder = Folder::with_models();
+    folder.write("a.txt", (1..30).map(|n| format!("{n}號\n")).collect::<String>());
+    for (round, signal) in (1..).zip(["INT", "TERM", "HUP"]) {
+        folder.start("run a.txt --jobs 1").signal_after(" left", signal).exits(130).says("the same command resumes");
+        assert!(folder.sql("SELECT id FROM pairs").len() >= round);
+    }
+    folder.ok("audit").prints("0 failed").prints("UNFINISHED");
+}

@@ -1,0 +1,99 @@
+//! Checks against reference data that is not part of the project: see docs/development.md.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use mishear::{Norm, Score};
+use serde_json::{Value, json};
+
+use crate::harness::{Folder, json_lines, wav_samples};
+
+fn data(name: &str) -> PathBuf {
+    Path::new(&std::env::var_os("MISHEAR_TEST_DATA").expect("MISHEAR_TEST_DATA is not set")).join(name)
+}
+
+fn rows(name: &str) -> Vec<Value> {
+    json_lines(&fs::read_to_string(data(name)).unwrap())
+}
+
+fn text<'a>(row: &'a Value, key: &str) -> &'a str {
+    row[key].as_str().unwrap()
+}
+
+fn clip_path(clip: &Value) -> PathBuf {
+    data("whisper-parity").join(text(clip, "audio"))
+}
+
+/// Runs the rows on the real models, and gives their export.
+fn transcribe(folder: &Folder, rows: impl IntoIterator<Item = Value>) -> Vec<Value> {
+    folder.write("a.jsonl", rows.into_iter().map(|row| format!("{row}\n")).collect::<String>()).ok("run a.jsonl");
+    folder.ok("export").json_lines()
+}
+
+fn spoken_cer(texts: impl Iterator<Item = String>) -> f64 {
+    let folder = Folder::with_models();
+    transcribe(&folder, texts.map(|text| json!({ "text": text })));
+    folder.ok("audit --json").json()["corpus_cer"].as_f64().unwrap()
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn strict_counts_equal_jiwers() {
+    let pairs = rows("asr-pairs/pairs.jsonl");
+    let ours = |pair: &Value| Score::of(text(pair, "text"), text(pair, "asr_text"), Norm::Strict).unwrap().errors;
+    let wrong: Vec<_> = pairs.iter().filter(|pair| pair["jiwer_errors"] != ours(pair)).collect();
+    assert!(pairs.len() == 1000 && wrong.is_empty(), "{wrong:?}");
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn clips_are_heard_as_openais_whisper_hears_them() {
+    let clips = rows("whisper-parity/clips.jsonl");
+    let against_openai = clips.iter().map(|clip| json!({ "text": clip["openai_whisper"], "audio": clip_path(clip) }));
+    let (same, other): (Vec<_>, _) =
+        transcribe(&Folder::with_models(), against_openai).into_iter().partition(|take| take["errors"] == 0);
+    assert!(same.len() >= 19, "{other:#?}");
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn long_clips_lose_no_clause() {
+    let (folder, clips) = (Folder::with_models(), rows("whisper-parity/clips.jsonl"));
+    let joined = [(10, 31), (0, 74)].map(|(first, seconds)| {
+        let (mut samples, mut said) = (Vec::new(), String::new());
+        for clip in &clips[first..] {
+            if samples.len() < (seconds - 1) * 16_000 {
+                samples.extend(wav_samples(&clip_path(clip)));
+                said += text(clip, "text");
+            }
+        }
+        folder.write_wav(&format!("{seconds}.wav"), 16_000, &samples);
+        json!({ "text": said, "audio": format!("{seconds}.wav") })
+    });
+    for take in transcribe(&folder, joined) {
+        // Each clause opens with one of these, which Whisper hears reliably.
+        let openings = |key| {
+            let chars: Vec<char> =
+                text(&take, key).replace('现', "現").replace('后', "後").replace('边', "邊").chars().collect();
+            let pairs = chars.windows(2).map(String::from_iter);
+            pairs.filter(|pair| ["現在", "前面", "後面", "左邊", "右邊"].contains(&pair.as_str())).collect::<Vec<_>>()
+        };
+        assert_eq!(openings("asr_text"), openings("text"));
+        assert!(take["cer"].as_f64().unwrap() < 0.17, "{take}");
+    }
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn directions_come_back_about_as_noisy_as_from_the_python_pipeline() {
+    let cer = spoken_cer(rows("whisper-parity/clips.jsonl").iter().map(|clip| text(clip, "text").to_owned()));
+    assert!((0.05..=0.17).contains(&cer), "{cer}");
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn free_text_comes_back_no_noisier_than_it_should() {
+    let cer =
+        spoken_cer(fs::read_to_string(data("free-text/sentences.txt")).unwrap().lines().take(40).map(str::to_owned));
+    assert!(cer <= 0.17, "{cer}");
+}

@@ -1,0 +1,84 @@
+//! Quick engines for testing all that surrounds the real ones.
+//!
+//! The voice writes a text's bytes as samples and the recogniser reads them back, hearing 店 as 電.
+//! So a transcript shows which audio was heard.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use mishear::{Asr, Audio, Error, Job, Result, Tts, Voice};
+use serde_json::{Value, json};
+
+#[derive(Clone, Default)]
+pub struct Engines {
+    pub loads: Arc<AtomicUsize>,
+    pub spoken: Arc<Mutex<Vec<String>>>,
+    pub heard: Arc<AtomicUsize>,
+    /// Text with this in it cannot be spoken.
+    pub refuse: Option<&'static str>,
+    /// Text with this in it finds the service down.
+    pub outage: Option<&'static str>,
+    pub accent: &'static str,
+    pub gpu: bool,
+}
+
+impl Engines {
+    pub fn install(&self, job: Job) -> Job {
+        job.voices([Voice::new("stand-in", self.clone())]).asr(self.clone())
+    }
+
+    /// What was spoken since the last call, sorted.
+    pub fn take_spoken(&self) -> Vec<String> {
+        let mut spoken = std::mem::take(&mut *self.spoken.lock().unwrap());
+        spoken.sort();
+        spoken
+    }
+}
+
+pub fn samples(text: &str) -> Vec<i16> {
+    [-1000].into_iter().chain(text.bytes().map(i16::from)).collect()
+}
+
+impl Tts for Engines {
+    fn settings(&self) -> Result<Value> {
+        Ok(json!({ "accent": self.accent }))
+    }
+
+    fn load(&self) -> Result<()> {
+        self.loads.fetch_add(1, Ordering::SeqCst);
+        Ok(())
+    }
+
+    fn speak(&self, text: &str) -> Result<Audio> {
+        assert!(!text.contains("panic"), "the voice broke");
+        if self.refuse.is_some_and(|word| text.contains(word)) {
+            return Err(Error::Take("the voice refuses".into()));
+        }
+        if self.outage.is_some_and(|word| text.contains(word)) {
+            return Err(Error::Engine("the service is down".into()));
+        }
+        self.spoken.lock().unwrap().push(text.into());
+        let scale = if text.contains("NaN") { f32::NAN } else { 32_768.0 };
+        Ok(Audio::new(
+            samples(&format!("{text}{}", self.accent)).into_iter().map(|sample| f32::from(sample) / scale).collect(),
+            16_000,
+        ))
+    }
+}
+
+impl Asr for Engines {
+    fn settings(&self) -> Result<Value> {
+        Ok(json!({ "backend": "stand-in" }))
+    }
+
+    fn load(&self) -> Result<String> {
+        self.loads.fetch_add(1, Ordering::SeqCst);
+        Ok(if self.gpu { "cuda" } else { "cpu" }.into())
+    }
+
+    fn transcribe(&self, samples: &[f32]) -> Result<String> {
+        self.heard.fetch_add(1, Ordering::SeqCst);
+        let bytes = samples[1..].iter().map(|sample| (sample * 32_768.0) as u8).collect();
+        Ok(String::from_utf8(bytes).unwrap().replace('店', "電").replace("聽不見", ""))
+    }
+}
