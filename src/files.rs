@@ -38,6 +38,12 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// The way from `folder` to `path`, both of which exist.
+pub fn relative_to(path: &Path, folder: &Path) -> Result<PathBuf> {
+    let (path, folder) = (path.canonicalize().cannot("find", path)?, folder.canonicalize().cannot("find", folder)?);
+    Ok(pathdiff::diff_paths(&path, folder).unwrap_or(path))
+}
+
 pub fn create_folder_of(path: &Path) -> Result<&Path> {
     let folder = folder_of(path);
     fs::create_dir_all(folder).cannot("create the folder", folder)?;

@@ -14,10 +14,14 @@
 #[doc(hidden)]
 pub mod cli;
 
+mod cor;
+
 mod pipeline;
 
 mod audit;
 mod export;
+
+mod report;
 
 mod store;
 
@@ -37,7 +41,7 @@ mod models;
 
 mod error;
 mod files;
-mod table;
+mod random;
 #[cfg(test)]
 mod testing;
 mod threads;

@@ -1,95 +1,176 @@
-//! What a run's noise looks like.
+//! What a run's noise looks like: how much, where and why.
 
-mod text;
+pub mod compare;
+mod errors;
+mod json;
+pub mod page;
+mod ranking;
+mod tables;
 
-use serde_json::{Map, Value, json};
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use crate::error::Result;
-use crate::score::align::{Edit, align};
-use crate::score::{Norm, Score, Severity, Thresholds};
-use crate::store::{Database, Failure, Run, Slot};
+use crate::report::Diff;
+use crate::score::diff::Alignment;
+use crate::score::stats::{Estimate, Tally};
+use crate::score::{Norm, Profile, Score, Thresholds};
+use crate::store::{Column, Database, Failure, Pair, Run, Slot};
+use errors::Errors;
+use ranking::Ranking;
+
+const QUANTILES: [f64; 7] = [0.0, 0.25, 0.5, 0.75, 0.9, 0.95, 1.0];
+
+pub struct Options {
+    pub norm: Norm,
+    pub thresholds: Thresholds,
+    pub seed: u64,
+    pub by: Option<String>,
+    pub against: Option<Profile>,
+    /// How many of the worst takes and the commonest confusions to list.
+    pub top: usize,
+}
+
+/// Some takes: a run's, a group's, or all.
+#[derive(Default)]
+struct Set {
+    tally: Tally,
+    failed: u64,
+    pending: u64,
+    /// The corpus CER and the mean CER, once every take is in.
+    rates: [Estimate; 2],
+}
+
+/// The costly part of auditing a take, which is done on every core.
+struct Analysis {
+    /// Under each of [`Norm::ALL`].
+    scores: [Score; 3],
+    findings: Vec<errors::Finding>,
+}
+
+impl Analysis {
+    fn of(slot: &Slot, norm: Norm) -> Result<Option<Self>> {
+        let Slot::Done(pair) = slot else { return Ok(None) };
+        let [strict, surface, standard] = Norm::ALL.map(|norm| pair.score_under(norm));
+        let scores = [strict?, surface?, standard?];
+        let findings = if scores[norm as usize].errors > 0 { errors::find(pair, norm)? } else { Vec::new() };
+        Ok(Some(Self { scores, findings }))
+    }
+}
 
 pub struct Audit {
-    run: Run,
-    norm: Norm,
-    thresholds: Thresholds,
-    takes: u64,
-    pending: u64,
-    score: Score,
-    cer_sum: f64,
-    /// Counted by [`Edit`].
-    edits: [u64; 4],
-    severity: [u64; 5],
+    options: Options,
+    runs: Vec<Run>,
+    total: Set,
+    /// One for each run, where there are several.
+    each_run: Vec<Set>,
+    groups: BTreeMap<String, Set>,
+    /// The total under each of [`Norm::ALL`].
+    norms: [Score; 3],
+    errors: Errors,
     flags: BTreeMap<String, u64>,
-    failures: Vec<(String, Failure)>,
+    /// These two name each take's run by its index.
+    failures: Vec<(usize, Pair, Failure)>,
+    worst: Ranking<(usize, Pair, Score)>,
 }
 
 impl Audit {
-    pub async fn of(database: &Database, run: Run, norm: Norm, thresholds: Thresholds) -> Result<Self> {
+    pub async fn of(database: &Database, runs: Vec<Run>, options: Options) -> Result<Self> {
         let mut audit = Self {
-            run: run.clone(),
-            norm,
-            thresholds,
-            takes: 0,
-            pending: 0,
-            score: Score::default(),
-            cer_sum: 0.0,
-            edits: [0; 4],
-            severity: [0; 5],
+            total: Set::default(),
+            each_run: runs.iter().filter(|_| runs.len() > 1).map(|_| Set::default()).collect(),
+            groups: BTreeMap::new(),
+            norms: Default::default(),
+            errors: Errors::default(),
             flags: BTreeMap::new(),
             failures: Vec::new(),
+            worst: Ranking::new(options.top),
+            runs: runs.clone(),
+            options,
         };
-        database.each_slot(&run, |slot| audit.add(slot)).await?;
+        for (index, run) in runs.iter().enumerate() {
+            let by = audit.options.by.as_ref().map(|name| Column::find(name, run)).transpose()?;
+            let visit = |slots: Vec<Slot>| {
+                let analyses =
+                    slots.par_iter().map(|slot| Analysis::of(slot, audit.options.norm)).collect::<Result<Vec<_>>>()?;
+                slots
+                    .into_iter()
+                    .zip(analyses)
+                    .for_each(|(slot, analysis)| audit.add(index, by.as_ref(), slot, analysis));
+                Ok(())
+            };
+            database.each_batch(run, visit).await?;
+        }
+        for set in [&mut audit.total].into_iter().chain(&mut audit.each_run).chain(audit.groups.values_mut()) {
+            set.rates = set.tally.rates(audit.options.seed);
+        }
         Ok(audit)
     }
 
-    fn add(&mut self, slot: Slot) -> Result<()> {
-        match slot {
-            Slot::Pending => self.pending += 1,
-            Slot::Failed(pair, failure) => self.failures.push((pair.id, failure)),
-            Slot::Done(pair) => {
-                let score = pair.score_under(self.norm)?;
-                self.takes += 1;
-                for edit in align(&self.norm.apply(&pair.text)?, &self.norm.apply(&pair.asr_text)?) {
-                    self.edits[edit as usize] += 1;
-                }
-                self.score += score;
-                self.cer_sum += score.cer().unwrap_or(0.0);
-                self.severity[self.thresholds.bucket(score) as usize] += 1;
-                pair.flags.into_iter().for_each(|flag| *self.flags.entry(flag).or_default() += 1);
+    /// Each run's name and corpus CER.
+    pub fn rates(&self) -> impl Iterator<Item = (&str, Option<f64>)> {
+        self.by_run().map(|(run, set)| (run.name.as_str(), set.tally.score.cer()))
+    }
+
+    fn by_run(&self) -> impl Iterator<Item = (&Run, &Set)> {
+        self.runs.iter().zip(self.each_run.iter().chain([&self.total]))
+    }
+
+    fn add(&mut self, run: usize, by: Option<&Column>, slot: Slot, analysis: Option<Analysis>) {
+        let (Slot::Done(pair) | Slot::Failed(pair, _) | Slot::Pending(pair)) = &slot;
+        let score = analysis.map(|analysis| self.count(pair, analysis));
+        // A take that was not scored has no severity and no flags to be grouped by.
+        let by = by.filter(|by| score.is_some() || !matches!(by, Column::Severity | Column::Flags));
+        let group = by.map(|by| {
+            self.groups.entry(by.value(pair, self.options.thresholds.bucket(score.unwrap_or_default()))).or_default()
+        });
+        for set in [Some(&mut self.total), self.each_run.get_mut(run), group].into_iter().flatten() {
+            match score {
+                Some(score) => set.tally.add(&pair.text, score),
+                None if matches!(slot, Slot::Failed(..)) => set.failed += 1,
+                None => set.pending += 1,
             }
         }
-        Ok(())
+        match (slot, score) {
+            (Slot::Done(pair), Some(score)) if score.errors > 0 => {
+                self.worst.offer(score.cer().unwrap_or(0.0), (run, pair, score))
+            }
+            (Slot::Failed(pair, failure), _) => self.failures.push((run, pair, failure)),
+            _ => {}
+        }
     }
 
-    fn mean_cer(&self) -> Option<f64> {
-        (self.takes > 0).then(|| self.cer_sum / self.takes as f64)
+    fn count(&mut self, pair: &Pair, analysis: Analysis) -> Score {
+        pair.flags.iter().for_each(|flag| *self.flags.entry(flag.clone()).or_default() += 1);
+        self.norms.iter_mut().zip(analysis.scores).for_each(|(total, score)| *total += score);
+        analysis.findings.into_iter().for_each(|finding| self.errors.add(finding));
+        analysis.scores[self.options.norm as usize]
     }
 
-    pub fn to_json(&self) -> Value {
-        let severity: Map<_, _> =
-            Severity::ALL.iter().zip(self.severity).map(|(name, count)| (name.to_string(), count.into())).collect();
-        let failure =
-            |(id, failure): &(String, Failure)| json!({ "id": id, "stage": failure.stage, "reason": failure.reason });
-        json!({
-            "run": self.run.name,
-            "norm": self.norm.to_string(),
-            "takes": self.takes,
-            "failed": self.failures.len(),
-            "pending": self.pending,
-            "corpus_cer": self.score.cer(),
-            "mean_cer": self.mean_cer(),
-            "errors": self.score.errors,
-            "ref_chars": self.score.ref_chars,
-            "substitutions": self.edits[Edit::Substitute as usize],
-            "deletions": self.edits[Edit::Delete as usize],
-            "insertions": self.edits[Edit::Insert as usize],
-            "thresholds": self.thresholds.edges(),
-            "severity": severity,
-            "flags": self.flags,
-            "failures": self.failures.iter().map(failure).collect::<Vec<_>>(),
-            "provenance": self.run.provenance(),
-        })
+    /// For each bucket, the takes whose reference is too short for any number of errors to land in it.
+    fn too_short(&self) -> impl Iterator<Item = (crate::Severity, u64)> {
+        let count = |severity| {
+            let scores = self.total.tally.scores();
+            scores
+                .filter(|(score, _)| !self.options.thresholds.can_reach(severity, score.ref_chars))
+                .map(|(_, takes)| takes)
+                .sum()
+        };
+        crate::Severity::ALL.map(|severity| (severity, count(severity))).into_iter().filter(|(_, takes)| *takes > 0)
     }
+}
+
+/// A take's id, with its text column and voice where it has them.
+fn name_of(pair: &Pair) -> String {
+    [Some(&pair.id), pair.text_column.as_ref(), pair.voice.as_ref()]
+        .into_iter()
+        .flatten()
+        .cloned()
+        .collect::<Vec<_>>()
+        .join("  ")
+}
+
+fn diff(label: String, pair: &Pair, norm: Norm) -> Result<Diff> {
+    Ok(Diff { label, columns: Alignment::new(&pair.text, &pair.asr_text, norm)?.columns() })
 }

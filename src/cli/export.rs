@@ -1,68 +1,135 @@
 //! `mishear export`
 
-use std::io::{self, BufWriter};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 
 use super::Exit;
-use super::options::{Scoring, choose_run};
-use crate::Database;
-use crate::export::{self, FORMATS, Options};
-use crate::files::{self, AtomicFile};
+use super::options::{Scoring, choose_run, non_negative};
+use crate::export::{Export, FORMATS, Filter, Format, REPLACE};
+use crate::report::counted;
+use crate::{Database, Severity};
 
 /// Write a run's pairs for other tools
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  mishear export --out pairs.xlsx
+  mishear export --replace --out noisy.csv
+  mishear export --severity major,severe --sample 100 --stratify kind
+  mishear export --format kaldi --out data/test")]
 pub struct Args {
     /// [default: the newest]
     run: Option<String>,
     /// [default: what --out ends in, else jsonl]
-    #[arg(long, value_parser = PossibleValuesParser::new(FORMATS.iter().map(|format| format.name)))]
+    #[arg(long, value_parser = PossibleValuesParser::new(formats().map(|format| format.name)))]
     format: Option<String>,
+    /// Write the input's own rows, columns and format, with transcripts in place of its texts
+    #[arg(long, conflicts_with = "format")]
+    replace: bool,
     /// Write here, with the provenance beside it, and not to stdout
     #[arg(long, short, value_name = "PATH")]
     out: Option<PathBuf>,
     /// Replace what --out names
     #[arg(long)]
     force: bool,
+    /// Export a run that has failed or unfinished takes, without them
+    #[arg(long)]
+    allow_partial: bool,
+    /// traditional converts the Simplified characters of each transcript
+    #[arg(long, value_parser = ["raw", "traditional"], default_value = "raw")]
+    script: String,
     /// Make CSV safe to open in Excel: mark it as UTF-8, and put ' before what looks like a formula
     #[arg(long)]
     spreadsheet: bool,
+    /// With --replace, write UTF-8 and not the input's encoding
+    #[arg(long, requires = "replace")]
+    utf8: bool,
+    /// The split of an audiofolder: train, validation or test [default: test]
+    #[arg(long, value_name = "NAME")]
+    split: Option<String>,
+    #[command(flatten)]
+    choosing: Choosing,
     #[command(flatten)]
     scoring: Scoring,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Choosing takes")]
+struct Choosing {
+    /// Of perfect, minor, moderate, major and severe
+    #[arg(long, value_name = "S,..", value_delimiter = ',')]
+    severity: Vec<Severity>,
+    /// At least this CER
+    #[arg(long, value_name = "CER", value_parser = non_negative)]
+    min_cer: Option<f64>,
+    /// At most this CER
+    #[arg(long, value_name = "CER", value_parser = non_negative)]
+    max_cer: Option<f64>,
+    /// In these voices
+    #[arg(long, value_name = "V,..", value_delimiter = ',')]
+    voice: Vec<String>,
+    /// Under these conditions
+    #[arg(long, value_name = "C,..", value_delimiter = ',')]
+    condition: Vec<String>,
+    /// COLUMN=VALUE or COLUMN!=VALUE. May be repeated
+    #[arg(long = "where", value_name = "TEST")]
+    columns: Vec<String>,
+    /// Draw this many of those that pass
+    #[arg(long, value_name = "N")]
+    sample: Option<usize>,
+    /// Keep the shares of severity, voice or any column in the sample
+    #[arg(long, value_name = "COLUMN", requires = "sample")]
+    stratify: Option<String>,
+    /// The seed of the sample
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+fn formats() -> impl Iterator<Item = Format> {
+    FORMATS.into_iter()
 }
 
 impl Args {
     pub async fn run(self, database: &Database) -> Result<Exit> {
         let run = choose_run(database, self.run.as_deref()).await?;
-        let name = self.format.or_else(|| Some(self.out.as_ref()?.extension()?.to_str()?.to_lowercase()));
-        let format = FORMATS.iter().find(|format| Some(format.name) == name.as_deref()).unwrap_or(&FORMATS[0]);
-        let options = Options {
-            format,
+        let out = self.out.filter(|out| out.as_os_str() != "-");
+        let same_file = |out: &PathBuf| {
+            out.canonicalize().is_ok_and(|out| database.path().canonicalize().is_ok_and(|db| db.starts_with(out)))
+        };
+        ensure!(!out.iter().any(same_file), "--out would replace the database itself");
+        let name = self.format.or_else(|| Some(out.as_ref()?.extension()?.to_str()?.to_lowercase()));
+        let format = formats().find(|format| Some(format.name) == name.as_deref()).unwrap_or(FORMATS[0]);
+        let Choosing {
+            severity: severities,
+            min_cer,
+            max_cer,
+            voice: voices,
+            condition: conditions,
+            columns,
+            sample,
+            stratify,
+            seed,
+        } = self.choosing;
+        let export = Export {
+            run: &run,
+            format: if self.replace { REPLACE } else { format },
             norm: self.scoring.norm,
             thresholds: self.scoring.thresholds,
+            filter: Filter { severities, min_cer, max_cer, voices, conditions, columns, sample, stratify, seed },
+            traditional: self.script == "traditional",
             spreadsheet: self.spreadsheet,
+            utf8: self.utf8,
+            split: self.split,
+            allow_partial: self.allow_partial,
+            overwrite: self.force,
         };
-        let counts = match &self.out {
-            None => {
-                export::write(database, &run, &options, &mut BufWriter::new(io::stdout()), Path::new("stdout")).await?
-            }
-            Some(path) if path.exists() && !self.force => {
-                bail!("{} exists; pass --force to replace it", path.display())
-            }
-            Some(path) => {
-                let mut file = AtomicFile::create(path)?;
-                let counts = export::write(database, &run, &options, &mut file, path).await?;
-                file.commit()?;
-                let provenance = format!("{:#}\n", export::provenance(&run, &options, counts));
-                files::write_atomically(&files::with_suffix(path, ".provenance.json"), provenance.as_bytes())?;
-                tracing::info!("wrote {} takes to {}", counts.takes, path.display());
-                counts
-            }
-        };
-        if counts.failed + counts.pending > 0 {
-            tracing::warn!("the export lacks {} failed and {} unfinished takes", counts.failed, counts.pending);
+        let written = export.write(database, out.as_deref()).await?;
+        if written == 0 {
+            tracing::warn!("no take was chosen, so the export is empty");
+        } else if let Some(out) = out {
+            tracing::info!("wrote {} to {}", counted(written, "take"), out.display());
         }
         Ok(Exit::Done)
     }

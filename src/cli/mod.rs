@@ -1,6 +1,7 @@
 //! The command line: parse, call the library, print. Not part of the library's API.
 
 mod audit;
+mod compare;
 mod doctor;
 mod export;
 mod options;
@@ -8,6 +9,7 @@ mod progress;
 mod run;
 mod runs;
 mod say;
+mod score;
 mod signals;
 mod terminal;
 mod voices;
@@ -39,12 +41,14 @@ Examples:
   mishear export --out noisy.jsonl
 
 Exit status: 0 all done; 1 finished, but some rows failed; 2 could not start;
-3 stopped early and can be resumed; 130 interrupted.";
+3 stopped early and can be resumed; 4 --fail-above was passed; 130 interrupted.";
 
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Score(score::Args),
     Audit(audit::Args),
+    Compare(compare::Args),
     Export(export::Args),
     Say(say::Args),
     Runs(runs::Args),
@@ -60,6 +64,7 @@ enum Exit {
     SomeFailed = 1,
     Refused = 2,
     Stopped = 3,
+    Above = 4,
     Interrupted = 130,
 }
 
@@ -84,6 +89,8 @@ fn dispatch(command: Command, db: &Path) -> Result<Exit> {
         Command::Run(args) => runtime.block_on(args.run(db)),
         Command::Audit(args) => runtime.block_on(reading(db, async |database| args.run(database).await)),
         Command::Export(args) => runtime.block_on(reading(db, async |database| args.run(database).await)),
+        Command::Compare(args) => runtime.block_on(reading(db, async |database| args.run(database).await)),
+        Command::Score(args) => runtime.block_on(args.run(db)),
         Command::Runs(args) => runtime.block_on(args.run(db)),
         Command::Doctor => runtime.block_on(doctor::run(db)),
         Command::Say(args) => args.run(),

@@ -2,6 +2,8 @@
 
 use anyhow::Result;
 
+use super::terminal;
+use crate::report::Report;
 use crate::score::Thresholds;
 use crate::store::Run;
 use crate::{Database, Norm, ReadOptions};
@@ -9,20 +11,26 @@ use crate::{Database, Norm, ReadOptions};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the file")]
 pub struct Reading {
-    /// The column of clean text [default: text, sentence, original_text, ...]
-    #[arg(long, value_name = "COLUMN")]
-    text_column: Option<String>,
+    /// The columns of clean text, each spoken separately [default: text, sentence, ...]
+    #[arg(long, value_name = "C,..", value_delimiter = ',')]
+    text_column: Vec<String>,
     /// The column of ids [default: id, sample_id, ...]
     #[arg(long, value_name = "COLUMN")]
     id_column: Option<String>,
     /// The file's encoding, where it cannot be told: big5, gb18030, utf-16le, ...
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
+    /// The file's format, where its name does not tell
+    #[arg(long, value_name = "FORMAT", value_parser = ["txt", "csv", "tsv", "json", "jsonl", "xlsx"])]
+    input_format: Option<String>,
+    /// The sheet of a workbook [default: the one with a text column]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
 }
 
 impl From<Reading> for ReadOptions {
-    fn from(Reading { text_column, id_column, encoding }: Reading) -> Self {
-        Self { text_column, id_column, encoding, ..Self::default() }
+    fn from(Reading { text_column, id_column, encoding, input_format, sheet }: Reading) -> Self {
+        Self { text_columns: text_column, id_column, encoding, format: input_format, sheet, ..Self::default() }
     }
 }
 
@@ -35,6 +43,45 @@ pub struct Scoring {
     /// The upper edges of minor, moderate and major
     #[arg(long, value_name = "A,B,C", default_value = "0.10,0.25,0.50")]
     pub thresholds: Thresholds,
+}
+
+#[derive(clap::Args)]
+pub struct Printing {
+    /// The form of the tables
+    #[arg(long, value_enum, default_value = "text")]
+    format: Form,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Form {
+    Text,
+    Json,
+    #[value(alias = "md")]
+    Markdown,
+    Latex,
+}
+
+impl Printing {
+    pub fn print(
+        &self,
+        json: impl FnOnce() -> serde_json::Value,
+        report: impl FnOnce() -> crate::Result<Report>,
+    ) -> Result<()> {
+        Ok(match if self.json { Form::Json } else { self.format } {
+            Form::Json => terminal::print_json(&json()),
+            Form::Text => terminal::print(report()?),
+            Form::Markdown => terminal::print(report()?.to_markdown()),
+            Form::Latex => terminal::print(report()?.to_latex()),
+        }?)
+    }
+}
+
+/// Parses a rate. NaN would pass every comparison unnoticed.
+pub fn non_negative(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|rate: &f64| *rate >= 0.0).ok_or("give a rate from 0 up, such as 0.15")
 }
 
 /// The run of this name, or the newest, which is then named on stderr.

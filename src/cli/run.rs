@@ -11,7 +11,7 @@ use super::options::Reading;
 use super::{Exit, progress, signals, terminal};
 use crate::asr::whisper::DEFAULT_MODEL;
 use crate::pipeline::Estimate;
-use crate::table::{printable, rate};
+use crate::report::{printable, rate};
 use crate::{Corpus, Database, Device, Job, Outcome, ReadOptions, Status, Voice, Whisper, files};
 
 /// Speak a corpus, transcribe it and store the scored pairs. The same command again resumes
@@ -22,7 +22,7 @@ Examples:
   mishear run corpus.csv --name two-voices --voice zf_xiaoyi,zm_yunxi
   mishear run corpus.csv --update")]
 pub struct Args {
-    /// A .txt file of one utterance a line, or a table with a text column
+    /// A .txt file of one utterance a line, a table with a text column, or - for stdin
     corpus: PathBuf,
     /// The run's name [default: the corpus file's stem]
     #[arg(long, value_name = "RUN")]

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{Exit, reading, terminal};
-use crate::table::{Table, rate};
+use crate::report::{Table, rate};
 
 /// List the runs in the database, oldest first
 #[derive(clap::Args)]
@@ -28,8 +28,7 @@ impl Args {
                     "run": run.name, "takes": takes, "failed": failed, "pending": pending, "corpus_cer": cer,
                     "provenance": run.provenance(),
                 }));
-                let voices: Vec<_> =
-                    run.settings["voices"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect();
+                let voices = run.voices().join(",");
                 let norm = run.settings["norm"].as_str().unwrap_or_default().to_owned();
                 table.row([
                     run.name,
@@ -39,7 +38,7 @@ impl Args {
                     pending.to_string(),
                     rate(cer),
                     norm,
-                    voices.join(","),
+                    voices,
                 ]);
             }
             Ok(())

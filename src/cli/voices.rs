@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{Exit, terminal};
 use crate::Voice;
-use crate::table::Table;
+use crate::report::Table;
 
 pub fn run() -> Result<Exit> {
     let mut table = Table::new(["voice", "backend", "description"]);

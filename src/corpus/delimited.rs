@@ -11,7 +11,7 @@ use super::table::{Format, Table};
 pub fn read(text: &str, usual: u8, wanted: &Wanted) -> Result<Table, String> {
     // Excel's hint, which the header will repeat.
     let hint = text.strip_prefix("sep=").and_then(|rest| rest.get(1..)).filter(|rest| rest.starts_with(['\r', '\n']));
-    let text = hint.unwrap_or(text);
+    let (whole, text) = (text, hint.unwrap_or(text));
     let top = |delimiter: u8| -> Vec<Vec<String>> {
         let records = reader(text, delimiter).into_records().map_while(Result::ok).take(grid::HEADER_SEARCH);
         records.map(|record| record.iter().map(str::to_owned).collect()).collect()
@@ -32,8 +32,8 @@ pub fn read(text: &str, usual: u8, wanted: &Wanted) -> Result<Table, String> {
     // Typed by hand, with a space after each separator.
     let spaced = header.len() > 1 && header[1..].iter().all(|name| name.starts_with(' '));
     let unspace = |cell: &str| cell.strip_prefix(' ').filter(|_| spaced).unwrap_or(cell).to_owned();
-    let mut grid =
-        Grid::new(Format::Csv { delimiter: delimiter.into() }, header.iter().map(|name| unspace(name)).collect())?;
+    let mut grid = Grid::new(header.iter().map(|name| unspace(name)).collect())?;
+    let mut above = String::new();
     let (mut reader, mut record) = (reader(text, delimiter), StringRecord::new());
     let (mut start, mut line) = (0, 1);
     for number in 0.. {
@@ -45,6 +45,10 @@ pub fn read(text: &str, usual: u8, wanted: &Wanted) -> Result<Table, String> {
         let raw = span.trim_matches(['\r', '\n']);
         let first_line =
             line + span.bytes().take_while(|byte| b"\r\n".contains(byte)).filter(|&byte| byte == b'\n').count();
+        if number == index {
+            above = whole[..whole.len() - text.len() + start].to_owned()
+                + &span[..span.len() - span.trim_start_matches(['\r', '\n']).len()];
+        }
         (start, line) = (end, line + span.matches('\n').count());
 
         let fault = (!quotes_are_sound(raw, delimiter))
@@ -56,7 +60,7 @@ pub fn read(text: &str, usual: u8, wanted: &Wanted) -> Result<Table, String> {
             grid.add(first_line, record.iter().map(unspace).map(Cell::new).collect(), fault);
         }
     }
-    Ok(grid.finish())
+    Ok(grid.finish(Format::Csv { delimiter: delimiter.into(), above }))
 }
 
 fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {

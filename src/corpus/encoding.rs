@@ -7,8 +7,15 @@ use encoding_rs::{BIG5, Encoding, GB18030, GBK, UTF_8};
 /// With fewer Chinese characters than this, an encoding is not guessed at.
 const ENOUGH_TO_GUESS: usize = 5;
 
-/// Returns the text, and whether some bytes were invalid and have become U+FFFD.
-pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>, file: &str) -> Result<(Cow<'a, str>, bool), String> {
+pub struct Decoded<'a> {
+    pub text: Cow<'a, str>,
+    pub encoding: &'static Encoding,
+    pub bom: bool,
+    /// Whether some bytes were invalid, and have become U+FFFD.
+    pub damaged: bool,
+}
+
+pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>, file: &str) -> Result<Decoded<'a>, String> {
     let encoding = match label {
         Some(label) => Encoding::for_label(label.as_bytes())
             .ok_or_else(|| format!("there is no encoding {label:?}; try utf-8, utf-16le, big5 or gb18030"))?,
@@ -20,8 +27,8 @@ pub fn decode<'a>(bytes: &'a [u8], label: Option<&str>, file: &str) -> Result<(C
             guess
         }
     };
-    let (text, _, damaged) = encoding.decode(bytes);
-    Ok((text, damaged))
+    let (text, encoding, damaged) = encoding.decode(bytes);
+    Ok(Decoded { text, encoding, bom: Encoding::for_bom(bytes).is_some(), damaged })
 }
 
 /// A few broken lines do not make a file another encoding: they fail alone.

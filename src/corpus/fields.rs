@@ -54,6 +54,13 @@ impl Fields {
         self.get(column).map(Cell::text).unwrap_or_default()
     }
 
+    pub fn set(&mut self, column: &str, value: impl Serialize) {
+        match self.0.iter_mut().find(|(name, _)| name == column) {
+            Some((_, cell)) => *cell = Cell::new(value),
+            None => self.push(column, value),
+        }
+    }
+
     pub fn push(&mut self, column: &str, value: impl Serialize) {
         self.0.push((column.to_owned(), Cell::new(value)));
     }

@@ -25,9 +25,9 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new(format: Format, mut header: Vec<String>) -> Result<Self, String> {
+    pub fn new(mut header: Vec<String>) -> Result<Self, String> {
         header.truncate(header.iter().rposition(|name| !is_blank(name)).map_or(0, |last| last + 1));
-        let mut table = Table::new(format);
+        let mut table = Table::new(Format::Txt);
         for (index, name) in header.iter().enumerate() {
             // What pandas would call it.
             let name = if is_blank(name) { format!("Unnamed: {index}") } else { name.clone() };
@@ -61,7 +61,7 @@ impl Grid {
         });
     }
 
-    pub fn finish(self) -> Table {
-        self.table
+    pub fn finish(self, format: Format) -> Table {
+        Table { format, ..self.table }
     }
 }

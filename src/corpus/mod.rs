@@ -5,12 +5,15 @@ mod encoding;
 mod fields;
 mod grid;
 mod json;
+mod open;
 mod roles;
 mod table;
 #[cfg(test)]
 mod tests;
+mod xlsx;
 
 use std::collections::HashMap;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, FileContext, Result};
@@ -18,20 +21,27 @@ use crate::files;
 pub(crate) use fields::{Cell, Fields};
 pub(crate) use roles::Layout;
 use roles::Wanted;
+pub(crate) use table::{Charset, Format};
 use table::{Row, Table};
 
 /// How to read a corpus file, where its name and header do not say.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// The column to speak.
-    pub text_column: Option<String>,
+    /// The columns to speak, each separately.
+    pub text_columns: Vec<String>,
     /// The column of ids.
     pub id_column: Option<String>,
     /// The column of recordings' paths.
     pub audio_column: Option<String>,
     /// The file's encoding, such as `big5`.
     pub encoding: Option<String>,
+    /// The file's format, named as its extension would be.
+    pub format: Option<String>,
+    /// The sheet of a workbook.
+    pub sheet: Option<String>,
+    /// `Some` for a file of pairs, with the name of its transcripts' column if that was given.
+    pub(crate) transcript_column: Option<Option<String>>,
 }
 
 /// The utterances to speak. A row that cannot be read is kept, and fails alone when it is run.
@@ -41,32 +51,42 @@ pub struct Corpus {
     pub(crate) layout: Layout,
     rows: Vec<Row>,
     ids: Vec<Box<str>>,
+    /// Each utterance's row, and its index among the text columns.
+    utterances: Vec<(u32, u16)>,
 }
 
-/// One corpus row.
+/// One text of one corpus row.
 #[derive(Debug, Clone)]
 pub(crate) struct Utterance {
     pub id: String,
-    /// Its place among the rows, from 1.
+    /// The text's column where the corpus has several to speak, and otherwise empty.
+    pub part: String,
+    /// Its row's place among the rows, from 1.
     pub position: usize,
     pub text: String,
     /// Every cell of the row, as a JSON object.
     pub fields: String,
     /// The path of a recording to transcribe, as the row gives it.
     pub recording: Option<String>,
+    /// What was heard, in a file of pairs.
+    pub transcript: Option<String>,
     /// Why the row cannot be used, with its file and line.
     pub fault: Option<String>,
 }
 
 impl Corpus {
-    /// Reads a `.txt`, `.csv`, `.tsv` or `.jsonl` file.
+    /// Reads a text, CSV, TSV, JSON, JSON Lines or xlsx file. The path `-` is stdin.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         Self::read_with(path, &ReadOptions::default())
     }
 
-    /// Reads a file whose columns or encoding must be named.
+    /// Reads a file whose columns, format or encoding must be named.
     pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        let path = path.as_ref();
+        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        if path == Path::new("-") {
+            std::io::stdin().read_to_end(&mut bytes).cannot("read", Path::new(open::STDIN))?;
+            return Self::parse(bytes, Path::new(open::STDIN), options);
+        }
         Self::parse(std::fs::read(path).cannot("read", path)?, path, options)
     }
 
@@ -80,10 +100,12 @@ impl Corpus {
     }
 
     fn parse(bytes: Vec<u8>, path: &Path, options: &ReadOptions) -> Result<Self> {
-        let ReadOptions { text_column: text, id_column: id, audio_column: audio, encoding } = options.clone();
-        let wanted = Wanted { text, id, audio };
+        let ReadOptions {
+            text_columns: text, id_column: id, audio_column: audio, transcript_column: transcript, ..
+        } = options.clone();
+        let wanted = Wanted { text, id, audio, transcript };
         let sha256 = files::sha256(&bytes);
-        let table = Table::parse(&bytes, path, encoding.as_deref(), &wanted);
+        let table = open::table(&bytes, path, options, &wanted);
         drop(bytes);
         table.and_then(|table| Self::of(table, path, sha256, &wanted)).map_err(|cause| refusal(path, &cause))
     }
@@ -92,9 +114,13 @@ impl Corpus {
         if table.rows.is_empty() && (table.columns.is_empty() || wanted.is_header(&table.columns)) {
             return Err("it has no rows".into());
         }
-        let layout = wanted.assign(table.format, table.columns)?;
+        let layout = wanted.assign(&table)?;
         let ids = ids(&table.rows, &layout)?;
-        Ok(Self { path: path.to_owned(), sha256, layout, rows: table.rows, ids })
+        let utterances = (0..)
+            .zip(&table.rows)
+            .flat_map(|(index, row)| parts(row, &layout).into_iter().map(move |part| (index, part)))
+            .collect();
+        Ok(Self { path: path.to_owned(), sha256, layout, rows: table.rows, ids, utterances })
     }
 
     /// The default name of its run.
@@ -102,35 +128,41 @@ impl Corpus {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    /// The number of rows.
     pub(crate) fn len(&self) -> usize {
         self.rows.len()
     }
 
     pub(crate) fn utterances(&self) -> impl Iterator<Item = Utterance> {
-        (0..self.len()).map(|index| self.utterance(index))
+        (0..self.utterances.len()).map(|index| self.utterance(index))
     }
 
     pub(crate) fn utterance(&self, index: usize) -> Utterance {
-        let (row, layout) = (&self.rows[index], &self.layout);
-        let fields = Fields::from_json(&row.json);
-        let text = text_of(row, &fields, layout);
-        let mut roles = [Some(&layout.text), layout.id.as_ref(), layout.audio.as_ref()].into_iter().flatten();
+        let (index, part) = self.utterances[index];
+        let (row, layout) = (&self.rows[index as usize], &self.layout);
+        let (fields, column) = (Fields::from_json(&row.json), &layout.text[usize::from(part)]);
+        let text = text_of(row, &fields, column);
+        let mut roles = [&layout.id, &layout.audio, &layout.transcript].into_iter().flatten().chain([column]);
         let fault = if let Some(fault) = &row.fault {
             Some(fault.cause.clone())
         } else if let Some(column) = roles.find(|column| fields.get(column).is_some_and(Cell::is_nested)) {
             Some(format!("{column:?} is a list or an object, not text"))
         } else if let Some(column) = layout.id.as_ref().filter(|column| fields.text(column).trim().is_empty()) {
             Some(format!("{column:?} is empty"))
+        } else if let Some(column) = layout.transcript.as_ref().filter(|column| fields.get(column).is_none()) {
+            Some(format!("it has no {column:?}"))
         } else {
-            text.trim().is_empty().then(|| format!("{:?} is empty", layout.text))
+            text.trim().is_empty().then(|| format!("{column:?} is empty"))
         };
         let recording = layout.audio.as_ref().map(|column| fields.text(column).trim().to_owned());
         Utterance {
-            id: self.ids[index].to_string(),
-            position: index + 1,
+            id: self.ids[index as usize].to_string(),
+            part: if layout.text.len() > 1 { column.clone() } else { String::new() },
+            position: index as usize + 1,
             text,
             fields: row.json.to_string(),
             recording: recording.filter(|path| !path.is_empty()),
+            transcript: layout.transcript.as_ref().map(|column| fields.text(column)),
             fault: fault.map(|cause| format!("{}, line {}: {cause}", self.path.display(), row.line)),
         }
     }
@@ -145,10 +177,24 @@ fn refusal(path: &Path, cause: &str) -> Error {
     Error::Input(format!("cannot use {}: {cause}", path.display()))
 }
 
-fn text_of(row: &Row, fields: &Fields, layout: &Layout) -> String {
+/// The text columns that have something to say in this row. If none has, the first stands for the row, and fails.
+fn parts(row: &Row, layout: &Layout) -> Vec<u16> {
+    if layout.text.len() == 1 || row.fault.is_some() {
+        return vec![0];
+    }
+    let fields = Fields::from_json(&row.json);
+    let filled: Vec<u16> = (0..)
+        .zip(&layout.text)
+        .filter(|(_, column)| !fields.text(column).trim().is_empty())
+        .map(|(part, _)| part)
+        .collect();
+    if filled.is_empty() { vec![0] } else { filled }
+}
+
+fn text_of(row: &Row, fields: &Fields, column: &str) -> String {
     match &row.fault {
-        Some(fault) if fields.get(&layout.text).is_none() => fault.raw.clone(),
-        _ => fields.text(&layout.text),
+        Some(fault) if fields.get(column).is_none() => fault.raw.clone(),
+        _ => fields.text(column),
     }
 }
 
@@ -160,7 +206,8 @@ fn ids(rows: &[Row], layout: &Layout) -> Result<Vec<Box<str>>, String> {
         if let Some(id) = layout.id.as_ref().map(|column| fields.text(column)).filter(|id| !id.trim().is_empty()) {
             return id.into();
         }
-        let hash = files::sha256(text_of(row, &fields, layout))[..12].to_owned();
+        let texts: Vec<_> = layout.text.iter().map(|column| text_of(row, &fields, column)).collect();
+        let hash = files::sha256(texts.join("\0"))[..12].to_owned();
         let count = occurrences.entry(hash.clone()).or_default();
         *count += 1;
         format!("{hash}-{count}").into()

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use super::table::Format;
+use super::table::{Charset, Format, Table};
 
 /// A role's flag, then the names that it is found by. The first name wins over the others.
 struct Role(&'static str, &'static [&'static str]);
@@ -13,47 +13,79 @@ const TEXT: Role = Role(
     &["text", "sentence", "original_text", "clean_text", "reference", "ref", "utterance", "文本", "句子"],
 );
 const ID: Role = Role("--id-column", &["id", "sample_id", "utt_id", "utterance_id", "編號"]);
+const TRANSCRIPT: Role =
+    Role("--asr-column", &["asr_text", "pred_text", "hypothesis", "hyp", "prediction", "asr", "辨識結果"]);
 const AUDIO: Role = Role("--audio-column", &["audio", "audio_filepath", "audio_path"]);
 
 /// The columns that the user named. Those left out are looked for under their usual names.
 #[derive(Debug, Clone, Default)]
 pub struct Wanted {
-    pub text: Option<String>,
+    pub text: Vec<String>,
     pub id: Option<String>,
     pub audio: Option<String>,
+    /// `Some` for a file of pairs, which must have transcripts.
+    pub transcript: Option<Option<String>>,
 }
 
 /// A corpus file's shape, as a run stores it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
     pub format: Format,
+    pub charset: Charset,
     pub columns: Vec<String>,
-    pub text: String,
+    /// One column or more.
+    pub text: Vec<String>,
     pub id: Option<String>,
     pub audio: Option<String>,
+    pub transcript: Option<String>,
 }
 
 impl Wanted {
     pub fn is_header(&self, cells: &[String]) -> bool {
-        !matches!(TEXT.find(self.text.as_deref(), cells), Ok(None) | Err(Miss::Absent(_)))
+        !matches!(TEXT.find(self.text.first().map(String::as_str), cells), Ok(None) | Err(Miss::Absent(_)))
     }
 
-    pub fn assign(&self, format: Format, columns: Vec<String>) -> Result<Layout, String> {
-        let find = |role: &Role, name: &Option<String>| {
-            role.find(name.as_deref(), &columns).map_err(|miss| miss.explain(role, &columns))
+    pub fn assign(&self, table: &Table) -> Result<Layout, String> {
+        let columns = &table.columns;
+        let find = |role: &Role, name: Option<&String>| {
+            role.find(name.map(String::as_str), columns).map_err(|miss| miss.explain(role, columns))
         };
-        let text = find(&TEXT, &self.text)?.ok_or_else(|| Miss::Absent("text".into()).explain(&TEXT, &columns))?;
-        Ok(Layout { text, id: find(&ID, &self.id)?, audio: find(&AUDIO, &self.audio)?, format, columns })
+        let need =
+            |role: &Role, name| find(role, name)?.ok_or_else(|| Miss::Absent(role.1[0].into()).explain(role, columns));
+        let text = match self.text.as_slice() {
+            [] => vec![need(&TEXT, None)?],
+            names => names.iter().map(|name| need(&TEXT, Some(name))).collect::<Result<_, _>>()?,
+        };
+        let transcript = self.transcript.as_ref().map(|name| need(&TRANSCRIPT, name.as_ref())).transpose()?;
+        let audio = if transcript.is_some() { None } else { find(&AUDIO, self.audio.as_ref())? };
+        if let Some(column) = transcript.as_ref().or(audio.as_ref()).filter(|_| text.len() > 1) {
+            return Err(format!(
+                "the one column {column:?} cannot go with several text columns; name just one with --text-column"
+            ));
+        }
+        let used: Vec<_> = text.iter().chain(&transcript).collect();
+        if let Some((_, column)) = used.iter().enumerate().find(|(index, column)| used[..*index].contains(column)) {
+            return Err(format!("the column {column:?} is named twice"));
+        }
+        let (format, charset, id) = (table.format.clone(), table.charset.clone(), find(&ID, self.id.as_ref())?);
+        Ok(Layout { format, charset, columns: columns.clone(), text, id, audio, transcript })
     }
 }
 
 impl Layout {
     /// The columns that an export does not already give under the same name.
     pub fn own_columns(&self) -> impl Iterator<Item = &String> {
-        let given = |column: &String, role: Option<&String>, name| role == Some(column) && simplify(column) == name;
-        self.columns
-            .iter()
-            .filter(move |column| !given(column, Some(&self.text), "text") && !given(column, self.id.as_ref(), "id"))
+        let text = self.text.first().filter(|_| self.text.len() == 1);
+        let given = [(text, "text"), (self.id.as_ref(), "id"), (self.transcript.as_ref(), "asr_text")];
+        self.columns.iter().filter(move |column| {
+            !given.iter().any(|(role, name)| *role == Some(column) && simplify(column) == simplify(name))
+        })
+    }
+
+    /// The column that a user means by `name`.
+    pub fn column(&self, name: &str) -> Option<&String> {
+        let exact = self.columns.iter().find(|column| *column == name);
+        exact.or_else(|| self.columns.iter().find(|column| simplify(column) == simplify(name)))
     }
 }
 

@@ -1,23 +1,49 @@
 //! A file's rows and columns, before any column is given a role.
 
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 
 use super::fields::Fields;
-use super::roles::Wanted;
-use super::{delimited, encoding, json};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// A file's kind, with what it takes to write another like it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     Txt,
-    Csv { delimiter: char },
+    Csv {
+        delimiter: char,
+        /// Whatever stands before the header.
+        #[serde(default)]
+        above: String,
+    },
     Jsonl,
+    Json {
+        /// The key that holds the array, where the file is an object.
+        key: Option<String>,
+    },
+    Xlsx {
+        sheet: String,
+        above: Vec<Vec<String>>,
+        /// The columns whose ISO 8601 strings were date cells.
+        dates: Vec<String>,
+    },
+}
+
+/// How a file's text was encoded.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Charset {
+    pub name: String,
+    pub bom: bool,
+}
+
+impl Default for Charset {
+    fn default() -> Self {
+        Self { name: "UTF-8".into(), bom: false }
+    }
 }
 
 pub struct Table {
     pub format: Format,
+    pub charset: Charset,
     pub columns: Vec<String>,
     pub rows: Vec<Row>,
 }
@@ -50,25 +76,7 @@ impl Row {
 
 impl Table {
     pub fn new(format: Format) -> Self {
-        Self { format, columns: Vec::new(), rows: Vec::new() }
-    }
-
-    pub fn parse(bytes: &[u8], path: &Path, encoding: Option<&str>, wanted: &Wanted) -> Result<Self, String> {
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let read: fn(&str, &Wanted) -> Result<Self, String> = match extension.as_str() {
-            "txt" => |text, _| Ok(Self::of_lines(lines(text))),
-            "csv" => |text, wanted| delimited::read(text, b',', wanted),
-            "tsv" => |text, wanted| delimited::read(text, b'\t', wanted),
-            "jsonl" | "ndjson" => |text, _| json::read_lines(text),
-            _ => return Err("its name does not end in .txt, .csv, .tsv or .jsonl".into()),
-        };
-        let (text, damaged) = encoding::decode(bytes, encoding, &path.display().to_string())?;
-        let mut table = read(&text, wanted)?;
-        for row in table.rows.iter_mut().filter(|row| damaged && row.json.contains('\u{FFFD}')) {
-            let cause = "it has bytes that are not valid in the file's encoding".into();
-            row.fault = Some(Box::new(Fault { cause, raw: row.json.to_string() }));
-        }
-        Ok(table)
+        Self { format, charset: Charset::default(), columns: Vec::new(), rows: Vec::new() }
     }
 
     pub fn of_lines<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Self {
@@ -77,7 +85,7 @@ impl Table {
             fields.push("text", text);
             Row::new(line, &fields)
         };
-        Self { format: Format::Txt, columns: vec!["text".into()], rows: lines.map(row).collect() }
+        Self { columns: vec!["text".into()], rows: lines.map(row).collect(), ..Self::new(Format::Txt) }
     }
 }
 

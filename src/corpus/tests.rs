@@ -14,6 +14,23 @@ fn summary(name: &str, bytes: impl AsRef<[u8]>) -> String {
         .map_or_else(|error| error.to_string(), |rows| rows.into_iter().map(show).collect::<Vec<_>>().join(" "))
 }
 
+/// Sheets from comma-separated text. Cells that are plain numbers become number cells.
+fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    for (name, text) in sheets {
+        let sheet = book.add_worksheet().set_name(*name).unwrap();
+        for (row, line) in (0..).zip(text.lines()) {
+            for (column, cell) in (0..).zip(line.split(',')) {
+                match cell.parse::<f64>() {
+                    Ok(number) if number.to_string() == cell => sheet.write(row, column, number).unwrap(),
+                    _ => sheet.write(row, column, cell).unwrap(),
+                };
+            }
+        }
+    }
+    book.save_to_buffer().unwrap()
+}
+
 const CLEAN: &str = "id,text\n007,我現在在銀行，前面是餐廳\n8,後面是公館捷運站的出口\n";
 const EXPECTED: &str = "007=我現在在銀行，前面是餐廳 8=後面是公館捷運站的出口";
 
@@ -41,6 +58,14 @@ fn every_way_of_saving_a_table_reads_the_same() {
         ("other-names.csv", CLEAN.replace("id,text", "Sample ID,sentence").into()),
         ("joined.csv", CLEAN.replace("\n8", "\nid,text\n8").into()),
         ("rows.jsonl", jsonl.into()),
+        ("lines.json", jsonl.into()),
+        ("array.json", format!("[\n{}\n]", jsonl.replace("\r\n\r\n", ",\n")).into()),
+        ("wrapped.json", format!("{{\n\"data\": [{}]}}", jsonl.replace("\r\n\r\n", ",")).into()),
+        ("excel-unicode.txt", CLEAN.replace(',', "\t").into()),
+        ("book.xlsx", workbook(&[("Notes", "nothing here"), ("Data", &format!("測試集\n\n{CLEAN}"))])),
+        ("stdin", CLEAN.into()),
+        ("stdin", jsonl.into()),
+        ("stdin", workbook(&[("Data", CLEAN)])),
     ];
     let wrong: Vec<_> =
         forms.iter().map(|(name, bytes)| (name, summary(name, bytes))).filter(|(_, got)| got != EXPECTED).collect();
@@ -88,7 +113,12 @@ fn a_bad_row_is_faulty_alone_and_says_where() {
 
 #[test]
 fn a_file_that_cannot_be_trusted_is_refused_with_the_remedy() {
-    let cases: [(&str, &[u8], &str); 10] = [
+    let two_sheets = workbook(&[("One", CLEAN), ("Two", CLEAN)]);
+    let cases: [(&str, &[u8], &str); 14] = [
+        ("a.xlsx", &two_sheets, "name one with --sheet"),
+        ("a.xlsx", b"text", "not a readable workbook"),
+        ("a.json", b"[{\"text\": 1},\n{", "line 2"),
+        ("stdin", b"n,words\n1,a", "--input-format"),
         (
             "a.csv",
             b"id,words\n1,a",
@@ -102,7 +132,7 @@ fn a_file_that_cannot_be_trusted_is_refused_with_the_remedy() {
         ("a.csv", b"id,text\n", "no rows"),
         ("a.txt", b"\n \n", "no rows"),
         ("a.txt", b"\xBB\xC8\xA6\xE6", "--encoding"),
-        ("a.pdf", b"text", ".txt"),
+        ("a.pdf", b"text", "--input-format"),
     ];
     for (name, bytes, cause) in cases {
         let error = summary(name, bytes);
@@ -111,9 +141,20 @@ fn a_file_that_cannot_be_trusted_is_refused_with_the_remedy() {
 }
 
 #[test]
+fn several_text_columns_give_an_utterance_for_each_that_is_filled() {
+    let options = ReadOptions { text_columns: vec!["q".into(), "context".into()], ..Default::default() };
+    let corpus = Corpus::parse("id,context,q\n1,甲,乙\n2,,丙\n3,,".into(), Path::new("a.csv"), &options).unwrap();
+    let seen: Vec<_> = corpus
+        .utterances()
+        .map(|row| format!("{} {} {} {}", row.id, row.part, row.text, row.fault.is_some()))
+        .collect();
+    assert_eq!(seen, ["1 q 乙 false", "1 context 甲 false", "2 q 丙 false", "3 q  true"]);
+}
+
+#[test]
 fn options_settle_what_the_file_leaves_open() {
     let options = ReadOptions {
-        text_column: Some("Q".into()),
+        text_columns: vec!["Q".into()],
         id_column: Some("n".into()),
         encoding: Some("big5".into()),
         ..Default::default()

@@ -5,6 +5,7 @@ mod numbers;
 pub mod numerals;
 mod readings;
 mod script;
+pub mod sound;
 mod syllable;
 
 pub use front_end::{Token, read};

@@ -1,6 +1,6 @@
 //! Digits as people say them: 12號 is 十二號, 2025年 is 二零二五年, 2個 is 兩個.
 
-const DIGITS: [char; 10] = ['零', '一', '二', '三', '四', '五', '六', '七', '八', '九'];
+pub const DIGITS: [char; 10] = ['零', '一', '二', '三', '四', '五', '六', '七', '八', '九'];
 
 /// Words that count things, before which 2 is 兩. 號, 樓, 月 and the like name one thing and take 二.
 const MEASURES: &str = "個位名人隻條張本件台臺輛家間杯碗瓶份次天週歲點塊元種篇顆支雙層倍秒百千萬億";

@@ -1,9 +1,14 @@
 //! Finds numbers in text and writes them as digits, so that 十二號 and 12號 compare equal.
 
+use super::numbers::DIGITS;
+
 /// The digits of the number that `text` starts with, and how many characters it took.
 ///
 /// 百, 千 and 萬 count only after a digit: 百貨 and 千萬別 hold no number.
 pub fn leading_number(text: &[char]) -> Option<(String, usize)> {
+    if !text.first().is_some_and(|&c| digit(c).is_some() || matches!(c, '十' | '百')) {
+        return None;
+    }
     // 百分之五 is written 5%, and the sign is punctuation.
     if let ['百', '分', '之', rest @ ..] = text {
         let hundred = || (rest.first() == Some(&'百')).then(|| ("100".to_owned(), 1));
@@ -14,8 +19,14 @@ pub fn leading_number(text: &[char]) -> Option<(String, usize)> {
 
 fn plain(text: &[char]) -> Option<(String, usize)> {
     let (value, length) = with_units(text);
+    let run: Vec<u128> = text.iter().map_while(|&c| digit(c)).take(17).collect();
+    let in_full = run.iter().fold(0, |value, digit| value * 10 + digit);
+    // A round number of 億 keeps that character. Whisper often hears 1 as 億, which is one error, not eight.
+    let in_yi = |value: u128| (value > 0 && value.is_multiple_of(YI)).then(|| format!("{}亿", value / YI));
     if length > 0 {
-        return Some((value.to_string(), length));
+        return Some((in_yi(value).unwrap_or_else(|| value.to_string()), length));
+    } else if let Some(digits) = in_yi(in_full).filter(|_| run[0] > 0) {
+        return Some((digits, run.len()));
     }
     digit(*text.first()?).map(|digit| (digit.to_string(), 1))
 }
@@ -25,7 +36,7 @@ fn digit(c: char) -> Option<u128> {
         '0'..='9' => c.to_digit(10).map(u128::from),
         '〇' | '○' => Some(0),
         '兩' | '两' => Some(2),
-        _ => "零一二三四五六七八九".chars().position(|han| han == c).map(|value| value as u128),
+        _ => DIGITS.iter().position(|&han| han == c).map(|value| value as u128),
     }
 }
 
@@ -35,12 +46,13 @@ fn unit(c: char) -> Option<u128> {
         '百' => Some(100),
         '千' => Some(1000),
         '萬' | '万' => Some(MYRIAD),
-        '億' | '亿' => Some(MYRIAD * MYRIAD),
+        '億' | '亿' => Some(YI),
         _ => None,
     }
 }
 
 const MYRIAD: u128 = 10_000;
+const YI: u128 = MYRIAD * MYRIAD;
 
 /// Reads a number that has at least one unit. Returns a length of 0 if there is none.
 fn with_units(text: &[char]) -> (u128, usize) {
@@ -113,7 +125,10 @@ mod tests {
             ("兩萬五", "25000"),
             ("3萬", "30000"),
             ("12萬3456", "123456"),
-            ("一萬億", "1000000000000"),
+            ("一萬億", "10000亿"),
+            ("一億兩千萬", "120000000"),
+            ("198億", "198亿"),
+            ("300000000", "3亿"),
             ("二十三十", "2030"),
             ("百分之五十", "50"),
             ("百分之百", "100"),
@@ -129,7 +144,7 @@ mod tests {
 
         #[test]
         fn a_spelt_number_folds_back_to_its_digits(digits in "[1-9](0|0|[0-9]){0,11}") {
-            prop_assert_eq!(fold(&cardinal(digits.parse().unwrap())), digits);
+            prop_assert_eq!(fold(&cardinal(digits.parse().unwrap())), fold(&digits));
         }
 
         #[test]

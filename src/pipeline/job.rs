@@ -207,9 +207,7 @@ impl Job {
 
     async fn plan(self, path: &Path, database: Option<&Database>) -> Result<(Arc<Stages>, Option<Run>)> {
         let Self { corpus, name, voices, asr, seed, limit, .. } = self;
-        if name.trim().is_empty() {
-            return Err(Error::Input("a run's name cannot be empty".into()));
-        }
+
         let voices = voices.map_or_else(|| Voice::find(Voice::DEFAULT).map(|voice| vec![voice]), Ok)?;
         let engines = (voices.clone(), Arc::clone(&asr));
         let settings = blocking(move || settings::of(&engines.0, &*engines.1, seed)).await?;

@@ -2,6 +2,7 @@
 
 mod estimate;
 mod job;
+pub(crate) mod pairs;
 mod plan;
 mod pool;
 mod settings;

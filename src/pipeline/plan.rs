@@ -14,6 +14,7 @@ use crate::tts::Voice;
 /// A take to make.
 #[derive(Clone, Copy)]
 pub struct Todo {
+    /// An index into the corpus's utterances.
     pub row: usize,
     /// An index into the job's voices, or `None` for a recording.
     pub voice: Option<u16>,
@@ -26,9 +27,9 @@ pub struct Plan {
     /// Takes that are stored and still hold.
     pub done: u64,
     pub changes: Changes,
-    /// The rows to write, and the ids of stored rows to delete first.
+    /// The rows to write, and the ids and parts of stored rows to delete first.
     pub put: Vec<usize>,
-    pub drop: Vec<String>,
+    pub drop: Vec<(String, String)>,
     /// The hash of each row's recording, where it could be read.
     pub recordings: HashMap<usize, String>,
 }
@@ -69,8 +70,8 @@ struct Known {
     failed: Vec<Option<u16>>,
 }
 
-/// The rows that a run has, by id. `None` for a new run.
-pub struct Stored(Option<HashMap<String, Known>>);
+/// The rows that a run has, by id and part. `None` for a new run.
+pub struct Stored(Option<HashMap<(String, String), Known>>);
 
 impl Stored {
     pub async fn read(run: Option<(&Database, &Run)>, voices: &[Voice]) -> Result<Self> {
@@ -91,7 +92,7 @@ impl Stored {
                 done: indices(done),
                 failed: indices(failed),
             };
-            rows.insert(utterance.id, known);
+            rows.insert((utterance.id, utterance.part), known);
         };
         database.each_utterance(run, keep).await?;
         Ok(Self(Some(rows)))
@@ -105,7 +106,8 @@ impl Plan {
         let is_new = stored.0.is_none();
         let mut stored = stored.0.unwrap_or_default();
         for (row, utterance) in corpus.utterances().enumerate() {
-            let known = plan.compare(corpus, row, &utterance, stored.remove(&utterance.id));
+            let known =
+                plan.compare(corpus, row, &utterance, stored.remove(&(utterance.id.clone(), utterance.part.clone())));
             let (done, failed) = known.map(|known| (known.done, known.failed)).unwrap_or_default();
             plan.done += done.len() as u64;
             let wanted: Vec<_> =
@@ -151,7 +153,7 @@ impl Plan {
             self.put.push(row);
         }
         if !holds {
-            self.drop.push(now.id.clone());
+            self.drop.push((now.id.clone(), now.part.clone()));
         }
         holds.then_some(known)
     }

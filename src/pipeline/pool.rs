@@ -115,7 +115,7 @@ impl Pool {
                     }
                 }
                 let voice = self.shared.stages.voice(todo).map(|voice| voice.name.clone());
-                records.push(Record { id: utterance.id, voice, outcome });
+                records.push(Record { id: utterance.id, part: utterance.part, voice, outcome });
             }
             if let Err(error) = database.save(run, &records).await {
                 return Status::Stopped(error.to_string());

@@ -12,8 +12,8 @@ use crate::audio::{self, Clip, Shelf};
 use crate::corpus::{Corpus, Utterance};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::score::{Norm, Score, flags};
-use crate::store::{Failure, Take};
+use crate::score::{Norm, Score};
+use crate::store::{Failure, Heard, Take};
 use crate::threads::panic_message;
 use crate::tts::{Spoken, Voice};
 
@@ -98,14 +98,10 @@ impl Stages {
     pub fn hear(&self, utterance: &Utterance, sound: Sound, backend: &str) -> Attempt<Take> {
         attempt("transcribe", || {
             let asr_text = self.asr.transcribe(&sound.clip.samples())?;
-            Ok(Take {
-                score: Score::of(&utterance.text, &asr_text, Norm::Standard)?,
-                flags: [sound.flags, flags::of(&utterance.text, &asr_text)?].concat(),
-                asr_text,
-                audio_sha256: sound.sha256,
-                seconds: sound.clip.seconds(),
-                backend: backend.to_owned(),
-            })
+            let (score, flags) = Score::with_flags(&utterance.text, &asr_text)?;
+            let heard =
+                Heard { audio_sha256: sound.sha256, seconds: sound.clip.seconds(), backend: backend.to_owned() };
+            Ok(Take { asr_text, score, flags: [sound.flags, flags].concat(), heard: Some(heard) })
         })
     }
 }

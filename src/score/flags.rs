@@ -1,7 +1,6 @@
 //! Marks for transcripts that are Whisper's failure rather than its mishearing. They are scored all the same.
 
-use super::Norm;
-use crate::error::Result;
+use super::Unit;
 
 /// Phrases from the subtitles that Whisper learnt on, as `standard` spells them.
 const CREDITS: [&str; 10] = [
@@ -21,17 +20,17 @@ const LOOP_REPEATS: usize = 3;
 const LOOP_CHARS: usize = 8;
 const LONGEST_PHRASE: usize = 60;
 
-pub fn of(reference: &str, transcript: &str) -> Result<Vec<&'static str>> {
-    let (reference, transcript) = (Norm::Standard.text(reference)?, Norm::Standard.text(transcript)?);
-    let (said, heard): (Vec<char>, Vec<char>) = (reference.chars().collect(), transcript.chars().collect());
-    let looping = heard.len() > said.len() && longest_loop(&heard) >= LOOP_CHARS.max(2 * longest_loop(&said));
+/// Takes both texts as `standard` normalises them.
+pub fn of(said: &[Unit], heard: &[Unit]) -> Vec<&'static str> {
+    let (reference, transcript) = (Unit::join(said), Unit::join(heard));
+    let looping = heard.len() > said.len() && longest_loop(heard) >= LOOP_CHARS.max(2 * longest_loop(said));
     let credit = CREDITS.iter().any(|credit| transcript.contains(credit) && !reference.contains(credit));
     let flags = [("empty", heard.is_empty()), ("looping", looping), ("subtitle_credit", credit)];
-    Ok(flags.into_iter().filter_map(|(name, raised)| raised.then_some(name)).collect())
+    flags.into_iter().filter_map(|(name, raised)| raised.then_some(name)).collect()
 }
 
 /// The length of the longest stretch that is one phrase said at least three times in a row.
-fn longest_loop(text: &[char]) -> usize {
+fn longest_loop(text: &[Unit]) -> usize {
     let mut longest = 0;
     for period in 1..=LONGEST_PHRASE.min(text.len() / LOOP_REPEATS) {
         let mut stretch = period;
@@ -47,7 +46,7 @@ fn longest_loop(text: &[char]) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::score::Score;
 
     #[test]
     fn only_what_the_reference_does_not_explain_is_flagged() {
@@ -61,6 +60,9 @@ mod tests {
             ("前面是銀行", "謝謝觀看", "subtitle_credit"),
             ("請打開字幕", "请打开字幕", ""),
         ];
-        assert_eq!(cases.map(|(text, heard, _)| of(text, heard).unwrap().join("|")), cases.map(|case| case.2));
+        assert_eq!(
+            cases.map(|(text, heard, _)| Score::with_flags(text, heard).unwrap().1.join("|")),
+            cases.map(|case| case.2)
+        );
     }
 }

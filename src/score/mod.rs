@@ -1,12 +1,15 @@
 //! How far a transcript is from its reference.
 
 pub mod align;
-pub mod flags;
+pub mod cause;
+pub mod diff;
+mod flags;
 mod norm;
 mod severity;
+pub mod stats;
 
-pub use norm::Norm;
-pub use severity::{Severity, Thresholds};
+pub use norm::{Norm, Unit};
+pub use severity::{Profile, Severity, Thresholds};
 
 use crate::error::Result;
 
@@ -31,8 +34,18 @@ impl Score {
     /// # Ok::<(), mishear::Error>(())
     /// ```
     pub fn of(reference: &str, transcript: &str, norm: Norm) -> Result<Self> {
-        let (reference, transcript) = (norm.apply(reference)?, norm.apply(transcript)?);
-        Ok(Self { errors: align::distance(&reference, &transcript) as u64, ref_chars: reference.len() as u64 })
+        let (reference, transcript) = norm.apply_to_both(reference, transcript)?;
+        Ok(Self::between(&reference, &transcript))
+    }
+
+    pub(crate) fn between(reference: &[Unit], transcript: &[Unit]) -> Self {
+        Self { errors: align::distance(reference, transcript) as u64, ref_chars: reference.len() as u64 }
+    }
+
+    /// The score that is stored, with the transcript's flags.
+    pub(crate) fn with_flags(reference: &str, transcript: &str) -> Result<(Self, Vec<&'static str>)> {
+        let (reference, transcript) = Norm::Standard.apply_to_both(reference, transcript)?;
+        Ok((Self::between(&reference, &transcript), flags::of(&reference, &transcript)))
     }
 
     /// The character error rate, which can pass 1. An empty reference has none.

@@ -32,6 +32,12 @@ pub struct Unit {
     pub source: Range<usize>,
 }
 
+impl Unit {
+    pub fn join(units: &[Self]) -> String {
+        units.iter().map(|unit| unit.c).collect()
+    }
+}
+
 impl PartialEq for Unit {
     fn eq(&self, other: &Self) -> bool {
         self.c == other.c
@@ -57,8 +63,19 @@ impl Norm {
         })
     }
 
+    /// For comparing two texts. Where they are equal already, their script is left unfolded: that is
+    /// the slow step, and it could change neither their length nor their equality.
+    pub(crate) fn apply_to_both(self, a: &str, b: &str) -> Result<(Vec<Unit>, Vec<Unit>)> {
+        if self != Self::Standard {
+            return Ok((self.apply(a)?, self.apply(b)?));
+        }
+        let (a, b) = (surface(a), surface(b));
+        let (a, b) = if a == b { (a, b) } else { (fold_script(a)?, fold_script(b)?) };
+        Ok((fold_numerals(&a), fold_numerals(&b)))
+    }
+
     pub(crate) fn text(self, text: &str) -> Result<String> {
-        Ok(self.apply(text)?.iter().map(|unit| unit.c).collect())
+        Ok(Unit::join(&self.apply(text)?))
     }
 }
 
@@ -128,7 +145,7 @@ fn starts_cluster(c: char) -> bool {
 }
 
 fn fold_script(mut units: Vec<Unit>) -> Result<Vec<Unit>> {
-    let folded = Script::shared()?.fold(&units.iter().map(|unit| unit.c).collect::<String>());
+    let folded = Script::shared()?.fold(&Unit::join(&units));
     units.iter_mut().zip(folded.chars()).for_each(|(unit, c)| unit.c = c);
     Ok(units)
 }

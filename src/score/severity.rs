@@ -35,6 +35,24 @@ impl fmt::Display for Severity {
     }
 }
 
+impl FromStr for Severity {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let found = Self::ALL.into_iter().find(|severity| severity.name() == name);
+        found.ok_or_else(|| {
+            Error::Input(format!("there is no severity {name:?}; use {}", Self::ALL.map(Self::name).join(", ")))
+        })
+    }
+}
+
+/// A published severity distribution.
+#[derive(Debug, Clone, Copy)]
+pub struct Profile {
+    pub name: &'static str,
+    pub counts: [u64; 5],
+}
+
 const MILLION: u64 = 1_000_000;
 
 /// The upper edges of `minor`, `moderate` and `major`, in millionths.
@@ -55,6 +73,13 @@ impl Thresholds {
 
     pub fn edges(self) -> [f64; 3] {
         self.0.map(|edge| edge as f64 / MILLION as f64)
+    }
+
+    /// Whether any number of errors puts a reference of this length in the bucket.
+    pub fn can_reach(self, severity: Severity, ref_chars: u64) -> bool {
+        let most = |index: usize| index.checked_sub(1).map_or(0, |index| self.0[index] * ref_chars / MILLION);
+        matches!(severity, Severity::Perfect | Severity::Severe)
+            || most(severity as usize) > most(severity as usize - 1)
     }
 
     /// The bucket's span in words, such as `up to 0.25`.

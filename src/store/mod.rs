@@ -1,5 +1,6 @@
 //! The SQLite database. All SQL is here.
 
+mod import;
 mod read;
 mod runs;
 mod takes;
@@ -17,9 +18,9 @@ use crate::error::{Error, Result};
 use crate::files::{self, Lock};
 use crate::threads::blocking;
 pub use read::Pair;
-pub(crate) use read::Slot;
-pub(crate) use runs::{Counts, Run, Source};
-pub(crate) use takes::{CLEAN, Failure, Record, Take};
+pub(crate) use read::{Column, Slot};
+pub(crate) use runs::{Run, Source};
+pub(crate) use takes::{CLEAN, Failure, Heard, Record, Take};
 pub(crate) use utterances::{Revision, StoredUtterance};
 
 static MIGRATOR: Migrator = sqlx::migrate!();
@@ -42,6 +43,7 @@ impl Database {
             // A bare `:memory:` or `file:…` would not be taken for a file's name.
             .filename(Path::new(".").join(path))
             .create_if_missing(true)
+            .row_buffer_size(read::ROWS_AT_ONCE)
             .synchronous(SqliteSynchronous::Normal)
             .busy_timeout(Duration::from_secs(120));
         let pool = SqlitePoolOptions::new().max_connections(4).connect_lazy_with(options);
@@ -85,6 +87,9 @@ impl Database {
 
     /// Keeps other processes from working on the same run.
     pub(crate) fn lock_run(&self, name: &str) -> Result<Lock> {
+        if name.trim().is_empty() {
+            return Err(Error::Input("a run's name cannot be empty".into()));
+        }
         Lock::try_take(&self.lock_path(&files::sha256(name)[..16]))?.ok_or_else(|| {
             Error::Conflict(format!(
                 "another process is working on the run {name:?} in {}; wait for it, or stop it",

@@ -8,8 +8,12 @@ use sqlx::sqlite::SqliteRow;
 
 use super::{CLEAN, Database, Failure, Run, Within};
 use crate::audio::Shelf;
-use crate::error::Result;
-use crate::score::{Norm, Score};
+use crate::corpus::Fields;
+use crate::error::{Error, Result};
+use crate::score::{Norm, Score, Severity};
+
+/// Rows cross from SQLite's thread in batches: waking it for each row costs more than reading the row.
+pub(super) const ROWS_AT_ONCE: usize = 2048;
 
 /// A clean text and what the recogniser heard.
 #[derive(Debug, Clone)]
@@ -31,6 +35,9 @@ pub struct Pair {
     pub flags: Vec<String>,
     /// The WAV file that the recogniser heard.
     pub audio: Option<PathBuf>,
+    /// The column that the text came from, where its row has several.
+    pub text_column: Option<String>,
+    pub(crate) seconds: Option<f64>,
     pub(crate) position: u64,
     pub(crate) fields: String,
 }
@@ -41,12 +48,57 @@ impl Pair {
     }
 }
 
-/// One take that a run calls for.
+/// Something that takes can be grouped or filtered by.
+#[derive(Debug, Clone)]
+pub enum Column {
+    Id,
+    Voice,
+    Condition,
+    Severity,
+    Part,
+    Flags,
+    Corpus(String),
+}
+
+impl Column {
+    /// Our own fields come first. A corpus column that shares a name with one is `corpus_NAME`.
+    pub fn find(name: &str, run: &Run) -> Result<Self> {
+        let layout = &run.corpus.layout;
+        Ok(match name {
+            "id" => Self::Id,
+            "voice" => Self::Voice,
+            "condition" => Self::Condition,
+            "severity" => Self::Severity,
+            "text_column" => Self::Part,
+            "flags" => Self::Flags,
+            _ => Self::Corpus(layout.column(name).or_else(|| layout.column(name.strip_prefix("corpus_")?)).cloned().ok_or_else(|| {
+                Error::Input(format!(
+                    "the run {:?} has no column {name:?}; use voice, condition, severity, flags, text_column or one of {:?}",
+                    run.name, layout.columns
+                ))
+            })?),
+        })
+    }
+
+    pub fn value(&self, pair: &Pair, severity: Severity) -> String {
+        match self {
+            Self::Id => pair.id.clone(),
+            Self::Voice => pair.voice.clone().unwrap_or_default(),
+            Self::Condition => pair.condition.clone(),
+            Self::Severity => severity.to_string(),
+            Self::Part => pair.text_column.clone().unwrap_or_default(),
+            Self::Flags => pair.flags.join("|"),
+            Self::Corpus(column) => Fields::from_json(&pair.fields).text(column),
+        }
+    }
+}
+
+/// One take that a run calls for. Only a finished one has a transcript.
 pub enum Slot {
     Done(Pair),
-    /// The pair has no transcript.
+
     Failed(Pair, Failure),
-    Pending,
+    Pending(Pair),
 }
 
 impl Database {
@@ -64,11 +116,15 @@ impl Database {
         Ok(pairs)
     }
 
-    /// Streams one snapshot of the run, even while it is being written.
     pub(crate) async fn each_slot(&self, run: &Run, mut visit: impl FnMut(Slot) -> Result<()>) -> Result<()> {
+        self.each_batch(run, |slots| slots.into_iter().try_for_each(&mut visit)).await
+    }
+
+    /// Streams one snapshot of the run, even while it is being written.
+    pub(crate) async fn each_batch(&self, run: &Run, mut visit: impl FnMut(Vec<Slot>) -> Result<()>) -> Result<()> {
         let query = "
             SELECT u.id, u.text, u.position, u.fields, v.name,
-                t.asr_text, t.errors, t.ref_chars, t.flags, t.audio_sha256, f.stage, f.reason
+                t.asr_text, t.errors, t.ref_chars, t.flags, t.audio_sha256, f.stage, f.reason, nullif(u.part, ''), t.seconds
             FROM utterances u
             LEFT JOIN voices v ON v.run = u.run AND u.recording IS NULL
             LEFT JOIN takes t ON t.utterance = u.key AND t.voice = coalesce(v.name, '')
@@ -76,9 +132,9 @@ impl Database {
             WHERE u.run = ?
             ORDER BY u.position, u.part, v.name";
         let shelf = self.shelf();
-        let mut rows = sqlx::query(query).bind(run.key).fetch(&self.pool);
-        while let Some(row) = rows.try_next().await.within(self)? {
-            visit(slot(&row, &shelf).within(self)?)?;
+        let mut batches = sqlx::query(query).bind(run.key).fetch(&self.pool).try_chunks(ROWS_AT_ONCE);
+        while let Some(rows) = batches.try_next().await.map_err(|error| error.1).within(self)? {
+            visit(rows.iter().map(|row| slot(row, &shelf)).collect::<sqlx::Result<_>>().within(self)?)?;
         }
         Ok(())
     }
@@ -93,6 +149,8 @@ fn slot(row: &SqliteRow, shelf: &Shelf) -> sqlx::Result<Slot> {
         position: row.try_get(2)?,
         fields: row.try_get(3)?,
         voice: row.try_get(4)?,
+        text_column: row.try_get(12)?,
+        seconds: row.try_get(13)?,
         condition: CLEAN.into(),
         asr_text: optional(5)?.unwrap_or_default().into(),
         score: Score { errors: count(6)?, ref_chars: count(7)? },
@@ -102,6 +160,6 @@ fn slot(row: &SqliteRow, shelf: &Shelf) -> sqlx::Result<Slot> {
     Ok(match (optional(5)?, optional(10)?) {
         (Some(_), _) => Slot::Done(pair),
         (None, Some(stage)) => Slot::Failed(pair, Failure { stage: stage.into(), reason: row.try_get(11)? }),
-        (None, None) => Slot::Pending,
+        (None, None) => Slot::Pending(pair),
     })
 }

@@ -60,6 +60,17 @@ impl Run {
         })
     }
 
+    pub fn voices(&self) -> Vec<&str> {
+        self.settings["voices"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect()
+    }
+
+    pub fn require_voice(&self, voice: &str) -> Result<()> {
+        match self.voices() {
+            voices if voices.contains(&voice) => Ok(()),
+            voices => Err(Error::Input(format!("the run {:?} has no voice {voice:?}, only {voices:?}", self.name))),
+        }
+    }
+
     pub fn provenance(&self) -> Value {
         json!({
             "run": self.name,

@@ -12,6 +12,7 @@ pub const CLEAN: &str = "clean";
 /// What became of one utterance in one voice.
 pub struct Record {
     pub id: String,
+    pub part: String,
     pub voice: Option<String>,
     pub outcome: Result<Take, Failure>,
 }
@@ -20,6 +21,11 @@ pub struct Take {
     pub asr_text: String,
     pub score: Score,
     pub flags: Vec<&'static str>,
+    /// `None` for a pair that was made elsewhere.
+    pub heard: Option<Heard>,
+}
+
+pub struct Heard {
     pub audio_sha256: String,
     pub seconds: f64,
     pub backend: String,
@@ -27,7 +33,7 @@ pub struct Take {
 
 #[derive(Debug, Clone)]
 pub struct Failure {
-    /// `read`, `speak` or `transcribe`.
+    /// `read`, `score`, `speak` or `transcribe`.
     pub stage: String,
     pub reason: String,
 }
@@ -47,8 +53,8 @@ impl Database {
 }
 
 async fn save_one(connection: &mut SqliteConnection, run: &Run, record: &Record) -> sqlx::Result<()> {
-    let find = sqlx::query_scalar("SELECT key FROM utterances WHERE run = ? AND id = ?");
-    let utterance: i64 = find.bind(run.key).bind(&record.id).fetch_one(&mut *connection).await?;
+    let find = sqlx::query_scalar("SELECT key FROM utterances WHERE run = ? AND id = ? AND part = ?");
+    let utterance: i64 = find.bind(run.key).bind(&record.id).bind(&record.part).fetch_one(&mut *connection).await?;
     let keyed =
         |sql: &'static str| sqlx::query(sql).bind(utterance).bind(record.voice.as_deref().unwrap_or("")).bind(CLEAN);
     let insert = match &record.outcome {
@@ -62,9 +68,9 @@ async fn save_one(connection: &mut SqliteConnection, run: &Run, record: &Record)
                 .bind(take.score.ref_chars as i64)
                 .bind(take.score.severity().name())
                 .bind(take.flags.join("|"))
-                .bind(&take.audio_sha256)
-                .bind(take.seconds)
-                .bind(&take.backend)
+                .bind(take.heard.as_ref().map(|heard| &heard.audio_sha256))
+                .bind(take.heard.as_ref().map(|heard| heard.seconds))
+                .bind(take.heard.as_ref().map(|heard| &heard.backend))
         }
         Err(failure) => keyed(
             "INSERT INTO failures (utterance, voice, condition, stage, reason) VALUES (?, ?, ?, ?, ?)

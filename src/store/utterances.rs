@@ -25,8 +25,8 @@ pub struct Revision<'a, Rows> {
     pub settings: &'a Value,
     pub voices: Vec<&'a str>,
     pub corpus: Source,
-    /// The ids of rows to delete first, with their takes.
-    pub drop: &'a [String],
+    /// The ids and parts of utterances to delete first, with their takes.
+    pub drop: &'a [(String, String)],
     /// Rows to add or overwrite, each with its recording's hash.
     pub put: Rows,
 }
@@ -36,7 +36,7 @@ impl Database {
         let query = "
             SELECT id, position, text, fields, recording, recording_sha256,
                 (SELECT json_group_array(voice) FROM takes WHERE utterance = u.key),
-                (SELECT json_group_array(voice) FROM failures WHERE utterance = u.key)
+                (SELECT json_group_array(voice) FROM failures WHERE utterance = u.key), part
             FROM utterances u WHERE run = ?";
         let work = async {
             let mut rows = sqlx::query(query).bind(run.key).fetch(&self.pool);
@@ -50,6 +50,8 @@ impl Database {
                     text: row.try_get(2)?,
                     fields: row.try_get(3)?,
                     recording: row.try_get(4)?,
+                    part: row.try_get(8)?,
+                    transcript: None,
                     fault: None,
                 };
                 visit(StoredUtterance {
@@ -71,11 +73,7 @@ impl Database {
         let Revision { name, settings, voices, corpus, drop, mut put } = revision;
         let work = async {
             let mut transaction = self.begin_write().await?;
-            let query = "
-                INSERT INTO runs (name, settings, corpus) VALUES (?, ?, ?)
-                ON CONFLICT (name) DO UPDATE SET corpus = excluded.corpus RETURNING key";
-            let query = sqlx::query_scalar(query).bind(name).bind(settings.to_string()).bind(json!(corpus).to_string());
-            let run: i64 = query.fetch_one(&mut *transaction).await?;
+            let run = put_run(&mut transaction, name, settings, &corpus).await?;
             for voice in voices {
                 sqlx::query("INSERT OR IGNORE INTO voices VALUES (?, ?)")
                     .bind(run)
@@ -83,10 +81,11 @@ impl Database {
                     .execute(&mut *transaction)
                     .await?;
             }
-            for id in drop {
-                sqlx::query("DELETE FROM utterances WHERE run = ? AND id = ?")
+            for (id, part) in drop {
+                sqlx::query("DELETE FROM utterances WHERE run = ? AND id = ? AND part = ?")
                     .bind(run)
                     .bind(id)
+                    .bind(part)
                     .execute(&mut *transaction)
                     .await?;
             }
@@ -103,17 +102,37 @@ impl Database {
     }
 }
 
+/// Creates the run or notes its corpus anew, and returns its key.
+pub(super) async fn put_run(
+    connection: &mut SqliteConnection,
+    name: &str,
+    settings: &Value,
+    corpus: &Source,
+) -> sqlx::Result<i64> {
+    let query = "
+        INSERT INTO runs (name, settings, corpus) VALUES (?, ?, ?)
+        ON CONFLICT (name) DO UPDATE SET corpus = excluded.corpus RETURNING key";
+    sqlx::query_scalar(query)
+        .bind(name)
+        .bind(settings.to_string())
+        .bind(json!(corpus).to_string())
+        .fetch_one(connection)
+        .await
+}
+
 async fn put_rows(
     connection: &mut SqliteConnection,
     run: i64,
     rows: Vec<(Utterance, Option<String>)>,
 ) -> sqlx::Result<()> {
-    let mut query =
-        QueryBuilder::new("INSERT INTO utterances (run, id, position, text, fields, recording, recording_sha256) ");
+    let mut query = QueryBuilder::new(
+        "INSERT INTO utterances (run, id, part, position, text, fields, recording, recording_sha256) ",
+    );
     query.push_values(rows, |mut values, (row, sha256)| {
         values
             .push_bind(run)
             .push_bind(row.id)
+            .push_bind(row.part)
             .push_bind(row.position as i64)
             .push_bind(row.text)
             .push_bind(row.fields);

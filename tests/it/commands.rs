@@ -3,55 +3,14 @@
 use serde_json::json;
 
 use crate::harness::Folder;
-use crate::stand_ins::Engines;
 
 /// A run of four takes: perfect, minor, major and severe.
-fn with_a_run() -> Folder {
-    let folder = Folder::new();
+pub fn with_a_run() -> Folder {
     let corpus = r#"{"id":"007","text":"前面是銀行","cer":1.50,"tags":["a"]}
         {"id":"b","text":"我現在在，飲料店的前面"}
         {"id":"=1+1","text":"書店"}
         {"id":"d","text":"聽不見"}"#;
-    assert_eq!(folder.write("a.jsonl", corpus).job("a.jsonl", |job| Engines::default().install(job)).unwrap().takes, 4);
-    folder
-}
-
-#[test]
-fn audit_gives_corpus_and_mean_cer_and_the_buckets() {
-    let folder = with_a_run();
-    let audit = folder.ok("audit --json").says("\"a\"").json();
-    assert_eq!((&audit["takes"], &audit["failed"], &audit["corpus_cer"]), (&json!(4), &json!(0), &json!(0.25)));
-    assert!((audit["mean_cer"].as_f64().unwrap() - 0.4).abs() < 1e-12);
-    assert_eq!(audit["severity"], json!({ "perfect": 1, "minor": 1, "moderate": 0, "major": 1, "severe": 1 }));
-    assert_eq!(audit["flags"], json!({ "empty": 1 }));
-    assert_eq!(folder.ok("audit --json --norm strict").json()["ref_chars"], 21);
-    assert_eq!(folder.ok("audit --json --thresholds 0.05,0.5,1").json()["severity"]["moderate"], 2);
-    folder.ok("audit").prints("standard@1").prints("0.2500").prints("25.0%  ██████████\n");
-}
-
-#[test]
-fn export_gives_our_fields_then_the_corpus_own() {
-    let folder = with_a_run();
-    let expected = concat!(
-        r#"{"id":"007","position":1,"text":"前面是銀行","asr_text":"前面是銀行","cer":0.0,"errors":0,"ref_chars":5,"#,
-        r#""severity":"perfect","voice":"stand-in","condition":"clean","flags":[],"norm":"standard@1","#,
-        r#""corpus_cer":1.50,"tags":["a"]}"#
-    );
-    assert_eq!(folder.ok("export --format jsonl").stdout.lines().next(), Some(expected));
-    let csv = folder.ok("export --format csv").says("--spreadsheet").prints("\n=1+1,3,");
-    csv.prints("flags,norm,corpus_cer,tags\n").prints("d,4,聽不見,,1.0,3,3,severe,stand-in,clean,empty,standard@1,,\n");
-    folder.ok("export --format csv --spreadsheet").prints("\u{FEFF}id,").prints("\n'=1+1,3,");
-}
-
-#[test]
-fn an_export_to_a_path_has_its_provenance_and_overwrites_nothing_unasked() {
-    let folder = with_a_run();
-    folder.ok("export --out out/a.csv");
-    assert!(folder.read("out/a.csv").starts_with("id,position,"));
-    let provenance: serde_json::Value = serde_json::from_str(&folder.read("out/a.csv.provenance.json")).unwrap();
-    assert_eq!((&provenance["builds"][0]["backend"], &provenance["export"]["takes"]), (&json!("cpu"), &json!(4)));
-    folder.run("export --out out/a.csv").exits(2).says("--force");
-    folder.ok("export --out out/a.csv --force");
+    Folder::with_run("a.jsonl", corpus)
 }
 
 #[test]

@@ -8,6 +8,8 @@ use std::process::{Child, ChildStderr, Command, Stdio};
 use mishear::{Corpus, Database, Job, Outcome};
 use serde_json::Value;
 
+use crate::stand_ins::Engines;
+
 pub struct Folder {
     folder: tempfile::TempDir,
     /// Whether the user's model cache, and the network, are within reach.
@@ -102,6 +104,15 @@ impl Folder {
     pub fn job(&self, corpus: &str, configure: impl FnOnce(Job) -> Job) -> mishear::Result<Outcome> {
         let job = configure(Job::new(Corpus::read(self.path(corpus))?));
         self.database(async |database| job.run(database).await)
+    }
+
+    /// Saves a corpus and runs it to the end with the stand-in engines.
+    #[track_caller]
+    pub fn with_run(name: &str, content: impl AsRef<[u8]>) -> Self {
+        let folder = Self::new();
+        folder.write(name, content);
+        assert_eq!(folder.job(name, |job| Engines::default().install(job)).unwrap().pending, 0);
+        folder
     }
 
     pub fn database<T>(&self, work: impl AsyncFnOnce(&Database) -> mishear::Result<T>) -> mishear::Result<T> {

@@ -1,9 +1,12 @@
 //! Tests of the whole product, in one binary so that it is linked once.
 #![cfg(test)]
 
+mod audit;
 mod commands;
+mod export;
 mod harness;
 mod job;
 mod real_models;
 mod reference_data;
+mod score;
 mod stand_ins;

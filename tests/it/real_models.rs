@@ -47,5 +47,5 @@ fn each_signal_stops_a_run_cleanly() {
         folder.start("run a.txt --jobs 1").signal_after(" left", signal).exits(130).says("the same command resumes");
         assert!(folder.sql("SELECT id FROM pairs").len() >= round);
     }
-    folder.ok("audit").prints("0 failed").prints("UNFINISHED");
+    folder.ok("audit").prints(", 0 failed").prints("UNFINISHED");
 }

@@ -1,0 +1,201 @@
+//! Two runs of the same texts, take against take.
+
+use std::collections::{BTreeSet, HashMap};
+
+use serde_json::{Value, json};
+
+use super::json::{buckets, identify, join};
+use super::ranking::Ranking;
+use super::{diff, name_of};
+use crate::error::{Error, Result};
+use crate::report::{Report, Table, counted, interval, rate};
+use crate::score::stats::{Estimate, Ratios};
+use crate::score::{Norm, Score, Severity, Thresholds};
+use crate::store::{Database, Pair, Run, Slot};
+
+/// A run, or one voice of it.
+pub struct Side {
+    pub run: Run,
+    pub voice: Option<String>,
+}
+
+pub struct Options {
+    pub norm: Norm,
+    pub thresholds: Thresholds,
+    pub seed: u64,
+    pub top: usize,
+}
+
+pub struct Comparison {
+    options: Options,
+    names: [String; 2],
+    pairs: u64,
+    /// Takes of each side that the other lacks, and takes that failed or are still to make.
+    unpaired: [u64; 2],
+    missing: [u64; 2],
+    scores: [Score; 2],
+    /// The second less the first, in corpus CER and in mean CER.
+    differences: [Estimate; 2],
+    /// From the first's bucket to the second's.
+    transitions: [[u64; 5]; 5],
+    better: u64,
+    worse: u64,
+    moved: Ranking<[(Pair, Score); 2]>,
+}
+
+impl Side {
+    fn name(&self) -> String {
+        self.voice.as_ref().map_or(self.run.name.clone(), |voice| format!("{} {voice}", self.run.name))
+    }
+
+    fn voices(&self) -> Result<BTreeSet<&str>> {
+        let all = self.run.voices();
+        self.voice.as_ref().map_or(Ok(all.iter().copied().collect()), |voice| {
+            self.run.require_voice(voice).map(|()| [voice.as_str()].into())
+        })
+    }
+
+    /// Visits its finished takes, and returns the number of the others.
+    async fn each(&self, database: &Database, mut visit: impl FnMut(Pair) -> Result<()>) -> Result<u64> {
+        let mut missing = 0;
+        let chosen = |pair: &Pair| self.voice.is_none() || pair.voice.is_none() || pair.voice == self.voice;
+        let slot = |slot| match slot {
+            Slot::Done(pair) if chosen(&pair) => visit(Pair { fields: String::new(), audio: None, ..pair }),
+            Slot::Done(pair) | Slot::Failed(pair, _) | Slot::Pending(pair) => {
+                missing += u64::from(chosen(&pair));
+                Ok(())
+            }
+        };
+        database.each_slot(&self.run, slot).await?;
+        Ok(missing)
+    }
+}
+
+impl Comparison {
+    pub async fn of(database: &Database, [first, second]: [Side; 2], options: Options) -> Result<Self> {
+        let (ours, theirs) = (first.voices()?, second.voices()?);
+        let by_voice = ours.len().max(theirs.len()) > 1;
+        if by_voice && ours != theirs {
+            return Err(Error::Input(format!(
+                "takes in the voices {ours:?} cannot be paired with {theirs:?}; choose with --voice"
+            )));
+        }
+        let key = |pair: &Pair| (pair.id.clone(), pair.text_column.clone(), pair.voice.clone().filter(|_| by_voice));
+        let mut comparison = Self {
+            names: [first.name(), second.name()],
+            pairs: 0,
+            unpaired: [0; 2],
+            missing: [0; 2],
+            scores: Default::default(),
+            differences: Default::default(),
+            transitions: Default::default(),
+            better: 0,
+            worse: 0,
+            moved: Ranking::new(options.top),
+            options,
+        };
+        let (mut waiting, mut ratios) = (HashMap::new(), Ratios::default());
+        let keep = |pair| {
+            waiting.insert(key(&pair), pair);
+            Ok(())
+        };
+        let first_missing = first.each(database, keep).await?;
+        let second_missing =
+            second.each(database, |pair| comparison.add(waiting.remove(&key(&pair)), pair, &mut ratios)).await?;
+        if comparison.pairs == 0 {
+            let [first, second] = &comparison.names;
+            return Err(Error::Input(format!("the runs {first:?} and {second:?} have no id with a take in both")));
+        }
+        (comparison.unpaired[0], comparison.missing) = (waiting.len() as u64, [first_missing, second_missing]);
+        comparison.differences = ratios.estimate(comparison.options.seed);
+        Ok(comparison)
+    }
+
+    fn add(&mut self, first: Option<Pair>, second: Pair, ratios: &mut Ratios) -> Result<()> {
+        let Some(first) = first else {
+            self.unpaired[1] += 1;
+            return Ok(());
+        };
+        if first.text != second.text {
+            let [a, b] = &self.names;
+            return Err(Error::Input(format!(
+                "the id {:?} is {:?} in {a:?} but {:?} in {b:?}; only runs of the same texts can be compared",
+                first.id, first.text, second.text
+            )));
+        }
+        let (a, b) = (first.score_under(self.options.norm)?, second.score_under(self.options.norm)?);
+        let (more, characters) = (b.errors as f64 - a.errors as f64, a.ref_chars as f64);
+        ratios.add(&first.text, [more, characters, more / characters, 1.0]);
+        self.pairs += 1;
+        self.scores[0] += a;
+        self.scores[1] += b;
+        self.better += u64::from(more < 0.0);
+        self.worse += u64::from(more > 0.0);
+        self.transitions[self.options.thresholds.bucket(a) as usize][self.options.thresholds.bucket(b) as usize] += 1;
+        if a != b {
+            self.moved.offer(more.abs() / characters, [(first, a), (second, b)]);
+        }
+        Ok(())
+    }
+
+    pub fn to_json(&self) -> Value {
+        let side = |index: usize| json!({ "run": self.names[index], "corpus_cer": self.scores[index].cer(), "unpaired": self.unpaired[index], "failed_or_pending": self.missing[index] });
+        let moved = self.moved.iter().map(|takes| {
+            let take = |(pair, score): &(Pair, Score)| json!({ "asr_text": pair.asr_text, "cer": score.cer() });
+            join([identify(&takes[0].0), json!({ "first": take(&takes[0]), "second": take(&takes[1]) })])
+        });
+        let [corpus, mean] = self.differences;
+        json!({
+            "norm": self.options.norm.to_string(),
+            "pairs": self.pairs,
+            "first": side(0),
+            "second": side(1),
+            "corpus_cer_difference": corpus.value,
+            "corpus_cer_difference_interval": corpus.interval,
+            "mean_cer_difference": mean.value,
+            "mean_cer_difference_interval": mean.interval,
+            "better": self.better,
+            "worse": self.worse,
+            "transitions": buckets(self.transitions.map(buckets)),
+            "moved": moved.collect::<Value>(),
+        })
+    }
+
+    pub fn to_report(&self) -> Result<Report> {
+        let ([first, second], norm, mut report) = (&self.names, self.options.norm, Report::default());
+        report.note(format!(
+            "{} paired. From {first} to {second}, {} got better and {} worse.",
+            counted(self.pairs, "take"),
+            self.better,
+            self.worse
+        ));
+        for (name, (unpaired, missing)) in self.names.iter().zip(self.unpaired.into_iter().zip(self.missing)) {
+            if unpaired + missing > 0 {
+                report.warn(format!("Left out of {name}: {unpaired} with no partner, {missing} failed or unfinished."));
+            }
+        }
+        let mut table = Table::new(["", ">CER", ">95% interval"]);
+        self.names
+            .iter()
+            .zip(self.scores)
+            .for_each(|(name, score)| table.row([name.clone(), rate(score.cer()), String::new()]));
+        for (name, estimate) in ["corpus difference", "mean difference"].into_iter().zip(self.differences) {
+            table.row([name.into(), format!("{:+.4}", estimate.value.unwrap_or(0.0)), interval(estimate)]);
+        }
+        report.table(format!("Character error rate ({norm})"), table);
+
+        let mut table =
+            Table::new([String::new()].into_iter().chain(Severity::ALL.map(|severity| format!(">{severity}"))));
+        for (severity, counts) in Severity::ALL.into_iter().zip(self.transitions) {
+            table.row([severity.to_string()].into_iter().chain(counts.map(|count| count.to_string())));
+        }
+        report.table(format!("Severity, {first} in rows and {second} in columns ({norm})"), table);
+
+        let takes = self.moved.iter().flat_map(|takes| self.names.iter().zip(takes));
+        let diffs = takes.map(|(name, (pair, score))| {
+            diff(format!("{}  in {name}  CER {}", name_of(pair), rate(score.cer())), pair, norm)
+        });
+        report.diffs(format!("Moved most ({norm})"), diffs.collect::<Result<_>>()?);
+        Ok(report)
+    }
+}

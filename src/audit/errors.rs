@@ -1,0 +1,67 @@
+//! Errors counted by kind, by cause, and by the characters confused.
+
+use std::collections::HashMap;
+
+use crate::error::Result;
+use crate::score::Norm;
+use crate::score::align::Edit;
+use crate::score::cause::{self, Cause};
+use crate::score::diff::{Alignment, Step};
+use crate::store::Pair;
+
+#[derive(Default)]
+pub struct Errors {
+    /// By [`Edit`].
+    pub edits: [u64; 4],
+    /// By [`Cause`].
+    pub causes: [u64; Cause::ALL.len()],
+    /// Keyed by the normalised characters, so that 電 and 电 count together where they are equal.
+    confusions: HashMap<(char, char), Confusion>,
+}
+
+/// One character heard as another, spelt as it was first met.
+pub struct Confusion {
+    pub said: String,
+    pub heard: String,
+    pub cause: Cause,
+    pub count: u64,
+}
+
+/// One error, with the characters confused if it is a substitution.
+pub struct Finding {
+    edit: Edit,
+    cause: Cause,
+    confusion: Option<((char, char), Confusion)>,
+}
+
+pub fn find(pair: &Pair, norm: Norm) -> Result<Vec<Finding>> {
+    let alignment = Alignment::new(&pair.text, &pair.asr_text, norm)?;
+    let finding = |(step, cause): (Step, Cause)| {
+        let (said, heard) = alignment.written(step.said.clone(), step.heard.clone());
+        // A digit of 二十五 has no character of its own.
+        let spelt =
+            |written: &str, c: char| if written.chars().count() == 1 { written.to_owned() } else { c.to_string() };
+        let units = alignment.said[step.said].first().zip(alignment.heard[step.heard].first());
+        let confusion = units.map(|(a, b)| {
+            ((a.c, b.c), Confusion { said: spelt(said, a.c), heard: spelt(heard, b.c), cause, count: 0 })
+        });
+        Finding { edit: step.edit, cause, confusion }
+    };
+    Ok(cause::of_errors(&alignment, norm)?.into_iter().map(finding).collect())
+}
+
+impl Errors {
+    pub fn add(&mut self, finding: Finding) {
+        self.edits[finding.edit as usize] += 1;
+        self.causes[finding.cause as usize] += 1;
+        if let Some((characters, confusion)) = finding.confusion {
+            self.confusions.entry(characters).or_insert(confusion).count += 1;
+        }
+    }
+
+    pub fn commonest(&self, count: usize) -> impl Iterator<Item = &Confusion> {
+        let mut all: Vec<_> = self.confusions.iter().collect();
+        all.sort_unstable_by_key(|(key, confusion)| (std::cmp::Reverse(confusion.count), **key));
+        all.into_iter().take(count).map(|(_, confusion)| confusion)
+    }
+}

@@ -1,0 +1,88 @@
+//! The audit for programs.
+
+use serde_json::{Map, Value, json};
+
+use super::{Audit, QUANTILES, Set};
+use crate::score::align::Edit;
+use crate::score::cause::Cause;
+use crate::score::stats::{self, RESAMPLES};
+use crate::score::{Norm, Score, Severity};
+use crate::store::Pair;
+
+impl Audit {
+    pub fn to_json(&self) -> Value {
+        let (options, tally) = (&self.options, &self.total.tally);
+        let run = |index: &usize| &self.runs[*index].name;
+        let score =
+            |score: Score| json!({ "corpus_cer": score.cer(), "errors": score.errors, "ref_chars": score.ref_chars });
+        let against = options.against.map(|profile| {
+            let distance =
+                (tally.takes > 0).then(|| stats::distance(tally.severity(options.thresholds), profile.counts));
+            json!({ "name": profile.name, "severity": buckets(profile.counts), "distance": distance })
+        });
+        let names: Vec<_> = self.runs.iter().map(|run| run.name.as_str()).collect();
+        let head = json!({ "run": names.join(","), "norm": options.norm.to_string() });
+        let details = json!({
+            "bootstrap": { "seed": options.seed, "resamples": RESAMPLES, "level": 0.95 },
+            "thresholds": options.thresholds.edges(),
+            "too_short": object(self.too_short().map(|(severity, takes)| (severity, json!(takes)))),
+            "quantiles": object(QUANTILES.map(|share| (share, json!(tally.quantile(share))))),
+            "histogram": (0..).zip(tally.histogram()).map(|(bin, takes)| json!({ "up_to": (bin <= 10).then(|| f64::from(bin) / 10.0), "takes": takes })).collect::<Value>(),
+            "substitutions": self.errors.edits[Edit::Substitute as usize],
+            "deletions": self.errors.edits[Edit::Delete as usize],
+            "insertions": self.errors.edits[Edit::Insert as usize],
+            "norms": object(Norm::ALL.into_iter().zip(self.norms).map(|(norm, total)| (norm.name(), score(total)))),
+            "causes": object(Cause::ALL.into_iter().zip(self.errors.causes).map(|(cause, count)| (cause.name(), json!(count)))),
+            "confusions": self.errors.commonest(options.top).map(|each| {
+                json!({ "said": each.said, "heard": each.heard, "count": each.count, "cause": each.cause.name() })
+            }).collect::<Value>(),
+            "flags": self.flags,
+            "against": against,
+            "runs": self.by_run().map(|(run, set)| join([json!({ "run": run.name }), self.set(set), json!({ "provenance": run.provenance() })])).collect::<Value>(),
+            "by": options.by,
+            "groups": self.groups.iter().map(|(value, set)| join([json!({ "value": value }), self.set(set)])).collect::<Value>(),
+            "worst": self.worst.iter().map(|(index, pair, score)| {
+                join([json!({ "run": run(index) }), identify(pair), json!({ "asr_text": pair.asr_text, "cer": score.cer() })])
+            }).collect::<Value>(),
+            "failures": self.failures.iter().map(|(index, pair, failure)| {
+                join([json!({ "run": run(index) }), identify(pair), json!({ "stage": failure.stage, "reason": failure.reason })])
+            }).collect::<Value>(),
+        });
+        join([head, self.set(&self.total), details])
+    }
+
+    fn set(&self, set: &Set) -> Value {
+        let [corpus, mean] = set.rates;
+        json!({
+            "takes": set.tally.takes,
+            "failed": set.failed,
+            "pending": set.pending,
+            "unfinished": set.pending > 0,
+            "distinct_texts": set.tally.texts(),
+            "corpus_cer": corpus.value,
+            "corpus_cer_interval": corpus.interval,
+            "mean_cer": mean.value,
+            "mean_cer_interval": mean.interval,
+            "errors": set.tally.score.errors,
+            "ref_chars": set.tally.score.ref_chars,
+            "severity": buckets(set.tally.severity(self.options.thresholds)),
+        })
+    }
+}
+
+pub(super) fn identify(pair: &Pair) -> Value {
+    json!({ "id": pair.id, "text_column": pair.text_column, "voice": pair.voice, "text": pair.text })
+}
+
+pub(super) fn buckets<T: serde::Serialize>(values: [T; 5]) -> Value {
+    object(Severity::ALL.into_iter().zip(values.map(|value| json!(value))))
+}
+
+fn object(entries: impl IntoIterator<Item = (impl ToString, Value)>) -> Value {
+    entries.into_iter().map(|(key, value)| (key.to_string(), value)).collect::<Map<_, _>>().into()
+}
+
+/// One object with the entries of all.
+pub(super) fn join<const N: usize>(objects: [Value; N]) -> Value {
+    object(objects.into_iter().flat_map(|value| if let Value::Object(entries) = value { entries } else { Map::new() }))
+}

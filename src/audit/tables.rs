@@ -1,0 +1,181 @@
+//! The audit for people.
+
+use super::{Audit, QUANTILES, Set, diff, name_of};
+use crate::error::Result;
+use crate::report::{Report, Table, counted, interval, percent, rate};
+use crate::score::cause::Cause;
+use crate::score::{Norm, Severity, stats};
+
+const FAILURES_SHOWN: usize = 20;
+
+impl Audit {
+    pub fn to_report(&self) -> Result<Report> {
+        let mut report = Report::default();
+        self.overview(&mut report);
+        self.distribution(&mut report);
+        self.explanation(&mut report);
+        let mut worst = Vec::new();
+        for (run, pair, score) in self.worst.iter() {
+            worst.push(diff(
+                format!("{}{}  CER {}", self.prefix(*run), name_of(pair), rate(score.cer())),
+                pair,
+                self.options.norm,
+            )?);
+        }
+        report.diffs(self.titled("Worst takes"), worst);
+        self.mishaps(&mut report);
+        Ok(report)
+    }
+
+    /// A table is often pasted alone, so each names its normaliser.
+    fn titled(&self, title: &str) -> String {
+        format!("{title} ({})", self.options.norm)
+    }
+
+    fn prefix(&self, run: usize) -> String {
+        if self.runs.len() > 1 { format!("{}  ", self.runs[run].name) } else { String::new() }
+    }
+
+    pub(super) fn overview(&self, report: &mut Report) {
+        for (run, set) in self.by_run() {
+            let (takes, texts) = (counted(set.tally.takes, "take"), counted(set.tally.texts(), "distinct text"));
+            report.note(format!("Run {}: {takes} of {texts}, {} failed", run.name, set.failed));
+            if set.pending > 0 {
+                report.warn(format!("UNFINISHED: {} still to make", counted(set.pending, "take")));
+            }
+        }
+        let mut table = Table::new(["", ">CER", ">95% interval"]);
+        for (name, estimate) in ["corpus", "mean of takes"].into_iter().zip(self.total.rates) {
+            table.row([name.into(), rate(estimate.value), interval(estimate)]);
+        }
+        report.table(self.titled("Character error rate"), table);
+        if self.runs.len() > 1 {
+            report.table(
+                self.titled("By run"),
+                self.sets("run", self.by_run().map(|(run, set)| (run.name.as_str(), set))),
+            );
+        }
+        if let Some(by) = &self.options.by {
+            let groups = self.groups.iter().map(|(value, set)| (if value.is_empty() { "(none)" } else { value }, set));
+            report.table(self.titled(&format!("By {by}")), self.sets(by, groups));
+        }
+    }
+
+    fn sets<'a>(&'a self, heading: &str, sets: impl Iterator<Item = (&'a str, &'a Set)>) -> Table {
+        let headings = [heading, ">takes", ">corpus CER", ">95% interval", ">mean CER"].map(str::to_owned);
+        let mut table = Table::new(headings.into_iter().chain(Severity::ALL.map(|severity| format!(">{severity}"))));
+        for (name, set) in sets.chain([("total", &self.total)]) {
+            let [corpus, mean] = set.rates;
+            let cells =
+                [name.into(), set.tally.takes.to_string(), rate(corpus.value), interval(corpus), rate(mean.value)];
+            table.row(
+                cells.into_iter().chain(set.tally.severity(self.options.thresholds).map(|count| count.to_string())),
+            );
+        }
+        table
+    }
+
+    fn distribution(&self, report: &mut Report) {
+        let tally = &self.total.tally;
+        self.severity(report);
+        let mut table = Table::new(["CER", ">takes", ">share"]);
+        let bins = tally.histogram();
+        for (bin, &takes) in
+            bins.iter().enumerate().take(bins.iter().rposition(|&takes| takes > 0).map_or(0, |last| last + 1))
+        {
+            let label = match bin {
+                0 => "0".into(),
+                11 => "above 1.0".into(),
+                _ => format!("up to {:.1}", bin as f64 / 10.0),
+            };
+            table.share_row([label], takes, tally.takes);
+        }
+        report.table(self.titled("Histogram"), table);
+        self.quantiles(report);
+    }
+
+    pub(super) fn severity(&self, report: &mut Report) {
+        let (tally, thresholds) = (&self.total.tally, self.options.thresholds);
+        let counts = tally.severity(thresholds);
+        let reference = self.options.against.map(|profile| format!(">{}", profile.name));
+        let mut table =
+            Table::new(["severity", "CER"].into_iter().chain(reference.as_deref()).chain([">takes", ">share"]));
+        for (severity, count) in Severity::ALL.into_iter().zip(counts) {
+            let reference = self
+                .options
+                .against
+                .map(|profile| percent(profile.counts[severity as usize], profile.counts.iter().sum()));
+            table.share_row(
+                [severity.to_string(), thresholds.span(severity)].into_iter().chain(reference),
+                count,
+                tally.takes,
+            );
+        }
+        report.table(self.titled("Severity"), table);
+        if let Some(profile) = self.options.against.filter(|_| tally.takes > 0) {
+            let (name, distance) = (profile.name, stats::distance(counts, profile.counts));
+            report.note(format!("Distance from {name}: {distance:.3} (total variation). Its cut-offs are unpublished, and may not be ours."));
+        }
+        for (severity, takes) in self.too_short() {
+            report.warn(format!(
+                "{takes} of {} references are too short to reach {severity}: no number of errors lands there.",
+                tally.takes
+            ));
+        }
+    }
+
+    pub(super) fn quantiles(&self, report: &mut Report) {
+        let mut table = Table::new([">min", ">25%", ">median", ">75%", ">90%", ">95%", ">max"]);
+        table.row(QUANTILES.map(|share| rate(self.total.tally.quantile(share))));
+        report.table(self.titled("Quantiles of CER"), table);
+    }
+
+    pub(super) fn explanation(&self, report: &mut Report) {
+        let mut table = Table::new(["normaliser", ">errors", ">characters", ">corpus CER"]);
+        for (norm, score) in Norm::ALL.into_iter().zip(self.norms) {
+            table.row([norm.to_string(), score.errors.to_string(), score.ref_chars.to_string(), rate(score.cer())]);
+        }
+        report.table("Under each normaliser", table);
+
+        let errors = self.total.tally.score.errors;
+        let mut table = Table::new(["edit", ">errors", ">share"]);
+        for (name, &count) in
+            ["substitution", "deletion", "insertion"].into_iter().zip(&self.errors.edits[1..]).filter(|_| errors > 0)
+        {
+            table.share_row([name.into()], count, errors);
+        }
+        report.table(self.titled("Errors by edit"), table);
+
+        let mut table = Table::new(["cause", ">errors", ">share"]);
+        for (cause, count) in Cause::ALL.into_iter().zip(self.errors.causes).filter(|(_, count)| *count > 0) {
+            table.share_row([cause.name().replace('_', " ")], count, errors);
+        }
+        report.table(self.titled("Errors by cause"), table);
+
+        let mut table = Table::new(["said", "heard", "cause", ">times"]);
+        for each in self.errors.commonest(self.options.top) {
+            table.row([
+                each.said.clone(),
+                each.heard.clone(),
+                each.cause.name().replace('_', " "),
+                each.count.to_string(),
+            ]);
+        }
+        report.table(self.titled("Commonest confusions"), table);
+    }
+
+    pub(super) fn mishaps(&self, report: &mut Report) {
+        let mut table = Table::new(["flag", ">takes"]);
+        self.flags.iter().for_each(|(flag, count)| table.row([flag.clone(), count.to_string()]));
+        report.table("Flags", table);
+
+        let mut table = Table::new(["take", "stage", "reason"]);
+        for (run, pair, failure) in self.failures.iter().take(FAILURES_SHOWN) {
+            table.row([self.prefix(*run) + &name_of(pair), failure.stage.clone(), failure.reason.clone()]);
+        }
+        report.table("Failed, and not scored", table);
+        if self.failures.len() > FAILURES_SHOWN {
+            report.note(format!("And {} more, which --json lists.", self.failures.len() - FAILURES_SHOWN));
+        }
+    }
+}

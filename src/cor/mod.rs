@@ -1,0 +1,3 @@
+//! COR, the Conversational Orientation Reasoning benchmark.
+
+pub mod published;

@@ -1,0 +1,132 @@
+//! Where an export goes: stdout, files or a folder. Files and folders appear whole, or not at all.
+
+use std::cell::RefCell;
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use tempfile::TempDir;
+
+use crate::error::{Error, FileContext, Result};
+use crate::files::{self, AtomicFile};
+
+pub struct Destination {
+    out: Option<PathBuf>,
+    overwrite: bool,
+    files: RefCell<Vec<Rc<RefCell<Option<AtomicFile>>>>>,
+    /// Holds the folder while it is written, and then whatever it replaced.
+    staging: RefCell<Option<TempDir>>,
+}
+
+/// An open output, with the name that errors call it by.
+pub struct Stream {
+    pub name: PathBuf,
+    writer: Box<dyn Write>,
+}
+
+impl Destination {
+    pub(super) fn new(out: Option<&Path>, overwrite: bool) -> Self {
+        Self {
+            out: out.map(|out| out.components().collect()),
+            overwrite,
+            files: RefCell::default(),
+            staging: RefCell::default(),
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.out.as_deref()
+    }
+
+    /// The one file that was asked for, or stdout.
+    pub fn stream(&self) -> Result<Stream> {
+        match &self.out {
+            Some(path) => self.file(path),
+            None => Ok(Stream { name: "stdout".into(), writer: Box::new(BufWriter::new(io::stdout())) }),
+        }
+    }
+
+    pub fn file(&self, path: &Path) -> Result<Stream> {
+        self.check(path)?;
+        if path.is_dir() {
+            return Err(Error::Input(format!("{} is a folder, and this format is a file", path.display())));
+        }
+        let file = Rc::new(RefCell::new(Some(AtomicFile::create(path)?)));
+        self.files.borrow_mut().push(Rc::clone(&file));
+        Ok(Stream { name: path.into(), writer: Box::new(Shared(file)) })
+    }
+
+    /// An empty folder to fill, which takes the place of the one that was asked for.
+    pub fn folder(&self) -> Result<PathBuf> {
+        let path = self.path().ok_or_else(|| Error::Input("this format is a folder; name it with --out".into()))?;
+        if !fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none()) {
+            self.check(path)?;
+            if path.exists() && !super::provenance_of(path).exists() {
+                return Err(Error::Input(format!(
+                    "{} is not an earlier export, so --force will not delete it",
+                    path.display()
+                )));
+            }
+        }
+        let staging = tempfile::Builder::new()
+            .prefix(".")
+            .suffix(".part")
+            .tempdir_in(files::create_folder_of(path)?)
+            .cannot("write", path)?;
+        let folder = staging.path().join("new");
+        fs::create_dir(&folder).cannot("write", path)?;
+        self.staging.replace(Some(staging));
+        Ok(folder)
+    }
+
+    fn check(&self, path: &Path) -> Result<()> {
+        if path.exists() && !self.overwrite {
+            return Err(Error::Conflict(format!("{} exists; pass --force to replace it", path.display())));
+        }
+        Ok(())
+    }
+
+    pub(super) fn commit(&self) -> Result<()> {
+        self.files.take().iter().filter_map(|file| file.take()).try_for_each(AtomicFile::commit)?;
+        let (Some(staging), Some(path)) = (self.staging.take(), self.path()) else { return Ok(()) };
+        if path.exists() {
+            fs::rename(path, staging.path().join("old")).cannot("replace", path)?;
+        }
+        fs::rename(staging.path().join("new"), path).cannot("write", path)
+    }
+}
+
+/// A file that a sink writes and the destination commits.
+struct Shared(Rc<RefCell<Option<AtomicFile>>>);
+
+impl Write for Shared {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().as_mut().map_or(Ok(0), |file| file.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.borrow_mut().as_mut().map_or(Ok(()), Write::flush)
+    }
+}
+
+impl Stream {
+    pub fn put(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        self.writer.write_all(bytes.as_ref()).cannot("write", &self.name)
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        self.writer.flush().cannot("write", &self.name)
+    }
+}
+
+/// Writes one file of a folder.
+pub fn put_file(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let path = folder.join(name);
+    files::create_folder_of(&path)?;
+    fs::write(&path, bytes).cannot("write", &path)
+}
+
+pub fn copy_file(folder: &Path, name: &str, from: &Path) -> Result<()> {
+    put_file(folder, name, fs::read(from).cannot("read", from)?)
+}

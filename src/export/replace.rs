@@ -1,0 +1,42 @@
+//! A noisy copy of the input: its own rows, columns and format, with transcripts in place of its texts.
+
+use super::tables::{Shape, TableWriter};
+use super::{Destination, Export, Format, Sink};
+use crate::corpus::{Charset, Fields, Layout};
+use crate::error::Result;
+use crate::store::Pair;
+
+pub const REPLACE: Format = Format { name: "replace", open, by_row: true };
+
+struct Replace<'a> {
+    layout: &'a Layout,
+    table: Box<dyn TableWriter>,
+    /// The row that is gathering its transcripts, and its position.
+    row: Option<(u64, Fields)>,
+}
+
+fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
+    let layout = &export.run.corpus.layout;
+    let charset = if export.utf8 { Charset::default() } else { layout.charset.clone() };
+    let shape =
+        Shape { format: layout.format.clone(), charset, columns: layout.columns.clone(), guard: export.spreadsheet };
+    Ok(Box::new(Replace { layout, table: shape.open(destination.stream()?)?, row: None }))
+}
+
+impl Sink for Replace<'_> {
+    fn write(&mut self, pair: &Pair) -> Result<()> {
+        if let Some((_, finished)) = self.row.take_if(|(position, _)| *position != pair.position) {
+            self.table.row(&finished)?;
+        }
+        let (_, row) = self.row.get_or_insert_with(|| (pair.position, Fields::from_json(&pair.fields)));
+        row.set(pair.text_column.as_ref().unwrap_or(&self.layout.text[0]), &pair.asr_text);
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        if let Some((_, last)) = self.row.take() {
+            self.table.row(&last)?;
+        }
+        self.table.finish()
+    }
+}

@@ -1,0 +1,46 @@
+//! Utterance ids for Kaldi and sclite, whose files have no quoting and whose ids name their speaker.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::destination::put_file;
+use super::{Export, Records};
+use crate::corpus::Fields;
+use crate::error::Result;
+use crate::store::Pair;
+
+pub struct SpeechIds<'a> {
+    records: Records<'a>,
+    /// In lower case, since sclite and some file systems ignore case.
+    used: HashSet<String>,
+    table: String,
+}
+
+impl<'a> SpeechIds<'a> {
+    pub fn new(export: &'a Export) -> Self {
+        Self { records: Records::new(export, &["utt_id"]), used: HashSet::new(), table: String::new() }
+    }
+
+    /// The take's speaker, and an id of the form `speaker-id` that no other take has.
+    pub fn next(&mut self, pair: &Pair) -> (String, String) {
+        let plain = |text: &str| {
+            text.chars().take(100).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect::<String>()
+        };
+        let speaker = plain(pair.voice.as_deref().unwrap_or("unknown"));
+        let part = pair.text_column.as_ref().map(|part| format!("_{}", plain(part))).unwrap_or_default();
+        let mut id = format!("{speaker}-{}{part}", plain(&pair.id));
+        while !self.used.insert(id.to_lowercase()) {
+            id += &format!("_{}", self.used.len() + 1);
+        }
+        let mut row = Fields::default();
+        row.push("utt_id", &id);
+        row.0.extend(self.records.of(pair).0);
+        self.table += &(row.to_json() + "\n");
+        (speaker, id)
+    }
+
+    /// Writes the table that leads from each of these ids back to its take.
+    pub fn finish(self, folder: &Path) -> Result<()> {
+        put_file(folder, "takes.jsonl", self.table)
+    }
+}

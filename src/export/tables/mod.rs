@@ -1,0 +1,45 @@
+//! Writes rows in any format that a corpus can be read from.
+
+mod text;
+mod xlsx;
+
+use super::destination::Stream;
+use crate::corpus::{Charset, Fields, Format};
+use crate::error::Result;
+
+pub trait TableWriter {
+    /// A column that the row lacks is left out of JSON, and empty elsewhere.
+    fn row(&mut self, row: &Fields) -> Result<()>;
+    fn finish(self: Box<Self>) -> Result<()>;
+}
+
+pub struct Shape {
+    pub format: Format,
+    pub charset: Charset,
+    pub columns: Vec<String>,
+    /// Make CSV safe to open in a spreadsheet.
+    pub guard: bool,
+}
+
+impl Shape {
+    pub fn new(format: Format, columns: Vec<String>, guard: bool) -> Self {
+        Self { format, charset: Charset::default(), columns, guard }
+    }
+
+    pub fn open(self, out: Stream) -> Result<Box<dyn TableWriter>> {
+        Ok(match &self.format {
+            Format::Xlsx { sheet, above, dates } => {
+                Box::new(xlsx::Sheet::new(out, sheet, above, self.columns.clone(), dates.clone())?)
+            }
+            _ => Box::new(text::Text::new(out, self)),
+        })
+    }
+}
+
+pub fn csv(delimiter: char) -> Format {
+    Format::Csv { delimiter, above: String::new() }
+}
+
+pub fn xlsx(dates: Vec<String>) -> Format {
+    Format::Xlsx { sheet: "Sheet1".into(), above: Vec::new(), dates }
+}

@@ -1,0 +1,110 @@
+//! Lines, CSV and JSON. CSV cells are exact by default, because programs read them.
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use super::{Shape, TableWriter};
+use crate::corpus::{Fields, Format};
+use crate::error::{Error, Result};
+use crate::export::destination::Stream;
+
+pub struct Text {
+    out: Stream,
+    shape: Shape,
+    encoding: &'static Encoding,
+    /// Nothing is written before the first row, so a refused export prints nothing.
+    started: bool,
+    formulas: u64,
+}
+
+impl Text {
+    pub fn new(out: Stream, shape: Shape) -> Self {
+        let encoding = Encoding::for_label(shape.charset.name.as_bytes()).unwrap_or(UTF_8);
+        Self { out, shape, encoding, started: false, formulas: 0 }
+    }
+
+    fn start(&mut self) -> Result<()> {
+        if std::mem::replace(&mut self.started, true) {
+            return Ok(());
+        }
+        // Without the mark, Excel reads UTF-8 as the system's legacy encoding.
+        let for_excel = self.shape.guard && self.encoding == UTF_8 && matches!(self.shape.format, Format::Csv { .. });
+        if self.shape.charset.bom || for_excel {
+            self.put("\u{FEFF}")?;
+        }
+        let opening = match self.shape.format.clone() {
+            Format::Csv { delimiter, above } => above + &self.csv_line(self.shape.columns.clone(), delimiter),
+            Format::Json { key: Some(key) } => format!("{{{}: [", serde_json::json!(key)),
+            Format::Json { key: None } => "[".into(),
+            _ => String::new(),
+        };
+        self.put(&opening)
+    }
+
+    fn csv_line(&mut self, mut cells: Vec<String>, delimiter: char) -> String {
+        for cell in cells.iter_mut().filter(|cell| is_formula(cell)) {
+            self.formulas += 1;
+            if self.shape.guard {
+                cell.insert(0, '\'');
+            }
+        }
+        csv_line(&cells, delimiter)
+    }
+
+    fn put(&mut self, text: &str) -> Result<()> {
+        if let Some(order) = [UTF_16LE, UTF_16BE].iter().position(|utf16| *utf16 == self.encoding) {
+            return self
+                .out
+                .put(text.encode_utf16().flat_map([u16::to_le_bytes, u16::to_be_bytes][order]).collect::<Vec<_>>());
+        }
+        match self.encoding.encode(text) {
+            (bytes, _, false) => self.out.put(bytes),
+            _ => Err(Error::Input(format!(
+                "the input's encoding, {}, cannot hold {:?}; pass --utf8, or try --script traditional",
+                self.encoding.name(),
+                text.trim()
+            ))),
+        }
+    }
+}
+
+fn csv_line(cells: &[String], delimiter: char) -> String {
+    let mut writer = csv::WriterBuilder::new().delimiter(delimiter as u8).buffer_capacity(256).from_writer(Vec::new());
+    // One record, written to memory, cannot fail.
+    let _ = writer.write_record(cells);
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+}
+
+fn is_formula(cell: &str) -> bool {
+    cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<f64>().is_err()
+}
+
+impl TableWriter for Text {
+    fn row(&mut self, row: &Fields) -> Result<()> {
+        let separator = if self.started { "," } else { "" };
+        self.start()?;
+        let line = match self.shape.format {
+            Format::Csv { delimiter, .. } => {
+                self.csv_line(self.shape.columns.iter().map(|column| row.text(column)).collect(), delimiter)
+            }
+            Format::Json { .. } => format!("{separator}\n{}", row.to_json()),
+            Format::Txt => row.text("text").replace(['\r', '\n'], " ") + "\n",
+            _ => row.to_json() + "\n",
+        };
+        self.put(&line)
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        self.start()?;
+        if let Format::Json { key } = &self.shape.format {
+            let closing = if key.is_some() { "\n]}\n" } else { "\n]\n" };
+            self.put(closing)?;
+        }
+        if self.formulas > 0 && !self.shape.guard {
+            tracing::warn!(
+                "a spreadsheet would run {} of the cells as formulas; to open it in one, use xlsx or --spreadsheet",
+                self.formulas
+            );
+        }
+        self.out.finish()
+    }
+}

@@ -1,0 +1,94 @@
+//! Workbooks, with real number, boolean and date cells. Text is always a string cell, never a formula.
+
+use std::io::IsTerminal;
+
+use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
+
+use super::TableWriter;
+use crate::corpus::{Cell, Fields};
+use crate::error::{Error, Result};
+use crate::export::destination::Stream;
+
+/// A number cell keeps this many digits, and would silently round a longer whole number.
+const EXACT_DIGITS: usize = 15;
+
+pub struct Sheet {
+    out: Stream,
+    book: Workbook,
+    columns: Vec<String>,
+    dates: Vec<String>,
+    next_row: u32,
+}
+
+impl Sheet {
+    pub fn new(
+        out: Stream,
+        name: &str,
+        above: &[Vec<String>],
+        columns: Vec<String>,
+        dates: Vec<String>,
+    ) -> Result<Self> {
+        if out.name.as_os_str() == "stdout" && std::io::stdout().is_terminal() {
+            return Err(Error::Input("a workbook cannot be shown in a terminal; name a file with --out".into()));
+        }
+        let mut sheet = Self { out, book: Workbook::new(), columns, dates, next_row: above.len() as u32 + 1 };
+        sheet.start(name, above).map_err(|cause| sheet.failure("its header", &cause))?;
+        Ok(sheet)
+    }
+
+    fn start(&mut self, name: &str, above: &[Vec<String>]) -> Result<(), XlsxError> {
+        // A fixed date, so that the same takes give the same bytes.
+        self.book.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
+        let sheet = self.book.add_worksheet_with_low_memory()?.set_name(name)?;
+        for (row, cells) in (0..).zip(above.iter().chain([&self.columns])) {
+            sheet.write_row(row, 0, cells)?;
+        }
+        sheet.set_freeze_panes(self.next_row, 0).map(drop)
+    }
+
+    fn failure(&self, place: &str, cause: &XlsxError) -> Error {
+        Error::Input(format!("cannot write {} at {place}: {cause} Use CSV or JSON Lines", self.out.name.display()))
+    }
+}
+
+impl TableWriter for Sheet {
+    fn row(&mut self, row: &Fields) -> Result<()> {
+        for (index, column) in (0..).zip(&self.columns) {
+            let Some(cell) = row.get(column) else { continue };
+            let sheet = self.book.worksheet_from_index(0);
+            let written = sheet.and_then(|sheet| write(sheet, self.next_row, index, cell, self.dates.contains(column)));
+            written.map_err(|cause| self.failure(&format!("row {}, column {column:?}", self.next_row + 1), &cause))?;
+        }
+        self.next_row += 1;
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        let bytes = self.book.save_to_buffer().map_err(|cause| self.failure("its end", &cause))?;
+        self.out.put(bytes)?;
+        self.out.finish()
+    }
+}
+
+fn write(sheet: &mut Worksheet, row: u32, column: u16, cell: &Cell, may_be_date: bool) -> Result<(), XlsxError> {
+    let (json, text) = (cell.json(), cell.text());
+    let too_long = !json.contains(['.', 'e', 'E']) && json.trim_start_matches('-').len() > EXACT_DIGITS;
+    let number = json.parse::<f64>().ok().filter(|number| number.is_finite() && !too_long);
+    let pattern = match (text.len(), text.as_bytes()) {
+        (8, [_, _, b':', ..]) => Some("hh:mm:ss"),
+        (10, [_, _, _, _, b'-', ..]) => Some("yyyy-mm-dd"),
+        (19, [_, _, _, _, b'-', ..]) => Some("yyyy-mm-dd hh:mm:ss"),
+        _ => None,
+    };
+    let date =
+        pattern.filter(|_| may_be_date).and_then(|pattern| Some((ExcelDateTime::parse_from_str(&text).ok()?, pattern)));
+    match (json, number, date) {
+        ("true" | "false", ..) => sheet.write_boolean(row, column, json == "true"),
+        (_, Some(number), _) => sheet.write_number(row, column, number),
+        (.., Some((date, pattern))) => {
+            sheet.write_datetime_with_format(row, column, date, &Format::new().set_num_format(pattern))
+        }
+        _ => sheet.write_string(row, column, text),
+    }
+    .map(drop)
+}

@@ -1,0 +1,55 @@
+//! sclite's trn: `ref.trn` and `hyp.trn`, normalised, with one character to a word.
+
+use std::path::PathBuf;
+
+use super::destination::put_file;
+use super::speech_ids::SpeechIds;
+use super::{Destination, Export, Sink};
+use crate::error::Result;
+use crate::score::Norm;
+use crate::store::Pair;
+
+struct Trn<'a> {
+    ids: SpeechIds<'a>,
+    norm: Norm,
+    folder: PathBuf,
+    said: String,
+    heard: String,
+}
+
+pub fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
+    let folder = destination.folder()?;
+    Ok(Box::new(Trn {
+        ids: SpeechIds::new(export),
+        norm: export.norm,
+        folder,
+        said: String::new(),
+        heard: String::new(),
+    }))
+}
+
+impl Sink for Trn<'_> {
+    fn write(&mut self, pair: &Pair) -> Result<()> {
+        let (_, id) = self.ids.next(pair);
+        for (file, text) in [(&mut self.said, &pair.text), (&mut self.heard, &pair.asr_text)] {
+            file.extend(self.norm.apply(text)?.iter().flat_map(|unit| [word(unit.c), ' ']));
+            *file += &format!("({id})\n");
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        put_file(&self.folder, "ref.trn", self.said)?;
+        put_file(&self.folder, "hyp.trn", self.heard)?;
+        self.ids.finish(&self.folder)
+    }
+}
+
+/// Braces, brackets and other ASCII signs are syntax to sclite, so they are written full-width.
+fn word(c: char) -> char {
+    match c {
+        _ if c.is_ascii_punctuation() => char::from_u32(c as u32 + 0xFEE0).unwrap_or(c),
+        _ if c.is_whitespace() || c.is_control() => '␣',
+        _ => c,
+    }
+}

@@ -1,0 +1,34 @@
+//! A table, before it is given a form.
+
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Table {
+    pub(super) headings: Vec<String>,
+    /// Which columns hold numbers, and align to the right.
+    pub(super) numeric: Vec<bool>,
+    pub(super) rows: Vec<Vec<String>>,
+    /// A share from 0 to 1 for each row, drawn as a bar where the form allows. Empty for none.
+    pub(super) bars: Vec<f64>,
+}
+
+impl Table {
+    /// A heading that starts with `>` marks a column of numbers.
+    pub fn new(headings: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let split = |heading: &str| {
+            heading.strip_prefix('>').map_or((heading.to_owned(), false), |heading| (heading.to_owned(), true))
+        };
+        let (headings, numeric) = headings.into_iter().map(|heading| split(heading.as_ref())).unzip();
+        Self { headings, numeric, rows: Vec::new(), bars: Vec::new() }
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+        self.rows.push(cells.into_iter().collect());
+    }
+
+    /// A row that ends with a count, its share of `whole`, and a bar.
+    pub fn share_row(&mut self, cells: impl IntoIterator<Item = String>, count: u64, whole: u64) {
+        self.row(cells.into_iter().chain([count.to_string(), super::percent(count, whole)]));
+        self.bars.push(count as f64 / whole.max(1) as f64);
+    }
+}

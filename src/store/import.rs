@@ -1,0 +1,80 @@
+//! Storing pairs that were made elsewhere, in bulk.
+
+use serde_json::Value;
+use sqlx::{QueryBuilder, SqliteConnection};
+use tokio::sync::mpsc::Receiver;
+
+use super::utterances::{BATCH, put_run};
+use super::{CLEAN, Database, Failure, Run, Source, Take, Within};
+use crate::corpus::Utterance;
+use crate::error::Result;
+
+pub type Scored = (Utterance, Result<Take, Failure>);
+
+impl Database {
+    /// The most rows that one batch of [`import`](Self::import) may hold.
+    pub(crate) const IMPORT_BATCH: usize = BATCH;
+
+    /// Makes these the run's only rows, all or none. An empty batch marks the end, so that a sender
+    /// that dies cannot pass for one that finished.
+    pub(crate) async fn import(
+        &self,
+        name: &str,
+        settings: &Value,
+        corpus: &Source,
+        mut batches: Receiver<Result<Vec<Scored>>>,
+    ) -> Result<Run> {
+        let mut transaction = self.begin_write().await.within(self)?;
+        let run = put_run(&mut transaction, name, settings, corpus).await.within(self)?;
+        sqlx::query("DELETE FROM utterances WHERE run = ?").bind(run).execute(&mut *transaction).await.within(self)?;
+        let last = sqlx::query_scalar("SELECT coalesce(max(key), 0) FROM utterances").fetch_one(&mut *transaction);
+        let mut last: i64 = last.await.within(self)?;
+        loop {
+            let batch = batches.recv().await.ok_or(sqlx::Error::WorkerCrashed).within(self)??;
+            if batch.is_empty() {
+                transaction.commit().await.within(self)?;
+                return self.run(Some(name)).await;
+            }
+            insert(&mut transaction, run, last + 1, &batch).await.within(self)?;
+            last += batch.len() as i64;
+        }
+    }
+}
+
+async fn insert(connection: &mut SqliteConnection, run: i64, first: i64, batch: &[Scored]) -> sqlx::Result<()> {
+    let keyed = || (first..).zip(batch);
+    let mut query = QueryBuilder::new("INSERT INTO utterances (key, run, id, position, text, fields) ");
+    query.push_values(keyed(), |mut values, (key, (row, _))| {
+        values
+            .push_bind(key)
+            .push_bind(run)
+            .push_bind(&row.id)
+            .push_bind(row.position as i64)
+            .push_bind(&row.text)
+            .push_bind(&row.fields);
+    });
+    query.build().execute(&mut *connection).await?;
+
+    let mut takes = keyed().filter_map(|(key, (_, outcome))| Some((key, outcome.as_ref().ok()?))).peekable();
+    if takes.peek().is_some() {
+        let mut query = QueryBuilder::new(
+            "INSERT INTO takes (utterance, voice, condition, asr_text, errors, ref_chars, severity, flags) ",
+        );
+        query.push_values(takes, |mut values, (key, take)| {
+            values.push_bind(key).push("''").push_bind(CLEAN).push_bind(&take.asr_text);
+            values.push_bind(take.score.errors as i64).push_bind(take.score.ref_chars as i64);
+            values.push_bind(take.score.severity().name()).push_bind(take.flags.join("|"));
+        });
+        // Only a full batch's statement is worth keeping: the others each have their own length.
+        query.build().persistent(batch.iter().all(|(_, outcome)| outcome.is_ok())).execute(&mut *connection).await?;
+    }
+    for (key, (_, outcome)) in keyed() {
+        if let Err(Failure { stage, reason }) = outcome {
+            let query = sqlx::query(
+                "INSERT INTO failures (utterance, voice, condition, stage, reason) VALUES (?, '', ?, ?, ?)",
+            );
+            query.bind(key).bind(CLEAN).bind(stage).bind(reason).execute(&mut *connection).await?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+"""Each export, read back by the tool that it is for."""
+
+import json
+import re
+import subprocess
+
+import pandas
+import pytest
+from support import HOSTILE, mishear, recorded_run
+
+TEXTS = [*HOSTILE, "前面是書店", '前面,是"書"\n店 (a) ;;']
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run with spaces")
+    extras = [{"n": n / 2, "ok": n > 2, "mixed": [1, "a", None][n % 3]} for n in range(len(TEXTS))]
+    ids = [*HOSTILE, "007", "{A}"]
+    return folder, recorded_run(folder, [{"id": i, "text": t, **e} for i, t, e in zip(ids, TEXTS, extras, strict=True)])
+
+
+def columns(rows, *names):
+    return [[row[name] for name in names] for row in rows]
+
+
+@pytest.mark.parametrize("kind, read", [("csv", pandas.read_csv), ("xlsx", pandas.read_excel)])
+def test_pandas(run, kind, read):
+    folder, takes = run
+    mishear(folder, "export", "--out", f"out.{kind}")
+    table = read(folder / f"out.{kind}")
+    names = ["id", "text", "asr_text", "errors", "severity", "n", "ok"]
+    assert columns(table.to_dict("records"), *names) == columns(takes, *names)
+    assert list(table.cer) == pytest.approx([take["cer"] for take in takes])
+    assert [table[name].dtype.kind for name in ["errors", "n", "ok"]] == ["i", "f", "b"]
+
+
+def test_datasets(run):
+    import datasets
+    import soundfile
+
+    folder, takes = run
+    mishear(folder, "export", "--format", "audiofolder", "--out", "hf")
+    loaded = datasets.load_dataset("audiofolder", data_dir=str(folder / "hf"), cache_dir=str(folder / "cache"))["test"]
+    rows = list(loaded.cast_column("audio", datasets.Audio(decode=False)))
+    names = ["id", "text", "asr_text", "cer", "n", "ok"]
+    assert columns(rows, *names) == columns(takes, *names)
+    assert {soundfile.info(row["audio"]["path"]).samplerate for row in rows} == {16000}
+
+
+def test_lhotse(run):
+    from lhotse import validate_recordings_and_supervisions
+    from lhotse.kaldi import load_kaldi_data_dir
+
+    folder, takes = run
+    mishear(folder, "export", "--format", "kaldi", "--out", "kaldi")
+    recordings, supervisions, _ = load_kaldi_data_dir(folder / "kaldi", 16000)
+    validate_recordings_and_supervisions(recordings, supervisions, read_data=True)
+    ids = [json.loads(line)["utt_id"] for line in (folder / "kaldi/takes.jsonl").read_text().splitlines()]
+    assert len(supervisions) == len(takes)
+    assert [supervisions[name].text for name in ids] == [" ".join(take["text"].split()) for take in takes]
+
+
+@pytest.mark.parametrize("norm", ["strict", "standard"])
+def test_sclite(run, norm):
+    folder, takes = run
+    mishear(folder, "export", "--format", "trn", "--out", norm, "--norm", norm)
+    command = "sctk sclite -r ref.trn trn -h hyp.trn trn -i spu_id -e utf-8 -c NOASCII DH -o rsum stdout"
+    report = subprocess.run(command.split(), cwd=folder / norm, capture_output=True, text=True, check=True).stdout
+    sums = re.findall(r"\d+", next(line for line in report.splitlines() if "| Sum" in line))
+    audit = json.loads(mishear(folder, "audit", "--json", "--norm", norm))
+    assert [int(sums[index]) for index in (0, 1, 6)] == [len(takes), audit["ref_chars"], audit["errors"]]
