@@ -42,6 +42,7 @@ mod models;
 mod error;
 mod files;
 mod random;
+mod service;
 #[cfg(test)]
 mod testing;
 mod threads;

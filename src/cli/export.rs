@@ -9,7 +9,7 @@ use super::Exit;
 use super::options::{Scoring, choose_run, non_negative};
 use crate::export::{Export, FORMATS, Filter, Format, REPLACE};
 use crate::report::counted;
-use crate::{Database, Severity};
+use crate::{Database, Severity, cor};
 
 /// Write a run's pairs for other tools
 #[derive(clap::Args)]
@@ -49,6 +49,9 @@ pub struct Args {
     /// The split of an audiofolder: train, validation or test [default: test]
     #[arg(long, value_name = "NAME")]
     split: Option<String>,
+    /// The layout of --format cor, where the corpus does not make it evident
+    #[arg(long, value_name = "SET", value_parser = cor::export::SET_NAMES, conflicts_with = "split")]
+    cor_set: Option<String>,
     #[command(flatten)]
     choosing: Choosing,
     #[command(flatten)]
@@ -88,15 +91,19 @@ struct Choosing {
 }
 
 fn formats() -> impl Iterator<Item = Format> {
-    FORMATS.into_iter()
+    FORMATS.into_iter().chain([cor::export::FORMAT])
 }
 
 impl Args {
     pub async fn run(self, database: &Database) -> Result<Exit> {
         let run = choose_run(database, self.run.as_deref()).await?;
         let out = self.out.filter(|out| out.as_os_str() != "-");
+        // COR's files go into a folder, and do not replace it.
+        let into_folder = self.format.as_deref() == Some(cor::export::FORMAT.name);
         let same_file = |out: &PathBuf| {
-            out.canonicalize().is_ok_and(|out| database.path().canonicalize().is_ok_and(|db| db.starts_with(out)))
+            out.canonicalize().is_ok_and(|out| {
+                database.path().canonicalize().is_ok_and(|db| db == out || !into_folder && db.starts_with(out))
+            })
         };
         ensure!(!out.iter().any(same_file), "--out would replace the database itself");
         let name = self.format.or_else(|| Some(out.as_ref()?.extension()?.to_str()?.to_lowercase()));
@@ -121,7 +128,7 @@ impl Args {
             traditional: self.script == "traditional",
             spreadsheet: self.spreadsheet,
             utf8: self.utf8,
-            split: self.split,
+            split: self.split.or(self.cor_set),
             allow_partial: self.allow_partial,
             overwrite: self.force,
         };

@@ -2,6 +2,7 @@
 
 mod audit;
 mod compare;
+mod cor;
 mod doctor;
 mod export;
 mod options;
@@ -51,6 +52,8 @@ enum Command {
     Compare(compare::Args),
     Export(export::Args),
     Say(say::Args),
+    #[command(subcommand)]
+    Cor(cor::Command),
     Runs(runs::Args),
     /// List the built-in voices
     Voices,
@@ -92,6 +95,7 @@ fn dispatch(command: Command, db: &Path) -> Result<Exit> {
         Command::Compare(args) => runtime.block_on(reading(db, async |database| args.run(database).await)),
         Command::Score(args) => runtime.block_on(args.run(db)),
         Command::Runs(args) => runtime.block_on(args.run(db)),
+        Command::Cor(command) => runtime.block_on(command.run(db)),
         Command::Doctor => runtime.block_on(doctor::run(db)),
         Command::Say(args) => args.run(),
         Command::Voices => voices::run(),

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::terminal;
+use crate::cor::input::{TEXT_COLUMNS, TRANSCRIPT_COLUMNS};
 use crate::report::Report;
 use crate::score::Thresholds;
 use crate::store::Run;
@@ -30,7 +31,16 @@ pub struct Reading {
 
 impl From<Reading> for ReadOptions {
     fn from(Reading { text_column, id_column, encoding, input_format, sheet }: Reading) -> Self {
-        Self { text_columns: text_column, id_column, encoding, format: input_format, sheet, ..Self::default() }
+        Self {
+            text_columns: text_column,
+            id_column,
+            encoding,
+            format: input_format,
+            sheet,
+            embedded_texts: TEXT_COLUMNS,
+            embedded_transcripts: TRANSCRIPT_COLUMNS,
+            ..Self::default()
+        }
     }
 }
 

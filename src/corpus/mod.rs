@@ -19,8 +19,8 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, FileContext, Result};
 use crate::files;
 pub(crate) use fields::{Cell, Fields};
-pub(crate) use roles::Layout;
 use roles::Wanted;
+pub(crate) use roles::{Embedded, Layout};
 pub(crate) use table::{Charset, Format};
 use table::{Row, Table};
 
@@ -42,6 +42,8 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// `Some` for a file of pairs, with the name of its transcripts' column if that was given.
     pub(crate) transcript_column: Option<Option<String>>,
+    pub(crate) embedded_texts: &'static [Embedded],
+    pub(crate) embedded_transcripts: &'static [Embedded],
 }
 
 /// The utterances to speak. A row that cannot be read is kept, and fails alone when it is run.
@@ -53,6 +55,8 @@ pub struct Corpus {
     ids: Vec<Box<str>>,
     /// Each utterance's row, and its index among the text columns.
     utterances: Vec<(u32, u16)>,
+    /// Those of the embedded columns that the file has.
+    embedded: Vec<Embedded>,
 }
 
 /// One text of one corpus row.
@@ -103,7 +107,14 @@ impl Corpus {
         let ReadOptions {
             text_columns: text, id_column: id, audio_column: audio, transcript_column: transcript, ..
         } = options.clone();
-        let wanted = Wanted { text, id, audio, transcript };
+        let wanted = Wanted {
+            text,
+            id,
+            audio,
+            transcript,
+            embedded_texts: options.embedded_texts,
+            embedded_transcripts: options.embedded_transcripts,
+        };
         let sha256 = files::sha256(&bytes);
         let table = open::table(&bytes, path, options, &wanted);
         drop(bytes);
@@ -120,7 +131,14 @@ impl Corpus {
             .zip(&table.rows)
             .flat_map(|(index, row)| parts(row, &layout).into_iter().map(move |part| (index, part)))
             .collect();
-        Ok(Self { path: path.to_owned(), sha256, layout, rows: table.rows, ids, utterances })
+        let embedded = wanted
+            .embedded_texts
+            .iter()
+            .chain(wanted.embedded_transcripts)
+            .filter(|each| layout.column(each.column).is_some())
+            .copied()
+            .collect();
+        Ok(Self { path: path.to_owned(), sha256, layout, rows: table.rows, ids, utterances, embedded })
     }
 
     /// The default name of its run.
@@ -141,7 +159,8 @@ impl Corpus {
         let (index, part) = self.utterances[index];
         let (row, layout) = (&self.rows[index as usize], &self.layout);
         let (fields, column) = (Fields::from_json(&row.json), &layout.text[usize::from(part)]);
-        let text = text_of(row, &fields, column);
+        let extract = |column: &str| Embedded::extract(&self.embedded, column, fields.text(column));
+        let text = extract(column).filter(|_| row.fault.is_none()).unwrap_or_else(|| text_of(row, &fields, column));
         let mut roles = [&layout.id, &layout.audio, &layout.transcript].into_iter().flatten().chain([column]);
         let fault = if let Some(fault) = &row.fault {
             Some(fault.cause.clone())
@@ -151,6 +170,13 @@ impl Corpus {
             Some(format!("{column:?} is empty"))
         } else if let Some(column) = layout.transcript.as_ref().filter(|column| fields.get(column).is_none()) {
             Some(format!("it has no {column:?}"))
+        } else if let Some(column) = layout
+            .transcript
+            .iter()
+            .chain([column])
+            .find(|column| !self.embedded.is_empty() && extract(column).is_none())
+        {
+            Some(format!("no utterance can be found inside {column:?}"))
         } else {
             text.trim().is_empty().then(|| format!("{column:?} is empty"))
         };
@@ -162,9 +188,17 @@ impl Corpus {
             text,
             fields: row.json.to_string(),
             recording: recording.filter(|path| !path.is_empty()),
-            transcript: layout.transcript.as_ref().map(|column| fields.text(column)),
+            transcript: layout.transcript.as_deref().and_then(extract),
             fault: fault.map(|cause| format!("{}, line {}: {cause}", self.path.display(), row.line)),
         }
+    }
+
+    /// Each row's id and cells, for a table that is not to be spoken.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Result<(&str, Fields)>> {
+        self.ids.iter().zip(&self.rows).map(|(id, row)| match &row.fault {
+            Some(fault) => Err(refusal(&self.path, &format!("line {}: {}", row.line, fault.cause))),
+            None => Ok((&**id, Fields::from_json(&row.json))),
+        })
     }
 
     /// Recordings are named relative to the corpus file.

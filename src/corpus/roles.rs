@@ -1,5 +1,7 @@
 //! Which column holds the text, the id and the recording.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
@@ -17,6 +19,28 @@ const TRANSCRIPT: Role =
     Role("--asr-column", &["asr_text", "pred_text", "hypothesis", "hyp", "prediction", "asr", "辨識結果"]);
 const AUDIO: Role = Role("--audio-column", &["audio", "audio_filepath", "audio_path"]);
 
+/// A column that serves where no plain one is found, with the text somewhere inside its cell.
+#[derive(Debug, Clone, Copy)]
+pub struct Embedded {
+    pub column: &'static str,
+    pub span: fn(&str) -> Option<Range<usize>>,
+}
+
+impl Embedded {
+    /// The text in a cell of `column`, which is all of it unless one of `known` is that column.
+    pub fn extract(known: &[Self], column: &str, cell: String) -> Option<String> {
+        match known.iter().find(|embedded| simplify(embedded.column) == simplify(column)) {
+            Some(embedded) => Some(cell[(embedded.span)(&cell)?].to_owned()),
+            None => Some(cell),
+        }
+    }
+
+    fn find(known: &[Self], columns: &[String], taken: &[String]) -> Option<String> {
+        let free = || columns.iter().filter(|column| !taken.contains(column));
+        known.iter().find_map(|embedded| free().find(|column| simplify(column) == simplify(embedded.column))).cloned()
+    }
+}
+
 /// The columns that the user named. Those left out are looked for under their usual names.
 #[derive(Debug, Clone, Default)]
 pub struct Wanted {
@@ -25,6 +49,8 @@ pub struct Wanted {
     pub audio: Option<String>,
     /// `Some` for a file of pairs, which must have transcripts.
     pub transcript: Option<Option<String>>,
+    pub embedded_texts: &'static [Embedded],
+    pub embedded_transcripts: &'static [Embedded],
 }
 
 /// A corpus file's shape, as a run stores it.
@@ -43,6 +69,7 @@ pub struct Layout {
 impl Wanted {
     pub fn is_header(&self, cells: &[String]) -> bool {
         !matches!(TEXT.find(self.text.first().map(String::as_str), cells), Ok(None) | Err(Miss::Absent(_)))
+            || self.text.is_empty() && Embedded::find(self.embedded_texts, cells, &[]).is_some()
     }
 
     pub fn assign(&self, table: &Table) -> Result<Layout, String> {
@@ -50,13 +77,19 @@ impl Wanted {
         let find = |role: &Role, name: Option<&String>| {
             role.find(name.map(String::as_str), columns).map_err(|miss| miss.explain(role, columns))
         };
-        let need =
-            |role: &Role, name| find(role, name)?.ok_or_else(|| Miss::Absent(role.1[0].into()).explain(role, columns));
-        let text = match self.text.as_slice() {
-            [] => vec![need(&TEXT, None)?],
-            names => names.iter().map(|name| need(&TEXT, Some(name))).collect::<Result<_, _>>()?,
+        let need = |role: &Role, name, embedded, taken: &[String]| {
+            let found = find(role, name)?.or_else(|| Embedded::find(embedded, columns, taken));
+            found.ok_or_else(|| Miss::Absent(role.1[0].into()).explain(role, columns))
         };
-        let transcript = self.transcript.as_ref().map(|name| need(&TRANSCRIPT, name.as_ref())).transpose()?;
+        let text = match self.text.as_slice() {
+            [] => vec![need(&TEXT, None, self.embedded_texts, &[])?],
+            names => names.iter().map(|name| need(&TEXT, Some(name), &[], &[])).collect::<Result<_, _>>()?,
+        };
+        let transcript = self
+            .transcript
+            .as_ref()
+            .map(|name| need(&TRANSCRIPT, name.as_ref(), self.embedded_transcripts, &text))
+            .transpose()?;
         let audio = if transcript.is_some() { None } else { find(&AUDIO, self.audio.as_ref())? };
         if let Some(column) = transcript.as_ref().or(audio.as_ref()).filter(|_| text.len() > 1) {
             return Err(format!(
@@ -123,6 +156,10 @@ impl Role {
         let mut found = like(&[first]);
         if found.is_empty() && named.is_none() {
             found = like(self.1);
+            // A name that says `clean` leaves no doubt.
+            if let Some(clean) = found.iter().position(|column| simplify(column).starts_with("clean")) {
+                found = vec![found.swap_remove(clean)];
+            }
         }
         match found.len() {
             0 if named.is_some() => Err(Miss::Absent(first.into())),

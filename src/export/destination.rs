@@ -14,7 +14,7 @@ use crate::files::{self, AtomicFile};
 pub struct Destination {
     out: Option<PathBuf>,
     overwrite: bool,
-    files: RefCell<Vec<Rc<RefCell<Option<AtomicFile>>>>>,
+    files: RefCell<Vec<(PathBuf, Shared)>>,
     /// Holds the folder while it is written, and then whatever it replaced.
     staging: RefCell<Option<TempDir>>,
 }
@@ -52,9 +52,9 @@ impl Destination {
         if path.is_dir() {
             return Err(Error::Input(format!("{} is a folder, and this format is a file", path.display())));
         }
-        let file = Rc::new(RefCell::new(Some(AtomicFile::create(path)?)));
-        self.files.borrow_mut().push(Rc::clone(&file));
-        Ok(Stream { name: path.into(), writer: Box::new(Shared(file)) })
+        let file = Shared(Rc::new(RefCell::new(Some(AtomicFile::create(path)?))));
+        self.files.borrow_mut().push((path.into(), file.clone()));
+        Ok(Stream { name: path.into(), writer: Box::new(file) })
     }
 
     /// An empty folder to fill, which takes the place of the one that was asked for.
@@ -87,17 +87,21 @@ impl Destination {
         Ok(())
     }
 
-    pub(super) fn commit(&self) -> Result<()> {
-        self.files.take().iter().filter_map(|file| file.take()).try_for_each(AtomicFile::commit)?;
-        let (Some(staging), Some(path)) = (self.staging.take(), self.path()) else { return Ok(()) };
+    /// Returns what now exists.
+    pub(super) fn commit(&self) -> Result<Vec<PathBuf>> {
+        let (paths, files): (Vec<_>, Vec<_>) = self.files.take().into_iter().unzip();
+        files.iter().filter_map(|file| file.0.take()).try_for_each(AtomicFile::commit)?;
+        let (Some(staging), Some(path)) = (self.staging.take(), self.path()) else { return Ok(paths) };
         if path.exists() {
             fs::rename(path, staging.path().join("old")).cannot("replace", path)?;
         }
-        fs::rename(staging.path().join("new"), path).cannot("write", path)
+        fs::rename(staging.path().join("new"), path).cannot("write", path)?;
+        Ok(vec![path.into()])
     }
 }
 
 /// A file that a sink writes and the destination commits.
+#[derive(Clone)]
 struct Shared(Rc<RefCell<Option<AtomicFile>>>);
 
 impl Write for Shared {

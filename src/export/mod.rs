@@ -107,9 +107,8 @@ impl Export<'_> {
             return Err(Error::Conflict(format!("the run {:?} changed during the export; try again", self.run.name)));
         }
         sink.finish()?;
-        destination.commit()?;
-        if let Some(out) = out {
-            files::write_atomically(&provenance_of(out), format!("{:#}\n", self.provenance(&selection)).as_bytes())?;
+        for path in destination.commit()? {
+            files::write_atomically(&provenance_of(&path), format!("{:#}\n", self.provenance(&selection)).as_bytes())?;
         }
         Ok(written)
     }
@@ -143,8 +142,7 @@ impl Export<'_> {
 }
 
 fn provenance_of(out: &Path) -> PathBuf {
-    // By components, so that `set/` is `set`.
-    files::with_suffix(&out.components().collect::<PathBuf>(), ".provenance.json")
+    files::with_suffix(out, ".provenance.json")
 }
 
 /// The take's audio. An export never leaves out a take for lack of it.

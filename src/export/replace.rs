@@ -29,7 +29,9 @@ impl Sink for Replace<'_> {
             self.table.row(&finished)?;
         }
         let (_, row) = self.row.get_or_insert_with(|| (pair.position, Fields::from_json(&pair.fields)));
-        row.set(pair.text_column.as_ref().unwrap_or(&self.layout.text[0]), &pair.asr_text);
+        let column = pair.text_column.as_ref().unwrap_or(&self.layout.text[0]);
+        // The text may be only a part of its cell.
+        row.set(column, row.text(column).replacen(&pair.text, &pair.asr_text, 1));
         Ok(())
     }
 

@@ -14,6 +14,7 @@ use sha2::Digest;
 use super::HubPath;
 use crate::error::{Error, FileContext, Result};
 use crate::files::{AtomicFile, Lock};
+use crate::service::explain;
 
 const ATTEMPTS: u32 = 3;
 /// How long a connection may stay quiet; a download as a whole has no limit.
@@ -193,9 +194,4 @@ fn receive(mut reply: Response, at: &HubPath, file: &mut AtomicFile, path: &Path
 
 fn passing(error: reqwest::Error) -> Setback {
     Setback::Passing(explain(error))
-}
-
-/// The chain of causes, without the address, which may hold a password or a signature.
-fn explain(error: reqwest::Error) -> String {
-    format!("{:#}", anyhow::Error::new(error.without_url()))
 }

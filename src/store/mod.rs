@@ -2,6 +2,7 @@
 
 mod import;
 mod read;
+mod replies;
 mod runs;
 mod takes;
 mod utterances;
@@ -19,6 +20,7 @@ use crate::files::{self, Lock};
 use crate::threads::blocking;
 pub use read::Pair;
 pub(crate) use read::{Column, Slot};
+pub(crate) use replies::Reply;
 pub(crate) use runs::{Run, Source};
 pub(crate) use takes::{CLEAN, Failure, Heard, Record, Take};
 pub(crate) use utterances::{Revision, StoredUtterance};

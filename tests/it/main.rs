@@ -3,6 +3,8 @@
 
 mod audit;
 mod commands;
+mod cor;
+mod cor_eval;
 mod export;
 mod harness;
 mod job;

@@ -6,7 +6,7 @@ import subprocess
 
 import pandas
 import pytest
-from support import HOSTILE, mishear, recorded_run
+from support import HOSTILE, mishear, recorded_run, write_lines
 
 TEXTS = [*HOSTILE, "前面是書店", '前面,是"書"\n店 (a) ;;']
 
@@ -69,3 +69,29 @@ def test_sclite(run, norm):
     sums = re.findall(r"\d+", next(line for line in report.splitlines() if "| Sum" in line))
     audit = json.loads(mishear(folder, "audit", "--json", "--norm", norm))
     assert [int(sums[index]) for index in (0, 1, 6)] == [len(takes), audit["ref_chars"], audit["errors"]]
+
+
+def test_cor_files_have_the_columns_and_types_that_the_authors_scripts_need(tmp_path):
+    mishear(tmp_path, "cor", "generate", "--out", ".")
+    for name in ["test", "cross_domain", "ambiguity"]:
+        rows = [json.loads(line) for line in (tmp_path / f"{name}.jsonl").read_text().splitlines()]
+        heard = ["", "None", *(row["text"].replace("店", "電") for row in rows[2:])]
+        write_lines(tmp_path / f"{name}.jsonl", [{**row, "asr_text": h} for row, h in zip(rows, heard, strict=True)])
+        mishear(tmp_path, "score", f"{name}.jsonl")
+        mishear(tmp_path, "export", "--format", "cor", "--out", ".")
+
+    inputs, trace = ["multimodal_input_asr", "multimodal_input_clean"], "training_target"
+    ambiguity = ["original_text", "landmarks", "variation_subtype", "variation_details", "spatial_relations"]
+    for file, rows, texts, others in [
+        ("step3_test.csv", 696, [*inputs, "asr_text", trace, "text_variation_type"], {"has_asr_error": "b"}),
+        ("step3_train.csv", 3216, [inputs[1], trace], {}),
+        ("step3_val.csv", 688, [inputs[1], trace], {}),
+        ("r2_cross_domain.xlsx", 540, inputs, {"has_asr_error": "b", "asr_similarity": "f", "landmark_count": "i"}),
+        ("r3_robustness.xlsx", 150, [*ambiguity, "clean_text"], {"landmark_count": "i"}),
+        ("r3_robustness_clean.xlsx", 150, ambiguity, {"landmark_count": "i"}),
+    ]:
+        table = (pandas.read_csv if file.endswith("csv") else pandas.read_excel)(tmp_path / file)
+        assert len(table) == rows and not table.isna().any().any(), file
+        assert all(isinstance(cell, str) for name in ["sample_id", *texts] for cell in table[name]), file
+        assert {name: table[name].dtype.kind for name in others} == others, file
+        assert set(table.target_direction) == {"North", "East", "South", "West"}, file

@@ -6,6 +6,7 @@ mod xlsx;
 use super::destination::Stream;
 use crate::corpus::{Charset, Fields, Format};
 use crate::error::Result;
+pub use text::csv_line;
 
 pub trait TableWriter {
     /// A column that the row lacks is left out of JSON, and empty elsewhere.

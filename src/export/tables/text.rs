@@ -67,7 +67,7 @@ impl Text {
     }
 }
 
-fn csv_line(cells: &[String], delimiter: char) -> String {
+pub fn csv_line(cells: &[String], delimiter: char) -> String {
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter as u8).buffer_capacity(256).from_writer(Vec::new());
     // One record, written to memory, cannot fail.
     let _ = writer.write_record(cells);

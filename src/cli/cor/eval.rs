@@ -1,0 +1,92 @@
+//! `mishear cor eval`
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+
+use super::Questions;
+use crate::Database;
+use crate::cli::options::Printing;
+use crate::cli::{Exit, signals};
+use crate::cor::case::Side;
+use crate::cor::eval::{self, Chat, Prompt};
+
+/// Put a run's questions to a language model, or score its answers from a file
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  mishear cor eval test --base-url http://localhost:8080/v1 --model mine --prompt few-shot-trace
+  mishear cor eval test --predictions answers.jsonl")]
+pub struct Args {
+    /// An OpenAI-compatible endpoint, up to and including /v1
+    #[arg(long, value_name = "URL", required_unless_present = "predictions", requires = "model")]
+    base_url: Option<String>,
+    /// The model's name at that endpoint
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// The environment variable that holds the key. Without this, none is sent
+    #[arg(long, value_name = "VARIABLE")]
+    api_key_env: Option<String>,
+    /// How the question is put. bare is the input alone, for a fine-tuned model
+    #[arg(long, value_parser = PossibleValuesParser::new(Prompt::ALL.map(Prompt::name)), default_value = "zero-shot")]
+    prompt: String,
+    /// Which text the model is given
+    #[arg(long, value_parser = ["clean", "asr", "both"], default_value = "both")]
+    input: String,
+    /// The longest reply
+    #[arg(long, value_name = "N", default_value_t = 1024)]
+    max_tokens: u32,
+    /// The longest wait for one reply
+    #[arg(long, value_name = "SECONDS", default_value = "300")]
+    timeout: NonZero<u32>,
+    /// How many requests to have in flight
+    #[arg(long, short, value_name = "N", default_value = "4")]
+    jobs: NonZero<u16>,
+    /// Score this table of id, and prediction or clean_prediction, and ask no model
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["base_url", "model", "prompt", "input", "limit"])]
+    predictions: Option<PathBuf>,
+    #[command(flatten)]
+    printing: Printing,
+    #[command(flatten)]
+    questions: Questions,
+}
+
+impl Args {
+    pub async fn run(self, database: &Database) -> Result<Exit> {
+        // Never polled, so a signal ends the process at once: each reply is stored already.
+        let _stop = signals::stop_request()?;
+        let cases = self.questions.read(database).await?;
+        let (results, stopped) = match &self.predictions {
+            Some(path) => (eval::read(&cases, path)?, None),
+            None => {
+                let chat = Chat {
+                    base_url: self.base_url.unwrap_or_default(),
+                    model: self.model.unwrap_or_default(),
+                    key_variable: self.api_key_env,
+                    max_tokens: self.max_tokens,
+                    timeout: Duration::from_secs(self.timeout.get().into()),
+                    jobs: self.jobs.get().into(),
+                };
+                let prompt =
+                    Prompt::ALL.into_iter().find(|prompt| prompt.name() == self.prompt).unwrap_or(Prompt::ZeroShot);
+                let sides: Vec<_> = Side::BOTH
+                    .into_iter()
+                    .filter(|side| [side.name(), "both"].contains(&self.input.as_str()))
+                    .collect();
+                eval::ask(database, &cases, chat, prompt, &sides).await?
+            }
+        };
+        if let Some(reason) = stopped {
+            tracing::error!("stopped early: {reason}\nOnce that is mended, the same command resumes");
+            return Ok(Exit::Stopped);
+        }
+        self.printing.print(|| results.to_json(), || Ok(results.to_report()))?;
+        if results.failed > 0 {
+            tracing::warn!("{} of the questions have no reply, and are in no figure", results.failed);
+        }
+        Ok(if results.failed == 0 { Exit::Done } else { Exit::SomeFailed })
+    }
+}

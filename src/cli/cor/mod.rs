@@ -1,0 +1,57 @@
+//! `mishear cor`
+
+mod eval;
+mod generate;
+mod solve;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::options::{Scoring, choose_run};
+use super::{Exit, reading};
+use crate::Database;
+use crate::cor::case::Cases;
+
+/// The COR orientation benchmark: generate one in its style, solve it, evaluate a model on it
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Generate(generate::Args),
+    Solve(solve::Args),
+    Eval(eval::Args),
+}
+
+impl Command {
+    pub async fn run(self, db: &Path) -> Result<Exit> {
+        match self {
+            Self::Generate(args) => args.run(),
+            Self::Solve(args) => reading(db, async |database| args.run(database).await).await,
+            Self::Eval(args) => reading(db, async |database| args.run(database).await).await,
+        }
+    }
+}
+
+/// Which takes are the questions.
+#[derive(clap::Args)]
+struct Questions {
+    /// [default: the newest]
+    run: Option<String>,
+    /// Only the takes in this voice
+    #[arg(long, value_name = "V")]
+    voice: Option<String>,
+    /// Only the first N takes
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    #[command(flatten)]
+    scoring: Scoring,
+}
+
+impl Questions {
+    async fn read(&self, database: &Database) -> Result<Cases> {
+        let run = choose_run(database, self.run.as_deref()).await?;
+        let mut cases =
+            Cases::of(database, &run, self.scoring.norm, self.scoring.thresholds, self.voice.as_deref()).await?;
+        cases.list.truncate(self.limit.unwrap_or(usize::MAX));
+        Ok(cases)
+    }
+}

@@ -1,0 +1,146 @@
+//! `cor eval`, against a chat endpoint on the loopback address.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+use tiny_http::{Header, Response, Server};
+
+use crate::cor::questions;
+
+const KEY: &str = "sk-not-a-real-key";
+
+struct Endpoint {
+    options: String,
+    /// Each request's question and its Authorization header.
+    asked: Arc<Mutex<Vec<(String, String)>>>,
+}
+
+/// `answer` gets the request's number and question. A status of 0 is never answered.
+fn endpoint(answer: impl Fn(usize, &str) -> (u16, String) + Send + 'static) -> Endpoint {
+    let server = Server::http("127.0.0.1:0").unwrap();
+    let options = format!("cor eval --json --base-url http://{}/v1 --model mock --jobs 1", server.server_addr());
+    let asked = Arc::new(Mutex::new(Vec::new()));
+    let log = Arc::clone(&asked);
+    std::thread::spawn(move || {
+        let mut hanging = Vec::new();
+        for (number, mut request) in server.incoming_requests().enumerate() {
+            assert_eq!(request.url(), "/v1/chat/completions");
+            let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
+            let question = body["messages"][0]["content"].as_str().unwrap();
+            let key = request.headers().iter().find(|header| header.field.equiv("authorization"));
+            log.lock()
+                .unwrap()
+                .push((question.to_owned(), key.map(|header| header.value.to_string()).unwrap_or_default()));
+            match answer(number, question) {
+                (0, _) => hanging.push(request),
+                (status, body) => {
+                    let soon = Header::from_bytes("retry-after", "0").unwrap();
+                    request.respond(Response::from_string(body).with_status_code(status).with_header(soon)).unwrap();
+                }
+            }
+        }
+    });
+    Endpoint { options, asked }
+}
+
+fn says(text: &str) -> (u16, String) {
+    (200, json!({ "choices": [{ "message": { "content": text }, "finish_reason": "stop" }] }).to_string())
+}
+
+#[test]
+fn passing_faults_are_retried_and_stored_replies_are_not_asked_for_again() {
+    let folder = questions();
+    let mock = endpoint(|number, _| {
+        [429, 500, 0].get(number).map_or_else(|| says("結論：使用者面朝北方"), |&status| (status, String::new()))
+    });
+    for _ in 0..2 {
+        let result = folder.ok(&format!("{} --timeout 3", mock.options)).json();
+        assert_eq!(
+            [&result["clean_accuracy"], &result["asr_accuracy"], &result["asr_format_error_rate"]],
+            [0.5, 0.5, 0.0]
+        );
+        assert_eq!(mock.asked.lock().unwrap().len(), 3 + 6, "two transcripts equal their text");
+    }
+    assert!(mock.asked.lock().unwrap().iter().all(|(_, key)| key.is_empty()));
+}
+
+#[test]
+fn a_malformed_reply_is_a_failure_and_an_unreadable_answer_is_a_format_error() {
+    let folder = questions();
+    let mock = endpoint(|number, _| match number {
+        0 => (200, "<html>Welcome</html>".into()),
+        1 => (400, r#"{"error":{"message":"too long"}}"#.into()),
+        2 => says("我不知道"),
+        _ => says("南方"),
+    });
+    let line = format!("{} --input clean", mock.options);
+    let result = folder.run(&line).exits(1).says("did not send a chat completion").says("too long").json();
+    assert_eq!(
+        [&result["failed"], &result["clean_format_error_rate"], &result["asr_accuracy"]],
+        [&json!(2), &json!(0.5), &json!(null)]
+    );
+    assert_eq!(folder.ok(&line).says("2 to ask").json()["clean_accuracy"], 0.25);
+}
+
+#[test]
+fn a_wrong_key_or_a_spent_quota_stops_at_once_and_the_key_is_kept_nowhere() {
+    for (status, body) in [(401, format!("bad key {KEY}")), (429, r#"{"error":{"type":"insufficient_quota"}}"#.into())]
+    {
+        let folder = questions();
+        let mock =
+            endpoint(move |number, _| if number == 0 { says(&format!("北 {KEY}")) } else { (status, body.clone()) });
+        let output =
+            folder.command(&format!("{} --api-key-env TEST_KEY", mock.options)).env("TEST_KEY", KEY).output().unwrap();
+        assert_eq!(output.status.code(), Some(3));
+        let asked = mock.asked.lock().unwrap();
+        assert_eq!((asked.len(), &asked[0].1), (2, &format!("Bearer {KEY}")));
+        assert_eq!(folder.sql("SELECT reply FROM replies"), ["北 [secret]"]);
+        for bytes in [output.stderr, output.stdout, std::fs::read(folder.path("mishear.db")).unwrap()] {
+            assert!(!String::from_utf8_lossy(&bytes).contains(KEY));
+        }
+    }
+}
+
+#[test]
+fn each_condition_puts_the_question_in_its_own_way() {
+    let (folder, mock) = (questions(), endpoint(|_, _| says("北")));
+    let [zero, few, trace, blind, bare] =
+        ["zero-shot", "few-shot", "few-shot-trace", "no-coordinates", "bare"].map(|prompt| {
+            folder.ok(&format!("{} --limit 1 --prompt {prompt}", mock.options));
+            mock.asked.lock().unwrap().pop().unwrap().0
+        });
+    assert_eq!(bare, "Audio: 前面是藥局 | Coordinates: 公園(4,6), 藥局(4,7)");
+    assert_eq!(
+        [&zero, &few, &trace].map(|text| (
+            text.ends_with(&bare),
+            text.matches("Audio:").count(),
+            text.contains("第一步")
+        )),
+        [(true, 1, false), (true, 5, false), (true, 5, true)]
+    );
+    assert!(blind.ends_with("前面是藥局") && !blind.contains("(4,6)"));
+}
+
+#[test]
+fn predictions_from_a_file_get_reasoning_scores_and_error_classes() {
+    let trace = |relation: &str, name: &str, facing: &str| {
+        format!(
+            "第一步：提取空間關係\n關係1：空間關係={relation}，參考地標={name}\n第二步：計算絕對方向\n參考地標1={name}，方向向量：(0,1)，方向：北方\n第三步：推理朝向\n結論：使用者面朝{facing}方"
+        )
+    };
+    let rows = [
+        json!({ "id": "a", "clean_prediction": trace("前面", "藥局", "東"), "prediction": trace("後面", "藥局", "南") }),
+        json!({ "id": "b", "clean_prediction": trace("左邊", "書店", "東"), "prediction": "西" }),
+        json!({ "id": "c", "clean_prediction": "East", "prediction": "" }),
+    ];
+    let folder = questions();
+    folder.write("p.jsonl", rows.map(|row| format!("{row}\n")).concat());
+    let result =
+        folder.run("cor eval --predictions p.jsonl --json").exits(1).says("2 of the questions have no reply").json();
+    assert_eq!(result["clean_errors"], json!({ "direction": 1, "relation": 0, "asr": 0 }));
+    assert_eq!(result["asr_errors"], json!({ "direction": 0, "relation": 1, "asr": 1 }));
+    let quality =
+        ["steps", "headings"].map(|key| (result["clean_reasoning_quality"][key].as_f64().unwrap() * 9.0).round());
+    assert_eq!(quality, [5.0, 6.0]);
+    folder.write("p.csv", "id,prediction\nz,北").run("cor eval --predictions p.csv").exits(2).says("the id \"z\"");
+}
