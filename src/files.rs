@@ -106,8 +106,13 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// An exclusive lock between processes. The system frees it when its holder ends, however it ends.
-pub struct Lock {
-    _file: File,
+pub struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing is not enough while a child process that is being started shares the descriptor.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
 }
 
 impl Lock {
@@ -115,7 +120,7 @@ impl Lock {
     pub fn try_take(path: &Path) -> Result<Option<Self>> {
         let file = Self::open(path)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { _file: file })),
+            Ok(()) => Ok(Some(Self(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(cause)) => Err(cause).cannot("lock", path),
         }
@@ -124,7 +129,7 @@ impl Lock {
     pub fn wait_for(path: &Path) -> Result<Self> {
         let file = Self::open(path)?;
         file.lock().cannot("lock", path)?;
-        Ok(Self { _file: file })
+        Ok(Self(file))
     }
 
     fn open(path: &Path) -> Result<File> {
