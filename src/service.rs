@@ -1,27 +1,71 @@
 //! Calling someone else's HTTP service: time-outs, retries, a cap on replies, and keys kept out of errors.
 
 use std::io::Read;
-use std::time::{Duration, SystemTime};
+use std::sync::Mutex;
+use std::time::{Duration, Instant, SystemTime};
 
 use reqwest::blocking::{Client, Response};
-use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use reqwest::header::HeaderMap;
 use reqwest::{StatusCode, Url};
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::threads::lock;
 
 const ATTEMPTS: u32 = 4;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 /// A service that asks for a longer wait than this is taken to be down.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
-const LARGEST_REPLY: u64 = 16 << 20;
+const LARGEST_REPLY: u64 = 64 << 20;
+
+/// Where a service is, and how it may be called.
+#[derive(Clone)]
+pub struct Endpoint {
+    pub base_url: String,
+    /// The environment variable that holds the key, and its header if it is not a bearer token.
+    pub key_variable: Option<String>,
+    pub key_header: Option<&'static str>,
+    pub timeout: Duration,
+    pub per_minute: Option<u32>,
+}
+
+impl Endpoint {
+    pub fn new(base_url: &str, key_variable: Option<String>, timeout: Duration) -> Self {
+        Self { base_url: base_url.into(), key_variable, key_header: None, timeout, per_minute: None }
+    }
+
+    fn url(&self) -> Result<Url> {
+        let url = Url::parse(&self.base_url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        url.ok_or_else(|| Error::Input("the base URL must start with http:// or https://".into()))
+    }
+
+    /// The base URL without a password or query, fit to print and store.
+    pub fn address(&self) -> Result<String> {
+        self.url().map(|url| url.origin().ascii_serialization() + url.path().trim_end_matches('/'))
+    }
+}
+
+/// A POST to a path below the base URL.
+pub struct Request {
+    pub path: &'static str,
+    pub headers: Vec<(&'static str, String)>,
+    pub body: Vec<u8>,
+}
+
+impl Request {
+    pub fn json(path: &'static str, body: &Value) -> Self {
+        Self { path, headers: vec![("content-type", "application/json".into())], body: body.to_string().into() }
+    }
+}
 
 /// Blocks, so it is made and used off tokio's threads. Has no `Debug`, because of the key.
 pub struct Service {
     client: Client,
+    endpoint: Endpoint,
     base: Url,
     key: Option<String>,
-    timeout: Duration,
+    /// The earliest that the next request may leave.
+    next_turn: Mutex<Instant>,
 }
 
 /// A failed attempt, and what it amounts to if it is the last.
@@ -33,10 +77,8 @@ struct Setback {
 }
 
 impl Service {
-    /// `key_variable` names the environment variable that holds a bearer token.
-    pub fn new(base_url: &str, key_variable: Option<&str>, timeout: Duration) -> Result<Self> {
-        let base = Url::parse(base_url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let base = base.ok_or_else(|| Error::Input("the base URL must start with http:// or https://".into()))?;
+    pub fn new(endpoint: &Endpoint) -> Result<Self> {
+        let base = endpoint.url()?;
         // The name is not repeated: it may be the key itself, given by mistake.
         let unset = || Error::Input("the environment variable that should hold the API key is not set".into());
         let read = |name| {
@@ -46,20 +88,20 @@ impl Service {
             .user_agent(concat!("mishear/", env!("CARGO_PKG_VERSION")))
             .redirect(reqwest::redirect::Policy::none());
         let client = client.build().map_err(|cause| Error::Engine(explain(cause)))?;
-        Ok(Self { client, base, key: key_variable.map(read).transpose()?, timeout })
+        let key = endpoint.key_variable.as_deref().map(read).transpose()?;
+        Ok(Self { client, endpoint: endpoint.clone(), base, key, next_turn: Mutex::new(Instant::now()) })
     }
 
-    /// The base URL without a password or query, fit to print and store.
     pub fn address(&self) -> String {
-        self.base.origin().ascii_serialization() + self.base.path().trim_end_matches('/')
+        self.endpoint.address().unwrap_or_default()
     }
 
     /// [`Error::Take`] means that this request failed, and [`Error::Engine`] that any other would.
-    pub fn post(&self, path: &str, body: &Value) -> Result<Vec<u8>> {
+    pub fn send(&self, request: &Request) -> Result<Vec<u8>> {
         let mut made = 0;
         loop {
             made += 1;
-            let setback = match self.attempt(path, body) {
+            let setback = match self.attempt(request) {
                 Ok(reply) => return Ok(reply),
                 Err(setback) => setback,
             };
@@ -74,14 +116,24 @@ impl Service {
         }
     }
 
-    fn attempt(&self, path: &str, body: &Value) -> Result<Vec<u8>, Setback> {
+    fn wait_for_turn(&self) {
+        let Some(per_minute) = self.endpoint.per_minute else { return };
+        let mut next = lock(&self.next_turn);
+        std::thread::sleep(next.saturating_duration_since(Instant::now()));
+        *next = Instant::now() + Duration::from_secs(60) / per_minute;
+    }
+
+    fn attempt(&self, Request { path, headers, body }: &Request) -> Result<Vec<u8>, Setback> {
+        self.wait_for_turn();
         let mut url = self.base.clone();
         url.set_path(&format!("{}/{path}", self.base.path().trim_end_matches('/')));
-        let mut request =
-            self.client.post(url).timeout(self.timeout).header(CONTENT_TYPE, "application/json").body(body.to_string());
-        if let Some(key) = &self.key {
-            request = request.bearer_auth(key);
-        }
+        let request = self.client.post(url).timeout(self.endpoint.timeout).body(body.clone());
+        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, value));
+        let request = match (&self.key, self.endpoint.key_header) {
+            (Some(key), Some(name)) => request.header(name, key),
+            (Some(key), None) => request.bearer_auth(key),
+            (None, _) => request,
+        };
         let reply = request.send().map_err(|cause| {
             let verdict = if cause.is_connect() || cause.is_builder() { Error::Engine } else { Error::Take };
             Setback { cause: explain(cause), verdict, retry: true, wait: None }

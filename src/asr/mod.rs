@@ -1,5 +1,6 @@
 //! Speech recognition.
 
+pub(crate) mod openai;
 pub(crate) mod whisper;
 
 pub use whisper::{Device, Whisper};

@@ -1,11 +1,12 @@
 //! Sound: decoded, brought to 16 kHz mono, and kept on disk.
 
+mod decode;
 mod resample;
 mod shelf;
 mod wav;
 
+pub use decode::{decode, decode_or_raw};
 pub use shelf::Shelf;
-pub use wav::decode;
 
 use crate::error::{Error, Result};
 
@@ -60,6 +61,10 @@ impl Clip {
     pub fn seconds(&self) -> f64 {
         self.0.len() as f64 / f64::from(RATE)
     }
+}
+
+fn to_mono(interleaved: &[f32], channels: usize) -> Vec<f32> {
+    interleaved.chunks_exact(channels.max(1)).map(|frame| frame.iter().sum::<f32>() / frame.len() as f32).collect()
 }
 
 pub fn is_silent(samples: &[f32]) -> bool {

@@ -1,4 +1,5 @@
-//! WAV in and out, through hound.
+//! WAV. hound writes and rereads our own clips. Other files are walked here, because hound refuses
+//! the streamed sizes that most speech servers send, and misses the pad byte after an odd chunk.
 
 use std::io::Cursor;
 
@@ -7,34 +8,71 @@ use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
 use super::{Audio, Clip, RATE};
 use crate::error::{Error, Result};
 
-/// Decodes a WAV file, averaging its channels.
-pub fn decode(bytes: &[u8]) -> Result<Audio> {
-    read(bytes).map_err(|cause| {
-        let cause = match cause {
-            hound::Error::IoError(_) => "it ends before its header says it should".into(),
-            other => other.to_string(),
-        };
-        Error::Take(format!("not a readable WAV file ({cause}); save it as PCM WAV"))
-    })
+const PCM: u64 = 1;
+const FLOAT: u64 = 3;
+const EXTENSIBLE: u64 = 0xFFFE;
+/// A writer that cannot seek back leaves 0 as the data's size, or a number near 2 or 4 GiB.
+const STREAMED: u64 = 0x7FFF_0000;
+
+pub fn is_wav(bytes: &[u8]) -> bool {
+    matches!(bytes.get(..4), Some(b"RIFF" | b"RIFX" | b"RF64"))
 }
 
-fn read(bytes: &[u8]) -> hound::Result<Audio> {
-    let mut reader = WavReader::new(bytes)?;
-    let spec = reader.spec();
-    // Pushed one by one: collecting would trust the header's length, and allocate it.
-    let mut samples = Vec::new();
-    if spec.sample_format == SampleFormat::Float {
-        for sample in reader.samples::<f32>() {
-            samples.push(sample?);
+pub fn decode(bytes: &[u8]) -> Result<Audio, String> {
+    let big_endian = bytes.starts_with(b"RIFX");
+    let number = |from: &[u8], at: usize, width: usize| {
+        from.get(at..at + width).map(|field| unsigned(field, big_endian)).ok_or("it is cut short")
+    };
+    let (mut rest, mut format, mut long_size) = (bytes.get(12..).unwrap_or_default(), None, None);
+    let data = loop {
+        let (size, body) = (number(rest, 4, 4)?, &rest[8..]);
+        match &rest[..4] {
+            b"data" => match long_size.unwrap_or(size) {
+                0 | STREAMED.. => break body,
+                size => break body.get(..size as usize).ok_or("it is cut short")?,
+            },
+            b"fmt " => format = body.get(..size as usize),
+            b"ds64" => long_size = Some(number(body, 8, 8)?),
+            _ => {}
         }
-    } else {
-        let full_scale = 2_f32.powi(i32::from(spec.bits_per_sample) - 1);
-        for sample in reader.samples::<i32>() {
-            samples.push(sample? as f32 / full_scale);
+        rest = body.get(size.next_multiple_of(2) as usize..).unwrap_or_default();
+    };
+    let format = format.ok_or("it has no format chunk")?;
+    let code = match number(format, 0, 2)? {
+        EXTENSIBLE => number(format, 24, 4)?,
+        code => code,
+    };
+    let (channels, rate, block) =
+        (number(format, 2, 2)? as usize, number(format, 4, 4)? as u32, number(format, 12, 2)? as usize);
+    let width = block.checked_div(channels).filter(|width| width * channels == block).unwrap_or(0);
+    let sample: fn(u64, usize) -> f32 = match (code, width) {
+        (PCM, 1) => |raw, _| (raw as f32 - 128.0) / 128.0,
+        (PCM, 2..=8) => |raw, width| (raw << (64 - 8 * width)) as i64 as f32 / 2_f32.powi(63),
+        (FLOAT, 4) => |raw, _| f32::from_bits(raw as u32),
+        (FLOAT, 8) => |raw, _| f64::from_bits(raw) as f32,
+        (PCM | FLOAT, _) => return Err(format!("{channels} channels do not fit its frames of {block} bytes")),
+        _ => {
+            let name = [(2, "ADPCM"), (6, "A-law"), (7, "mu-law"), (0x11, "IMA ADPCM"), (0x55, "MP3")]
+                .iter()
+                .find(|known| known.0 == code);
+            return Err(format!(
+                "its encoding is {}; save it as PCM",
+                name.map_or(format!("number {code}"), |known| known.1.into())
+            ));
         }
+    };
+    // Samples fill their bytes from the top, so this says that they were written from the bottom.
+    let bits = number(format, 14, 2)?;
+    if code == PCM && bits.div_ceil(8) != width as u64 {
+        return Err(format!("it has {bits}-bit samples in {width} bytes each, which programs read in different ways"));
     }
-    let mono = samples.chunks(spec.channels.max(1).into()).map(|frame| frame.iter().sum::<f32>() / frame.len() as f32);
-    Ok(Audio::new(mono.collect(), spec.sample_rate))
+    let samples: Vec<f32> = data.chunks_exact(width).map(|bytes| sample(unsigned(bytes, big_endian), width)).collect();
+    Ok(Audio::new(super::to_mono(&samples, channels), rate))
+}
+
+fn unsigned(bytes: &[u8], big_endian: bool) -> u64 {
+    let shift_in = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
+    if big_endian { bytes.iter().fold(0, shift_in) } else { bytes.iter().rev().fold(0, shift_in) }
 }
 
 impl Clip {
@@ -58,6 +96,8 @@ impl Clip {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     #[test]
@@ -76,5 +116,65 @@ mod tests {
         let bytes = Clip(vec![1000; 20]).to_wav().unwrap();
         assert!(decode(&bytes).is_ok());
         assert!((0..bytes.len()).all(|length| decode(&bytes[..length]).is_err()));
+    }
+
+    #[test]
+    fn a_streamed_size_means_the_rest_of_the_file_and_an_odd_chunk_is_padded() {
+        let clip = Clip(vec![1000, -2000, 3000]);
+        let bytes = clip.to_wav().unwrap();
+        for size in [0, 0x7FFF_F000, 0x7FFF_FFFF, u32::MAX] {
+            let file = [&bytes[..36], b"LIST\x01\0\0\0x\0data", &size.to_le_bytes(), &bytes[44..]].concat();
+            assert_eq!(decode(&file).unwrap().samples, clip.samples());
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the reference data"]
+    fn unusual_files_decode_as_sox_decodes_them_or_are_refused_by_name() {
+        let folders = ["hound", "scipy"]
+            .map(|name| std::fs::read_dir(crate::testing::reference_data("wav-variants").join(name)).unwrap());
+        let (mut compared, mut wrong) = (0, Vec::new());
+        for path in folders
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.unwrap().path())
+            .filter(|path| path.extension().is_some_and(|end| end == "wav"))
+        {
+            let sox = std::process::Command::new("sox")
+                .arg(&path)
+                .args("-L -t f32 - channels 1".split(' '))
+                .output()
+                .unwrap();
+            let mut theirs: Vec<f32> =
+                sox.stdout.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+            if path.to_string_lossy().contains("3ch-5S") {
+                // Mostly deeper than sox reads. SciPy reads two channels that rise over the full scale, and a third near 0.
+                theirs = [-2.0, -1.0, 0.0, 1.0, 2.0].map(|step| step / 3.0).into();
+            }
+            match decode(&std::fs::read(&path).unwrap()) {
+                // sox clips floats, and cannot read every file.
+                Ok(ours) if theirs.is_empty() || ours.samples.iter().any(|sample| sample.abs() > 1.0) => {}
+                Ok(ours)
+                    if ours.samples.len() == theirs.len()
+                        && ours.samples.iter().zip(&theirs).all(|(a, b)| (a - b).abs() < 1e-4) =>
+                {
+                    compared += 1
+                }
+                Err(cause) if cause.contains("mu-law") || cause.contains("24-bit samples in 4 bytes") => {}
+                other => wrong.push((path, other.map(|audio| audio.samples.len()), theirs.len())),
+            }
+        }
+        assert!(compared >= 20 && wrong.is_empty(), "{compared} compared; {wrong:#?}");
+    }
+
+    proptest! {
+        #![proptest_config(crate::testing::seeded(500))]
+
+        #[test]
+        fn a_damaged_header_never_gives_more_samples_than_bytes(changes in prop::collection::vec((0..44_usize, any::<u8>()), 1..4)) {
+            let mut bytes = Clip(vec![1000; 20]).to_wav().unwrap();
+            changes.into_iter().for_each(|(at, byte)| bytes[at] = byte);
+            prop_assert!(decode(&bytes).map_or(0, |audio| audio.samples.len()) <= bytes.len());
+        }
     }
 }

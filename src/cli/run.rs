@@ -2,6 +2,7 @@
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -9,10 +10,14 @@ use indicatif::HumanBytes;
 
 use super::options::Reading;
 use super::{Exit, progress, signals, terminal};
+use crate::asr::openai::Transcriptions;
 use crate::asr::whisper::DEFAULT_MODEL;
 use crate::pipeline::Estimate;
 use crate::report::{printable, rate};
+use crate::service::Endpoint;
 use crate::{Corpus, Database, Device, Job, Outcome, ReadOptions, Status, Voice, Whisper, files};
+
+const ASR_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// Speak a corpus, transcribe it and store the scored pairs. The same command again resumes
 #[derive(clap::Args)]
@@ -33,6 +38,12 @@ pub struct Args {
     /// A Whisper checkpoint: a hub name, a folder or a ggml file
     #[arg(long, default_value = DEFAULT_MODEL)]
     model: String,
+    /// Transcribe with --model at this OpenAI-compatible endpoint, up to and including /v1
+    #[arg(long, value_name = "URL", requires = "model", conflicts_with = "device")]
+    asr_url: Option<String>,
+    /// The environment variable that holds that endpoint's key
+    #[arg(long, value_name = "VARIABLE", requires = "asr_url")]
+    asr_key_env: Option<String>,
     /// Where Whisper runs
     #[arg(long, value_enum, default_value = "auto")]
     device: DeviceName,
@@ -103,11 +114,14 @@ impl Args {
         let job = Job::new(corpus)
             .name(name)
             .voices(self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?)
-            .asr(Whisper::new(self.model).device(device))
             .seed(self.seed)
             .limit(self.limit.unwrap_or(usize::MAX))
             .update(self.update)
             .mix_backends(self.mix_backends);
+        let job = match self.asr_url {
+            Some(url) => job.asr(Transcriptions::new(Endpoint::new(&url, self.asr_key_env, ASR_TIMEOUT), self.model)),
+            None => job.asr(Whisper::new(self.model).device(device)),
+        };
         Ok(match self.jobs {
             Some(jobs) => job.jobs(jobs.get().into()),
             None => job,

@@ -38,6 +38,8 @@ struct Shared {
     next: AtomicUsize,
     /// Closed to stop the pool: work in hand is finished, and no more is begun.
     cores: Semaphore,
+    /// For each voice that runs elsewhere, its own limit in place of the cores.
+    lines: Vec<Option<Semaphore>>,
     runtime: Handle,
 }
 
@@ -48,9 +50,13 @@ pub struct Pool {
 
 impl Pool {
     pub fn start(stages: Arc<Stages>, backend: String, jobs: usize) -> Result<Self> {
+        let elsewhere: Vec<_> =
+            stages.voices.iter().map(|voice| voice.tts.concurrency().map(|calls| calls.max(1))).collect();
+        let lines = elsewhere.iter().map(|calls| calls.map(Semaphore::new)).collect();
         let shared = Shared {
             stages,
             backend,
+            lines,
             next: AtomicUsize::new(0),
             cores: Semaphore::new(jobs),
             runtime: Handle::current(),
@@ -58,9 +64,11 @@ impl Pool {
         let (to_listeners, spoken) = async_channel::bounded(jobs);
         let (to_writer, finished) = async_channel::bounded(BACKLOG);
         let pool = Self { shared: Arc::new(shared), finished };
-        for _ in 0..jobs {
+        for _ in 0..jobs + elsewhere.iter().flatten().sum::<usize>() {
             let (shared, to_listeners, failures) = (Arc::clone(&pool.shared), to_listeners.clone(), to_writer.clone());
             spawn("speaker", move || shared.speak(&to_listeners, &failures))?;
+        }
+        for _ in 0..jobs {
             let (shared, spoken, to_writer) = (Arc::clone(&pool.shared), spoken.clone(), to_writer.clone());
             spawn("listener", move || shared.listen(&spoken, &to_writer))?;
         }
@@ -145,8 +153,12 @@ impl Drop for Pool {
 }
 
 impl Shared {
-    fn core(&self) -> Result<SemaphorePermit<'_>> {
-        self.runtime.block_on(self.cores.acquire()).map_err(|_| Error::Conflict("the run is stopping".into()))
+    /// Waits for a core, or for a free line to `voice` if that runs elsewhere.
+    fn turn(&self, voice: Option<u16>) -> Result<SemaphorePermit<'_>> {
+        let line = voice.and_then(|voice| self.lines[usize::from(voice)].as_ref());
+        let permit =
+            self.runtime.block_on(line.unwrap_or(&self.cores).acquire()).ok().filter(|_| !self.cores.is_closed());
+        permit.ok_or_else(|| Error::Conflict("the run is stopping".into()))
     }
 
     /// Ends, with `None`, as soon as the pool is stopped or the next stage is gone.
@@ -154,7 +166,7 @@ impl Shared {
         while !self.cores.is_closed() {
             let todo = *self.stages.plan.todo.get(self.next.fetch_add(1, Ordering::Relaxed))?;
             let utterance = self.stages.corpus.utterance(todo.row);
-            match self.stages.sound(todo, &utterance, || self.core()) {
+            match self.stages.sound(todo, &utterance, || self.turn(todo.voice)) {
                 Ok(Ok(sound)) => to_listeners.send_blocking((todo, utterance, sound)).ok()?,
                 Ok(Err(failure)) => to_writer.send_blocking((todo, utterance, Ok(Err(failure)))).ok()?,
                 Err(fatal) => to_writer.send_blocking((todo, utterance, Err(fatal))).ok()?,
@@ -166,7 +178,7 @@ impl Shared {
     fn listen(&self, spoken: &Receiver<Spoken>, to_writer: &Sender<Finished>) -> Option<()> {
         loop {
             let (todo, utterance, sound) = spoken.recv_blocking().ok().filter(|_| !self.cores.is_closed())?;
-            let core = if self.backend == "cpu" { Some(self.core().ok()?) } else { None };
+            let core = if self.backend == "cpu" { Some(self.turn(None).ok()?) } else { None };
             let attempt = self.stages.hear(&utterance, sound, &self.backend);
             drop(core);
             to_writer.send_blocking((todo, utterance, attempt)).ok()?;

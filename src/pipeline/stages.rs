@@ -65,7 +65,7 @@ impl Stages {
         Ok(needed.into_iter().flatten().map(|index| &self.voices[usize::from(index)]).collect())
     }
 
-    /// `core` waits for a free core, which is held until its result is dropped.
+    /// `core` waits for the voice's turn, which is held until its result is dropped.
     pub fn sound<Core>(&self, todo: Todo, utterance: &Utterance, core: impl Fn() -> Result<Core>) -> Attempt<Sound> {
         if let Err(failure) = attempt("read", || check(utterance))? {
             return Ok(Err(failure));
@@ -80,7 +80,7 @@ impl Stages {
             if let Some(caveat) = spoken.caveat() {
                 tracing::warn!("row {:?}: {caveat}", utterance.id);
             }
-            Ok(Sound { clip, sha256, flags: spoken.flags() })
+            Ok(Sound { flags: spoken.flags(clip.seconds()), clip, sha256 })
         })
     }
 

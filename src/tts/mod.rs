@@ -1,6 +1,10 @@
 //! Speech synthesis.
 
+mod azure;
+mod command;
 pub(crate) mod kokoro;
+mod openai;
+mod service;
 mod voice;
 
 pub use voice::Voice;
@@ -27,10 +31,21 @@ pub trait Tts: Send + Sync {
     /// Speaks a prepared form. Return [`Error::Take`](crate::Error::Take) to fail this take alone.
     fn speak(&self, form: &str) -> Result<Audio>;
 
+    /// For a voice that runs elsewhere: the most calls of [`speak`](Self::speak) to have under way.
+    /// By default each call takes one of this machine's cores.
+    fn concurrency(&self) -> Option<usize> {
+        None
+    }
+
     /// The bytes that [`load`](Self::load) would download, for an estimate.
     fn bytes_to_download(&self) -> u64 {
         0
     }
+}
+
+/// A backend's options, from its voice file's keys.
+fn options<T: serde::de::DeserializeOwned>(settings: toml::Table) -> Result<T, String> {
+    settings.try_into().map_err(|cause| cause.to_string().replace('\n', " "))
 }
 
 /// A text as a voice will say it.
@@ -43,12 +58,21 @@ pub struct Spoken {
     pub unspoken: Vec<char>,
     /// Words that will be said letter by letter. Any flags the take `spelled_out`.
     pub spelled_out: Vec<String>,
+    /// The syllables that another program is trusted to say, which it may silently not.
+    entrusted: usize,
 }
 
 impl Spoken {
     /// A form that leaves nothing out.
     pub fn new(form: impl Into<String>) -> Self {
-        Self { form: form.into(), unspoken: Vec::new(), spelled_out: Vec::new() }
+        Self { form: form.into(), unspoken: Vec::new(), spelled_out: Vec::new(), entrusted: 0 }
+    }
+
+    fn by_another_program(text: &str) -> Self {
+        Self {
+            entrusted: text.chars().filter(|&c| crate::mandarin::is_han(c) || c.is_ascii_digit()).count(),
+            ..Self::new(text)
+        }
     }
 
     /// What a user should know about how the text will sound, if anything.
@@ -60,8 +84,15 @@ impl Spoken {
         [unspoken, spelled].into_iter().flatten().reduce(|first, second| format!("{first}, and {second}"))
     }
 
-    pub(crate) fn flags(&self) -> Vec<&'static str> {
-        let flags = [("unspoken", !self.unspoken.is_empty()), ("spelled_out", !self.spelled_out.is_empty())];
+    /// For a take whose audio lasts `seconds`.
+    pub(crate) fn flags(&self, seconds: f64) -> Vec<&'static str> {
+        /// Twice the pace of ordinary speech.
+        const MOST_SYLLABLES_A_SECOND: f64 = 9.0;
+        let flags = [
+            ("short_audio", self.entrusted as f64 > seconds * MOST_SYLLABLES_A_SECOND),
+            ("unspoken", !self.unspoken.is_empty()),
+            ("spelled_out", !self.spelled_out.is_empty()),
+        ];
         flags.into_iter().filter_map(|(name, raised)| raised.then_some(name)).collect()
     }
 }

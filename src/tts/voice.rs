@@ -5,14 +5,19 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{Tts, kokoro};
+use super::{Tts, azure, command, kokoro, openai};
 use crate::error::{Error, FileContext, Result};
 use crate::files;
 
 /// Makes a backend from a voice file's other keys, and the folder that its paths start from.
 type Backend = fn(toml::Table, &Path) -> Result<Arc<dyn Tts>, String>;
 
-const BACKENDS: [(&str, Backend); 1] = [("kokoro", kokoro::from_file)];
+const BACKENDS: [(&str, Backend); 4] = [
+    ("kokoro", kokoro::from_file),
+    ("openai", openai::from_file),
+    ("azure", azure::from_file),
+    ("command", command::from_file),
+];
 
 macro_rules! built_in {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../voices/", $name, ".toml")))),*] };

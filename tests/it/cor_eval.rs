@@ -1,46 +1,39 @@
 //! `cor eval`, against a chat endpoint on the loopback address.
 
-use std::sync::{Arc, Mutex};
-
 use serde_json::{Value, json};
-use tiny_http::{Header, Response, Server};
 
 use crate::cor::questions;
+use crate::mock::Mock;
 
 const KEY: &str = "sk-not-a-real-key";
 
 struct Endpoint {
     options: String,
-    /// Each request's question and its Authorization header.
-    asked: Arc<Mutex<Vec<(String, String)>>>,
+    mock: Mock,
 }
 
-/// `answer` gets the request's number and question. A status of 0 is never answered.
-fn endpoint(answer: impl Fn(usize, &str) -> (u16, String) + Send + 'static) -> Endpoint {
-    let server = Server::http("127.0.0.1:0").unwrap();
-    let options = format!("cor eval --json --base-url http://{}/v1 --model mock --jobs 1", server.server_addr());
-    let asked = Arc::new(Mutex::new(Vec::new()));
-    let log = Arc::clone(&asked);
-    std::thread::spawn(move || {
-        let mut hanging = Vec::new();
-        for (number, mut request) in server.incoming_requests().enumerate() {
-            assert_eq!(request.url(), "/v1/chat/completions");
-            let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
-            let question = body["messages"][0]["content"].as_str().unwrap();
-            let key = request.headers().iter().find(|header| header.field.equiv("authorization"));
-            log.lock()
-                .unwrap()
-                .push((question.to_owned(), key.map(|header| header.value.to_string()).unwrap_or_default()));
-            match answer(number, question) {
-                (0, _) => hanging.push(request),
-                (status, body) => {
-                    let soon = Header::from_bytes("retry-after", "0").unwrap();
-                    request.respond(Response::from_string(body).with_status_code(status).with_header(soon)).unwrap();
-                }
-            }
-        }
+/// `answer` gets the request's number.
+fn endpoint(answer: impl Fn(usize) -> (u16, String) + Send + 'static) -> Endpoint {
+    let mock = Mock::start(move |number, asked| {
+        assert_eq!(asked.path, "/v1/chat/completions");
+        let (status, body) = answer(number);
+        (status, body.into())
     });
-    Endpoint { options, asked }
+    Endpoint { options: format!("cor eval --json --base-url {} --model mock --jobs 1", mock.url), mock }
+}
+
+impl Endpoint {
+    /// Each request's question and its Authorization header.
+    fn asked(&self) -> Vec<(String, String)> {
+        let question = |body: &str| {
+            serde_json::from_str::<Value>(body).unwrap()["messages"][0]["content"].as_str().unwrap().to_owned()
+        };
+        self.mock
+            .asked()
+            .into_iter()
+            .map(|asked| (question(&asked.body), asked.headers.get("authorization").cloned().unwrap_or_default()))
+            .collect()
+    }
 }
 
 fn says(text: &str) -> (u16, String) {
@@ -50,7 +43,7 @@ fn says(text: &str) -> (u16, String) {
 #[test]
 fn passing_faults_are_retried_and_stored_replies_are_not_asked_for_again() {
     let folder = questions();
-    let mock = endpoint(|number, _| {
+    let mock = endpoint(|number| {
         [429, 500, 0].get(number).map_or_else(|| says("結論：使用者面朝北方"), |&status| (status, String::new()))
     });
     for _ in 0..2 {
@@ -59,15 +52,15 @@ fn passing_faults_are_retried_and_stored_replies_are_not_asked_for_again() {
             [&result["clean_accuracy"], &result["asr_accuracy"], &result["asr_format_error_rate"]],
             [0.5, 0.5, 0.0]
         );
-        assert_eq!(mock.asked.lock().unwrap().len(), 3 + 6, "two transcripts equal their text");
+        assert_eq!(mock.asked().len(), 3 + 6, "two transcripts equal their text");
     }
-    assert!(mock.asked.lock().unwrap().iter().all(|(_, key)| key.is_empty()));
+    assert!(mock.asked().iter().all(|(_, key)| key.is_empty()));
 }
 
 #[test]
 fn a_malformed_reply_is_a_failure_and_an_unreadable_answer_is_a_format_error() {
     let folder = questions();
-    let mock = endpoint(|number, _| match number {
+    let mock = endpoint(|number| match number {
         0 => (200, "<html>Welcome</html>".into()),
         1 => (400, r#"{"error":{"message":"too long"}}"#.into()),
         2 => says("我不知道"),
@@ -88,11 +81,11 @@ fn a_wrong_key_or_a_spent_quota_stops_at_once_and_the_key_is_kept_nowhere() {
     {
         let folder = questions();
         let mock =
-            endpoint(move |number, _| if number == 0 { says(&format!("北 {KEY}")) } else { (status, body.clone()) });
+            endpoint(move |number| if number == 0 { says(&format!("北 {KEY}")) } else { (status, body.clone()) });
         let output =
             folder.command(&format!("{} --api-key-env TEST_KEY", mock.options)).env("TEST_KEY", KEY).output().unwrap();
         assert_eq!(output.status.code(), Some(3));
-        let asked = mock.asked.lock().unwrap();
+        let asked = mock.asked();
         assert_eq!((asked.len(), &asked[0].1), (2, &format!("Bearer {KEY}")));
         assert_eq!(folder.sql("SELECT reply FROM replies"), ["北 [secret]"]);
         for bytes in [output.stderr, output.stdout, std::fs::read(folder.path("mishear.db")).unwrap()] {
@@ -103,11 +96,11 @@ fn a_wrong_key_or_a_spent_quota_stops_at_once_and_the_key_is_kept_nowhere() {
 
 #[test]
 fn each_condition_puts_the_question_in_its_own_way() {
-    let (folder, mock) = (questions(), endpoint(|_, _| says("北")));
+    let (folder, mock) = (questions(), endpoint(|_| says("北")));
     let [zero, few, trace, blind, bare] =
         ["zero-shot", "few-shot", "few-shot-trace", "no-coordinates", "bare"].map(|prompt| {
             folder.ok(&format!("{} --limit 1 --prompt {prompt}", mock.options));
-            mock.asked.lock().unwrap().pop().unwrap().0
+            mock.asked().pop().unwrap().0
         });
     assert_eq!(bare, "Audio: 前面是藥局 | Coordinates: 公園(4,6), 藥局(4,7)");
     assert_eq!(

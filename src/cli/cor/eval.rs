@@ -13,6 +13,7 @@ use crate::cli::options::Printing;
 use crate::cli::{Exit, signals};
 use crate::cor::case::Side;
 use crate::cor::eval::{self, Chat, Prompt};
+use crate::service::Endpoint;
 
 /// Put a run's questions to a language model, or score its answers from a file
 #[derive(clap::Args)]
@@ -63,11 +64,15 @@ impl Args {
             Some(path) => (eval::read(&cases, path)?, None),
             None => {
                 let chat = Chat {
-                    base_url: self.base_url.unwrap_or_default(),
+                    endpoint: Endpoint::new(
+                        &self.base_url.unwrap_or_default(),
+                        self.api_key_env,
+                        Duration::from_secs(self.timeout.get().into()),
+                    ),
                     model: self.model.unwrap_or_default(),
-                    key_variable: self.api_key_env,
+
                     max_tokens: self.max_tokens,
-                    timeout: Duration::from_secs(self.timeout.get().into()),
+
                     jobs: self.jobs.get().into(),
                 };
                 let prompt =

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::task::JoinSet;
 
 use crate::error::{Error, Result};
-use crate::service::Service;
+use crate::service::{Endpoint, Request, Service};
 use crate::store::{Database, Reply};
 use crate::threads::blocking;
 
@@ -17,11 +17,11 @@ const LONGEST_STREAK: usize = 10;
 const BETWEEN_LINES: Duration = Duration::from_secs(15);
 
 pub struct Chat {
-    pub base_url: String,
+    pub endpoint: Endpoint,
     pub model: String,
-    pub key_variable: Option<String>,
+
     pub max_tokens: u32,
-    pub timeout: Duration,
+
     /// How many requests are in flight at once.
     pub jobs: usize,
 }
@@ -33,8 +33,8 @@ impl Chat {
         database: &Database,
         questions: Vec<String>,
     ) -> Result<(HashMap<String, String>, Option<String>)> {
-        let (url, variable) = (self.base_url.clone(), self.key_variable.clone());
-        let service = Arc::new(blocking(move || Service::new(&url, variable.as_deref(), self.timeout)).await?);
+        let place = self.endpoint.clone();
+        let service = Arc::new(blocking(move || Service::new(&place)).await?);
         let (endpoint, mut replies, mut unasked, mut seen) =
             (service.address(), HashMap::new(), Vec::new(), HashSet::new());
         for question in questions.iter().filter(|question| seen.insert(*question)) {
@@ -86,7 +86,7 @@ impl Chat {
 
 /// An empty message is the model's failure, and is scored. A reply that is no completion is the server's, and is not.
 fn ask(service: &Service, request: &Value) -> Result<Reply> {
-    let bytes = service.post("chat/completions", request)?;
+    let bytes = service.send(&Request::json("chat/completions", request))?;
     let completion: Value = serde_json::from_slice(&bytes).unwrap_or_default();
     let choice = &completion["choices"][0];
     let text = match &choice["message"]["content"] {

@@ -40,7 +40,7 @@ struct Kokoro {
 }
 
 pub(super) fn from_file(settings: toml::Table, folder: &Path) -> Result<Arc<dyn Tts>, String> {
-    let Options { voice, speed, model } = settings.try_into().map_err(|cause| cause.to_string().replace('\n', " "))?;
+    let Options { voice, speed, model } = super::options(settings)?;
     let speed = speed.unwrap_or(1.0);
     if !(0.5..=2.0).contains(&speed) {
         return Err(format!("speed is {speed}, but must be from 0.5 to 2"));

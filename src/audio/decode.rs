@@ -1,0 +1,105 @@
+//! Audio in any ordinary form, told by its bytes: a server's label or a file's name may be wrong.
+
+use std::io::Cursor;
+
+use symphonia::core::errors::Error as CodecError;
+use symphonia::core::formats::TrackType;
+use symphonia::core::io::MediaSourceStream;
+
+use super::{Audio, FULL_SCALE, to_mono, wav};
+use crate::error::{Error, Result};
+
+pub fn decode(bytes: &[u8]) -> Result<Audio> {
+    let decoded = match bytes {
+        _ if wav::is_wav(bytes) => wav::decode(bytes).map_err(|cause| format!("not a readable WAV file: {cause}")),
+        [b'I', b'D', b'3', ..] | [0xFF, 0xE0..=0xFF, ..] => compressed(bytes, "MP3"),
+        [b'f', b'L', b'a', b'C', ..] => compressed(bytes, "FLAC"),
+        [b'O', b'g', b'g', b'S', ..] if bytes.windows(8).take(100).any(|word| word == b"OpusHead") => {
+            Err("Ogg Opus cannot be read; use WAV, MP3, FLAC or Ogg Vorbis".into())
+        }
+        [b'O', b'g', b'g', b'S', ..] => compressed(bytes, "Ogg"),
+        [] => Err("no audio came".into()),
+        _ => Err("not a readable WAV, MP3, FLAC or Ogg file".into()),
+    };
+    decoded.map_err(Error::Take)
+}
+
+/// For a voice whose file may say that it sends bare 16-bit little-endian mono samples at `pcm_rate`.
+pub fn decode_or_raw(bytes: &[u8], pcm_rate: Option<u32>) -> Result<Audio> {
+    match pcm_rate {
+        // Any bytes are valid samples, so an error page would pass for sound.
+        Some(rate)
+            if !wav::is_wav(bytes)
+                && !bytes.starts_with(b"ID3")
+                && (bytes.contains(&0) || str::from_utf8(bytes).is_err()) =>
+        {
+            Ok(Audio::new(
+                bytes.as_chunks().0.iter().map(|&pair| f32::from(i16::from_le_bytes(pair)) / FULL_SCALE).collect(),
+                rate,
+            ))
+        }
+        _ => decode(bytes),
+    }
+}
+
+/// A damaged packet is an error: skipping it would drop speech.
+fn compressed(bytes: &[u8], name: &str) -> Result<Audio, String> {
+    let read = || -> Result<Audio, CodecError> {
+        let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes.to_vec())), Default::default());
+        let mut reader = symphonia::default::get_probe().probe(
+            &Default::default(),
+            stream,
+            Default::default(),
+            Default::default(),
+        )?;
+        let track = reader
+            .default_track(TrackType::Audio)
+            .and_then(|track| Some((track.id, track.codec_params.as_ref()?.audio()?)));
+        let (track, codec) = track.ok_or(CodecError::Unsupported("no audio track"))?;
+        let mut decoder = symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default())?;
+        let (mut audio, mut interleaved) = (Audio::new(Vec::new(), 0), Vec::new());
+        while let Some(packet) = reader.next_packet()? {
+            if packet.track_id == track {
+                let buffer = decoder.decode(&packet)?;
+                interleaved.resize(buffer.samples_interleaved(), 0.0_f32);
+                buffer.copy_to_slice_interleaved(&mut interleaved);
+                audio.samples.extend(to_mono(&interleaved, buffer.spec().channels().count()));
+                audio.rate = buffer.spec().rate();
+            }
+        }
+        Ok(audio)
+    };
+    read().map_err(|cause| format!("not a readable {name} file: {cause}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each fixture is `ffmpeg -f lavfi -i sine=440:d=0.5:r=24000 tone.EXTENSION`, whose height is 1/8.
+    #[test]
+    fn compressed_audio_is_told_by_its_bytes() {
+        for name in ["tone.mp3", "tone.flac", "tone.ogg"] {
+            let audio =
+                decode(&std::fs::read(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap())
+                    .unwrap();
+            let middle = &audio.samples[3000..9000];
+            let rises = middle.windows(2).filter(|pair| pair[0] < 0.0 && pair[1] >= 0.0).count();
+            let height = middle.iter().copied().fold(0.0, f32::max);
+            assert!(
+                audio.rate == 24_000 && (12_000..14_000).contains(&audio.samples.len()),
+                "{name}: {}",
+                audio.samples.len()
+            );
+            assert!(rises.abs_diff(110) <= 1 && (height - 0.125).abs() < 0.015, "{name}: {rises}, {height}");
+        }
+    }
+
+    #[test]
+    fn bare_samples_are_read_only_where_the_voice_says_so_and_never_from_text() {
+        assert_eq!(decode_or_raw(&[0, 0x40, 0, 0xC0], Some(8000)).unwrap().samples, [0.5, -0.5]);
+        assert!(
+            decode_or_raw(&[0, 0x40, 0, 0xC0], None).is_err() && decode_or_raw(b"<html></html>", Some(8000)).is_err()
+        );
+    }
+}

@@ -1,0 +1,59 @@
+//! Azure's text to speech, which has three Taiwan Mandarin voices.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::service::{ServiceVoice, take_limits};
+use super::{Tts, options};
+use crate::service::{Endpoint, Request};
+use crate::threads::Lazy;
+
+const OUTPUT_FORMAT: &str = "riff-24khz-16bit-mono-pcm";
+/// What the free tier allows.
+const PER_MINUTE: u32 = 20;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Options {
+    voice: String,
+    region: Option<String>,
+    base_url: Option<String>,
+    api_key_env: String,
+}
+
+pub(super) fn from_file(mut settings: toml::Table, _: &Path) -> Result<Arc<dyn Tts>, String> {
+    let (limits, concurrency) = take_limits(&mut settings, Some(PER_MINUTE))?;
+    let Options { voice, region, base_url, api_key_env } = options(settings)?;
+    // The region becomes part of the address that the key is sent to.
+    let region = region.filter(|region| region.chars().all(|c| c.is_ascii_alphanumeric()));
+    let base_url = base_url.or_else(|| Some(format!("https://{}.tts.speech.microsoft.com", region?)));
+    let base_url = base_url.ok_or("give a region of letters and digits, such as eastasia, or a base_url")?;
+    let settings = json!({ "backend": "azure", "voice": voice, "format": OUTPUT_FORMAT });
+    let request = Box::new(move |text: &str| {
+        Request {
+        path: "cognitiveservices/v1",
+        headers: vec![("content-type", "application/ssml+xml".into()), ("x-microsoft-outputformat", OUTPUT_FORMAT.into())],
+        body: format!(
+            r#"<speak version="1.0" xmlns="http://www.w3.org/2001/10/synthesis" xml:lang="zh-TW"><voice name="{}">{}</voice></speak>"#,
+            escape(&voice),
+            escape(text)
+        )
+        .into(),
+    }
+    });
+    let endpoint =
+        Endpoint { base_url, key_variable: Some(api_key_env), key_header: Some("ocp-apim-subscription-key"), ..limits };
+    Ok(Arc::new(ServiceVoice { endpoint, concurrency, settings, pcm_rate: None, request, service: Lazy::new() }))
+}
+
+/// XML cannot hold most control characters at all.
+fn escape(text: &str) -> String {
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace(char::is_control, " ")
+}

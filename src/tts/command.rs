@@ -1,0 +1,129 @@
+//! Any program as a voice. It is given an argument list, and never goes through a shell.
+
+use std::fs::{self, File};
+use std::io;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Spoken, Tts, options};
+use crate::audio::{self, Audio};
+use crate::error::{Error, FileContext, Result};
+
+const OUTPUT: &str = "{output}";
+const TEXT: &str = "{text}";
+const STDERR_SHOWN: usize = 500;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Program {
+    command: Vec<String>,
+    timeout: Option<NonZero<u32>>,
+    pcm_rate: Option<u32>,
+    #[serde(skip)]
+    folder: PathBuf,
+}
+
+pub(super) fn from_file(settings: toml::Table, folder: &Path) -> Result<Arc<dyn Tts>, String> {
+    let program =
+        Program { folder: std::path::absolute(folder).map_err(|cause| cause.to_string())?, ..options(settings)? };
+    if program.command.is_empty() {
+        return Err("command must list a program and its arguments".into());
+    }
+    Ok(Arc::new(program))
+}
+
+impl Program {
+    /// Its input and outputs are files, so no pipe can fill up or be held open by a grandchild.
+    fn start(&self, text: &str, scratch: &Path) -> io::Result<Child> {
+        let name = &self.command[0];
+        let mut command = Command::new(if name.contains('/') { self.folder.join(name) } else { name.into() });
+        // The space keeps a text from passing for an option.
+        let argument = format!("{}{}", if text.starts_with('-') { " " } else { "" }, text.replace('\0', " "));
+        let output = scratch.join("audio.wav");
+        command.args(
+            self.command[1..]
+                .iter()
+                .map(|each| each.replace(OUTPUT, &output.to_string_lossy()).replace(TEXT, &argument)),
+        );
+        fs::write(scratch.join("stdin"), if self.mentions(TEXT) { String::new() } else { format!("{text}\n") })?;
+        // In a group of its own, Ctrl-C lets it finish the take in hand.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        command
+            .stdin(File::open(scratch.join("stdin"))?)
+            .stdout(File::create(scratch.join("stdout"))?)
+            .stderr(File::create(scratch.join("stderr"))?);
+        command.current_dir(&self.folder).spawn()
+    }
+
+    fn mentions(&self, placeholder: &str) -> bool {
+        self.command[1..].iter().any(|argument| argument.contains(placeholder))
+    }
+
+    fn wait(&self, mut child: Child) -> Result<ExitStatus, String> {
+        let limit = self.timeout.map_or(120, NonZero::get);
+        let deadline = Instant::now() + Duration::from_secs(limit.into());
+        while Instant::now() < deadline {
+            match child.try_wait().map_err(|cause| cause.to_string())? {
+                Some(status) => return Ok(status),
+                None => std::thread::sleep(Duration::from_millis(5)),
+            }
+        }
+        #[cfg(unix)]
+        #[allow(unsafe_code)]
+        // SAFETY: takes no pointer, and the group is the child's own, which has not been reaped.
+        unsafe {
+            libc::killpg(child.id() as libc::pid_t, libc::SIGKILL);
+        }
+        let _ = child.kill().and_then(|()| child.wait());
+        Err(format!("it did not finish in {limit} s"))
+    }
+}
+
+impl Tts for Program {
+    fn settings(&self) -> Result<Value> {
+        Ok(json!({ "backend": "command", "command": self.command, "pcm_rate": self.pcm_rate }))
+    }
+
+    fn prepare(&self, text: &str) -> Result<Spoken> {
+        Ok(Spoken::by_another_program(text))
+    }
+
+    fn load(&self) -> Result<()> {
+        let name = &self.command[0];
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let folders =
+            if name.contains('/') { vec![self.folder.clone()] } else { std::env::split_paths(&path).collect() };
+        let found = cfg!(not(unix)) || folders.iter().any(|folder| folder.join(name).is_file());
+        found.then_some(()).ok_or_else(|| {
+            Error::Engine(format!("cannot find the voice's program {name:?}; install it, or give its path"))
+        })
+    }
+
+    fn speak(&self, text: &str) -> Result<Audio> {
+        let (name, scratch) =
+            (&self.command[0], tempfile::tempdir().cannot("create a folder in", &std::env::temp_dir())?);
+        let child = self
+            .start(text, scratch.path())
+            .map_err(|cause| Error::Engine(format!("cannot start {name:?}: {cause}")))?;
+        let read = |file: &str| fs::read(scratch.path().join(file)).unwrap_or_default();
+        let audio = self.wait(child).and_then(|status| {
+            let bytes = status
+                .success()
+                .then(|| read(if self.mentions(OUTPUT) { "audio.wav" } else { "stdout" }))
+                .ok_or(status.to_string())?;
+            audio::decode_or_raw(&bytes, self.pcm_rate).map_err(|cause| cause.to_string())
+        });
+        audio.map_err(|cause| {
+            let stderr = read("stderr");
+            let last = String::from_utf8_lossy(&stderr[stderr.len().saturating_sub(STDERR_SHOWN)..]);
+            Error::Take(format!("{name:?} failed: {cause}; its stderr: {:?}", last.trim()))
+        })
+    }
+}
