@@ -46,7 +46,6 @@ impl Database {
             .filename(Path::new(".").join(path))
             .create_if_missing(true)
             .row_buffer_size(read::ROWS_AT_ONCE)
-            .pragma("cache_size", "-32000")
             .synchronous(SqliteSynchronous::Normal)
             .busy_timeout(Duration::from_secs(120));
         let pool = SqlitePoolOptions::new().max_connections(4).connect_lazy_with(options);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use futures_util::TryStreamExt;
-use rayon::prelude::*;
+
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
@@ -135,7 +135,7 @@ impl Database {
         let shelf = self.shelf();
         let mut batches = sqlx::query(query).bind(run.key).fetch(&self.pool).try_chunks(ROWS_AT_ONCE);
         while let Some(rows) = batches.try_next().await.map_err(|error| error.1).within(self)? {
-            visit(rows.into_par_iter().map(|row| slot(&row, &shelf)).collect::<sqlx::Result<_>>().within(self)?)?;
+            visit(rows.iter().map(|row| slot(row, &shelf)).collect::<sqlx::Result<_>>().within(self)?)?;
         }
         Ok(())
     }
