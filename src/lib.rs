@@ -51,6 +51,7 @@ pub use asr::{Asr, Device, Whisper};
 pub use audio::Audio;
 pub use corpus::{Corpus, ReadOptions};
 pub use error::{Error, Result};
+pub use mandarin::Accent;
 pub use pipeline::{Job, Outcome, Progress, Status};
 pub use score::{Norm, Score, Severity};
 pub use store::{Database, Pair};

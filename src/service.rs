@@ -118,9 +118,8 @@ impl Service {
 
     fn wait_for_turn(&self) {
         let Some(per_minute) = self.endpoint.per_minute else { return };
-        let mut next = lock(&self.next_turn);
-        std::thread::sleep(next.saturating_duration_since(Instant::now()));
-        *next = Instant::now() + Duration::from_secs(60) / per_minute;
+        let wait = take_turn(&mut lock(&self.next_turn), Instant::now(), per_minute);
+        std::thread::sleep(wait);
     }
 
     fn attempt(&self, Request { path, headers, body }: &Request) -> Result<Vec<u8>, Setback> {
@@ -170,6 +169,13 @@ impl Service {
     }
 }
 
+/// Books the next free turn, and gives the wait until it. Idle time earns no burst.
+fn take_turn(next: &mut Instant, now: Instant, per_minute: u32) -> Duration {
+    let turn = now.max(*next);
+    *next = turn + Duration::from_secs(60) / per_minute;
+    turn - now
+}
+
 fn read_capped(reply: Response) -> Result<Vec<u8>, Setback> {
     let mut bytes = Vec::new();
     let (cause, retry) = match reply.take(LARGEST_REPLY + 1).read_to_end(&mut bytes) {
@@ -199,6 +205,14 @@ pub fn explain(error: reqwest::Error) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn requests_leave_evenly_spaced_even_after_a_lull() {
+        let start = Instant::now();
+        let mut next = start;
+        let waits = [0, 0, 1, 60, 60].map(|at| take_turn(&mut next, start + Duration::from_secs(at), 20).as_secs());
+        assert_eq!(waits, [0, 3, 5, 0, 3]);
+    }
 
     #[test]
     fn a_wait_is_read_in_each_of_its_forms() {

@@ -1,5 +1,6 @@
 //! Sound: decoded, brought to 16 kHz mono, and kept on disk.
 
+mod clauses;
 mod decode;
 mod resample;
 mod shelf;

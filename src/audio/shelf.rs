@@ -36,15 +36,15 @@ impl Shelf {
         Ok(sha256)
     }
 
-    /// The recipe's clip and its hash, unless it is missing or damaged.
-    pub fn find(&self, recipe: &str) -> Option<(Clip, String)> {
+    /// The recipe's clip, unless it is missing or damaged.
+    pub fn find(&self, recipe: &str) -> Option<Clip> {
         let sha256 = fs::read_to_string(self.recipe_path(recipe)).ok()?;
         let bytes = fs::read(self.clip_path(&sha256)).ok().filter(|bytes| files::sha256(bytes) == sha256)?;
-        Some((Clip::from_wav(&bytes)?, sha256))
+        Clip::from_wav(&bytes)
     }
 
     /// Finds the recipe's clip, or makes and files it. Threads that ask together make it once.
-    pub fn find_or_make(&self, recipe: &str, make: impl FnOnce() -> Result<Clip>) -> Result<(Clip, String)> {
+    pub fn find_or_make(&self, recipe: &str, make: impl FnOnce() -> Result<Clip>) -> Result<Clip> {
         let _claim = self.claim(recipe);
         if let Some(found) = self.find(recipe) {
             return Ok(found);
@@ -52,7 +52,7 @@ impl Shelf {
         let clip = make()?;
         let sha256 = self.put(&clip)?;
         files::write_atomically(&self.recipe_path(recipe), sha256.as_bytes())?;
-        Ok((clip, sha256))
+        Ok(clip)
     }
 
     pub fn clip_path(&self, sha256: &str) -> PathBuf {
@@ -102,9 +102,9 @@ mod tests {
                 made.fetch_add(1, Ordering::SeqCst);
                 Ok(Clip(vec![1, -2, 3]))
             };
-            let (clip, sha256) = shelf.find_or_make("abcdef", make).unwrap();
+            let clip = shelf.find_or_make("abcdef", make).unwrap();
             assert_eq!(clip, Clip(vec![1, -2, 3]));
-            sha256
+            files::sha256(clip.to_wav().unwrap())
         };
         std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(get))));
         assert_eq!(made.load(Ordering::SeqCst), 1);

@@ -96,6 +96,8 @@ impl Clip {
 
 #[cfg(test)]
 mod tests {
+    use std::process::Command;
+
     use proptest::prelude::*;
 
     use super::*;
@@ -130,41 +132,32 @@ mod tests {
 
     #[test]
     #[ignore = "needs the reference data"]
-    fn unusual_files_decode_as_sox_decodes_them_or_are_refused_by_name() {
-        let folders = ["hound", "scipy"]
-            .map(|name| std::fs::read_dir(crate::testing::reference_data("wav-variants").join(name)).unwrap());
-        let (mut compared, mut wrong) = (0, Vec::new());
-        for path in folders
-            .into_iter()
-            .flatten()
-            .map(|entry| entry.unwrap().path())
-            .filter(|path| path.extension().is_some_and(|end| end == "wav"))
-        {
-            let sox = std::process::Command::new("sox")
-                .arg(&path)
-                .args("-L -t f32 - channels 1".split(' '))
-                .output()
-                .unwrap();
-            let mut theirs: Vec<f32> =
-                sox.stdout.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
-            if path.to_string_lossy().contains("3ch-5S") {
-                // Mostly deeper than sox reads. SciPy reads two channels that rise over the full scale, and a third near 0.
-                theirs = [-2.0, -1.0, 0.0, 1.0, 2.0].map(|step| step / 3.0).into();
-            }
-            match decode(&std::fs::read(&path).unwrap()) {
-                // sox clips floats, and cannot read every file.
-                Ok(ours) if theirs.is_empty() || ours.samples.iter().any(|sample| sample.abs() > 1.0) => {}
-                Ok(ours)
-                    if ours.samples.len() == theirs.len()
-                        && ours.samples.iter().zip(&theirs).all(|(a, b)| (a - b).abs() < 1e-4) =>
-                {
-                    compared += 1
-                }
+    fn unusual_files_decode_as_sox_or_scipy_decodes_them_or_are_refused_by_name() {
+        let list = |name| std::fs::read_dir(crate::testing::reference_data("wav-variants").join(name)).unwrap();
+        let paths = ["hound", "scipy"].into_iter().flat_map(list).map(|entry| entry.unwrap().path());
+        let paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|end| end == "wav")).collect();
+        let scipy =
+            Command::new("scripts/python").args(["scipy", "--", "tests/python/read_wavs.py"]).args(&paths).output();
+        let scipy = String::from_utf8(scipy.unwrap().stdout).unwrap();
+        assert_eq!([paths.len(), scipy.lines().count()], [34, 34]);
+
+        let mut wrong = Vec::new();
+        for (path, scipy) in paths.iter().zip(scipy.lines()) {
+            let sox = Command::new("sox").arg(path).args("-L -t f32 - channels 1".split(' ')).output().unwrap().stdout;
+            let sox: Vec<f32> = sox.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+            let same = |ours: &[f32], theirs: &[f32]| {
+                !ours.is_empty()
+                    && ours.len() == theirs.len()
+                    && ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() < 1e-4)
+            };
+            let scipy = serde_json::from_str::<Option<Vec<f32>>>(scipy).unwrap().unwrap_or_default();
+            match decode(&std::fs::read(path).unwrap()) {
+                Ok(ours) if same(&ours.samples, &sox) || same(&ours.samples, &scipy) => {}
                 Err(cause) if cause.contains("mu-law") || cause.contains("24-bit samples in 4 bytes") => {}
-                other => wrong.push((path, other.map(|audio| audio.samples.len()), theirs.len())),
+                other => wrong.push((path, other.map(|audio| audio.samples.len()), sox.len(), scipy.len())),
             }
         }
-        assert!(compared >= 20 && wrong.is_empty(), "{compared} compared; {wrong:#?}");
+        assert!(wrong.is_empty(), "{wrong:#?}");
     }
 
     proptest! {

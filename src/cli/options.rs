@@ -102,3 +102,29 @@ pub async fn choose_run(database: &Database, name: Option<&str>) -> Result<Run> 
     }
     Ok(run)
 }
+
+/// How text is read aloud.
+#[derive(clap::Args)]
+pub struct Pronouncing {
+    /// Whose readings the built-in voices use: Taiwan's or the mainland's
+    #[arg(long, value_enum, default_value = "tw")]
+    accent: AccentName,
+    /// A file of your own readings, one `word = reading` a line
+    #[arg(long, value_name = "FILE")]
+    pub lexicon: Option<std::path::PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum AccentName {
+    Tw,
+    Cn,
+}
+
+impl Pronouncing {
+    pub fn accent(&self) -> crate::Accent {
+        match self.accent {
+            AccentName::Tw => crate::Accent::Tw,
+            AccentName::Cn => crate::Accent::Cn,
+        }
+    }
+}

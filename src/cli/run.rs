@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use indicatif::HumanBytes;
 
-use super::options::Reading;
+use super::options::{Pronouncing, Reading};
 use super::{Exit, progress, signals, terminal};
 use crate::asr::openai::Transcriptions;
 use crate::asr::whisper::DEFAULT_MODEL;
@@ -25,6 +25,7 @@ const ASR_TIMEOUT: Duration = Duration::from_secs(300);
 Examples:
   mishear run corpus.csv --dry-run
   mishear run corpus.csv --name two-voices --voice zf_xiaoyi,zm_yunxi
+  mishear run corpus.csv --name quick --preset fast
   mishear run corpus.csv --update")]
 pub struct Args {
     /// A .txt file of one utterance a line, a table with a text column, or - for stdin
@@ -35,6 +36,8 @@ pub struct Args {
     /// Built-in names or voice files. Each utterance is spoken in each
     #[arg(long, value_name = "V,..", value_delimiter = ',', default_value = Voice::DEFAULT)]
     voice: Vec<String>,
+    #[command(flatten)]
+    pronouncing: Pronouncing,
     /// A Whisper checkpoint: a hub name, a folder or a ggml file
     #[arg(long, default_value = DEFAULT_MODEL)]
     model: String,
@@ -50,6 +53,12 @@ pub struct Args {
     /// How speech is made and heard
     #[arg(long, value_enum, default_value = "reference")]
     preset: Preset,
+    /// Speak each distinct clause once, and join utterances from them
+    #[arg(long)]
+    reuse_clauses: bool,
+    /// Have Whisper encode only as much of its 30 s window as the clip needs
+    #[arg(long, conflicts_with = "asr_url")]
+    trim_encoder: bool,
     /// Recorded with the run. Nothing in a clean run is random
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -82,9 +91,12 @@ enum DeviceName {
     Gpu,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Preset {
+    /// What OpenAI's Whisper hears
     Reference,
+    /// The same noise profile several times sooner: --reuse-clauses and --trim-encoder
+    Fast,
 }
 
 impl Args {
@@ -110,17 +122,21 @@ impl Args {
             DeviceName::Cpu => Device::Cpu,
             DeviceName::Gpu => Device::Gpu,
         };
+        let fast = self.preset == Preset::Fast;
         let name = self.name.unwrap_or_else(|| corpus.stem());
         let job = Job::new(corpus)
             .name(name)
             .voices(self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?)
+            .accent(self.pronouncing.accent())
+            .reuse_clauses(fast || self.reuse_clauses)
             .seed(self.seed)
             .limit(self.limit.unwrap_or(usize::MAX))
             .update(self.update)
             .mix_backends(self.mix_backends);
+        let job = self.pronouncing.lexicon.into_iter().fold(job, Job::lexicon);
         let job = match self.asr_url {
             Some(url) => job.asr(Transcriptions::new(Endpoint::new(&url, self.asr_key_env, ASR_TIMEOUT), self.model)),
-            None => job.asr(Whisper::new(self.model).device(device)),
+            None => job.asr(Whisper::new(self.model).device(device).trim_encoder(fast || self.trim_encoder)),
         };
         Ok(match self.jobs {
             Some(jobs) => job.jobs(jobs.get().into()),

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::options::Pronouncing;
 use super::{Exit, terminal};
 use crate::audio::Clip;
-use crate::mandarin::{self, Token};
+use crate::mandarin::{Reader, Token};
 use crate::{Voice, files};
 
 /// Speak one text into a WAV file, exactly as the recogniser would hear it
@@ -28,19 +29,22 @@ pub struct Args {
     /// Print how each line is read, and load no model
     #[arg(long)]
     pinyin: bool,
+    #[command(flatten)]
+    pronouncing: Pronouncing,
 }
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
+        let reader = Reader::new(self.pronouncing.accent(), self.pronouncing.lexicon.as_deref())?;
         let text = self.text.map_or_else(|| io::read_to_string(io::stdin()), Ok).context("cannot read stdin")?;
         if self.pinyin {
             for line in text.lines() {
-                terminal::print(pinyin(line)? + "\n")?;
+                terminal::print(pinyin(&reader, line)? + "\n")?;
             }
             return Ok(Exit::Done);
         }
         let tts = Voice::find(&self.voice)?.tts;
-        let spoken = tts.prepare(&text)?;
+        let spoken = tts.prepare_with(&text, &reader)?;
         if let Some(caveat) = spoken.caveat() {
             tracing::warn!("{caveat}");
         }
@@ -56,13 +60,11 @@ impl Args {
     }
 }
 
-fn pinyin(line: &str) -> Result<String> {
+fn pinyin(reader: &Reader, line: &str) -> Result<String> {
     let mut items = Vec::new();
-    for token in mandarin::read(line)? {
+    for token in reader.read(line)? {
         match token {
-            Token::Word(word) => {
-                items.extend(word.iter().map(|(c, syllable)| format!("{c}/{}", syllable.before_sandhi(*c))))
-            }
+            Token::Word(word) => items.extend(word.iter().map(|(c, syllable)| format!("{c}/{syllable}"))),
             Token::Unspoken(c) => tracing::warn!("{c:?} cannot be spoken"),
             Token::Latin(_) | Token::Pause(_) => {}
         }

@@ -161,7 +161,8 @@ impl Corpus {
         let (fields, column) = (Fields::from_json(&row.json), &layout.text[usize::from(part)]);
         let extract = |column: &str| Embedded::extract(&self.embedded, column, fields.text(column));
         let text = extract(column).filter(|_| row.fault.is_none()).unwrap_or_else(|| text_of(row, &fields, column));
-        let mut roles = [&layout.id, &layout.audio, &layout.transcript].into_iter().flatten().chain([column]);
+        let mut roles =
+            [&layout.id, &layout.audio, &layout.transcript, &layout.spoken].into_iter().flatten().chain([column]);
         let fault = if let Some(fault) = &row.fault {
             Some(fault.cause.clone())
         } else if let Some(column) = roles.find(|column| fields.get(column).is_some_and(Cell::is_nested)) {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::table::{Charset, Format, Table};
+use super::{Fields, Utterance};
 
 /// A role's flag, then the names that it is found by. The first name wins over the others.
 struct Role(&'static str, &'static [&'static str]);
@@ -18,6 +19,8 @@ const ID: Role = Role("--id-column", &["id", "sample_id", "utt_id", "utterance_i
 const TRANSCRIPT: Role =
     Role("--asr-column", &["asr_text", "pred_text", "hypothesis", "hyp", "prediction", "asr", "辨識結果"]);
 const AUDIO: Role = Role("--audio-column", &["audio", "audio_filepath", "audio_path"]);
+
+const SPOKEN: Role = Role("", &["spoken"]);
 
 /// A column that serves where no plain one is found, with the text somewhere inside its cell.
 #[derive(Debug, Clone, Copy)]
@@ -64,6 +67,9 @@ pub struct Layout {
     pub id: Option<String>,
     pub audio: Option<String>,
     pub transcript: Option<String>,
+    /// What to say in place of the text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spoken: Option<String>,
 }
 
 impl Wanted {
@@ -91,7 +97,9 @@ impl Wanted {
             .map(|name| need(&TRANSCRIPT, name.as_ref(), self.embedded_transcripts, &text))
             .transpose()?;
         let audio = if transcript.is_some() { None } else { find(&AUDIO, self.audio.as_ref())? };
-        if let Some(column) = transcript.as_ref().or(audio.as_ref()).filter(|_| text.len() > 1) {
+        let spoken =
+            SPOKEN.find(None, columns).ok().flatten().filter(|column| transcript.is_none() && !text.contains(column));
+        if let Some(column) = transcript.as_ref().or(audio.as_ref()).or(spoken.as_ref()).filter(|_| text.len() > 1) {
             return Err(format!(
                 "the one column {column:?} cannot go with several text columns; name just one with --text-column"
             ));
@@ -101,7 +109,7 @@ impl Wanted {
             return Err(format!("the column {column:?} is named twice"));
         }
         let (format, charset, id) = (table.format.clone(), table.charset.clone(), find(&ID, self.id.as_ref())?);
-        Ok(Layout { format, charset, columns: columns.clone(), text, id, audio, transcript })
+        Ok(Layout { format, charset, columns: columns.clone(), text, id, audio, transcript, spoken })
     }
 }
 
@@ -113,6 +121,12 @@ impl Layout {
         self.columns.iter().filter(move |column| {
             !given.iter().any(|(role, name)| *role == Some(column) && simplify(column) == simplify(name))
         })
+    }
+
+    /// What a voice is given for this utterance.
+    pub fn to_say(&self, utterance: &Utterance) -> String {
+        let spoken = self.spoken.as_ref().map(|column| Fields::from_json(&utterance.fields).text(column));
+        spoken.filter(|spoken| !spoken.trim().is_empty()).unwrap_or_else(|| utterance.text.clone())
     }
 
     /// The column that a user means by `name`.

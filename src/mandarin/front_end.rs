@@ -1,17 +1,21 @@
 //! Text to the things that a voice says. Every character ends up spoken, as a pause, or reported.
 
+use std::iter::repeat;
+use std::path::Path;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use super::{Script, Syllable, is_han, numbers, readings};
+use super::lexicon::{Lexicon, Said};
+use super::{Accent, Script, Syllable, expressions, is_han, readings, sandhi};
 use crate::error::Result;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Token {
     /// A word's characters with their readings. Numbers and signs arrive here spelt out.
     Word(Vec<(char, Syllable)>),
-    /// ASCII letters, in the case that they were written in.
+    /// ASCII letters as they were written, with any apostrophes and hyphens between them.
     Latin(String),
     /// One of `, . ! ? ; :`.
     Pause(char),
@@ -19,41 +23,102 @@ pub enum Token {
     Unspoken(char),
 }
 
-pub fn read(text: &str) -> Result<Vec<Token>> {
-    let script = Script::shared()?;
-    let text = prepare(text);
-    let mut tokens = Vec::new();
-    let mut at = 0;
-    while let Some(&c) = text.get(at) {
-        let run = |belongs: fn(char) -> bool| text[at..].iter().take_while(|&&c| belongs(c)).collect::<String>();
-        at = if is_han(c) {
-            let han = run(is_han);
-            push_words(&mut tokens, script, &han);
-            at + han.chars().count()
-        } else if c.is_ascii_digit() {
-            let (spelt, end) = numbers::spell(&text, at);
-            push_words(&mut tokens, script, &spelt);
-            end
-        } else if c.is_ascii_alphabetic() {
-            let letters = run(|c| c.is_ascii_alphabetic());
-            let end = at + letters.len();
-            tokens.push(Token::Latin(letters));
-            end
-        } else {
-            match sign(text[..at].last().copied(), c, text.get(at + 1).copied()) {
-                Sign::Said(han) => push_words(&mut tokens, script, han),
-                Sign::Pause(mark) => push_pause(&mut tokens, mark),
-                Sign::Silent => {}
-                Sign::Unknown => tokens.push(Token::Unspoken(c)),
-            }
-            at + 1
-        };
+/// How text is read aloud.
+#[derive(Debug, Default)]
+pub struct Reader {
+    pub accent: Accent,
+    pub lexicon: Lexicon,
+}
+
+impl Reader {
+    pub fn new(accent: Accent, lexicon: Option<&Path>) -> Result<Self> {
+        Ok(Self { accent, lexicon: lexicon.map(Lexicon::read).transpose()?.unwrap_or_default() })
     }
-    Ok(tokens)
+
+    /// With the tones that a dictionary gives.
+    pub fn read(&self, text: &str) -> Result<Vec<Token>> {
+        let (text, mut tokens) = (prepare(text), Vec::new());
+        let (mut plain, mut at) = (String::new(), 0);
+        while at < text.len() {
+            let found = self.lexicon.find(&text, at);
+            match found {
+                Some((length, Said::Pinyin(syllables))) => {
+                    self.read_plain(&std::mem::take(&mut plain), &mut tokens)?;
+                    tokens.push(Token::Word(text[at..at + length].iter().copied().zip(syllables.clone()).collect()));
+                }
+                Some((_, Said::Text(other))) => plain.extend(prepare(other)),
+                None => plain.push(text[at]),
+            }
+            at += found.map_or(1, |(length, _)| length);
+        }
+        self.read_plain(&plain, &mut tokens)?;
+        Ok(tokens)
+    }
+
+    /// With the tones that are spoken.
+    pub fn read_aloud(&self, text: &str) -> Result<Vec<Token>> {
+        let mut tokens = self.read(text)?;
+        sandhi::apply(&mut tokens);
+        Ok(tokens)
+    }
+
+    /// For a voice that takes text: the text with the lexicon's respellings, and whether it also
+    /// holds a word that the lexicon gives in pinyin, which such a voice cannot be told.
+    pub fn respell(&self, text: &str) -> (String, bool) {
+        let written: Vec<char> = text.nfc().collect();
+        let (narrowed, origins): (Vec<char>, Vec<usize>) =
+            (0..written.len()).flat_map(|at| prepare(&written[at].to_string()).into_iter().zip(repeat(at))).unzip();
+        let (mut respelt, mut copied, mut has_pinyin, mut at) = (String::new(), 0, false, 0);
+        while at < narrowed.len() {
+            let found = self.lexicon.find(&narrowed, at);
+            match found {
+                Some((length, Said::Text(other))) => {
+                    respelt.extend(written.get(copied..origins[at]).unwrap_or_default());
+                    respelt += other;
+                    copied = origins[at + length - 1] + 1;
+                }
+                Some((_, Said::Pinyin(_))) => has_pinyin = true,
+                None => {}
+            }
+            at += found.map_or(1, |(length, _)| length);
+        }
+        respelt.extend(&written[copied..]);
+        (if copied == 0 { text.to_owned() } else { respelt }, has_pinyin)
+    }
+
+    fn read_plain(&self, text: &str, tokens: &mut Vec<Token>) -> Result<()> {
+        let script = Script::shared()?;
+        let text: Vec<char> = expressions::spell_out(text).chars().collect();
+        let mut at = 0;
+        while let Some(&c) = text.get(at) {
+            let is_letter = |at: usize| text.get(at).is_some_and(char::is_ascii_alphabetic);
+            let run = |belongs: &dyn Fn(usize) -> bool| {
+                (at..text.len()).take_while(|&at| belongs(at)).map(|at| text[at]).collect::<String>()
+            };
+            at += if is_han(c) {
+                let han = run(&|at| is_han(text[at]));
+                push_words(tokens, readings::words(script, &han, self.accent));
+                han.chars().count()
+            } else if is_letter(at) {
+                let letters = run(&|at| is_letter(at) || matches!(text[at], '\'' | '-') && is_letter(at + 1));
+                tokens.push(Token::Latin(letters.clone()));
+                letters.len()
+            } else {
+                match sign(text[..at].last().copied(), c, text.get(at + 1).copied()) {
+                    Sign::Said(han) => push_words(tokens, readings::words(script, han, self.accent)),
+                    Sign::Pause(mark) => push_pause(tokens, mark),
+                    Sign::Silent => {}
+                    Sign::Unknown => tokens.push(Token::Unspoken(c)),
+                }
+                1
+            };
+        }
+        Ok(())
+    }
 }
 
 /// Narrows full-width forms, takes accents off letters and drops what is invisible.
-fn prepare(text: &str) -> Vec<char> {
+pub(super) fn prepare(text: &str) -> Vec<char> {
     let mut prepared = Vec::new();
     for c in text.nfc() {
         match c {
@@ -61,6 +126,7 @@ fn prepare(text: &str) -> Vec<char> {
             '，' => prepared.push('、'),
             '²' | '³' => prepared.push(c),
             '℃' => prepared.push('°'),
+            '’' => prepared.push('\''),
             _ if c.general_category() == GeneralCategory::Format => {}
             _ if c.nfkd().next().is_some_and(|base| base.is_ascii()) => {
                 prepared.extend(c.nfkd().filter(|&c| !is_combining_mark(c)));
@@ -79,14 +145,13 @@ enum Sign {
 }
 
 fn sign(before: Option<char>, c: char, after: Option<char>) -> Sign {
-    let is_digit = |c: Option<char>| c.is_some_and(|c| c.is_ascii_digit());
-    let follows_word = before.is_some_and(|c| c.is_ascii_alphanumeric());
+    let is_numeral = |c: Option<char>| c.is_some_and(|c| "零一二兩三四五六七八九十百千".contains(c));
     match c {
-        '~' | '〜' if is_digit(before) && is_digit(after) => Sign::Said("到"),
-        '-' | '−' if is_digit(after) && !follows_word && !before.is_some_and(is_han) => Sign::Said("負"),
-        // A minus or a dash (氣溫-5度, 出口-5號); a date or a fraction (1/2).
-        '-' if is_digit(after) && !follows_word => Sign::Unknown,
-        '/' if is_digit(before) && is_digit(after) => Sign::Unknown,
+        '~' | '〜' if is_numeral(after) && before.is_some_and(is_han) => Sign::Said("到"),
+        // A minus or a dash (出口-5號); a date or a fraction (1/2).
+        '-' | '−' | '/' if is_numeral(after) && before.is_some_and(is_han) => Sign::Unknown,
+        // An ellipsis: the speaker hesitates, and goes on.
+        '.' if after == Some('.') => Sign::Pause(','),
         '○' if [before, after].iter().flatten().any(|&c| "○一二三四五六七八九".contains(c)) => {
             Sign::Said("零")
         }
@@ -113,8 +178,8 @@ fn push_pause(tokens: &mut Vec<Token>, mark: char) {
     }
 }
 
-fn push_words(tokens: &mut Vec<Token>, script: &Script, han: &str) {
-    for word in readings::words(script, han) {
+fn push_words(tokens: &mut Vec<Token>, words: Vec<readings::Word>) {
+    for word in words {
         let mut spoken = Vec::new();
         for (c, reading) in word {
             match reading {
@@ -135,14 +200,22 @@ mod tests {
     use super::*;
     use crate::testing::seeded;
 
+    fn read(text: &str) -> Result<Vec<Token>> {
+        Reader::default().read(text)
+    }
+
     fn said(text: &str) -> String {
+        show(&read(text).unwrap())
+    }
+
+    fn show(tokens: &[Token]) -> String {
         let show = |token: &Token| match token {
             Token::Word(word) => word.iter().map(|(_, syllable)| syllable.to_string()).collect(),
             Token::Latin(letters) => letters.clone(),
             Token::Pause(mark) => mark.to_string(),
             Token::Unspoken(c) => format!("<{c}>"),
         };
-        read(text).unwrap().iter().map(show).collect::<Vec<_>>().join(" ")
+        tokens.iter().map(show).collect::<Vec<_>>().join(" ")
     }
 
     #[test]
@@ -153,12 +226,13 @@ mod tests {
             ("音樂廳", "yin1yue4ting1"),
             ("快樂", "kuai4le4"),
             ("餐廳5", "can1ting1 wu3"),
-            ("１２號", "shi2er4 hao4"),
+            ("１２號", "shi2er4hao4"),
             ("Ｓ2出口", "S er4 chu1kou3"),
             ("café", "cafe"),
-            ("「好」……，好！", "hao3 . hao3 !"),
-            ("1，100", "yi1 , yi4bai3"),
-            ("-5℃", "fu4 wu3 du4"),
+            ("「好」……，好！", "hao3 , hao3 !"),
+            ("McDonald’s旁", "McDonald's pang2"),
+            ("1，100", "yi1 , yi1bai3"),
+            ("-5℃", "fu4 wu3du4"),
         ];
         assert_eq!(cases.map(|(text, _)| said(text)), cases.map(|(_, reading)| reading));
     }
@@ -167,6 +241,31 @@ mod tests {
     fn what_has_no_reading_is_reported() {
         assert_eq!(said("好😀の$\0"), "hao3 <😀> <の> <$> <\0>");
         assert_eq!(said("1/2"), "yi1 </> er4");
+    }
+
+    #[test]
+    fn the_lexicon_overrides_words_numbers_and_english() {
+        let lexicon = Lexicon::parse("銀行=yin2 xing2\n銀=ken3\n7-11=小七\nUni=優\n😀=笑臉").unwrap();
+        let reader = Reader { lexicon, ..Reader::default() };
+        let text = "銀行，７-１１，Unit，17-11，😀";
+        assert_eq!(show(&reader.read(text).unwrap()), "yin2xing2 , xiao3qi1 , Unit , shi2qi1 <-> shi2yi1 , xiao4lian3");
+        assert_eq!(reader.respell(text), ("銀行，小七，Unit，17-11，笑臉".into(), true));
+    }
+
+    #[test]
+    fn yi_and_bu_change_tone_in_speech_but_not_in_ordinals_or_digits() {
+        let tones =
+            |text| show(&Reader::default().read_aloud(text).unwrap()).replace(|c: char| !c.is_ascii_digit(), "");
+        let cases = [
+            ("一定", "24"),
+            ("一天", "41"),
+            ("不是", "24"),
+            ("不好", "43"),
+            ("第一次", "414"),
+            ("1號", "14"),
+            ("統一了", "315"),
+        ];
+        assert_eq!(cases.map(|(text, _)| tones(text)), cases.map(|(_, tones)| tones));
     }
 
     proptest! {

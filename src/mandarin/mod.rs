@@ -1,19 +1,38 @@
 //! Mandarin text: its scripts, its numerals, and how it is read aloud.
 
+mod context;
+mod dictionary;
+mod expressions;
 mod front_end;
+mod lexicon;
 mod numbers;
 pub mod numerals;
 mod readings;
+mod sandhi;
 mod script;
 pub mod sound;
 mod syllable;
+mod taiwan;
 
-pub use front_end::{Token, read};
+pub use front_end::{Reader, Token};
+
 pub use script::Script;
 pub use syllable::Syllable;
 
 /// Raise this when any text would be read differently, a change of dictionary included.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
+
+/// Whose readings the built-in voices use, where Taiwan and the mainland differ.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Accent {
+    /// Taiwan's: 垃圾 is lèsè.
+    #[default]
+    Tw,
+    /// The mainland's: 垃圾 is lājī.
+    Cn,
+}
 
 /// Whether `c` is a Chinese character.
 pub fn is_han(c: char) -> bool {

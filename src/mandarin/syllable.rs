@@ -1,7 +1,10 @@
 //! One syllable of pinyin, and its parts.
 
+use std::collections::HashSet;
 use std::fmt;
+use std::sync::LazyLock;
 
+use han_readings::ToPinyin;
 use unicode_normalization::UnicodeNormalization;
 
 const INITIALS: [&str; 21] =
@@ -34,15 +37,13 @@ impl Syllable {
         (!syllable.letters.is_empty()).then_some(syllable)
     }
 
-    /// The dictionary writes 一 and 不 in the tone that they take before the next syllable. This is
-    /// the character's own.
-    pub fn before_sandhi(&self, c: char) -> Self {
-        let tone = match (c, self.letters.as_str()) {
-            ('一', "yi") => 1,
-            ('不', "bu") => 4,
-            _ => self.tone,
-        };
-        Self { tone, ..self.clone() }
+    /// Whether some character is read so, in any tone.
+    pub fn exists(&self) -> bool {
+        static ALL: LazyLock<HashSet<String>> = LazyLock::new(|| {
+            let readings = ('\u{4E00}'..='\u{9FFF}').filter_map(|c| Syllable::parse(c.to_pinyin()?.with_tone()));
+            readings.map(|syllable| syllable.letters).chain(["dei", "shei", "zhei", "yai"].map(String::from)).collect()
+        });
+        ALL.contains(&self.letters)
     }
 
     /// The initial and the final, with pinyin's abbreviations undone: `you` is ("", `iou`),

@@ -3,16 +3,19 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use super::settings;
 use super::stages::{self, Stages};
-use crate::audio::{self, RATE};
+use crate::audio::RATE;
 use crate::error::{Error, Result};
-use crate::mandarin::{self, Token};
+use crate::mandarin::Token;
 
 const SECONDS_PER_SYLLABLE: f64 = 0.22;
 /// The silence before and after an utterance.
 const MARGIN_SECONDS: f64 = 0.9;
-const CORE_SECONDS_PER_SECOND_SPOKEN: f64 = 1.0;
+const CORE_SECONDS_PER_SECOND_SPOKEN: f64 = 0.45;
 const CORE_SECONDS_PER_WINDOW_HEARD: f64 = 2.6;
+/// What a trimmed window costs beyond its clip's share of a full one.
+const TRIMMED_MARGIN_SECONDS: f64 = 5.0;
 /// A take's rows in the database, and its files' unused blocks.
 const OVERHEAD_BYTES: f64 = 7000.0;
 
@@ -48,32 +51,36 @@ impl Estimate {
         let (mut core_seconds, mut bytes, mut recipes) = (0.0, 0.0, HashSet::new());
         for &todo in &plan.todo {
             let utterance = stages.corpus.utterance(todo.row);
-            // The clip's length, and whether it is yet to be made.
-            let clip = stages::check(&utterance).and_then(|()| match (stages.voice(todo), &utterance.recording) {
-                (Some(voice), _) => {
-                    let recipe = stages.script(voice, &utterance.text)?.1;
-                    Ok((
-                        spoken_seconds(&utterance.text)?,
-                        stages.shelf.find(&recipe).is_none() && recipes.insert(recipe),
-                    ))
-                }
-                (None, path) => {
-                    Ok((recorded_seconds(&stages.corpus.locate(path.as_deref().unwrap_or_default()))?, true))
-                }
+            // The clip's length, and how much of it is yet to be spoken.
+            let clip = stages::check(&utterance).and_then(|()| {
+                let Some(voice) = stages.voice(todo) else {
+                    return Ok((stages.recording(todo, &utterance)?.seconds(), 0.0));
+                };
+                let seconds = spoken_seconds(&stages.reader.read(&stages.corpus.layout.to_say(&utterance))?);
+                let script = stages.script(voice, &utterance)?;
+                let pieces = script.pieces.into_iter();
+                let new =
+                    pieces.filter(|(_, recipe)| stages.shelf.find(recipe).is_none() && recipes.insert(recipe.clone()));
+                Ok((
+                    seconds,
+                    seconds * new.map(|(form, _)| form.len()).sum::<usize>() as f64 / script.spoken.form.len() as f64,
+                ))
             });
-            let (seconds, is_new) = match clip {
+            let (seconds, unspoken) = match clip {
                 Err(Error::Take(reason)) => {
                     estimate.failing.push((utterance.id, reason));
                     continue;
                 }
                 clip => clip?,
             };
-            let windows = if seconds <= 30.0 { 1.0 } else { seconds / 10.0 };
-            core_seconds += windows * CORE_SECONDS_PER_WINDOW_HEARD;
-            if is_new {
-                bytes += seconds * f64::from(RATE) * 2.0 + OVERHEAD_BYTES;
-                core_seconds += todo.voice.map_or(0.0, |_| seconds * CORE_SECONDS_PER_SECOND_SPOKEN);
-            }
+            let windows = match seconds {
+                _ if settings::is_trimmed(&stages.settings) => (seconds + TRIMMED_MARGIN_SECONDS) / 30.0,
+                ..=30.0 => 1.0,
+                _ => seconds / 10.0,
+            };
+            core_seconds += windows * CORE_SECONDS_PER_WINDOW_HEARD + unspoken * CORE_SECONDS_PER_SECOND_SPOKEN;
+            let is_assembled = todo.voice.is_none() || settings::reuses_clauses(&stages.settings);
+            bytes += (unspoken + if is_assembled { seconds } else { 0.0 }) * f64::from(RATE) * 2.0 + OVERHEAD_BYTES;
         }
         if !plan.todo.is_empty() {
             // The built-in voices share one model.
@@ -86,18 +93,11 @@ impl Estimate {
     }
 }
 
-fn spoken_seconds(text: &str) -> Result<f64> {
+fn spoken_seconds(tokens: &[Token]) -> f64 {
     let syllables = |token: &Token| match token {
         Token::Word(word) => word.len(),
         Token::Latin(letters) => letters.len(),
         _ => 0,
     };
-    Ok(MARGIN_SECONDS + SECONDS_PER_SYLLABLE * mandarin::read(text)?.iter().map(syllables).sum::<usize>() as f64)
-}
-
-fn recorded_seconds(path: &std::path::Path) -> Result<f64> {
-    let audio =
-        std::fs::read(path).map_err(|cause| Error::Take(cause.to_string())).and_then(|bytes| audio::decode(&bytes));
-    let audio = audio.map_err(|cause| Error::Take(format!("the recording {}: {cause}", path.display())))?;
-    Ok(audio.samples.len() as f64 / f64::from(audio.rate.max(1)))
+    MARGIN_SECONDS + SECONDS_PER_SYLLABLE * tokens.iter().map(syllables).sum::<usize>() as f64
 }

@@ -1,11 +1,12 @@
 //! A run's options, and the order in which it checks, loads, stores and works.
 
 use std::num::NonZero;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::json;
 
+use super::clock::Clock;
 use super::estimate::Estimate;
 use super::plan::{Plan, Stored};
 use super::pool::Pool;
@@ -14,6 +15,7 @@ use super::stages::Stages;
 use crate::asr::{Asr, Whisper};
 use crate::corpus::Corpus;
 use crate::error::{Error, Result};
+use crate::mandarin::{Accent, Reader};
 use crate::score::Score;
 use crate::store::{Database, Revision, Run};
 use crate::threads::blocking;
@@ -26,6 +28,9 @@ pub struct Job {
     name: String,
     voices: Option<Vec<Voice>>,
     asr: Arc<dyn Asr>,
+    accent: Accent,
+    lexicon: Option<PathBuf>,
+    reuse_clauses: bool,
     seed: u64,
     limit: usize,
     jobs: Option<usize>,
@@ -87,6 +92,9 @@ impl Job {
             corpus,
             voices: None,
             asr: Arc::new(Whisper::default()),
+            accent: Accent::default(),
+            lexicon: None,
+            reuse_clauses: false,
             seed: 0,
             limit: usize::MAX,
             jobs: None,
@@ -109,6 +117,22 @@ impl Job {
     /// Transcribes with this recogniser.
     pub fn asr(self, asr: impl Asr + 'static) -> Self {
         Self { asr: Arc::new(asr), ..self }
+    }
+
+    /// Has the built-in voices read as in Taiwan, which is the default, or as on the mainland.
+    pub fn accent(self, accent: Accent) -> Self {
+        Self { accent, ..self }
+    }
+
+    /// Overrides readings with those in a lexicon file, which is read when the job runs.
+    pub fn lexicon(self, path: impl Into<PathBuf>) -> Self {
+        Self { lexicon: Some(path.into()), ..self }
+    }
+
+    /// Speaks each distinct clause once, and joins utterances from them. With
+    /// [`Whisper::trim_encoder`], this is the `fast` preset.
+    pub fn reuse_clauses(self, reuse_clauses: bool) -> Self {
+        Self { reuse_clauses, ..self }
     }
 
     /// Sets the seed that the run records.
@@ -180,7 +204,10 @@ impl Job {
             tracing::info!("run {name:?}: {total} to make, {done} stored; {jobs} at a time, recognising on {backend}");
             let progress =
                 Progress { total: total as u64, done: 0, failed: 0, score: database.counts(&run).await?.score };
-            status = Pool::start(stages, backend, jobs)?.write((database, &run), progress, &mut report, stop).await;
+            status = Pool::start(Arc::clone(&stages), backend, jobs)?
+                .write((database, &run), progress, &mut report, stop)
+                .await;
+            tracing::info!("time, summed over the workers: {}", stages.clock.times());
         }
         let counts = database.counts(&run).await?;
         Ok(Outcome {
@@ -206,11 +233,14 @@ impl Job {
     }
 
     async fn plan(self, path: &Path, database: Option<&Database>) -> Result<(Arc<Stages>, Option<Run>)> {
-        let Self { corpus, name, voices, asr, seed, limit, .. } = self;
+        let Self { corpus, name, voices, asr, accent, lexicon, reuse_clauses, seed, limit, .. } = self;
+        let reader = Reader::new(accent, lexicon.as_deref())?;
 
         let voices = voices.map_or_else(|| Voice::find(Voice::DEFAULT).map(|voice| vec![voice]), Ok)?;
         let engines = (voices.clone(), Arc::clone(&asr));
-        let settings = blocking(move || settings::of(&engines.0, &*engines.1, seed)).await?;
+        let (settings, reader) =
+            blocking(move || Ok((settings::of(&engines.0, &*engines.1, &reader, reuse_clauses, seed)?, reader)))
+                .await?;
         let earlier = match database {
             Some(database) => database.find_run(&name).await?,
             None => None,
@@ -220,7 +250,7 @@ impl Job {
         let shelf = Database::shelf_beside(path);
         let stages = blocking(move || {
             let plan = Plan::new(&corpus, stored, voices.len(), limit);
-            Ok(Stages { corpus, plan, voices, asr, settings, shelf })
+            Ok(Stages { corpus, plan, voices, asr, reader, settings, shelf, clock: Clock::default() })
         });
         Ok((Arc::new(stages.await?), earlier))
     }
@@ -230,9 +260,10 @@ impl Job {
 async fn load(stages: &Arc<Stages>) -> Result<String> {
     let stages = Arc::clone(stages);
     blocking(move || {
-        let backend = stages.asr.load()?;
-        stages.voices_needed()?.iter().try_for_each(|voice| voice.tts.load())?;
-        Ok(backend)
+        let voices = || stages.voices_needed()?.iter().try_for_each(|voice| voice.tts.load());
+        stages
+            .clock
+            .time(|times| &mut times.loading, || stages.asr.load().and_then(|backend| voices().map(|()| backend)))
     })
     .await
 }

@@ -1,10 +1,12 @@
 //! From a corpus to stored takes: plan what is missing, then speak, transcribe, score and save it.
 
+mod clock;
 mod estimate;
 mod job;
 pub(crate) mod pairs;
 mod plan;
 mod pool;
+mod script;
 mod settings;
 mod stages;
 

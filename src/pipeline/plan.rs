@@ -5,7 +5,7 @@ use std::fmt;
 
 use sha2::{Digest, Sha256};
 
-use crate::corpus::{Corpus, Utterance};
+use crate::corpus::{Corpus, Layout, Utterance};
 use crate::error::Result;
 use crate::files;
 use crate::store::{Database, Run, StoredUtterance};
@@ -86,7 +86,7 @@ impl Stored {
         let keep = |StoredUtterance { utterance, recording_sha256, done, failed }| {
             let known = Known {
                 position: utterance.position,
-                text: digest(&utterance.text),
+                text: sound_digest(&run.corpus.layout, &utterance),
                 fields: digest(&utterance.fields),
                 recording: utterance.recording.map(|path| (path, recording_sha256)),
                 done: indices(done),
@@ -143,8 +143,9 @@ impl Plan {
         let same_sound = before.as_ref().map(|(_, hash)| hash) == now.recording.as_ref().map(|_| &sha256);
         // Mending a recording that failed is a retry, not a change.
         let mended = before.is_some() && now.recording.is_some() && known.done.is_empty();
-        let holds =
-            known.text == digest(&now.text) && (same_sound || mended) && (now.fault.is_none() || known.done.is_empty());
+        let holds = known.text == sound_digest(&corpus.layout, now)
+            && (same_sound || mended)
+            && (now.fault.is_none() || known.done.is_empty());
         let changed = !holds || known.fields != digest(&now.fields);
         let moved = known.position != now.position;
         self.changes.changed += usize::from(changed);
@@ -157,6 +158,11 @@ impl Plan {
         }
         holds.then_some(known)
     }
+}
+
+/// Of all in a row that decides its takes, a recording aside.
+fn sound_digest(layout: &Layout, utterance: &Utterance) -> u128 {
+    digest(&format!("{}\0{}", utterance.text, layout.to_say(utterance)))
 }
 
 fn digest(text: &str) -> u128 {

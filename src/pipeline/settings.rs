@@ -4,14 +4,16 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
+use super::script::CLAUSES_VERSION;
 use crate::asr::Asr;
 use crate::audio;
 use crate::error::{Error, Result};
+use crate::mandarin::Reader;
 use crate::score::Norm;
 use crate::store::{CLEAN, Run};
 use crate::tts::Voice;
 
-pub fn of(voices: &[Voice], asr: &dyn Asr, seed: u64) -> Result<Value> {
+pub fn of(voices: &[Voice], asr: &dyn Asr, reader: &Reader, reuse_clauses: bool, seed: u64) -> Result<Value> {
     let mut by_name = Map::new();
     for voice in voices {
         if voice.name.is_empty() || by_name.insert(voice.name.clone(), voice.tts.settings()?).is_some() {
@@ -21,15 +23,32 @@ pub fn of(voices: &[Voice], asr: &dyn Asr, seed: u64) -> Result<Value> {
     if by_name.is_empty() {
         return Err(Error::Input("a run needs at least one voice".into()));
     }
-    Ok(json!({
-        "preset": "reference",
+    let mut settings = json!({ "preset": null,
         "seed": seed,
         "conditions": [CLEAN],
         "voices": by_name,
+        "accent": reader.accent,
+        "lexicon_sha256": reader.lexicon.sha256(),
+        "clauses_version": reuse_clauses.then_some(CLAUSES_VERSION),
         "resampler_version": audio::VERSION,
         "asr": asr.settings()?,
         "norm": Norm::Standard.to_string(),
-    }))
+    });
+    settings["preset"] = match (reuse_clauses, is_trimmed(&settings)) {
+        (false, false) => "reference",
+        (true, true) => "fast",
+        _ => "custom",
+    }
+    .into();
+    Ok(settings)
+}
+
+pub fn reuses_clauses(settings: &Value) -> bool {
+    !settings["clauses_version"].is_null()
+}
+
+pub fn is_trimmed(settings: &Value) -> bool {
+    settings["asr"]["decoding"]["audio_context"] == "trimmed"
 }
 
 /// Refuses to put results made in two ways under one name.

@@ -4,18 +4,22 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::clock::Clock;
 use super::plan::{Plan, Todo};
+use super::script::Script;
+use super::settings;
 use crate::asr::Asr;
 use crate::audio::{self, Clip, Shelf};
 use crate::corpus::{Corpus, Utterance};
 use crate::error::{Error, Result};
 use crate::files;
+use crate::mandarin::Reader;
 use crate::score::{Norm, Score};
 use crate::store::{Failure, Heard, Take};
 use crate::threads::panic_message;
-use crate::tts::{Spoken, Voice};
+use crate::tts::Voice;
 
 /// All that the workers share.
 pub struct Stages {
@@ -23,8 +27,10 @@ pub struct Stages {
     pub plan: Plan,
     pub voices: Vec<Voice>,
     pub asr: Arc<dyn Asr>,
+    pub reader: Reader,
     pub settings: Value,
     pub shelf: Shelf,
+    pub clock: Clock,
 }
 
 /// A take's audio, stored and ready to be heard.
@@ -42,13 +48,9 @@ impl Stages {
         self.voices.get(usize::from(todo.voice?))
     }
 
-    /// What the voice will say, and the recipe that its audio is looked up by.
-    pub fn script(&self, voice: &Voice, text: &str) -> Result<(Spoken, String)> {
-        let spoken = voice.tts.prepare(text)?;
-        let mut recipe =
-            json!({ "form": spoken.form, "voice": self.settings["voices"][&voice.name], "resampler": audio::VERSION });
-        recipe.sort_all_objects();
-        Ok((spoken, files::sha256(recipe.to_string())))
+    pub fn script(&self, voice: &Voice, utterance: &Utterance) -> Result<Script> {
+        let spoken = voice.tts.prepare_with(&self.corpus.layout.to_say(utterance), &self.reader)?;
+        Ok(Script::new(spoken, &self.settings["voices"][&voice.name], settings::reuses_clauses(&self.settings)))
     }
 
     /// The voices with something to say that is not on the shelf.
@@ -57,8 +59,8 @@ impl Stages {
         for &todo in &self.plan.todo {
             let Some(voice) = self.voice(todo).filter(|_| !needed.contains(&todo.voice)) else { continue };
             let utterance = self.corpus.utterance(todo.row);
-            let script = attempt("speak", || check(&utterance).and_then(|()| self.script(voice, &utterance.text)))?;
-            if script.is_ok_and(|(_, recipe)| self.shelf.find(&recipe).is_none()) {
+            let script = attempt("speak", || check(&utterance).and_then(|()| self.script(voice, &utterance)))?;
+            if script.is_ok_and(|script| !script.is_on(&self.shelf)) {
                 needed.insert(todo.voice);
             }
         }
@@ -70,34 +72,41 @@ impl Stages {
         if let Err(failure) = attempt("read", || check(utterance))? {
             return Ok(Err(failure));
         }
-        let Some(voice) = self.voice(todo) else { return attempt("read", || self.recording(todo, utterance)) };
+        let Some(voice) = self.voice(todo) else {
+            return attempt("read", || {
+                let clip = self.recording(todo, utterance)?;
+                Ok(Sound { sha256: self.shelf.put(&clip)?, clip, flags: Vec::new() })
+            });
+        };
         attempt("speak", || {
-            let (spoken, recipe) = self.script(voice, &utterance.text)?;
-            let (clip, sha256) = self.shelf.find_or_make(&recipe, || {
+            let script = self.script(voice, utterance)?;
+            let clip = script.clip(&self.shelf, |form| {
                 let _core = core()?;
-                Clip::from_audio(voice.tts.speak(&spoken.form)?)
+                let clip = self.clock.time(|times| &mut times.speaking, || Clip::from_audio(voice.tts.speak(form)?))?;
+                self.clock.add(|times| &mut times.speech, clip.seconds());
+                Ok(clip)
             })?;
-            if let Some(caveat) = spoken.caveat() {
+            if let Some(caveat) = script.spoken.caveat() {
                 tracing::warn!("row {:?}: {caveat}", utterance.id);
             }
-            Ok(Sound { flags: spoken.flags(clip.seconds()), clip, sha256 })
+            Ok(Sound { flags: script.spoken.flags(clip.seconds()), sha256: self.shelf.put(&clip)?, clip })
         })
     }
 
-    fn recording(&self, todo: Todo, utterance: &Utterance) -> Result<Sound> {
+    pub fn recording(&self, todo: Todo, utterance: &Utterance) -> Result<Clip> {
         let path = self.corpus.locate(utterance.recording.as_deref().unwrap_or_default());
         let failure = |cause: &dyn std::fmt::Display| Error::Take(format!("the recording {}: {cause}", path.display()));
         let bytes = std::fs::read(&path).map_err(|cause| failure(&cause))?;
         if self.plan.recordings.get(&todo.row) != Some(&files::sha256(&bytes)) {
             return Err(failure(&"it changed while the run was going"));
         }
-        let clip = audio::decode(&bytes).and_then(Clip::from_audio).map_err(|cause| failure(&cause))?;
-        Ok(Sound { sha256: self.shelf.put(&clip)?, clip, flags: Vec::new() })
+        audio::decode(&bytes).and_then(Clip::from_audio).map_err(|cause| failure(&cause))
     }
 
     pub fn hear(&self, utterance: &Utterance, sound: Sound, backend: &str) -> Attempt<Take> {
         attempt("transcribe", || {
-            let asr_text = self.asr.transcribe(&sound.clip.samples())?;
+            let asr_text =
+                self.clock.time(|times| &mut times.transcribing, || self.asr.transcribe(&sound.clip.samples()))?;
             let (score, flags) = Score::with_flags(&utterance.text, &asr_text)?;
             let heard =
                 Heard { audio_sha256: sound.sha256, seconds: sound.clip.seconds(), backend: backend.to_owned() };

@@ -1,6 +1,7 @@
 //! Marks for transcripts that are Whisper's failure rather than its mishearing. They are scored all the same.
 
-use super::Unit;
+use super::{Norm, Unit};
+use crate::error::Result;
 
 /// Phrases from the subtitles that Whisper learnt on, as `standard` spells them.
 const CREDITS: [&str; 10] = [
@@ -27,6 +28,12 @@ pub fn of(said: &[Unit], heard: &[Unit]) -> Vec<&'static str> {
     let credit = CREDITS.iter().any(|credit| transcript.contains(credit) && !reference.contains(credit));
     let flags = [("empty", heard.is_empty()), ("looping", looping), ("subtitle_credit", credit)];
     flags.into_iter().filter_map(|(name, raised)| raised.then_some(name)).collect()
+}
+
+/// Whether a transcript is empty or loops, judged without its reference.
+pub fn is_degenerate(transcript: &str) -> Result<bool> {
+    let heard = Norm::Standard.apply(transcript)?;
+    Ok(heard.is_empty() || longest_loop(&heard) >= LOOP_CHARS)
 }
 
 /// The length of the longest stretch that is one phrase said at least three times in a row.

@@ -8,6 +8,7 @@ mod norm;
 mod severity;
 pub mod stats;
 
+pub use flags::is_degenerate;
 pub use norm::{Norm, Unit};
 pub use severity::{Profile, Severity, Thresholds};
 

@@ -33,20 +33,26 @@ pub(super) fn from_file(mut settings: toml::Table, _: &Path) -> Result<Arc<dyn T
     let base_url = base_url.ok_or("give a region of letters and digits, such as eastasia, or a base_url")?;
     let settings = json!({ "backend": "azure", "voice": voice, "format": OUTPUT_FORMAT });
     let request = Box::new(move |text: &str| {
+        let open = r#"<speak version="1.0" xmlns="http://www.w3.org/2001/10/synthesis" xml:lang="zh-TW">"#;
+        let body = format!(r#"{open}<voice name="{}">{}</voice></speak>"#, escape(&voice), escape(text));
+        let headers = [("content-type", "application/ssml+xml"), ("x-microsoft-outputformat", OUTPUT_FORMAT)];
         Request {
-        path: "cognitiveservices/v1",
-        headers: vec![("content-type", "application/ssml+xml".into()), ("x-microsoft-outputformat", OUTPUT_FORMAT.into())],
-        body: format!(
-            r#"<speak version="1.0" xmlns="http://www.w3.org/2001/10/synthesis" xml:lang="zh-TW"><voice name="{}">{}</voice></speak>"#,
-            escape(&voice),
-            escape(text)
-        )
-        .into(),
-    }
+            path: "cognitiveservices/v1",
+            headers: headers.map(|(name, value)| (name, value.into())).into(),
+            body: body.into(),
+        }
     });
     let endpoint =
         Endpoint { base_url, key_variable: Some(api_key_env), key_header: Some("ocp-apim-subscription-key"), ..limits };
-    Ok(Arc::new(ServiceVoice { endpoint, concurrency, settings, pcm_rate: None, request, service: Lazy::new() }))
+    Ok(Arc::new(ServiceVoice {
+        endpoint,
+        concurrency,
+        settings,
+        pcm_rate: None,
+        simplify: false,
+        request,
+        service: Lazy::new(),
+    }))
 }
 
 /// XML cannot hold most control characters at all.

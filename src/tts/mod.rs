@@ -11,6 +11,7 @@ pub use voice::Voice;
 
 use crate::audio::Audio;
 use crate::error::Result;
+use crate::mandarin::Reader;
 
 /// A speech synthesiser. A run calls one from several threads at once, never from tokio's.
 pub trait Tts: Send + Sync {
@@ -21,6 +22,13 @@ pub trait Tts: Send + Sync {
     /// Turns text into what [`speak`](Self::speak) takes. By default that is the text itself.
     fn prepare(&self, text: &str) -> Result<Spoken> {
         Ok(Spoken::new(text))
+    }
+
+    /// As [`prepare`](Self::prepare), under a run's accent and lexicon.
+    #[doc(hidden)]
+    fn prepare_with(&self, text: &str, reader: &Reader) -> Result<Spoken> {
+        let (text, pinyin_ignored) = reader.respell(text);
+        Ok(Spoken { pinyin_ignored, ..self.prepare(&text)? })
     }
 
     /// Gets ready to speak. Not called when all the audio that a run needs is stored.
@@ -49,7 +57,7 @@ fn options<T: serde::de::DeserializeOwned>(settings: toml::Table) -> Result<T, S
 }
 
 /// A text as a voice will say it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Spoken {
     /// What [`Tts::speak`] is given: text, phonemes or markup.
@@ -58,6 +66,10 @@ pub struct Spoken {
     pub unspoken: Vec<char>,
     /// Words that will be said letter by letter. Any flags the take `spelled_out`.
     pub spelled_out: Vec<String>,
+    /// Words whose sound is guessed from their spelling.
+    guessed: Vec<String>,
+    /// Whether the lexicon gives pinyin for a word, and the voice takes only text.
+    pinyin_ignored: bool,
     /// The syllables that another program is trusted to say, which it may silently not.
     entrusted: usize,
 }
@@ -65,7 +77,7 @@ pub struct Spoken {
 impl Spoken {
     /// A form that leaves nothing out.
     pub fn new(form: impl Into<String>) -> Self {
-        Self { form: form.into(), unspoken: Vec::new(), spelled_out: Vec::new(), entrusted: 0 }
+        Self { form: form.into(), ..Self::default() }
     }
 
     fn by_another_program(text: &str) -> Self {
@@ -81,7 +93,13 @@ impl Spoken {
             (!self.unspoken.is_empty()).then(|| format!("{:?} cannot be spoken", String::from_iter(&self.unspoken)));
         let spelled = (!self.spelled_out.is_empty())
             .then(|| format!("{:?} is said letter by letter", self.spelled_out.join(" ")));
-        [unspoken, spelled].into_iter().flatten().reduce(|first, second| format!("{first}, and {second}"))
+        let guessed =
+            (!self.guessed.is_empty()).then(|| format!("the sound of {:?} is a guess", self.guessed.join(" ")));
+        let ignored = self.pinyin_ignored.then(|| "this voice cannot be given the lexicon's pinyin".into());
+        [unspoken, spelled, guessed, ignored]
+            .into_iter()
+            .flatten()
+            .reduce(|first, second| format!("{first}, and {second}"))
     }
 
     /// For a take whose audio lasts `seconds`.
@@ -92,6 +110,8 @@ impl Spoken {
             ("short_audio", self.entrusted as f64 > seconds * MOST_SYLLABLES_A_SECOND),
             ("unspoken", !self.unspoken.is_empty()),
             ("spelled_out", !self.spelled_out.is_empty()),
+            ("guessed", !self.guessed.is_empty()),
+            ("pinyin_ignored", self.pinyin_ignored),
         ];
         flags.into_iter().filter_map(|(name, raised)| raised.then_some(name)).collect()
     }

@@ -22,11 +22,13 @@ struct Options {
     instructions: Option<String>,
     response_format: Option<String>,
     pcm_rate: Option<u32>,
+    #[serde(default)]
+    simplify: bool,
 }
 
 pub(super) fn from_file(mut settings: toml::Table, _: &Path) -> Result<Arc<dyn Tts>, String> {
     let (limits, concurrency) = take_limits(&mut settings, None)?;
-    let Options { base_url, model, voice, api_key_env, speed, instructions, response_format, pcm_rate } =
+    let Options { base_url, model, voice, api_key_env, speed, instructions, response_format, pcm_rate, simplify } =
         options(settings)?;
     let format = response_format.unwrap_or_else(|| if pcm_rate.is_some() { "pcm" } else { "wav" }.into());
     let pcm_rate = (format == "pcm").then(|| pcm_rate.unwrap_or(24_000));
@@ -40,5 +42,5 @@ pub(super) fn from_file(mut settings: toml::Table, _: &Path) -> Result<Arc<dyn T
         Request::json("audio/speech", &body)
     });
     let endpoint = Endpoint { base_url, key_variable: api_key_env, ..limits };
-    Ok(Arc::new(ServiceVoice { endpoint, concurrency, settings, pcm_rate, request, service: Lazy::new() }))
+    Ok(Arc::new(ServiceVoice { endpoint, concurrency, settings, pcm_rate, simplify, request, service: Lazy::new() }))
 }

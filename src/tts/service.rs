@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{Spoken, Tts};
 use crate::audio::{self, Audio};
 use crate::error::{Error, Result};
+use crate::mandarin::Script;
 use crate::service::{Endpoint, Request, Service};
 use crate::threads::Lazy;
 
@@ -30,6 +31,8 @@ pub struct ServiceVoice {
     pub concurrency: usize,
     pub settings: Value,
     pub pcm_rate: Option<u32>,
+    /// Whether the service is sent Simplified script.
+    pub simplify: bool,
     pub request: Box<dyn Fn(&str) -> Request + Send + Sync>,
     pub service: Lazy<Service>,
 }
@@ -48,7 +51,7 @@ impl Tts for ServiceVoice {
     }
 
     fn prepare(&self, text: &str) -> Result<Spoken> {
-        Ok(Spoken::by_another_program(text))
+        Ok(Spoken::by_another_program(&if self.simplify { Script::shared()?.simplified(text) } else { text.into() }))
     }
 
     fn load(&self) -> Result<()> {

@@ -184,3 +184,18 @@ fn a_run_has_one_writer_and_can_be_read_meanwhile() {
     };
     assert_eq!(folder.job("a.txt", |job| Engines::default().install(job).on_progress(intrude)).unwrap().takes, 1);
 }
+
+#[test]
+fn with_clause_reuse_each_distinct_clause_is_spoken_once() {
+    let (folder, engines) = (Folder::new(), Engines::default());
+    folder.write("a.txt", "前面是銀行，後面是公園。\n後面是公園，前面是銀行\n左邊呢？前面是銀行");
+    let outcome = folder.job("a.txt", |job| engines.install(job).reuse_clauses(true)).unwrap();
+    assert_eq!(
+        (outcome.takes, engines.take_spoken()),
+        (3, ["前面是銀行", "左邊呢？", "後面是公園"].map(String::from).into())
+    );
+    let heard = folder.ok("export").json_lines().into_iter().map(|take| take["asr_text"].as_str().unwrap().to_owned());
+    assert_eq!(heard.collect::<Vec<_>>(), ["前面是銀行後面是公園", "後面是公園前面是銀行", "左邊呢？前面是銀行"]);
+    let refusal = folder.job("a.txt", |job| engines.install(job)).unwrap_err().to_string();
+    assert!(refusal.contains("preset: was \"custom\", now \"reference\""), "{refusal}");
+}

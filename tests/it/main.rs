@@ -9,6 +9,7 @@ mod export;
 mod harness;
 mod job;
 mod mock;
+mod reading;
 mod real_models;
 mod reference_data;
 mod score;

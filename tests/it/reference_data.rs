@@ -97,3 +97,42 @@ fn free_text_comes_back_no_noisier_than_it_should() {
         spoken_cer(fs::read_to_string(data("free-text/sentences.txt")).unwrap().lines().take(40).map(str::to_owned));
     assert!(cer <= 0.17, "{cer}");
 }
+
+/// The rows of a table of readings, each with what `say --pinyin` prints for its first cell.
+fn readings(table: &str, accent: &str) -> Vec<(String, String, String)> {
+    let (folder, table) = (Folder::new(), fs::read_to_string(data("readings").join(table)).unwrap());
+    let rows: Vec<_> = table.lines().skip(1).map(|line| line.split_once('\t').unwrap()).collect();
+    folder.write("texts", rows.iter().map(|(text, _)| text.replace('▁', "") + "\n").collect::<String>());
+    let texts = fs::File::open(folder.path("texts")).unwrap();
+    let output = folder.command(&format!("say --pinyin --accent {accent}")).stdin(texts).output().unwrap();
+    let printed = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(printed.lines().count(), rows.len());
+    rows.into_iter()
+        .zip(printed.lines())
+        .map(|((text, right), ours)| (text.into(), right.into(), ours.into()))
+        .collect()
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn polyphones_are_read_by_their_context() {
+    let rows = readings("polyphones.tsv", "cn");
+    let is_right = |(text, right, ours): &&(String, String, String)| {
+        let (before, after) = text.split_once('▁').unwrap();
+        let c = after.chars().next().unwrap();
+        let read = ours.split(' ').filter(|token| token.starts_with(c)).nth(before.matches(c).count());
+        read == Some(&format!("{c}/{}", right.replace("u:", "v")))
+    };
+    let right = rows.iter().filter(is_right).count();
+    assert!(right * 100 >= rows.len() * 92, "{right} of {}", rows.len());
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn words_are_read_as_in_taiwan() {
+    let rows = readings("taiwan-words.tsv", "tw");
+    let syllables =
+        |ours: &str| ours.split(' ').map(|token| token.split_once('/').unwrap().1).collect::<Vec<_>>().join(" ");
+    let wrong: Vec<_> = rows.iter().filter(|(_, right, ours)| syllables(ours) != *right).collect();
+    assert!(rows.len() >= 30 && wrong.len() * 10 <= rows.len(), "{wrong:?}");
+}

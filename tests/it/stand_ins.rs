@@ -78,7 +78,7 @@ impl Asr for Engines {
 
     fn transcribe(&self, samples: &[f32]) -> Result<String> {
         self.heard.fetch_add(1, Ordering::SeqCst);
-        let bytes = samples[1..].iter().map(|sample| (sample * 32_768.0) as u8).collect();
+        let bytes = samples.iter().filter(|&&sample| sample > 0.0).map(|sample| (sample * 32_768.0) as u8).collect();
         Ok(String::from_utf8(bytes).unwrap().replace('店', "電").replace("聽不見", ""))
     }
 }

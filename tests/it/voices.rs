@@ -18,11 +18,9 @@ fn streamed_wav(folder: &Folder) -> Vec<u8> {
     bytes
 }
 
-fn voice_files(mock: &Mock) -> [String; 2] {
-    let shared = format!(
-        "base_url = '{}'\nvoice = 'v'\napi_key_env = 'TEST_KEY'\ntimeout = 3\nrequests_per_minute = 6000",
-        mock.url
-    );
+fn voice_files(url: &str) -> [String; 2] {
+    let shared =
+        format!("base_url = '{url}'\nvoice = 'v'\napi_key_env = 'TEST_KEY'\ntimeout = 3\nrequests_per_minute = 6000");
     [format!("backend = 'openai'\nmodel = 'm'\n{shared}"), format!("backend = 'azure'\n{shared}")]
 }
 
@@ -37,15 +35,15 @@ fn each_service_is_asked_in_its_own_way_and_its_audio_is_told_by_its_bytes() {
     let folder = Folder::new();
     let wav = streamed_wav(&folder);
     let mock = Mock::start(move |number, _| (200, if number == 0 { wav.clone() } else { MP3.into() }));
-    let [openai, azure] = voice_files(&mock);
-    assert_eq!(say(&folder, &openai, "你好").0, Some(0));
+    let [openai, azure] = voice_files(&mock.url);
+    assert_eq!(say(&folder, &(openai + "\nsimplify = true"), "銀行").0, Some(0));
     assert_eq!(wav_samples(&folder.path("say.wav")), SAMPLES);
     assert_eq!(say(&folder, &azure, "</voice>&").0, Some(0));
     assert!(wav_samples(&folder.path("say.wav")).len() >= 8000);
 
     let asked = mock.asked();
     let body: Value = serde_json::from_str(&asked[0].body).unwrap();
-    assert_eq!([&body["input"], &body["model"], &body["voice"]], ["你好", "m", "v"]);
+    assert_eq!([&body["input"], &body["model"], &body["voice"]], ["银行", "m", "v"]);
     assert_eq!((&*asked[0].path, &asked[0].headers["authorization"]), ("/v1/audio/speech", &format!("Bearer {KEY}")));
     assert!(asked[1].body.ends_with("<voice name=\"v\">&lt;/voice&gt;&amp;</voice></speak>"), "{}", asked[1].body);
     assert_eq!((&*asked[1].path, &*asked[1].headers["ocp-apim-subscription-key"]), ("/v1/cognitiveservices/v1", KEY));
@@ -64,7 +62,7 @@ fn passing_faults_are_retried_and_others_are_named_without_the_key() {
         (401, format!("bad {KEY}").into()),
     ];
     let mock = Mock::start(move |number, _| replies[number % replies.len()].clone());
-    for voice in voice_files(&mock) {
+    for voice in voice_files(&mock.url) {
         assert_eq!(say(&folder, &voice, "你好").0, Some(0));
         for cause in ["no audio came", "Log in", "401 Unauthorized: bad [secret]"] {
             let (code, stderr) = say(&folder, &voice, "你好");
@@ -78,13 +76,16 @@ fn a_run_pays_once_flags_short_audio_and_stops_at_a_wrong_key() {
     let folder = Folder::with_models();
     let mock = Mock::start(|number, _| if number == 1 { (401, Vec::new()) } else { (200, MP3.into()) });
     folder
-        .write("v.toml", voice_files(&mock)[0].clone() + "\nconcurrency = 1")
+        .write("v.toml", voice_files(&mock.url)[0].clone() + "\nconcurrency = 1")
         .write("a.txt", "好\n這一句話不可能在半秒之內說完\n");
     let run = |line| folder.command(line).env("TEST_KEY", KEY).output().unwrap().status.code();
     assert_eq!([run("run a.txt --voice v.toml"), run("run a.txt --voice v.toml")], [Some(3), Some(0)]);
     assert_eq!(mock.asked().len(), 3);
     assert_eq!(folder.sql("SELECT '' || position FROM pairs WHERE flags LIKE '%short_audio%'"), ["2"]);
-    assert!(!String::from_utf8_lossy(&std::fs::read(folder.path("mishear.db")).unwrap()).contains(KEY));
+    folder.ok("export --out a.jsonl");
+    for file in ["mishear.db", "a.jsonl", "a.jsonl.provenance.json"] {
+        assert!(!String::from_utf8_lossy(&std::fs::read(folder.path(file)).unwrap()).contains(KEY), "{file}");
+    }
 }
 
 #[test]
@@ -131,7 +132,7 @@ fn the_example_voice_files_are_valid() {
     // With no row to make, no service is called.
     let outcome =
         folder.write("a.txt", "甲").job("a.txt", |job| Engines::default().install(job).voices(voices).limit(0));
-    assert_eq!(outcome.unwrap().pending, 4);
+    assert_eq!(outcome.unwrap().pending, 8);
 }
 
 #[test]
@@ -156,21 +157,22 @@ fn a_transcription_endpoint_can_stand_in_for_whisper() {
 fn audio_from_a_cut_connection_is_not_used() {
     use std::io::{Read, Write};
     let (folder, listener) = (Folder::new(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
-    let voice =
-        format!("backend = 'openai'\nmodel = 'm'\nvoice = 'v'\nbase_url = 'http://{}'", listener.local_addr().unwrap());
+    let voices = voice_files(&format!("http://{}", listener.local_addr().unwrap()));
     let wav = streamed_wav(&folder);
     std::thread::spawn(move || {
-        for (missing, stream) in [2, 0].into_iter().zip(listener.incoming()) {
+        for (missing, stream) in [2, 0, 2, 0].into_iter().zip(listener.incoming()) {
             let mut stream = stream.unwrap();
-            // The request's JSON body is the last thing sent.
-            let mut byte = [0];
-            while byte != *b"}" {
+            let (mut request, mut byte) = (Vec::new(), [0]);
+            while !request.ends_with(b"}") && !request.ends_with(b"</speak>") {
                 stream.read_exact(&mut byte).unwrap();
+                request.extend(byte);
             }
             write!(stream, "HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n", wav.len()).unwrap();
             stream.write_all(&wav[..wav.len() - missing]).unwrap();
         }
     });
-    assert_eq!(say(&folder, &voice, "你好").0, Some(0));
-    assert_eq!(wav_samples(&folder.path("say.wav")), SAMPLES);
+    for voice in voices {
+        assert_eq!(say(&folder, &voice, "你好").0, Some(0));
+        assert_eq!(wav_samples(&folder.path("say.wav")), SAMPLES);
+    }
 }

@@ -14,14 +14,14 @@ use crate::error::{Error, Result};
 use crate::threads::lock;
 
 /// The options of [`State::transcribe`], as a run records them.
-pub fn decoding() -> serde_json::Value {
+pub fn decoding(trimmed: bool) -> serde_json::Value {
     serde_json::json!({
         "language": "zh",
         "strategy": "greedy",
         "temperature": 0,
         "fallback": false,
         "suppress_non_speech_tokens": true,
-        "audio_context": "full",
+        "audio_context": if trimmed { "trimmed" } else { "full" },
     })
 }
 
@@ -157,14 +157,15 @@ impl State {
         }
     }
 
-    /// Decodes a spectrogram of `bands` rows.
-    pub fn transcribe(&mut self, mel: &[f32], bands: usize) -> Result<String> {
+    /// Decodes a spectrogram of `bands` rows, encoding only `positions` of the window if that is given.
+    pub fn transcribe(&mut self, mel: &[f32], bands: usize, positions: Option<usize>) -> Result<String> {
         let (context, state) = (self.model.context.as_ptr(), self.state.as_ptr());
         // SAFETY: takes no pointer.
         let mut params =
             unsafe { sys::whisper_full_default_params(sys::whisper_sampling_strategy_WHISPER_SAMPLING_GREEDY) };
         params.language = c"zh".as_ptr();
         params.n_threads = 1;
+        params.audio_ctx = positions.unwrap_or(0) as c_int;
         params.no_context = true;
         params.suppress_nst = true;
         params.greedy.best_of = 1;

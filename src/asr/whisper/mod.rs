@@ -6,6 +6,7 @@ mod engine;
 mod ggml;
 mod mel;
 mod pieces;
+mod trim;
 
 use std::sync::{Arc, Mutex};
 
@@ -45,6 +46,7 @@ pub enum Device {
 pub struct Whisper {
     model: String,
     device: Device,
+    trimmed: bool,
     checkpoint: Lazy<Checkpoint>,
     loaded: Lazy<Loaded>,
 }
@@ -67,13 +69,21 @@ impl Whisper {
     /// `model` is a hub name (`org/name` or `org/name@revision`), a checkpoint's folder or a ggml
     /// file. Nothing is read or downloaded until it is needed.
     pub fn new(model: impl Into<String>) -> Self {
-        Self { model: model.into(), device: Device::Auto, checkpoint: Lazy::new(), loaded: Lazy::new() }
+        Self { model: model.into(), device: Device::Auto, trimmed: false, checkpoint: Lazy::new(), loaded: Lazy::new() }
     }
 
     /// Chooses where it runs.
     #[must_use]
     pub fn device(mut self, device: Device) -> Self {
         self.device = device;
+        self
+    }
+
+    /// Encodes only as much of the 30 s window as each clip needs. That is several times quicker and
+    /// about as accurate, but many transcripts differ from OpenAI's.
+    #[must_use]
+    pub fn trim_encoder(mut self, trimmed: bool) -> Self {
+        self.trimmed = trimmed;
         self
     }
 
@@ -102,7 +112,7 @@ impl Asr for Whisper {
             "backend": "whisper.cpp",
             "version": VERSION,
             "model": self.checkpoint()?.hashes(),
-            "decoding": engine::decoding(),
+            "decoding": engine::decoding(self.trimmed),
         }))
     }
 
@@ -120,7 +130,9 @@ impl Asr for Whisper {
         let mut state = idle.map_or_else(|| State::new(&loaded.model), Ok)?;
         let mut text = String::new();
         for piece in pieces::split(samples) {
-            text += &state.transcribe(&loaded.mel.of(piece)?, loaded.mel.bands())?;
+            let mel = loaded.mel.of(piece)?;
+            let mut hear = |positions| state.transcribe(&mel, loaded.mel.bands(), positions);
+            text += &if self.trimmed { trim::transcribe(piece.len(), hear) } else { hear(None) }?;
         }
         lock(&loaded.idle).push(state);
         Ok(text.trim().to_owned())

@@ -1,5 +1,6 @@
 //! The built-in backend: Kokoro-82M, run in this process.
 
+mod english;
 mod graph;
 pub(crate) mod phonemes;
 mod source;
@@ -13,7 +14,7 @@ use serde_json::{Value, json};
 use super::{Spoken, Tts};
 use crate::audio::{self, Audio};
 use crate::error::{Error, Result};
-use crate::mandarin;
+use crate::mandarin::{self, Reader};
 use crate::models::Cache;
 use crate::threads::Lazy;
 use graph::{Graph, Styles};
@@ -77,7 +78,11 @@ impl Tts for Kokoro {
     }
 
     fn prepare(&self, text: &str) -> Result<Spoken> {
-        phonemes::spell(&mandarin::read(text)?)
+        self.prepare_with(text, &Reader::default())
+    }
+
+    fn prepare_with(&self, text: &str, reader: &Reader) -> Result<Spoken> {
+        phonemes::spell(&reader.read_aloud(text)?)
     }
 
     fn load(&self) -> Result<()> {

@@ -1,5 +1,6 @@
-//! Syllables and letters in Kokoro's phoneme alphabet, in lines short enough to speak at once.
+//! Syllables in Kokoro's phoneme alphabet, in lines short enough to speak at once.
 
+use super::english;
 use crate::error::{Error, Result};
 use crate::mandarin::{Syllable, Token};
 use crate::tts::Spoken;
@@ -28,13 +29,6 @@ const FINALS: [(&str, &str); 39] = [
     ("iai", "jai_"),
 ];
 
-/// The names of A to Z.
-#[rustfmt::skip]
-const LETTERS: [&str; 26] = [
-    "ˈA", "bˈi", "sˈi", "dˈi", "ˈi", "ˈɛf", "ʤˈi", "ˈAʧ", "ˈI", "ʤˈA", "kˈA", "ˈɛl", "ˈɛm",
-    "ˈɛn", "ˈO", "pˈi", "kjˈu", "ˈɑɹ", "ˈɛs", "tˈi", "jˈu", "vˈi", "dˈʌbᵊlju", "ˈɛks", "wˈI", "zˈi",
-];
-
 pub fn spell(tokens: &[Token]) -> Result<Spoken> {
     let mut spoken = Spoken::new("");
     let mut words: Vec<String> = Vec::new();
@@ -51,12 +45,10 @@ pub fn spell(tokens: &[Token]) -> Result<Spoken> {
                 words.extend((!spelt.is_empty()).then_some(spelt));
             }
             Token::Latin(letters) => {
-                if letters.len() > 1 && letters.contains(char::is_lowercase) {
-                    spoken.spelled_out.push(letters.clone());
-                }
-                words.extend(
-                    letters.bytes().map(|letter| LETTERS[usize::from(letter.to_ascii_uppercase() - b'A')].into()),
-                );
+                let english = english::read(letters);
+                spoken.spelled_out.extend(english.spelled_out.then(|| letters.clone()));
+                spoken.guessed.extend(english.guessed.then(|| letters.clone()));
+                words.extend(english.words);
             }
             Token::Pause(mark) => words.last_mut().into_iter().for_each(|word| word.push(*mark)),
             Token::Unspoken(c) => spoken.unspoken.push(*c),
@@ -108,10 +100,10 @@ fn lines(mut words: &[String]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mandarin::read;
+    use crate::mandarin::Reader;
 
     fn spoken(text: &str) -> Spoken {
-        spell(&read(text).unwrap()).unwrap()
+        spell(&Reader::default().read_aloud(text).unwrap()).unwrap()
     }
 
     #[test]
@@ -122,9 +114,9 @@ mod tests {
 
     #[test]
     fn what_is_left_out_or_spelled_out_is_reported() {
-        let spoken = spoken("K7的Cafe😀");
-        assert_eq!((spoken.unspoken, spoken.spelled_out), (vec!['😀'], vec!["Cafe".to_owned()]));
-        assert!(matches!(spell(&read("……😀").unwrap()), Err(Error::Take(_))));
+        let spoken = spoken("K7的ktv😀");
+        assert_eq!((spoken.unspoken, spoken.spelled_out), (vec!['😀'], vec!["ktv".to_owned()]));
+        assert!(matches!(spell(&Reader::default().read_aloud("……😀").unwrap()), Err(Error::Take(_))));
     }
 
     #[test]

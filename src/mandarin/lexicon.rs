@@ -1,0 +1,119 @@
+//! A user's own readings, which override the dictionaries and the rules for numbers.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::front_end::prepare;
+use super::{Syllable, is_han};
+use crate::error::{Error, FileContext, Result};
+use crate::files;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Said {
+    /// One syllable for each character.
+    Pinyin(Vec<Syllable>),
+    /// Another text, to be read in the usual way.
+    Text(String),
+}
+
+#[derive(Debug, Default)]
+pub struct Lexicon {
+    /// By what is written, as [`prepare`] leaves it.
+    entries: BTreeMap<Vec<char>, Said>,
+    longest: usize,
+}
+
+impl Lexicon {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(&files::read_text(path).cannot("read the lexicon", path)?)
+            .map_err(|cause| Error::Input(format!("the lexicon {}: {cause}", path.display())))
+    }
+
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
+        let mut lexicon = Self::default();
+        let lines = (1..).zip(text.split(if text.contains('\n') { '\n' } else { '\r' }).map(str::trim));
+        for (number, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
+            let (written, said) = entry(line).map_err(|cause| format!("line {number}: {cause}"))?;
+            lexicon.longest = lexicon.longest.max(written.len());
+            if lexicon.entries.insert(written.clone(), said.clone()).is_some_and(|earlier| earlier != said) {
+                return Err(format!("line {number}: {:?} already has another reading", String::from_iter(written)));
+            }
+        }
+        if lexicon.entries.is_empty() { Err("it has no entries".into()) } else { Ok(lexicon) }
+    }
+
+    /// A hash of the entries, whatever their order and comments. `None` if there are none.
+    pub fn sha256(&self) -> Option<String> {
+        let line = |(written, said): (&Vec<char>, &Said)| match said {
+            Said::Pinyin(syllables) => {
+                let syllables: String = syllables.iter().map(Syllable::to_string).collect();
+                format!("{}\t\t{syllables}\n", String::from_iter(written))
+            }
+            Said::Text(text) => format!("{}\t{text}\n", String::from_iter(written)),
+        };
+        (!self.entries.is_empty()).then(|| files::sha256(self.entries.iter().map(line).collect::<String>()))
+    }
+
+    /// The longest entry that starts at `text[at]`, and its length. None begins or ends inside an
+    /// English word or a number.
+    pub fn find(&self, text: &[char], at: usize) -> Option<(usize, &Said)> {
+        let cuts = |at: usize| {
+            let pair = at.checked_sub(1).and_then(|before| text.get(before..=at)).unwrap_or(&[' ']);
+            pair.iter().all(char::is_ascii_alphabetic) || pair.iter().all(char::is_ascii_digit)
+        };
+        let ends = (at + 1..=text.len().min(at + self.longest)).rev().filter(|&end| !cuts(at) && !cuts(end));
+        ends.into_iter().find_map(|end| Some((end - at, self.entries.get(&text[at..end])?)))
+    }
+}
+
+fn entry(line: &str) -> Result<(Vec<char>, Said), String> {
+    let split = line.split_once('\t').or_else(|| line.split_once(['=', '＝']));
+    let (written, said) = split
+        .map(|(written, said)| (prepare(written.trim()), said.trim()))
+        .filter(|(written, said)| !written.is_empty() && !said.is_empty() && !said.contains('\t'))
+        .ok_or_else(|| format!("{line:?} is not a word and its reading with one tab or = between them"))?;
+    let is_toned = |part: &str| {
+        let has_number = part.ends_with(|c: char| c.is_ascii_digit()) && part.starts_with(char::is_lowercase);
+        !part.contains(is_han) && (has_number || part.contains(|c: char| c.is_lowercase() && !c.is_ascii()))
+    };
+    if !written.iter().all(|&c| is_han(c)) || !said.split_whitespace().any(is_toned) {
+        return Ok((written, Said::Text(said.into())));
+    }
+    let syllable = |part: &str| {
+        Syllable::parse(part).filter(Syllable::exists).ok_or_else(|| format!("{part:?} is not a syllable of pinyin"))
+    };
+    let syllables: Vec<_> = said.split_whitespace().map(syllable).collect::<Result<_, _>>()?;
+    if syllables.len() != written.len() {
+        return Err(format!("{line:?} has {} characters but {} syllables", written.len(), syllables.len()));
+    }
+    Ok((written, Said::Pinyin(syllables)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bad_line_is_refused_with_its_number_and_cause() {
+        let cases = [
+            ("# note\n銀行", "line 2: \"銀行\" is not a word and its reading"),
+            ("銀行\tyin2", "2 characters but 1 syllables"),
+            ("銀行\tyin2 hagn2", "\"hagn2\" is not a syllable"),
+            ("銀行\tyin2 hang7", "\"hang7\" is not a syllable"),
+            ("銀行\tyin2hang2", "\"yin2hang2\" is not a syllable"),
+            ("行=xing2\n行=hang2", "line 2: \"行\" already has another reading"),
+            ("# only a note", "no entries"),
+        ];
+        for (text, cause) in cases {
+            let error = Lexicon::parse(text).unwrap_err();
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+
+    #[test]
+    fn only_the_entries_decide_the_hash() {
+        let hash = |text| Lexicon::parse(text).unwrap().sha256();
+        assert_eq!(hash("行\tháng\nK7\tK七"), hash("# note\r\nＫ７ = K七\r\n行=hang2\r\n"));
+        assert_ne!(hash("行=hang2"), hash("行=xing2"));
+    }
+}

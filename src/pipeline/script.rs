@@ -1,0 +1,79 @@
+//! What a voice is asked to say for one utterance, and the recipes that the audio is looked up by.
+
+use serde_json::{Value, json};
+
+use crate::audio::{self, Clip, Shelf};
+use crate::error::Result;
+use crate::files;
+use crate::tts::Spoken;
+
+/// Raise this when a form would be cut elsewhere, or its clauses joined otherwise.
+pub const CLAUSES_VERSION: u32 = 1;
+
+pub struct Script {
+    pub spoken: Spoken,
+    /// Each form to speak, with its recipe: the whole, or its clauses.
+    pub pieces: Vec<(String, String)>,
+    in_clauses: bool,
+}
+
+impl Script {
+    pub fn new(spoken: Spoken, voice: &Value, in_clauses: bool) -> Self {
+        let piece = |form: &str| {
+            let mut recipe = json!({ "form": form, "voice": voice, "resampler": audio::VERSION });
+            recipe.sort_all_objects();
+            (form.to_owned(), files::sha256(recipe.to_string()))
+        };
+        let forms = if in_clauses { clauses(&spoken.form) } else { vec![&*spoken.form] };
+        Self { pieces: forms.into_iter().map(piece).collect(), spoken, in_clauses }
+    }
+
+    pub fn is_on(&self, shelf: &Shelf) -> bool {
+        self.pieces.iter().all(|(_, recipe)| shelf.find(recipe).is_some())
+    }
+
+    /// The whole utterance. `speak` is called for each piece that the shelf lacks.
+    pub fn clip(&self, shelf: &Shelf, speak: impl Fn(&str) -> Result<Clip>) -> Result<Clip> {
+        let piece = |(form, recipe): &(String, String)| shelf.find_or_make(recipe, || speak(form));
+        let mut clips: Vec<Clip> = self.pieces.iter().map(piece).collect::<Result<_>>()?;
+        Ok(if self.in_clauses { Clip::join(&clips) } else { clips.remove(0) })
+    }
+}
+
+/// Cuts text or phonemes at their pauses. Commas and full stops are dropped, so that a clause is
+/// the same wherever it stands. An ASCII mark counts only before a space: not in 3.5 or 1,200.
+fn clauses(form: &str) -> Vec<&str> {
+    let (mut clauses, mut start) = (Vec::new(), 0);
+    let mut marks = form.char_indices().peekable();
+    while let Some((at, c)) = marks.next() {
+        let next = marks.peek().map(|(_, next)| *next);
+        let ends = "，。！？；".contains(c) || ",.!?;".contains(c) && next.is_none_or(char::is_whitespace);
+        if (ends || next.is_none()) && form[start..at + c.len_utf8()].contains(char::is_alphanumeric) {
+            let end = at + c.len_utf8();
+            clauses.push(
+                form[start..end]
+                    .trim_matches(|c: char| c.is_whitespace() || "，。；,;".contains(c))
+                    .trim_end_matches('.'),
+            );
+            start = end;
+        }
+    }
+    if clauses.is_empty() { vec![form] } else { clauses }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_form_is_cut_at_its_pauses_and_never_inside_a_number() {
+        let cases = [
+            ("前面是銀行，後面呢？……好。", "前面是銀行|後面呢？|……好"),
+            ("共1,200元, 約3.5成.", "共1,200元|約3.5成"),
+            ("wo↓ ʦai↘,\ni↗nxa↗ŋ. xau↓ ma?", "wo↓ ʦai↘|i↗nxa↗ŋ|xau↓ ma?"),
+            ("好，，「好」。」", "好|「好」"),
+            ("……", "……"),
+        ];
+        assert_eq!(cases.map(|(form, _)| clauses(form).join("|")), cases.map(|(_, cut)| cut));
+    }
+}
