@@ -4,6 +4,7 @@ mod english;
 mod graph;
 pub(crate) mod phonemes;
 mod source;
+mod vocoder;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use graph::{Graph, Styles};
 use source::Source;
 
 /// Raise this when the same phonemes and files would give other samples.
-const VOCODER_VERSION: u32 = 1;
+const VOCODER_VERSION: u32 = 2;
 const RATE: u32 = 24_000;
 
 #[derive(Deserialize)]
