@@ -1,6 +1,7 @@
-//! Sound: decoded, brought to 16 kHz mono, and kept on disk.
+//! Sound: decoded, brought to 16 kHz mono, put under conditions, and kept on disk.
 
 mod clauses;
+pub mod conditions;
 mod decode;
 mod resample;
 mod shelf;
@@ -33,6 +34,16 @@ impl Audio {
     pub fn new(samples: Vec<f32>, rate: u32) -> Self {
         Self { samples, rate }
     }
+
+    fn require_sound(&self) -> Result<()> {
+        if self.samples.is_empty() {
+            return Err(Error::Take("the audio has no samples".into()));
+        }
+        if is_silent(&self.samples) {
+            return Err(Error::Take("the audio is silent".into()));
+        }
+        extremes(&self.samples).map(drop)
+    }
 }
 
 /// 16-bit mono at 16 kHz: exactly what is stored, and exactly what the recogniser hears.
@@ -42,13 +53,7 @@ pub struct Clip(Vec<i16>);
 impl Clip {
     /// Fails for audio that Whisper would answer with an invented subtitle credit.
     pub fn from_audio(audio: Audio) -> Result<Self> {
-        if audio.samples.is_empty() {
-            return Err(Error::Take("the audio has no samples".into()));
-        }
-        if is_silent(&audio.samples) {
-            return Err(Error::Take("the audio is silent".into()));
-        }
-        extremes(&audio.samples)?;
+        audio.require_sound()?;
         let samples = resample::to_16k(audio)?;
         let (low, high) = extremes(&samples)?;
         let excess = (high * FULL_SCALE / f32::from(i16::MAX)).max(-low).max(1.0);

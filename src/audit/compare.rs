@@ -11,12 +11,12 @@ use crate::error::{Error, Result};
 use crate::report::{Report, Table, counted, interval, rate};
 use crate::score::stats::{Estimate, Ratios};
 use crate::score::{Norm, Score, Severity, Thresholds};
-use crate::store::{Database, Pair, Run, Slot};
+use crate::store::{Database, Pair, Run, Slot, Subset};
 
-/// A run, or one voice of it.
+/// A run, or a part of it.
 pub struct Side {
     pub run: Run,
-    pub voice: Option<String>,
+    pub subset: Subset,
 }
 
 pub struct Options {
@@ -45,20 +45,21 @@ pub struct Comparison {
 
 impl Side {
     fn name(&self) -> String {
-        self.voice.as_ref().map_or(self.run.name.clone(), |voice| format!("{} {voice}", self.run.name))
+        let parts = [Some(&self.run.name), self.subset.voice.as_ref(), self.subset.condition.as_ref()];
+        parts.into_iter().flatten().cloned().collect::<Vec<_>>().join(" ")
     }
 
-    fn voices(&self) -> Result<BTreeSet<&str>> {
-        let all = self.run.voices();
-        self.voice.as_ref().map_or(Ok(all.iter().copied().collect()), |voice| {
-            self.run.require_voice(voice).map(|()| [voice.as_str()].into())
-        })
+    /// Its voices and its conditions.
+    fn variants(&self) -> Result<[BTreeSet<&str>; 2]> {
+        self.subset.check(&self.run)?;
+        let choices = [(&self.subset.voice, self.run.voices()), (&self.subset.condition, self.run.conditions())];
+        Ok(choices.map(|(one, all)| one.as_deref().map_or(all.into_iter().collect(), |one| [one].into())))
     }
 
     /// Visits its finished takes, and returns the number of the others.
     async fn each(&self, database: &Database, mut visit: impl FnMut(Pair) -> Result<()>) -> Result<u64> {
         let mut missing = 0;
-        let chosen = |pair: &Pair| self.voice.is_none() || pair.voice.is_none() || pair.voice == self.voice;
+        let chosen = |pair: &Pair| self.subset.holds(pair);
         let slot = |slot| match slot {
             Slot::Done(pair) if chosen(&pair) => visit(Pair { fields: String::new(), audio: None, ..pair }),
             Slot::Done(pair) | Slot::Failed(pair, _) | Slot::Pending(pair) => {
@@ -73,14 +74,20 @@ impl Side {
 
 impl Comparison {
     pub async fn of(database: &Database, [first, second]: [Side; 2], options: Options) -> Result<Self> {
-        let (ours, theirs) = (first.voices()?, second.voices()?);
-        let by_voice = ours.len().max(theirs.len()) > 1;
-        if by_voice && ours != theirs {
-            return Err(Error::Input(format!(
-                "takes in the voices {ours:?} cannot be paired with {theirs:?}; choose with --voice"
-            )));
-        }
-        let key = |pair: &Pair| (pair.id.clone(), pair.text_column.clone(), pair.voice.clone().filter(|_| by_voice));
+        let (ours, theirs) = (first.variants()?, second.variants()?);
+        let pair_by = |index: usize, what: &str| match (&ours[index], &theirs[index]) {
+            (ours, theirs) if ours.len().max(theirs.len()) <= 1 => Ok(false),
+            (ours, theirs) if ours == theirs => Ok(true),
+            (ours, theirs) => Err(Error::Input(format!(
+                "takes in the {what}s {ours:?} cannot be paired with {theirs:?}; choose with --{what}"
+            ))),
+        };
+        let (by_voice, by_condition) = (pair_by(0, "voice")?, pair_by(1, "condition")?);
+        let key = |pair: &Pair| {
+            let (voice, condition) =
+                (pair.voice.clone().filter(|_| by_voice), by_condition.then(|| pair.condition.clone()));
+            (pair.id.clone(), pair.text_column.clone(), voice, condition)
+        };
         let mut comparison = Self {
             names: [first.name(), second.name()],
             pairs: 0,

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::curves::Curve;
 use super::{Audit, QUANTILES, Set};
 use crate::score::align::Edit;
 use crate::score::cause::Cause;
@@ -41,6 +42,8 @@ impl Audit {
             "runs": self.by_run().map(|(run, set)| join([json!({ "run": run.name }), self.set(set), json!({ "provenance": run.provenance() })])).collect::<Value>(),
             "by": options.by,
             "groups": self.groups.iter().map(|(value, set)| join([json!({ "value": value }), self.set(set)])).collect::<Value>(),
+            "conditions": self.conditions.iter().map(|(value, set)| join([json!({ "value": value }), self.set(set)])).collect::<Value>(),
+            "curves": self.curves().iter().map(Curve::to_json).collect::<Value>(),
             "worst": self.worst.iter().map(|(index, pair, score)| {
                 join([json!({ "run": run(index) }), identify(pair), json!({ "asr_text": pair.asr_text, "cer": score.cer() })])
             }).collect::<Value>(),
@@ -71,7 +74,7 @@ impl Audit {
 }
 
 pub(super) fn identify(pair: &Pair) -> Value {
-    json!({ "id": pair.id, "text_column": pair.text_column, "voice": pair.voice, "text": pair.text })
+    json!({ "id": pair.id, "text_column": pair.text_column, "voice": pair.voice, "condition": pair.condition, "text": pair.text })
 }
 
 pub(super) fn buckets<T: serde::Serialize>(values: [T; 5]) -> Value {

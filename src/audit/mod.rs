@@ -1,6 +1,7 @@
 //! What a run's noise looks like: how much, where and why.
 
 pub mod compare;
+mod curves;
 mod errors;
 mod json;
 pub mod page;
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
+use crate::audio::conditions::CLEAN;
 use crate::error::Result;
 use crate::report::Diff;
 use crate::score::diff::Alignment;
@@ -66,6 +68,8 @@ pub struct Audit {
     /// One for each run, where there are several.
     each_run: Vec<Set>,
     groups: BTreeMap<String, Set>,
+    /// Empty unless there are several.
+    conditions: BTreeMap<String, Set>,
     /// The total under each of [`Norm::ALL`].
     norms: [Score; 3],
     errors: Errors,
@@ -77,7 +81,13 @@ pub struct Audit {
 
 impl Audit {
     pub async fn of(database: &Database, runs: Vec<Run>, options: Options) -> Result<Self> {
+        let mut conditions: BTreeMap<_, _> =
+            runs.iter().flat_map(Run::conditions).map(|name| (name.to_owned(), Set::default())).collect();
+        if conditions.len() == 1 {
+            conditions.clear();
+        }
         let mut audit = Self {
+            conditions,
             total: Set::default(),
             each_run: runs.iter().filter(|_| runs.len() > 1).map(|_| Set::default()).collect(),
             groups: BTreeMap::new(),
@@ -102,7 +112,8 @@ impl Audit {
             };
             database.each_batch(run, visit).await?;
         }
-        for set in [&mut audit.total].into_iter().chain(&mut audit.each_run).chain(audit.groups.values_mut()) {
+        let groups = audit.groups.values_mut().chain(audit.conditions.values_mut());
+        for set in [&mut audit.total].into_iter().chain(&mut audit.each_run).chain(groups) {
             set.rates = set.tally.rates(audit.options.seed);
         }
         Ok(audit)
@@ -125,7 +136,8 @@ impl Audit {
         let group = by.map(|by| {
             self.groups.entry(by.value(pair, self.options.thresholds.bucket(score.unwrap_or_default()))).or_default()
         });
-        for set in [Some(&mut self.total), self.each_run.get_mut(run), group].into_iter().flatten() {
+        let condition = self.conditions.get_mut(&pair.condition);
+        for set in [Some(&mut self.total), self.each_run.get_mut(run), group, condition].into_iter().flatten() {
             match score {
                 Some(score) => set.tally.add(&pair.text, score),
                 None if matches!(slot, Slot::Failed(..)) => set.failed += 1,
@@ -161,14 +173,19 @@ impl Audit {
     }
 }
 
-/// A take's id, with its text column and voice where it has them.
+/// A take's id, with its text column, voice and condition where it has them.
 fn name_of(pair: &Pair) -> String {
-    [Some(&pair.id), pair.text_column.as_ref(), pair.voice.as_ref()]
-        .into_iter()
-        .flatten()
-        .cloned()
-        .collect::<Vec<_>>()
-        .join("  ")
+    [
+        Some(&pair.id),
+        pair.text_column.as_ref(),
+        pair.voice.as_ref(),
+        Some(&pair.condition).filter(|name| *name != CLEAN),
+    ]
+    .into_iter()
+    .flatten()
+    .cloned()
+    .collect::<Vec<_>>()
+    .join("  ")
 }
 
 fn diff(label: String, pair: &Pair, norm: Norm) -> Result<Diff> {

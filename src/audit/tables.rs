@@ -12,6 +12,9 @@ impl Audit {
     pub fn to_report(&self) -> Result<Report> {
         let mut report = Report::default();
         self.overview(&mut report);
+        for curve in self.curves() {
+            report.table(self.titled(&format!("CER against {}", curve.name)), curve.to_table());
+        }
         self.distribution(&mut report);
         self.explanation(&mut report);
         let mut worst = Vec::new();
@@ -55,6 +58,10 @@ impl Audit {
                 self.sets("run", self.by_run().map(|(run, set)| (run.name.as_str(), set))),
             );
         }
+        if !self.conditions.is_empty() && self.options.by.as_deref() != Some("condition") {
+            let conditions = self.conditions.iter().map(|(name, set)| (name.as_str(), set));
+            report.table(self.titled("By condition"), self.sets("condition", conditions));
+        }
         if let Some(by) = &self.options.by {
             let groups = self.groups.iter().map(|(value, set)| (if value.is_empty() { "(none)" } else { value }, set));
             report.table(self.titled(&format!("By {by}")), self.sets(by, groups));
@@ -83,12 +90,7 @@ impl Audit {
         for (bin, &takes) in
             bins.iter().enumerate().take(bins.iter().rposition(|&takes| takes > 0).map_or(0, |last| last + 1))
         {
-            let label = match bin {
-                0 => "0".into(),
-                11 => "above 1.0".into(),
-                _ => format!("up to {:.1}", bin as f64 / 10.0),
-            };
-            table.share_row([label], takes, tally.takes);
+            table.share_row([stats::bin_name(bin)], takes, tally.takes);
         }
         report.table(self.titled("Histogram"), table);
         self.quantiles(report);

@@ -6,6 +6,7 @@ use super::Exit;
 use super::options::{Printing, Scoring};
 use crate::Database;
 use crate::audit::compare::{Comparison, Options, Side};
+use crate::store::Subset;
 
 /// Compare two runs of the same texts, paired by id
 #[derive(clap::Args)]
@@ -20,6 +21,9 @@ pub struct Args {
     /// One voice for both runs, or one for each
     #[arg(long, value_name = "V[,V]", value_delimiter = ',')]
     voice: Vec<String>,
+    /// One condition for both runs, or one for each
+    #[arg(long, value_name = "C[,C]", value_delimiter = ',')]
+    condition: Vec<String>,
     /// How many of the takes that moved most to list
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
@@ -35,9 +39,16 @@ pub struct Args {
 impl Args {
     pub async fn run(self, database: &Database) -> Result<Exit> {
         ensure!(self.voice.len() <= 2, "--voice takes one voice for both runs, or one for each");
+        ensure!(self.condition.len() <= 2, "--condition takes one condition for both runs, or one for each");
         let sides = [
-            Side { run: database.run(Some(&self.first)).await?, voice: self.voice.first().cloned() },
-            Side { run: database.run(Some(&self.second)).await?, voice: self.voice.last().cloned() },
+            Side {
+                run: database.run(Some(&self.first)).await?,
+                subset: Subset { voice: self.voice.first().cloned(), condition: self.condition.first().cloned() },
+            },
+            Side {
+                run: database.run(Some(&self.second)).await?,
+                subset: Subset { voice: self.voice.last().cloned(), condition: self.condition.last().cloned() },
+            },
         ];
         let Scoring { norm, thresholds } = self.scoring;
         let comparison =

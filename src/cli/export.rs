@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 
 use super::Exit;
 use super::options::{Scoring, choose_run, non_negative};
-use crate::export::{Export, FORMATS, Filter, Format, REPLACE};
+use crate::export::{Export, FORMATS, Filter, Format, REPLACE, Target};
 use crate::report::counted;
 use crate::{Database, Severity, cor};
 
@@ -18,6 +18,7 @@ Examples:
   mishear export --out pairs.xlsx
   mishear export --replace --out noisy.csv
   mishear export --severity major,severe --sample 100 --stratify kind
+  mishear export --match cor-main --out matched.jsonl
   mishear export --format kaldi --out data/test")]
 pub struct Args {
     /// [default: the newest]
@@ -85,7 +86,10 @@ struct Choosing {
     /// Keep the shares of severity, voice or any column in the sample
     #[arg(long, value_name = "COLUMN", requires = "sample")]
     stratify: Option<String>,
-    /// The seed of the sample
+    /// Choose one take of each utterance to match cor-main, cor-cross, or five shares such as 10,30,40,15,5
+    #[arg(long = "match", value_name = "PROFILE", conflicts_with = "sample")]
+    profile: Option<String>,
+    /// The seed of --sample, and of the choice among equal matches
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 }
@@ -117,6 +121,7 @@ impl Args {
             columns,
             sample,
             stratify,
+            profile,
             seed,
         } = self.choosing;
         let export = Export {
@@ -125,6 +130,7 @@ impl Args {
             norm: self.scoring.norm,
             thresholds: self.scoring.thresholds,
             filter: Filter { severities, min_cer, max_cer, voices, conditions, columns, sample, stratify, seed },
+            target: profile.map(|profile| Target::parse(&profile, &cor::published::PROFILES)).transpose()?,
             traditional: self.script == "traditional",
             spreadsheet: self.spreadsheet,
             utf8: self.utf8,

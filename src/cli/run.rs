@@ -26,6 +26,7 @@ Examples:
   mishear run corpus.csv --dry-run
   mishear run corpus.csv --name two-voices --voice zf_xiaoyi,zm_yunxi
   mishear run corpus.csv --name quick --preset fast
+  mishear run corpus.csv --name noisy --condition clean,white:10,reverb:0.6+babble:10+phone
   mishear run corpus.csv --update")]
 pub struct Args {
     /// A .txt file of one utterance a line, a table with a text column, or - for stdin
@@ -59,7 +60,7 @@ pub struct Args {
     /// Have Whisper encode only as much of its 30 s window as the clip needs
     #[arg(long, conflicts_with = "asr_url")]
     trim_encoder: bool,
-    /// Recorded with the run. Nothing in a clean run is random
+    /// The seed of every random draw
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Work on the first N rows only
@@ -78,10 +79,30 @@ pub struct Args {
     #[arg(long)]
     mix_backends: bool,
     #[command(flatten)]
+    conditions: Conditions,
+    #[command(flatten)]
     reading: Reading,
     /// The column of recordings to transcribe in place of speaking [default: audio]
     #[arg(long, value_name = "COLUMN")]
     audio_column: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Acoustic conditions")]
+struct Conditions {
+    /// A take under each. Chain with +: white:SNR, pink:SNR, babble:SNR, noise:SNR, reverb:RT60, reverb:files, phone,
+    /// speed:X, clip:DB, dropout:RATE; the scenes street, station and phone-call; a scene's .toml file
+    #[arg(long, value_name = "C,..", value_delimiter = ',', default_value = "clean")]
+    condition: Vec<String>,
+    /// Your recordings, for noise:SNR
+    #[arg(long, value_name = "FOLDER")]
+    noise_dir: Option<PathBuf>,
+    /// Your impulse responses, for reverb:files
+    #[arg(long, value_name = "FOLDER")]
+    impulse_dir: Option<PathBuf>,
+    /// Draw one voice and condition for each utterance, in place of a take for each
+    #[arg(long)]
+    draw_one: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -129,11 +150,15 @@ impl Args {
             .voices(self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?)
             .accent(self.pronouncing.accent())
             .reuse_clauses(fast || self.reuse_clauses)
+            .conditions(self.conditions.condition)
+            .draw_one(self.conditions.draw_one)
             .seed(self.seed)
             .limit(self.limit.unwrap_or(usize::MAX))
             .update(self.update)
             .mix_backends(self.mix_backends);
         let job = self.pronouncing.lexicon.into_iter().fold(job, Job::lexicon);
+        let job = self.conditions.noise_dir.into_iter().fold(job, Job::noise_dir);
+        let job = self.conditions.impulse_dir.into_iter().fold(job, Job::impulse_dir);
         let job = match self.asr_url {
             Some(url) => job.asr(Transcriptions::new(Endpoint::new(&url, self.asr_key_env, ASR_TIMEOUT), self.model)),
             None => job.asr(Whisper::new(self.model).device(device).trim_encoder(fast || self.trim_encoder)),

@@ -4,8 +4,8 @@ use super::compass::{Direction, Place};
 use super::input::{self, ASR_INPUT, CLEAN_INPUT};
 use crate::corpus::{Fields, Layout};
 use crate::error::{Error, Result};
-use crate::score::{Norm, Severity, Thresholds};
-use crate::store::{Database, Pair, Run, Slot};
+use crate::score::{Norm, Score, Severity, Thresholds};
+use crate::store::{Database, Pair, Run, Slot, Subset};
 
 /// The clean text, or what the recogniser made of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,7 +26,9 @@ pub struct Case {
     pub id: String,
     /// By [`Side`].
     pub(super) texts: [String; 2],
+    pub(super) score: Score,
     pub(super) severity: Severity,
+    pub(super) condition: String,
     pub(super) coordinates: String,
     pub(super) speaker: Place,
     /// Sorted by name. In the files they are in the order of the clauses, which gives the answer away.
@@ -54,16 +56,16 @@ impl Cases {
         run: &Run,
         norm: Norm,
         thresholds: Thresholds,
-        voice: Option<&str>,
+        subset: &Subset,
     ) -> Result<Self> {
-        voice.iter().try_for_each(|voice| run.require_voice(voice))?;
+        subset.check(run)?;
         let mut cases = Self { run: run.name.clone(), norm, list: Vec::new(), missing: 0 };
         let visit = |slot: Slot| {
             let (Slot::Done(pair) | Slot::Failed(pair, _) | Slot::Pending(pair)) = &slot;
             match &slot {
-                _ if voice.is_some() && pair.voice.as_deref() != voice => {}
+                _ if !subset.holds(pair) => {}
                 Slot::Done(pair) => {
-                    cases.list.push(Case::new(pair, &run.corpus.layout, thresholds.bucket(pair.score_under(norm)?))?)
+                    cases.list.push(Case::new(pair, &run.corpus.layout, pair.score_under(norm)?, thresholds)?)
                 }
                 _ => cases.missing += 1,
             }
@@ -78,7 +80,7 @@ impl Cases {
 }
 
 impl Case {
-    pub(super) fn new(pair: &Pair, layout: &Layout, severity: Severity) -> Result<Self> {
+    pub(super) fn new(pair: &Pair, layout: &Layout, score: Score, thresholds: Thresholds) -> Result<Self> {
         let fields = Fields::from_json(&pair.fields);
         let cell = |name: &str| Some(fields.text(layout.column(name)?)).filter(|text| !text.trim().is_empty());
         let bad = |cause: String| Error::Input(format!("the row {:?} is not a COR question: {cause}", pair.id));
@@ -107,7 +109,9 @@ impl Case {
             texts: [pair.text.clone(), pair.asr_text.clone()],
             trace: cell("training_target"),
             variation: ["variation_type", "text_variation_type", "variation_subtype"].into_iter().find_map(cell),
-            severity,
+            score,
+            severity: thresholds.bucket(score),
+            condition: pair.condition.clone(),
             coordinates,
             speaker,
             landmarks,

@@ -201,7 +201,8 @@ impl Files<'_> {
 impl Sink for Files<'_> {
     fn write(&mut self, pair: &Pair) -> Result<()> {
         let layout = &self.export.run.corpus.layout;
-        let (case, own) = (Case::new(pair, layout, pair.score.severity())?, Fields::from_json(&pair.fields));
+        let (case, own) =
+            (Case::new(pair, layout, pair.score, self.export.thresholds)?, Fields::from_json(&pair.fields));
         let cells = self.columns.iter().map(|column| Ok((column.clone(), self.cell(column, &case, &own, layout)?)));
         let mut row = Fields(cells.collect::<Result<_>>()?);
         if case.labels.len() > 1 {

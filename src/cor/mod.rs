@@ -5,6 +5,7 @@
 pub mod case;
 mod compass;
 mod curriculum;
+mod curve;
 pub mod eval;
 pub mod export;
 pub mod generate;

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::case::{Case, Cases, Side};
 use super::compass::{Direction, Relation};
+use super::curve::Curve;
 use super::published;
 use crate::error::Result;
 use crate::report::{Report, Table, counted};
@@ -61,6 +62,7 @@ pub struct Results<'a> {
     errors: [[u64; 3]; 2],
     by_severity: BTreeMap<Severity, [Share; 2]>,
     by_variation: BTreeMap<String, [Share; 2]>,
+    curve: Curve,
     landmarks_survived: Share,
     words_survived: Share,
     wrong: Vec<&'a str>,
@@ -90,6 +92,7 @@ impl<'a> Results<'a> {
             errors: Default::default(),
             by_severity: Severity::ALL.map(|severity| (severity, none)).into(),
             by_variation: BTreeMap::new(),
+            curve: Curve::default(),
             landmarks_survived: Share::default(),
             words_survived: Share::default(),
             wrong: Vec::new(),
@@ -117,6 +120,9 @@ impl<'a> Results<'a> {
         case.variation
             .iter()
             .for_each(|variation| self.by_variation.entry(variation.clone()).or_default()[at].add(right));
+        if side == Side::Asr {
+            self.curve.add(case, right);
+        }
         self.wrong.extend((!right && side == Side::Asr).then_some(case.id.as_str()));
         if let Some(review) = &answer.review {
             self.headings[at].add(review.headings);
@@ -181,6 +187,7 @@ impl<'a> Results<'a> {
             .into();
         json["by_variation"] =
             self.by_variation.iter().map(|(name, shares)| (name.clone(), group(shares))).collect::<Map<_, _>>().into();
+        self.curve.add_to_json(&mut json);
         json["wrong_on_asr"] = json!(self.wrong);
         json
     }
@@ -241,6 +248,7 @@ impl<'a> Results<'a> {
         };
         let by_severity = self.by_severity.iter().map(|(name, shares)| (name.to_string(), shares)).collect();
         report.table(format!("Accuracy by severity ({})", self.cases.norm), groups("severity", by_severity));
+        self.curve.add_to_report(&mut report, self.cases.norm);
         report.table(
             "Accuracy by variation",
             groups("variation", self.by_variation.iter().map(|(name, shares)| (name.clone(), shares)).collect()),

@@ -3,6 +3,8 @@
 mod audiofolder;
 mod destination;
 mod kaldi;
+mod matched;
+mod matching;
 mod nemo;
 mod record;
 mod replace;
@@ -21,6 +23,7 @@ use crate::mandarin::Script;
 use crate::score::{Norm, Score, Thresholds};
 use crate::store::{Database, Pair, Run, Slot};
 pub use destination::Destination;
+pub use matching::Target;
 pub use record::Records;
 pub use replace::REPLACE;
 pub use select::Filter;
@@ -65,6 +68,8 @@ pub struct Export<'a> {
     pub norm: Norm,
     pub thresholds: Thresholds,
     pub filter: Filter,
+    /// Choose one take of each utterance, to have these shares of severity.
+    pub target: Option<Target>,
     /// Convert the Simplified characters of each transcript.
     pub traditional: bool,
     /// Make CSV safe to open in a spreadsheet, at the price of changing some cells.
@@ -93,6 +98,7 @@ impl Export<'_> {
             }
             tracing::warn!("{lack}, which are left out");
         }
+        selection.matched.iter().for_each(matched::Matched::log);
         let (mut index, mut written) = (0, 0);
         let visit = |slot| {
             if let (Slot::Done(pair), Some(_)) = (slot, selection.chosen.get(written).filter(|&&next| next == index)) {
@@ -133,6 +139,7 @@ impl Export<'_> {
             "thresholds": self.thresholds.edges(),
             "script": if self.traditional { "traditional" } else { "raw" },
             "filter": self.filter,
+            "match": selection.matched.as_ref().map(matched::Matched::to_json),
             "takes": selection.chosen.len(),
             "failed": selection.failed,
             "pending": selection.pending,

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::Export;
+use super::matched::Matched;
+use super::{Export, Target};
 use crate::error::{Error, Result};
 use crate::random::Random;
 use crate::score::Severity;
-use crate::store::{CLEAN, Column, Database, Pair, Slot};
+use crate::store::{Column, Database, Pair, Slot};
 
 /// A take must pass every part that is set.
 #[derive(Default, Serialize)]
@@ -37,16 +38,27 @@ pub struct Selection {
     /// Takes that the filter would have considered, had they been made.
     pub failed: u64,
     pub pending: u64,
+    pub matched: Option<Matched>,
 }
 
-/// What is chosen or left as one: a take, or all the takes of a row.
-struct Candidate {
+/// A take that the run calls for, and that no test of its utterance, voice or condition rules out.
+struct Offer {
+    slot: usize,
+    id: String,
     position: u64,
-    slots: Vec<usize>,
-    passes: bool,
+    part: Option<String>,
+    condition: String,
+    /// `None` if it is not made, or its result fails a test.
+    severity: Option<Severity>,
     stratum: String,
-    /// Its place in the draw, which depends on the seed and on what it is, and on nothing else.
+    /// Its place in a draw, which depends on the seed and on what it is, and on nothing else.
     ticket: u64,
+}
+
+impl Offer {
+    fn same_utterance(&self, other: &Self) -> bool {
+        self.position == other.position && self.part == other.part
+    }
 }
 
 struct Test<'a> {
@@ -57,17 +69,42 @@ struct Test<'a> {
 
 impl Selection {
     pub async fn of(export: &Export<'_>, database: &Database) -> Result<Self> {
-        let filter = &export.filter;
-        let tests = tests(export)?;
+        let mut selection = Self::default();
+        let all = selection.offers(export, database).await?;
+        let offers = match &export.target {
+            Some(target) => selection.match_to(target, &all),
+            None => all.iter().collect(),
+        };
+        let by_row = export.format.by_row;
+        if let Some(pair) = offers.windows(2).find(|pair| by_row && pair[0].same_utterance(pair[1])) {
+            let (voices, conditions) = (export.run.voices().join(", "), export.run.conditions().join(", "));
+            return Err(Error::Input(format!(
+                "the row {:?} has several takes, and room for one; choose with --voice: {voices}; with --condition: {conditions}; or with --match",
+                pair[0].id
+            )));
+        }
+        // What is chosen or left as one: a take, or all the takes of a row.
+        let groups = offers.chunk_by(|a, b| by_row && a.position == b.position);
+        let mut candidates: Vec<_> =
+            groups.filter(|group| group.iter().all(|offer| offer.severity.is_some())).collect();
+        if let Some(size) = export.filter.sample {
+            candidates = sample(candidates, size)?;
+        }
+        selection.chosen = candidates.into_iter().flatten().map(|offer| offer.slot).collect();
+        selection.chosen.sort_unstable();
+        Ok(selection)
+    }
+
+    async fn offers(&mut self, export: &Export<'_>, database: &Database) -> Result<Vec<Offer>> {
+        let (filter, tests) = (&export.filter, tests(export)?);
         let stratify = filter.stratify.as_ref().map(|name| Column::find(name, export.run)).transpose()?;
-        let (mut selection, mut candidates) = (Self::default(), Vec::<Candidate>::new());
-        let (mut slots, mut previous) = (0.., None);
+        let (mut offers, mut slots) = (Vec::new(), 0..);
         let visit = |slot| {
             let index = slots.next().unwrap_or_default();
             let (pair, unmade) = match slot {
                 Slot::Done(pair) => (export.present(pair)?, None),
-                Slot::Failed(pair, _) => (pair, Some(&mut selection.failed)),
-                Slot::Pending(pair) => (pair, Some(&mut selection.pending)),
+                Slot::Failed(pair, _) => (pair, Some(&mut self.failed)),
+                Slot::Pending(pair) => (pair, Some(&mut self.pending)),
             };
             let severity = export.thresholds.bucket(pair.score);
             let passes = |of_result: bool| {
@@ -79,38 +116,47 @@ impl Selection {
             let cer = pair.score.cer().unwrap_or(0.0);
             let in_range = filter.min_cer.is_none_or(|min| cer >= min) && filter.max_cer.is_none_or(|max| cer <= max);
             let passes = unmade.map(|count| *count += 1).is_none() && passes(true) && in_range;
-
-            let text = Some((pair.position, pair.text_column.clone()));
-            if export.format.by_row && std::mem::replace(&mut previous, text.clone()) == text {
-                let voices = export.run.voices().join(", ");
-                return Err(Error::Input(format!(
-                    "the row {:?} has several takes, and room for one; choose with --voice: {voices}",
-                    pair.id
-                )));
-            }
-            match candidates.last_mut().filter(|last| export.format.by_row && last.position == pair.position) {
-                Some(row) => {
-                    row.slots.push(index);
-                    row.passes &= passes;
-                }
-                None => candidates.push(Candidate {
-                    position: pair.position,
-                    slots: vec![index],
-                    passes,
-                    stratum: stratify.as_ref().map(|column| column.value(&pair, severity)).unwrap_or_default(),
-                    ticket: filter.sample.map_or(0, |_| ticket(filter.seed, &pair)),
-                }),
-            }
+            offers.push(Offer {
+                slot: index,
+                severity: passes.then_some(severity),
+                stratum: stratify.as_ref().map(|column| column.value(&pair, severity)).unwrap_or_default(),
+                ticket: if filter.sample.is_some() || export.target.is_some() { ticket(filter.seed, &pair) } else { 0 },
+                id: pair.id,
+                position: pair.position,
+                part: pair.text_column,
+                condition: pair.condition,
+            });
             Ok(())
         };
         database.each_slot(export.run, visit).await?;
-        candidates.retain(|candidate| candidate.passes);
-        if let Some(size) = filter.sample {
-            candidates = sample(candidates, size)?;
+        Ok(offers)
+    }
+
+    /// One offer for each utterance. Among choices that are equally good, the tickets decide.
+    fn match_to<'a>(&mut self, target: &Target, offers: &'a [Offer]) -> Vec<&'a Offer> {
+        let (mut chosen, mut utterances) = (Vec::new(), Vec::new());
+        let mut by_condition = BTreeMap::<String, [u64; 5]>::new();
+        for offers in offers.chunk_by(Offer::same_utterance) {
+            let mut takes: Vec<_> = offers.iter().filter_map(|offer| Some((offer, offer.severity?))).collect();
+            takes.iter().for_each(|(offer, severity)| {
+                by_condition.entry(offer.condition.clone()).or_default()[*severity as usize] += 1
+            });
+            takes.sort_by_key(|(offer, _)| offer.ticket);
+            if takes.is_empty() { chosen.push(&offers[0]) } else { utterances.push(takes) }
         }
-        selection.chosen = candidates.into_iter().flat_map(|candidate| candidate.slots).collect();
-        selection.chosen.sort_unstable();
-        Ok(selection)
+        utterances.sort_by_key(|takes| takes[0].0.ticket.reverse_bits());
+        let severities: Vec<Vec<_>> =
+            utterances.iter().map(|takes| takes.iter().map(|take| take.1).collect()).collect();
+        let within_reach =
+            Severity::ALL.map(|bucket| severities.iter().filter(|takes| takes.contains(&bucket)).count() as u64);
+        let (mut counts, left_out) = ([0; 5], chosen.len() as u64);
+        for (index, takes) in target.choose(&severities).into_iter().zip(utterances) {
+            chosen.push(takes[index].0);
+            counts[takes[index].1 as usize] += 1;
+        }
+        self.matched = Some(Matched { target: target.clone(), counts, within_reach, by_condition, left_out });
+        chosen.sort_by_key(|offer| offer.slot);
+        chosen
     }
 }
 
@@ -122,12 +168,7 @@ fn ticket(seed: u64, pair: &Pair) -> u64 {
 fn tests<'a>(export: &'a Export) -> Result<Vec<Test<'a>>> {
     let filter = &export.filter;
     filter.voices.iter().try_for_each(|voice| export.run.require_voice(voice))?;
-    if let Some(condition) = filter.conditions.iter().find(|condition| *condition != CLEAN) {
-        return Err(Error::Input(format!(
-            "the run {:?} has no condition {condition:?}, only {CLEAN:?}",
-            export.run.name
-        )));
-    }
+    filter.conditions.iter().try_for_each(|condition| export.run.require_condition(condition))?;
     let any_of = |column, allowed| Test { column, allowed, barred: Vec::new() };
     let mut tests = vec![
         any_of(Column::Severity, filter.severities.iter().map(|severity| severity.name()).collect()),
@@ -164,16 +205,16 @@ impl Test<'_> {
 }
 
 /// Each stratum gets its share of the sample, rounded by largest remainder.
-fn sample(candidates: Vec<Candidate>, size: usize) -> Result<Vec<Candidate>> {
+fn sample<'a>(candidates: Vec<&'a [&'a Offer]>, size: usize) -> Result<Vec<&'a [&'a Offer]>> {
     let total = candidates.len();
     if size > total {
         return Err(Error::Input(format!("cannot draw a sample of {size}: only {total} pass the filter")));
     }
-    let mut strata = BTreeMap::<String, Vec<Candidate>>::new();
-    candidates.into_iter().for_each(|candidate| strata.entry(candidate.stratum.clone()).or_default().push(candidate));
+    let mut strata = BTreeMap::<&str, Vec<_>>::new();
+    candidates.into_iter().for_each(|candidate| strata.entry(&candidate[0].stratum).or_default().push(candidate));
     let mut strata: Vec<_> = strata.into_values().collect();
-    strata.iter_mut().for_each(|stratum| stratum.sort_by_key(|candidate| candidate.ticket));
-    strata.sort_by_key(|stratum| (std::cmp::Reverse(stratum.len() * size % total), stratum[0].ticket));
+    strata.iter_mut().for_each(|stratum| stratum.sort_by_key(|candidate| candidate[0].ticket));
+    strata.sort_by_key(|stratum| (std::cmp::Reverse(stratum.len() * size % total), stratum[0][0].ticket));
     let spare = size - strata.iter().map(|stratum| stratum.len() * size / total).sum::<usize>();
     for (rank, stratum) in strata.iter_mut().enumerate() {
         stratum.truncate(stratum.len() * size / total + usize::from(rank < spare));

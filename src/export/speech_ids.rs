@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::destination::put_file;
 use super::{Export, Records};
+use crate::audio::conditions::CLEAN;
 use crate::corpus::Fields;
 use crate::error::Result;
 use crate::store::Pair;
@@ -27,8 +28,9 @@ impl<'a> SpeechIds<'a> {
             text.chars().take(100).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect::<String>()
         };
         let speaker = plain(pair.voice.as_deref().unwrap_or("unknown"));
-        let part = pair.text_column.as_ref().map(|part| format!("_{}", plain(part))).unwrap_or_default();
-        let mut id = format!("{speaker}-{}{part}", plain(&pair.id));
+        let details = pair.text_column.iter().chain(Some(&pair.condition).filter(|condition| *condition != CLEAN));
+        let mut id =
+            details.fold(format!("{speaker}-{}", plain(&pair.id)), |id, detail| format!("{id}_{}", plain(detail)));
         while !self.used.insert(id.to_lowercase()) {
             id += &format!("_{}", self.used.len() + 1);
         }

@@ -79,7 +79,9 @@ impl Estimate {
                 _ => seconds / 10.0,
             };
             core_seconds += windows * CORE_SECONDS_PER_WINDOW_HEARD + unspoken * CORE_SECONDS_PER_SECOND_SPOKEN;
-            let is_assembled = todo.voice.is_none() || settings::reuses_clauses(&stages.settings);
+            let is_assembled = todo.variant.voice.is_none()
+                || !stages.acoustics.conditions[usize::from(todo.variant.condition)].steps.is_empty()
+                || settings::reuses_clauses(&stages.settings);
             bytes += (unspoken + if is_assembled { seconds } else { 0.0 }) * f64::from(RATE) * 2.0 + OVERHEAD_BYTES;
         }
         if !plan.todo.is_empty() {

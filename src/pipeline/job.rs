@@ -6,18 +6,20 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::clock::Clock;
+use super::acoustics::{Acoustics, Asked};
 use super::estimate::Estimate;
 use super::plan::{Plan, Stored};
 use super::pool::Pool;
 use super::settings;
 use super::stages::Stages;
+use super::sweep::Sweep;
 use crate::asr::{Asr, Whisper};
+use crate::audio::Shelf;
 use crate::corpus::Corpus;
 use crate::error::{Error, Result};
 use crate::mandarin::{Accent, Reader};
 use crate::score::Score;
-use crate::store::{Database, Revision, Run};
+use crate::store::{Database, NewUtterance, Revision, Run};
 use crate::threads::blocking;
 use crate::tts::Voice;
 
@@ -31,6 +33,8 @@ pub struct Job {
     accent: Accent,
     lexicon: Option<PathBuf>,
     reuse_clauses: bool,
+    acoustics: Asked,
+    draw_one: bool,
     seed: u64,
     limit: usize,
     jobs: Option<usize>,
@@ -95,6 +99,8 @@ impl Job {
             accent: Accent::default(),
             lexicon: None,
             reuse_clauses: false,
+            acoustics: Asked::default(),
+            draw_one: false,
             seed: 0,
             limit: usize::MAX,
             jobs: None,
@@ -135,7 +141,31 @@ impl Job {
         Self { reuse_clauses, ..self }
     }
 
-    /// Sets the seed that the run records.
+    /// Hears each utterance under each of these conditions, such as `clean` and `reverb:0.6+babble:10`.
+    /// They are checked when the job runs.
+    pub fn conditions(mut self, conditions: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.acoustics.conditions = conditions.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Names the folder that `noise:SNR` draws its recordings from.
+    pub fn noise_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.acoustics.noise_folder = Some(folder.into());
+        self
+    }
+
+    /// Names the folder that `reverb:files` draws its impulse responses from.
+    pub fn impulse_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.acoustics.impulse_folder = Some(folder.into());
+        self
+    }
+
+    /// Draws one voice and condition for each utterance, in place of making a take for each.
+    pub fn draw_one(self, draw_one: bool) -> Self {
+        Self { draw_one, ..self }
+    }
+
+    /// Sets the seed of every random draw.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
@@ -233,26 +263,33 @@ impl Job {
     }
 
     async fn plan(self, path: &Path, database: Option<&Database>) -> Result<(Arc<Stages>, Option<Run>)> {
-        let Self { corpus, name, voices, asr, accent, lexicon, reuse_clauses, seed, limit, .. } = self;
-        let reader = Reader::new(accent, lexicon.as_deref())?;
-
-        let voices = voices.map_or_else(|| Voice::find(Voice::DEFAULT).map(|voice| vec![voice]), Ok)?;
-        let engines = (voices.clone(), Arc::clone(&asr));
-        let (settings, reader) =
-            blocking(move || Ok((settings::of(&engines.0, &*engines.1, &reader, reuse_clauses, seed)?, reader)))
-                .await?;
+        let (name, limit, shelf) = (self.name.clone(), self.limit, Database::shelf_beside(path));
+        let mut stages = blocking(move || self.into_stages(shelf)).await?;
         let earlier = match database {
             Some(database) => database.find_run(&name).await?,
             None => None,
         };
-        earlier.iter().try_for_each(|run| settings::require_same(run, &settings))?;
-        let stored = Stored::read(database.zip(earlier.as_ref()), &voices).await?;
-        let shelf = Database::shelf_beside(path);
+        earlier.iter().try_for_each(|run| settings::require_same(run, &stages.settings))?;
+        let stored = Stored::read(database.zip(earlier.as_ref()), &stages.sweep).await?;
         let stages = blocking(move || {
-            let plan = Plan::new(&corpus, stored, voices.len(), limit);
-            Ok(Stages { corpus, plan, voices, asr, reader, settings, shelf, clock: Clock::default() })
+            stages.plan = Plan::new(&stages.corpus, stored, &stages.sweep, limit);
+            Ok(stages)
         });
         Ok((Arc::new(stages.await?), earlier))
+    }
+
+    /// Reads the files that the options name. The plan is left empty.
+    fn into_stages(self, shelf: Shelf) -> Result<Stages> {
+        let Self { corpus, voices, asr, accent, lexicon, reuse_clauses, acoustics, draw_one, seed, .. } = self;
+        let mut voices = voices.map_or_else(|| Voice::find(Voice::DEFAULT).map(|voice| vec![voice]), Ok)?;
+        voices.sort_by(|a, b| a.name.cmp(&b.name));
+        let (reader, acoustics) = (Reader::new(accent, lexicon.as_deref())?, Acoustics::new(&acoustics)?);
+        let conditions = acoustics.conditions.iter().map(|condition| condition.name.clone()).collect();
+        let sweep =
+            Sweep { voices: voices.iter().map(|voice| voice.name.clone()).collect(), conditions, draw_one, seed };
+        let settings = settings::of(&voices, &*asr, &reader, reuse_clauses, &sweep, &acoustics)?;
+        let (plan, clock, warned) = Default::default();
+        Ok(Stages { corpus, plan, sweep, voices, acoustics, asr, reader, settings, shelf, clock, warned })
     }
 }
 
@@ -260,10 +297,14 @@ impl Job {
 async fn load(stages: &Arc<Stages>) -> Result<String> {
     let stages = Arc::clone(stages);
     blocking(move || {
-        let voices = || stages.voices_needed()?.iter().try_for_each(|voice| voice.tts.load());
-        stages
-            .clock
-            .time(|times| &mut times.loading, || stages.asr.load().and_then(|backend| voices().map(|()| backend)))
+        stages.clock.time(
+            |times| &mut times.loading,
+            || {
+                let backend = stages.asr.load()?;
+                stages.voices_needed()?.iter().try_for_each(|voice| voice.tts.load())?;
+                stages.acoustics.talk(&stages.shelf).map(|_| backend)
+            },
+        )
     })
     .await
 }
@@ -279,9 +320,13 @@ async fn require_same_backend(database: &Database, run: &Run, backend: &str) -> 
 }
 
 async fn store(database: &Database, name: &str, stages: &Stages) -> Result<Run> {
-    let Stages { corpus, plan, voices, settings, .. } = stages;
-    let put: Box<dyn Iterator<Item = _> + Send> =
-        Box::new(plan.put.iter().map(|row| (corpus.utterance(*row), plan.recordings.get(row).cloned())));
+    let Stages { corpus, plan, sweep, voices, settings, .. } = stages;
+    let new = |row: &usize| {
+        let utterance = corpus.utterance(*row);
+        let drawn = sweep.draw_one.then(|| sweep.names(sweep.variants(&utterance)[0]));
+        NewUtterance { utterance, recording_sha256: plan.recordings.get(row).cloned(), drawn }
+    };
+    let put: Box<dyn Iterator<Item = _> + Send> = Box::new(plan.put.iter().map(new));
     let voices = voices.iter().map(|voice| voice.name.as_str()).collect();
     database.revise(Revision { name, settings, voices, corpus: corpus.into(), drop: &plan.drop, put }).await
 }

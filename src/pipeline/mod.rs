@@ -1,5 +1,6 @@
 //! From a corpus to stored takes: plan what is missing, then speak, transcribe, score and save it.
 
+mod acoustics;
 mod clock;
 mod estimate;
 mod job;
@@ -9,6 +10,7 @@ mod pool;
 mod script;
 mod settings;
 mod stages;
+mod sweep;
 
 pub(crate) use estimate::Estimate;
 pub use job::{Job, Outcome, Progress, Status};

@@ -5,19 +5,20 @@ use std::fmt;
 
 use sha2::{Digest, Sha256};
 
+use super::sweep::{Sweep, Variant};
 use crate::corpus::{Corpus, Layout, Utterance};
 use crate::error::Result;
 use crate::files;
 use crate::store::{Database, Run, StoredUtterance};
-use crate::tts::Voice;
+
+const ROWS_TOGETHER: usize = 16;
 
 /// A take to make.
 #[derive(Clone, Copy)]
 pub struct Todo {
     /// An index into the corpus's utterances.
     pub row: usize,
-    /// An index into the job's voices, or `None` for a recording.
-    pub voice: Option<u16>,
+    pub variant: Variant,
     pub failed_before: bool,
 }
 
@@ -66,21 +67,18 @@ struct Known {
     text: u128,
     fields: u128,
     recording: Option<(String, Option<String>)>,
-    done: Vec<Option<u16>>,
-    failed: Vec<Option<u16>>,
+    done: Vec<Variant>,
+    failed: Vec<Variant>,
 }
 
 /// The rows that a run has, by id and part. `None` for a new run.
 pub struct Stored(Option<HashMap<(String, String), Known>>);
 
 impl Stored {
-    pub async fn read(run: Option<(&Database, &Run)>, voices: &[Voice]) -> Result<Self> {
+    pub async fn read(run: Option<(&Database, &Run)>, sweep: &Sweep) -> Result<Self> {
         let Some((database, run)) = run else { return Ok(Self(None)) };
-        let indices = |names: Vec<String>| {
-            names
-                .iter()
-                .map(|name| (0..).zip(voices).find(|(_, voice)| voice.name == *name).map(|found| found.0))
-                .collect()
+        let indices = |names: Vec<[String; 2]>| {
+            names.iter().filter_map(|[voice, condition]| sweep.find(voice, condition)).collect()
         };
         let mut rows = HashMap::new();
         let keep = |StoredUtterance { utterance, recording_sha256, done, failed }| {
@@ -101,7 +99,7 @@ impl Stored {
 
 impl Plan {
     /// Reads every recording, to hash it. Only the first `limit` rows get takes.
-    pub fn new(corpus: &Corpus, stored: Stored, voices: usize, limit: usize) -> Self {
+    pub fn new(corpus: &Corpus, stored: Stored, sweep: &Sweep, limit: usize) -> Self {
         let mut plan = Self::default();
         let is_new = stored.0.is_none();
         let mut stored = stored.0.unwrap_or_default();
@@ -110,11 +108,14 @@ impl Plan {
                 plan.compare(corpus, row, &utterance, stored.remove(&(utterance.id.clone(), utterance.part.clone())));
             let (done, failed) = known.map(|known| (known.done, known.failed)).unwrap_or_default();
             plan.done += done.len() as u64;
-            let wanted: Vec<_> =
-                if utterance.recording.is_some() { vec![None] } else { (0..voices as u16).map(Some).collect() };
-            let missing = wanted.into_iter().filter(|voice| utterance.position <= limit && !done.contains(voice));
-            plan.todo.extend(missing.map(|voice| Todo { row, voice, failed_before: failed.contains(&voice) }));
+            let missing = sweep
+                .variants(&utterance)
+                .into_iter()
+                .filter(|variant| utterance.position <= limit && !done.contains(variant));
+            plan.todo.extend(missing.map(|variant| Todo { row, variant, failed_before: failed.contains(&variant) }));
         }
+        // Takes that share their speech are kept apart, or all but one worker would wait for it.
+        plan.todo.sort_by_key(|todo| (todo.row / ROWS_TOGETHER, todo.variant.condition));
         plan.changes.removed = stored.len();
         plan.drop.extend(stored.into_keys());
         if is_new {

@@ -122,8 +122,8 @@ impl Pool {
                         }
                     }
                 }
-                let voice = self.shared.stages.voice(todo).map(|voice| voice.name.clone());
-                records.push(Record { id: utterance.id, part: utterance.part, voice, outcome });
+                let (voice, condition) = self.shared.stages.sweep.names(todo.variant);
+                records.push(Record { id: utterance.id, part: utterance.part, voice, condition, outcome });
             }
             if let Err(error) = database.save(run, &records).await {
                 return Status::Stopped(error.to_string());
@@ -166,7 +166,7 @@ impl Shared {
         while !self.cores.is_closed() {
             let todo = *self.stages.plan.todo.get(self.next.fetch_add(1, Ordering::Relaxed))?;
             let utterance = self.stages.corpus.utterance(todo.row);
-            match self.stages.sound(todo, &utterance, || self.turn(todo.voice)) {
+            match self.stages.sound(todo, &utterance, || self.turn(todo.variant.voice)) {
                 Ok(Ok(sound)) => to_listeners.send_blocking((todo, utterance, sound)).ok()?,
                 Ok(Err(failure)) => to_writer.send_blocking((todo, utterance, Ok(Err(failure)))).ok()?,
                 Err(fatal) => to_writer.send_blocking((todo, utterance, Err(fatal))).ok()?,

@@ -4,16 +4,25 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
+use super::acoustics::Acoustics;
 use super::script::CLAUSES_VERSION;
+use super::sweep::Sweep;
 use crate::asr::Asr;
 use crate::audio;
 use crate::error::{Error, Result};
 use crate::mandarin::Reader;
 use crate::score::Norm;
-use crate::store::{CLEAN, Run};
+use crate::store::Run;
 use crate::tts::Voice;
 
-pub fn of(voices: &[Voice], asr: &dyn Asr, reader: &Reader, reuse_clauses: bool, seed: u64) -> Result<Value> {
+pub fn of(
+    voices: &[Voice],
+    asr: &dyn Asr,
+    reader: &Reader,
+    reuse_clauses: bool,
+    sweep: &Sweep,
+    acoustics: &Acoustics,
+) -> Result<Value> {
     let mut by_name = Map::new();
     for voice in voices {
         if voice.name.is_empty() || by_name.insert(voice.name.clone(), voice.tts.settings()?).is_some() {
@@ -24,8 +33,10 @@ pub fn of(voices: &[Voice], asr: &dyn Asr, reader: &Reader, reuse_clauses: bool,
         return Err(Error::Input("a run needs at least one voice".into()));
     }
     let mut settings = json!({ "preset": null,
-        "seed": seed,
-        "conditions": [CLEAN],
+        "seed": sweep.seed,
+        "conditions": sweep.conditions,
+        "acoustics": acoustics.settings()?,
+        "draw_one": sweep.draw_one,
         "voices": by_name,
         "accent": reader.accent,
         "lexicon_sha256": reader.lexicon.sha256(),

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
+use super::acoustics::Acoustics;
 use super::clock::Clock;
 use super::plan::{Plan, Todo};
 use super::script::Script;
 use super::settings;
+use super::sweep::Sweep;
 use crate::asr::Asr;
 use crate::audio::{self, Clip, Shelf};
 use crate::corpus::{Corpus, Utterance};
@@ -18,19 +20,24 @@ use crate::files;
 use crate::mandarin::Reader;
 use crate::score::{Norm, Score};
 use crate::store::{Failure, Heard, Take};
-use crate::threads::panic_message;
+use crate::threads::{lock, panic_message};
 use crate::tts::Voice;
 
 /// All that the workers share.
 pub struct Stages {
     pub corpus: Corpus,
     pub plan: Plan,
+    pub sweep: Sweep,
+    /// In the order of the sweep.
     pub voices: Vec<Voice>,
+    pub acoustics: Acoustics,
     pub asr: Arc<dyn Asr>,
     pub reader: Reader,
     pub settings: Value,
     pub shelf: Shelf,
     pub clock: Clock,
+    /// Each caveat is logged for its first row only. The flags mark them all.
+    pub warned: Mutex<BTreeSet<String>>,
 }
 
 /// A take's audio, stored and ready to be heard.
@@ -38,6 +45,7 @@ pub struct Sound {
     clip: Clip,
     sha256: String,
     flags: Vec<&'static str>,
+    draws: Option<Value>,
 }
 
 /// The inner error fails one take. The outer one stops the run.
@@ -45,7 +53,7 @@ pub type Attempt<T> = Result<Result<T, Failure>>;
 
 impl Stages {
     pub fn voice(&self, todo: Todo) -> Option<&Voice> {
-        self.voices.get(usize::from(todo.voice?))
+        self.voices.get(usize::from(todo.variant.voice?))
     }
 
     pub fn script(&self, voice: &Voice, utterance: &Utterance) -> Result<Script> {
@@ -57,11 +65,11 @@ impl Stages {
     pub fn voices_needed(&self) -> Result<Vec<&Voice>> {
         let mut needed = BTreeSet::new();
         for &todo in &self.plan.todo {
-            let Some(voice) = self.voice(todo).filter(|_| !needed.contains(&todo.voice)) else { continue };
+            let Some(voice) = self.voice(todo).filter(|_| !needed.contains(&todo.variant.voice)) else { continue };
             let utterance = self.corpus.utterance(todo.row);
             let script = attempt("speak", || check(&utterance).and_then(|()| self.script(voice, &utterance)))?;
             if script.is_ok_and(|script| !script.is_on(&self.shelf)) {
-                needed.insert(todo.voice);
+                needed.insert(todo.variant.voice);
             }
         }
         Ok(needed.into_iter().flatten().map(|index| &self.voices[usize::from(index)]).collect())
@@ -72,25 +80,40 @@ impl Stages {
         if let Err(failure) = attempt("read", || check(utterance))? {
             return Ok(Err(failure));
         }
-        let Some(voice) = self.voice(todo) else {
-            return attempt("read", || {
-                let clip = self.recording(todo, utterance)?;
-                Ok(Sound { sha256: self.shelf.put(&clip)?, clip, flags: Vec::new() })
-            });
+        let speech = match self.voice(todo) {
+            Some(voice) => attempt("speak", || self.speech(voice, utterance, core))?,
+            None => attempt("read", || Ok((self.recording(todo, utterance)?, Vec::new())))?,
         };
-        attempt("speak", || {
-            let script = self.script(voice, utterance)?;
-            let clip = script.clip(&self.shelf, |form| {
-                let _core = core()?;
-                let clip = self.clock.time(|times| &mut times.speaking, || Clip::from_audio(voice.tts.speak(form)?))?;
-                self.clock.add(|times| &mut times.speech, clip.seconds());
-                Ok(clip)
-            })?;
-            if let Some(caveat) = script.spoken.caveat() {
-                tracing::warn!("row {:?}: {caveat}", utterance.id);
-            }
-            Ok(Sound { flags: script.spoken.flags(clip.seconds()), sha256: self.shelf.put(&clip)?, clip })
+        let (speech, flags) = match speech {
+            Ok(speech) => speech,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        attempt("condition", || {
+            let condition = &self.acoustics.conditions[usize::from(todo.variant.condition)];
+            let seed = self.sweep.seed_of(utterance, todo.variant);
+            let (clip, draws) = self.acoustics.apply(condition, speech, self.voice(todo), seed, &self.shelf)?;
+            Ok(Sound { sha256: self.shelf.put(&clip)?, clip, flags, draws })
         })
+    }
+
+    fn speech<Core>(
+        &self,
+        voice: &Voice,
+        utterance: &Utterance,
+        core: impl Fn() -> Result<Core>,
+    ) -> Result<(Clip, Vec<&'static str>)> {
+        let script = self.script(voice, utterance)?;
+        let clip = script.clip(&self.shelf, |form| {
+            let _core = core()?;
+            let clip = self.clock.time(|times| &mut times.speaking, || Clip::from_audio(voice.tts.speak(form)?))?;
+            self.clock.add(|times| &mut times.speech, clip.seconds());
+            Ok(clip)
+        })?;
+        if let Some(caveat) = script.spoken.caveat().filter(|caveat| lock(&self.warned).insert(caveat.clone())) {
+            tracing::warn!("row {:?}: {caveat}", utterance.id);
+        }
+        let flags = script.spoken.flags(clip.seconds());
+        Ok((clip, flags))
     }
 
     pub fn recording(&self, todo: Todo, utterance: &Utterance) -> Result<Clip> {
@@ -108,8 +131,12 @@ impl Stages {
             let asr_text =
                 self.clock.time(|times| &mut times.transcribing, || self.asr.transcribe(&sound.clip.samples()))?;
             let (score, flags) = Score::with_flags(&utterance.text, &asr_text)?;
-            let heard =
-                Heard { audio_sha256: sound.sha256, seconds: sound.clip.seconds(), backend: backend.to_owned() };
+            let heard = Heard {
+                audio_sha256: sound.sha256,
+                seconds: sound.clip.seconds(),
+                backend: backend.to_owned(),
+                draws: sound.draws,
+            };
             Ok(Take { asr_text, score, flags: [sound.flags, flags].concat(), heard: Some(heard) })
         })
     }

@@ -28,7 +28,13 @@ impl Table {
 
     /// A row that ends with a count, its share of `whole`, and a bar.
     pub fn share_row(&mut self, cells: impl IntoIterator<Item = String>, count: u64, whole: u64) {
-        self.row(cells.into_iter().chain([count.to_string(), super::percent(count, whole)]));
-        self.bars.push(count as f64 / whole.max(1) as f64);
+        let cells = cells.into_iter().chain([count.to_string(), super::percent(count, whole)]);
+        self.bar_row(cells, count as f64 / whole.max(1) as f64);
+    }
+
+    /// A row that ends with a bar whose length is from 0 to 1.
+    pub fn bar_row(&mut self, cells: impl IntoIterator<Item = String>, length: f64) {
+        self.row(cells);
+        self.bars.push(length);
     }
 }

@@ -119,9 +119,7 @@ impl Tally {
     /// Takes with no error, then in ten bins up to a CER of 1 with upper edges included, then above.
     pub fn histogram(&self) -> [u64; 12] {
         let mut bins = [0; 12];
-        self.scores().for_each(|(score, count)| {
-            bins[(score.errors * 10).div_ceil(score.ref_chars.max(1)).min(11) as usize] += count
-        });
+        self.scores().for_each(|(score, count)| bins[bin(score)] += count);
         bins
     }
 
@@ -150,6 +148,19 @@ pub fn shares(counts: [u64; 5]) -> [f64; 5] {
 /// The total variation distance: the share of takes that would have to change bucket.
 pub fn distance(a: [u64; 5], b: [u64; 5]) -> f64 {
     shares(a).iter().zip(shares(b)).map(|(a, b)| (a - b).abs()).sum::<f64>() / 2.0
+}
+
+/// A score's place in a histogram: 0 for no errors, then tenths of CER, and 11 above 1.
+pub fn bin(score: Score) -> usize {
+    (score.errors * 10).div_ceil(score.ref_chars.max(1)).min(11) as usize
+}
+
+pub fn bin_name(bin: usize) -> String {
+    match bin {
+        0 => "0".into(),
+        11 => "above 1.0".into(),
+        _ => format!("up to {:.1}", bin as f64 / 10.0),
+    }
 }
 
 #[cfg(test)]

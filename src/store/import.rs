@@ -5,7 +5,8 @@ use sqlx::{QueryBuilder, SqliteConnection};
 use tokio::sync::mpsc::Receiver;
 
 use super::utterances::{BATCH, put_run};
-use super::{CLEAN, Database, Failure, Run, Source, Take, Within};
+use super::{Database, Failure, Run, Source, Take, Within};
+use crate::audio::conditions::CLEAN;
 use crate::corpus::Utterance;
 use crate::error::Result;
 

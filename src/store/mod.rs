@@ -4,6 +4,7 @@ mod import;
 mod read;
 mod replies;
 mod runs;
+mod subset;
 mod takes;
 mod utterances;
 
@@ -22,8 +23,26 @@ pub use read::Pair;
 pub(crate) use read::{Column, Slot};
 pub(crate) use replies::Reply;
 pub(crate) use runs::{Run, Source};
-pub(crate) use takes::{CLEAN, Failure, Heard, Record, Take};
-pub(crate) use utterances::{Revision, StoredUtterance};
+pub(crate) use subset::Subset;
+pub(crate) use takes::{Failure, Heard, Record, Take};
+pub(crate) use utterances::{NewUtterance, Revision, StoredUtterance};
+
+/// A query on each take that the run `?1` calls for: `u`, `v` and `c`, with its `t` or `f` if it has one.
+macro_rules! over_slots {
+    ($select:literal, $rest:literal) => {
+        concat!(
+            $select,
+            " FROM utterances u
+            LEFT JOIN voices v ON v.run = u.run AND u.recording IS NULL AND v.name = coalesce(u.drawn_voice, v.name)
+            CROSS JOIN conditions c ON c.run = u.run AND c.name = coalesce(u.drawn_condition, c.name)
+            LEFT JOIN takes t ON t.utterance = u.key AND t.voice = coalesce(v.name, '') AND t.condition = c.name
+            LEFT JOIN failures f ON f.utterance = u.key AND f.voice = coalesce(v.name, '') AND f.condition = c.name
+            WHERE u.run = ?1 ",
+            $rest
+        )
+    };
+}
+use over_slots;
 
 static MIGRATOR: Migrator = sqlx::migrate!();
 

@@ -7,7 +7,7 @@ use futures_util::TryStreamExt;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use super::{CLEAN, Database, Failure, Run, Within};
+use super::{Database, Failure, Run, Within, over_slots};
 use crate::audio::Shelf;
 use crate::corpus::Fields;
 use crate::error::{Error, Result};
@@ -123,15 +123,11 @@ impl Database {
 
     /// Streams one snapshot of the run, even while it is being written.
     pub(crate) async fn each_batch(&self, run: &Run, mut visit: impl FnMut(Vec<Slot>) -> Result<()>) -> Result<()> {
-        let query = "
-            SELECT u.id, u.text, u.position, u.fields, v.name,
-                t.asr_text, t.errors, t.ref_chars, t.flags, t.audio_sha256, f.stage, f.reason, nullif(u.part, ''), t.seconds
-            FROM utterances u
-            LEFT JOIN voices v ON v.run = u.run AND u.recording IS NULL
-            LEFT JOIN takes t ON t.utterance = u.key AND t.voice = coalesce(v.name, '')
-            LEFT JOIN failures f ON f.utterance = u.key AND f.voice = coalesce(v.name, '')
-            WHERE u.run = ?
-            ORDER BY u.position, u.part, v.name";
+        let query = over_slots!(
+            "SELECT u.id, u.text, u.position, u.fields, v.name, t.asr_text, t.errors, t.ref_chars, t.flags,
+                t.audio_sha256, f.stage, f.reason, nullif(u.part, ''), t.seconds, c.name",
+            "ORDER BY u.position, u.part, v.name, c.name"
+        );
         let shelf = self.shelf();
         let mut batches = sqlx::query(query).bind(run.key).fetch(&self.pool).try_chunks(ROWS_AT_ONCE);
         while let Some(rows) = batches.try_next().await.map_err(|error| error.1).within(self)? {
@@ -152,7 +148,7 @@ fn slot(row: &SqliteRow, shelf: &Shelf) -> sqlx::Result<Slot> {
         voice: row.try_get(4)?,
         text_column: row.try_get(12)?,
         seconds: row.try_get(13)?,
-        condition: CLEAN.into(),
+        condition: row.try_get(14)?,
         asr_text: optional(5)?.unwrap_or_default().into(),
         score: Score { errors: count(6)?, ref_chars: count(7)? },
         flags: optional(8)?.unwrap_or_default().split_terminator('|').map(str::to_owned).collect(),

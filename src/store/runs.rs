@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use super::{Database, Within};
+use super::{Database, Within, over_slots};
+use crate::audio::conditions::CLEAN;
 use crate::corpus::{Corpus, Layout};
 use crate::error::{Error, Result};
 use crate::score::Score;
@@ -71,6 +72,19 @@ impl Run {
         }
     }
 
+    pub fn conditions(&self) -> Vec<&str> {
+        conditions_in(&self.settings)
+    }
+
+    pub fn require_condition(&self, name: &str) -> Result<()> {
+        match self.conditions() {
+            conditions if conditions.contains(&name) => Ok(()),
+            conditions => {
+                Err(Error::Input(format!("the run {:?} has no condition {name:?}, only {conditions:?}", self.name)))
+            }
+        }
+    }
+
     pub fn provenance(&self) -> Value {
         json!({
             "run": self.name,
@@ -80,6 +94,11 @@ impl Run {
             "builds": self.builds,
         })
     }
+}
+
+/// Pairs that were made elsewhere count as clean.
+pub(super) fn conditions_in(settings: &Value) -> Vec<&str> {
+    settings["conditions"].as_array().map_or(vec![CLEAN], |names| names.iter().filter_map(Value::as_str).collect())
 }
 
 impl Database {
@@ -107,13 +126,10 @@ impl Database {
     }
 
     pub(crate) async fn counts(&self, run: &Run) -> Result<Counts> {
-        let query = "
-            SELECT count(*), count(t.utterance), count(f.utterance), coalesce(sum(t.errors), 0), coalesce(sum(t.ref_chars), 0)
-            FROM utterances u
-            LEFT JOIN voices v ON v.run = u.run AND u.recording IS NULL
-            LEFT JOIN takes t ON t.utterance = u.key AND t.voice = coalesce(v.name, '')
-            LEFT JOIN failures f ON f.utterance = u.key AND f.voice = coalesce(v.name, '')
-            WHERE u.run = ?";
+        let query = over_slots!(
+            "SELECT count(*), count(t.utterance), count(f.utterance), coalesce(sum(t.errors), 0), coalesce(sum(t.ref_chars), 0)",
+            ""
+        );
         let (planned, takes, failed, errors, ref_chars): (u64, u64, u64, u64, u64) =
             sqlx::query_as(query).bind(run.key).fetch_one(&self.pool).await.within(self)?;
         Ok(Counts {

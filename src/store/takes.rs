@@ -6,14 +6,12 @@ use super::{Database, Run, Within};
 use crate::error::Result;
 use crate::score::Score;
 
-/// The condition of audio that nothing was done to.
-pub const CLEAN: &str = "clean";
-
-/// What became of one utterance in one voice.
+/// What became of one utterance in one voice, under one condition.
 pub struct Record {
     pub id: String,
     pub part: String,
     pub voice: Option<String>,
+    pub condition: String,
     pub outcome: Result<Take, Failure>,
 }
 
@@ -29,11 +27,13 @@ pub struct Heard {
     pub audio_sha256: String,
     pub seconds: f64,
     pub backend: String,
+    /// What the condition drew at random.
+    pub draws: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Failure {
-    /// `read`, `score`, `speak` or `transcribe`.
+    /// `read`, `score`, `speak`, `condition` or `transcribe`.
     pub stage: String,
     pub reason: String,
 }
@@ -55,14 +55,15 @@ impl Database {
 async fn save_one(connection: &mut SqliteConnection, run: &Run, record: &Record) -> sqlx::Result<()> {
     let find = sqlx::query_scalar("SELECT key FROM utterances WHERE run = ? AND id = ? AND part = ?");
     let utterance: i64 = find.bind(run.key).bind(&record.id).bind(&record.part).fetch_one(&mut *connection).await?;
-    let keyed =
-        |sql: &'static str| sqlx::query(sql).bind(utterance).bind(record.voice.as_deref().unwrap_or("")).bind(CLEAN);
+    let keyed = |sql: &'static str| {
+        sqlx::query(sql).bind(utterance).bind(record.voice.as_deref().unwrap_or("")).bind(&record.condition)
+    };
     let insert = match &record.outcome {
         Ok(take) => {
             keyed("DELETE FROM failures WHERE utterance = ? AND voice = ? AND condition = ?")
                 .execute(&mut *connection)
                 .await?;
-            keyed("INSERT INTO takes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
+            keyed("INSERT INTO takes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")
                 .bind(&take.asr_text)
                 .bind(take.score.errors as i64)
                 .bind(take.score.ref_chars as i64)
@@ -71,6 +72,7 @@ async fn save_one(connection: &mut SqliteConnection, run: &Run, record: &Record)
                 .bind(take.heard.as_ref().map(|heard| &heard.audio_sha256))
                 .bind(take.heard.as_ref().map(|heard| heard.seconds))
                 .bind(take.heard.as_ref().map(|heard| &heard.backend))
+                .bind(take.heard.as_ref().and_then(|heard| Some(heard.draws.as_ref()?.to_string())))
         }
         Err(failure) => keyed(
             "INSERT INTO failures (utterance, voice, condition, stage, reason) VALUES (?, ?, ?, ?, ?)

@@ -4,6 +4,7 @@ use futures_util::TryStreamExt;
 use serde_json::{Value, json};
 use sqlx::{QueryBuilder, Row, SqliteConnection};
 
+use super::runs::conditions_in;
 use super::{Database, Run, Source, Within};
 use crate::corpus::Utterance;
 use crate::error::Result;
@@ -14,9 +15,16 @@ pub(super) const BATCH: usize = 500;
 pub struct StoredUtterance {
     pub utterance: Utterance,
     pub recording_sha256: Option<String>,
-    /// The voices that have a take, and those that have a failure.
-    pub done: Vec<String>,
-    pub failed: Vec<String>,
+    /// The voice and condition of each take, and of each failure.
+    pub done: Vec<[String; 2]>,
+    pub failed: Vec<[String; 2]>,
+}
+
+pub struct NewUtterance {
+    pub utterance: Utterance,
+    pub recording_sha256: Option<String>,
+    /// Its only voice and condition, where the run draws one take for each utterance.
+    pub drawn: Option<(Option<String>, String)>,
 }
 
 /// What one transaction does to a run. It is created if it is new.
@@ -27,7 +35,7 @@ pub struct Revision<'a, Rows> {
     pub corpus: Source,
     /// The ids and parts of utterances to delete first, with their takes.
     pub drop: &'a [(String, String)],
-    /// Rows to add or overwrite, each with its recording's hash.
+    /// Rows to add or overwrite.
     pub put: Rows,
 }
 
@@ -35,13 +43,13 @@ impl Database {
     pub(crate) async fn each_utterance(&self, run: &Run, mut visit: impl FnMut(StoredUtterance)) -> Result<()> {
         let query = "
             SELECT id, position, text, fields, recording, recording_sha256,
-                (SELECT json_group_array(voice) FROM takes WHERE utterance = u.key),
-                (SELECT json_group_array(voice) FROM failures WHERE utterance = u.key), part
+                (SELECT json_group_array(json_array(voice, condition)) FROM takes WHERE utterance = u.key),
+                (SELECT json_group_array(json_array(voice, condition)) FROM failures WHERE utterance = u.key), part
             FROM utterances u WHERE run = ?";
         let work = async {
             let mut rows = sqlx::query(query).bind(run.key).fetch(&self.pool);
             while let Some(row) = rows.try_next().await? {
-                let voices = |index| {
+                let names = |index| {
                     serde_json::from_str(row.try_get(index)?).map_err(|cause| sqlx::Error::Decode(cause.into()))
                 };
                 let utterance = Utterance {
@@ -57,8 +65,8 @@ impl Database {
                 visit(StoredUtterance {
                     utterance,
                     recording_sha256: row.try_get(5)?,
-                    done: voices(6)?,
-                    failed: voices(7)?,
+                    done: names(6)?,
+                    failed: names(7)?,
                 });
             }
             Ok(())
@@ -68,7 +76,7 @@ impl Database {
 
     pub(crate) async fn revise<Rows>(&self, revision: Revision<'_, Rows>) -> Result<Run>
     where
-        Rows: Iterator<Item = (Utterance, Option<String>)>,
+        Rows: Iterator<Item = NewUtterance>,
     {
         let Revision { name, settings, voices, corpus, drop, mut put } = revision;
         let work = async {
@@ -112,23 +120,28 @@ pub(super) async fn put_run(
     let query = "
         INSERT INTO runs (name, settings, corpus) VALUES (?, ?, ?)
         ON CONFLICT (name) DO UPDATE SET corpus = excluded.corpus RETURNING key";
-    sqlx::query_scalar(query)
+    let run = sqlx::query_scalar(query)
         .bind(name)
         .bind(settings.to_string())
         .bind(json!(corpus).to_string())
-        .fetch_one(connection)
-        .await
+        .fetch_one(&mut *connection)
+        .await?;
+    for condition in conditions_in(settings) {
+        sqlx::query("INSERT OR IGNORE INTO conditions VALUES (?, ?)")
+            .bind(run)
+            .bind(condition)
+            .execute(&mut *connection)
+            .await?;
+    }
+    Ok(run)
 }
 
-async fn put_rows(
-    connection: &mut SqliteConnection,
-    run: i64,
-    rows: Vec<(Utterance, Option<String>)>,
-) -> sqlx::Result<()> {
+async fn put_rows(connection: &mut SqliteConnection, run: i64, rows: Vec<NewUtterance>) -> sqlx::Result<()> {
     let mut query = QueryBuilder::new(
-        "INSERT INTO utterances (run, id, part, position, text, fields, recording, recording_sha256) ",
+        "INSERT INTO utterances (run, id, part, position, text, fields, recording, recording_sha256, drawn_voice, drawn_condition) ",
     );
-    query.push_values(rows, |mut values, (row, sha256)| {
+    query.push_values(rows, |mut values, NewUtterance { utterance: row, recording_sha256, drawn }| {
+        let (voice, condition) = drawn.unzip();
         values
             .push_bind(run)
             .push_bind(row.id)
@@ -136,11 +149,12 @@ async fn put_rows(
             .push_bind(row.position as i64)
             .push_bind(row.text)
             .push_bind(row.fields);
-        values.push_bind(row.recording).push_bind(sha256);
+        values.push_bind(row.recording).push_bind(recording_sha256).push_bind(voice.flatten()).push_bind(condition);
     });
     query.push(
         " ON CONFLICT (run, id, part) DO UPDATE SET position = excluded.position, fields = excluded.fields,
-            recording = excluded.recording, recording_sha256 = excluded.recording_sha256",
+            recording = excluded.recording, recording_sha256 = excluded.recording_sha256,
+            drawn_voice = excluded.drawn_voice, drawn_condition = excluded.drawn_condition",
     );
     query.build().execute(connection).await.map(drop)
 }

@@ -3,11 +3,13 @@
 
 mod audit;
 mod commands;
+mod conditions;
 mod cor;
 mod cor_eval;
 mod export;
 mod harness;
 mod job;
+mod migrations;
 mod mock;
 mod reading;
 mod real_models;

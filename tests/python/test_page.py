@@ -88,3 +88,15 @@ def test_audio_plays_linked_or_embedded(page, tmp_path):
         page.get_by_role("button", name="Play").press("Enter")
         page.wait_for_function("() => document.getElementById('player').currentTime > 0")
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def test_a_sweep_is_drawn_as_a_curve_and_filtered_by_condition(page, tmp_path):
+    (tmp_path / "a.txt").write_text("前面是書店")
+    mishear(tmp_path, "run", "a.txt", "--preset", "fast", "--condition", "clean,white:30,white:20,white:-20")
+    mishear(tmp_path, "audit", "--html", "page.html")
+    page.goto((tmp_path / "page.html").as_uri())
+    points = page.locator("svg.curve circle")
+    (mild, middle, harsh) = [[float(point.get_attribute(axis)) for axis in ["cx", "cy"]] for point in points.all()]
+    assert harsh[0] - mild[0] == pytest.approx(5 * (middle[0] - mild[0])) and harsh[1] < mild[1]
+    page.select_option("#condition", "white:20")
+    expect(page.locator("#status")).to_have_text("1 to 1 of 1")

@@ -81,6 +81,7 @@ fn row(audit: &Audit, run: &str, pair: &Pair, audio: Option<String>) -> Result<V
         "id": pair.id,
         "part": pair.text_column,
         "voice": pair.voice,
+        "condition": pair.condition,
         "text": pair.text,
         "heard": pair.asr_text,
         "cer": score.cer(),

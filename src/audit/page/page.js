@@ -48,13 +48,44 @@ function chart(title, labels, series) {
   return card(title, element("div", { class: "chart", role: "img", "aria-label": spoken.join(". ") }, groups), legend);
 }
 
+// Strengths are placed to scale. `clean` has none, so it is a dashed level.
+function curve({ name, points }) {
+  const draw = (tag, attributes, ...children) => {
+    const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
+    node.append(...children);
+    return node;
+  };
+  const swept = points.filter((point) => point.strength != null);
+  const tallest = Math.max(...points.map((point) => point.corpus_cer_interval?.[1] ?? point.corpus_cer)) || 1;
+  const [first, last] = [swept[0].strength, swept.at(-1).strength];
+  const x = (strength) => 60 + (420 * (strength - first)) / (last - first);
+  const y = (cer) => 190 - (170 * cer) / tallest;
+  const marks = swept.flatMap(({ strength, corpus_cer: cer, corpus_cer_interval: ends }) => [
+    draw("path", { class: "interval", d: `M${x(strength)},${y(ends?.[0] ?? cer)}V${y(ends?.[1] ?? cer)}` }),
+    draw("circle", { cx: x(strength), cy: y(cer), r: 4 }),
+    draw("text", { x: x(strength) - 8, y: y(cer) - 7, "text-anchor": "end" }, rate(cer)),
+    draw("text", { x: x(strength), y: 208, "text-anchor": "middle" }, String(strength)),
+  ]);
+  const clean = points.filter((point) => point.strength == null).flatMap(({ corpus_cer: cer }) => [
+    draw("path", { class: "level", d: `M20,${y(cer)}H500` }),
+    draw("text", { x: 400, y: y(cer) - 5, "text-anchor": "middle" }, `clean ${rate(cer)}`),
+  ]);
+  const line = draw("polyline", { points: swept.map((point) => `${x(point.strength)},${y(point.corpus_cer)}`).join(" ") });
+  const label = points.map((point) => `${point.condition} ${rate(point.corpus_cer)}`).join(", ");
+  const plot = draw("svg", { class: "curve", viewBox: "0 0 520 215", role: "img", "aria-label": label },
+    draw("path", { d: "M20,190H500" }), ...clean, line, ...marks);
+  return card(`Corpus CER against ${name}`, plot, element("p", { class: "quiet" }, "Bars are 95% intervals. The axis of CER starts at 0."));
+}
+
 function showCharts() {
   const series = [[audit.run, shares(Object.values(audit.severity))]];
   if (audit.against) series.push([`${audit.against.name} (published)`, shares(Object.values(audit.against.severity))]);
   const bins = audit.histogram.map(({ up_to }) => (up_to == null ? ">1" : up_to === 0 ? "0" : `≤${up_to}`));
   $("charts").append(
     chart("Share of takes by severity", Object.keys(audit.severity), series),
-    chart("Share of takes by CER", bins, [[audit.run, shares(audit.histogram.map((bin) => bin.takes))]]));
+    chart("Share of takes by CER", bins, [[audit.run, shares(audit.histogram.map((bin) => bin.takes))]]),
+    ...audit.curves.map(curve));
 }
 
 function table({ headings, numeric, rows, bars }) {
@@ -124,7 +155,7 @@ function playButton(row) {
 }
 
 function takeRow(row) {
-  const about = [audit.runs.length > 1 ? row.run : null, row.part, row.voice].filter(Boolean).join(" · ");
+  const about = [audit.runs.length > 1 ? row.run : null, row.part, row.voice, row.condition === "clean" ? null : row.condition].filter(Boolean).join(" · ");
   const raw = `Said: ${row.text}\nHeard: ${row.heard}`;
   return element("tr", {},
     element("td", {}, row.id, element("small", {}, about)),
@@ -159,7 +190,7 @@ function showTakes() {
     turnTo(0);
   }
 
-  for (const [label, key] of [["Severity", "severity"], ["Flag", "flags"], ["Voice", "voice"], ["Run", "run"], ["Column", "part"]]) {
+  for (const [label, key] of [["Severity", "severity"], ["Flag", "flags"], ["Voice", "voice"], ["Condition", "condition"], ["Run", "run"], ["Column", "part"]]) {
     const values = key === "severity" ? Object.keys(audit.severity) : [...new Set(rows.flatMap((row) => row[key] ?? []))];
     if (values.length < (key === "flags" ? 1 : 2)) continue;
     const select = element("select", { id: key }, element("option", { value: "" }, "all"), values.map((value) => element("option", { value }, value)));

@@ -12,6 +12,7 @@ use super::options::{Scoring, choose_run};
 use super::{Exit, reading};
 use crate::Database;
 use crate::cor::case::Cases;
+use crate::store::Subset;
 
 /// The COR orientation benchmark: generate one in its style, solve it, evaluate a model on it
 #[derive(clap::Subcommand)]
@@ -39,6 +40,9 @@ struct Questions {
     /// Only the takes in this voice
     #[arg(long, value_name = "V")]
     voice: Option<String>,
+    /// Only the takes under this condition
+    #[arg(long, value_name = "C")]
+    condition: Option<String>,
     /// Only the first N takes
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -49,8 +53,8 @@ struct Questions {
 impl Questions {
     async fn read(&self, database: &Database) -> Result<Cases> {
         let run = choose_run(database, self.run.as_deref()).await?;
-        let mut cases =
-            Cases::of(database, &run, self.scoring.norm, self.scoring.thresholds, self.voice.as_deref()).await?;
+        let subset = Subset { voice: self.voice.clone(), condition: self.condition.clone() };
+        let mut cases = Cases::of(database, &run, self.scoring.norm, self.scoring.thresholds, &subset).await?;
         cases.list.truncate(self.limit.unwrap_or(usize::MAX));
         Ok(cases)
     }

@@ -53,7 +53,9 @@ pub fn read<'a>(cases: &'a Cases, path: &Path) -> Result<Results<'a>> {
     }
     let ids: HashSet<_> = cases.list.iter().map(|case| case.id.as_str()).collect();
     if ids.len() < cases.list.len() {
-        return Err(bad("the run has several takes of an id; say with --voice which were answered".into()));
+        return Err(bad(
+            "the run has several takes of an id; say with --voice and --condition which were answered".into()
+        ));
     }
     let rows: HashMap<_, _> = table.rows().collect::<Result<_>>()?;
     if let Some(id) = rows.keys().filter(|id| !ids.contains(*id)).min() {

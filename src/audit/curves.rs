@@ -1,0 +1,51 @@
+//! CER against the strength of a condition.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::{Audit, Set};
+use crate::audio::conditions::{CLEAN, Point, points};
+use crate::report::{Table, interval, rate};
+
+/// Conditions that differ in one number, from mild to harsh. `clean` has no strength, and comes first.
+pub struct Curve<'a> {
+    pub name: String,
+    points: Vec<(&'a str, Option<f64>, &'a Set)>,
+}
+
+impl Audit {
+    pub(super) fn curves(&self) -> Vec<Curve<'_>> {
+        let mut curves = BTreeMap::<String, Vec<(Point, &str, &Set)>>::new();
+        for (name, set) in self.conditions.iter().filter(|(_, set)| set.tally.takes > 0) {
+            points(name)
+                .into_iter()
+                .for_each(|point| curves.entry(point.curve.clone()).or_default().push((point, name, set)));
+        }
+        let clean = self.conditions.get(CLEAN).filter(|set| set.tally.takes > 0).map(|set| (CLEAN, None, set));
+        curves.retain(|_, points| points.len() > 1);
+        curves.values_mut().for_each(|points| points.sort_by(|a, b| a.0.order.total_cmp(&b.0.order)));
+        let mut all = Vec::new();
+        for (name, points) in curves {
+            let points = points.into_iter().map(|(point, name, set)| (name, Some(point.strength), set));
+            all.push(Curve { name, points: clean.into_iter().chain(points).collect() });
+        }
+        all
+    }
+}
+
+impl Curve<'_> {
+    pub fn to_table(&self) -> Table {
+        let mut table = Table::new(["condition", ">corpus CER", ">95% interval"]);
+        let tallest = self.points.iter().filter_map(|(_, _, set)| set.rates[0].value).fold(f64::MIN_POSITIVE, f64::max);
+        for (name, _, Set { rates: [cer, _], .. }) in &self.points {
+            table.bar_row([(*name).into(), rate(cer.value), interval(*cer)], cer.value.unwrap_or(0.0) / tallest);
+        }
+        table
+    }
+
+    pub fn to_json(&self) -> Value {
+        let point = |(name, strength, Set { rates: [cer, _], .. }): &(&str, Option<f64>, &Set)| json!({ "condition": name, "strength": strength, "corpus_cer": cer.value, "corpus_cer_interval": cer.interval });
+        json!({ "name": self.name, "points": self.points.iter().map(point).collect::<Value>() })
+    }
+}

@@ -1,0 +1,120 @@
+//! A run's conditions, with the recordings and the talkers that they need.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use serde_json::{Map, Value, json};
+
+use super::script::Script;
+use crate::audio::conditions::{self, CLEAN, Condition, Kind, Recordings, Sources};
+use crate::audio::{Clip, Shelf};
+use crate::error::{Error, Result};
+use crate::threads::Lazy;
+use crate::tts::Voice;
+
+/// What each talker of the babble says. It is not taken from the corpus, so that a take depends on no other row.
+const TALK: [(&str, &str); 7] = [
+    ("zf_xiaoxiao", "我昨天晚上煮了一大鍋湯結果大家都說太鹹所以今天打算再加一點水"),
+    ("zf_xiaoyi", "聽說下個禮拜天氣會變冷你記得把厚外套和棉被先拿出來曬一曬"),
+    ("zf_xiaobei", "那部電影的結局實在讓人想不到我回家以後還跟妹妹討論了很久"),
+    ("zm_yunxia", "老師要我們分組做報告可是到今天連題目都還沒有決定真的很麻煩"),
+    ("zm_yunxi", "最近水果的價錢漲了不少我媽媽說等到夏天芒果應該就會比較便宜"),
+    ("zm_yunjian", "上半場他們一直落後沒想到最後三分鐘連續投進好幾球就逆轉了"),
+    ("zm_yunyang", "公司打算明年換一套新的系統所以每個部門都要派兩個人去上課"),
+];
+
+/// As a user asks for them.
+pub struct Asked {
+    pub conditions: Vec<String>,
+    pub noise_folder: Option<PathBuf>,
+    pub impulse_folder: Option<PathBuf>,
+}
+
+impl Default for Asked {
+    fn default() -> Self {
+        Self { conditions: vec![CLEAN.into()], noise_folder: None, impulse_folder: None }
+    }
+}
+
+pub struct Acoustics {
+    /// In the order of their names.
+    pub conditions: Vec<Condition>,
+    noises: Option<Recordings>,
+    impulses: Option<Recordings>,
+    /// Empty unless a condition has babble.
+    talkers: Vec<(Voice, &'static str)>,
+    talk: Lazy<Vec<Clip>>,
+}
+
+impl Acoustics {
+    /// Refuses whatever would fail later. Loads no model.
+    pub fn new(asked: &Asked) -> Result<Self> {
+        let mut conditions: Vec<_> =
+            asked.conditions.iter().map(|text| Condition::parse(text)).collect::<Result<_>>()?;
+        conditions.sort_by(|a, b| a.name.cmp(&b.name));
+        if let Some(pair) = conditions.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            return Err(Error::Input(format!("the condition {:?} is given twice", pair[0].name)));
+        } else if !(1..=usize::from(u16::MAX)).contains(&conditions.len()) {
+            return Err(Error::Input(format!("a run needs from 1 to {} conditions", u16::MAX)));
+        }
+        let uses = |kind| conditions.iter().flat_map(|condition| &condition.steps).any(|step| step.kind == kind);
+        let recordings = |kind, folder: Option<&Path>, form: &str, flag: &str| match (uses(kind), folder) {
+            (true, None) => {
+                Err(Error::Input(format!("the condition {form} needs a folder of recordings; name one with {flag}")))
+            }
+            (false, Some(_)) => Err(Error::Input(format!("{flag} is given, but no condition has {form}"))),
+            (_, folder) => folder.map(Recordings::find).transpose(),
+        };
+        let talkers = TALK.iter().filter(|_| uses(Kind::Babble)).map(|(name, text)| Ok((Voice::find(name)?, *text)));
+        Ok(Self {
+            noises: recordings(Kind::Noise, asked.noise_folder.as_deref(), "noise:SNR", "--noise-dir")?,
+            impulses: recordings(Kind::Impulses, asked.impulse_folder.as_deref(), "reverb:files", "--impulse-dir")?,
+            talkers: talkers.collect::<Result<_>>()?,
+            talk: Lazy::new(),
+            conditions,
+        })
+    }
+
+    /// All that decides the sound of the conditions. Null for a clean run.
+    pub fn settings(&self) -> Result<Value> {
+        let noisy = self.conditions.iter().filter(|condition| !condition.steps.is_empty());
+        let steps: Map<_, _> = noisy.map(|condition| (condition.name.clone(), condition.spelt_out().into())).collect();
+        let talkers = self.talkers.iter().map(|(voice, _)| Ok((voice.name.clone(), voice.tts.settings()?)));
+        let settings = json!({
+            "version": conditions::VERSION,
+            "steps": steps,
+            "noises": self.noises.as_ref().map(Recordings::settings),
+            "impulses": self.impulses.as_ref().map(Recordings::settings),
+            "talkers": talkers.collect::<Result<Map<_, _>>>()?,
+        });
+        Ok(if steps.is_empty() { Value::Null } else { settings })
+    }
+
+    /// Each talker's speech, made once for a database.
+    pub fn talk(&self, shelf: &Shelf) -> Result<&Vec<Clip>> {
+        let say = |(voice, text): &(Voice, &str)| {
+            let script = Script::new(voice.tts.prepare(text)?, &voice.tts.settings()?, false);
+            let clip = script.clip(shelf, |form| Clip::from_audio(voice.tts.speak(form)?))?;
+            Ok(Clip::join(&[clip]))
+        };
+        self.talk.get_or_try(|| self.talkers.par_iter().map(say).collect())
+    }
+
+    /// The speech under a condition, and what was drawn. The speaker is never among the talkers.
+    pub fn apply(
+        &self,
+        condition: &Condition,
+        speech: Clip,
+        speaker: Option<&Voice>,
+        seed: u64,
+        shelf: &Shelf,
+    ) -> Result<(Clip, Option<Value>)> {
+        if condition.steps.is_empty() {
+            return Ok((speech, None));
+        }
+        let talkers = self.talkers.iter().map(|(voice, _)| &*voice.name).zip(self.talk(shelf)?);
+        let talkers = talkers.filter(|(name, _)| speaker.is_none_or(|speaker| speaker.name != *name)).collect();
+        let sources = Sources { noises: self.noises.as_ref(), impulses: self.impulses.as_ref(), talkers };
+        condition.apply(&speech, seed, &sources).map(|(clip, draws)| (clip, Some(draws)))
+    }
+}
