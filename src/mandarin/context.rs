@@ -43,6 +43,7 @@ impl Place<'_> {
         Some(match self.clause[self.at] {
             '的' => "de5",
             '么' => "me5",
+            '个' => "ge4",
             '了' if self.after("不得") && self.at > 1 => "liao3",
             '了' => "le5",
             '着' if self.after("不睡找猜") => "zhao2",

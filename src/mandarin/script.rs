@@ -36,7 +36,7 @@ impl Script {
                     .ok_or("its path is not UTF-8.")
                     .and_then(|_| generate_static_dictionary(&folder, config))
                     .and_then(|()| OpenCC::new(&path))
-                    .map_err(|cause| Error::Engine(format!("cannot load OpenCC's {}: {cause}", path.display())))
+                    .map_err(|cause| Error::Engine(format!("cannot unpack and load OpenCC's {}: {cause} Is that disk full? TMPDIR names another folder", path.display())))
             };
             let folded = (0..0x1_0000).map(|_| AtomicU32::new(0)).collect();
             Ok(Self { folded, to_taiwan: open(DefaultConfig::S2TW)?, from_taiwan: open(DefaultConfig::TW2S)? })
