@@ -3,6 +3,7 @@
 mod clauses;
 pub mod conditions;
 mod decode;
+mod recent;
 mod resample;
 mod shelf;
 mod wav;

@@ -9,12 +9,15 @@ use std::path::PathBuf;
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use super::Clip;
-use crate::error::Result;
+use super::recent::Recent;
+use crate::error::{FileContext, Result};
 use crate::files;
 use crate::threads::lock;
 
 pub struct Shelf {
     folder: PathBuf,
+    /// Takes the place of the folder for new speech, when audio is not kept.
+    recent: Option<Mutex<Recent>>,
     /// Recipes that some thread is working on.
     claimed: Mutex<HashSet<String>>,
     released: Condvar,
@@ -22,40 +25,102 @@ pub struct Shelf {
 
 impl Shelf {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, claimed: Mutex::default(), released: Condvar::new() }
+        Self { folder, recent: None, claimed: Mutex::default(), released: Condvar::new() }
     }
 
-    /// Files a clip and returns its hash.
-    pub fn put(&self, clip: &Clip) -> Result<String> {
-        let bytes = clip.to_wav()?;
-        let sha256 = files::sha256(&bytes);
+    /// Finds what the folder holds, but adds nothing to it.
+    pub fn without_keeping(self) -> Self {
+        Self { recent: Some(Mutex::default()), ..self }
+    }
+
+    pub fn keeps(&self) -> bool {
+        self.recent.is_none()
+    }
+
+    /// Files a clip and returns its hash, unless audio is not kept.
+    pub fn put(&self, clip: &Clip) -> Result<Option<String>> {
+        self.keeps().then(|| self.put_bytes(&clip.to_wav()?)).transpose()
+    }
+
+    fn put_bytes(&self, bytes: &[u8]) -> Result<String> {
+        let sha256 = files::sha256(bytes);
         let path = self.clip_path(&sha256);
-        if fs::read(&path).ok().as_ref() != Some(&bytes) {
-            files::write_atomically(&path, &bytes)?;
+        if fs::read(&path).ok().as_deref() != Some(bytes) {
+            files::write_atomically(&path, bytes)?;
         }
         Ok(sha256)
     }
 
-    /// The recipe's clip, unless it is missing or damaged.
-    pub fn find(&self, recipe: &str) -> Option<Clip> {
+    /// A clip's file, unless it is missing or damaged.
+    pub fn read(&self, sha256: &str) -> Option<Vec<u8>> {
+        fs::read(self.clip_path(sha256)).ok().filter(|bytes| files::sha256(bytes) == sha256)
+    }
+
+    /// The recipe's clip, unless it is missing or damaged, and its hash if it is on disk.
+    pub fn find(&self, recipe: &str) -> Option<(Clip, Option<String>)> {
+        if let Some(clip) = self.recent.as_ref().and_then(|recent| lock(recent).get(recipe)) {
+            return Some((clip, None));
+        }
         let sha256 = fs::read_to_string(self.recipe_path(recipe)).ok()?;
-        let bytes = fs::read(self.clip_path(&sha256)).ok().filter(|bytes| files::sha256(bytes) == sha256)?;
-        Clip::from_wav(&bytes)
+        Some((Clip::from_wav(&self.read(&sha256)?)?, Some(sha256)))
     }
 
     /// Finds the recipe's clip, or makes and files it. Threads that ask together make it once.
-    pub fn find_or_make(&self, recipe: &str, make: impl FnOnce() -> Result<Clip>) -> Result<Clip> {
+    pub fn find_or_make(&self, recipe: &str, make: impl FnOnce() -> Result<Clip>) -> Result<(Clip, Option<String>)> {
         let _claim = self.claim(recipe);
         if let Some(found) = self.find(recipe) {
             return Ok(found);
         }
         let clip = make()?;
         let sha256 = self.put(&clip)?;
-        files::write_atomically(&self.recipe_path(recipe), sha256.as_bytes())?;
-        Ok(clip)
+        sha256.iter().try_for_each(|sha256| files::write_atomically(&self.recipe_path(recipe), sha256.as_bytes()))?;
+        self.recent.iter().for_each(|recent| lock(recent).put(recipe, clip.clone()));
+        Ok((clip, sha256))
     }
 
+    /// Copies these clips with their recipes, and returns those that `other` lacks or holds damaged.
+    pub fn copy_from(&self, other: &Self, clips: Vec<String>) -> Result<Vec<String>> {
+        let (mut copied, mut lost) = (HashSet::new(), Vec::new());
+        for clip in clips {
+            match other.read(&clip) {
+                Some(bytes) => drop(copied.insert(self.put_bytes(&bytes)?)),
+                None => lost.push(clip),
+            }
+        }
+        for (recipe, clip) in
+            other.recipes().filter(|(recipe, clip)| copied.contains(clip) && !self.recipe_path(recipe).exists())
+        {
+            files::write_atomically(&self.recipe_path(&recipe), clip.as_bytes())?;
+        }
+        Ok(lost)
+    }
+
+    /// Deletes these clips with their recipes, and returns the bytes that the clips took.
+    pub fn remove(&self, clips: &[String]) -> Result<u64> {
+        let (gone, mut bytes): (HashSet<_>, _) = (clips.iter().collect(), 0);
+        for (recipe, _) in self.recipes().filter(|(_, clip)| gone.contains(clip)) {
+            fs::remove_file(self.recipe_path(&recipe)).cannot("remove", &self.recipe_path(&recipe))?;
+        }
+        for path in clips.iter().map(|clip| self.clip_path(clip)) {
+            let Ok(metadata) = path.metadata() else { continue };
+            fs::remove_file(&path).cannot("remove", &path)?;
+            bytes += metadata.len();
+        }
+        Ok(bytes)
+    }
+
+    /// Each recipe that can be read, with the hash of its clip.
+    fn recipes(&self) -> impl Iterator<Item = (String, String)> {
+        let list = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+        let files = list(self.folder.join("recipes")).flat_map(move |prefix| list(prefix.path()));
+        let recipes = files
+            .filter_map(|file| Some((file.file_name().into_string().ok()?, fs::read_to_string(file.path()).ok()?)));
+        recipes.filter(|(recipe, _)| is_hash(recipe))
+    }
+
+    /// A damaged database cannot make this a path outside the folder.
     pub fn clip_path(&self, sha256: &str) -> PathBuf {
+        let sha256 = if is_hash(sha256) { sha256 } else { "invalid" };
         self.folder.join(prefix(sha256)).join(format!("{sha256}.wav"))
     }
 
@@ -68,6 +133,10 @@ impl Shelf {
         free.unwrap_or_else(PoisonError::into_inner).insert(recipe.to_owned());
         Claim { shelf: self, recipe }
     }
+}
+
+fn is_hash(name: &str) -> bool {
+    name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn prefix(hash: &str) -> &str {
@@ -102,9 +171,9 @@ mod tests {
                 made.fetch_add(1, Ordering::SeqCst);
                 Ok(Clip(vec![1, -2, 3]))
             };
-            let clip = shelf.find_or_make("abcdef", make).unwrap();
+            let (clip, sha256) = shelf.find_or_make("abcdef", make).unwrap();
             assert_eq!(clip, Clip(vec![1, -2, 3]));
-            files::sha256(clip.to_wav().unwrap())
+            sha256.unwrap()
         };
         std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(get))));
         assert_eq!(made.load(Ordering::SeqCst), 1);

@@ -8,9 +8,10 @@ use indicatif::HumanBytes;
 use super::{Exit, reading, terminal};
 use crate::asr::whisper::{Build, DEFAULT_MODEL};
 use crate::models::Cache;
-use crate::{Asr, Norm, Score, Voice, Whisper};
+use crate::report::{counted, printable};
+use crate::{Asr, Database, Norm, Score, Voice, Whisper};
 
-/// Downloads and loads nothing. Exits 1 if a run would not start.
+/// Downloads and loads nothing. Exits 1 if a run would not start, or if something stored is damaged.
 pub async fn run(db: &Path) -> Result<Exit> {
     let build = Build::describe();
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
@@ -65,6 +66,22 @@ async fn database(path: &Path) -> Result<String> {
     if !path.exists() {
         return Ok(format!("{}: not made yet", path.display()));
     }
-    reading(path, async |database| Ok(format!("{}: opens; runs: {}", path.display(), database.runs().await?.len())))
-        .await
+    let check = async |database: &Database| {
+        let (health, path) = (database.verify().await?, path.display());
+        if let Some(first) = health.damage.first() {
+            anyhow::bail!(
+                "{path} is damaged; restore a copy, or try sqlite3's .recover. SQLite says: {}",
+                printable(first)
+            );
+        }
+        let clips = counted(health.clips, "audio file");
+        if let Some(first) = health.bad_clips.first() {
+            let (bad, first) = (health.bad_clips.len(), first.display());
+            anyhow::bail!(
+                "{path} is whole, but {bad} of {clips} cannot be used, such as {first}. No transcript is lost"
+            );
+        }
+        Ok(format!("{path}: whole, with {} and {clips}", counted(database.runs().await?.len(), "run")))
+    };
+    reading(path, check).await
 }

@@ -5,8 +5,10 @@ mod compare;
 mod cor;
 mod doctor;
 mod export;
+mod merge;
 mod options;
 mod progress;
+mod remove;
 mod run;
 mod runs;
 mod say;
@@ -20,7 +22,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::Database;
 
@@ -55,10 +57,19 @@ enum Command {
     #[command(subcommand)]
     Cor(cor::Command),
     Runs(runs::Args),
+    Merge(merge::Args),
+    Remove(remove::Args),
     /// List the built-in voices
     Voices,
-    /// Check this build, the models and the database
+    /// Check this build, the models, the database and its audio
     Doctor,
+    /// Print a shell's completions for these commands
+    #[command(
+        after_help = "Examples:\n  mishear completions bash > ~/.local/share/bash-completion/completions/mishear"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -97,9 +108,20 @@ fn dispatch(command: Command, db: &Path) -> Result<Exit> {
         Command::Runs(args) => runtime.block_on(args.run(db)),
         Command::Cor(command) => runtime.block_on(command.run(db)),
         Command::Doctor => runtime.block_on(doctor::run(db)),
+        Command::Merge(args) => runtime.block_on(args.run(db)),
+        Command::Remove(args) => runtime.block_on(reading(db, async |database| args.run(database).await)),
+        Command::Completions { shell } => completions(shell),
         Command::Say(args) => args.run(),
         Command::Voices => voices::run(),
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Exit> {
+    // Into memory first: the generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "mishear", &mut script);
+    terminal::print(String::from_utf8_lossy(&script))?;
+    Ok(Exit::Done)
 }
 
 /// Lends an existing database to `command`, and closes it however that ends.

@@ -66,6 +66,12 @@ pub struct Args {
     /// Work on the first N rows only
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
+    /// Work on every Nth row only, beginning at I, which counts from 0. `merge` joins the shards
+    #[arg(long, value_name = "I/N", value_parser = shard)]
+    shard: Option<(usize, usize)>,
+    /// Whether the audio is stored beside the database
+    #[arg(long, value_parser = ["all", "none"], default_value = "all")]
+    keep_audio: String,
     /// How many cores to keep busy [default: all, as far as memory allows]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<u16>>,
@@ -143,6 +149,7 @@ impl Args {
             DeviceName::Cpu => Device::Cpu,
             DeviceName::Gpu => Device::Gpu,
         };
+        let (shard, shards) = self.shard.unwrap_or((0, 1));
         let fast = self.preset == Preset::Fast;
         let name = self.name.unwrap_or_else(|| corpus.stem());
         let job = Job::new(corpus)
@@ -154,6 +161,8 @@ impl Args {
             .draw_one(self.conditions.draw_one)
             .seed(self.seed)
             .limit(self.limit.unwrap_or(usize::MAX))
+            .shard(shard, shards)
+            .keep_audio(self.keep_audio == "all")
             .update(self.update)
             .mix_backends(self.mix_backends);
         let job = self.pronouncing.lexicon.into_iter().fold(job, Job::lexicon);
@@ -168,6 +177,11 @@ impl Args {
             None => job,
         })
     }
+}
+
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let parsed = text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    parsed.filter(|(index, count)| index < count).ok_or("give I/N with I from 0 to N - 1, such as 0/8")
 }
 
 fn report(outcome: &Outcome) -> Exit {

@@ -166,7 +166,7 @@ fn audio_of(pair: &Pair) -> Result<&Path> {
             Err(Error::Input(format!("the audio of {:?} is missing or damaged: {}", pair.id, path.display())))
         }
         None => Err(Error::Input(format!(
-            "this format needs audio, and {:?} has none: its pair was made elsewhere",
+            "this format needs audio, and {:?} has none: its pair was made elsewhere, or with --keep-audio none",
             pair.id
         ))),
     }

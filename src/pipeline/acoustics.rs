@@ -94,7 +94,7 @@ impl Acoustics {
     pub fn talk(&self, shelf: &Shelf) -> Result<&Vec<Clip>> {
         let say = |(voice, text): &(Voice, &str)| {
             let script = Script::new(voice.tts.prepare(text)?, &voice.tts.settings()?, false);
-            let clip = script.clip(shelf, |form| Clip::from_audio(voice.tts.speak(form)?))?;
+            let (clip, _) = script.clip(shelf, |form| Clip::from_audio(voice.tts.speak(form)?))?;
             Ok(Clip::join(&[clip]))
         };
         self.talk.get_or_try(|| self.talkers.par_iter().map(say).collect())

@@ -17,7 +17,8 @@ const CORE_SECONDS_PER_WINDOW_HEARD: f64 = 2.6;
 /// What a trimmed window costs beyond its clip's share of a full one.
 const TRIMMED_MARGIN_SECONDS: f64 = 5.0;
 /// A take's rows in the database, and its files' unused blocks.
-const OVERHEAD_BYTES: f64 = 7000.0;
+const ROW_BYTES: f64 = 1000.0;
+const UNUSED_BYTES: f64 = 6000.0;
 
 #[derive(Default)]
 pub struct Estimate {
@@ -82,7 +83,8 @@ impl Estimate {
             let is_assembled = todo.variant.voice.is_none()
                 || !stages.acoustics.conditions[usize::from(todo.variant.condition)].steps.is_empty()
                 || settings::reuses_clauses(&stages.settings);
-            bytes += (unspoken + if is_assembled { seconds } else { 0.0 }) * f64::from(RATE) * 2.0 + OVERHEAD_BYTES;
+            let stored = unspoken + if is_assembled { seconds } else { 0.0 };
+            bytes += if stages.shelf.keeps() { stored * f64::from(RATE) * 2.0 + UNUSED_BYTES } else { 0.0 } + ROW_BYTES;
         }
         if !plan.todo.is_empty() {
             // The built-in voices share one model.

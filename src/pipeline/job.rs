@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::acoustics::{Acoustics, Asked};
 use super::estimate::Estimate;
-use super::plan::{Plan, Stored};
+use super::plan::{Plan, Scope, Stored};
 use super::pool::Pool;
 use super::settings;
 use super::stages::Stages;
@@ -36,7 +36,8 @@ pub struct Job {
     acoustics: Asked,
     draw_one: bool,
     seed: u64,
-    limit: usize,
+    scope: Scope,
+    keep_audio: bool,
     jobs: Option<usize>,
     update: bool,
     mix_backends: bool,
@@ -102,7 +103,8 @@ impl Job {
             acoustics: Asked::default(),
             draw_one: false,
             seed: 0,
-            limit: usize::MAX,
+            scope: Scope { limit: usize::MAX, shard: 0, shards: 1 },
+            keep_audio: true,
             jobs: None,
             update: false,
             mix_backends: false,
@@ -172,7 +174,17 @@ impl Job {
 
     /// Works on the first `rows` rows only. The rest stay pending.
     pub fn limit(self, rows: usize) -> Self {
-        Self { limit: rows, ..self }
+        Self { scope: Scope { limit: rows, ..self.scope }, ..self }
+    }
+
+    /// Works on every `count`th row only, beginning at `index`, which counts from 0.
+    pub fn shard(self, index: usize, count: usize) -> Self {
+        Self { scope: Scope { shard: index, shards: count, ..self.scope }, ..self }
+    }
+
+    /// Stores the audio beside the database, as it does by default, or stores none.
+    pub fn keep_audio(self, keep_audio: bool) -> Self {
+        Self { keep_audio, ..self }
     }
 
     /// Keeps this many cores busy. By default: all, as far as memory allows.
@@ -206,6 +218,7 @@ impl Job {
     pub async fn run_until(mut self, database: &Database, stop: impl Future<Output = ()>) -> Result<Outcome> {
         let _lock = database.lock_run(&self.name)?;
         let (name, jobs, update, mix_backends) = (self.name.clone(), self.jobs, self.update, self.mix_backends);
+        let shards = self.scope.shards;
         let mut report = std::mem::replace(&mut self.report, Box::new(|_| {}));
         let (stages, earlier) = self.plan(database.path(), Some(database)).await?;
         let changes = &stages.plan.changes;
@@ -227,7 +240,11 @@ impl Job {
 
         let mut status = Status::Finished;
         if let Some(backend) = backend {
-            let build = json!({ "mishear": env!("CARGO_PKG_VERSION"), "backend": backend, "asr": stages.asr.notes() });
+            let mut build =
+                json!({ "mishear": env!("CARGO_PKG_VERSION"), "backend": backend, "asr": stages.asr.notes() });
+            if shards > 1 {
+                build["shards"] = shards.into();
+            }
             database.note_build(&run, &build).await?;
             let (total, done) = (stages.plan.todo.len(), stages.plan.done);
             let jobs = workers(jobs, total);
@@ -263,7 +280,14 @@ impl Job {
     }
 
     async fn plan(self, path: &Path, database: Option<&Database>) -> Result<(Arc<Stages>, Option<Run>)> {
-        let (name, limit, shelf) = (self.name.clone(), self.limit, Database::shelf_beside(path));
+        let (name, scope, shelf) = (self.name.clone(), self.scope, Database::shelf_beside(path));
+        if scope.shard >= scope.shards {
+            return Err(Error::Input(format!(
+                "there is no shard {} of {}: shards count from 0",
+                scope.shard, scope.shards
+            )));
+        }
+        let shelf = if self.keep_audio { shelf } else { shelf.without_keeping() };
         let mut stages = blocking(move || self.into_stages(shelf)).await?;
         let earlier = match database {
             Some(database) => database.find_run(&name).await?,
@@ -272,7 +296,7 @@ impl Job {
         earlier.iter().try_for_each(|run| settings::require_same(run, &stages.settings))?;
         let stored = Stored::read(database.zip(earlier.as_ref()), &stages.sweep).await?;
         let stages = blocking(move || {
-            stages.plan = Plan::new(&stages.corpus, stored, &stages.sweep, limit);
+            stages.plan = Plan::new(&stages.corpus, stored, &stages.sweep, scope);
             Ok(stages)
         });
         Ok((Arc::new(stages.await?), earlier))

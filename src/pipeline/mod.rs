@@ -4,6 +4,7 @@ mod acoustics;
 mod clock;
 mod estimate;
 mod job;
+pub(crate) mod merge;
 pub(crate) mod pairs;
 mod plan;
 mod pool;

@@ -22,6 +22,21 @@ pub struct Todo {
     pub failed_before: bool,
 }
 
+/// The rows that this process works on.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub limit: usize,
+    pub shard: usize,
+    pub shards: usize,
+}
+
+impl Scope {
+    /// Rows are dealt in turn, so that a corpus sorted by length still gives even shards.
+    fn holds(self, position: usize) -> bool {
+        position <= self.limit && (position - 1) % self.shards == self.shard
+    }
+}
+
 #[derive(Default)]
 pub struct Plan {
     pub todo: Vec<Todo>,
@@ -98,8 +113,8 @@ impl Stored {
 }
 
 impl Plan {
-    /// Reads every recording, to hash it. Only the first `limit` rows get takes.
-    pub fn new(corpus: &Corpus, stored: Stored, sweep: &Sweep, limit: usize) -> Self {
+    /// Reads every recording, to hash it. Only the rows in `scope` get takes.
+    pub fn new(corpus: &Corpus, stored: Stored, sweep: &Sweep, scope: Scope) -> Self {
         let mut plan = Self::default();
         let is_new = stored.0.is_none();
         let mut stored = stored.0.unwrap_or_default();
@@ -111,7 +126,7 @@ impl Plan {
             let missing = sweep
                 .variants(&utterance)
                 .into_iter()
-                .filter(|variant| utterance.position <= limit && !done.contains(variant));
+                .filter(|variant| scope.holds(utterance.position) && !done.contains(variant));
             plan.todo.extend(missing.map(|variant| Todo { row, variant, failed_before: failed.contains(&variant) }));
         }
         // Takes that share their speech are kept apart, or all but one worker would wait for it.

@@ -32,11 +32,11 @@ impl Script {
         self.pieces.iter().all(|(_, recipe)| shelf.find(recipe).is_some())
     }
 
-    /// The whole utterance. `speak` is called for each piece that the shelf lacks.
-    pub fn clip(&self, shelf: &Shelf, speak: impl Fn(&str) -> Result<Clip>) -> Result<Clip> {
+    /// The whole utterance, and the hashes of its stored pieces. `speak` is called for each that the shelf lacks.
+    pub fn clip(&self, shelf: &Shelf, speak: impl Fn(&str) -> Result<Clip>) -> Result<(Clip, Vec<String>)> {
         let piece = |(form, recipe): &(String, String)| shelf.find_or_make(recipe, || speak(form));
-        let mut clips: Vec<Clip> = self.pieces.iter().map(piece).collect::<Result<_>>()?;
-        Ok(if self.in_clauses { Clip::join(&clips) } else { clips.remove(0) })
+        let (mut clips, stored): (Vec<_>, Vec<_>) = self.pieces.iter().map(piece).collect::<Result<_>>()?;
+        Ok((if self.in_clauses { Clip::join(&clips) } else { clips.remove(0) }, stored.into_iter().flatten().collect()))
     }
 }
 

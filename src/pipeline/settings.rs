@@ -64,8 +64,7 @@ pub fn is_trimmed(settings: &Value) -> bool {
 
 /// Refuses to put results made in two ways under one name.
 pub fn require_same(run: &Run, settings: &Value) -> Result<()> {
-    let mut found = Vec::new();
-    differences("", &run.settings, settings, &mut found);
+    let found = differences(&run.settings, settings);
     if found.is_empty() {
         return Ok(());
     }
@@ -76,12 +75,19 @@ pub fn require_same(run: &Run, settings: &Value) -> Result<()> {
     )))
 }
 
-fn differences(path: &str, stored: &Value, asked: &Value, found: &mut Vec<String>) {
+/// One line for each setting that differs.
+pub fn differences(stored: &Value, asked: &Value) -> Vec<String> {
+    let mut found = Vec::new();
+    compare("", stored, asked, &mut found);
+    found
+}
+
+fn compare(path: &str, stored: &Value, asked: &Value, found: &mut Vec<String>) {
     match (stored, asked) {
         _ if stored == asked => {}
         (Value::Object(a), Value::Object(b)) => {
             for key in a.keys().chain(b.keys()).collect::<BTreeSet<_>>() {
-                differences(format!("{path}.{key}").trim_start_matches('.'), &stored[key], &asked[key], found);
+                compare(format!("{path}.{key}").trim_start_matches('.'), &stored[key], &asked[key], found);
             }
         }
         (Value::Null, Value::Object(_)) => found.push(format!("{path}: not in the run")),

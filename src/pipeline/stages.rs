@@ -43,9 +43,17 @@ pub struct Stages {
 /// A take's audio, stored and ready to be heard.
 pub struct Sound {
     clip: Clip,
-    sha256: String,
+    sha256: Option<String>,
+    /// The stored speech that it was made from.
+    speech: Vec<String>,
     flags: Vec<&'static str>,
     draws: Option<Value>,
+}
+
+impl Sound {
+    fn new(clip: Clip) -> Self {
+        Self { clip, sha256: None, speech: Vec::new(), flags: Vec::new(), draws: None }
+    }
 }
 
 /// The inner error fails one take. The outer one stops the run.
@@ -80,30 +88,28 @@ impl Stages {
         if let Err(failure) = attempt("read", || check(utterance))? {
             return Ok(Err(failure));
         }
-        let speech = match self.voice(todo) {
+        let sound = match self.voice(todo) {
             Some(voice) => attempt("speak", || self.speech(voice, utterance, core))?,
-            None => attempt("read", || Ok((self.recording(todo, utterance)?, Vec::new())))?,
+            None => attempt("read", || self.recording(todo, utterance).map(Sound::new))?,
         };
-        let (speech, flags) = match speech {
-            Ok(speech) => speech,
+        let mut sound = match sound {
+            Ok(sound) => sound,
             Err(failure) => return Ok(Err(failure)),
         };
         attempt("condition", || {
             let condition = &self.acoustics.conditions[usize::from(todo.variant.condition)];
             let seed = self.sweep.seed_of(utterance, todo.variant);
-            let (clip, draws) = self.acoustics.apply(condition, speech, self.voice(todo), seed, &self.shelf)?;
-            Ok(Sound { sha256: self.shelf.put(&clip)?, clip, flags, draws })
+            (sound.clip, sound.draws) =
+                self.acoustics.apply(condition, sound.clip, self.voice(todo), seed, &self.shelf)?;
+            sound.sha256 = self.shelf.put(&sound.clip)?;
+            sound.speech.retain(|piece| Some(piece) != sound.sha256.as_ref());
+            Ok(sound)
         })
     }
 
-    fn speech<Core>(
-        &self,
-        voice: &Voice,
-        utterance: &Utterance,
-        core: impl Fn() -> Result<Core>,
-    ) -> Result<(Clip, Vec<&'static str>)> {
+    fn speech<Core>(&self, voice: &Voice, utterance: &Utterance, core: impl Fn() -> Result<Core>) -> Result<Sound> {
         let script = self.script(voice, utterance)?;
-        let clip = script.clip(&self.shelf, |form| {
+        let (clip, speech) = script.clip(&self.shelf, |form| {
             let _core = core()?;
             let clip = self.clock.time(|times| &mut times.speaking, || Clip::from_audio(voice.tts.speak(form)?))?;
             self.clock.add(|times| &mut times.speech, clip.seconds());
@@ -112,8 +118,7 @@ impl Stages {
         if let Some(caveat) = script.spoken.caveat().filter(|caveat| lock(&self.warned).insert(caveat.clone())) {
             tracing::warn!("row {:?}: {caveat}", utterance.id);
         }
-        let flags = script.spoken.flags(clip.seconds());
-        Ok((clip, flags))
+        Ok(Sound { speech, flags: script.spoken.flags(clip.seconds()), ..Sound::new(clip) })
     }
 
     pub fn recording(&self, todo: Todo, utterance: &Utterance) -> Result<Clip> {
@@ -133,6 +138,7 @@ impl Stages {
             let (score, flags) = Score::with_flags(&utterance.text, &asr_text)?;
             let heard = Heard {
                 audio_sha256: sound.sha256,
+                speech: sound.speech,
                 seconds: sound.clip.seconds(),
                 backend: backend.to_owned(),
                 draws: sound.draws,

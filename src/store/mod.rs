@@ -1,11 +1,13 @@
 //! The SQLite database. All SQL is here.
 
 mod import;
+mod merge;
 mod read;
 mod replies;
 mod runs;
 mod subset;
 mod takes;
+mod upkeep;
 mod utterances;
 
 use std::path::{Path, PathBuf};

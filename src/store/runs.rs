@@ -85,6 +85,12 @@ impl Run {
         }
     }
 
+    /// The N of `--shard I/N`, if all that worked on the run had the same.
+    pub fn shard_count(&self) -> Option<u64> {
+        let mut counts = self.builds.as_array()?.iter().filter_map(|build| build["shards"].as_u64());
+        counts.next().filter(|&first| first > 1 && counts.all(|count| count == first))
+    }
+
     pub fn provenance(&self) -> Value {
         json!({
             "run": self.name,

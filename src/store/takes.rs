@@ -24,7 +24,10 @@ pub struct Take {
 }
 
 pub struct Heard {
-    pub audio_sha256: String,
+    /// `None` where audio is not kept.
+    pub audio_sha256: Option<String>,
+    /// The other stored clips that the audio was made from.
+    pub speech: Vec<String>,
     pub seconds: f64,
     pub backend: String,
     /// What the condition drew at random.
@@ -60,6 +63,13 @@ async fn save_one(connection: &mut SqliteConnection, run: &Run, record: &Record)
     };
     let insert = match &record.outcome {
         Ok(take) => {
+            for piece in take.heard.iter().flat_map(|heard| &heard.speech) {
+                sqlx::query("INSERT OR IGNORE INTO speech VALUES (?, ?)")
+                    .bind(run.key)
+                    .bind(piece)
+                    .execute(&mut *connection)
+                    .await?;
+            }
             keyed("DELETE FROM failures WHERE utterance = ? AND voice = ? AND condition = ?")
                 .execute(&mut *connection)
                 .await?;
@@ -69,7 +79,7 @@ async fn save_one(connection: &mut SqliteConnection, run: &Run, record: &Record)
                 .bind(take.score.ref_chars as i64)
                 .bind(take.score.severity().name())
                 .bind(take.flags.join("|"))
-                .bind(take.heard.as_ref().map(|heard| &heard.audio_sha256))
+                .bind(take.heard.as_ref().and_then(|heard| heard.audio_sha256.as_ref()))
                 .bind(take.heard.as_ref().map(|heard| heard.seconds))
                 .bind(take.heard.as_ref().map(|heard| &heard.backend))
                 .bind(take.heard.as_ref().and_then(|heard| Some(heard.draws.as_ref()?.to_string())))

@@ -95,3 +95,10 @@ fn a_database_that_is_newer_or_not_ours_is_left_untouched() {
         assert_eq!(std::fs::read(folder.path("mishear.db")).unwrap(), before);
     }
 }
+
+#[test]
+fn each_shell_can_complete_the_commands_and_their_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        Folder::new().ok(&format!("completions {shell}")).prints("merge").prints("keep-audio");
+    }
+}

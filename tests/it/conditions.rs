@@ -21,7 +21,10 @@ impl Tts for Tone {
 
     fn speak(&self, text: &str) -> Result<Audio> {
         self.0.spoken.lock().unwrap().push(text.into());
-        Ok(Audio::new((0..4800).map(|at| if at < 1600 { 0.0 } else { 0.1 * (at as f32 * 0.2).sin() }).collect(), 16_000))
+        Ok(Audio::new(
+            (0..4800).map(|at| if at < 1600 { 0.0 } else { 0.1 * (at as f32 * 0.2).sin() }).collect(),
+            16_000,
+        ))
     }
 }
 
@@ -47,7 +50,8 @@ fn rows(ids: impl Iterator<Item = usize>) -> String {
 fn sweep(folder: &Folder, conditions: &str, more: impl FnOnce(Job) -> Job) -> Result<(Outcome, Vec<String>)> {
     let [a, b] = ["a", "b"].map(|accent| Tone(Engines { accent, ..Engines::default() }));
     let voices = [Voice::new("b", b.clone()), Voice::new("a", a.clone())];
-    let outcome = folder.job("a.jsonl", |job| more(job.voices(voices).asr(a.clone()).conditions(conditions.split(','))))?;
+    let outcome =
+        folder.job("a.jsonl", |job| more(job.voices(voices).asr(a.clone()).conditions(conditions.split(','))))?;
     Ok((outcome, [a.0.take_spoken(), b.0.take_spoken()].concat()))
 }
 
@@ -68,7 +72,11 @@ fn a_sweep_speaks_once_resumes_and_gives_a_curve() {
     assert_eq!(column(&takes[..8], "voice").concat(), "aaaabbbb");
     assert_eq!(column(&takes[..4], "condition"), ["clean", "white:0", "white:10", "white:20"]);
     let curve = &folder.ok("audit --json").json()["curves"][0];
-    let points = curve["points"].as_array().unwrap().iter().map(|point| (point["strength"].as_f64(), point["corpus_cer"].as_f64().unwrap()));
+    let points = curve["points"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|point| (point["strength"].as_f64(), point["corpus_cer"].as_f64().unwrap()));
     assert_eq!(points.collect::<Vec<_>>(), [(None, 0.0), (Some(20.0), 0.25), (Some(10.0), 0.5), (Some(0.0), 0.75)]);
     folder.ok("audit").prints("CER against white:SNR").prints("By condition");
     folder.ok("compare a a --condition clean,white:10").prints("6 takes paired").prints("+0.5000");
@@ -118,7 +126,10 @@ fn a_matched_export_has_one_stored_take_of_each_utterance_and_says_so() {
     let count = |name| column(&matched, "severity").iter().filter(|severity| *severity == name).count();
     assert_eq!(["perfect", "minor", "moderate", "major"].map(count), [2, 4, 6, 8]);
     let provenance: Value = serde_json::from_str(&folder.read("m.jsonl.provenance.json")).unwrap();
-    assert_eq!([&provenance["export"]["match"]["target"], &provenance["export"]["match"]["distance"]], [&json!("10,20,30,40,0"), &json!(0.0)]);
+    assert_eq!(
+        [&provenance["export"]["match"]["target"], &provenance["export"]["match"]["distance"]],
+        [&json!("10,20,30,40,0"), &json!(0.0)]
+    );
 
     assert_ne!(folder.ok("export --match 10,20,30,40,0 --seed 1").json_lines(), matched);
     assert_eq!(folder.ok("export --match cor-main --replace").json_lines().len(), 20);
@@ -158,7 +169,10 @@ fn a_users_scene_and_noises_are_part_of_the_run() {
         sweep(&folder, folder.path("lift.toml").to_str().unwrap(), |job| job.noise_dir(folder.path("noises")))
     };
     let _ = run(900).unwrap();
-    assert_eq!(folder.sql("SELECT condition || cer || (draws ->> '$.steps[0].file') FROM pairs"), ["lift0.5hum.wav"; 2]);
+    assert_eq!(
+        folder.sql("SELECT condition || cer || (draws ->> '$.steps[0].file') FROM pairs"),
+        ["lift0.5hum.wav"; 2]
+    );
     assert!(run(901).unwrap_err().to_string().contains("acoustics.noises.sha256"));
 }
 
@@ -169,6 +183,12 @@ fn fast_speech_is_heard_in_a_real_scene() {
     assert_eq!(folder.sql("SELECT condition FROM pairs WHERE cer < 0.5"), ["clean", "street"]);
     let talkers = folder.sql("SELECT key FROM pairs, json_each(draws, '$.steps[1].starts')");
     assert!(talkers.len() == 6 && !talkers.contains(&"zf_xiaoxiao".into()), "{talkers:?}");
-    let audio = folder.sql("SELECT audio FROM pairs").into_iter().map(|name| wav_samples(&folder.path("mishear.db.audio").join(name)));
-    assert_eq!(audio.map(|samples| samples[..2000].iter().all(|&sample| sample == 0)).collect::<Vec<_>>(), [true, false]);
+    let audio = folder
+        .sql("SELECT audio FROM pairs")
+        .into_iter()
+        .map(|name| wav_samples(&folder.path("mishear.db.audio").join(name)));
+    assert_eq!(
+        audio.map(|samples| samples[..2000].iter().all(|&sample| sample == 0)).collect::<Vec<_>>(),
+        [true, false]
+    );
 }

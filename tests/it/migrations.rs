@@ -38,7 +38,10 @@ fn each_earlier_format_opens_whole() {
         assert_eq!(["takes", "failed", "pending"].map(|count| audit[count].as_u64()), [2, 1, 1].map(Some));
         assert_eq!(audit["failures"][0]["reason"], "hoarse");
         let take = &folder.ok("export --allow-partial").json_lines()[0];
-        assert_eq!([&take["asr_text"], &take["condition"], &take["kind"], &take["flags"][0]], ["書電", "clean", "x", "unspoken"]);
+        assert_eq!(
+            [&take["asr_text"], &take["condition"], &take["kind"], &take["flags"][0]],
+            ["書電", "clean", "x", "unspoken"]
+        );
         assert_eq!(folder.sql("SELECT id || asr_text FROM pairs"), ["a書電", "d車站"]);
     }
 }

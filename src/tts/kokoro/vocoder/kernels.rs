@@ -69,7 +69,6 @@ impl SimdOp for Product<'_> {
             let mut ahead = right.data.as_ptr().wrapping_add(start(column + 2 * lanes));
             for row in (0..rows).step_by(ROWS) {
                 let mut sums = [[ops.zero(); 2]; ROWS];
-                // Plain pointers, because test builds would check each step of a slice or a range.
                 let mut from_left = left[row * left_stride..].as_ptr();
                 let mut from_right = [start(column), start(column + lanes)].map(|at| right.data[at..].as_ptr());
                 let end = from_left.wrapping_add(depth);

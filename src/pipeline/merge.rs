@@ -1,0 +1,120 @@
+//! Joins the shards of a run. Every check is made before anything is written.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::settings;
+use crate::error::{Error, Result};
+use crate::report::counted;
+use crate::store::{Database, Run, Slot};
+use crate::threads::blocking;
+
+/// A run and the database that it is in.
+type Part<'a> = (&'a Database, Run);
+
+/// What a merged run still lacks.
+pub struct Merged {
+    pub run: String,
+    pub takes: u64,
+    pub failed: u64,
+    pub pending: u64,
+    /// The first rows with a take still to make.
+    pub rows: Vec<String>,
+    /// The shards that those rows belong to, as `I/N`, where the run's parts agree on N.
+    pub shards: Vec<String>,
+    /// Clips that were missing or damaged in their shard.
+    pub lost_clips: usize,
+}
+
+/// Merges each run that any of `sources` has, by name.
+pub async fn merge(target: &Database, sources: &[Database], mix_backends: bool) -> Result<Vec<Merged>> {
+    let (mut runs, mut locks) = (BTreeMap::<String, Vec<Part>>::new(), Vec::new());
+    for source in sources {
+        source.run(None).await?;
+        for run in source.runs().await? {
+            locks.push(source.lock_run(&run.name)?);
+            runs.entry(run.name.clone()).or_default().push((source, run));
+        }
+    }
+    for (name, parts) in &runs {
+        locks.push(target.lock_run(name)?);
+        let earlier = target.find_run(name).await?.map(|run| (target, run));
+        require_alike(&earlier.iter().chain(parts).collect::<Vec<_>>(), mix_backends).await?;
+    }
+    let mut merged = Vec::new();
+    for (name, parts) in runs {
+        let mut lost = BTreeSet::new();
+        for (source, run) in &parts {
+            // Audio first, so that no stored take points to a clip that is yet to come.
+            let (clips, from, to) = (source.clips(run).await?, source.shelf(), target.shelf());
+            lost.extend(blocking(move || to.copy_from(&from, clips)).await?);
+            let disagreements = target.copy_run(source, run).await?;
+            if disagreements > 0 {
+                let (takes, path) = (counted(disagreements, "take"), source.path().display());
+                tracing::warn!(
+                    "{path} has other transcripts for {takes} of {name:?} that were merged before; the earlier ones are kept"
+                );
+            }
+        }
+        lost.retain(|clip| target.shelf().read(clip).is_none());
+        merged.push(summarise(target, name, lost.len()).await?);
+    }
+    Ok(merged)
+}
+
+async fn require_alike(parts: &[&Part<'_>], mix_backends: bool) -> Result<()> {
+    let (first, (mut backends, mut recordings)) = (parts[0], (BTreeSet::new(), HashMap::new()));
+    for (database, run) in parts {
+        let refuse = |cause: String| {
+            let (path, other) = (database.path().display(), first.0.path().display());
+            Err(Error::Conflict(format!(
+                "the run {:?} in {path} cannot be merged with that in {other}: {cause}",
+                run.name
+            )))
+        };
+        let differences = settings::differences(&first.1.settings, &run.settings);
+        if !differences.is_empty() {
+            return refuse(format!("its settings differ\n  {}", differences.join("\n  ")));
+        } else if (&run.corpus.sha256, &run.corpus.layout) != (&first.1.corpus.sha256, &first.1.corpus.layout) {
+            return refuse("its corpus file, or the columns read from it, differ".into());
+        }
+        for (id, sha256) in database.recordings(run).await? {
+            if recordings.insert(id.clone(), sha256.clone()).is_some_and(|earlier| earlier != sha256) {
+                return refuse(format!("the recording of {id:?} differs"));
+            }
+        }
+        backends.extend(database.backends(run).await?);
+        if backends.len() > 1 && !mix_backends {
+            return refuse(format!(
+                "the backends {backends:?} may transcribe differently; pass --mix-backends to allow that"
+            ));
+        }
+    }
+    Ok(())
+}
+
+async fn summarise(database: &Database, name: String, lost_clips: usize) -> Result<Merged> {
+    const ROWS_NAMED: usize = 5;
+    let run = database.run(Some(&name)).await?;
+    let (counts, shard_count) = (database.counts(&run).await?, run.shard_count());
+    let (mut rows, mut shards) = (Vec::new(), BTreeSet::new());
+    let visit = |slot| {
+        if let Slot::Pending(pair) = slot {
+            shards.extend(shard_count.map(|count| ((pair.position - 1) % count, count)));
+            if rows.len() < ROWS_NAMED && rows.last() != Some(&pair.id) {
+                rows.push(pair.id);
+            }
+        }
+        Ok(())
+    };
+    database.each_slot(&run, visit).await?;
+    let shards = shards.into_iter().map(|(index, count)| format!("{index}/{count}")).collect();
+    Ok(Merged {
+        run: name,
+        takes: counts.takes,
+        failed: counts.failed,
+        pending: counts.pending,
+        rows,
+        shards,
+        lost_clips,
+    })
+}

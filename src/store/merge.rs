@@ -1,0 +1,68 @@
+//! Copying a run's rows from another database file.
+
+use sqlx::{Connection, SqliteConnection};
+
+use super::{Database, Run, Within};
+use crate::error::Result;
+
+/// `?1` is the run's key here, and `?2` its key in `other`. Utterances have other keys there, so they
+/// are found by id and part.
+const COPY: [&str; 9] = [
+    "INSERT OR IGNORE INTO main.voices SELECT ?1, name FROM other.voices WHERE run = ?2",
+    "INSERT OR IGNORE INTO main.speech SELECT ?1, sha256 FROM other.speech WHERE run = ?2",
+    "INSERT INTO main.utterances (run, id, part, position, text, fields, recording, recording_sha256, drawn_voice, drawn_condition)
+     SELECT ?1, id, part, position, text, fields, recording, recording_sha256, drawn_voice, drawn_condition
+     FROM other.utterances WHERE run = ?2 ORDER BY key
+     ON CONFLICT (run, id, part) DO UPDATE SET recording_sha256 = coalesce(recording_sha256, excluded.recording_sha256)",
+    "INSERT OR IGNORE INTO main.takes
+     SELECT u.key, voice, condition, asr_text, errors, ref_chars, severity, flags, audio_sha256, seconds, backend, draws
+     FROM other.takes JOIN other.utterances o ON o.key = utterance AND o.run = ?2
+     JOIN main.utterances u ON (u.run, u.id, u.part) = (?1, o.id, o.part)",
+    "INSERT OR IGNORE INTO main.failures
+     SELECT u.key, voice, condition, stage, reason, attempts
+     FROM other.failures JOIN other.utterances o ON o.key = utterance AND o.run = ?2
+     JOIN main.utterances u ON (u.run, u.id, u.part) = (?1, o.id, o.part)",
+    "DELETE FROM main.failures AS f WHERE EXISTS
+     (SELECT 1 FROM main.takes t WHERE (t.utterance, t.voice, t.condition) = (f.utterance, f.voice, f.condition))",
+    "UPDATE main.runs SET builds = (SELECT json_group_array(json(value)) FROM (
+         SELECT value FROM json_each(builds) UNION SELECT value FROM other.runs o, json_each(o.builds) WHERE o.key = ?2))
+     WHERE key = ?1",
+    "UPDATE main.runs SET created_at = min(created_at, (SELECT created_at FROM other.runs WHERE key = ?2)) WHERE key = ?1",
+    "INSERT OR IGNORE INTO main.replies SELECT * FROM other.replies",
+];
+
+/// The takes that are in both files and were heard differently.
+const DISAGREEMENTS: &str = "
+    SELECT count(*) FROM other.takes theirs JOIN other.utterances o ON o.key = theirs.utterance AND o.run = ?2
+    JOIN main.utterances u ON (u.run, u.id, u.part) = (?1, o.id, o.part)
+    JOIN main.takes ours ON (ours.utterance, ours.voice, ours.condition) = (u.key, theirs.voice, theirs.condition)
+    WHERE ours.asr_text != theirs.asr_text";
+
+impl Database {
+    /// Adds all that `run` has in `other` and lacks here, or nothing. Returns the number of takes that
+    /// both had with different transcripts: those here are kept.
+    pub(crate) async fn copy_run(&self, other: &Self, run: &Run) -> Result<u64> {
+        // Detached from the pool, so that no later query finds the other file attached.
+        let mut connection = self.pool.acquire().await.within(self)?.detach();
+        let copied = copy(&mut connection, other, run).await;
+        connection.close().await.and(copied).within(self)
+    }
+
+    /// The id and hash of each recording that could be read.
+    pub(crate) async fn recordings(&self, run: &Run) -> Result<Vec<(String, String)>> {
+        let query = "SELECT id, recording_sha256 FROM utterances WHERE run = ? AND recording_sha256 NOT NULL";
+        sqlx::query_as(query).bind(run.key).fetch_all(&self.pool).await.within(self)
+    }
+}
+
+async fn copy(connection: &mut SqliteConnection, other: &Database, run: &Run) -> sqlx::Result<u64> {
+    let path = std::path::Path::new(".").join(&other.path);
+    sqlx::query("ATTACH ? AS other").bind(path.to_string_lossy()).execute(&mut *connection).await?;
+    let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+    let key = super::utterances::put_run(&mut transaction, &run.name, &run.settings, &run.corpus).await?;
+    for statement in COPY {
+        sqlx::query(statement).bind(key).bind(run.key).execute(&mut *transaction).await?;
+    }
+    let disagreements = sqlx::query_scalar(DISAGREEMENTS).bind(key).bind(run.key).fetch_one(&mut *transaction).await?;
+    transaction.commit().await.map(|()| disagreements)
+}

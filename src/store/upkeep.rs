@@ -1,0 +1,75 @@
+//! Checking a database with its audio, and removing a run from it.
+
+use rayon::prelude::*;
+
+use super::{Database, Run, Within};
+use crate::error::Result;
+use crate::threads::blocking;
+
+/// Each run's key with each clip that it uses.
+macro_rules! with_uses {
+    ($query:literal) => {
+        concat!(
+            "WITH uses AS (SELECT run, audio_sha256 AS sha256 FROM takes JOIN utterances u ON u.key = utterance
+                 WHERE audio_sha256 NOT NULL UNION ALL SELECT run, sha256 FROM speech) ",
+            $query
+        )
+    };
+}
+
+/// What [`Database::verify`] found.
+pub struct Health {
+    /// SQLite's own complaints.
+    pub damage: Vec<String>,
+    pub clips: usize,
+    /// Takes' audio that is missing, or is not what its name says.
+    pub bad_clips: Vec<std::path::PathBuf>,
+}
+
+impl Database {
+    /// Reads every page, and every take's audio.
+    pub(crate) async fn verify(&self) -> Result<Health> {
+        let list =
+            async |query: &'static str| sqlx::query_scalar::<_, String>(query).fetch_all(&self.pool).await.within(self);
+        // The check itself fails on some kinds of damage.
+        let complaints = list("SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok'").await;
+        let mut damage = complaints.unwrap_or_else(|cause| vec![cause.to_string()]);
+        if damage.is_empty() {
+            damage =
+                list("SELECT DISTINCT 'rows of ' || \"table\" || ' belong to nothing' FROM pragma_foreign_key_check")
+                    .await?;
+        }
+        if !damage.is_empty() {
+            return Ok(Health { damage, clips: 0, bad_clips: Vec::new() });
+        }
+        let (clips, shelf) =
+            (list("SELECT DISTINCT audio_sha256 FROM takes WHERE audio_sha256 NOT NULL").await?, self.shelf());
+        blocking(move || {
+            let bad_clips =
+                clips.par_iter().filter(|clip| shelf.read(clip).is_none()).map(|clip| shelf.clip_path(clip)).collect();
+            Ok(Health { damage, clips: clips.len(), bad_clips })
+        })
+        .await
+    }
+
+    /// The hashes of all the audio that the run uses.
+    pub(crate) async fn clips(&self, run: &Run) -> Result<Vec<String>> {
+        let query = with_uses!("SELECT DISTINCT sha256 FROM uses WHERE run = ?");
+        sqlx::query_scalar(query).bind(run.key).fetch_all(&self.pool).await.within(self)
+    }
+
+    /// The hashes of the audio that no other run uses.
+    pub(crate) async fn own_clips(&self, run: &Run) -> Result<Vec<String>> {
+        let query = with_uses!("SELECT sha256 FROM uses WHERE run = ?1 EXCEPT SELECT sha256 FROM uses WHERE run != ?1");
+        sqlx::query_scalar(query).bind(run.key).fetch_all(&self.pool).await.within(self)
+    }
+
+    /// Deletes a run and then the audio that only it used, and gives the bytes of that audio.
+    pub(crate) async fn remove(&self, run: &Run) -> Result<u64> {
+        // A run that is going may have found a clip that it has not yet recorded.
+        let _locks = self.runs().await?.iter().map(|run| self.lock_run(&run.name)).collect::<Result<Vec<_>>>()?;
+        let (clips, shelf) = (self.own_clips(run).await?, self.shelf());
+        sqlx::query("DELETE FROM runs WHERE key = ?").bind(run.key).execute(&self.pool).await.within(self)?;
+        blocking(move || shelf.remove(&clips)).await
+    }
+}

@@ -1,0 +1,104 @@
+//! Shards and their merging, runs that keep no audio, and removing a run.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use mishear::{Corpus, Database, Job};
+
+use crate::harness::{Folder, block_on};
+use crate::stand_ins::Engines;
+
+const CORPUS: &str = "id,text\na,前面是書店\nb,後面，拒絕\nc,左邊是公園\nd,右邊，前面是書店\ne,銀行\n";
+
+fn shard(folder: &Folder, db: &str, engines: &Engines, configure: impl FnOnce(Job) -> Job) {
+    let job = configure(engines.install(Job::new(Corpus::read(folder.path("a.csv")).unwrap())).reuse_clauses(true));
+    block_on(async {
+        let database = Database::open(folder.path(db)).await.unwrap();
+        let _ = job.run(&database).await.unwrap();
+        database.close().await;
+    });
+}
+
+/// The names of the clips and the recipes.
+fn audio(folder: &Path) -> BTreeSet<String> {
+    let paths =
+        std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with("locks"));
+    paths
+        .flat_map(|path| {
+            if path.is_dir() { audio(&path) } else { [path.file_name().unwrap().to_str().unwrap().into()].into() }
+        })
+        .collect()
+}
+
+#[test]
+fn merged_shards_equal_a_plain_run_and_what_is_missing_is_named() {
+    let (folder, engines) = (Folder::new(), Engines::default());
+    folder.write("a.csv", CORPUS);
+    shard(&folder, "plain.db", &engines, |job| job);
+    shard(&folder, "0.db", &engines, |job| job.shard(0, 3));
+    shard(&folder, "1.db", &Engines { refuse: Some("拒絕"), ..engines.clone() }, |job| job.shard(1, 3));
+    shard(&folder, "2.db", &engines, |job| job.shard(2, 3));
+    folder.run("merge 1.db 0.db").exits(1).says("3 done, 1 failed, 1 missing").says("[\"c\"]").says("--shard 2/3");
+
+    shard(&folder, "1.db", &engines, |job| job.shard(1, 3));
+    for line in ["merge 2.db 1.db", "merge 0.db 1.db 1.db 2.db mishear.db"] {
+        folder.ok(line).says("5 done, 0 failed, 0 missing");
+        assert_eq!(folder.ok("export").stdout, folder.ok("export --db plain.db").stdout);
+        assert_eq!(audio(&folder.path("mishear.db.audio")), audio(&folder.path("plain.db.audio")));
+    }
+    assert!(folder.sql("SELECT id FROM failed").is_empty());
+}
+
+#[test]
+fn shards_that_differ_are_refused_and_nothing_is_merged() {
+    let (folder, engines) = (Folder::new(), Engines::default());
+    folder.write("a.csv", CORPUS);
+    shard(&folder, "0.db", &engines, |job| job.shard(0, 2));
+    shard(&folder, "seed.db", &engines, |job| job.shard(1, 2).seed(1));
+    shard(&folder, "gpu.db", &Engines { gpu: true, ..engines.clone() }, |job| job.shard(1, 2));
+    folder.write("a.csv", CORPUS.replace("銀行", "車站"));
+    shard(&folder, "edited.db", &engines, |job| job.shard(1, 2));
+    let cases = [
+        ("seed.db", "seed: was 0, now 1"),
+        ("gpu.db", "--mix-backends"),
+        ("edited.db", "corpus file"),
+        ("none.db", "no database"),
+    ];
+    for (db, cause) in cases {
+        folder.run(&format!("merge 0.db {db}")).exits(2).says(db).says(cause);
+    }
+    assert!(folder.sql("SELECT name FROM runs").is_empty());
+    for shard in ["2/2", "1", "0/0"] {
+        folder.run(&format!("run a.csv --shard {shard}")).exits(2).says("from 0");
+    }
+
+    std::fs::remove_dir_all(folder.path("gpu.db.audio")).unwrap();
+    folder.run("merge 0.db gpu.db --mix-backends").exits(1).says("5 done").says("the shards lacked");
+}
+
+#[test]
+fn a_run_that_keeps_no_audio_gives_the_same_export_and_still_shares_its_speech() {
+    let (folder, engines) = (Folder::new(), Engines::default());
+    folder.write("a.csv", CORPUS);
+    shard(&folder, "kept.db", &engines, |job| job);
+    let spoken = engines.take_spoken();
+    shard(&folder, "mishear.db", &engines, |job| job.keep_audio(false));
+    assert_eq!((engines.take_spoken(), audio(&folder.path("mishear.db.audio"))), (spoken, BTreeSet::new()));
+    assert_eq!(folder.ok("export").stdout, folder.ok("export --db kept.db").stdout);
+    folder.run("export --format kaldi --out k").exits(2).says("--keep-audio");
+}
+
+#[test]
+fn removing_a_run_takes_the_audio_that_only_it_used() {
+    let (folder, engines) = (Folder::new(), Engines::default());
+    folder.write("a.csv", CORPUS);
+    shard(&folder, "mishear.db", &engines, |job| job.name("first").limit(2));
+    let (export, clips) = (folder.ok("export --allow-partial").stdout, audio(&folder.path("mishear.db.audio")));
+    shard(&folder, "mishear.db", &engines, |job| job.name("second"));
+    folder.ok("remove second --dry-run").says("5 takes and 6 audio files");
+    folder.ok("remove second");
+    assert_eq!((folder.ok("export --allow-partial").stdout, audio(&folder.path("mishear.db.audio"))), (export, clips));
+    folder.run("remove second").exits(2).says("no run \"second\"");
+    folder.ok("remove first");
+    assert!(audio(&folder.path("mishear.db.audio")).is_empty() && folder.sql("SELECT asr_text FROM takes").is_empty());
+}
