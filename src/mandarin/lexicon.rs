@@ -72,17 +72,24 @@ fn entry(line: &str) -> Result<(Vec<char>, Said), String> {
         .map(|(written, said)| (prepare(written.trim()), said.trim()))
         .filter(|(written, said)| !written.is_empty() && !said.is_empty() && !said.contains('\t'))
         .ok_or_else(|| format!("{line:?} is not a word and its reading with one tab or = between them"))?;
+    // K7 is a text, and Ji2 a syllable.
     let is_toned = |part: &str| {
-        let has_number = part.ends_with(|c: char| c.is_ascii_digit()) && part.starts_with(char::is_lowercase);
+        let has_number = part.ends_with(|c: char| c.is_ascii_digit()) && part.contains(char::is_lowercase);
         !part.contains(is_han) && (has_number || part.contains(|c: char| c.is_lowercase() && !c.is_ascii()))
     };
-    if !written.iter().all(|&c| is_han(c)) || !said.split_whitespace().any(is_toned) {
-        return Ok((written, Said::Text(said.into())));
-    }
     let syllable = |part: &str| {
-        Syllable::parse(part).filter(Syllable::exists).ok_or_else(|| format!("{part:?} is not a syllable of pinyin"))
+        let syllable = Syllable::parse(&part.to_lowercase().replace("u:", "v")).filter(Syllable::exists);
+        syllable.ok_or_else(|| format!("{part:?} is not a syllable of pinyin"))
     };
-    let syllables: Vec<_> = said.split_whitespace().map(syllable).collect::<Result<_, _>>()?;
+    let syllables: Result<Vec<_>, _> = said.split_whitespace().map(syllable).collect();
+    let is_bare = |syllables: &Vec<_>| syllables.len() == written.len() && !said.contains(char::is_uppercase);
+    let syllables = match (written.iter().all(|&c| is_han(c)), said.split_whitespace().any(is_toned)) {
+        (true, true) => syllables?,
+        (true, false) if syllables.as_ref().is_ok_and(is_bare) => {
+            return Err(format!("{said:?} has no tones; write them as numbers, with 5 for the neutral tone"));
+        }
+        _ => return Ok((written, Said::Text(said.into()))),
+    };
     if syllables.len() != written.len() {
         return Err(format!("{line:?} has {} characters but {} syllables", written.len(), syllables.len()));
     }
@@ -102,6 +109,7 @@ mod tests {
             ("銀行\tyin2 hang7", "\"hang7\" is not a syllable"),
             ("銀行\tyin2hang2", "\"yin2hang2\" is not a syllable"),
             ("行=xing2\n行=hang2", "line 2: \"行\" already has another reading"),
+            ("銀行=yin hang", "has no tones"),
             ("# only a note", "no entries"),
         ];
         for (text, cause) in cases {
@@ -113,7 +121,7 @@ mod tests {
     #[test]
     fn only_the_entries_decide_the_hash() {
         let hash = |text| Lexicon::parse(text).unwrap().sha256();
-        assert_eq!(hash("行\tháng\nK7\tK七"), hash("# note\r\nＫ７ = K七\r\n行=hang2\r\n"));
+        assert_eq!(hash("行\tháng\nK7\tK七"), hash("# note\r\nＫ７ = K七\r\n行=Hang2\r\n"));
         assert_ne!(hash("行=hang2"), hash("行=xing2"));
     }
 }

@@ -15,9 +15,9 @@ use async_channel::{Receiver, Sender};
 use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::job::{Progress, Status};
 use super::plan::Todo;
 use super::stages::{Attempt, Sound, Stages};
+use super::{Progress, Status};
 use crate::corpus::Utterance;
 use crate::error::{Error, Result};
 use crate::store::{Database, Record, Run, Take};
