@@ -18,7 +18,8 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, db: &Path) -> Result<Exit> {
-        let mut table = Table::new(["run", "created", ">takes", ">failed", ">pending", ">CER", "norm", "voices"]);
+        let mut table =
+            Table::new(["run", "created", ">takes", ">failed", ">pending", ">CER", "norm", "voices", "conditions"]);
         let mut list = Vec::new();
         let gather = async |database: &crate::Database| {
             for run in database.runs().await? {
@@ -28,7 +29,7 @@ impl Args {
                     "run": run.name, "takes": takes, "failed": failed, "pending": pending, "corpus_cer": cer,
                     "provenance": run.provenance(),
                 }));
-                let voices = run.voices().join(",");
+                let (voices, conditions) = (run.voices().join(","), run.conditions().join(","));
                 let norm = run.settings["norm"].as_str().unwrap_or_default().to_owned();
                 table.row([
                     run.name,
@@ -39,6 +40,7 @@ impl Args {
                     rate(cer),
                     norm,
                     voices,
+                    conditions,
                 ]);
             }
             Ok(())

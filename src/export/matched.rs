@@ -11,8 +11,7 @@ use crate::score::{Severity, stats};
 pub struct Matched {
     pub target: Target,
     pub counts: [u64; 5],
-    /// The utterances that have a take in each bucket.
-    pub within_reach: [u64; 5],
+
     /// The buckets of all the takes that were on offer.
     pub by_condition: BTreeMap<String, [u64; 5]>,
     /// Utterances that had no take to offer.
@@ -50,6 +49,10 @@ impl Matched {
             .filter(|&bucket| self.wanted(bucket) - self.counts[bucket as usize] as f64 > 1.0 - 1e-9)
     }
 
+    fn over(&self) -> impl Iterator<Item = Severity> {
+        Severity::ALL.into_iter().filter(|&bucket| self.counts[bucket as usize] as f64 > self.wanted(bucket) + 0.5)
+    }
+
     pub fn log(&self) {
         let share = |bucket: Severity| {
             let (count, wanted) = (self.counts[bucket as usize] as f64, self.wanted(bucket));
@@ -71,17 +74,13 @@ impl Matched {
             );
         }
         for bucket in self.short() {
-            let (count, wanted, reach) =
-                (self.counts[bucket as usize], self.wanted(bucket), self.within_reach[bucket as usize]);
-            let cause = if reach > count {
-                format!("the {reach} that have such a take are needed in other buckets too")
-            } else {
-                "no other has such a take".into()
-            };
+            let (count, wanted) = (counted(self.counts[bucket as usize], "utterance"), self.wanted(bucket));
+            tracing::warn!("{bucket} is short, with {count} of {wanted:.0}. {}", self.advice(bucket));
+        }
+        for bucket in self.over().filter(|_| self.short().next().is_some()) {
+            let (count, wanted) = (counted(self.counts[bucket as usize], "utterance"), self.wanted(bucket));
             tracing::warn!(
-                "{bucket} is short, with {} of {wanted:.0}: {cause}. {}",
-                counted(count, "utterance"),
-                self.advice(bucket)
+                "{bucket} is over, with {count} for {wanted:.0}: they have no take in a bucket that is short"
             );
         }
     }
@@ -91,8 +90,11 @@ impl Matched {
         let best =
             self.by_condition.iter().map(|(name, counts)| (name, yield_of(counts))).max_by(|a, b| a.1.total_cmp(&b.1));
         let general = match bucket {
-            Severity::Perfect | Severity::Minor => "Add voices under the condition clean",
-            Severity::Moderate => "Add voices, or a mild condition such as white:15",
+            _ if self.over().all(|over| over > bucket) => {
+                "Add voices, or a milder condition such as clean or speed:0.9"
+            }
+            Severity::Perfect | Severity::Minor => "Add voices, or a mild condition such as speed:0.9",
+            Severity::Moderate => "Add voices, or a condition such as white:15",
             Severity::Major => "Add a harsher condition, such as white:5",
             _ => "Add a harsh condition, such as white:0",
         };

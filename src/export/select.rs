@@ -147,14 +147,12 @@ impl Selection {
         utterances.sort_by_key(|takes| takes[0].0.ticket.reverse_bits());
         let severities: Vec<Vec<_>> =
             utterances.iter().map(|takes| takes.iter().map(|take| take.1).collect()).collect();
-        let within_reach =
-            Severity::ALL.map(|bucket| severities.iter().filter(|takes| takes.contains(&bucket)).count() as u64);
         let (mut counts, left_out) = ([0; 5], chosen.len() as u64);
         for (index, takes) in target.choose(&severities).into_iter().zip(utterances) {
             chosen.push(takes[index].0);
             counts[takes[index].1 as usize] += 1;
         }
-        self.matched = Some(Matched { target: target.clone(), counts, within_reach, by_condition, left_out });
+        self.matched = Some(Matched { target: target.clone(), counts, by_condition, left_out });
         chosen.sort_by_key(|offer| offer.slot);
         chosen
     }

@@ -70,11 +70,17 @@ impl Place<'_> {
             '行' if self.after(NUMERALS) && !self.after("那") => "hang2",
             '只' if !self.traditional && self.after(NUMERALS) && !self.before("是有能要会好") => "zhi1",
             '卷' if self.after(NUMERALS) || self.before(NUMERALS) => "juan4",
-            '数' if self.before("一到了钱着不") && alone => "shu3",
+            '数' if self.before("一")
+                || self.clause[..self.at].ends_with(&['数', '一'])
+                || self.before("到了钱着不") && alone =>
+            {
+                "shu3"
+            }
             '率' if alone && !self.is_last() && self.next_is("nrm") => "shuai4",
             '教' if alone || self.before(PRONOUNS) => "jiao1",
             '调' if alone && !self.before("到往去任回") => "tiao2",
             '弹' if alone => "tan2",
+            '背' if self.before("着起") => "bei1",
             '藏' if alone => "cang2",
             '倒' if alone && (self.before("了在下") || self.is_last()) => "dao3",
             '干' if alone && self.after("很太晒烘擦吹") => "gan1",
@@ -85,10 +91,13 @@ impl Place<'_> {
         })
     }
 
-    /// Whether the character may be a family name: it opens a person's name.
+    /// Whether the character may be a family name: it opens a person's name, or comes before a title.
     pub fn opens_name(&self) -> bool {
-        let word = &self.words[self.word];
-        word.tag == "nr" && word.start == self.at && (2..=3).contains(&(word.end - word.start)) || self.after("姓")
+        const TITLES: [&str; 8] = ["先生", "小姐", "太太", "女士", "老师", "同学", "医师", "经理"];
+        let (word, rest) = (&self.words[self.word], String::from_iter(self.clause.iter().skip(self.at + 1).take(2)));
+        TITLES.contains(&&*rest)
+            || word.tag == "nr" && word.start == self.at && (2..=3).contains(&(word.end - word.start))
+            || self.after("姓")
     }
 }
 

@@ -66,10 +66,15 @@ impl Lexicon {
     }
 }
 
+/// A spreadsheet may put quotes around a cell.
+fn unquoted(cell: &str) -> &str {
+    cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell).trim()
+}
+
 fn entry(line: &str) -> Result<(Vec<char>, Said), String> {
     let split = line.split_once('\t').or_else(|| line.split_once(['=', '＝']));
     let (written, said) = split
-        .map(|(written, said)| (prepare(written.trim()), said.trim()))
+        .map(|(written, said)| (prepare(unquoted(written)), unquoted(said)))
         .filter(|(written, said)| !written.is_empty() && !said.is_empty() && !said.contains('\t'))
         .ok_or_else(|| format!("{line:?} is not a word and its reading with one tab or = between them"))?;
     // K7 is a text, and Ji2 a syllable.
@@ -82,6 +87,10 @@ fn entry(line: &str) -> Result<(Vec<char>, Said), String> {
         syllable.ok_or_else(|| format!("{part:?} is not a syllable of pinyin"))
     };
     let syllables: Result<Vec<_>, _> = said.split_whitespace().map(syllable).collect();
+    let left = String::from_iter(&written);
+    if said.chars().all(is_han) && left.split(' ').all(|part| is_toned(part) && syllable(part).is_ok()) {
+        return Err(format!("{line:?} has its pinyin first; the word comes first"));
+    }
     let is_bare = |syllables: &Vec<_>| syllables.len() == written.len() && !said.contains(char::is_uppercase);
     let syllables = match (written.iter().all(|&c| is_han(c)), said.split_whitespace().any(is_toned)) {
         (true, true) => syllables?,
@@ -110,6 +119,7 @@ mod tests {
             ("銀行\tyin2hang2", "\"yin2hang2\" is not a syllable"),
             ("行=xing2\n行=hang2", "line 2: \"行\" already has another reading"),
             ("銀行=yin hang", "has no tones"),
+            ("yin2 hang2=銀行", "the word comes first"),
             ("# only a note", "no entries"),
         ];
         for (text, cause) in cases {
@@ -122,6 +132,7 @@ mod tests {
     fn only_the_entries_decide_the_hash() {
         let hash = |text| Lexicon::parse(text).unwrap().sha256();
         assert_eq!(hash("行\tháng\nK7\tK七"), hash("# note\r\nＫ７ = K七\r\n行=Hang2\r\n"));
+        assert_eq!(hash("行=hang2"), hash("\"行\"\t\"hang2\""));
         assert_ne!(hash("行=hang2"), hash("行=xing2"));
     }
 }

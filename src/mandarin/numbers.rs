@@ -39,7 +39,9 @@ pub fn spell(before: &str, number: &str, after: &str) -> String {
         Ok(value) if whole.len() <= 12 && (whole == "0" || !whole.starts_with('0')) && !by_digit => cardinal(value),
         _ => one_by_one(&whole),
     };
-    fraction.split_terminator('.').fold(spelt, |spelt, digits| format!("{spelt}點{}", one_by_one(digits)))
+    // 8.5折 is 八五折.
+    let point = if precedes("折") { "" } else { "點" };
+    fraction.split_terminator('.').fold(spelt, |spelt, digits| format!("{spelt}{point}{}", one_by_one(digits)))
 }
 
 pub fn one_by_one(digits: &str) -> String {

@@ -134,6 +134,7 @@ fn a_matched_export_has_one_stored_take_of_each_utterance_and_says_so() {
     assert_ne!(folder.ok("export --match 10,20,30,40,0 --seed 1").json_lines(), matched);
     assert_eq!(folder.ok("export --match cor-main --replace").json_lines().len(), 20);
     folder.ok("export --match perfect=50,severe=50").says("severe is short, with 0 utterances of 10").says("white:0");
+    folder.ok("export --match moderate=100 --condition white:14").says("Add voices, or a milder").says("major is over");
     folder.run("export --match 10,20").exits(2).says("cor-main, cor-cross");
 }
 
