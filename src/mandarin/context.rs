@@ -80,7 +80,6 @@ impl Place<'_> {
             '教' if alone || self.before(PRONOUNS) => "jiao1",
             '调' if alone && !self.before("到往去任回") => "tiao2",
             '弹' if alone => "tan2",
-            '背' if self.before("着起") => "bei1",
             '藏' if alone => "cang2",
             '倒' if alone && (self.before("了在下") || self.is_last()) => "dao3",
             '干' if alone && self.after("很太晒烘擦吹") => "gan1",

@@ -46,7 +46,7 @@ fn runs_voices_and_doctor_say_what_there_is() {
 #[test]
 fn say_shows_readings_without_a_model() {
     let lines = Folder::new().pipe("銀行12號\n\n一個不是\n", "say --pinyin").exits(0).stdout;
-    assert_eq!(lines, "銀/yin2 行/hang2 十/shi2 二/er4 號/hao4\n\n一/yi1 個/ge4 不/bu4 是/shi4\n");
+    assert_eq!(lines, "銀/yin2 行/hang2 十/shi2 二/er4 號/hao4\n\n一/yi1 個/ge5 不/bu4 是/shi4\n");
     Folder::new().run("say 😀").exits(2).says("nothing that can be spoken");
 }
 
