@@ -164,10 +164,10 @@ fn bad_conditions_and_folders_are_refused_before_any_work() {
 fn a_users_scene_and_noises_are_part_of_the_run() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("noises")).unwrap();
-    folder.write("a.jsonl", rows(0..1)).write("lift.toml", "condition = 'noise:10'");
+    folder.write("a.jsonl", rows(0..1)).write("lift.TOML", "condition = 'noise:10'");
     let run = |height: i16| {
         folder.write_wav("noises/hum.wav", 8000, &[height, height, -height, -height].repeat(500));
-        sweep(&folder, folder.path("lift.toml").to_str().unwrap(), |job| job.noise_dir(folder.path("noises")))
+        sweep(&folder, folder.path("lift.TOML").to_str().unwrap(), |job| job.noise_dir(folder.path("noises")))
     };
     let _ = run(900).unwrap();
     assert_eq!(

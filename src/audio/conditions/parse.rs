@@ -121,7 +121,9 @@ impl Condition {
             let path = Path::new(part);
             let scene = match SCENES.iter().find(|(name, _)| *name == part) {
                 Some((_, scene)) => (*scene).to_owned(),
-                None if part.ends_with(".toml") => files::read_text(path).cannot("read the scene", path)?,
+                None if part.to_ascii_lowercase().ends_with(".toml") => {
+                    files::read_text(path).cannot("read the scene", path)?
+                }
                 None => {
                     let step = Step::parse(part).map_err(bad)?;
                     names.push(step.to_string());
