@@ -8,7 +8,8 @@
 #![doc = include_str!("../examples/quickstart.rs")]
 //! ```
 //!
-//! Implement [`Tts`] for another voice, or [`Asr`] for another recogniser.
+//! Implement [`Tts`] for another voice, or [`Asr`] for another recogniser. [`Worker`]s share a job
+//! among machines.
 
 // Each module imports only from those below it.
 #[doc(hidden)]
@@ -52,7 +53,7 @@ pub use audio::Audio;
 pub use corpus::{Corpus, ReadOptions};
 pub use error::{Error, Result};
 pub use mandarin::Accent;
-pub use pipeline::{Job, Outcome, Progress, Status};
+pub use pipeline::{Job, Outcome, Progress, Status, Worker};
 pub use score::{Norm, Score, Severity};
 pub use store::{Database, Pair};
 pub use tts::{Spoken, Tts, Voice};

@@ -1,14 +1,18 @@
 //! Sound: decoded, brought to 16 kHz mono, put under conditions, and kept on disk.
 
+mod claims;
 mod clauses;
 pub mod conditions;
 mod decode;
+mod parcel;
 mod recent;
 mod resample;
 mod shelf;
 mod wav;
 
 pub use decode::{decode, decode_or_raw};
+pub use parcel::{Courier, Parcel};
+pub use recent::Recent;
 pub use shelf::Shelf;
 
 use crate::error::{Error, Result};
@@ -68,6 +72,21 @@ impl Clip {
     pub fn seconds(&self) -> f64 {
         self.0.len() as f64 / f64::from(RATE)
     }
+}
+
+/// A clip, and its hash if it is on a [`Shelf`] or bound for one.
+pub type Kept = (Clip, Option<String>);
+
+/// Where speech is looked up, and audio is left.
+pub trait Keeper: Send + Sync {
+    /// Whether new audio ends up on a [`Shelf`].
+    fn keeps(&self) -> bool;
+
+    /// Keeps a clip and returns its hash, if audio is kept.
+    fn put(&self, clip: &Clip) -> Result<Option<String>>;
+
+    /// Finds the recipe's clip, or makes and keeps it. Threads that ask together make it once.
+    fn find_or_make(&self, recipe: &str, make: &dyn Fn() -> Result<Clip>) -> Result<Kept>;
 }
 
 fn to_mono(interleaved: &[f32], channels: usize) -> Vec<f32> {

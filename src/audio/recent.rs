@@ -1,27 +1,52 @@
-//! The speech made last, for a run that keeps no audio: its conditions and clauses still share it.
+//! The speech made last, where none is written to disk: utterances still share their clauses.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::Mutex;
 
-use super::Clip;
+use super::claims::Claims;
+use super::{Clip, Keeper, Kept};
+use crate::error::Result;
+use crate::threads::lock;
 
-/// 64 MB, or about 35 minutes.
-const MOST_SAMPLES: usize = 32 << 20;
-const MOST_CLIPS: usize = 20_000;
+/// 32 MB, or about 17 minutes.
+const MOST_SAMPLES: usize = 16 << 20;
+const MOST_CLIPS: usize = 10_000;
 
 #[derive(Default)]
 pub struct Recent {
+    held: Mutex<Held>,
+    claims: Claims,
+}
+
+#[derive(Default)]
+struct Held {
     clips: HashMap<String, Clip>,
     oldest_first: VecDeque<String>,
     samples: usize,
 }
 
-impl Recent {
-    pub fn get(&self, recipe: &str) -> Option<Clip> {
-        self.clips.get(recipe).cloned()
+impl Keeper for Recent {
+    fn keeps(&self) -> bool {
+        false
     }
 
-    /// The recipe must be new.
-    pub fn put(&mut self, recipe: &str, clip: Clip) {
+    fn put(&self, _: &Clip) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    fn find_or_make(&self, recipe: &str, make: &dyn Fn() -> Result<Clip>) -> Result<Kept> {
+        let _claim = self.claims.claim(recipe);
+        if let Some(clip) = lock(&self.held).clips.get(recipe) {
+            return Ok((clip.clone(), None));
+        }
+        let clip = make()?;
+        lock(&self.held).add(recipe, clip.clone());
+        Ok((clip, None))
+    }
+}
+
+impl Held {
+    fn add(&mut self, recipe: &str, clip: Clip) {
         self.samples += clip.0.len();
         self.clips.insert(recipe.into(), clip);
         self.oldest_first.push_back(recipe.into());
@@ -39,8 +64,10 @@ mod tests {
 
     #[test]
     fn the_oldest_is_forgotten_first() {
-        let mut recent = Recent::default();
-        ["a", "b", "c"].into_iter().for_each(|recipe| recent.put(recipe, Clip(vec![0; MOST_SAMPLES / 2])));
-        assert_eq!(["a", "b", "c"].map(|recipe| recent.clips.contains_key(recipe)), [false, true, true]);
+        let recent = Recent::default();
+        let get =
+            |recipe, level| recent.find_or_make(recipe, &|| Ok(Clip(vec![level; MOST_SAMPLES / 2]))).unwrap().0.0[0];
+        assert_eq!(["a", "b", "c"].map(|recipe| get(recipe, 1)), [1, 1, 1]);
+        assert_eq!(["c", "b", "a"].map(|recipe| get(recipe, 2)), [1, 1, 2]);
     }
 }

@@ -6,40 +6,53 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{Condvar, Mutex, PoisonError};
 
-use super::Clip;
-use super::recent::Recent;
+use super::claims::Claims;
+use super::parcel::Wav;
+use super::{Clip, Keeper, Kept, Parcel, Recent};
 use crate::error::{FileContext, Result};
 use crate::files;
-use crate::threads::lock;
 
 pub struct Shelf {
     folder: PathBuf,
     /// Takes the place of the folder for new speech, when audio is not kept.
-    recent: Option<Mutex<Recent>>,
-    /// Recipes that some thread is working on.
-    claimed: Mutex<HashSet<String>>,
-    released: Condvar,
+    recent: Option<Recent>,
+    claims: Claims,
+}
+
+impl Keeper for Shelf {
+    fn keeps(&self) -> bool {
+        self.recent.is_none()
+    }
+
+    fn put(&self, clip: &Clip) -> Result<Option<String>> {
+        self.keeps().then(|| self.put_bytes(&clip.to_wav()?)).transpose()
+    }
+
+    fn find_or_make(&self, recipe: &str, make: &dyn Fn() -> Result<Clip>) -> Result<Kept> {
+        let _claim = self.claims.claim(recipe);
+        if let Some((sha256, wav)) = self.find(recipe)
+            && let Some(clip) = Clip::from_wav(&wav)
+        {
+            return Ok((clip, Some(sha256)));
+        } else if let Some(recent) = &self.recent {
+            return recent.find_or_make(recipe, make);
+        }
+        let clip = make()?;
+        let sha256 = self.put_bytes(&clip.to_wav()?)?;
+        files::write_atomically(&self.recipe_path(recipe), sha256.as_bytes())?;
+        Ok((clip, Some(sha256)))
+    }
 }
 
 impl Shelf {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, recent: None, claimed: Mutex::default(), released: Condvar::new() }
+        Self { folder, recent: None, claims: Claims::default() }
     }
 
     /// Finds what the folder holds, but adds nothing to it.
     pub fn without_keeping(self) -> Self {
-        Self { recent: Some(Mutex::default()), ..self }
-    }
-
-    pub fn keeps(&self) -> bool {
-        self.recent.is_none()
-    }
-
-    /// Files a clip and returns its hash, unless audio is not kept.
-    pub fn put(&self, clip: &Clip) -> Result<Option<String>> {
-        self.keeps().then(|| self.put_bytes(&clip.to_wav()?)).transpose()
+        Self { recent: Some(Recent::default()), ..self }
     }
 
     fn put_bytes(&self, bytes: &[u8]) -> Result<String> {
@@ -56,26 +69,27 @@ impl Shelf {
         fs::read(self.clip_path(sha256)).ok().filter(|bytes| files::sha256(bytes) == sha256)
     }
 
-    /// The recipe's clip, unless it is missing or damaged, and its hash if it is on disk.
-    pub fn find(&self, recipe: &str) -> Option<(Clip, Option<String>)> {
-        if let Some(clip) = self.recent.as_ref().and_then(|recent| lock(recent).get(recipe)) {
-            return Some((clip, None));
-        }
+    /// The hash and the file of the recipe's clip, unless it is missing or damaged.
+    pub fn find(&self, recipe: &str) -> Option<(String, Vec<u8>)> {
         let sha256 = fs::read_to_string(self.recipe_path(recipe)).ok()?;
-        Some((Clip::from_wav(&self.read(&sha256)?)?, Some(sha256)))
+        self.read(&sha256).map(|wav| (sha256, wav))
     }
 
-    /// Finds the recipe's clip, or makes and files it. Threads that ask together make it once.
-    pub fn find_or_make(&self, recipe: &str, make: impl FnOnce() -> Result<Clip>) -> Result<(Clip, Option<String>)> {
-        let _claim = self.claim(recipe);
-        if let Some(found) = self.find(recipe) {
-            return Ok(found);
+    /// What it holds of these recipes.
+    pub fn pack<'a>(&self, recipes: impl Iterator<Item = &'a str>) -> Parcel {
+        let mut parcel = Parcel::default();
+        for (recipe, (sha256, wav)) in recipes.filter_map(|recipe| Some((recipe, self.find(recipe)?))) {
+            parcel.recipes.insert(recipe.into(), sha256.clone());
+            parcel.clips.insert(sha256, Wav(wav));
         }
-        let clip = make()?;
-        let sha256 = self.put(&clip)?;
-        sha256.iter().try_for_each(|sha256| files::write_atomically(&self.recipe_path(recipe), sha256.as_bytes()))?;
-        self.recent.iter().for_each(|recent| lock(recent).put(recipe, clip.clone()));
-        Ok((clip, sha256))
+        parcel
+    }
+
+    /// Files a parcel's clips. A recipe that has a clip keeps it.
+    pub fn unpack(&self, parcel: &Parcel) -> Result<()> {
+        parcel.clips.values().try_for_each(|wav| self.put_bytes(&wav.0).map(drop))?;
+        let mut new = parcel.recipes.iter().filter(|(recipe, _)| is_hash(recipe) && self.find(recipe).is_none());
+        new.try_for_each(|(recipe, sha256)| files::write_atomically(&self.recipe_path(recipe), sha256.as_bytes()))
     }
 
     /// Copies these clips with their recipes, and returns those that `other` lacks or holds damaged.
@@ -127,12 +141,6 @@ impl Shelf {
     fn recipe_path(&self, recipe: &str) -> PathBuf {
         self.folder.join("recipes").join(prefix(recipe)).join(recipe)
     }
-
-    fn claim<'a>(&'a self, recipe: &'a str) -> Claim<'a> {
-        let free = self.released.wait_while(lock(&self.claimed), |claimed| claimed.contains(recipe));
-        free.unwrap_or_else(PoisonError::into_inner).insert(recipe.to_owned());
-        Claim { shelf: self, recipe }
-    }
 }
 
 fn is_hash(name: &str) -> bool {
@@ -141,18 +149,6 @@ fn is_hash(name: &str) -> bool {
 
 fn prefix(hash: &str) -> &str {
     hash.get(..2).unwrap_or_default()
-}
-
-struct Claim<'a> {
-    shelf: &'a Shelf,
-    recipe: &'a str,
-}
-
-impl Drop for Claim<'_> {
-    fn drop(&mut self) {
-        lock(&self.shelf.claimed).remove(self.recipe);
-        self.shelf.released.notify_all();
-    }
 }
 
 #[cfg(test)]
@@ -171,7 +167,7 @@ mod tests {
                 made.fetch_add(1, Ordering::SeqCst);
                 Ok(Clip(vec![1, -2, 3]))
             };
-            let (clip, sha256) = shelf.find_or_make("abcdef", make).unwrap();
+            let (clip, sha256) = shelf.find_or_make("abcdef", &make).unwrap();
             assert_eq!(clip, Clip(vec![1, -2, 3]));
             sha256.unwrap()
         };

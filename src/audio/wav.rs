@@ -81,7 +81,9 @@ impl Clip {
         let mut bytes = Cursor::new(Vec::with_capacity(44 + 2 * self.0.len()));
         WavWriter::new(&mut bytes, spec)
             .and_then(|mut writer| {
-                self.0.iter().try_for_each(|&sample| writer.write_sample(sample))?;
+                let mut samples = writer.get_i16_writer(self.0.len() as u32);
+                self.0.iter().for_each(|&sample| samples.write_sample(sample));
+                samples.flush()?;
                 writer.finalize()
             })
             .map_err(|cause| Error::Take(format!("cannot encode the audio as WAV: {cause}")))?;

@@ -16,6 +16,7 @@ mod score;
 mod signals;
 mod terminal;
 mod voices;
+mod worker;
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -58,6 +59,7 @@ enum Command {
     Cor(cor::Command),
     Runs(runs::Args),
     Merge(merge::Args),
+    Worker(worker::Args),
     Remove(remove::Args),
     /// List the built-in voices
     Voices,
@@ -111,6 +113,7 @@ fn dispatch(command: Command, db: &Path) -> Result<Exit> {
         Command::Merge(args) => runtime.block_on(args.run(db)),
         Command::Remove(args) => runtime.block_on(reading(db, async |database| args.run(database).await)),
         Command::Completions { shell } => completions(shell),
+        Command::Worker(args) => runtime.block_on(args.run()),
         Command::Say(args) => args.run(),
         Command::Voices => voices::run(),
     }

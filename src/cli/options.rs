@@ -1,13 +1,19 @@
 //! Options that several commands share.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::terminal;
+use crate::asr::openai::Transcriptions;
+use crate::asr::whisper::DEFAULT_MODEL;
 use crate::cor::input::{TEXT_COLUMNS, TRANSCRIPT_COLUMNS};
 use crate::report::Report;
 use crate::score::Thresholds;
+use crate::service::Endpoint;
 use crate::store::Run;
-use crate::{Database, Norm, ReadOptions};
+use crate::{Asr, Database, Device, Norm, ReadOptions, Whisper};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the file")]
@@ -126,5 +132,50 @@ impl Pronouncing {
             AccentName::Tw => crate::Accent::Tw,
             AccentName::Cn => crate::Accent::Cn,
         }
+    }
+}
+
+/// Which recogniser listens, and where.
+#[derive(clap::Args)]
+pub struct Recognising {
+    /// A Whisper checkpoint: a hub name, a folder or a ggml file
+    #[arg(long, default_value = DEFAULT_MODEL)]
+    model: String,
+    /// Transcribe with --model at this OpenAI-compatible endpoint, up to and including /v1
+    #[arg(long, value_name = "URL", requires = "model", conflicts_with = "device")]
+    asr_url: Option<String>,
+    /// The environment variable that holds that endpoint's key
+    #[arg(long, value_name = "VARIABLE", requires = "asr_url")]
+    asr_key_env: Option<String>,
+    /// Where Whisper runs
+    #[arg(long, value_enum, default_value = "auto")]
+    device: DeviceName,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum DeviceName {
+    Auto,
+    Cpu,
+    Gpu,
+}
+
+impl Recognising {
+    pub fn recogniser(&self, trim_encoder: bool) -> Arc<dyn Asr> {
+        const TIMEOUT: Duration = Duration::from_secs(300);
+        let device = match self.device {
+            DeviceName::Auto => Device::Auto,
+            DeviceName::Cpu => Device::Cpu,
+            DeviceName::Gpu => Device::Gpu,
+        };
+        let (model, key) = (self.model.clone(), self.asr_key_env.clone());
+        match &self.asr_url {
+            Some(url) => Arc::new(Transcriptions::new(Endpoint::new(url, key, TIMEOUT), model)),
+            None => Arc::new(Whisper::new(model).device(device).trim_encoder(trim_encoder)),
+        }
+    }
+
+    /// Forgets `--device`, and returns whether it was given.
+    pub fn drop_device(&mut self) -> bool {
+        std::mem::replace(&mut self.device, DeviceName::Auto) != DeviceName::Auto
     }
 }

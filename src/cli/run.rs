@@ -2,22 +2,16 @@
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
 use clap::ValueEnum;
 use indicatif::HumanBytes;
 
-use super::options::{Pronouncing, Reading};
+use super::options::{Pronouncing, Reading, Recognising};
 use super::{Exit, progress, signals, terminal};
-use crate::asr::openai::Transcriptions;
-use crate::asr::whisper::DEFAULT_MODEL;
 use crate::pipeline::Estimate;
 use crate::report::{printable, rate};
-use crate::service::Endpoint;
-use crate::{Corpus, Database, Device, Job, Outcome, ReadOptions, Status, Voice, Whisper, files};
-
-const ASR_TIMEOUT: Duration = Duration::from_secs(300);
+use crate::{Corpus, Database, Job, Outcome, ReadOptions, Status, Voice, files};
 
 /// Speak a corpus, transcribe it and store the scored pairs. The same command again resumes
 #[derive(clap::Args)]
@@ -27,6 +21,7 @@ Examples:
   mishear run corpus.csv --name two-voices --voice zf_xiaoyi,zm_yunxi
   mishear run corpus.csv --name quick --preset fast
   mishear run corpus.csv --name noisy --condition clean,white:10,reverb:0.6+babble:10+phone
+  mishear run corpus.csv --queue postgres://mishear@db.example.org/mishear
   mishear run corpus.csv --update")]
 pub struct Args {
     /// A .txt file of one utterance a line, a table with a text column, or - for stdin
@@ -39,18 +34,8 @@ pub struct Args {
     voice: Vec<String>,
     #[command(flatten)]
     pronouncing: Pronouncing,
-    /// A Whisper checkpoint: a hub name, a folder or a ggml file
-    #[arg(long, default_value = DEFAULT_MODEL)]
-    model: String,
-    /// Transcribe with --model at this OpenAI-compatible endpoint, up to and including /v1
-    #[arg(long, value_name = "URL", requires = "model", conflicts_with = "device")]
-    asr_url: Option<String>,
-    /// The environment variable that holds that endpoint's key
-    #[arg(long, value_name = "VARIABLE", requires = "asr_url")]
-    asr_key_env: Option<String>,
-    /// Where Whisper runs
-    #[arg(long, value_enum, default_value = "auto")]
-    device: DeviceName,
+    #[command(flatten)]
+    recognising: Recognising,
     /// How speech is made and heard
     #[arg(long, value_enum, default_value = "reference")]
     preset: Preset,
@@ -69,6 +54,9 @@ pub struct Args {
     /// Work on every Nth row only, beginning at I, which counts from 0. `merge` joins the shards
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<(usize, usize)>,
+    /// Leave the work to each `mishear worker` on this PostgreSQL database, and store what they make
+    #[arg(long, value_name = "URL")]
+    queue: Option<String>,
     /// Whether the audio is stored beside the database
     #[arg(long, value_parser = ["all", "none"], default_value = "all")]
     keep_audio: String,
@@ -111,13 +99,6 @@ struct Conditions {
     draw_one: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum DeviceName {
-    Auto,
-    Cpu,
-    Gpu,
-}
-
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Preset {
     /// What OpenAI's Whisper hears
@@ -141,20 +122,19 @@ impl Args {
         Ok(report(&outcome?))
     }
 
-    fn into_job(self) -> Result<Job> {
+    fn into_job(mut self) -> Result<Job> {
         let options = ReadOptions { audio_column: self.audio_column, ..self.reading.into() };
         let corpus = Corpus::read_with(&self.corpus, &options)?;
-        let device = match self.device {
-            DeviceName::Auto => Device::Auto,
-            DeviceName::Cpu => Device::Cpu,
-            DeviceName::Gpu => Device::Gpu,
-        };
+        if self.queue.is_some() && (self.recognising.drop_device() || self.jobs.is_some()) {
+            tracing::warn!("with --queue, --device and --jobs count only where they are given to the workers");
+        }
         let (shard, shards) = self.shard.unwrap_or((0, 1));
         let fast = self.preset == Preset::Fast;
         let name = self.name.unwrap_or_else(|| corpus.stem());
         let job = Job::new(corpus)
             .name(name)
             .voices(self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?)
+            .shared_asr(self.recognising.recogniser(fast || self.trim_encoder))
             .accent(self.pronouncing.accent())
             .reuse_clauses(fast || self.reuse_clauses)
             .conditions(self.conditions.condition)
@@ -168,14 +148,8 @@ impl Args {
         let job = self.pronouncing.lexicon.into_iter().fold(job, Job::lexicon);
         let job = self.conditions.noise_dir.into_iter().fold(job, Job::noise_dir);
         let job = self.conditions.impulse_dir.into_iter().fold(job, Job::impulse_dir);
-        let job = match self.asr_url {
-            Some(url) => job.asr(Transcriptions::new(Endpoint::new(&url, self.asr_key_env, ASR_TIMEOUT), self.model)),
-            None => job.asr(Whisper::new(self.model).device(device).trim_encoder(fast || self.trim_encoder)),
-        };
-        Ok(match self.jobs {
-            Some(jobs) => job.jobs(jobs.get().into()),
-            None => job,
-        })
+        let job = self.queue.into_iter().fold(job, Job::queue);
+        Ok(self.jobs.into_iter().map(|jobs| jobs.get().into()).fold(job, Job::jobs))
     }
 }
 
@@ -197,10 +171,7 @@ fn report(outcome: &Outcome) -> Exit {
             tracing::info!("interrupted; the same command resumes");
             Exit::Interrupted
         }
-        Status::Stopped(reason) => {
-            tracing::error!("stopped early: {reason}\nOnce that is mended, the same command resumes");
-            Exit::Stopped
-        }
+        Status::Stopped(reason) => terminal::stopped_early(reason),
     }
 }
 

@@ -10,6 +10,7 @@ use tracing::field::Field;
 use tracing::{Event, Level, Metadata, Subscriber};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
+use super::Exit;
 use crate::report::printable;
 
 pub static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -21,6 +22,11 @@ pub fn print(text: impl Display) -> io::Result<()> {
 
 pub fn print_json(value: &serde_json::Value) -> io::Result<()> {
     print(format_args!("{value:#}\n"))
+}
+
+pub(super) fn stopped_early(reason: &str) -> Exit {
+    tracing::error!("stopped early: {reason}\nOnce that is mended, the same command resumes");
+    Exit::Stopped
 }
 
 pub fn start_logging() {

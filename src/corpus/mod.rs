@@ -155,8 +155,24 @@ impl Corpus {
         (0..self.utterances.len()).map(|index| self.utterance(index))
     }
 
+    /// An utterance's id and part.
+    pub(crate) fn name(&self, index: usize) -> (&str, &str) {
+        let (row, part) = self.utterances[index];
+        (&self.ids[row as usize], if self.layout.text.len() > 1 { &self.layout.text[usize::from(part)] } else { "" })
+    }
+
+    /// A function from an id and a part to that utterance's index.
+    pub(crate) fn finder(&self) -> impl Fn(&str, &str) -> Option<usize> {
+        let mut sorted: Vec<u32> = (0..self.utterances.len() as u32).collect();
+        sorted.sort_unstable_by_key(|&index| self.name(index as usize));
+        move |id, part| {
+            let at = sorted.binary_search_by_key(&(id, part), |&index| self.name(index as usize)).ok()?;
+            Some(sorted[at] as usize)
+        }
+    }
+
     pub(crate) fn utterance(&self, index: usize) -> Utterance {
-        let (index, part) = self.utterances[index];
+        let (name, (index, part)) = (self.name(index), self.utterances[index]);
         let (row, layout) = (&self.rows[index as usize], &self.layout);
         let (fields, column) = (Fields::from_json(&row.json), &layout.text[usize::from(part)]);
         let extract = |column: &str| Embedded::extract(&self.embedded, column, fields.text(column));
@@ -183,8 +199,8 @@ impl Corpus {
         };
         let recording = layout.audio.as_ref().map(|column| fields.text(column).trim().to_owned());
         Utterance {
-            id: self.ids[index as usize].to_string(),
-            part: if layout.text.len() > 1 { column.clone() } else { String::new() },
+            id: name.0.into(),
+            part: name.1.into(),
             position: index as usize + 1,
             text,
             fields: row.json.to_string(),

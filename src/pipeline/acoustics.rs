@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::script::Script;
 use crate::audio::conditions::{self, CLEAN, Condition, Kind, Recordings, Sources};
-use crate::audio::{Clip, Shelf};
+use crate::audio::{Clip, Keeper};
 use crate::error::{Error, Result};
 use crate::threads::Lazy;
 use crate::tts::Voice;
@@ -23,16 +23,25 @@ const TALK: [(&str, &str); 7] = [
     ("zm_yunyang", "公司打算明年換一套新的系統所以每個部門都要派兩個人去上課"),
 ];
 
+/// The steps that draw on a folder: their kind, their form and the folder's flag.
+const NOISES: (Kind, &str, &str) = (Kind::Noise, "noise:SNR", "--noise-dir");
+const IMPULSES: (Kind, &str, &str) = (Kind::Impulses, "reverb:files", "--impulse-dir");
+
 /// As a user asks for them.
 pub struct Asked {
     pub conditions: Vec<String>,
-    pub noise_folder: Option<PathBuf>,
-    pub impulse_folder: Option<PathBuf>,
+    pub folders: Folders,
+}
+
+#[derive(Default)]
+pub struct Folders {
+    pub noises: Option<PathBuf>,
+    pub impulses: Option<PathBuf>,
 }
 
 impl Default for Asked {
     fn default() -> Self {
-        Self { conditions: vec![CLEAN.into()], noise_folder: None, impulse_folder: None }
+        Self { conditions: vec![CLEAN.into()], folders: Folders::default() }
     }
 }
 
@@ -57,18 +66,35 @@ impl Acoustics {
         } else if !(1..=usize::from(u16::MAX)).contains(&conditions.len()) {
             return Err(Error::Input(format!("a run needs from 1 to {} conditions", u16::MAX)));
         }
+        let acoustics = Self::of(conditions, &asked.folders)?;
+        let unused = [
+            (asked.folders.noises.is_some() && acoustics.noises.is_none(), NOISES),
+            (asked.folders.impulses.is_some() && acoustics.impulses.is_none(), IMPULSES),
+        ];
+        match unused.into_iter().find(|(unused, _)| *unused) {
+            Some((_, (_, form, flag))) => Err(Error::Input(format!("{flag} is given, but no condition has {form}"))),
+            None => Ok(acoustics),
+        }
+    }
+
+    /// The conditions that a run's settings record, with this machine's recordings.
+    pub fn from_settings(settings: &Value, folders: &Folders) -> Result<Self> {
+        let names = settings["conditions"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let steps = |name: &str| settings["acoustics"]["steps"][name].as_str().unwrap_or_default();
+        Self::of(names.map(|name| Condition::from_steps(name, steps(name))).collect::<Result<_>>()?, folders)
+    }
+
+    fn of(conditions: Vec<Condition>, folders: &Folders) -> Result<Self> {
         let uses = |kind| conditions.iter().flat_map(|condition| &condition.steps).any(|step| step.kind == kind);
-        let recordings = |kind, folder: Option<&Path>, form: &str, flag: &str| match (uses(kind), folder) {
-            (true, None) => {
-                Err(Error::Input(format!("the condition {form} needs a folder of recordings; name one with {flag}")))
-            }
-            (false, Some(_)) => Err(Error::Input(format!("{flag} is given, but no condition has {form}"))),
-            (_, folder) => folder.map(Recordings::find).transpose(),
+        let recordings = |(kind, form, flag), folder: Option<&Path>| {
+            let lacking =
+                || Error::Input(format!("the condition {form} needs a folder of recordings; name one with {flag}"));
+            uses(kind).then(|| Recordings::find(folder.ok_or_else(lacking)?)).transpose()
         };
         let talkers = TALK.iter().filter(|_| uses(Kind::Babble)).map(|(name, text)| Ok((Voice::find(name)?, *text)));
         Ok(Self {
-            noises: recordings(Kind::Noise, asked.noise_folder.as_deref(), "noise:SNR", "--noise-dir")?,
-            impulses: recordings(Kind::Impulses, asked.impulse_folder.as_deref(), "reverb:files", "--impulse-dir")?,
+            noises: recordings(NOISES, folders.noises.as_deref())?,
+            impulses: recordings(IMPULSES, folders.impulses.as_deref())?,
             talkers: talkers.collect::<Result<_>>()?,
             talk: Lazy::new(),
             conditions,
@@ -91,10 +117,10 @@ impl Acoustics {
     }
 
     /// Each talker's speech, made once for a database.
-    pub fn talk(&self, shelf: &Shelf) -> Result<&Vec<Clip>> {
+    pub fn talk(&self, keeper: &dyn Keeper) -> Result<&Vec<Clip>> {
         let say = |(voice, text): &(Voice, &str)| {
-            let script = Script::new(voice.tts.prepare(text)?, &voice.tts.settings()?, false);
-            let (clip, _) = script.clip(shelf, |form| Clip::from_audio(voice.tts.speak(form)?))?;
+            let script = Script::new(&voice.tts.prepare(text)?, &voice.tts.settings()?, false);
+            let (clip, _) = script.clip(keeper, |form| Clip::from_audio(voice.tts.speak(form)?))?;
             Ok(Clip::join(&[clip]))
         };
         self.talk.get_or_try(|| self.talkers.par_iter().map(say).collect())
@@ -104,17 +130,14 @@ impl Acoustics {
     pub fn apply(
         &self,
         condition: &Condition,
-        speech: Clip,
+        speech: &Clip,
         speaker: Option<&Voice>,
         seed: u64,
-        shelf: &Shelf,
-    ) -> Result<(Clip, Option<Value>)> {
-        if condition.steps.is_empty() {
-            return Ok((speech, None));
-        }
-        let talkers = self.talkers.iter().map(|(voice, _)| &*voice.name).zip(self.talk(shelf)?);
+        keeper: &dyn Keeper,
+    ) -> Result<(Clip, Value)> {
+        let talkers = self.talkers.iter().map(|(voice, _)| &*voice.name).zip(self.talk(keeper)?);
         let talkers = talkers.filter(|(name, _)| speaker.is_none_or(|speaker| speaker.name != *name)).collect();
         let sources = Sources { noises: self.noises.as_ref(), impulses: self.impulses.as_ref(), talkers };
-        condition.apply(&speech, seed, &sources).map(|(clip, draws)| (clip, Some(draws)))
+        condition.apply(speech, seed, &sources)
     }
 }

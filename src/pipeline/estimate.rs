@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use super::planned::Planned;
 use super::settings;
-use super::stages::{self, Stages};
-use crate::audio::RATE;
-use crate::error::{Error, Result};
+use super::task::Source;
+use crate::audio::{Keeper, RATE};
+use crate::error::Result;
 use crate::mandarin::Token;
 
 const SECONDS_PER_SYLLABLE: f64 = 0.22;
@@ -38,62 +39,58 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub(super) fn of(run: String, stages: &Stages, jobs: usize) -> Result<Self> {
-        let plan = &stages.plan;
-        let mut estimate = Self {
-            run,
-            jobs,
-            rows: stages.corpus.len(),
-            stored: plan.done,
-            to_make: plan.todo.len(),
-            ..Self::default()
-        };
+    pub(super) fn of(run: String, planned: &Planned, jobs: usize) -> Result<Self> {
+        let Planned { corpus, plan, settings, stages, shelf, .. } = planned;
+        let mut estimate =
+            Self { run, jobs, rows: corpus.len(), stored: plan.done, to_make: plan.todo.len(), ..Self::default() };
         estimate.changes = plan.changes.any().then(|| plan.changes.to_string());
-        let (mut core_seconds, mut bytes, mut recipes) = (0.0, 0.0, HashSet::new());
-        for &todo in &plan.todo {
-            let utterance = stages.corpus.utterance(todo.row);
-            // The clip's length, and how much of it is yet to be spoken.
-            let clip = stages::check(&utterance).and_then(|()| {
-                let Some(voice) = stages.voice(todo) else {
-                    return Ok((stages.recording(todo, &utterance)?.seconds(), 0.0));
-                };
-                let seconds = spoken_seconds(&stages.reader.read(&stages.corpus.layout.to_say(&utterance))?);
-                let script = stages.script(voice, &utterance)?;
-                let pieces = script.pieces.into_iter();
-                let new =
-                    pieces.filter(|(_, recipe)| stages.shelf.find(recipe).is_none() && recipes.insert(recipe.clone()));
-                Ok((
-                    seconds,
-                    seconds * new.map(|(form, _)| form.len()).sum::<usize>() as f64 / script.spoken.form.len() as f64,
-                ))
-            });
-            let (seconds, unspoken) = match clip {
-                Err(Error::Take(reason)) => {
-                    estimate.failing.push((utterance.id, reason));
+        let (mut core_seconds, mut kept_seconds, mut recipes) = (0.0, 0.0, HashSet::new());
+        for takes in plan.tasks_from(0) {
+            let utterance = planned.utterance(takes);
+            // The clip's length, how much of it is yet to be spoken, and whether it is stored as it is spoken.
+            let (seconds, unspoken, whole) = match planned.source(takes, &utterance)? {
+                Ok(Source::Recording(clip)) => (clip.seconds(), 0.0, false),
+                Ok(Source::Script(script)) => {
+                    let seconds = spoken_seconds(&planned.reader.read(&corpus.layout.to_say(&utterance))?);
+                    let (mut all, mut new) = (0, 0);
+                    for (form, recipe) in script.pieces {
+                        all += form.len();
+                        new += if shelf.find(&recipe).is_none() && recipes.insert(recipe) { form.len() } else { 0 };
+                    }
+                    (seconds, seconds * new as f64 / all.max(1) as f64, !script.in_clauses)
+                }
+                Err(failure) => {
+                    estimate.failing.extend(takes.iter().map(|_| (utterance.id.clone(), failure.reason.clone())));
                     continue;
                 }
-                clip => clip?,
             };
             let windows = match seconds {
-                _ if settings::is_trimmed(&stages.settings) => (seconds + TRIMMED_MARGIN_SECONDS) / 30.0,
+                _ if settings::is_trimmed(settings) => (seconds + TRIMMED_MARGIN_SECONDS) / 30.0,
                 ..=30.0 => 1.0,
                 _ => seconds / 10.0,
             };
-            core_seconds += windows * CORE_SECONDS_PER_WINDOW_HEARD + unspoken * CORE_SECONDS_PER_SECOND_SPOKEN;
-            let is_assembled = todo.variant.voice.is_none()
-                || !stages.acoustics.conditions[usize::from(todo.variant.condition)].steps.is_empty()
-                || settings::reuses_clauses(&stages.settings);
-            let stored = unspoken + if is_assembled { seconds } else { 0.0 };
-            bytes += if stages.shelf.keeps() { stored * f64::from(RATE) * 2.0 + UNUSED_BYTES } else { 0.0 } + ROW_BYTES;
+            core_seconds += takes.len() as f64 * windows * CORE_SECONDS_PER_WINDOW_HEARD
+                + unspoken * CORE_SECONDS_PER_SECOND_SPOKEN;
+            let conditions =
+                takes.iter().map(|todo| &stages.acoustics.conditions[usize::from(todo.key.variant.condition)]);
+            let own_files = conditions.filter(|condition| !(whole && condition.steps.is_empty())).count();
+            kept_seconds += unspoken + own_files as f64 * seconds;
         }
         if !plan.todo.is_empty() {
             // The built-in voices share one model.
-            let speech = stages.voices_needed()?.iter().map(|voice| voice.tts.bytes_to_download()).max();
-            estimate.download_bytes = stages.asr.bytes_to_download() + speech.unwrap_or(0);
+            let speech = planned.voices_needed()?.into_iter().map(|voice| stages.voice(voice).tts.bytes_to_download());
+            estimate.download_bytes = stages.asr.bytes_to_download() + speech.max().unwrap_or(0);
         }
+        let takes = (plan.todo.len() - estimate.failing.len()) as f64;
+        let audio_bytes = if shelf.keeps() { kept_seconds * f64::from(RATE) * 2.0 + takes * UNUSED_BYTES } else { 0.0 };
         let cores = std::thread::available_parallelism().map_or(jobs, |cores| jobs.min(cores.get()));
         let time = Duration::from_secs_f64(core_seconds / cores as f64);
-        Ok(Self { to_synthesise: recipes.len(), time, disk_bytes: bytes as u64, ..estimate })
+        Ok(Self {
+            to_synthesise: recipes.len(),
+            time,
+            disk_bytes: (audio_bytes + takes * ROW_BYTES) as u64,
+            ..estimate
+        })
     }
 }
 

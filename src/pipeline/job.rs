@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Progress;
 use super::acoustics::Asked;
 use super::plan::Scope;
+use super::writer::Report;
 use crate::asr::{Asr, Whisper};
 use crate::corpus::Corpus;
 use crate::mandarin::Accent;
@@ -27,9 +28,10 @@ pub struct Job {
     pub(super) scope: Scope,
     pub(super) keep_audio: bool,
     pub(super) jobs: Option<usize>,
+    pub(super) queue: Option<String>,
     pub(super) update: bool,
     pub(super) mix_backends: bool,
-    pub(super) report: Box<dyn FnMut(&Progress) + Send>,
+    pub(super) report: Box<Report>,
 }
 
 impl Job {
@@ -49,6 +51,7 @@ impl Job {
             scope: Scope { limit: usize::MAX, shard: 0, shards: 1 },
             keep_audio: true,
             jobs: None,
+            queue: None,
             update: false,
             mix_backends: false,
             report: Box::new(|_| {}),
@@ -67,7 +70,11 @@ impl Job {
 
     /// Transcribes with this recogniser.
     pub fn asr(self, asr: impl Asr + 'static) -> Self {
-        Self { asr: Arc::new(asr), ..self }
+        self.shared_asr(Arc::new(asr))
+    }
+
+    pub(crate) fn shared_asr(self, asr: Arc<dyn Asr>) -> Self {
+        Self { asr, ..self }
     }
 
     /// Has the built-in voices read as in Taiwan, which is the default, or as on the mainland.
@@ -95,13 +102,13 @@ impl Job {
 
     /// Names the folder that `noise:SNR` draws its recordings from.
     pub fn noise_dir(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.acoustics.noise_folder = Some(folder.into());
+        self.acoustics.folders.noises = Some(folder.into());
         self
     }
 
     /// Names the folder that `reverb:files` draws its impulse responses from.
     pub fn impulse_dir(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.acoustics.impulse_folder = Some(folder.into());
+        self.acoustics.folders.impulses = Some(folder.into());
         self
     }
 
@@ -133,6 +140,12 @@ impl Job {
     /// Keeps this many cores busy. By default: all, as far as memory allows.
     pub fn jobs(self, jobs: usize) -> Self {
         Self { jobs: Some(jobs.max(1)), ..self }
+    }
+
+    /// Leaves the speaking and transcribing to the [`Worker`](super::Worker)s on this PostgreSQL
+    /// database, and stores what they make. The job waits for them, and loads no model itself.
+    pub fn queue(self, url: impl Into<String>) -> Self {
+        Self { queue: Some(url.into()), ..self }
     }
 
     /// Takes in a changed corpus, discarding the takes of changed and removed rows.

@@ -3,22 +3,19 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use sha2::{Digest, Sha256};
+use serde_json::Value;
 
-use super::sweep::{Sweep, Variant};
+use super::sweep::Sweep;
+use super::task::Key;
 use crate::corpus::{Corpus, Layout, Utterance};
 use crate::error::Result;
 use crate::files;
 use crate::store::{Database, Run, StoredUtterance};
 
-const ROWS_TOGETHER: usize = 16;
-
 /// A take to make.
 #[derive(Clone, Copy)]
 pub struct Todo {
-    /// An index into the corpus's utterances.
-    pub row: usize,
-    pub variant: Variant,
+    pub key: Key,
     pub failed_before: bool,
 }
 
@@ -35,18 +32,27 @@ impl Scope {
     fn holds(self, position: usize) -> bool {
         position <= self.limit && (position - 1) % self.shards == self.shard
     }
+
+    /// A build's record with the number of shards, from which a merge names those that are missing.
+    pub fn noted_in(self, mut build: Value) -> Value {
+        if let Some(build) = build.as_object_mut().filter(|_| self.shards > 1) {
+            build.insert("shards".into(), self.shards.into());
+        }
+        build
+    }
 }
 
 #[derive(Default)]
 pub struct Plan {
+    /// In the order of their keys.
     pub todo: Vec<Todo>,
     /// Takes that are stored and still hold.
     pub done: u64,
     pub changes: Changes,
-    /// The rows to write, and the ids and parts of stored rows to delete first.
-    pub put: Vec<usize>,
+    /// Whether each utterance is to be written, and the ids and parts of stored ones to delete first.
+    pub put: Vec<bool>,
     pub drop: Vec<(String, String)>,
-    /// The hash of each row's recording, where it could be read.
+    /// The hash of each utterance's recording, where it could be read.
     pub recordings: HashMap<usize, String>,
 }
 
@@ -76,111 +82,80 @@ impl fmt::Display for Changes {
     }
 }
 
-/// A stored row, with digests in place of its texts.
-struct Known {
-    position: usize,
-    text: u128,
-    fields: u128,
-    recording: Option<(String, Option<String>)>,
-    done: Vec<Variant>,
-    failed: Vec<Variant>,
-}
-
-/// The rows that a run has, by id and part. `None` for a new run.
-pub struct Stored(Option<HashMap<(String, String), Known>>);
-
-impl Stored {
-    pub async fn read(run: Option<(&Database, &Run)>, sweep: &Sweep) -> Result<Self> {
-        let Some((database, run)) = run else { return Ok(Self(None)) };
-        let indices = |names: Vec<[String; 2]>| {
-            names.iter().filter_map(|[voice, condition]| sweep.find(voice, condition)).collect()
-        };
-        let mut rows = HashMap::new();
-        let keep = |StoredUtterance { utterance, recording_sha256, done, failed }| {
-            let known = Known {
-                position: utterance.position,
-                text: sound_digest(&run.corpus.layout, &utterance),
-                fields: digest(&utterance.fields),
-                recording: utterance.recording.map(|path| (path, recording_sha256)),
-                done: indices(done),
-                failed: indices(failed),
-            };
-            rows.insert((utterance.id, utterance.part), known);
-        };
-        database.each_utterance(run, keep).await?;
-        Ok(Self(Some(rows)))
-    }
-}
-
 impl Plan {
-    /// Reads every recording, to hash it. Only the rows in `scope` get takes.
-    pub fn new(corpus: &Corpus, stored: Stored, sweep: &Sweep, scope: Scope) -> Self {
+    /// The plan of a new run. Reads every recording, to hash it. Only the rows in `scope` get takes.
+    pub fn new(corpus: &Corpus, sweep: &Sweep, scope: Scope) -> Self {
         let mut plan = Self::default();
-        let is_new = stored.0.is_none();
-        let mut stored = stored.0.unwrap_or_default();
-        for (row, utterance) in corpus.utterances().enumerate() {
-            let known =
-                plan.compare(corpus, row, &utterance, stored.remove(&(utterance.id.clone(), utterance.part.clone())));
-            let (done, failed) = known.map(|known| (known.done, known.failed)).unwrap_or_default();
-            plan.done += done.len() as u64;
-            let missing = sweep
-                .variants(&utterance)
-                .into_iter()
-                .filter(|variant| scope.holds(utterance.position) && !done.contains(variant));
-            plan.todo.extend(missing.map(|variant| Todo { row, variant, failed_before: failed.contains(&variant) }));
-        }
-        // Takes that share their speech are kept apart, or all but one worker would wait for it.
-        plan.todo.sort_by_key(|todo| (todo.row / ROWS_TOGETHER, todo.variant.condition));
-        plan.changes.removed = stored.len();
-        plan.drop.extend(stored.into_keys());
-        if is_new {
-            plan.changes = Changes::default();
+        for (row, utterance) in (0..).zip(corpus.utterances()) {
+            let sha256 = utterance.recording.as_ref().and_then(|path| files::sha256_of_file(&corpus.locate(path)).ok());
+            plan.recordings.extend(sha256.map(|sha256| (row as usize, sha256)));
+            plan.put.push(true);
+            if scope.holds(utterance.position) {
+                let keys = sweep.variants(&utterance).into_iter().map(|variant| Key { row, variant });
+                plan.todo.extend(keys.map(|key| Todo { key, failed_before: false }));
+            }
         }
         plan
     }
 
-    /// Notes how the row has changed, and returns what is stored of it if its takes still hold.
-    fn compare(&mut self, corpus: &Corpus, row: usize, now: &Utterance, known: Option<Known>) -> Option<Known> {
-        let mut sha256 = now.recording.as_ref().and_then(|path| files::sha256_of_file(&corpus.locate(path)).ok());
-        let before = known.as_ref().and_then(|known| known.recording.clone());
-        if let Some((_, hash)) =
-            before.as_ref().filter(|(path, _)| sha256.is_none() && Some(path) == now.recording.as_ref())
-        {
-            // A recording that has gone missing is no reason to discard its transcript.
-            sha256.clone_from(hash);
-        }
-        self.recordings.extend(sha256.clone().map(|sha256| (row, sha256)));
-
-        let Some(known) = known else {
-            self.changes.added += 1;
-            self.put.push(row);
-            return None;
+    /// Takes out what the run has stored. Its rows pass by one at a time, so memory does not grow with them.
+    pub async fn subtract(&mut self, database: &Database, run: &Run, corpus: &Corpus, sweep: &Sweep) -> Result<()> {
+        let (find, mut stored) = (corpus.finder(), vec![false; self.todo.len()]);
+        self.changes.added = self.put.len();
+        let visit = |known: StoredUtterance| {
+            let row = find(&known.utterance.id, &known.utterance.part);
+            self.changes.added -= usize::from(row.is_some());
+            self.changes.removed += usize::from(row.is_none());
+            let Some(row) = row.filter(|&row| self.compare(corpus, row, &known, &run.corpus.layout)) else {
+                return self.drop.push((known.utterance.id, known.utterance.part));
+            };
+            let key = |[voice, condition]: &[String; 2]| {
+                sweep.find(voice, condition).map(|variant| Key { row: row as u32, variant })
+            };
+            for key in known.done.iter().filter_map(key) {
+                self.done += 1;
+                self.find(key).into_iter().for_each(|index| stored[index] = true);
+            }
+            for key in known.failed.iter().filter_map(key) {
+                self.find(key).into_iter().for_each(|index| self.todo[index].failed_before = true);
+            }
         };
-        let same_sound = before.as_ref().map(|(_, hash)| hash) == now.recording.as_ref().map(|_| &sha256);
+        database.each_utterance(run, visit).await?;
+        let mut stored = stored.into_iter();
+        self.todo.retain(|_| stored.next() == Some(false));
+        Ok(())
+    }
+
+    /// A take's index in [`todo`](Self::todo).
+    pub fn find(&self, key: Key) -> Option<usize> {
+        self.todo.binary_search_by_key(&key, |todo| todo.key).ok()
+    }
+
+    /// The takes from this index on, in groups that share their speech.
+    pub fn tasks_from(&self, index: usize) -> impl Iterator<Item = &[Todo]> {
+        self.todo[index..].chunk_by(|a, b| a.key.task() == b.key.task())
+    }
+
+    /// Notes how the row has changed, and returns whether its stored takes still hold.
+    fn compare(&mut self, corpus: &Corpus, row: usize, known: &StoredUtterance, layout: &Layout) -> bool {
+        let (now, before) = (corpus.utterance(row), &known.utterance);
+        if let Some(sha256) = known.recording_sha256.as_ref().filter(|_| now.recording == before.recording) {
+            // A recording that has gone missing is no reason to discard its transcript.
+            self.recordings.entry(row).or_insert_with(|| sha256.clone());
+        }
+        let same_sound = before.recording.is_some() == now.recording.is_some()
+            && known.recording_sha256.as_ref() == self.recordings.get(&row);
         // Mending a recording that failed is a retry, not a change.
-        let mended = before.is_some() && now.recording.is_some() && known.done.is_empty();
-        let holds = known.text == sound_digest(&corpus.layout, now)
+        let mended = before.recording.is_some() && now.recording.is_some() && known.done.is_empty();
+        let words = |layout: &Layout, utterance: &Utterance| (utterance.text.clone(), layout.to_say(utterance));
+        let holds = words(layout, before) == words(&corpus.layout, &now)
             && (same_sound || mended)
             && (now.fault.is_none() || known.done.is_empty());
-        let changed = !holds || known.fields != digest(&now.fields);
-        let moved = known.position != now.position;
+        let changed = !holds || before.fields != now.fields;
+        let moved = before.position != now.position;
         self.changes.changed += usize::from(changed);
         self.changes.moved |= moved;
-        if changed || moved || !same_sound {
-            self.put.push(row);
-        }
-        if !holds {
-            self.drop.push((now.id.clone(), now.part.clone()));
-        }
-        holds.then_some(known)
+        self.put[row] = changed || moved || !same_sound;
+        holds
     }
-}
-
-/// Of all in a row that decides its takes, a recording aside.
-fn sound_digest(layout: &Layout, utterance: &Utterance) -> u128 {
-    digest(&format!("{}\0{}", utterance.text, layout.to_say(utterance)))
-}
-
-fn digest(text: &str) -> u128 {
-    u128::from_le_bytes(Sha256::digest(text).as_chunks().0[0])
 }

@@ -1,41 +1,43 @@
-//! The worker pool.
+//! The threads that work on tasks.
 //!
 //! ```text
-//! plan ─▶ speakers ─▶ listeners ─▶ the one writer
-//!             └──── failures ─────────▶┘
+//! tasks ─▶ speakers ─▶ listeners ─▶ finished takes
+//!              └──── failures ─────────▶┘
 //! ```
 //! Each stage has `jobs` threads, and both draw on `jobs` cores. So the cores stay busy whichever
 //! stage is the slower, and a recogniser on a GPU leaves them all to the speakers.
 
+use std::num::NonZero;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use async_channel::{Receiver, Sender};
 use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use super::plan::Todo;
 use super::stages::{Attempt, Sound, Stages};
-use super::{Progress, Status};
-use crate::corpus::Utterance;
+use super::task::{Key, Source, Task};
+use crate::audio::Keeper;
 use crate::error::{Error, Result};
-use crate::store::{Database, Record, Run, Take};
+use crate::store::Take;
 
-/// This many new failures in a row stop a run. Rows that failed before do not count, so that the
-/// same command again always gets further.
-const LONGEST_STREAK: usize = 25;
-
-/// The most records that wait for the writer, and so the most that one transaction saves.
+/// The most takes that wait to be collected, and so about the most that one transaction saves.
 const BACKLOG: usize = 256;
 
-type Spoken = (Todo, Utterance, Sound);
-type Finished = (Todo, Utterance, Attempt<Take>);
+/// A task, and where its audio is found and kept.
+pub struct Order {
+    pub task: Task,
+    pub source: Attempt<Source>,
+    pub keeper: Arc<dyn Keeper>,
+}
+
+type Spoken = (Key, String, Sound);
+pub type Finished = (Key, Attempt<Take>);
 
 struct Shared {
     stages: Arc<Stages>,
     backend: String,
-    next: AtomicUsize,
+    next: Box<dyn Fn() -> Option<Order> + Send + Sync>,
     /// Closed to stop the pool: work in hand is finished, and no more is begun.
     cores: Semaphore,
     /// For each voice that runs elsewhere, its own limit in place of the cores.
@@ -46,109 +48,54 @@ struct Shared {
 pub struct Pool {
     shared: Arc<Shared>,
     finished: Receiver<Finished>,
+    /// How many tasks keep every thread busy.
+    pub threads: usize,
 }
 
 impl Pool {
-    pub fn start(stages: Arc<Stages>, backend: String, jobs: usize) -> Result<Self> {
+    /// Works until `next`, which may block, has no more.
+    pub fn start(
+        stages: Arc<Stages>,
+        backend: String,
+        jobs: usize,
+        next: impl Fn() -> Option<Order> + Send + Sync + 'static,
+    ) -> Result<Self> {
         let elsewhere: Vec<_> =
             stages.voices.iter().map(|voice| voice.tts.concurrency().map(|calls| calls.max(1))).collect();
         let lines = elsewhere.iter().map(|calls| calls.map(Semaphore::new)).collect();
-        let shared = Shared {
-            stages,
-            backend,
-            lines,
-            next: AtomicUsize::new(0),
-            cores: Semaphore::new(jobs),
-            runtime: Handle::current(),
-        };
+        let speakers = jobs + elsewhere.iter().flatten().sum::<usize>();
+        let (next, cores, runtime) = (Box::new(next), Semaphore::new(jobs), Handle::current());
+        let shared = Arc::new(Shared { stages, backend, next, cores, lines, runtime });
         let (to_listeners, spoken) = async_channel::bounded(jobs);
-        let (to_writer, finished) = async_channel::bounded(BACKLOG);
-        let pool = Self { shared: Arc::new(shared), finished };
-        for _ in 0..jobs + elsewhere.iter().flatten().sum::<usize>() {
-            let (shared, to_listeners, failures) = (Arc::clone(&pool.shared), to_listeners.clone(), to_writer.clone());
+        let (to_finished, finished) = async_channel::bounded(BACKLOG);
+        let pool = Self { shared, finished, threads: speakers + jobs };
+        for _ in 0..speakers {
+            let (shared, to_listeners, failures) =
+                (Arc::clone(&pool.shared), to_listeners.clone(), to_finished.clone());
             spawn("speaker", move || shared.speak(&to_listeners, &failures))?;
         }
         for _ in 0..jobs {
-            let (shared, spoken, to_writer) = (Arc::clone(&pool.shared), spoken.clone(), to_writer.clone());
-            spawn("listener", move || shared.listen(&spoken, &to_writer))?;
+            let (shared, spoken, to_finished) = (Arc::clone(&pool.shared), spoken.clone(), to_finished.clone());
+            spawn("listener", move || shared.listen(&spoken, &to_finished))?;
         }
         Ok(pool)
     }
 
-    /// Saves what the workers make until they end, or until `stop` and then their work in hand.
-    pub async fn write(
-        self,
-        (database, run): (&Database, &Run),
-        mut progress: Progress,
-        report: &mut (dyn FnMut(&Progress) + Send),
-        stop: impl Future<Output = ()>,
-    ) -> Status {
-        let mut stop = std::pin::pin!(stop);
-        let (mut status, mut streak) = (Status::Finished, 0);
-        report(&progress);
-        loop {
-            let first = tokio::select! {
-                biased;
-                () = &mut stop, if status == Status::Finished => {
-                    self.halt(&mut status, Status::Interrupted);
-                    continue;
-                }
-                first = self.finished.recv() => first,
-            };
-            let Ok(first) = first else { break };
-            let waiting = std::iter::from_fn(|| self.finished.try_recv().ok()).take(BACKLOG);
-            let mut records = Vec::new();
-            for (todo, utterance, attempt) in std::iter::once(first).chain(waiting) {
-                let outcome = match attempt {
-                    Ok(outcome) => outcome,
-                    Err(fatal) => {
-                        self.halt(&mut status, Status::Stopped(fatal.to_string()));
-                        continue;
-                    }
-                };
-                progress.done += 1;
-                match &outcome {
-                    Ok(take) => {
-                        progress.score += take.score;
-                        streak = 0;
-                    }
-                    Err(failure) => {
-                        tracing::warn!("row {:?} failed: {}", utterance.id, failure.reason);
-                        progress.failed += 1;
-                        streak += usize::from(!todo.failed_before);
-                        if streak == LONGEST_STREAK {
-                            let reason = format!("{streak} takes in a row failed; the last: {}", failure.reason);
-                            self.halt(&mut status, Status::Stopped(reason));
-                        }
-                    }
-                }
-                let (voice, condition) = self.shared.stages.sweep.names(todo.variant);
-                records.push(Record { id: utterance.id, part: utterance.part, voice, condition, outcome });
-            }
-            if let Err(error) = database.save(run, &records).await {
-                return Status::Stopped(error.to_string());
-            }
-            report(&progress);
-        }
-        match status {
-            _ if progress.done == progress.total => Status::Finished,
-            Status::Finished => Status::Stopped("a worker thread ended early".into()),
-            halted => halted,
-        }
+    /// Waits for a take, and returns it with all others that are ready. `None` once every thread has ended.
+    pub async fn collect(&self) -> Option<Vec<Finished>> {
+        let first = self.finished.recv().await.ok()?;
+        let ready = std::iter::from_fn(|| self.finished.try_recv().ok()).take(BACKLOG);
+        Some(std::iter::once(first).chain(ready).collect())
     }
 
-    /// Stops the pool. The first reason given is the one that is kept.
-    fn halt(&self, status: &mut Status, reason: Status) {
+    pub fn stop(&self) {
         self.shared.cores.close();
-        if *status == Status::Finished {
-            *status = reason;
-        }
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
-        self.shared.cores.close();
+        self.stop();
     }
 }
 
@@ -156,32 +103,49 @@ impl Shared {
     /// Waits for a core, or for a free line to `voice` if that runs elsewhere.
     fn turn(&self, voice: Option<u16>) -> Result<SemaphorePermit<'_>> {
         let line = voice.and_then(|voice| self.lines[usize::from(voice)].as_ref());
-        let permit =
-            self.runtime.block_on(line.unwrap_or(&self.cores).acquire()).ok().filter(|_| !self.cores.is_closed());
+        let permit = self.runtime.block_on(line.unwrap_or(&self.cores).acquire()).ok().filter(|_| self.is_going());
         permit.ok_or_else(|| Error::Conflict("the run is stopping".into()))
     }
 
-    /// Ends, with `None`, as soon as the pool is stopped or the next stage is gone.
-    fn speak(&self, to_listeners: &Sender<Spoken>, to_writer: &Sender<Finished>) -> Option<()> {
-        while !self.cores.is_closed() {
-            let todo = *self.stages.plan.todo.get(self.next.fetch_add(1, Ordering::Relaxed))?;
-            let utterance = self.stages.corpus.utterance(todo.row);
-            match self.stages.sound(todo, &utterance, || self.turn(todo.variant.voice)) {
-                Ok(Ok(sound)) => to_listeners.send_blocking((todo, utterance, sound)).ok()?,
-                Ok(Err(failure)) => to_writer.send_blocking((todo, utterance, Ok(Err(failure)))).ok()?,
-                Err(fatal) => to_writer.send_blocking((todo, utterance, Err(fatal))).ok()?,
-            }
-        }
-        None
+    fn is_going(&self) -> bool {
+        !self.cores.is_closed()
     }
 
-    fn listen(&self, spoken: &Receiver<Spoken>, to_writer: &Sender<Finished>) -> Option<()> {
+    /// Ends, with `None`, as soon as the pool is stopped or the next stage is gone.
+    fn speak(&self, to_listeners: &Sender<Spoken>, to_finished: &Sender<Finished>) -> Option<()> {
         loop {
-            let (todo, utterance, sound) = spoken.recv_blocking().ok().filter(|_| !self.cores.is_closed())?;
+            let Order { task, source, keeper } = (self.next)().filter(|_| self.is_going())?;
+            let (_, voice) = task.id;
+            let speech = match source {
+                Ok(Ok(source)) => self.stages.speak(source, voice, &*keeper, || self.turn(voice)),
+                Ok(Err(failure)) => Ok(Err(failure)),
+                Err(fatal) => Err(fatal),
+            };
+            let speech = match speech {
+                Ok(speech) => speech,
+                Err(fatal) => return to_finished.send_blocking((task.keys().next()?, Err(fatal))).ok(),
+            };
+            for (key, &(_, seed)) in task.keys().zip(&task.takes) {
+                let sound = match &speech {
+                    Ok(speech) => self.stages.condition(speech, key.variant, seed, &*keeper),
+                    Err(failure) => Ok(Err(failure.clone())),
+                };
+                match sound {
+                    Ok(Ok(sound)) => to_listeners.send_blocking((key, task.text.clone(), sound)).ok()?,
+                    Ok(Err(failure)) => to_finished.send_blocking((key, Ok(Err(failure)))).ok()?,
+                    Err(fatal) => return to_finished.send_blocking((key, Err(fatal))).ok(),
+                }
+            }
+        }
+    }
+
+    fn listen(&self, spoken: &Receiver<Spoken>, to_finished: &Sender<Finished>) -> Option<()> {
+        loop {
+            let (key, text, sound) = spoken.recv_blocking().ok().filter(|_| self.is_going())?;
             let core = if self.backend == "cpu" { Some(self.turn(None).ok()?) } else { None };
-            let attempt = self.stages.hear(&utterance, sound, &self.backend);
+            let attempt = self.stages.hear(&text, sound, &self.backend);
             drop(core);
-            to_writer.send_blocking((todo, utterance, attempt)).ok()?;
+            to_finished.send_blocking((key, attempt)).ok()?;
         }
     }
 }
@@ -189,4 +153,17 @@ impl Shared {
 fn spawn(name: &str, work: impl FnOnce() -> Option<()> + Send + 'static) -> Result<()> {
     let spawned = thread::Builder::new().name(name.into()).spawn(work);
     spawned.map(drop).map_err(|cause| Error::Engine(format!("cannot start a worker thread: {cause}; try fewer --jobs")))
+}
+
+/// The number of cores to keep busy: as many as were asked for, or all that memory allows.
+pub fn jobs(asked: Option<usize>) -> usize {
+    /// A little more than one more job costs with the built-in models.
+    const KIB_EACH: usize = 800 * 1024;
+    let by_memory = || {
+        let info = std::fs::read_to_string("/proc/meminfo").ok()?;
+        let available = info.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
+        Some(available.split_whitespace().next()?.parse::<usize>().ok()? / KIB_EACH)
+    };
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    asked.unwrap_or_else(|| cores.min(by_memory().unwrap_or(cores))).max(1)
 }

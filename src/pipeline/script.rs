@@ -1,40 +1,45 @@
 //! What a voice is asked to say for one utterance, and the recipes that the audio is looked up by.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::audio::{self, Clip, Shelf};
+use crate::audio::{self, Clip, Keeper};
 use crate::error::Result;
 use crate::files;
-use crate::tts::Spoken;
+use crate::tts::{Doubts, Spoken};
 
 /// Raise this when a form would be cut elsewhere, or its clauses joined otherwise.
 pub const CLAUSES_VERSION: u32 = 1;
 
+#[derive(Serialize, Deserialize)]
 pub struct Script {
-    pub spoken: Spoken,
     /// Each form to speak, with its recipe: the whole, or its clauses.
     pub pieces: Vec<(String, String)>,
-    in_clauses: bool,
+    pub in_clauses: bool,
+    pub doubts: Doubts,
+    #[serde(skip)]
+    pub caveat: Option<String>,
 }
 
 impl Script {
-    pub fn new(spoken: Spoken, voice: &Value, in_clauses: bool) -> Self {
+    pub fn new(spoken: &Spoken, voice: &Value, in_clauses: bool) -> Self {
         let piece = |form: &str| {
             let mut recipe = json!({ "form": form, "voice": voice, "resampler": audio::VERSION });
             recipe.sort_all_objects();
             (form.to_owned(), files::sha256(recipe.to_string()))
         };
         let forms = if in_clauses { clauses(&spoken.form) } else { vec![&*spoken.form] };
-        Self { pieces: forms.into_iter().map(piece).collect(), spoken, in_clauses }
+        let pieces = forms.into_iter().map(piece).collect();
+        Self { pieces, in_clauses, doubts: spoken.doubts(), caveat: spoken.caveat() }
     }
 
-    pub fn is_on(&self, shelf: &Shelf) -> bool {
-        self.pieces.iter().all(|(_, recipe)| shelf.find(recipe).is_some())
+    pub fn recipes(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().map(|(_, recipe)| &**recipe)
     }
 
-    /// The whole utterance, and the hashes of its stored pieces. `speak` is called for each that the shelf lacks.
-    pub fn clip(&self, shelf: &Shelf, speak: impl Fn(&str) -> Result<Clip>) -> Result<(Clip, Vec<String>)> {
-        let piece = |(form, recipe): &(String, String)| shelf.find_or_make(recipe, || speak(form));
+    /// The whole utterance, and the hashes of its stored pieces. `speak` is called for each that `keeper` lacks.
+    pub fn clip(&self, keeper: &dyn Keeper, speak: impl Fn(&str) -> Result<Clip>) -> Result<(Clip, Vec<String>)> {
+        let piece = |(form, recipe): &(String, String)| keeper.find_or_make(recipe, &|| speak(form));
         let (mut clips, stored): (Vec<_>, Vec<_>) = self.pieces.iter().map(piece).collect::<Result<_>>()?;
         Ok((if self.in_clauses { Clip::join(&clips) } else { clips.remove(0) }, stored.into_iter().flatten().collect()))
     }

@@ -4,27 +4,34 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use super::acoustics::Acoustics;
 use super::script::CLAUSES_VERSION;
+use super::stages::Stages;
 use super::sweep::Sweep;
-use crate::asr::Asr;
 use crate::audio;
 use crate::error::{Error, Result};
 use crate::mandarin::Reader;
 use crate::score::Norm;
 use crate::store::Run;
-use crate::tts::Voice;
 
-pub fn of(
-    voices: &[Voice],
-    asr: &dyn Asr,
-    reader: &Reader,
-    reuse_clauses: bool,
-    sweep: &Sweep,
-    acoustics: &Acoustics,
-) -> Result<Value> {
+pub fn of(stages: &Stages, reader: &Reader, reuse_clauses: bool, sweep: &Sweep) -> Result<Value> {
+    let mut settings = json!({
+        "preset": null,
+        "seed": sweep.seed,
+        "conditions": sweep.conditions,
+        "acoustics": null,
+        "draw_one": sweep.draw_one,
+        "voices": null,
+        "accent": reader.accent,
+        "lexicon_sha256": reader.lexicon.sha256(),
+    });
+    set_stages(&mut settings, stages, reuse_clauses)?;
+    Ok(settings)
+}
+
+/// Sets those that the machine which makes a take decides.
+pub fn set_stages(settings: &mut Value, stages: &Stages, reuse_clauses: bool) -> Result<()> {
     let mut by_name = Map::new();
-    for voice in voices {
+    for voice in &stages.voices {
         if voice.name.is_empty() || by_name.insert(voice.name.clone(), voice.tts.settings()?).is_some() {
             return Err(Error::Input(format!("each voice needs a name of its own, and {:?} is not one", voice.name)));
         }
@@ -32,26 +39,19 @@ pub fn of(
     if by_name.is_empty() {
         return Err(Error::Input("a run needs at least one voice".into()));
     }
-    let mut settings = json!({ "preset": null,
-        "seed": sweep.seed,
-        "conditions": sweep.conditions,
-        "acoustics": acoustics.settings()?,
-        "draw_one": sweep.draw_one,
-        "voices": by_name,
-        "accent": reader.accent,
-        "lexicon_sha256": reader.lexicon.sha256(),
-        "clauses_version": reuse_clauses.then_some(CLAUSES_VERSION),
-        "resampler_version": audio::VERSION,
-        "asr": asr.settings()?,
-        "norm": Norm::Standard.to_string(),
-    });
-    settings["preset"] = match (reuse_clauses, is_trimmed(&settings)) {
+    settings["acoustics"] = stages.acoustics.settings()?;
+    settings["voices"] = by_name.into();
+    settings["clauses_version"] = reuse_clauses.then_some(CLAUSES_VERSION).into();
+    settings["resampler_version"] = audio::VERSION.into();
+    settings["asr"] = stages.asr.settings()?;
+    settings["norm"] = Norm::Standard.to_string().into();
+    settings["preset"] = match (reuse_clauses, is_trimmed(settings)) {
         (false, false) => "reference",
         (true, true) => "fast",
         _ => "custom",
     }
     .into();
-    Ok(settings)
+    Ok(())
 }
 
 pub fn reuses_clauses(settings: &Value) -> bool {
@@ -77,21 +77,25 @@ pub fn require_same(run: &Run, settings: &Value) -> Result<()> {
 
 /// One line for each setting that differs.
 pub fn differences(stored: &Value, asked: &Value) -> Vec<String> {
-    let mut found = Vec::new();
-    compare("", stored, asked, &mut found);
-    found
+    describe_differences(stored, asked, |stored, asked| match (stored, asked) {
+        (Value::Null, Value::Object(_)) => "not in the run".into(),
+        (Value::Object(_), Value::Null) => "in the run, but not asked for now".into(),
+        _ => format!("was {stored}, now {asked}"),
+    })
 }
 
-fn compare(path: &str, stored: &Value, asked: &Value, found: &mut Vec<String>) {
-    match (stored, asked) {
-        _ if stored == asked => {}
-        (Value::Object(a), Value::Object(b)) => {
-            for key in a.keys().chain(b.keys()).collect::<BTreeSet<_>>() {
-                compare(format!("{path}.{key}").trim_start_matches('.'), &stored[key], &asked[key], found);
+/// For each setting that differs, its path and what `describe` says of its two values.
+pub fn describe_differences(a: &Value, b: &Value, describe: fn(&Value, &Value) -> String) -> Vec<String> {
+    let (mut found, mut left) = (Vec::new(), vec![(String::new(), a, b)]);
+    while let Some((path, a, b)) = left.pop() {
+        match (a, b) {
+            _ if a == b => {}
+            (Value::Object(one), Value::Object(other)) => {
+                let keys: BTreeSet<_> = one.keys().chain(other.keys()).collect();
+                left.extend(keys.into_iter().rev().map(|key| (format!("{path}.{key}"), &a[key], &b[key])));
             }
+            _ => found.push(format!("{}: {}", path.trim_start_matches('.'), describe(a, b))),
         }
-        (Value::Null, Value::Object(_)) => found.push(format!("{path}: not in the run")),
-        (Value::Object(_), Value::Null) => found.push(format!("{path}: in the run, but not asked for now")),
-        _ => found.push(format!("{path}: was {stored}, now {asked}")),
     }
+    found
 }

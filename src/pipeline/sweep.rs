@@ -1,12 +1,13 @@
 //! Which voices and conditions each utterance gets, and the seed of each take.
 
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::corpus::Utterance;
 use crate::random::Random;
 
 /// One of an utterance's takes, by indices into a [`Sweep`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Variant {
     /// `None` for a recording.
     pub voice: Option<u16>,

@@ -22,12 +22,12 @@ const LOOP_CHARS: usize = 8;
 const LONGEST_PHRASE: usize = 60;
 
 /// Takes both texts as `standard` normalises them.
-pub fn of(said: &[Unit], heard: &[Unit]) -> Vec<&'static str> {
+pub fn of(said: &[Unit], heard: &[Unit]) -> Vec<String> {
     let (reference, transcript) = (Unit::join(said), Unit::join(heard));
     let looping = heard.len() > said.len() && longest_loop(heard) >= LOOP_CHARS.max(2 * longest_loop(said));
     let credit = CREDITS.iter().any(|credit| transcript.contains(credit) && !reference.contains(credit));
     let flags = [("empty", heard.is_empty()), ("looping", looping), ("subtitle_credit", credit)];
-    flags.into_iter().filter_map(|(name, raised)| raised.then_some(name)).collect()
+    flags.into_iter().filter(|(_, raised)| *raised).map(|(name, _)| name.into()).collect()
 }
 
 /// Whether a transcript is empty or loops, judged without its reference.

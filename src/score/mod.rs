@@ -44,7 +44,7 @@ impl Score {
     }
 
     /// The score that is stored, with the transcript's flags.
-    pub(crate) fn with_flags(reference: &str, transcript: &str) -> Result<(Self, Vec<&'static str>)> {
+    pub(crate) fn with_flags(reference: &str, transcript: &str) -> Result<(Self, Vec<String>)> {
         let (reference, transcript) = Norm::Standard.apply_to_both(reference, transcript)?;
         Ok((Self::between(&reference, &transcript), flags::of(&reference, &transcript)))
     }

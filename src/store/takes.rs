@@ -1,5 +1,6 @@
 //! Saving what the workers made.
 
+use serde::{Deserialize, Serialize};
 use sqlx::SqliteConnection;
 
 use super::{Database, Run, Within};
@@ -15,14 +16,25 @@ pub struct Record {
     pub outcome: Result<Take, Failure>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Take {
     pub asr_text: String,
+    #[serde(with = "Counts")]
     pub score: Score,
-    pub flags: Vec<&'static str>,
+    pub flags: Vec<String>,
     /// `None` for a pair that was made elsewhere.
     pub heard: Option<Heard>,
 }
 
+/// Keeps serde out of the public type.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Score")]
+struct Counts {
+    errors: u64,
+    ref_chars: u64,
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Heard {
     /// `None` where audio is not kept.
     pub audio_sha256: Option<String>,
@@ -34,9 +46,9 @@ pub struct Heard {
     pub draws: Option<serde_json::Value>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Failure {
-    /// `read`, `score`, `speak`, `condition` or `transcribe`.
+    /// `read`, `score`, `speak`, `condition`, `transcribe` or `queue`.
     pub stage: String,
     pub reason: String,
 }

@@ -102,17 +102,31 @@ impl Spoken {
             .reduce(|first, second| format!("{first}, and {second}"))
     }
 
-    /// For a take whose audio lasts `seconds`.
-    pub(crate) fn flags(&self, seconds: f64) -> Vec<&'static str> {
-        /// Twice the pace of ordinary speech.
-        const MOST_SYLLABLES_A_SECOND: f64 = 9.0;
+    pub(crate) fn doubts(&self) -> Doubts {
         let flags = [
-            ("short_audio", self.entrusted as f64 > seconds * MOST_SYLLABLES_A_SECOND),
             ("unspoken", !self.unspoken.is_empty()),
             ("spelled_out", !self.spelled_out.is_empty()),
             ("guessed", !self.guessed.is_empty()),
             ("pinyin_ignored", self.pinyin_ignored),
         ];
-        flags.into_iter().filter_map(|(name, raised)| raised.then_some(name)).collect()
+        let raised = flags.into_iter().filter(|(_, raised)| *raised).map(|(name, _)| name.into()).collect();
+        Doubts { raised, entrusted: self.entrusted }
+    }
+}
+
+/// What a take's flags need to know of its [`Spoken`].
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(crate) struct Doubts {
+    raised: Vec<String>,
+    entrusted: usize,
+}
+
+impl Doubts {
+    /// For a take whose speech lasts `seconds`.
+    pub fn flags(&self, seconds: f64) -> Vec<String> {
+        /// Twice the pace of ordinary speech.
+        const MOST_SYLLABLES_A_SECOND: f64 = 9.0;
+        let short = self.entrusted as f64 > seconds * MOST_SYLLABLES_A_SECOND;
+        short.then(|| "short_audio".into()).into_iter().chain(self.raised.iter().cloned()).collect()
     }
 }

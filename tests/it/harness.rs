@@ -1,13 +1,15 @@
 //! Drives the real binary in a folder of its own.
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStderr, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use mishear::{Corpus, Database, Job, Outcome};
 use serde_json::Value;
 
+use crate::background::Running;
 use crate::stand_ins::Engines;
 
 pub struct Folder {
@@ -96,8 +98,23 @@ impl Folder {
     }
 
     pub fn start(&self, line: &str) -> Running {
-        let mut child = self.command(line).spawn().unwrap();
-        Running { stderr: BufReader::new(child.stderr.take().unwrap()), child }
+        Running::new(self.command(line))
+    }
+
+    /// The names of the clips and the recipes beside a database.
+    pub fn audio(&self, db: &str) -> BTreeSet<String> {
+        let (mut names, mut folders) = (BTreeSet::new(), vec![self.path(&format!("{db}.audio"))]);
+        while let Some(folder) = folders.pop() {
+            for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+                match path.file_name().unwrap().to_str().unwrap() {
+                    // A killed process may leave a draft.
+                    name if name == "locks" || name.starts_with('.') => {}
+                    _ if path.is_dir() => folders.push(path),
+                    name => drop(names.insert(name.into())),
+                }
+            }
+        }
+        names
     }
 
     /// Runs a job through the library on this folder's `mishear.db`.
@@ -163,25 +180,6 @@ impl Output {
 
     pub fn json_lines(&self) -> Vec<Value> {
         json_lines(&self.stdout)
-    }
-}
-
-pub struct Running {
-    child: Child,
-    stderr: BufReader<ChildStderr>,
-}
-
-impl Running {
-    /// Waits for a line of stderr that holds `text`, sends the signal, and waits for the end.
-    pub fn signal_after(mut self, text: &str, signal: &str) -> Output {
-        let mut stderr = String::new();
-        while !stderr.contains(text) {
-            assert_ne!(self.stderr.read_line(&mut stderr).unwrap(), 0, "it ended without {text:?}:\n{stderr}");
-        }
-        let kill = format!("kill -{signal} {}", self.child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-        self.stderr.read_to_string(&mut stderr).unwrap();
-        Output { code: self.child.wait().unwrap().code(), stdout: String::new(), stderr }
     }
 }
 

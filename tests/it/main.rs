@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod audit;
+mod background;
 mod commands;
 mod conditions;
 mod cor;
@@ -12,6 +13,9 @@ mod harness;
 mod job;
 mod migrations;
 mod mock;
+mod postgres;
+mod queue;
+mod queue_faults;
 mod reading;
 mod real_models;
 mod reference_data;

@@ -34,7 +34,10 @@ impl Mock {
                     .map(|header| (header.field.to_string().to_lowercase(), header.value.to_string()))
                     .collect();
                 let mut body = Vec::new();
-                request.as_reader().read_to_end(&mut body).unwrap();
+                // Some tests kill the client.
+                if request.as_reader().read_to_end(&mut body).is_err() {
+                    continue;
+                }
                 let asked = Asked { path: request.url().into(), headers, body: String::from_utf8_lossy(&body).into() };
                 log.lock().unwrap().push(asked.clone());
                 let header = |name: &str, value: &str| Header::from_bytes(name, value).unwrap();
@@ -43,7 +46,7 @@ impl Mock {
                     (status, body) => {
                         let reply =
                             Response::from_data(body).with_status_code(status).with_header(header("retry-after", "0"));
-                        request.respond(reply.with_header(header("content-type", "audio/wav"))).unwrap();
+                        let _ = request.respond(reply.with_header(header("content-type", "audio/wav")));
                     }
                 }
             }

@@ -1,6 +1,7 @@
 //! Text through Kokoro and Whisper into SQLite, by way of the binary. The first run downloads them.
 
 use crate::harness::{Folder, wav_samples};
+use crate::postgres::Postgres;
 
 #[test]
 fn text_is_spoken_heard_scored_and_stored() {
@@ -25,16 +26,31 @@ fn text_is_spoken_heard_scored_and_stored() {
 }
 
 #[test]
-fn neither_a_kill_nor_the_number_of_jobs_changes_a_byte() {
+fn no_kill_number_of_jobs_shard_or_queue_changes_a_byte() {
     let folder = Folder::with_models();
     folder.write("a.txt", "前面是酒吧1\n左邊是飲料店4\n後面是音樂廳\n右邊是K7出口\n");
     folder.ok("run a.txt --jobs 2 --db whole.db");
     let whole = folder.ok("export --db whole.db").stdout;
 
-    assert_eq!(folder.start("run a.txt --jobs 1").signal_after("1/4", "KILL").code, None);
+    assert_eq!(folder.start("run a.txt --jobs 1").after("1/4").signal("KILL").code, None);
     assert!((1..4).contains(&folder.sql("SELECT id FROM pairs").len()));
     folder.ok("run a.txt --jobs 1");
     assert_eq!(folder.ok("export").stdout, whole);
+
+    folder.ok("run a.txt --shard 0/2 --db 0.db");
+    folder.ok("run a.txt --shard 1/2 --db 1.db");
+    folder.ok("merge 0.db 1.db --db merged.db");
+
+    let server = Postgres::start();
+    let workers = [(); 2].map(|()| folder.start(&format!("worker --jobs 1 --queue {}", server.url)).after("waiting"));
+    folder.ok(&format!("run a.txt --db queued.db --queue {}", server.url));
+    drop(workers);
+    for db in ["merged.db", "queued.db"] {
+        assert_eq!(
+            (&folder.ok(&format!("export --db {db}")).stdout, folder.audio(db)),
+            (&whole, folder.audio("whole.db"))
+        );
+    }
 
     folder.without_models().ok("run a.txt").says("4 done");
 }
@@ -44,7 +60,7 @@ fn each_signal_stops_a_run_cleanly() {
     let folder = Folder::with_models();
     folder.write("a.txt", (1..30).map(|n| format!("{n}號\n")).collect::<String>());
     for (round, signal) in (1..).zip(["INT", "TERM", "HUP"]) {
-        folder.start("run a.txt --jobs 1").signal_after(" left", signal).exits(130).says("the same command resumes");
+        folder.start("run a.txt --jobs 1").after(" left").signal(signal).exits(130).says("the same command resumes");
         assert!(folder.sql("SELECT id FROM pairs").len() >= round);
     }
     folder.ok("audit").prints(", 0 failed").prints("UNFINISHED");

@@ -1,7 +1,6 @@
 //! Shards and their merging, runs that keep no audio, and removing a run.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use mishear::{Corpus, Database, Job};
 
@@ -19,17 +18,6 @@ fn shard(folder: &Folder, db: &str, engines: &Engines, configure: impl FnOnce(Jo
     });
 }
 
-/// The names of the clips and the recipes.
-fn audio(folder: &Path) -> BTreeSet<String> {
-    let paths =
-        std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with("locks"));
-    paths
-        .flat_map(|path| {
-            if path.is_dir() { audio(&path) } else { [path.file_name().unwrap().to_str().unwrap().into()].into() }
-        })
-        .collect()
-}
-
 #[test]
 fn merged_shards_equal_a_plain_run_and_what_is_missing_is_named() {
     let (folder, engines) = (Folder::new(), Engines::default());
@@ -44,7 +32,7 @@ fn merged_shards_equal_a_plain_run_and_what_is_missing_is_named() {
     for line in ["merge 2.db 1.db", "merge 0.db 1.db 1.db 2.db mishear.db"] {
         folder.ok(line).says("5 done, 0 failed, 0 missing");
         assert_eq!(folder.ok("export").stdout, folder.ok("export --db plain.db").stdout);
-        assert_eq!(audio(&folder.path("mishear.db.audio")), audio(&folder.path("plain.db.audio")));
+        assert_eq!(folder.audio("mishear.db"), folder.audio("plain.db"));
     }
     assert!(folder.sql("SELECT id FROM failed").is_empty());
 }
@@ -83,7 +71,7 @@ fn a_run_that_keeps_no_audio_gives_the_same_export_and_still_shares_its_speech()
     shard(&folder, "kept.db", &engines, |job| job);
     let spoken = engines.take_spoken();
     shard(&folder, "mishear.db", &engines, |job| job.keep_audio(false));
-    assert_eq!((engines.take_spoken(), audio(&folder.path("mishear.db.audio"))), (spoken, BTreeSet::new()));
+    assert_eq!((engines.take_spoken(), folder.audio("mishear.db")), (spoken, BTreeSet::new()));
     assert_eq!(folder.ok("export").stdout, folder.ok("export --db kept.db").stdout);
     folder.run("export --format kaldi --out k").exits(2).says("--keep-audio");
 }
@@ -93,12 +81,12 @@ fn removing_a_run_takes_the_audio_that_only_it_used() {
     let (folder, engines) = (Folder::new(), Engines::default());
     folder.write("a.csv", CORPUS);
     shard(&folder, "mishear.db", &engines, |job| job.name("first").limit(2));
-    let (export, clips) = (folder.ok("export --allow-partial").stdout, audio(&folder.path("mishear.db.audio")));
+    let (export, clips) = (folder.ok("export --allow-partial").stdout, folder.audio("mishear.db"));
     shard(&folder, "mishear.db", &engines, |job| job.name("second"));
     folder.ok("remove second --dry-run").says("5 takes and 6 audio files");
     folder.ok("remove second");
-    assert_eq!((folder.ok("export --allow-partial").stdout, audio(&folder.path("mishear.db.audio"))), (export, clips));
+    assert_eq!((folder.ok("export --allow-partial").stdout, folder.audio("mishear.db")), (export, clips));
     folder.run("remove second").exits(2).says("no run \"second\"");
     folder.ok("remove first");
-    assert!(audio(&folder.path("mishear.db.audio")).is_empty() && folder.sql("SELECT asr_text FROM takes").is_empty());
+    assert!(folder.audio("mishear.db").is_empty() && folder.sql("SELECT asr_text FROM takes").is_empty());
 }

@@ -9,6 +9,9 @@ use std::sync::{Arc, Mutex};
 use mishear::{Asr, Audio, Error, Job, Result, Tts, Voice};
 use serde_json::{Value, json};
 
+use crate::harness::Folder;
+use crate::mock::Mock;
+
 #[derive(Clone, Default)]
 pub struct Engines {
     pub loads: Arc<AtomicUsize>,
@@ -80,5 +83,39 @@ impl Asr for Engines {
         self.heard.fetch_add(1, Ordering::SeqCst);
         let bytes = samples.iter().filter(|&&sample| sample > 0.0).map(|sample| (sample * 32_768.0) as u8).collect();
         Ok(String::from_utf8(bytes).unwrap().replace('店', "電").replace("聽不見", ""))
+    }
+}
+
+/// Their like behind HTTP, for the binary. The voice refuses 拒絕, and takes 鑰匙 for a wrong key.
+pub struct Services {
+    /// The options that choose the recogniser, and those that choose the voice too.
+    pub asr: String,
+    pub options: String,
+}
+
+impl Services {
+    /// `listening` is called before each transcript is given.
+    pub fn start(folder: &Folder, listening: impl Fn() + Send + 'static) -> Self {
+        let voice = Mock::start(|_, asked| {
+            match serde_json::from_str::<Value>(&asked.body).unwrap_or_default()["input"].as_str() {
+                Some("鑰匙") => (401, Vec::new()),
+                Some("拒絕") | None => (400, Vec::new()),
+                // Raw samples, which must not pass for text.
+                Some(text) => (200, [b"\x80\x80<<", hex::encode(text).as_bytes(), b">>"].concat()),
+            }
+        });
+        let recogniser = Mock::start(move |_, asked| {
+            listening();
+            let said = || String::from_utf8(hex::decode(asked.body.split_once("<<")?.1.split_once(">>")?.0).ok()?).ok();
+            // Altered audio is heard as its hash, which is the request's boundary.
+            let text =
+                said().map_or_else(|| asked.headers["content-type"][30..38].into(), |text| text.replace('店', "電"));
+            (200, json!({ "text": text }).to_string().into())
+        });
+        let file =
+            format!("backend = 'openai'\nbase_url = '{}'\nmodel = 'm'\nvoice = 'v'\npcm_rate = 16000", voice.url);
+        folder.write("service.toml", file);
+        let asr = format!("--asr-url {} --model m", recogniser.url);
+        Self { options: format!("--voice service.toml {asr}"), asr }
     }
 }

@@ -43,7 +43,9 @@ impl Condition {
                 let noise = step.noise(sound.len(), sources, &mut random(), &mut drawn)?;
                 noise::add(&mut sound, &noise, noise::active_power(&speech) / 10_f64.powf(step.strength / 10.0))?;
             } else {
-                speech = step.alter(speech, sources, &mut random(), &mut drawn)?;
+                if self.steps[index..].iter().any(|later| later.adds_noise()) {
+                    speech = step.alter(speech, sources, &mut random(), &mut drawn)?;
+                }
                 sound = step.alter(sound, sources, &mut random(), &mut drawn)?;
             }
             draws.push(drawn);

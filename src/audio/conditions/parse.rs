@@ -145,6 +145,13 @@ impl Condition {
         Ok(Self { name: if names.is_empty() { CLEAN.into() } else { names.join("+") }, steps })
     }
 
+    /// Reverses [`spelt_out`](Self::spelt_out), and reads no file.
+    pub fn from_steps(name: &str, steps: &str) -> Result<Self> {
+        let steps = steps.split_terminator('+').map(Step::parse).collect::<Result<_, _>>();
+        let steps = steps.map_err(|cause| Error::Input(format!("cannot use the condition {name:?}: {cause}")))?;
+        Ok(Self { name: name.into(), steps })
+    }
+
     /// Its steps, with no scene's name standing for any.
     pub fn spelt_out(&self) -> String {
         self.steps.iter().map(Step::to_string).collect::<Vec<_>>().join("+")

@@ -10,7 +10,7 @@ use clap::builder::PossibleValuesParser;
 use super::Questions;
 use crate::Database;
 use crate::cli::options::Printing;
-use crate::cli::{Exit, signals};
+use crate::cli::{Exit, signals, terminal};
 use crate::cor::case::Side;
 use crate::cor::eval::{self, Chat, Prompt};
 use crate::service::Endpoint;
@@ -85,8 +85,7 @@ impl Args {
             }
         };
         if let Some(reason) = stopped {
-            tracing::error!("stopped early: {reason}\nOnce that is mended, the same command resumes");
-            return Ok(Exit::Stopped);
+            return Ok(terminal::stopped_early(&reason));
         }
         self.printing.print(|| results.to_json(), || Ok(results.to_report()))?;
         if results.failed > 0 {

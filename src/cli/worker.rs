@@ -1,0 +1,64 @@
+//! `mishear worker`
+
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::options::Recognising;
+use super::{Exit, signals, terminal};
+use crate::{Status, Voice, Worker};
+
+/// Speak and transcribe for the runs on a PostgreSQL queue. It needs no corpus and no database
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  mishear worker --queue postgres://mishear@db.example.org/mishear
+  mishear worker --queue postgres://mishear@db.example.org/mishear --voice azure.toml --idle-exit 60
+
+The password is read from PGPASSWORD or ~/.pgpass, if the URL has none.")]
+pub struct Args {
+    /// The queue that `run --queue` was given
+    #[arg(long, value_name = "URL")]
+    queue: String,
+    /// Voice files that runs may call for, beside the built-in voices
+    #[arg(long, value_name = "V,..", value_delimiter = ',')]
+    voice: Vec<String>,
+    #[command(flatten)]
+    recognising: Recognising,
+    /// How many cores to keep busy [default: all, as far as memory allows]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZero<u16>>,
+    /// This machine's copy of a run's recordings, for noise:SNR
+    #[arg(long, value_name = "FOLDER")]
+    noise_dir: Option<PathBuf>,
+    /// This machine's copy of a run's impulse responses, for reverb:files
+    #[arg(long, value_name = "FOLDER")]
+    impulse_dir: Option<PathBuf>,
+    /// End after this long with nothing to do [default: wait for ever]
+    #[arg(long, value_name = "SECONDS")]
+    idle_exit: Option<u64>,
+    /// How long after this worker dies its tasks go to others
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..=86_400))]
+    lease: u64,
+}
+
+impl Args {
+    pub async fn run(self) -> Result<Exit> {
+        let stop = signals::stop_request()?;
+        let voices = self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?;
+        let worker = Worker::new(self.queue).voices(voices).lease(Duration::from_secs(self.lease));
+        let worker =
+            [false, true].map(|trim| self.recognising.recogniser(trim)).into_iter().fold(worker, Worker::shared_asr);
+        let worker = self.jobs.into_iter().map(|jobs| jobs.get().into()).fold(worker, Worker::jobs);
+        let worker = self.noise_dir.into_iter().fold(worker, Worker::noise_dir);
+        let worker = self.impulse_dir.into_iter().fold(worker, Worker::impulse_dir);
+        let worker = self.idle_exit.into_iter().map(Duration::from_secs).fold(worker, Worker::idle_exit);
+        Ok(match worker.run_until(stop).await? {
+            Status::Finished => Exit::Done,
+            Status::Interrupted => Exit::Interrupted,
+            Status::Stopped(reason) => terminal::stopped_early(&reason),
+        })
+    }
+}

@@ -1,0 +1,103 @@
+//! A job that knows which takes it lacks, and turns them into tasks. Nothing here loads a model.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use serde_json::Value;
+
+use super::plan::{Plan, Todo};
+use super::script::Script;
+use super::settings;
+use super::stages::{Attempt, Stages, attempt};
+use super::sweep::Sweep;
+use super::task::{Source, Task};
+use crate::audio::{self, Clip, Shelf};
+use crate::corpus::{Corpus, Utterance};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::mandarin::Reader;
+use crate::score::Norm;
+use crate::threads::lock;
+
+pub struct Planned {
+    pub corpus: Corpus,
+    pub plan: Plan,
+    pub sweep: Sweep,
+    pub reader: Reader,
+    pub settings: Value,
+    pub stages: Arc<Stages>,
+    pub shelf: Arc<Shelf>,
+    /// Each caveat is logged for its first row only. The flags mark them all.
+    pub warned: Mutex<BTreeSet<String>>,
+}
+
+impl Planned {
+    /// `takes` share their row and voice.
+    pub fn task(&self, takes: &[Todo]) -> (Task, Attempt<Source>) {
+        let utterance = self.utterance(takes);
+        let source = self.source(takes, &utterance);
+        if let Ok(Ok(Source::Script(Script { caveat: Some(caveat), .. }))) = &source
+            && lock(&self.warned).insert(caveat.clone())
+        {
+            tracing::warn!("row {:?}: {caveat}", utterance.id);
+        }
+        let seeded = |todo: &Todo| (todo.key.variant.condition, self.sweep.seed_of(&utterance, todo.key.variant));
+        (Task { id: takes[0].key.task(), takes: takes.iter().map(seeded).collect(), text: utterance.text }, source)
+    }
+
+    pub fn utterance(&self, takes: &[Todo]) -> Utterance {
+        self.corpus.utterance(takes[0].key.row as usize)
+    }
+
+    pub fn source(&self, takes: &[Todo], utterance: &Utterance) -> Attempt<Source> {
+        if let Err(failure) = attempt("read", || check(utterance))? {
+            return Ok(Err(failure));
+        }
+        let (row, voice) = takes[0].key.task();
+        match voice {
+            Some(voice) => attempt("speak", || self.script(voice, utterance).map(Source::Script)),
+            None => attempt("read", || self.recording(row, utterance).map(Source::Recording)),
+        }
+    }
+
+    /// The voices with something to say that is not on the shelf.
+    pub fn voices_needed(&self) -> Result<BTreeSet<u16>> {
+        let mut needed = BTreeSet::new();
+        for takes in self.plan.tasks_from(0) {
+            if let Some(voice) = takes[0].key.variant.voice.filter(|voice| !needed.contains(voice))
+                && let Ok(Source::Script(script)) = self.source(takes, &self.utterance(takes))?
+                && script.recipes().any(|recipe| self.shelf.find(recipe).is_none())
+            {
+                needed.insert(voice);
+            }
+        }
+        Ok(needed)
+    }
+
+    fn script(&self, voice: u16, utterance: &Utterance) -> Result<Script> {
+        let voice = self.stages.voice(voice);
+        let spoken = voice.tts.prepare_with(&self.corpus.layout.to_say(utterance), &self.reader)?;
+        Ok(Script::new(&spoken, &self.settings["voices"][&voice.name], settings::reuses_clauses(&self.settings)))
+    }
+
+    fn recording(&self, row: u32, utterance: &Utterance) -> Result<Clip> {
+        let path = self.corpus.locate(utterance.recording.as_deref().unwrap_or_default());
+        let failure = |cause: &dyn std::fmt::Display| Error::Take(format!("the recording {}: {cause}", path.display()));
+        let bytes = std::fs::read(&path).map_err(|cause| failure(&cause))?;
+        if self.plan.recordings.get(&(row as usize)) != Some(&files::sha256(&bytes)) {
+            return Err(failure(&"it changed while the run was going"));
+        }
+        audio::decode(&bytes).and_then(Clip::from_audio).map_err(|cause| failure(&cause))
+    }
+}
+
+/// Fails a row that could not be read, or that no transcript could be scored against.
+fn check(utterance: &Utterance) -> Result<()> {
+    match &utterance.fault {
+        Some(fault) => Err(Error::Take(fault.clone())),
+        None if Norm::Surface.apply(&utterance.text)?.is_empty() => {
+            Err(Error::Take("the text is only punctuation: there is nothing to speak or score".into()))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,26 @@
+//! A run across machines, through pgmq's queues on PostgreSQL.
+//!
+//! ```text
+//!              ┌─▶ offer ───┐
+//! coordinator ─┼─▶ tasks ───┼─▶ workers
+//!   │    ▲     └── replies ◀┘
+//!   ▼    │
+//!   SQLite
+//! ```
+//! SQLite alone says what is done. A message may come twice or be lost, and costs only time: the
+//! coordinator saves the takes that it lacks, and sends again whatever is still lacking at the end.
+
+mod batch;
+mod board;
+mod coordinator;
+mod duty;
+mod engines;
+mod hand;
+mod messages;
+mod server;
+mod shift;
+mod worker;
+
+pub use coordinator::Coordinator;
+pub use server::Server;
+pub use worker::Worker;
