@@ -14,6 +14,9 @@
 // Each module imports only from those below it.
 #[doc(hidden)]
 pub mod cli;
+#[cfg(any(test, feature = "__fuzz"))]
+#[doc(hidden)]
+pub mod fuzz;
 
 mod cor;
 

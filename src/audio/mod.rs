@@ -62,7 +62,7 @@ impl Clip {
         let samples = resample::to_16k(audio)?;
         let (low, high) = extremes(&samples)?;
         let excess = (high * FULL_SCALE / f32::from(i16::MAX)).max(-low).max(1.0);
-        Ok(Self(samples.iter().map(|sample| (sample / excess * FULL_SCALE).round() as i16).collect()))
+        Ok(Self(samples.iter().map(|sample| nearest(sample / excess * FULL_SCALE)).collect()))
     }
 
     pub fn samples(&self) -> Vec<f32> {
@@ -89,6 +89,11 @@ pub trait Keeper: Send + Sync {
     fn find_or_make(&self, recipe: &str, make: &dyn Fn() -> Result<Clip>) -> Result<Kept>;
 }
 
+/// Equals `round`, which is a library call for each sample on x86-64.
+fn nearest(sample: f32) -> i16 {
+    (sample + 0.5_f32.next_down().copysign(sample)) as i16
+}
+
 fn to_mono(interleaved: &[f32], channels: usize) -> Vec<f32> {
     interleaved.chunks_exact(channels.max(1)).map(|frame| frame.iter().sum::<f32>() / frame.len() as f32).collect()
 }
@@ -97,12 +102,18 @@ pub fn is_silent(samples: &[f32]) -> bool {
     extremes(samples).is_ok_and(|(low, high)| (high - low) / 2.0 < SILENCE)
 }
 
-/// The lowest and highest sample, or an error if any is not finite.
+/// The lowest and highest sample, or an error if any is not finite or would overflow a filter.
 fn extremes(samples: &[f32]) -> Result<(f32, f32)> {
-    if let Some(index) = samples.iter().position(|sample| !sample.is_finite()) {
-        return Err(Error::Take(format!("the audio is not finite: sample {index} is {}", samples[index])));
+    /// Far above floats that were scaled as 32-bit integers.
+    const LOUDEST: f32 = 1e12;
+    if let Some(index) = samples.iter().position(|sample| !(-LOUDEST..=LOUDEST).contains(sample)) {
+        let fault = if samples[index].is_finite() { "damaged" } else { "not finite" };
+        return Err(Error::Take(format!("the audio is {fault}: sample {index} is {:?}", samples[index])));
     }
-    Ok(samples.iter().fold((f32::MAX, f32::MIN), |(low, high), &sample| (low.min(sample), high.max(sample))))
+    let wider = |(low, high): (f32, f32), &sample: &f32| {
+        (if sample < low { sample } else { low }, if sample > high { sample } else { high })
+    };
+    Ok(samples.iter().fold((f32::MAX, f32::MIN), wider))
 }
 
 #[cfg(test)]
@@ -120,18 +131,26 @@ mod tests {
     }
 
     #[test]
+    fn every_half_and_its_neighbours_are_rounded_as_usual() {
+        let halves = (-70_000..70_000).map(|twice| twice as f32 / 2.0);
+        let mut samples = halves.flat_map(|half| [half.next_down(), half, half.next_up()]);
+        assert_eq!(samples.find(|&sample| nearest(sample) != sample.round() as i16), None);
+    }
+
+    #[test]
     fn loud_audio_is_scaled_not_clipped() {
         assert_eq!(clip(&[-2.0, 1.0, 0.5]).unwrap(), Clip(vec![-32_768, 16_384, 8192]));
     }
 
     #[test]
     fn audio_without_speech_is_an_error() {
-        let cases: [(&[f32], _); 5] = [
+        let cases: [(&[f32], _); 6] = [
             (&[], "no samples"),
             (&[0.0; 100], "silent"),
             (&[0.3; 100], "silent"),
             (&[0.5, f32::NAN], "sample 1 is NaN"),
             (&[f32::INFINITY, 0.5], "not finite"),
+            (&[0.5, -1e38], "damaged: sample 1 is -1e38"),
         ];
         for (samples, reason) in cases {
             assert!(matches!(clip(samples), Err(Error::Take(message)) if message.contains(reason)), "{reason}");

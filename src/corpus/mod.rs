@@ -4,6 +4,7 @@ mod delimited;
 mod encoding;
 mod fields;
 mod grid;
+mod ids;
 mod json;
 mod open;
 mod roles;
@@ -12,17 +13,20 @@ mod table;
 mod tests;
 mod xlsx;
 
-use std::collections::HashMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, FileContext, Result};
 use crate::files;
 pub(crate) use fields::{Cell, Fields};
+use ids::Ids;
 use roles::Wanted;
 pub(crate) use roles::{Embedded, Layout};
 pub(crate) use table::{Charset, Format};
 use table::{Row, Table};
+
+/// What a formula leaves when it fails, as one does where a text that begins with `-` is taken for it.
+const SPREADSHEET_ERRORS: [&str; 8] = ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"];
 
 /// How to read a corpus file, where its name and header do not say.
 #[derive(Debug, Clone, Default)]
@@ -52,7 +56,7 @@ pub struct Corpus {
     pub(crate) sha256: String,
     pub(crate) layout: Layout,
     rows: Vec<Row>,
-    ids: Vec<Box<str>>,
+    ids: Ids,
     /// Each utterance's row, and its index among the text columns.
     utterances: Vec<(u32, u16)>,
     /// Those of the embedded columns that the file has.
@@ -103,7 +107,7 @@ impl Corpus {
             .map_err(|cause| refusal(&path, &cause))
     }
 
-    fn parse(bytes: Vec<u8>, path: &Path, options: &ReadOptions) -> Result<Self> {
+    pub(crate) fn parse(bytes: Vec<u8>, path: &Path, options: &ReadOptions) -> Result<Self> {
         let ReadOptions {
             text_columns: text, id_column: id, audio_column: audio, transcript_column: transcript, ..
         } = options.clone();
@@ -126,7 +130,7 @@ impl Corpus {
             return Err("it has no rows".into());
         }
         let layout = wanted.assign(&table)?;
-        let ids = ids(&table.rows, &layout)?;
+        let ids = Ids::of(&table.rows, &layout)?;
         let utterances = (0..)
             .zip(&table.rows)
             .flat_map(|(index, row)| parts(row, &layout).into_iter().map(move |part| (index, part)))
@@ -158,7 +162,7 @@ impl Corpus {
     /// An utterance's id and part.
     pub(crate) fn name(&self, index: usize) -> (&str, &str) {
         let (row, part) = self.utterances[index];
-        (&self.ids[row as usize], if self.layout.text.len() > 1 { &self.layout.text[usize::from(part)] } else { "" })
+        (self.ids.get(row as usize), if self.layout.text.len() > 1 { &self.layout.text[usize::from(part)] } else { "" })
     }
 
     /// A function from an id and a part to that utterance's index.
@@ -177,12 +181,14 @@ impl Corpus {
         let (fields, column) = (Fields::from_json(&row.json), &layout.text[usize::from(part)]);
         let extract = |column: &str| Embedded::extract(&self.embedded, column, fields.text(column));
         let text = extract(column).filter(|_| row.fault.is_none()).unwrap_or_else(|| text_of(row, &fields, column));
-        let mut roles =
-            [&layout.id, &layout.audio, &layout.transcript, &layout.spoken].into_iter().flatten().chain([column]);
+        let roles =
+            || [&layout.id, &layout.audio, &layout.transcript, &layout.spoken].into_iter().flatten().chain([column]);
         let fault = if let Some(fault) = &row.fault {
             Some(fault.cause.clone())
-        } else if let Some(column) = roles.find(|column| fields.get(column).is_some_and(Cell::is_nested)) {
+        } else if let Some(column) = roles().find(|column| fields.get(column).is_some_and(Cell::is_nested)) {
             Some(format!("{column:?} is a list or an object, not text"))
+        } else if let Some(column) = roles().find(|column| SPREADSHEET_ERRORS.contains(&&*fields.text(column))) {
+            Some(format!("{column:?} holds the spreadsheet error {}", fields.text(column)))
         } else if let Some(column) = layout.id.as_ref().filter(|column| fields.text(column).trim().is_empty()) {
             Some(format!("{column:?} is empty"))
         } else if let Some(column) = layout.transcript.as_ref().filter(|column| fields.get(column).is_none()) {
@@ -212,9 +218,9 @@ impl Corpus {
 
     /// Each row's id and cells, for a table that is not to be spoken.
     pub(crate) fn rows(&self) -> impl Iterator<Item = Result<(&str, Fields)>> {
-        self.ids.iter().zip(&self.rows).map(|(id, row)| match &row.fault {
+        self.rows.iter().enumerate().map(|(index, row)| match &row.fault {
             Some(fault) => Err(refusal(&self.path, &format!("line {}: {}", row.line, fault.cause))),
-            None => Ok((&**id, Fields::from_json(&row.json))),
+            None => Ok((self.ids.get(index), Fields::from_json(&row.json))),
         })
     }
 
@@ -247,31 +253,4 @@ fn text_of(row: &Row, fields: &Fields, column: &str) -> String {
         Some(fault) if fields.get(column).is_none() => fault.raw.clone(),
         _ => fields.text(column),
     }
-}
-
-/// A row without an id gets its text's hash and a count, so that inserting a row renames no other.
-fn ids(rows: &[Row], layout: &Layout) -> Result<Vec<Box<str>>, String> {
-    let mut occurrences = HashMap::<String, usize>::new();
-    let mut id_of = |row: &Row| -> Box<str> {
-        let fields = Fields::from_json(&row.json);
-        if let Some(id) = layout.id.as_ref().map(|column| fields.text(column)).filter(|id| !id.trim().is_empty()) {
-            return id.into();
-        }
-        let texts: Vec<_> = layout.text.iter().map(|column| text_of(row, &fields, column)).collect();
-        let hash = files::sha256(texts.join("\0"))[..12].to_owned();
-        let count = occurrences.entry(hash.clone()).or_default();
-        *count += 1;
-        format!("{hash}-{count}").into()
-    };
-    let ids: Vec<_> = rows.iter().map(&mut id_of).collect();
-    let mut lines = HashMap::with_capacity(ids.len());
-    for (id, row) in ids.iter().zip(rows) {
-        if let Some(first) = lines.insert(id, row.line) {
-            return Err(format!(
-                "the duplicate id {id:?} is on lines {first} and {}; make ids unique, or name another column with --id-column",
-                row.line
-            ));
-        }
-    }
-    Ok(ids)
 }

@@ -22,6 +22,11 @@ fn an_empty_transcript_is_scored_and_an_empty_reference_is_listed() {
 fn a_missing_transcript_is_not_taken_for_an_empty_one() {
     let pairs = "{\"text\":\"甲\",\"asr_text\":null}\n{\"text\":\"乙\"}";
     Folder::new().pipe(pairs, "score -").exits(1).says("stdin, line 2: it has no \"asr_text\"").says("1 scored");
+    Folder::new()
+        .pipe("text,asr_text\n甲,#N/A\n#NAME?,乙\n丙,#1", "score -")
+        .exits(1)
+        .says("line 2: \"asr_text\" holds the spreadsheet error #N/A")
+        .says("1 scored");
     Folder::new().pipe("text,guess\n甲,乙", "score -").exits(2).says("--asr-column");
     Folder::new().pipe("text,guess\n甲,乙", "score - --asr-column guess").exits(0).says("CER 1.0000");
 }

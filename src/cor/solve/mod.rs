@@ -18,14 +18,14 @@ pub enum Solver {
 
 /// What a solver took an utterance to say.
 #[derive(Debug, PartialEq)]
-pub(super) struct Reading {
+pub(crate) struct Reading {
     pub clauses: Vec<(Relation, Place)>,
     pub facing: Direction,
 }
 
 impl Solver {
     /// `None` is a failure to extract anything.
-    pub(super) fn read(self, text: &str, speaker: &Place, landmarks: &[Place]) -> Result<Option<Reading>> {
+    pub(crate) fn read(self, text: &str, speaker: &Place, landmarks: &[Place]) -> Result<Option<Reading>> {
         match self {
             Self::Exact => Ok(exact::read(text, speaker, landmarks)),
             Self::Phonetic => phonetic::read(text, speaker, landmarks),
