@@ -62,8 +62,10 @@ enum Command {
     Worker(worker::Args),
     Remove(remove::Args),
     /// List the built-in voices
+    #[command(after_help = "Examples:\n  mishear voices\n  mishear say 前面是音樂廳 --voice zm_yunxi")]
     Voices,
     /// Check this build, the models, the database and its audio
+    #[command(after_help = "Examples:\n  mishear doctor\n  mishear doctor --db all.db")]
     Doctor,
     /// Print a shell's completions for these commands
     #[command(
@@ -86,8 +88,15 @@ enum Exit {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let Cli { db, command } = Cli::parse();
     terminal::start_logging();
+    let Cli { db, command } = match Cli::try_parse().map_err(|error| (error.to_string(), error)) {
+        Ok(cli) => cli,
+        Err((text, error)) if terminal::without_passwords(&text) == text => error.exit(),
+        Err((text, _)) => {
+            tracing::error!("{}", text.trim_start_matches("error: "));
+            return ExitCode::from(Exit::Refused as u8);
+        }
+    };
     let exit = dispatch(command, &db).unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
             return Exit::Done;
@@ -142,4 +151,26 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
         _ => error.downcast_ref::<std::io::Error>(),
     };
     cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        let mut commands = vec![Cli::command()];
+        while let Some(command) = commands.pop() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples: Vec<_> = help.lines().filter_map(|line| line.strip_prefix("  mishear ")).collect();
+            assert!(!examples.is_empty(), "{} has no example", command.get_name());
+            for example in examples {
+                let words = example.split_whitespace().take_while(|word| !word.starts_with(['>', '<', '|', '#']));
+                Cli::try_parse_from(["mishear"].into_iter().chain(words))
+                    .map(drop)
+                    .unwrap_or_else(|error| panic!("{example}: {error}"));
+            }
+            commands.extend(command.get_subcommands().cloned());
+        }
+    }
 }

@@ -1,13 +1,16 @@
 //! The one writer of a run's takes, wherever they were made.
 
+use std::collections::HashSet;
+
 use super::planned::Planned;
 use super::task::Key;
 use super::{Progress, Status};
 use crate::error::Result;
 use crate::store::{Database, Failure, Record, Run, Take};
 
-/// This many utterances that newly fail in a row stop a run. Those that failed before do not count,
-/// so that the same command again always gets further.
+/// This many utterances that newly fail in a row stop a run. It is their order in the plan that
+/// counts, since failures tend to arrive first. Those that failed before do not count, so that the
+/// same command again always gets further.
 const LONGEST_STREAK: usize = 25;
 
 pub type Made = (Key, Result<Take, Failure>);
@@ -20,10 +23,15 @@ pub struct Writer<'a> {
     report: &'a mut Report,
     progress: Progress,
     /// For each take in the plan.
-    saved: Vec<bool>,
-    /// The rows that have failed since the last success.
-    streak: Vec<u32>,
+    states: Vec<State>,
     halted: Option<Status>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Lacking,
+    Made,
+    Failed,
 }
 
 impl<'a> Writer<'a> {
@@ -36,29 +44,24 @@ impl<'a> Writer<'a> {
         let total = planned.plan.todo.len();
         let progress = Progress { total: total as u64, done: 0, failed: 0, score: database.counts(run).await?.score };
         report(&progress);
-        Ok(Self {
-            database,
-            run,
-            planned,
-            report,
-            progress,
-            saved: vec![false; total],
-            streak: Vec::new(),
-            halted: None,
-        })
+        Ok(Self { database, run, planned, report, progress, states: vec![State::Lacking; total], halted: None })
     }
 
     /// Whether the take is in the plan and not yet saved.
     pub fn lacks(&self, key: Key) -> bool {
-        self.planned.plan.find(key).is_some_and(|index| !self.saved[index])
+        self.find_lacking(key).is_some()
+    }
+
+    fn find_lacking(&self, key: Key) -> Option<usize> {
+        self.planned.plan.find(key).filter(|&index| self.states[index] == State::Lacking)
     }
 
     /// Saves, in one transaction, those that it lacks. If that fails, it halts and returns false.
     pub async fn save(&mut self, made: Vec<Made>) -> bool {
         let (mut records, before) = (Vec::new(), self.progress);
         for (key, outcome) in made {
-            let Some(index) = self.planned.plan.find(key).filter(|&index| !self.saved[index]) else { continue };
-            self.saved[index] = true;
+            let Some(index) = self.find_lacking(key) else { continue };
+            self.states[index] = if outcome.is_ok() { State::Made } else { State::Failed };
             let (id, part) = self.planned.corpus.name(key.row as usize);
             self.count(index, id, &outcome);
             let (voice, condition) = self.planned.sweep.names(key.variant);
@@ -78,22 +81,24 @@ impl<'a> Writer<'a> {
     fn count(&mut self, index: usize, id: &str, outcome: &Result<Take, Failure>) {
         self.progress.done += 1;
         let failure = match outcome {
-            Ok(take) => {
-                self.progress.score += take.score;
-                return self.streak.clear();
-            }
+            Ok(take) => return self.progress.score += take.score,
             Err(failure) => failure,
         };
         tracing::warn!("row {id:?} failed: {}", failure.reason);
         self.progress.failed += 1;
-        let todo = self.planned.plan.todo[index];
-        if !todo.failed_before && self.streak.len() < LONGEST_STREAK && !self.streak.contains(&todo.key.row) {
-            self.streak.push(todo.key.row);
-        }
-        if self.streak.len() == LONGEST_STREAK {
+        if !self.is_halted() && !self.planned.plan.todo[index].failed_before && self.streak_at(index) >= LONGEST_STREAK
+        {
             let reason = format!("{LONGEST_STREAK} utterances in a row failed; the last: {}", failure.reason);
             self.halt(Status::Stopped(reason));
         }
+    }
+
+    /// How many utterances have newly failed around this failed take, with nothing else between them.
+    fn streak_at(&self, index: usize) -> usize {
+        let has_failed = |index: &usize| self.states[*index] == State::Failed;
+        let around = (0..index).rev().take_while(has_failed).chain((index..self.states.len()).take_while(has_failed));
+        let new = around.map(|index| self.planned.plan.todo[index]).filter(|todo| !todo.failed_before);
+        new.map(|todo| todo.key.row).collect::<HashSet<_>>().len()
     }
 
     /// The first reason given is the one that is kept.

@@ -24,7 +24,7 @@ struct Options {
     api_key_env: String,
 }
 
-pub(super) fn from_file(mut settings: toml::Table, _: &Path) -> Result<Arc<dyn Tts>, String> {
+pub(super) fn from_file(mut settings: toml::Table, _: &Path, _: &str) -> Result<Arc<dyn Tts>, String> {
     let (limits, concurrency) = take_limits(&mut settings, Some(PER_MINUTE))?;
     let Options { voice, region, base_url, api_key_env } = options(settings)?;
     // The region becomes part of the address that the key is sent to.

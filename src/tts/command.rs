@@ -27,11 +27,14 @@ struct Program {
     pcm_rate: Option<u32>,
     #[serde(skip)]
     folder: PathBuf,
+    /// The same command may sound otherwise in another folder. Its path would differ between machines.
+    #[serde(skip)]
+    name: String,
 }
 
-pub(super) fn from_file(settings: toml::Table, folder: &Path) -> Result<Arc<dyn Tts>, String> {
-    let program =
-        Program { folder: std::path::absolute(folder).map_err(|cause| cause.to_string())?, ..options(settings)? };
+pub(super) fn from_file(settings: toml::Table, folder: &Path, name: &str) -> Result<Arc<dyn Tts>, String> {
+    let folder = std::path::absolute(folder).map_err(|cause| cause.to_string())?;
+    let program = Program { folder, name: name.into(), ..options(settings)? };
     if program.command.is_empty() {
         return Err("command must list a program and its arguments".into());
     }
@@ -88,7 +91,7 @@ impl Program {
 
 impl Tts for Program {
     fn settings(&self) -> Result<Value> {
-        Ok(json!({ "backend": "command", "command": self.command, "pcm_rate": self.pcm_rate }))
+        Ok(json!({ "backend": "command", "name": self.name, "command": self.command, "pcm_rate": self.pcm_rate }))
     }
 
     fn prepare(&self, text: &str) -> Result<Spoken> {

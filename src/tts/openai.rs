@@ -26,7 +26,7 @@ struct Options {
     simplify: bool,
 }
 
-pub(super) fn from_file(mut settings: toml::Table, _: &Path) -> Result<Arc<dyn Tts>, String> {
+pub(super) fn from_file(mut settings: toml::Table, _: &Path, _: &str) -> Result<Arc<dyn Tts>, String> {
     let (limits, concurrency) = take_limits(&mut settings, None)?;
     let Options { base_url, model, voice, api_key_env, speed, instructions, response_format, pcm_rate, simplify } =
         options(settings)?;

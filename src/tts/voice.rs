@@ -9,8 +9,8 @@ use super::{Tts, azure, command, kokoro, openai};
 use crate::error::{Error, FileContext, Result};
 use crate::files;
 
-/// Makes a backend from a voice file's other keys, and the folder that its paths start from.
-type Backend = fn(toml::Table, &Path) -> Result<Arc<dyn Tts>, String>;
+/// Makes a backend from a voice file's other keys, the folder that its paths start from, and its name.
+type Backend = fn(toml::Table, &Path, &str) -> Result<Arc<dyn Tts>, String>;
 
 const BACKENDS: [(&str, Backend); 4] = [
     ("kokoro", kokoro::from_file),
@@ -92,9 +92,10 @@ impl Voice {
             let known = BACKENDS.map(|(name, _)| name).join(", ");
             return Err(bad(&format!("there is no backend {:?}; use one of: {known}", file.backend)));
         };
+        let name = file.name.unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
         Ok(Self {
-            tts: make(file.settings, files::folder_of(path)).map_err(|cause| bad(&cause))?,
-            name: file.name.unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned()),
+            tts: make(file.settings, files::folder_of(path), &name).map_err(|cause| bad(&cause))?,
+            name,
             backend: file.backend,
             description: file.description,
         })
@@ -110,6 +111,15 @@ mod tests {
         let settings = |voice: &Voice| voice.tts.settings().unwrap().to_string();
         let distinct: std::collections::HashSet<_> = Voice::built_in().unwrap().iter().map(settings).collect();
         assert_eq!(distinct.len(), 8);
+    }
+
+    #[test]
+    fn one_command_in_two_voices_may_sound_two_ways() {
+        let settings = |path| {
+            Voice::parse("backend = 'command'\ncommand = ['./speak']", Path::new(path)).unwrap().tts.settings().unwrap()
+        };
+        assert_ne!(settings("low/low.toml"), settings("high/high.toml"));
+        assert_eq!(settings("low/low.toml"), settings("copy/low.toml"));
     }
 
     #[test]

@@ -58,19 +58,36 @@ fn stored_speech_goes_to_the_worker_and_is_not_made_again() {
     let _ = folder.job("a.txt", |job| engines.install(job).name("first")).unwrap();
     folder.write("a.txt", "書店\n公園\n");
     engines.take_spoken();
-    let outcome = with_workers(&folder, &server, &[&engines], |job| job);
-    assert_eq!((outcome, engines.take_spoken()), ((2, vec![Ok(Status::Finished)]), vec!["公園".into()]));
+    let takes = with_workers(&folder, &server, &[&engines], |job| job);
+    assert_eq!((takes, engines.take_spoken()), (2, vec!["公園".into()]));
     assert_eq!(folder.sql("SELECT asr_text FROM pairs WHERE run = 'a'"), ["書電", "公園"]);
     folder.run("doctor").prints("2 audio files");
 }
 
-/// Runs a.txt through the library, and returns its takes and how each worker ended.
-fn with_workers(
-    folder: &Folder,
-    server: &Postgres,
-    engines: &[&Engines],
-    configure: impl FnOnce(Job) -> Job,
-) -> (u64, Vec<Result<Status, String>>) {
+#[test]
+fn a_worker_speaks_afresh_for_each_run() {
+    let (folder, server) = (Folder::new(), Postgres::start());
+    let services = Services::start(&folder, || {});
+    folder.write("a.txt", "好\n").write("v.toml", "backend = 'command'\ncommand = ['cat', 'now.wav']");
+    let options = format!("--voice v.toml {}", services.asr);
+    let _worker = worker(&folder, &server, &options);
+    let audio = [1000, 2000].map(|level| {
+        folder.write_wav("now.wav", 16_000, &[level, -level]);
+        folder.ok(&format!("run a.txt {options} --db {level}.db --queue {}", server.url));
+        folder.audio(&format!("{level}.db"))
+    });
+    assert_ne!(audio[0], audio[1]);
+}
+
+#[test]
+fn bad_rows_that_are_scattered_do_not_stop_a_run() {
+    let (folder, server) = (Folder::new(), Postgres::start());
+    folder.write("a.txt", "好\n。\n".repeat(40));
+    assert_eq!(with_workers(&folder, &server, &[&Engines::default()], |job| job), 40);
+}
+
+/// Runs a.txt through the library, and returns how many takes it has.
+fn with_workers(folder: &Folder, server: &Postgres, engines: &[&Engines], configure: impl FnOnce(Job) -> Job) -> u64 {
     let job = configure(engines[0].install(Job::new(Corpus::read(folder.path("a.txt")).unwrap())).queue(&server.url));
     let ended = folder.database(async |database| {
         let (stop, stopped) = tokio::sync::watch::channel(());
@@ -80,14 +97,13 @@ fn with_workers(
             let mut stopped = stopped.clone();
             tokio::spawn(worker.lease(Duration::from_secs(5)).run_until(async move { drop(stopped.changed().await) }))
         };
-        let (workers, mut ends) = (engines.iter().map(start).collect::<Vec<_>>(), Vec::new());
+        let workers: Vec<_> = engines.iter().map(start).collect();
         let takes = job.run(database).await?.takes;
         drop(stop);
         for worker in workers {
-            let end = worker.await.unwrap().map_err(|error| error.to_string());
-            ends.push(end.map(|status| if status == Status::Interrupted { Status::Finished } else { status }));
+            assert_eq!(worker.await.unwrap()?, Status::Interrupted);
         }
-        Ok((takes, ends))
+        Ok(takes)
     });
     ended.unwrap()
 }
@@ -98,12 +114,12 @@ fn a_run_keeps_to_one_backend_unless_it_may_mix_them() {
     let (cpu, gpu) = (Engines::default(), Engines { gpu: true, ..Engines::default() });
     folder.write("a.txt", (0..400).map(|n| format!("{n}號\n")).collect::<String>());
     let backends = || folder.sql("SELECT DISTINCT backend FROM pairs ORDER BY 1");
-    assert_eq!(with_workers(&folder, &server, &[&cpu, &gpu], |job| job.limit(300).keep_audio(false)).0, 300);
+    assert_eq!(with_workers(&folder, &server, &[&cpu, &gpu], |job| job.limit(300).keep_audio(false)), 300);
     let [settled] = backends().try_into().unwrap();
     assert_eq!(folder.sql("SELECT value ->> 'backend' FROM runs, json_each(builds)"), [&*settled]);
 
     let other = if settled == "cpu" { &gpu } else { &cpu };
-    assert_eq!(with_workers(&folder, &server, &[other], |job| job.mix_backends(true).keep_audio(false)).0, 400);
+    assert_eq!(with_workers(&folder, &server, &[other], |job| job.mix_backends(true).keep_audio(false)), 400);
     assert_eq!(backends(), ["cpu", "cuda"]);
 }
 
@@ -145,4 +161,8 @@ fn a_queue_that_cannot_be_used_is_named_without_its_password() {
         assert!(!stderr.contains("hunter2") && !stderr.contains(server.password()), "{stderr}");
     }
     assert!(folder.sql("SELECT name FROM runs").is_empty());
+    for command in ["worker", "run"] {
+        let misplaced = folder.run(&format!("{command} {}", server.url)).exits(2).says("mishear:[secret]@");
+        assert!(!misplaced.stderr.contains(server.password()));
+    }
 }

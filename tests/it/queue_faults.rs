@@ -85,6 +85,8 @@ fn every_take_is_there_once_whatever_is_killed() {
     folder.run("doctor").prints(&format!("{TAKES} audio files"));
 }
 
+const WAIT_FOR_GO: &str = "until test -e go || ! test -e said; do sleep 0.05; done";
+
 /// A folder whose voice logs its text to `said`, runs `script` and speaks. Returns the options that use it.
 fn with_program(script: &str) -> (Folder, String) {
     let folder = Folder::new();
@@ -112,16 +114,23 @@ fn a_task_that_kills_its_workers_fails_alone() {
 }
 
 #[test]
-fn a_take_that_outlasts_its_lease_is_made_once() {
-    let ((folder, options), server) = (with_program("sleep 7"), Postgres::start());
-    let _workers = [(); 2].map(|()| folder.start(&format!("worker {options} --lease 3 --queue {}", server.url)));
-    folder.write("a.txt", "慢\n").ok(&format!("run a.txt {options} --queue {}", server.url));
-    assert_eq!(folder.read("said"), "慢\n");
+fn a_take_that_outlasts_its_lease_goes_to_no_other_worker() {
+    let ((folder, options), server) = (with_program(WAIT_FOR_GO), Postgres::start());
+    // Two fill its hand, so it could not lease them anew.
+    folder.write("a.txt", "甲\n乙\n");
+    let worker = || folder.start(&format!("worker {options} --jobs 1 --lease 3 --queue {}", server.url));
+    let (run, _holder) = (folder.start(&format!("run a.txt {options} --queue {}", server.url)), worker());
+    assert!(wait_until(|| folder.path("said").exists()));
+    let _rival = worker().after("waiting for work");
+    std::thread::sleep(std::time::Duration::from_secs(6));
+    folder.write("go", "");
+    run.end().exits(0);
+    assert_eq!(folder.read("said"), "甲\n乙\n");
 }
 
 #[test]
 fn what_workers_make_while_the_coordinator_is_away_is_kept_and_a_leaving_worker_gives_its_tasks_back() {
-    let ((folder, options), server) = (with_program("until test -e go; do sleep 0.05; done"), Postgres::start());
+    let ((folder, options), server) = (with_program(WAIT_FOR_GO), Postgres::start());
     folder.write("a.txt", "甲\n乙\n丙\n丁\n");
     let run = format!("run a.txt {options} --queue {}", server.url);
     let worker = format!("worker {options} --jobs 1 --lease 86400 --queue {}", server.url);

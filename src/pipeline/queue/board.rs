@@ -47,7 +47,7 @@ impl Board {
 
     /// Oldest first.
     pub async fn all(server: &Server) -> Answer<Vec<Self>> {
-        let mut queues = server.pool.list_queues().await?;
+        let mut queues = server.pool().list_queues().await?;
         queues.sort_by_key(|queue| queue.created_at);
         let names = queues.iter().filter_map(|queue| queue.queue_name.strip_suffix(OFFER)?.strip_suffix('_'));
         let names = names.filter(|name| name.starts_with(PREFIX));
@@ -62,7 +62,7 @@ impl Board {
     pub async fn post(&self, offer: &Envelope) -> Answer<()> {
         self.server.install().await?;
         self.drop_queues(|queue| !queue.starts_with(&self.name)).await?;
-        let mut transaction = self.server.pool.begin().await?;
+        let mut transaction = self.server.pool().begin().await?;
         for kind in QUEUES {
             transaction.create(&*self.queue(kind)).await?;
         }
@@ -78,11 +78,11 @@ impl Board {
 
     async fn drop_queues(&self, chosen: impl Fn(&str) -> bool) -> Answer<()> {
         let run = self.name.trim_end_matches(|c| c != '_');
-        let mut queues = self.server.pool.list_queues().await?;
+        let mut queues = self.server.pool().list_queues().await?;
         queues.retain(|queue| queue.queue_name.starts_with(run) && chosen(&queue.queue_name));
         queues.sort_by_key(|queue| !queue.queue_name.ends_with(OFFER));
         for queue in queues {
-            self.server.pool.drop_queue(&*queue.queue_name).await?;
+            self.server.pool().drop_queue(&*queue.queue_name).await?;
         }
         Ok(())
     }
@@ -93,16 +93,16 @@ impl Board {
     }
 
     pub async fn send_tasks(&self, tasks: &[Envelope]) -> Answer<()> {
-        self.server.pool.send_batch(&*self.queue(TASKS), tasks, EMPTY_HEADERS, 0).await.map(drop)
+        self.server.pool().send_batch(&*self.queue(TASKS), tasks, EMPTY_HEADERS, 0).await.map(drop)
     }
 
     pub async fn withdraw_tasks(&self) -> Answer<()> {
-        self.server.pool.purge_queue(&*self.queue(TASKS)).await.map(drop)
+        self.server.pool().purge_queue(&*self.queue(TASKS)).await.map(drop)
     }
 
     /// How many tasks wait for a worker, and how many are leased to one.
     pub async fn count_tasks(&self) -> Answer<(usize, usize)> {
-        let counts = self.server.pool.metrics(&*self.queue(TASKS)).await?;
+        let counts = self.server.pool().metrics(&*self.queue(TASKS)).await?;
         Ok((counts.queue_visible_length as usize, (counts.queue_length - counts.queue_visible_length) as usize))
     }
 
@@ -117,7 +117,7 @@ impl Board {
     }
 
     pub async fn extend_leases(&self, ids: &[i64], lease: Duration) -> Answer<()> {
-        let _: Vec<Message<Value, Value>> = self.server.pool.set_vt(&*self.queue(TASKS), ids, lease).await?;
+        let _: Vec<Message<Value, Value>> = self.server.pool().set_vt(&*self.queue(TASKS), ids, lease).await?;
         Ok(())
     }
 
@@ -127,7 +127,7 @@ impl Board {
         if ids.is_empty() && replies.is_empty() {
             return Ok(());
         }
-        let mut transaction = self.server.pool.begin().await?;
+        let mut transaction = self.server.pool().begin().await?;
         let deleted = transaction.delete(&*self.queue(TASKS), &ids).await?;
         // One that was withdrawn meanwhile stays so.
         let again = returned.iter().filter(|letter| deleted.contains(&letter.id)).map(|letter| &letter.envelope);
@@ -145,12 +145,12 @@ impl Board {
     }
 
     pub async fn acknowledge(&self, ids: &[i64]) -> Answer<()> {
-        self.server.pool.delete(&*self.queue(REPLIES), ids).await.map(drop)
+        self.server.pool().delete(&*self.queue(REPLIES), ids).await.map(drop)
     }
 
     async fn read(&self, kind: &str, lease: Duration, most: usize) -> Answer<Vec<Letter>> {
         let mut messages: Vec<Message<Envelope, Value>> =
-            self.server.pool.read(&*self.queue(kind), lease, most as i32).await?;
+            self.server.pool().read(&*self.queue(kind), lease, most as i32).await?;
         messages.sort_by_key(|message| message.msg_id);
         let letter = |Message { msg_id, read_ct, message: mut envelope, .. }: Message<Envelope, Value>| {
             envelope.strikes = envelope.strikes.saturating_add(read_ct.unsigned_abs().saturating_sub(1));

@@ -23,22 +23,30 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
 pub struct Duty {
     server: Server,
     engines: Arc<Engines>,
-    recent: Arc<Recent>,
     /// By board.
     verdicts: HashMap<String, Verdict>,
     jobs: usize,
     lease: Duration,
 }
 
-/// What a worker made of an offer: its loaded stages and their backend, or `None` for a refusal.
+/// What a worker made of an offer: nothing is ready if it refused.
 struct Verdict {
     offer: Option<Offer>,
-    ready: Option<(Arc<Stages>, String)>,
+    ready: Option<Ready>,
+    /// For this run alone: what lies behind a voice may have changed before the next.
+    recent: Arc<Recent>,
+}
+
+#[derive(Clone)]
+struct Ready {
+    stages: Arc<Stages>,
+    backend: String,
+    recent: Arc<Recent>,
 }
 
 impl Duty {
     pub fn new(server: Server, engines: Engines, jobs: usize, lease: Duration) -> Self {
-        Self { server, engines: Arc::new(engines), recent: Arc::default(), verdicts: HashMap::new(), jobs, lease }
+        Self { server, engines: Arc::new(engines), verdicts: HashMap::new(), jobs, lease }
     }
 
     pub async fn serve(
@@ -55,12 +63,11 @@ impl Duty {
             };
             let mut refused = false;
             for (board, offer) in offers.iter().flatten() {
-                let Some(((stages, backend), offer)) = self.judge(board, offer.as_ref()).await?.zip(offer.as_ref())
-                else {
+                let Some((ready, offer)) = self.judge(board, offer.as_ref()).await?.zip(offer.as_ref()) else {
                     refused = true;
                     continue;
                 };
-                match self.shift(board, offer, stages, &backend, stop.as_mut()).await? {
+                match self.shift(board, offer, ready, stop.as_mut()).await? {
                     Status::Finished => busy = Instant::now(),
                     ended => return Ok(ended),
                 }
@@ -90,13 +97,14 @@ impl Duty {
     }
 
     /// Loads what a run needs, or refuses it. Either is done once for an offer.
-    async fn judge(&mut self, board: &Board, offer: Option<&Offer>) -> Result<Option<(Arc<Stages>, String)>> {
+    async fn judge(&mut self, board: &Board, offer: Option<&Offer>) -> Result<Option<Ready>> {
         if let Some(verdict) = self.verdicts.get(&board.name).filter(|verdict| verdict.offer.as_ref() == offer) {
             return Ok(verdict.ready.clone());
         }
-        let (engines, recent, wanted) = (Arc::clone(&self.engines), Arc::clone(&self.recent), offer.cloned());
+        let recent = self.verdicts.remove(&board.name).map(|verdict| verdict.recent).unwrap_or_default();
+        let (engines, shared, wanted) = (Arc::clone(&self.engines), Arc::clone(&recent), offer.cloned());
         let run = offer.map_or("a run".into(), |offer| format!("the run {:?}", offer.run));
-        let ready = match blocking(move || prepare(&engines, wanted.as_ref(), &recent)).await {
+        let ready = match blocking(move || prepare(&engines, wanted.as_ref(), shared)).await {
             Ok(Ok(ready)) => Some(ready),
             Ok(Err(reason)) => {
                 let notice = format!("{} refuses {run}: {reason}", name());
@@ -109,7 +117,7 @@ impl Duty {
                 return Err(error);
             }
         };
-        self.verdicts.insert(board.name.clone(), Verdict { offer: offer.cloned(), ready: ready.clone() });
+        self.verdicts.insert(board.name.clone(), Verdict { offer: offer.cloned(), ready: ready.clone(), recent });
         Ok(ready)
     }
 
@@ -117,15 +125,15 @@ impl Duty {
         &self,
         board: &Board,
         offer: &Offer,
-        stages: Arc<Stages>,
-        backend: &str,
+        Ready { stages, backend, recent }: Ready,
         stop: Pin<&mut impl Future<Output = ()>>,
     ) -> Result<Status> {
         tracing::info!("run {:?}: {} at a time, recognising on {backend}", offer.run, self.jobs);
-        let hand = Hand::new(stages.build(backend), Arc::clone(&self.recent), offer.keep_audio);
+        let hand = Hand::new(stages.build(&backend), recent, offer.keep_audio);
         let (orders, waiting) = async_channel::unbounded();
-        let pool = Pool::start(stages, backend.into(), self.jobs, move || waiting.recv_blocking().ok())?;
-        let (status, takes) = Shift { board, offer, backend, lease: self.lease, pool, orders, hand }.work(stop).await;
+        let pool = Pool::start(stages, backend.clone(), self.jobs, move || waiting.recv_blocking().ok())?;
+        let shift = Shift { board, offer, backend: &backend, lease: self.lease, pool, orders, hand };
+        let (status, takes) = shift.work(stop).await;
         tracing::info!("run {:?}: made {takes}", offer.run);
         if let Status::Stopped(reason) = &status {
             tell(board, format!("{} has stopped: {reason}", name())).await;
@@ -135,18 +143,18 @@ impl Duty {
 }
 
 /// The inner error is a reason to refuse this run. The outer one stops the worker.
-fn prepare(engines: &Engines, offer: Option<&Offer>, recent: &Recent) -> Result<Result<(Arc<Stages>, String), String>> {
+fn prepare(engines: &Engines, offer: Option<&Offer>, recent: Arc<Recent>) -> Result<Result<Ready, String>> {
     let Some(offer) = offer else { return Ok(Err("its coordinator is another version of mishear".into())) };
     let stages = match engines.fit(offer) {
         Ok(stages) => stages,
         Err(reason) => return Ok(Err(reason.to_string())),
     };
-    let backend = stages.load(&offer.voices, recent)?;
+    let backend = stages.load(&offer.voices, &*recent)?;
     Ok(match &offer.backend {
         Some(settled) if *settled != backend => Err(format!(
             "it has takes made on {settled}, and {backend} may transcribe differently; choose the same with --device, or give the run --mix-backends"
         )),
-        _ => Ok((Arc::new(stages), backend)),
+        _ => Ok(Ready { stages: Arc::new(stages), backend, recent }),
     })
 }
 

@@ -32,8 +32,10 @@ impl Engines {
         let wanted = Value::from(offer.settings.clone());
         let mut voices = Vec::new();
         for (name, settings) in wanted["voices"].as_object().into_iter().flatten() {
-            let same = self.voices.iter().find(|voice| voice.tts.settings().is_ok_and(|own| own == *settings));
-            let voice = same.or_else(|| self.voices.iter().find(|voice| voice.name == *name));
+            // Failing equal settings, its namesake, so that the refusal can say what differs.
+            let likeness =
+                |voice: &&Voice| (voice.tts.settings().is_ok_and(|own| own == *settings), voice.name == *name);
+            let voice = self.voices.iter().rev().max_by_key(likeness).filter(|voice| likeness(voice) != (false, false));
             let lacking = || Error::Input(format!("it has no voice {name:?}; give it that voice's file with --voice"));
             voices.push(Voice { name: name.clone(), ..voice.ok_or_else(lacking)?.clone() });
         }

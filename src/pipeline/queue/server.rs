@@ -1,6 +1,7 @@
 //! The PostgreSQL server: connecting to it, and waiting out its outages.
 
 use std::fmt;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use pgmq::PgmqError;
@@ -9,6 +10,7 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, Connection, PgPool};
 
 use crate::error::{Error, Result};
+use crate::threads::lock;
 
 const CONNECTING: Duration = Duration::from_secs(20);
 /// A connection that was cut without a word never answers.
@@ -21,7 +23,7 @@ pub type Answer<T> = Result<T, PgmqError>;
 /// Displays without its password.
 #[derive(Clone)]
 pub struct Server {
-    pub(super) pool: PgPool,
+    pool: Arc<Mutex<PgPool>>,
     address: String,
 }
 
@@ -32,9 +34,7 @@ impl Server {
         let place = options.get_socket().map_or_else(|| options.get_host().into(), |folder| folder.to_string_lossy());
         let (user, port, database) = (options.get_username(), options.get_port(), options.get_database());
         let address = format!("postgres://{user}@{place}:{port}/{}", database.unwrap_or(user));
-        let pool =
-            PgPoolOptions::new().max_connections(1).acquire_timeout(CONNECTING).connect_lazy_with(options.clone());
-        let server = Self { pool, address };
+        let server = Self { pool: Arc::new(Mutex::new(new_pool(options.clone()))), address };
         // Not through the pool, which would hide the cause behind a time-out.
         let greet = async {
             options.connect().await?.close().await?;
@@ -46,9 +46,19 @@ impl Server {
         }
     }
 
+    pub(super) fn pool(&self) -> PgPool {
+        lock(&self.pool).clone()
+    }
+
+    /// A pool would wait on a connection that was cut without a word for as long as the system does.
+    fn reconnect(&self) {
+        let mut pool = lock(&self.pool);
+        *pool = new_pool((*pool.connect_options()).clone());
+    }
+
     pub(super) async fn install(&self) -> Answer<()> {
-        match self.pool.list_queues().await {
-            Err(cause) if is_missing(&cause) => pgmq::install::install_sql_from_embedded(&self.pool).await,
+        match self.pool().list_queues().await {
+            Err(cause) if is_missing(&cause) => pgmq::install::install_sql_from_embedded(&self.pool()).await,
             listed => listed.map(drop),
         }
     }
@@ -58,6 +68,16 @@ impl fmt::Display for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.address)
     }
+}
+
+fn new_pool(options: PgConnectOptions) -> PgPool {
+    /// Or a worker that is cut off inside a transaction would keep its tasks locked for hours.
+    const END_ABANDONED: &str = "SET idle_in_transaction_session_timeout = '120s'";
+    let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(CONNECTING);
+    pool.after_connect(|connection, _| {
+        Box::pin(async { sqlx::query(END_ABANDONED).execute(connection).await.map(drop) })
+    })
+    .connect_lazy_with(options)
 }
 
 /// No error repeats any part of the URL that could be the password.
@@ -113,6 +133,7 @@ impl Outage {
             }
             Err(cause) => explain(&cause),
         };
+        server.reconnect();
         let minutes = LONGEST_OUTAGE.as_secs() / 60;
         let since = self.0.get_or_insert_with(|| {
             tracing::warn!("cannot use the queue {server}: {cause}; trying again for {minutes} minutes");
@@ -149,7 +170,8 @@ mod tests {
     #[test]
     fn an_outage_is_borne_until_it_has_lasted_too_long() {
         tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-            let server = Server { pool: PgPool::connect_lazy_with(PgConnectOptions::new()), address: "there".into() };
+            let server =
+                Server { pool: Arc::new(Mutex::new(new_pool(PgConnectOptions::new()))), address: "there".into() };
             let (mut outage, down) = (Outage::default(), || Err::<(), _>(sqlx::Error::PoolTimedOut.into()));
             assert!(matches!(outage.bear(&server, down()).await, Ok(None)));
             assert!(matches!(outage.bear(&server, Ok(7)).await, Ok(Some(7))) && outage.0.is_none());

@@ -41,7 +41,7 @@ struct Kokoro {
     loaded: Lazy<(Arc<Graph>, Styles)>,
 }
 
-pub(super) fn from_file(settings: toml::Table, folder: &Path) -> Result<Arc<dyn Tts>, String> {
+pub(super) fn from_file(settings: toml::Table, folder: &Path, _: &str) -> Result<Arc<dyn Tts>, String> {
     let Options { voice, speed, model } = super::options(settings)?;
     let speed = speed.unwrap_or(1.0);
     if !(0.5..=2.0).contains(&speed) {
