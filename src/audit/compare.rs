@@ -57,9 +57,14 @@ impl Side {
     }
 
     /// Visits its finished takes, and returns the number of the others.
-    async fn each(&self, database: &Database, mut visit: impl FnMut(Pair) -> Result<()>) -> Result<u64> {
+    async fn each(
+        &self,
+        database: &Database,
+        recordings: bool,
+        mut visit: impl FnMut(Pair) -> Result<()>,
+    ) -> Result<u64> {
         let mut missing = 0;
-        let chosen = |pair: &Pair| self.subset.holds(pair);
+        let chosen = |pair: &Pair| self.subset.holds(pair) && (recordings || pair.voice.is_some());
         let slot = |slot| match slot {
             Slot::Done(pair) if chosen(&pair) => visit(Pair { fields: String::new(), audio: None, ..pair }),
             Slot::Done(pair) | Slot::Failed(pair, _) | Slot::Pending(pair) => {
@@ -106,9 +111,12 @@ impl Comparison {
             waiting.insert(key(&pair), pair);
             Ok(())
         };
-        let first_missing = first.each(database, keep).await?;
-        let second_missing =
-            second.each(database, |pair| comparison.add(waiting.remove(&key(&pair)), pair, &mut ratios)).await?;
+        // Between two named voices, a recording would be compared with itself, and dilute their difference.
+        let recordings = first.subset.voice == second.subset.voice;
+        let first_missing = first.each(database, recordings, keep).await?;
+        let second_missing = second
+            .each(database, recordings, |pair| comparison.add(waiting.remove(&key(&pair)), pair, &mut ratios))
+            .await?;
         if comparison.pairs == 0 {
             let [first, second] = &comparison.names;
             return Err(Error::Input(format!("the runs {first:?} and {second:?} have no id with a take in both")));

@@ -116,7 +116,8 @@ impl Audit {
         report.table(self.titled("Severity"), table);
         if let Some(profile) = self.options.against.filter(|_| tally.takes > 0) {
             let (name, distance) = (profile.name, stats::distance(counts, profile.counts));
-            report.note(format!("Distance from {name}: {distance:.3} (total variation). Its cut-offs are unpublished, and may not be ours."));
+            report
+                .note(format!("Distance from {name}: {distance:.3} (total variation). Its cut-offs may not be ours."));
         }
         for (severity, takes) in self.too_short() {
             report.warn(format!(

@@ -112,6 +112,9 @@ impl Args {
         ensure!(!out.iter().any(same_file), "--out would replace the database itself");
         let name = self.format.or_else(|| Some(out.as_ref()?.extension()?.to_str()?.to_lowercase()));
         let format = formats().find(|format| Some(format.name) == name.as_deref()).unwrap_or(FORMATS[0]);
+        let format = if self.replace { REPLACE } else { format };
+        ensure!(self.split.is_none() || format.name == "audiofolder", "--split goes with --format audiofolder");
+        ensure!(self.cor_set.is_none() || format.name == cor::export::FORMAT.name, "--cor-set goes with --format cor");
         let Choosing {
             severity: severities,
             min_cer,
@@ -126,7 +129,7 @@ impl Args {
         } = self.choosing;
         let export = Export {
             run: &run,
-            format: if self.replace { REPLACE } else { format },
+            format,
             norm: self.scoring.norm,
             thresholds: self.scoring.thresholds,
             filter: Filter { severities, min_cer, max_cer, voices, conditions, columns, sample, stratify, seed },

@@ -85,6 +85,9 @@ pub struct Export<'a> {
 impl Export<'_> {
     /// Writes to `out`, or to stdout, and returns the number of takes written.
     pub async fn write(&self, database: &Database, out: Option<&Path>) -> Result<usize> {
+        if let Some(out) = out.filter(|_| self.format.name == REPLACE.name) {
+            replace::require_fitting_name(&self.run.corpus.layout, out)?;
+        }
         let destination = Destination::new(out, self.overwrite);
         let mut sink = (self.format.open)(self, &destination)?;
         let selection = Selection::of(self, database).await?;

@@ -1,9 +1,11 @@
 //! A noisy copy of the input: its own rows, columns and format, with transcripts in place of its texts.
 
+use std::path::Path;
+
 use super::tables::{Shape, TableWriter};
 use super::{Destination, Export, Format, Sink};
-use crate::corpus::{Charset, Fields, Layout};
-use crate::error::Result;
+use crate::corpus::{self, Charset, Fields, Layout};
+use crate::error::{Error, Result};
 use crate::store::Pair;
 
 pub const REPLACE: Format = Format { name: "replace", open, by_row: true };
@@ -21,6 +23,27 @@ fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn 
     let shape =
         Shape { format: layout.format.clone(), charset, columns: layout.columns.clone(), guard: export.spreadsheet };
     Ok(Box::new(Replace { layout, table: shape.open(destination.stream()?)?, row: None }))
+}
+
+/// Refuses a name that promises another format than the input's.
+pub fn require_fitting_name(layout: &Layout, out: &Path) -> Result<()> {
+    let fitting: &[&str] = match layout.format {
+        corpus::Format::Txt => &["txt"],
+        corpus::Format::Csv { .. } => &["csv", "tsv", "txt"],
+        corpus::Format::Jsonl => &["jsonl", "ndjson", "json"],
+        corpus::Format::Json { .. } => &["json"],
+        corpus::Format::Xlsx { .. } => &["xlsx"],
+    };
+    let extension = out.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if ["csv", "tsv", "json", "jsonl", "ndjson", "xlsx", "xls", "ods"].contains(&&*extension)
+        && !fitting.contains(&&*extension)
+    {
+        let (out, fitting) = (out.display(), fitting[0]);
+        return Err(Error::Input(format!(
+            "--replace writes the input's own format, so {out} should end in .{fitting}"
+        )));
+    }
+    Ok(())
 }
 
 impl Sink for Replace<'_> {

@@ -1,6 +1,6 @@
 //! Which takes an export holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -8,6 +8,7 @@ use super::matched::Matched;
 use super::{Export, Target};
 use crate::error::{Error, Result};
 use crate::random::Random;
+use crate::report::counted;
 use crate::score::Severity;
 use crate::store::{Column, Database, Pair, Slot};
 
@@ -61,6 +62,8 @@ impl Offer {
     }
 }
 
+type Texts = BTreeMap<u64, BTreeSet<Option<String>>>;
+
 struct Test<'a> {
     column: Column,
     allowed: Vec<&'a str>,
@@ -70,7 +73,7 @@ struct Test<'a> {
 impl Selection {
     pub async fn of(export: &Export<'_>, database: &Database) -> Result<Self> {
         let mut selection = Self::default();
-        let all = selection.offers(export, database).await?;
+        let (all, texts) = selection.offers(export, database).await?;
         let offers = match &export.target {
             Some(target) => selection.match_to(target, &all),
             None => all.iter().collect(),
@@ -85,8 +88,17 @@ impl Selection {
         }
         // What is chosen or left as one: a take, or all the takes of a row.
         let groups = offers.chunk_by(|a, b| by_row && a.position == b.position);
+        // A row with a take of only some of its texts would keep the others clean.
+        let (groups, partial): (Vec<_>, Vec<_>) =
+            groups.partition(|group| !by_row || group.len() == texts[&group[0].position].len());
+        if let Some(first) = partial.first() {
+            let (rows, id) = (counted(partial.len(), "row"), &first[0].id);
+            tracing::warn!(
+                "leaving out {rows}, such as {id:?}, where the filters pass a take of only some of the texts"
+            );
+        }
         let mut candidates: Vec<_> =
-            groups.filter(|group| group.iter().all(|offer| offer.severity.is_some())).collect();
+            groups.into_iter().filter(|group| group.iter().all(|offer| offer.severity.is_some())).collect();
         if let Some(size) = export.filter.sample {
             candidates = sample(candidates, size)?;
         }
@@ -95,10 +107,11 @@ impl Selection {
         Ok(selection)
     }
 
-    async fn offers(&mut self, export: &Export<'_>, database: &Database) -> Result<Vec<Offer>> {
+    /// With, for a format that writes whole rows, the text columns of the row at each position.
+    async fn offers(&mut self, export: &Export<'_>, database: &Database) -> Result<(Vec<Offer>, Texts)> {
         let (filter, tests) = (&export.filter, tests(export)?);
         let stratify = filter.stratify.as_ref().map(|name| Column::find(name, export.run)).transpose()?;
-        let (mut offers, mut slots) = (Vec::new(), 0..);
+        let (mut offers, mut texts, mut slots) = (Vec::new(), Texts::new(), 0..);
         let visit = |slot| {
             let index = slots.next().unwrap_or_default();
             let (pair, unmade) = match slot {
@@ -106,6 +119,9 @@ impl Selection {
                 Slot::Failed(pair, _) => (pair, Some(&mut self.failed)),
                 Slot::Pending(pair) => (pair, Some(&mut self.pending)),
             };
+            if export.format.by_row {
+                texts.entry(pair.position).or_default().insert(pair.text_column.clone());
+            }
             let severity = export.thresholds.bucket(pair.score);
             let passes = |of_result: bool| {
                 tests.iter().filter(|test| test.is_of_result() == of_result).all(|test| test.passes(&pair, severity))
@@ -129,7 +145,7 @@ impl Selection {
             Ok(())
         };
         database.each_slot(export.run, visit).await?;
-        Ok(offers)
+        Ok((offers, texts))
     }
 
     /// One offer for each utterance. Among choices that are equally good, the tickets decide.
@@ -168,9 +184,11 @@ fn tests<'a>(export: &'a Export) -> Result<Vec<Test<'a>>> {
     filter.voices.iter().try_for_each(|voice| export.run.require_voice(voice))?;
     filter.conditions.iter().try_for_each(|condition| export.run.require_condition(condition))?;
     let any_of = |column, allowed| Test { column, allowed, barred: Vec::new() };
+    // Where a voice is chosen to get one take of each row, a recording belongs with every voice.
+    let recordings = (export.format.by_row && !filter.voices.is_empty()).then_some("");
     let mut tests = vec![
         any_of(Column::Severity, filter.severities.iter().map(|severity| severity.name()).collect()),
-        any_of(Column::Voice, filter.voices.iter().map(String::as_str).collect()),
+        any_of(Column::Voice, filter.voices.iter().map(String::as_str).chain(recordings).collect()),
         any_of(Column::Condition, filter.conditions.iter().map(String::as_str).collect()),
     ];
     let mut by_name = BTreeMap::new();

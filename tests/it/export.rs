@@ -140,6 +140,27 @@ fn several_text_columns_are_spoken_separately_and_replaced_together() {
 }
 
 #[test]
+fn a_noisy_copy_keeps_no_clean_text_and_loses_no_recording() {
+    let (folder, engines) = (Folder::new(), Engines::default());
+    folder.write("qa.csv", "question,context\n書店,商店\n花店,\n");
+    let mut options = ReadOptions::default();
+    options.text_columns = vec!["question".into(), "context".into()];
+    let job = engines.install(Job::new(Corpus::read_with(folder.path("qa.csv"), &options).unwrap()));
+    let _ = folder.database(async |database| job.run(database).await).unwrap();
+    let partial = folder.ok("export --replace --where text_column=question").says("leaving out 1 row");
+    assert_eq!(partial.stdout, "question,context\n花電,\n");
+    folder.run("export --replace --out qa.xlsx").exits(2).says("should end in .csv");
+    folder.run("export --split train").exits(2).says("audiofolder");
+
+    folder.write("mixed.csv", "text,audio\n書店,\n花店,r.wav\n").write_wav("r.wav", 16_000, &samples("花店"));
+    let voices = [("a", ""), ("b", "啊")].map(|(name, accent)| Voice::new(name, Engines { accent, ..engines.clone() }));
+    let _ = folder.job("mixed.csv", |job| engines.install(job).voices(voices)).unwrap();
+    assert_eq!(folder.ok("export --replace --voice a").stdout, "text,audio\n書電,\n花電,r.wav\n");
+    let comparison = folder.ok("compare mixed mixed --voice a,b --json").json();
+    assert_eq!([&comparison["pairs"], &comparison["corpus_cer_difference"]], [&json!(1), &json!(0.5)]);
+}
+
+#[test]
 fn a_workbook_keeps_its_types_through_a_run() {
     use calamine::{Data, Reader};
     use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
