@@ -140,8 +140,18 @@ fn slash(before: &str, groups: &Captures, after: &str) -> Option<String> {
     let (first, second) = (value(groups, 1)?, value(groups, 2)?);
     let padded = groups[1].starts_with('0') || groups[2].starts_with('0');
     let named = after.starts_with(['日', '號']);
-    let dated =
-        padded || named || after.starts_with(['(', '起', '前', '止']) || before.ends_with(['於', '在', '至', '到']);
+    let follows = |words: &str| words.split(' ').any(|word| after.trim_start().starts_with(word));
+    let is_amount = follows("杯 匙 碗 倍 份 片 顆 塊 瓶 盒 圈 秒 小時 分鐘 公里 公尺 公斤 公分 公升 毫升")
+        || before
+            .strip_suffix(['到', '至'])
+            .is_some_and(|verb| verb.ends_with(['高', '低', '加', '少', '升', '降', '減', '達']));
+    if is_amount && !padded && !named {
+        return Some(format!("{}分之{}", cardinal(second), cardinal(first)));
+    }
+    let dated = padded
+        || named
+        || follows("( 起 前 止 早 晚 上午 中午 下午 凌晨 週 周 星期 禮拜")
+        || before.ends_with(['於', '在', '至', '到']);
     let counted = is_measured(after) || after.starts_with(['的', '匙']) || before.ends_with(['的', '佔', '占', '約']);
     match month_and_day(first, second) {
         Some(day) if dated || first >= second || second > 12 && !counted => Some(day + if named { "" } else { "日" }),
@@ -217,6 +227,7 @@ mod tests {
             3.14=三點一四 2.5個=二點五個 0.5%=百分之零點五 3‰=千分之三 8.5折=八五折 2nd=第二 No.3=三號 #12=十二號 \
             2025年=二零二五年 5000年前=五千年前 民國114年=民國一百一十四年 2025/3/5=二零二五年三月五日 \
             2025-03-05=二零二五年三月五日 114.12.25=一百一十四年十二月二十五日 12/25=十二月二十五日 在3/5=在三月五日 \
+            3/2杯=二分之三杯 在1/2杯水=在二分之一杯水 提高到2/3=提高到三分之二 延到2/3=延到二月三日 12/25晚上=十二月二十五日晚上 \
             1/2杯=二分之一杯 1/100=一百分之一 1/2=一/二 2:05=兩點零五分 14:00=十四點 8:30:15=八點三十分十五秒 \
             9:00-17:30=九點到十七點三十分 16:9=十六比九 $2=兩元 NT$1,200=新台幣一千兩百元 US$3萬=三萬美元 €5=五歐元 \
             $100-200=一百到兩百元 3-5天=三到五天 2~3個=兩到三個 10-20%=百分之十到百分之二十 2020-2025=二零二零到二零二五 \

@@ -8,6 +8,7 @@ use unicode_normalization::char::is_combining_mark;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use super::lexicon::{Lexicon, Said};
+use super::numbers::cardinal;
 use super::{Accent, Script, Syllable, expressions, is_han, readings, sandhi};
 use crate::error::Result;
 
@@ -124,7 +125,13 @@ pub(super) fn prepare(text: &str) -> Vec<char> {
         match c {
             // Narrowed, these would read as a thousands separator and as plain digits.
             '，' => prepared.push('、'),
-            '²' | '³' => prepared.push(c),
+            '¹' | '²' | '³' | '⁰' | '⁴'..='⁹' => prepared.push(c),
+            '¼'..='¾' | '⅐'..='⅞' => {
+                prepared.extend(prepared.last().is_some_and(char::is_ascii_digit).then_some('又'));
+                let parts = String::from_iter(c.nfkd());
+                let said: Vec<_> = parts.rsplit('⁄').filter_map(|part| part.parse().ok()).map(cardinal).collect();
+                prepared.extend(said.join("分之").chars());
+            }
             '℃' => prepared.push('°'),
             '’' => prepared.push('\''),
             _ if c.general_category() == GeneralCategory::Format => {}
@@ -216,6 +223,12 @@ mod tests {
             Token::Unspoken(c) => format!("<{c}>"),
         };
         tokens.iter().map(show).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn raised_digits_and_fraction_signs_do_not_join_the_number_before_them() {
+        let cases = [("10⁴", "10⁴"), ("1½杯", "1又二分之一杯"), ("⅔", "三分之二")];
+        assert_eq!(cases.map(|(text, _)| String::from_iter(prepare(text))), cases.map(|case| case.1));
     }
 
     #[test]

@@ -20,7 +20,7 @@ pub use script::Script;
 pub use syllable::Syllable;
 
 /// Raise this when any text would be read differently, a change of dictionary included.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// Whose readings the built-in voices use, where Taiwan and the mainland differ.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]

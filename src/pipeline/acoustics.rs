@@ -136,7 +136,12 @@ impl Acoustics {
         keeper: &dyn Keeper,
     ) -> Result<(Clip, Value)> {
         let talkers = self.talkers.iter().map(|(voice, _)| &*voice.name).zip(self.talk(keeper)?);
-        let talkers = talkers.filter(|(name, _)| speaker.is_none_or(|speaker| speaker.name != *name)).collect();
+        // A voice file may give a built-in speaker another name.
+        let own =
+            speaker.map(|speaker| speaker.tts.settings().map(|settings| (&speaker.name, settings))).transpose()?;
+        let is_speaker =
+            |talker: &str| own.as_ref().is_some_and(|(name, settings)| *name == talker || settings["voice"] == talker);
+        let talkers = talkers.filter(|(name, _)| !is_speaker(name)).collect();
         let sources = Sources { noises: self.noises.as_ref(), impulses: self.impulses.as_ref(), talkers };
         condition.apply(speech, seed, &sources)
     }

@@ -180,7 +180,10 @@ fn a_users_scene_and_noises_are_part_of_the_run() {
 #[test]
 fn fast_speech_is_heard_in_a_real_scene() {
     let folder = Folder::with_models();
-    folder.write("a.txt", "今天天氣很好，我們去公園散步").ok("run a.txt --preset fast --condition clean,street");
+    folder
+        .write("a.txt", "今天天氣很好，我們去公園散步")
+        .write("renamed.toml", "backend = 'kokoro'\nvoice = 'zf_xiaoxiao'");
+    folder.ok("run a.txt --preset fast --condition clean,street --voice renamed.toml");
     assert_eq!(folder.sql("SELECT condition FROM pairs WHERE cer < 0.5"), ["clean", "street"]);
     let talkers = folder.sql("SELECT key FROM pairs, json_each(draws, '$.steps[1].starts')");
     assert!(talkers.len() == 6 && !talkers.contains(&"zf_xiaoxiao".into()), "{talkers:?}");

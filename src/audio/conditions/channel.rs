@@ -8,7 +8,7 @@ use crate::random::Random;
 /// 20 ms, as in telephony.
 pub const PACKET: usize = RATE as usize / 50;
 
-fn peak(samples: &[f32]) -> f32 {
+pub fn peak(samples: &[f32]) -> f32 {
     samples.iter().fold(f32::MIN_POSITIVE, |peak, sample| sample.abs().max(peak))
 }
 

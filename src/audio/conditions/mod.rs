@@ -19,7 +19,7 @@ pub use parse::{CLEAN, Condition, Kind, Point, points};
 pub use recordings::Recordings;
 
 /// Raise this when the same speech, condition and seed would give other samples.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The sounds that conditions draw on.
 #[derive(Default)]

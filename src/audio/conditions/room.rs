@@ -1,5 +1,6 @@
 //! Reverberation.
 
+use super::channel::peak;
 use super::noise::power;
 use super::spectrum::convolve;
 use crate::audio::RATE;
@@ -22,7 +23,7 @@ pub fn impulse_response(rt60: f64, random: &mut Random) -> Vec<f32> {
 pub fn reverberate(sound: &[f32], response: &[f32]) -> Result<Vec<f32>> {
     /// Kept before the first strong arrival, for its rise.
     const LEAD: usize = RATE as usize / 1000;
-    let peak = response.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
+    let peak = peak(response);
     let arrival = response.iter().position(|sample| sample.abs() >= peak / 10.0).unwrap_or(0);
     let response = &response[arrival.saturating_sub(LEAD)..];
     let gain = (power(response) * response.len() as f64).sqrt().recip() as f32;
