@@ -1,4 +1,5 @@
-# The pipeline with a Kokoro-FastAPI service, in a `cpu` and a `gpu` profile. See docs/docker.md.
+# The `cpu` and `gpu` profiles run the pipeline beside a Kokoro-FastAPI service. The `queue` profile
+# has PostgreSQL and any number of workers. See docs/docker.md.
 name: mishear
 
 x-mishear: &mishear
@@ -27,6 +28,20 @@ x-gpu: &gpu
       devices:
         - { driver: nvidia, count: 1, capabilities: [gpu] }
 
+x-queue-client: &queue-client
+  user: ${MISHEAR_USER:-1000:1000}
+  environment: [PGPASSWORD]
+  depends_on:
+    postgres: { condition: service_healthy }
+
+x-worker: &worker
+  <<: *queue-client
+  command: [worker, --queue, "postgres://mishear@postgres/mishear"]
+  volumes:
+    - models:/models
+  restart: unless-stopped
+  stop_grace_period: 1m
+
 services:
   mishear-cpu:
     <<: *mishear
@@ -54,5 +69,45 @@ services:
     image: ghcr.io/remsky/kokoro-fastapi-gpu:v0.8.0
     deploy: *gpu
 
+  postgres:
+    profiles: [queue, queue-gpu, coordinator]
+    image: postgres:17-bookworm
+    environment:
+      POSTGRES_USER: mishear
+      # The server refuses to start without one.
+      POSTGRES_PASSWORD: ${PGPASSWORD:-}
+    ports:
+      - ${MISHEAR_QUEUE_ADDRESS:-127.0.0.1:5432}:5432
+    volumes:
+      - queue:/var/lib/postgresql/data
+    restart: unless-stopped
+    healthcheck:
+      # Over TCP: while it sets itself up, it answers on its socket alone.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=mishear]
+      interval: 2s
+      retries: 30
+
+  worker:
+    <<: *worker
+    profiles: [queue]
+    build: { context: ., target: cpu }
+
+  worker-gpu:
+    <<: *worker
+    profiles: [queue-gpu]
+    build: { context: ., target: gpu }
+    deploy: *gpu
+
+  coordinator:
+    <<: *queue-client
+    profiles: [coordinator]
+    build: { context: ., target: cpu }
+    entrypoint: [mishear, run, --queue, "postgres://mishear@postgres/mishear"]
+    command: [corpora/sample.csv]
+    volumes:
+      - .:/data
+      - models:/models
+
 volumes:
   models:
+  queue:

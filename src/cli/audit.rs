@@ -24,7 +24,7 @@ pub struct Args {
     /// Several give a row each and a total [default: the newest]
     #[arg(value_name = "RUN")]
     runs: Vec<String>,
-    /// Break the figures down by voice, condition, text_column or any column of the corpus
+    /// Break the figures down by voice, condition, severity, flags, text_column or any column of the corpus
     #[arg(long, value_name = "COLUMN")]
     by: Option<String>,
     /// Set the severity table beside a published one

@@ -18,7 +18,7 @@ use crate::{Asr, Database, Device, Norm, ReadOptions, Whisper};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the file")]
 pub struct Reading {
-    /// The columns of clean text, each spoken separately [default: text, sentence, ...]
+    /// The column of clean text. `run` takes several, and speaks each separately [default: text, sentence, ...]
     #[arg(long, value_name = "C,..", value_delimiter = ',')]
     text_column: Vec<String>,
     /// The column of ids [default: id, sample_id, ...]

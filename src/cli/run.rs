@@ -103,7 +103,7 @@ struct Conditions {
 enum Preset {
     /// What OpenAI's Whisper hears
     Reference,
-    /// The same noise profile several times sooner: --reuse-clauses and --trim-encoder
+    /// A similar noise profile several times sooner: --reuse-clauses and --trim-encoder
     Fast,
 }
 

@@ -10,6 +10,10 @@ use crate::report::{Table, rate};
 
 /// List the runs in the database, oldest first
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  mishear runs
+  mishear runs --json --db other.db")]
 pub struct Args {
     /// Print JSON, with each run's provenance
     #[arg(long)]

@@ -13,8 +13,8 @@ use crate::mandarin::Token;
 const SECONDS_PER_SYLLABLE: f64 = 0.22;
 /// The silence before and after an utterance.
 const MARGIN_SECONDS: f64 = 0.9;
-const CORE_SECONDS_PER_SECOND_SPOKEN: f64 = 0.45;
-const CORE_SECONDS_PER_WINDOW_HEARD: f64 = 2.6;
+const CORE_SECONDS_PER_SECOND_SPOKEN: f64 = 0.41;
+const CORE_SECONDS_PER_WINDOW_HEARD: f64 = 3.0;
 /// What a trimmed window costs beyond its clip's share of a full one.
 const TRIMMED_MARGIN_SECONDS: f64 = 5.0;
 /// A take's rows in the database, and its files' unused blocks.

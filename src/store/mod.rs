@@ -1,4 +1,4 @@
-//! The SQLite database. All SQL is here.
+//! The SQLite database. All SQL on it is here.
 
 mod import;
 mod merge;

@@ -12,6 +12,10 @@ use crate::files;
 
 /// Write a seeded COR-style benchmark and its training curriculum
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  mishear cor generate --out cor
+  mishear cor generate --out mine --seed 7 --map campus.toml")]
 pub struct Args {
     /// The folder to write to
     #[arg(long, value_name = "DIR")]

@@ -16,6 +16,11 @@ use crate::store::Subset;
 
 /// The COR orientation benchmark: generate one in its style, solve it, evaluate a model on it
 #[derive(clap::Subcommand)]
+#[command(after_help = "\
+Examples:
+  mishear cor generate --out cor
+  mishear run cor/test.jsonl
+  mishear cor solve test")]
 pub enum Command {
     Generate(generate::Args),
     Solve(solve::Args),

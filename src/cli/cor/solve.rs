@@ -11,6 +11,10 @@ use crate::report::printable;
 
 /// Answer a run's questions without a language model, to see what the noise costs
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  mishear cor solve test --solver phonetic
+  mishear cor solve test --trace --id test-0001")]
 pub struct Args {
     /// exact is the paper's rule-based baseline; phonetic matches names by sound
     #[arg(long, value_parser = ["exact", "phonetic"], default_value = "exact")]
