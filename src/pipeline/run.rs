@@ -154,12 +154,11 @@ impl Start<'_> {
         self.backends.iter().flatten().try_for_each(|backend| self.require_backend(backend))?;
         let run = self.store().await?;
         let mut writer = Writer::new(self.database, &run, &self.planned, &mut *self.report).await?;
-        let (name, plan) = (self.name, &self.planned.plan);
-        tracing::info!(
-            "run {name:?}: {} to make, {} stored; the workers on {server} make them",
-            plan.todo.len(),
-            plan.done
-        );
+        let (name, total, done) = (self.name, self.planned.plan.todo.len(), self.planned.plan.done);
+        if total > 0 {
+            tracing::info!("run {name:?}: {total} to make, {done} stored; the workers on {server} make them");
+        }
+        // Even with nothing to make, for a coordinator that was killed before it could drop its queues.
         Coordinator::new(server, &self.planned, self.scope, self.backends, &mut writer).await?.work(stop).await;
         let status = writer.finish();
         Ok((run, status))

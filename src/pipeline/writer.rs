@@ -43,7 +43,9 @@ impl<'a> Writer<'a> {
     ) -> Result<Self> {
         let total = planned.plan.todo.len();
         let progress = Progress { total: total as u64, done: 0, failed: 0, score: database.counts(run).await?.score };
-        report(&progress);
+        if total > 0 {
+            report(&progress);
+        }
         Ok(Self { database, run, planned, report, progress, states: vec![State::Lacking; total], halted: None })
     }
 
