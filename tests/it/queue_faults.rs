@@ -147,6 +147,19 @@ fn what_workers_make_while_the_coordinator_is_away_is_kept_and_a_leaving_worker_
 }
 
 #[test]
+fn a_reply_that_cannot_be_stored_is_not_acknowledged() {
+    let ((folder, options), server) = (with_program("true"), Postgres::start());
+    std::fs::create_dir(folder.path("mishear.db.audio")).unwrap();
+    folder.write("a.txt", "甲\n").write("mishear.db.audio/recipes", "in the way");
+    let run = format!("run a.txt {options} --queue {}", server.url);
+    let worker = folder.start(&format!("worker {options} --queue {}", server.url));
+    folder.run(&run).exits(3).says("recipes").says("0 done, 0 failed, 1 pending");
+    drop(worker);
+    std::fs::remove_file(folder.path("mishear.db.audio/recipes")).unwrap();
+    folder.start(&run).end().exits(0).says("1 done");
+}
+
+#[test]
 fn a_worker_that_cannot_go_on_says_why_on_both_sides_and_fails_no_take() {
     let (folder, server) = (Folder::new(), Postgres::start());
     let services = Services::start(&folder, || {});
