@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::numbers::{cardinal, is_measured, one_by_one, spell};
+use super::numbers::{begins_with_any, cardinal, is_measured, one_by_one, spell};
 
 /// Takes the text before a match, its groups, and the text after it. `None` declines the match.
 type Rule = fn(&str, &Captures, &str) -> Option<String>;
@@ -140,7 +140,7 @@ fn slash(before: &str, groups: &Captures, after: &str) -> Option<String> {
     let (first, second) = (value(groups, 1)?, value(groups, 2)?);
     let padded = groups[1].starts_with('0') || groups[2].starts_with('0');
     let named = after.starts_with(['日', '號']);
-    let follows = |words: &str| words.split(' ').any(|word| after.trim_start().starts_with(word));
+    let follows = |words| begins_with_any(after, words);
     let is_amount = follows("杯 匙 碗 倍 份 片 顆 塊 瓶 盒 圈 秒 小時 分鐘 公里 公尺 公斤 公分 公升 毫升")
         || before
             .strip_suffix(['到', '至'])
@@ -152,7 +152,7 @@ fn slash(before: &str, groups: &Captures, after: &str) -> Option<String> {
         || named
         || follows("( 起 前 止 早 晚 上午 中午 下午 凌晨 週 周 星期 禮拜")
         || before.ends_with(['於', '在', '至', '到']);
-    let counted = is_measured(after) || after.starts_with(['的', '匙']) || before.ends_with(['的', '佔', '占', '約']);
+    let counted = is_measured(after) || after.starts_with('的') || before.ends_with(['的', '佔', '占', '約']);
     match month_and_day(first, second) {
         Some(day) if dated || first >= second || second > 12 && !counted => Some(day + if named { "" } else { "日" }),
         day => (first < second && (day.is_none() || counted))

@@ -15,8 +15,12 @@ const LONGEST_QUANTITY: usize = 6;
 
 /// Whether `after` begins with a word that counts things.
 pub fn is_measured(after: &str) -> bool {
-    let begins = |words: &str| words.split(' ').any(|word| after.trim_start().starts_with(word));
-    begins(MEASURES) && !begins(NOT_MEASURES)
+    begins_with_any(after, MEASURES) && !begins_with_any(after, NOT_MEASURES)
+}
+
+/// `words` are separated by spaces.
+pub fn begins_with_any(text: &str, words: &str) -> bool {
+    words.split(' ').any(|word| text.trim_start().starts_with(word))
 }
 
 /// Spells digits, which may have thousands separators and a decimal point, between these two texts.

@@ -9,6 +9,7 @@ use super::script::Script;
 use crate::audio::conditions::{self, CLEAN, Condition, Kind, Recordings, Sources};
 use crate::audio::{Clip, Keeper};
 use crate::error::{Error, Result};
+use crate::store::conditions_in;
 use crate::threads::Lazy;
 use crate::tts::Voice;
 
@@ -79,7 +80,7 @@ impl Acoustics {
 
     /// The conditions that a run's settings record, with this machine's recordings.
     pub fn from_settings(settings: &Value, folders: &Folders) -> Result<Self> {
-        let names = settings["conditions"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let names = conditions_in(settings).into_iter();
         let steps = |name: &str| settings["acoustics"]["steps"][name].as_str().unwrap_or_default();
         Self::of(names.map(|name| Condition::from_steps(name, steps(name))).collect::<Result<_>>()?, folders)
     }
@@ -136,6 +137,7 @@ impl Acoustics {
         keeper: &dyn Keeper,
     ) -> Result<(Clip, Value)> {
         let talkers = self.talkers.iter().map(|(voice, _)| &*voice.name).zip(self.talk(keeper)?);
+        let speaker = speaker.filter(|_| !self.talkers.is_empty());
         // A voice file may give a built-in speaker another name.
         let own =
             speaker.map(|speaker| speaker.tts.settings().map(|settings| (&speaker.name, settings))).transpose()?;

@@ -103,7 +103,7 @@ impl Run {
 }
 
 /// Pairs that were made elsewhere count as clean.
-pub(super) fn conditions_in(settings: &Value) -> Vec<&str> {
+pub fn conditions_in(settings: &Value) -> Vec<&str> {
     settings["conditions"].as_array().map_or(vec![CLEAN], |names| names.iter().filter_map(Value::as_str).collect())
 }
 

@@ -116,14 +116,18 @@ fn replace_gives_the_input_back_with_only_its_texts_changed() {
     assert_eq!(std::fs::read(folder.path("b.txt")).unwrap(), big5("前面是一家書電\n"));
 }
 
+fn with_two_texts(folder: &Folder, name: &str) -> Corpus {
+    let mut options = ReadOptions::default();
+    options.text_columns = vec!["question".into(), "context".into()];
+    Corpus::read_with(folder.path(name), &options).unwrap()
+}
+
 #[test]
 fn several_text_columns_are_spoken_separately_and_replaced_together() {
     let (folder, engines) = (Folder::new(), Engines::default());
     folder.write("a.csv", "id,question,context,answer\n1,哪家店,書店,店\n2,幾點,,七\n");
-    let mut options = ReadOptions::default();
-    options.text_columns = vec!["question".into(), "context".into()];
     let voices = ["a", "b"].map(|name| Voice::new(name, engines.clone()));
-    let job = engines.install(Job::new(Corpus::read_with(folder.path("a.csv"), &options).unwrap())).voices(voices);
+    let job = engines.install(Job::new(with_two_texts(&folder, "a.csv"))).voices(voices);
     assert_eq!(folder.database(async |database| job.run(database).await).unwrap().takes, 6);
     assert_eq!(engines.take_spoken(), ["哪家店", "幾點", "書店"]);
 
@@ -143,9 +147,7 @@ fn several_text_columns_are_spoken_separately_and_replaced_together() {
 fn a_noisy_copy_keeps_no_clean_text_and_loses_no_recording() {
     let (folder, engines) = (Folder::new(), Engines::default());
     folder.write("qa.csv", "question,context\n書店,商店\n花店,\n");
-    let mut options = ReadOptions::default();
-    options.text_columns = vec!["question".into(), "context".into()];
-    let job = engines.install(Job::new(Corpus::read_with(folder.path("qa.csv"), &options).unwrap()));
+    let job = engines.install(Job::new(with_two_texts(&folder, "qa.csv")));
     let _ = folder.database(async |database| job.run(database).await).unwrap();
     let partial = folder.ok("export --replace --where text_column=question").says("leaving out 1 row");
     assert_eq!(partial.stdout, "question,context\n花電,\n");

@@ -11,13 +11,12 @@ use super::messages::Envelope;
 use super::server::{Answer, Server, is_missing};
 
 const PREFIX: &str = "mishear_";
-/// Made in this order and dropped in the reverse, so that a board with an offer is whole.
+/// The offer is made last and dropped first, so that a board with an offer is whole.
 const QUEUES: [&str; 3] = [TASKS, REPLIES, OFFER];
 const TASKS: &str = "tasks";
 const REPLIES: &str = "replies";
 const OFFER: &str = "offer";
 
-#[derive(Clone)]
 pub struct Board {
     pub server: Server,
     pub name: String,

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::batch::Batch;
 use super::board::Board;
 use super::messages::{Envelope, Offer, PROTOCOL, Reply};
-use super::server::{Answer, Outage, Server, promptly};
+use super::server::{Answer, Outage, Server, briefly, promptly};
 use crate::audio::Keeper;
 use crate::error::{Error, Result};
 use crate::files;
@@ -29,7 +29,6 @@ const AUDIO_BATCH: usize = 32;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 const BETWEEN_COUNTS: Duration = Duration::from_secs(1);
 const BETWEEN_REMINDERS: Duration = Duration::from_secs(60);
-const LAST_CALL: Duration = Duration::from_secs(5);
 
 pub struct Coordinator<'a, 'w> {
     board: Board,
@@ -116,7 +115,7 @@ impl<'a, 'w> Coordinator<'a, 'w> {
         // Replies to the tasks in the workers' hands stay, for when the run is resumed.
         let (board, is_complete) = (&self.board, self.writer.is_complete());
         let tidy = async { if is_complete { board.remove().await } else { board.withdraw_tasks().await } };
-        if !matches!(tokio::time::timeout(LAST_CALL, tidy).await, Ok(Ok(()))) {
+        if briefly(tidy).await.is_err() {
             tracing::warn!("could not clear the queues {}_*; the same command does", board.name);
         }
     }

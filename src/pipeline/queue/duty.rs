@@ -33,14 +33,13 @@ pub struct Duty {
 struct Verdict {
     offer: Option<Offer>,
     ready: Option<Ready>,
-    /// For this run alone: what lies behind a voice may have changed before the next.
-    recent: Arc<Recent>,
 }
 
 #[derive(Clone)]
 struct Ready {
     stages: Arc<Stages>,
     backend: String,
+    /// For this run alone: what lies behind a voice may have changed before the next.
     recent: Arc<Recent>,
 }
 
@@ -101,10 +100,11 @@ impl Duty {
         if let Some(verdict) = self.verdicts.get(&board.name).filter(|verdict| verdict.offer.as_ref() == offer) {
             return Ok(verdict.ready.clone());
         }
-        let recent = self.verdicts.remove(&board.name).map(|verdict| verdict.recent).unwrap_or_default();
-        let (engines, shared, wanted) = (Arc::clone(&self.engines), Arc::clone(&recent), offer.cloned());
+        let earlier = self.verdicts.remove(&board.name).and_then(|verdict| verdict.ready);
+        let recent = earlier.map(|ready| ready.recent).unwrap_or_default();
+        let (engines, wanted) = (Arc::clone(&self.engines), offer.cloned());
         let run = offer.map_or("a run".into(), |offer| format!("the run {:?}", offer.run));
-        let ready = match blocking(move || prepare(&engines, wanted.as_ref(), shared)).await {
+        let ready = match blocking(move || prepare(&engines, wanted.as_ref(), recent)).await {
             Ok(Ok(ready)) => Some(ready),
             Ok(Err(reason)) => {
                 let notice = format!("{} refuses {run}: {reason}", name());
@@ -117,7 +117,7 @@ impl Duty {
                 return Err(error);
             }
         };
-        self.verdicts.insert(board.name.clone(), Verdict { offer: offer.cloned(), ready: ready.clone(), recent });
+        self.verdicts.insert(board.name.clone(), Verdict { offer: offer.cloned(), ready: ready.clone() });
         Ok(ready)
     }
 

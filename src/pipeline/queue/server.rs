@@ -15,6 +15,7 @@ use crate::threads::lock;
 const CONNECTING: Duration = Duration::from_secs(20);
 /// A connection that was cut without a word never answers.
 const LONGEST_CALL: Duration = Duration::from_secs(120);
+const LAST_CALL: Duration = Duration::from_secs(5);
 const LONGEST_OUTAGE: Duration = Duration::from_secs(600);
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 
@@ -115,6 +116,11 @@ async fn within<T>(limit: Duration, call: impl Future<Output = Answer<T>>) -> An
 /// Gives up on a call that hangs.
 pub async fn promptly<T>(call: impl Future<Output = Answer<T>>) -> Answer<T> {
     within(LONGEST_CALL, call).await
+}
+
+/// For tidying up on the way out, which is not worth a wait.
+pub async fn briefly<T>(call: impl Future<Output = Answer<T>>) -> Answer<T> {
+    within(LAST_CALL, call).await
 }
 
 /// How long the server has been failing, if it is.

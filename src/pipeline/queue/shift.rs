@@ -8,7 +8,7 @@ use async_channel::Sender;
 use super::board::{Board, Outbox};
 use super::hand::Hand;
 use super::messages::Offer;
-use super::server::{Answer, Outage, is_missing, promptly};
+use super::server::{Answer, Outage, briefly, is_missing, promptly};
 use crate::pipeline::Status;
 use crate::pipeline::pool::{Finished, Order, Pool};
 
@@ -18,7 +18,6 @@ const A_WHILE: Duration = Duration::from_secs(1);
 /// Beyond a task for each thread, a worker holds as many as it finishes in this time.
 const AHEAD: Duration = Duration::from_millis(250);
 const MOST_AHEAD: usize = 128;
-const LAST_CALL: Duration = Duration::from_secs(5);
 
 pub struct Shift<'a> {
     pub board: &'a Board,
@@ -71,7 +70,7 @@ impl Shift<'_> {
         }
         // If this fails, the leases run out.
         self.hand.give_all_back();
-        let _ = tokio::time::timeout(LAST_CALL, self.board.hand_in(&self.hand.outbox)).await;
+        let _ = briefly(self.board.hand_in(&self.hand.outbox)).await;
         (end.unwrap_or_else(|| Status::Stopped("a worker thread ended early".into())), self.hand.takes)
     }
 
