@@ -24,6 +24,7 @@ impl Audit {
         let names: Vec<_> = self.runs.iter().map(|run| run.name.as_str()).collect();
         let head = json!({ "run": names.join(","), "norm": options.norm.to_string() });
         let details = json!({
+            "pooled": self.is_pooled(),
             "bootstrap": { "seed": options.seed, "resamples": RESAMPLES, "level": 0.95 },
             "thresholds": options.thresholds.edges(),
             "too_short": object(self.too_short().map(|(severity, takes)| (severity, json!(takes)))),
@@ -48,7 +49,7 @@ impl Audit {
                 join([json!({ "run": run(index) }), identify(pair), json!({ "asr_text": pair.asr_text, "cer": score.cer() })])
             }).collect::<Value>(),
             "failures": self.failures.iter().map(|(index, pair, failure)| {
-                join([json!({ "run": run(index) }), identify(pair), json!({ "stage": failure.stage, "reason": failure.reason })])
+                join([json!({ "run": run(index) }), identify(pair), json!({ "row": pair.position, "stage": failure.stage, "reason": failure.reason })])
             }).collect::<Value>(),
         });
         join([head, self.set(&self.total), details])

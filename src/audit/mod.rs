@@ -5,6 +5,7 @@ mod curves;
 mod errors;
 mod json;
 pub mod page;
+mod pooling;
 mod ranking;
 mod tables;
 

@@ -7,11 +7,15 @@ use crate::score::cause::Cause;
 use crate::score::{Norm, Severity, stats};
 
 const FAILURES_SHOWN: usize = 20;
+/// A row may have failed for its length.
+const FAILED_TEXT_SHOWN: usize = 40;
 
 impl Audit {
     pub fn to_report(&self) -> Result<Report> {
         let mut report = Report::default();
-        self.overview(&mut report);
+        self.counts(&mut report);
+        self.error_rate(&mut report);
+        self.breakdowns(&mut report);
         for curve in self.curves() {
             report.table(self.titled(&format!("CER against {}", curve.name)), curve.to_table());
         }
@@ -30,8 +34,12 @@ impl Audit {
         Ok(report)
     }
 
-    /// A table is often pasted alone, so each names its normaliser.
+    /// A table is often pasted alone, so each names its normaliser, and the runs that it pools.
     fn titled(&self, title: &str) -> String {
+        self.with_norm(&self.with_pooled_runs(title))
+    }
+
+    fn with_norm(&self, title: &str) -> String {
         format!("{title} ({})", self.options.norm)
     }
 
@@ -39,22 +47,30 @@ impl Audit {
         if self.runs.len() > 1 { format!("{}  ", self.runs[run].name) } else { String::new() }
     }
 
-    pub(super) fn overview(&self, report: &mut Report) {
+    pub(super) fn counts(&self, report: &mut Report) {
         for (run, set) in self.by_run() {
-            let (takes, texts) = (counted(set.tally.takes, "take"), counted(set.tally.texts(), "distinct text"));
-            report.note(format!("Run {}: {takes} of {texts}, {} failed", run.name, set.failed));
+            let (scored, texts) = (set.tally.takes, counted(set.tally.texts(), "distinct text"));
+            let all = counted(scored + set.failed + set.pending, "take");
+            report.note(format!("Run {}: {all} in all: {scored} scored ({texts}), {} failed", run.name, set.failed));
             if set.pending > 0 {
                 report.warn(format!("UNFINISHED: {} still to make", counted(set.pending, "take")));
             }
         }
+        self.explain_pooling(report);
+    }
+
+    pub(super) fn error_rate(&self, report: &mut Report) {
         let mut table = Table::new(["", ">CER", ">95% interval"]);
         for (name, estimate) in ["corpus", "mean of takes"].into_iter().zip(self.total.rates) {
             table.row([name.into(), rate(estimate.value), interval(estimate)]);
         }
         report.table(self.titled("Character error rate"), table);
+    }
+
+    pub(super) fn breakdowns(&self, report: &mut Report) {
         if self.runs.len() > 1 {
             report.table(
-                self.titled("By run"),
+                self.with_norm("By run"),
                 self.sets("run", self.by_run().map(|(run, set)| (run.name.as_str(), set))),
             );
         }
@@ -71,7 +87,8 @@ impl Audit {
     fn sets<'a>(&'a self, heading: &str, sets: impl Iterator<Item = (&'a str, &'a Set)>) -> Table {
         let headings = [heading, ">takes", ">corpus CER", ">95% interval", ">mean CER"].map(str::to_owned);
         let mut table = Table::new(headings.into_iter().chain(Severity::ALL.map(|severity| format!(">{severity}"))));
-        for (name, set) in sets.chain([("total", &self.total)]) {
+        let total = if self.is_pooled() { "total, pooled" } else { "total" };
+        for (name, set) in sets.chain([(total, &self.total)]) {
             let [corpus, mean] = set.rates;
             let cells =
                 [name.into(), set.tally.takes.to_string(), rate(corpus.value), interval(corpus), rate(mean.value)];
@@ -138,7 +155,7 @@ impl Audit {
         for (norm, score) in Norm::ALL.into_iter().zip(self.norms) {
             table.row([norm.to_string(), score.errors.to_string(), score.ref_chars.to_string(), rate(score.cer())]);
         }
-        report.table("Under each normaliser", table);
+        report.table(self.with_pooled_runs("Under each normaliser"), table);
 
         let errors = self.total.tally.score.errors;
         let mut table = Table::new(["edit", ">errors", ">share"]);
@@ -170,15 +187,25 @@ impl Audit {
     pub(super) fn mishaps(&self, report: &mut Report) {
         let mut table = Table::new(["flag", ">takes"]);
         self.flags.iter().for_each(|(flag, count)| table.row([flag.clone(), count.to_string()]));
-        report.table("Flags", table);
+        report.table(self.with_pooled_runs("Flags"), table);
 
-        let mut table = Table::new(["take", "stage", "reason"]);
+        let mut table = Table::new([">row", "take", "text", "stage", "reason"]);
         for (run, pair, failure) in self.failures.iter().take(FAILURES_SHOWN) {
-            table.row([self.prefix(*run) + &name_of(pair), failure.stage.clone(), failure.reason.clone()]);
+            table.row([
+                pair.position.to_string(),
+                self.prefix(*run) + &name_of(pair),
+                shortened(&pair.text),
+                failure.stage.clone(),
+                failure.reason.clone(),
+            ]);
         }
-        report.table("Failed, and not scored", table);
+        report.table(self.with_pooled_runs("Failed, and not scored"), table);
         if self.failures.len() > FAILURES_SHOWN {
-            report.note(format!("And {} more, which --json lists.", self.failures.len() - FAILURES_SHOWN));
+            report.note(format!("And {} more, which --json and --html list.", self.failures.len() - FAILURES_SHOWN));
         }
     }
+}
+
+fn shortened(text: &str) -> String {
+    text.char_indices().nth(FAILED_TEXT_SHOWN).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
 }

@@ -58,6 +58,40 @@ fn audit_breaks_down_by_run_and_by_column() {
 }
 
 #[test]
+fn every_table_of_several_runs_says_that_it_pools_them() {
+    let folder = two_runs();
+    folder.pipe("text,asr_text,kind\n甲,,x\n？,乙,x", "score - --name c").exits(1);
+    for (format, mark) in [("markdown", "### "), ("latex", "\\caption{")] {
+        let output = folder.ok(&format!("audit a b c --by kind --format {format}")).prints("POOLED");
+        let titles: Vec<_> = output.stdout.lines().filter_map(|line| line.strip_prefix(mark)).collect();
+        let silent: Vec<_> = titles.iter().filter(|title| !title.contains(", a, b and c pooled")).collect();
+        assert!(titles.len() > 10 && silent.len() == 1 && silent[0].starts_with("By run ("), "{titles:?}");
+    }
+    folder.ok("audit a b").prints("POOLED").prints("Severity, a and b pooled (").prints("total, pooled");
+    assert_eq!(folder.ok("audit a b --json").json()["pooled"], true);
+    assert_eq!(folder.ok("audit a --json").json()["pooled"], false);
+    assert!(!folder.ok("audit a --by kind").stdout.to_lowercase().contains("pooled"));
+
+    folder.ok("score a.csv --name d");
+    folder.ok("score a.csv --name e");
+    folder.ok("audit a b c d e").prints("Severity, 5 runs pooled (");
+}
+
+#[test]
+fn a_failed_row_is_listed_with_its_number_and_its_text() {
+    let folder = Folder::new();
+    let long = "？".repeat(500);
+    folder.pipe(&format!("text,asr_text\n甲,甲\n「！」,乙\n{long},丙"), "score -").exits(1);
+    let table =
+        folder.ok("audit --format markdown").prints("3 takes in all: 1 scored (1 distinct text), 2 failed").stdout;
+    let row = |number: &str| table.lines().rfind(|line| line.starts_with(number)).unwrap();
+    assert!(row("| 2 |").contains("| 「！」 |"), "{table}");
+    assert!(row("| 3 |").contains("？… |") && !table.contains(&long), "{table}");
+    let failure = &folder.ok("audit --json").json()["failures"][1];
+    assert_eq!((&failure["row"], &failure["text"]), (&json!(3), &json!(long)));
+}
+
+#[test]
 fn audit_measures_the_distance_to_a_published_distribution() {
     // Two of three takes are moderate and one is major; the published shares there are 258 and 102 of 696.
     let distance = two_runs().ok("audit a --against cor-main --json").json()["against"]["distance"].as_f64().unwrap();

@@ -1,32 +1,11 @@
 """The audit page, in Chromium."""
 
-import os
 import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from support import HOSTILE, mishear, recorded_run, write_lines
-
-
-@pytest.fixture
-def page():
-    """Fails the test if the page logs an error, opens a dialog or reaches for the network."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"))
-        page, trouble = browser.new_page(), []
-        page.on("pageerror", trouble.append)
-        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-        page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-        page.on("request", lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url))
-        yield page
-        assert trouble == []
-
-
-def open_pairs(page, folder, rows, *options):
-    write_lines(folder / "pairs.jsonl", rows)
-    mishear(folder, "score", "pairs.jsonl")
-    mishear(folder, "audit", "--html", "page.html", *options)
-    page.goto((folder / "page.html").as_uri())
+from pages import open_pairs
+from playwright.sync_api import expect
+from support import HOSTILE, mishear, recorded_run
 
 
 def test_ten_thousand_takes_can_be_searched_sorted_and_filtered_by_keyboard(page, tmp_path):
@@ -95,6 +74,7 @@ def test_a_sweep_is_drawn_as_a_curve_and_filtered_by_condition(page, tmp_path):
     mishear(tmp_path, "run", "a.txt", "--preset", "fast", "--condition", "clean,white:30,white:20,white:-20")
     mishear(tmp_path, "audit", "--html", "page.html")
     page.goto((tmp_path / "page.html").as_uri())
+    expect(page.locator("#setup dd").first).to_have_text("openai/whisper-base")
     points = page.locator("svg.curve circle")
     (mild, middle, harsh) = [[float(point.get_attribute(axis)) for axis in ["cx", "cy"]] for point in points.all()]
     assert harsh[0] - mild[0] == pytest.approx(5 * (middle[0] - mild[0])) and harsh[1] < mild[1]

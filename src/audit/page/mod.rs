@@ -2,6 +2,9 @@
 //!
 //! All data reaches the page as JSON, and its script sets only text: nothing of a user's is parsed as HTML.
 
+mod diff;
+mod variants;
+
 use std::path::Path;
 
 use base64::Engine;
@@ -10,14 +13,26 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
 use super::Audit;
+use super::json::join;
 use crate::error::{FileContext, Result};
 use crate::files;
 use crate::report::Report;
 use crate::score::diff::Alignment;
-use crate::store::{Database, Pair, Slot};
+use crate::store::{Database, Failure, Pair, Slot};
 
 /// Tells a page that may be replaced from a file that may not.
 pub const GENERATOR: &str = r#"<meta name="generator" content="mishear">"#;
+
+/// One script, in which each file uses only those before it.
+const SCRIPT: &str = concat!(
+    include_str!("common.js"),
+    include_str!("summary.js"),
+    include_str!("charts.js"),
+    include_str!("search.js"),
+    include_str!("row.js"),
+    include_str!("takes.js"),
+    include_str!("page.js"),
+);
 
 const IN_A_LINK: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -27,7 +42,14 @@ pub async fn render(audit: &Audit, database: &Database, path: &Path, embed_audio
     let (mut rows, mut lost) = (Vec::new(), 0);
     for run in &audit.runs {
         let visit = |slot| {
-            let Slot::Done(pair) = slot else { return Ok(()) };
+            let pair = match slot {
+                Slot::Done(pair) => pair,
+                Slot::Failed(pair, failure) => {
+                    rows.push(failed_row(&run.name, &pair, &failure).to_string());
+                    return Ok(());
+                }
+                Slot::Pending(_) => return Ok(()),
+            };
             let audio = pair.audio.as_deref().filter(|audio| audio.is_file());
             lost += u64::from(audio.is_none() && pair.audio.is_some());
             let source = audio.map(|audio| source(audio, folder, embed_audio)).transpose()?;
@@ -40,18 +62,27 @@ pub async fn render(audit: &Audit, database: &Database, path: &Path, embed_audio
         tracing::warn!("the audio of {lost} takes is gone, so they have no play button");
     }
 
-    let mut report = Report::default();
-    audit.overview(&mut report);
+    let (mut overview, mut report) = (Report::default(), Report::default());
+    audit.counts(&mut overview);
+    audit.breakdowns(&mut overview);
+    audit.error_rate(&mut report);
     audit.severity(&mut report);
     audit.quantiles(&mut report);
     audit.explanation(&mut report);
     audit.mishaps(&mut report);
-    let data = format!(r#"{{"audit":{},"report":{},"rows":[{}]}}"#, audit.to_json(), json!(report), rows.join(","));
+    let summary = json!({
+        "audit": audit.to_json(),
+        "pooledRuns": audit.pooled_runs(),
+        "overview": overview,
+        "report": report,
+        "variants": variants::table()?,
+    });
+    let data = format!(r#"{{"summary":{summary},"rows":[{}]}}"#, rows.join(","));
     // The data goes in last, so that no marker is looked for in it.
     let page = include_str!("page.html")
         .replace("{generator}", GENERATOR)
         .replace("{style}", include_str!("page.css"))
-        .replace("{script}", include_str!("page.js"));
+        .replace("{script}", SCRIPT);
     Ok(page.replacen("{data}", &data.replace('<', "\\u003c"), 1))
 }
 
@@ -65,30 +96,31 @@ fn source(audio: &Path, page_folder: &Path, embed: bool) -> Result<String> {
 
 fn row(audit: &Audit, run: &str, pair: &Pair, audio: Option<String>) -> Result<Value> {
     let score = pair.score_under(audit.options.norm)?;
-    // Where both sides are spelt alike, a string stands for a column for each of its characters.
-    let mut diff: Vec<Value> = Vec::new();
-    for column in Alignment::new(&pair.text, &pair.asr_text, audit.options.norm)?.columns() {
-        match diff.last_mut() {
-            _ if column.wrong || column.said != column.heard => {
-                diff.push(json!([column.said, column.heard, column.wrong]))
-            }
-            Some(Value::String(same)) => same.push_str(&column.said),
-            _ => diff.push(column.said.into()),
-        }
-    }
-    Ok(json!({
+    let columns = Alignment::new(&pair.text, &pair.asr_text, audit.options.norm)?.columns();
+    let outcome = json!({
+        "heard": pair.asr_text,
+        "cer": score.cer(),
+        "errors": score.errors,
+        "severity": audit.options.thresholds.bucket(score).name(),
+        "diff": diff::to_json(&pair.text, &pair.asr_text, &columns),
+        "audio": audio,
+    });
+    Ok(join([identify(run, pair), outcome]))
+}
+
+fn failed_row(run: &str, pair: &Pair, failure: &Failure) -> Value {
+    let failure = json!({ "row": pair.position, "stage": failure.stage, "reason": failure.reason });
+    join([identify(run, pair), json!({ "severity": "failed", "failure": failure })])
+}
+
+fn identify(run: &str, pair: &Pair) -> Value {
+    json!({
         "run": run,
         "id": pair.id,
         "part": pair.text_column,
         "voice": pair.voice,
         "condition": pair.condition,
         "text": pair.text,
-        "heard": pair.asr_text,
-        "cer": score.cer(),
-        "errors": score.errors,
-        "severity": audit.options.thresholds.bucket(score).name(),
         "flags": pair.flags,
-        "diff": diff,
-        "audio": audio,
-    }))
+    })
 }

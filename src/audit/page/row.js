@@ -1,0 +1,74 @@
+// One take in the list: its two texts with their errors marked, and its buttons.
+
+// Each side is one run of text, so that it can be selected and read aloud. Where the sides differ, each holds room
+// for the other, which keeps them in line.
+function markedText(diff, side) {
+  const part = (item) => {
+    if (typeof item === "string") return item;
+    // A line break would be lost inside a box.
+    if (!item[2] && (item[0] + item[1]).includes("\n")) return item[side];
+    const tag = item[2] ? ["del", "ins"][side] : "span";
+    return element(tag, { "data-other": item[1 - side] }, item[side]);
+  };
+  return diff.map(part);
+}
+
+const line = (label, text) => element("div", { class: "line", "data-label": label }, element("div", { lang: "zh-Hant" }, text));
+
+let playing = null;
+
+function stop(label = "Play") {
+  $("player").pause();
+  if (playing) playing.textContent = label;
+  playing = null;
+}
+
+function playButton(row) {
+  const button = element("button", { type: "button", "aria-label": `Play or stop ${row.id}` }, "Play");
+  button.addEventListener("click", () => {
+    const again = playing === button;
+    stop();
+    if (again) return;
+    playing = button;
+    button.textContent = "Stop";
+    $("player").src = row.audio;
+    // A file that will not load raises the player's own error event.
+    $("player").play().catch(() => {});
+  });
+  return button;
+}
+
+function copyButton(row, texts) {
+  const button = element("button", { type: "button", "aria-label": `Copy the texts of ${row.id}` }, "Copy");
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(row.failure ? row.text : `${row.text}\n${row.heard}`);
+      button.textContent = "Copied";
+    } catch {
+      // The clipboard is closed to a page that is served over plain HTTP.
+      getSelection().selectAllChildren(texts);
+      button.textContent = "Selected";
+    }
+  });
+  button.addEventListener("blur", () => (button.textContent = "Copy"));
+  return button;
+}
+
+const labelsOf = (row) =>
+  [row.failure && `row ${row.failure.row}`, pooledRuns && row.run, row.part, row.voice, audit.conditions.length || row.condition !== "clean" ? row.condition : null].filter(Boolean);
+const reasonOf = ({ failure }) => failure && `${failure.stage}: ${failure.reason}`;
+
+// All the words that the row shows.
+const textsOf = (row) => [row.id, row.text, row.heard, labelsOf(row).join(" · "), row.severity, row.flags.join(", "), reasonOf(row)].filter(Boolean);
+
+function takeRow(row) {
+  const lines = row.failure ? [line("text", row.text)] : [line("said", markedText(row.diff, 0)), line("heard", markedText(row.diff, 1))];
+  const texts = element("div", { class: "diff" }, lines);
+  return element("tr", row.failure ? { class: "failed" } : {},
+    element("td", {}, row.id, element("small", {}, labelsOf(row).join(" · "))),
+    element("td", { class: "number", "data-label": "CER" }, rate(row.cer)),
+    element("td", { class: "number", "data-label": "errors" }, String(row.errors ?? "-")),
+    element("td", { class: "severity" }, row.severity, element("small", { class: "warning" }, row.flags.join(", "))),
+    element("td", { class: "texts" }, texts, row.failure ? element("small", { class: "warning" }, reasonOf(row)) : null),
+    element("td", { class: "buttons" }, row.audio ? playButton(row) : null, copyButton(row, texts)));
+}
