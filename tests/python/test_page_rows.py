@@ -88,3 +88,16 @@ def test_every_figure_of_several_runs_says_that_it_pools_them(page, tmp_path):
         "Provenance",
     ]
     expect(page.locator("#figures dt").first).to_have_text("Corpus CER, pooled")
+
+
+def test_one_wrong_character_of_a_number_has_one_mark(page, tmp_path):
+    open_pairs(page, tmp_path, [{"text": "七千零七十一點六", "asr_text": "七千零七十二點六"}])
+    expect(page.locator("#rows td").nth(2)).to_have_text("1")
+    expect(page.locator("#rows del")).to_have_text(["一"])
+    expect(page.locator("#rows ins")).to_have_text(["二"])
+
+
+def test_a_confusion_is_spelt_as_the_transcript_spells_it(page, tmp_path):
+    open_pairs(page, tmp_path, [{"text": "有三個人", "asr_text": "有三億人"}])
+    confusions = page.locator("section", has=page.get_by_role("heading", name="Commonest confusions"))
+    expect(confusions.locator("tbody td").nth(1)).to_have_text("億")
