@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::script::Script;
@@ -10,7 +9,7 @@ use crate::audio::conditions::{self, CLEAN, Condition, Kind, Recordings, Sources
 use crate::audio::{Clip, Keeper};
 use crate::error::{Error, Result};
 use crate::store::conditions_in;
-use crate::threads::Lazy;
+use crate::threads::{self, Lazy};
 use crate::tts::Voice;
 
 /// What each talker of the babble says. It is not taken from the corpus, so that a take depends on no other row.
@@ -117,14 +116,14 @@ impl Acoustics {
         Ok(if steps.is_empty() { Value::Null } else { settings })
     }
 
-    /// Each talker's speech, made once for a database.
-    pub fn talk(&self, keeper: &dyn Keeper) -> Result<&Vec<Clip>> {
+    /// Each talker's speech, made once for a database, on up to `jobs` cores.
+    pub fn talk(&self, keeper: &dyn Keeper, jobs: usize) -> Result<&Vec<Clip>> {
         let say = |(voice, text): &(Voice, &str)| {
             let script = Script::new(&voice.tts.prepare(text)?, &voice.tts.settings()?, false);
             let (clip, _) = script.clip(keeper, |form| Clip::from_audio(voice.tts.speak(form)?))?;
             Ok(Clip::join(&[clip]))
         };
-        self.talk.get_or_try(|| self.talkers.par_iter().map(say).collect())
+        self.talk.get_or_try(|| threads::try_map(&self.talkers, jobs, say))
     }
 
     /// The speech under a condition, and what was drawn. The speaker is never among the talkers.
@@ -136,7 +135,7 @@ impl Acoustics {
         seed: u64,
         keeper: &dyn Keeper,
     ) -> Result<(Clip, Value)> {
-        let talkers = self.talkers.iter().map(|(voice, _)| &*voice.name).zip(self.talk(keeper)?);
+        let talkers = self.talkers.iter().map(|(voice, _)| &*voice.name).zip(self.talk(keeper, 1)?);
         let speaker = speaker.filter(|_| !self.talkers.is_empty());
         // A voice file may give a built-in speaker another name.
         let own =

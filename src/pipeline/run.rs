@@ -136,7 +136,8 @@ impl Start<'_> {
             return Ok((self.store().await?, Status::Finished));
         }
         // Models first: a run that cannot start leaves the database as it was.
-        let backend = blocking(move || planned.stages.load(&planned.voices_needed()?, &*planned.shelf)).await?;
+        let load = move || planned.stages.load(&planned.voices_needed()?, &*planned.shelf, pool::jobs(jobs));
+        let backend = blocking(load).await?;
         self.require_backend(&backend)?;
         let (run, planned) = (self.store().await?, &self.planned);
         self.database.note_build(&run, &self.scope.noted_in(planned.stages.build(&backend))).await?;

@@ -48,11 +48,11 @@ impl Stages {
     }
 
     /// Loads the recogniser and these voices, and returns the recogniser's backend.
-    pub fn load(&self, voices: &BTreeSet<u16>, keeper: &dyn Keeper) -> Result<String> {
+    pub fn load(&self, voices: &BTreeSet<u16>, keeper: &dyn Keeper, jobs: usize) -> Result<String> {
         let load = || {
             let backend = self.asr.load()?;
             voices.iter().try_for_each(|&voice| self.voice(voice).tts.load())?;
-            self.acoustics.talk(keeper).map(|_| backend)
+            self.acoustics.talk(keeper, jobs).map(|_| backend)
         };
         self.clock.time(|times| &mut times.loading, load)
     }

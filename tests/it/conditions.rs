@@ -183,7 +183,10 @@ fn fast_speech_is_heard_in_a_real_scene() {
     folder
         .write("a.txt", "今天天氣很好，我們去公園散步")
         .write("renamed.toml", "backend = 'kokoro'\nvoice = 'zf_xiaoxiao'");
-    folder.ok("run a.txt --preset fast --condition clean,street --voice renamed.toml");
+    // With its speech stored, only the babble's talkers load the model, all at once. That must not hang.
+    folder.ok("run a.txt --preset fast --voice renamed.toml");
+    folder.start("run a.txt --preset fast --condition clean,street --voice renamed.toml --name n").end().exits(0);
+    folder.ok("remove a");
     assert_eq!(folder.sql("SELECT condition FROM pairs WHERE cer < 0.5"), ["clean", "street"]);
     let talkers = folder.sql("SELECT key FROM pairs, json_each(draws, '$.steps[1].starts')");
     assert!(talkers.len() == 6 && !talkers.contains(&"zf_xiaoxiao".into()), "{talkers:?}");

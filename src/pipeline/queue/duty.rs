@@ -102,9 +102,9 @@ impl Duty {
         }
         let earlier = self.verdicts.remove(&board.name).and_then(|verdict| verdict.ready);
         let recent = earlier.map(|ready| ready.recent).unwrap_or_default();
-        let (engines, wanted) = (Arc::clone(&self.engines), offer.cloned());
+        let (engines, wanted, jobs) = (Arc::clone(&self.engines), offer.cloned(), self.jobs);
         let run = offer.map_or("a run".into(), |offer| format!("the run {:?}", offer.run));
-        let ready = match blocking(move || prepare(&engines, wanted.as_ref(), recent)).await {
+        let ready = match blocking(move || prepare(&engines, wanted.as_ref(), recent, jobs)).await {
             Ok(Ok(ready)) => Some(ready),
             Ok(Err(reason)) => {
                 let notice = format!("{} refuses {run}: {reason}", name());
@@ -143,13 +143,18 @@ impl Duty {
 }
 
 /// The inner error is a reason to refuse this run. The outer one stops the worker.
-fn prepare(engines: &Engines, offer: Option<&Offer>, recent: Arc<Recent>) -> Result<Result<Ready, String>> {
+fn prepare(
+    engines: &Engines,
+    offer: Option<&Offer>,
+    recent: Arc<Recent>,
+    jobs: usize,
+) -> Result<Result<Ready, String>> {
     let Some(offer) = offer else { return Ok(Err("its coordinator is another version of mishear".into())) };
     let stages = match engines.fit(offer) {
         Ok(stages) => stages,
         Err(reason) => return Ok(Err(reason.to_string())),
     };
-    let backend = stages.load(&offer.voices, &*recent)?;
+    let backend = stages.load(&offer.voices, &*recent, jobs)?;
     Ok(match &offer.backend {
         Some(settled) if *settled != backend => Err(format!(
             "it has takes made on {settled}, and {backend} may transcribe differently; choose the same with --device, or give the run --mix-backends"
