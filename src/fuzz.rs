@@ -49,7 +49,8 @@ pub fn table(bytes: &[u8]) {
     }
 }
 
-/// No digit goes unsaid, and folding numerals loses no written digit but a zero.
+/// No digit goes unsaid, folding numerals loses no written digit but a zero, and no transcript changes a
+/// reference's length.
 pub fn numbers(bytes: &[u8]) {
     let Ok(text) = str::from_utf8(bytes) else { return };
     for token in Reader::default().read_aloud(text).expect("any text can be read") {
@@ -57,8 +58,9 @@ pub fn numbers(bytes: &[u8]) {
     }
     let normalised = |norm: Norm| norm.text(text).expect("any text can be normalised");
     let digits = |text: &str| text.matches(|c| matches!(c, '1'..='9')).count();
-    assert!(digits(&normalised(Norm::Standard)) >= digits(&normalised(Norm::Surface)));
-    assert_eq!(Score::of(text, text, Norm::Standard).expect("any text can be scored").errors, 0);
+    assert!(digits(&normalised(Norm::Standard1)) >= digits(&normalised(Norm::Surface)));
+    let score = |heard: &str| Score::of(text, heard, Norm::Standard).expect("any text can be scored");
+    assert_eq!((score(text).errors, score("").errors), (0, score(&text.chars().rev().collect::<String>()).ref_chars));
 }
 
 /// A condition's name and its steps each give it back, and a short one can be applied.

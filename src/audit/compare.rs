@@ -140,7 +140,9 @@ impl Comparison {
         }
         let (a, b) = (first.score_under(self.options.norm)?, second.score_under(self.options.norm)?);
         let (more, characters) = (b.errors as f64 - a.errors as f64, a.ref_chars as f64);
-        ratios.add(&first.text, [more, characters, more / characters, 1.0]);
+        // Scored again under another normaliser, a reference may have no characters left.
+        let change = if a.ref_chars > 0 { more / characters } else { 0.0 };
+        ratios.add(&first.text, [more, characters, change, 1.0]);
         self.pairs += 1;
         self.scores[0] += a;
         self.scores[1] += b;
@@ -148,7 +150,7 @@ impl Comparison {
         self.worse += u64::from(more > 0.0);
         self.transitions[self.options.thresholds.bucket(a) as usize][self.options.thresholds.bucket(b) as usize] += 1;
         if a != b {
-            self.moved.offer(more.abs() / characters, [(first, a), (second, b)]);
+            self.moved.offer(change.abs(), [(first, a), (second, b)]);
         }
         Ok(())
     }

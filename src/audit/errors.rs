@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::score::Norm;
 use crate::score::align::Edit;
 use crate::score::cause::{self, Cause};
-use crate::score::diff::{Alignment, Step};
+use crate::score::diff::{Alignment, Column, Step};
 use crate::store::Pair;
 
 #[derive(Default)]
@@ -37,17 +37,12 @@ pub struct Finding {
 pub fn find(pair: &Pair, norm: Norm) -> Result<Vec<Finding>> {
     let alignment = Alignment::new(&pair.text, &pair.asr_text, norm)?;
     let finding = |(step, cause): (Step, Cause)| {
-        let (said, heard) = alignment.written(step.said.clone(), step.heard.clone());
-        // A digit of 二十五 has no character of its own.
-        let spelt =
-            |written: &str, c: char| if written.chars().count() == 1 { written.to_owned() } else { c.to_string() };
+        let Column { said, heard, .. } = alignment.column(&step);
         let units = alignment.said[step.said].first().zip(alignment.heard[step.heard].first());
-        let confusion = units.map(|(a, b)| {
-            ((a.c, b.c), Confusion { said: spelt(said, a.c), heard: spelt(heard, b.c), cause, count: 0 })
-        });
+        let confusion = units.map(|(a, b)| ((a.c, b.c), Confusion { said, heard, cause, count: 0 }));
         Finding { edit: step.edit, cause, confusion }
     };
-    Ok(cause::of_errors(&alignment, norm)?.into_iter().map(finding).collect())
+    Ok(cause::of_errors(&alignment)?.into_iter().map(finding).collect())
 }
 
 impl Errors {

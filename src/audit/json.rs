@@ -7,7 +7,7 @@ use super::{Audit, QUANTILES, Set};
 use crate::score::align::Edit;
 use crate::score::cause::Cause;
 use crate::score::stats::{self, RESAMPLES};
-use crate::score::{Norm, Score, Severity};
+use crate::score::{Score, Severity};
 use crate::store::Pair;
 
 impl Audit {
@@ -33,7 +33,7 @@ impl Audit {
             "substitutions": self.errors.edits[Edit::Substitute as usize],
             "deletions": self.errors.edits[Edit::Delete as usize],
             "insertions": self.errors.edits[Edit::Insert as usize],
-            "norms": object(Norm::ALL.into_iter().zip(self.norms).map(|(norm, total)| (norm.name(), score(total)))),
+            "norms": object(self.norms.map(|(norm, total)| (norm.name(), score(total)))),
             "causes": object(Cause::ALL.into_iter().zip(self.errors.causes).map(|(cause, count)| (cause.name(), json!(count)))),
             "confusions": self.errors.commonest(options.top).map(|each| {
                 json!({ "said": each.said, "heard": each.heard, "count": each.count, "cause": each.cause.name() })

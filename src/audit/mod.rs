@@ -47,18 +47,21 @@ struct Set {
 
 /// The costly part of auditing a take, which is done on every core.
 struct Analysis {
-    /// Under each of [`Norm::ALL`].
+    /// Under each of [`Audit::norms`].
     scores: [Score; 3],
+    /// Under the one that was asked for.
+    score: Score,
     findings: Vec<errors::Finding>,
 }
 
 impl Analysis {
-    fn of(slot: &Slot, norm: Norm) -> Result<Option<Self>> {
+    fn of(slot: &Slot, norm: Norm, norms: [Norm; 3]) -> Result<Option<Self>> {
         let Slot::Done(pair) = slot else { return Ok(None) };
-        let [strict, surface, standard] = Norm::ALL.map(|norm| pair.score_under(norm));
+        let [strict, surface, standard] = norms.map(|norm| pair.score_under(norm));
         let scores = [strict?, surface?, standard?];
-        let findings = if scores[norm as usize].errors > 0 { errors::find(pair, norm)? } else { Vec::new() };
-        Ok(Some(Self { scores, findings }))
+        let score = scores[norms.iter().position(|each| *each == norm).unwrap_or_default()];
+        let findings = if score.errors > 0 { errors::find(pair, norm)? } else { Vec::new() };
+        Ok(Some(Self { scores, score, findings }))
     }
 }
 
@@ -71,8 +74,8 @@ pub struct Audit {
     groups: BTreeMap<String, Set>,
     /// Empty unless there are several.
     conditions: BTreeMap<String, Set>,
-    /// The total under each of [`Norm::ALL`].
-    norms: [Score; 3],
+    /// The total under `strict`, `surface` and one version of `standard`.
+    norms: [(Norm, Score); 3],
     errors: Errors,
     flags: BTreeMap<String, u64>,
     /// These two name each take's run by its index.
@@ -87,12 +90,14 @@ impl Audit {
         if conditions.len() == 1 {
             conditions.clear();
         }
+        let standard = if options.norm.is_standard() { options.norm } else { Run::common_norm(&runs) };
+        let norms = [Norm::Strict, Norm::Surface, standard];
         let mut audit = Self {
             conditions,
             total: Set::default(),
             each_run: runs.iter().filter(|_| runs.len() > 1).map(|_| Set::default()).collect(),
             groups: BTreeMap::new(),
-            norms: Default::default(),
+            norms: norms.map(|norm| (norm, Score::default())),
             errors: Errors::default(),
             flags: BTreeMap::new(),
             failures: Vec::new(),
@@ -103,8 +108,10 @@ impl Audit {
         for (index, run) in runs.iter().enumerate() {
             let by = audit.options.by.as_ref().map(|name| Column::find(name, run)).transpose()?;
             let visit = |slots: Vec<Slot>| {
-                let analyses =
-                    slots.par_iter().map(|slot| Analysis::of(slot, audit.options.norm)).collect::<Result<Vec<_>>>()?;
+                let analyses = slots
+                    .par_iter()
+                    .map(|slot| Analysis::of(slot, audit.options.norm, norms))
+                    .collect::<Result<Vec<_>>>()?;
                 slots
                     .into_iter()
                     .zip(analyses)
@@ -156,9 +163,9 @@ impl Audit {
 
     fn count(&mut self, pair: &Pair, analysis: Analysis) -> Score {
         pair.flags.iter().for_each(|flag| *self.flags.entry(flag.clone()).or_default() += 1);
-        self.norms.iter_mut().zip(analysis.scores).for_each(|(total, score)| *total += score);
+        self.norms.iter_mut().zip(analysis.scores).for_each(|((_, total), score)| *total += score);
         analysis.findings.into_iter().for_each(|finding| self.errors.add(finding));
-        analysis.scores[self.options.norm as usize]
+        analysis.score
     }
 
     /// For each bucket, the takes whose reference is too short for any number of errors to land in it.

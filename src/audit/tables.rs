@@ -4,7 +4,7 @@ use super::{Audit, QUANTILES, Set, diff, name_of};
 use crate::error::Result;
 use crate::report::{Report, Table, counted, interval, percent, rate};
 use crate::score::cause::Cause;
-use crate::score::{Norm, Severity, stats};
+use crate::score::{Severity, stats};
 
 const FAILURES_SHOWN: usize = 20;
 /// A row may have failed for its length.
@@ -152,7 +152,7 @@ impl Audit {
 
     pub(super) fn explanation(&self, report: &mut Report) {
         let mut table = Table::new(["normaliser", ">errors", ">characters", ">corpus CER"]);
-        for (norm, score) in Norm::ALL.into_iter().zip(self.norms) {
+        for (norm, score) in self.norms {
             table.row([norm.to_string(), score.errors.to_string(), score.ref_chars.to_string(), rate(score.cer())]);
         }
         report.table(self.with_pooled_runs("Under each normaliser"), table);

@@ -62,7 +62,7 @@ impl Args {
         if runs.is_empty() {
             runs.push(choose_run(database, None).await?);
         }
-        let Scoring { norm, thresholds } = self.scoring;
+        let (norm, thresholds) = (self.scoring.norm(&runs), self.scoring.thresholds);
         let against = PROFILES.into_iter().find(|profile| Some(profile.name) == self.against.as_deref());
         let audit = Audit::of(
             database,

@@ -50,7 +50,7 @@ impl Args {
                 subset: Subset { voice: self.voice.last().cloned(), condition: self.condition.last().cloned() },
             },
         ];
-        let Scoring { norm, thresholds } = self.scoring;
+        let (norm, thresholds) = (self.scoring.norm(sides.iter().map(|side| &side.run)), self.scoring.thresholds);
         let comparison =
             Comparison::of(database, sides, Options { norm, thresholds, seed: self.seed, top: self.top }).await?;
         self.printing.print(|| comparison.to_json(), || comparison.to_report())?;

@@ -130,7 +130,7 @@ impl Args {
         let export = Export {
             run: &run,
             format,
-            norm: self.scoring.norm,
+            norm: self.scoring.norm([&run]),
             thresholds: self.scoring.thresholds,
             filter: Filter { severities, min_cer, max_cer, voices, conditions, columns, sample, stratify, seed },
             target: profile.map(|profile| Target::parse(&profile, &cor::published::PROFILES)).transpose()?,

@@ -53,12 +53,24 @@ impl From<Reading> for ReadOptions {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Scoring")]
 pub struct Scoring {
-    /// The normaliser: strict, surface or standard
-    #[arg(long, value_name = "NAME", default_value = "standard")]
-    pub norm: Norm,
+    /// The normaliser: strict, surface, standard (which is standard@2) or standard@1 [default: the run's own]
+    #[arg(long, value_name = "NAME")]
+    norm: Option<Norm>,
     /// The upper edges of minor, moderate and major
     #[arg(long, value_name = "A,B,C", default_value = "0.10,0.25,0.50")]
     pub thresholds: Thresholds,
+}
+
+impl Scoring {
+    pub fn norm<'a>(&self, runs: impl IntoIterator<Item = &'a Run> + Clone) -> Norm {
+        self.norm.unwrap_or_else(|| {
+            let norm = Run::common_norm(runs.clone());
+            for run in runs.into_iter().filter(|run| run.norm != norm) {
+                tracing::info!("the run {:?} was made under {}, and is scored again under {norm}", run.name, run.norm);
+            }
+            norm
+        })
+    }
 }
 
 #[derive(clap::Args)]

@@ -9,6 +9,7 @@ use super::options::Pronouncing;
 use super::{Exit, terminal};
 use crate::audio::Clip;
 use crate::mandarin::{Reader, Token};
+use crate::tts::kokoro::english;
 use crate::{Voice, files};
 
 /// Speak one text into a WAV file, exactly as the recogniser would hear it
@@ -16,7 +17,8 @@ use crate::{Voice, files};
 #[command(after_help = "\
 Examples:
   mishear say 前面是音樂廳 --out hall.wav
-  mishear say --pinyin < corpus.txt")]
+  mishear say --pinyin < corpus.txt
+  mishear say --pinyin --all 搭MRT去101")]
 pub struct Args {
     /// [default: read from stdin]
     text: Option<String>,
@@ -29,6 +31,9 @@ pub struct Args {
     /// Print how each line is read, and load no model
     #[arg(long)]
     pinyin: bool,
+    /// With --pinyin, print all that is said: English with its phonemes, pauses, and tones as they are spoken
+    #[arg(long, requires = "pinyin")]
+    all: bool,
     #[command(flatten)]
     pronouncing: Pronouncing,
 }
@@ -39,7 +44,7 @@ impl Args {
         let text = self.text.map_or_else(|| io::read_to_string(io::stdin()), Ok).context("cannot read stdin")?;
         if self.pinyin {
             for line in text.lines() {
-                terminal::print(pinyin(&reader, line)? + "\n")?;
+                terminal::print(pinyin(&reader, line, self.all)? + "\n")?;
             }
             return Ok(Exit::Done);
         }
@@ -60,12 +65,17 @@ impl Args {
     }
 }
 
-fn pinyin(reader: &Reader, line: &str) -> Result<String> {
+fn pinyin(reader: &Reader, line: &str, all: bool) -> Result<String> {
     let mut items = Vec::new();
-    for token in reader.read(line)? {
+    for token in if all { reader.read_aloud(line)? } else { reader.read(line)? } {
         match token {
             Token::Word(word) => items.extend(word.iter().map(|(c, syllable)| format!("{c}/{syllable}"))),
             Token::Unspoken(c) => tracing::warn!("{c:?} cannot be spoken"),
+            Token::Guess(written) => tracing::warn!("the reading of {written:?} is a guess"),
+            Token::Latin(letters) if all => {
+                items.push(format!("{letters}/{}", english::read(&letters).words.join("-")))
+            }
+            Token::Pause(mark) if all => items.push(mark.into()),
             Token::Latin(_) | Token::Pause(_) => {}
         }
     }

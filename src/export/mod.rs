@@ -130,7 +130,7 @@ impl Export<'_> {
         } else {
             pair.score = pair.score_under(self.norm)?;
         }
-        Ok(pair)
+        Ok(Pair { norm: self.norm, ..pair })
     }
 
     fn provenance(&self, selection: &Selection) -> Value {

@@ -7,6 +7,7 @@ use super::speech_ids::SpeechIds;
 use super::{Destination, Export, Sink};
 use crate::error::Result;
 use crate::score::Norm;
+use crate::score::diff::Alignment;
 use crate::store::Pair;
 
 struct Trn<'a> {
@@ -31,8 +32,9 @@ pub fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<
 impl Sink for Trn<'_> {
     fn write(&mut self, pair: &Pair) -> Result<()> {
         let (_, id) = self.ids.next(pair);
-        for (file, text) in [(&mut self.said, &pair.text), (&mut self.heard, &pair.asr_text)] {
-            file.extend(self.norm.apply(text)?.iter().flat_map(|unit| [word(unit.c), ' ']));
+        let Alignment { said, heard, .. } = Alignment::new(&pair.text, &pair.asr_text, self.norm)?;
+        for (file, units) in [(&mut self.said, said), (&mut self.heard, heard)] {
+            file.extend(units.iter().flat_map(|unit| [word(unit.c), ' ']));
             *file += &format!("({id})\n");
         }
         Ok(())

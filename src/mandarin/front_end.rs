@@ -4,11 +4,10 @@ use std::iter::repeat;
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
-use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
+use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use super::lexicon::{Lexicon, Said};
-use super::numbers::cardinal;
+use super::prepare::{close_up, prepare, without_tags};
 use super::{Accent, Script, Syllable, expressions, is_han, readings, sandhi};
 use crate::error::Result;
 
@@ -22,6 +21,8 @@ pub enum Token {
     Pause(char),
     /// A character with no reading.
     Unspoken(char),
+    /// An expression that has another likely reading. It makes no sound, and comes after all that does.
+    Guess(String),
 }
 
 /// How text is read aloud.
@@ -38,7 +39,7 @@ impl Reader {
 
     /// With the tones that a dictionary gives.
     pub fn read(&self, text: &str) -> Result<Vec<Token>> {
-        let (text, mut tokens) = (prepare(text), Vec::new());
+        let (text, mut tokens) = (close_up(prepare(&without_tags(text))), Vec::new());
         let (mut plain, mut at) = (String::new(), 0);
         while at < text.len() {
             let found = self.lexicon.find(&text, at);
@@ -53,6 +54,7 @@ impl Reader {
             at += found.map_or(1, |(length, _)| length);
         }
         self.read_plain(&plain, &mut tokens)?;
+        tokens.sort_by_key(|token| matches!(token, Token::Guess(_)));
         Ok(tokens)
     }
 
@@ -89,7 +91,9 @@ impl Reader {
 
     fn read_plain(&self, text: &str, tokens: &mut Vec<Token>) -> Result<()> {
         let script = Script::shared()?;
-        let text: Vec<char> = expressions::spell_out(text).chars().collect();
+        let expressions::SpeltOut { text, guesses } = expressions::spell_out(text);
+        tokens.extend(guesses.into_iter().map(Token::Guess));
+        let text: Vec<char> = close_up(text.chars().collect());
         let mut at = 0;
         while let Some(&c) = text.get(at) {
             let is_letter = |at: usize| text.get(at).is_some_and(char::is_ascii_alphabetic);
@@ -118,32 +122,6 @@ impl Reader {
     }
 }
 
-/// Narrows full-width forms, takes accents off letters and drops what is invisible.
-pub(super) fn prepare(text: &str) -> Vec<char> {
-    let mut prepared = Vec::new();
-    for c in text.nfc() {
-        match c {
-            // Narrowed, these would read as a thousands separator and as plain digits.
-            '，' => prepared.push('、'),
-            '¹' | '²' | '³' | '⁰' | '⁴'..='⁹' => prepared.push(c),
-            '¼'..='¾' | '⅐'..='⅞' => {
-                prepared.extend(prepared.last().is_some_and(char::is_ascii_digit).then_some('又'));
-                let parts = String::from_iter(c.nfkd());
-                let said: Vec<_> = parts.rsplit('⁄').filter_map(|part| part.parse().ok()).map(cardinal).collect();
-                prepared.extend(said.join("分之").chars());
-            }
-            '℃' => prepared.push('°'),
-            '’' => prepared.push('\''),
-            _ if c.general_category() == GeneralCategory::Format => {}
-            _ if c.nfkd().next().is_some_and(|base| base.is_ascii()) => {
-                prepared.extend(c.nfkd().filter(|&c| !is_combining_mark(c)));
-            }
-            _ => prepared.extend(c.nfkc().filter(|&c| !is_combining_mark(c))),
-        }
-    }
-    prepared
-}
-
 enum Sign {
     Said(&'static str),
     Pause(char),
@@ -154,32 +132,26 @@ enum Sign {
 fn sign(before: Option<char>, c: char, after: Option<char>) -> Sign {
     let is_numeral = |c: Option<char>| c.is_some_and(|c| "零一二兩三四五六七八九十百千".contains(c));
     match c {
-        '~' | '〜' if is_numeral(after) && before.is_some_and(is_han) => Sign::Said("到"),
-        // A minus or a dash (出口-5號); a date or a fraction (1/2).
-        '-' | '−' | '/' if is_numeral(after) && before.is_some_and(is_han) => Sign::Unknown,
+        // A dash in 出口-5號 is silent, but it may have been a minus.
+        '-' | '/' if is_numeral(after) && before.is_some_and(is_han) => Sign::Unknown,
         // An ellipsis: the speaker hesitates, and goes on.
         '.' if after == Some('.') => Sign::Pause(','),
         '○' if [before, after].iter().flatten().any(|&c| "○一二三四五六七八九".contains(c)) => {
             Sign::Said("零")
         }
-        '+' => Sign::Said("加"),
-        '×' => Sign::Said("乘"),
-        '÷' => Sign::Said("除以"),
-        '=' => Sign::Said("等於"),
-        '°' => Sign::Said("度"),
         '&' => Sign::Said("和"),
         // Unicode calls these punctuation, but they stand for words.
         '%' | '‰' | '#' | '@' | '*' | '§' | '〃' => Sign::Unknown,
         ',' | '.' | '!' | '?' | ';' | ':' => Sign::Pause(c),
         '。' | '\n' | '\r' => Sign::Pause('.'),
-        '、' | '—' | '―' | '─' | '⋯' | '~' | '〜' | '(' | ')' => Sign::Pause(','),
+        '、' | '—' | '―' | '─' | '⋯' | '~' | '(' | ')' => Sign::Pause(','),
         _ if c.is_whitespace() || c.general_category_group() == GeneralCategoryGroup::Punctuation => Sign::Silent,
         _ => Sign::Unknown,
     }
 }
 
 fn push_pause(tokens: &mut Vec<Token>, mark: char) {
-    let last_heard = tokens.iter().rfind(|token| !matches!(token, Token::Unspoken(_)));
+    let last_heard = tokens.iter().rfind(|token| !matches!(token, Token::Unspoken(_) | Token::Guess(_)));
     if matches!(last_heard, Some(Token::Word(_) | Token::Latin(_))) {
         tokens.push(Token::Pause(mark));
     }
@@ -221,14 +193,19 @@ mod tests {
             Token::Latin(letters) => letters.clone(),
             Token::Pause(mark) => mark.to_string(),
             Token::Unspoken(c) => format!("<{c}>"),
+            Token::Guess(written) => format!("{written}?"),
         };
         tokens.iter().map(show).collect::<Vec<_>>().join(" ")
     }
 
     #[test]
-    fn raised_digits_and_fraction_signs_do_not_join_the_number_before_them() {
-        let cases = [("10⁴", "10⁴"), ("1½杯", "1又二分之一杯"), ("⅔", "三分之二")];
-        assert_eq!(cases.map(|(text, _)| String::from_iter(prepare(text))), cases.map(|case| case.1));
+    fn spaces_and_tags_change_no_reading() {
+        for text in ["音樂會很長", "他在第2個路口等了15分鐘", "重新來過"] {
+            let spaced = text.chars().flat_map(|c| [c, ' ']).collect::<String>();
+            let forms = [spaced.replace(' ', "\u{3000}"), spaced, format!("<unk>{text}[NOISE]")];
+            assert_eq!(forms.map(|form| said(&form)), [text; 3].map(said));
+        }
+        assert_eq!(said("用 Line Pay 付"), "yong4 Line Pay fu4");
     }
 
     #[test]
@@ -253,7 +230,7 @@ mod tests {
     #[test]
     fn what_has_no_reading_is_reported() {
         assert_eq!(said("好😀の$\0"), "hao3 <😀> <の> <$> <\0>");
-        assert_eq!(said("1/2"), "yi1 </> er4");
+        assert_eq!(said("1/2"), "er4fen1zhi1yi1 1/2?");
     }
 
     #[test]
@@ -261,7 +238,10 @@ mod tests {
         let lexicon = Lexicon::parse("銀行=yin2 xing2\n銀=ken3\n7-11=小七\nUni=優\n😀=笑臉").unwrap();
         let reader = Reader { lexicon, ..Reader::default() };
         let text = "銀行，７-１１，Unit，17-11，😀";
-        assert_eq!(show(&reader.read(text).unwrap()), "yin2xing2 , xiao3qi1 , Unit , shi2qi1 <-> shi2yi1 , xiao4lian3");
+        assert_eq!(
+            show(&reader.read(text).unwrap()),
+            "yin2xing2 , xiao3qi1 , Unit , shi2qi1 bi3 shi2yi1 , xiao4lian3 17-11?"
+        );
         assert_eq!(reader.respell(text), ("銀行，小七，Unit，17-11，笑臉".into(), true));
     }
 

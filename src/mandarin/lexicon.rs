@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::front_end::prepare;
+use super::prepare::prepare;
 use super::{Syllable, is_han};
 use crate::error::{Error, FileContext, Result};
 use crate::files;

@@ -5,13 +5,16 @@ mod dictionary;
 mod expressions;
 mod front_end;
 mod lexicon;
-mod numbers;
+pub mod notation;
+pub mod numbers;
 pub mod numerals;
+mod prepare;
 mod readings;
 mod sandhi;
 mod script;
 pub mod sound;
 mod syllable;
+pub mod tags;
 mod taiwan;
 
 pub use front_end::{Reader, Token};
@@ -20,7 +23,7 @@ pub use script::Script;
 pub use syllable::Syllable;
 
 /// Raise this when any text would be read differently, a change of dictionary included.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// Whose readings the built-in voices use, where Taiwan and the mainland differ.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]

@@ -12,8 +12,8 @@ use crate::threads::Lazy;
 /// more than one outcome over all entries of the pinned dictionaries.
 const FOLDED_BY_PHRASE: &str = "么乾了于仇仿俱借具升吒吣呆周咤噁坐复夫实巨干并彷征徵恶戚抵於昇沈浚溪濛炼熏牴画畫着瞭穗背苔著蒙蔽薹藉衹覆酰鉅鍊鍾钜钟链锺麼麽𫔀𫫇";
 
-/// Stands in [`Script::folded`] for a character that must be folded with its neighbours.
-const NEEDS_PHRASE: u32 = u32::MAX;
+/// Marks, in [`Script::folded`], a character that may fold otherwise among its neighbours.
+const NEEDS_PHRASE: u32 = 1 << 31;
 
 /// Every conversion here gives exactly one character for each that it is given.
 pub struct Script {
@@ -50,16 +50,27 @@ impl Script {
     /// One spelling for both scripts and their variants. For comparing only: the round trip
     /// damages some correct text.
     pub fn fold(&self, text: &str) -> String {
-        text.chars().map(|c| self.fold_alone(c)).collect::<Option<_>>().unwrap_or_else(|| self.round_trip(text))
+        let by_table = |c| self.look_up(c).and_then(char::from_u32);
+        text.chars().map(by_table).collect::<Option<_>>().unwrap_or_else(|| self.round_trip(text))
     }
 
-    fn fold_alone(&self, c: char) -> Option<char> {
+    /// What a character folds to with no neighbours.
+    pub fn fold_alone(&self, c: char) -> char {
+        let by_table = self.look_up(c).and_then(|entry| char::from_u32(entry & !NEEDS_PHRASE));
+        by_table.unwrap_or_else(|| self.round_trip_alone(c))
+    }
+
+    fn look_up(&self, c: char) -> Option<u32> {
         let slot = self.folded.get(c as usize)?;
         if slot.load(Ordering::Relaxed) == 0 {
-            let alone = self.round_trip(&c.to_string()).chars().next().filter(|_| !FOLDED_BY_PHRASE.contains(c));
-            slot.store(alone.map_or(NEEDS_PHRASE, u32::from), Ordering::Relaxed);
+            let mark = if FOLDED_BY_PHRASE.contains(c) { NEEDS_PHRASE } else { 0 };
+            slot.store(u32::from(self.round_trip_alone(c)) | mark, Ordering::Relaxed);
         }
-        char::from_u32(slot.load(Ordering::Relaxed))
+        Some(slot.load(Ordering::Relaxed))
+    }
+
+    fn round_trip_alone(&self, c: char) -> char {
+        self.round_trip(&c.to_string()).chars().next().unwrap_or(c)
     }
 
     fn round_trip(&self, text: &str) -> String {

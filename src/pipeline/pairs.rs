@@ -9,25 +9,27 @@ use crate::error::{Error, Result};
 use crate::score::{Norm, Score};
 use crate::store::{Database, Failure, Run, Source, Take};
 
-/// Scores the pairs, unless the run already holds this very file. Only `update` replaces another.
+/// Scores the pairs, unless the run already holds this very file. `update` replaces whatever it holds.
 pub async fn import(database: &Database, name: &str, corpus: Corpus, update: bool) -> Result<Run> {
     let _lock = database.lock_run(name)?;
-    let settings = json!({ "source": "pairs", "norm": Norm::Standard.to_string() });
-    let source = Source::from(&corpus);
-    match database.find_run(name).await? {
+    let (earlier, source) = (database.find_run(name).await?, Source::from(&corpus));
+    let norm = Run::common_norm(&earlier);
+    let settings = json!({ "source": "pairs", "norm": norm.to_string() });
+    match earlier {
         Some(run) if run.settings != settings => {
             return Err(Error::Conflict(format!(
                 "the run {name:?} was not made by `score`; choose another name with --name"
             )));
         }
+        _ if update => {}
         Some(run) if (&run.corpus.sha256, &run.corpus.layout) == (&source.sha256, &source.layout) => return Ok(run),
-        Some(_) if !update => {
+        Some(_) => {
             return Err(Error::Conflict(format!(
                 "{} differs from the pairs of the run {name:?}; replace them with --update, or start another run with --name",
                 source.path
             )));
         }
-        _ => {}
+        None => {}
     }
     // The next batch is scored while SQLite writes this one.
     let (sender, batches) = mpsc::channel(4);
@@ -36,7 +38,7 @@ pub async fn import(database: &Database, name: &str, corpus: Corpus, update: boo
         loop {
             let rows: Vec<_> = utterances.by_ref().take(Database::IMPORT_BATCH).collect();
             let batch: Result<Vec<_>> =
-                rows.into_par_iter().map(|row| score(&row).map(|outcome| (row, outcome))).collect();
+                rows.into_par_iter().map(|row| score(&row, norm).map(|outcome| (row, outcome))).collect();
             let last = !batch.as_ref().is_ok_and(|batch| !batch.is_empty());
             if sender.blocking_send(batch).is_err() || last {
                 break;
@@ -46,12 +48,12 @@ pub async fn import(database: &Database, name: &str, corpus: Corpus, update: boo
     database.import(name, &settings, &source, batches).await
 }
 
-fn score(row: &Utterance) -> Result<Result<Take, Failure>> {
+fn score(row: &Utterance, norm: Norm) -> Result<Result<Take, Failure>> {
     if let Some(fault) = &row.fault {
         return Ok(Err(Failure { stage: "read".into(), reason: fault.clone() }));
     }
     let asr_text = row.transcript.clone().unwrap_or_default();
-    Ok(match Score::with_flags(&row.text, &asr_text)? {
+    Ok(match Score::with_flags(&row.text, &asr_text, norm)? {
         (Score { ref_chars: 0, .. }, _) => {
             Err(Failure { stage: "score".into(), reason: "the reference is empty but for punctuation".into() })
         }

@@ -16,6 +16,7 @@ use super::{Job, Outcome, Status, local, pool, settings};
 use crate::audio::Shelf;
 use crate::error::{Error, Result};
 use crate::mandarin::Reader;
+use crate::score::Norm;
 use crate::store::{Database, NewUtterance, Revision, Run};
 use crate::threads::blocking;
 use crate::tts::Voice;
@@ -101,11 +102,12 @@ impl Job {
             )));
         }
         let shelf = if self.keep_audio { shelf } else { shelf.without_keeping() };
-        let mut planned = blocking(move || self.plan_afresh(shelf)).await?;
         let earlier = match database {
             Some(database) => database.find_run(&name).await?,
             None => None,
         };
+        let norm = Run::common_norm(&earlier);
+        let mut planned = blocking(move || self.plan_afresh(shelf, norm)).await?;
         if let Some((database, run)) = database.zip(earlier.as_ref()) {
             settings::require_same(run, &planned.settings)?;
             planned.plan.subtract(database, run, &planned.corpus, &planned.sweep).await?;
@@ -114,7 +116,7 @@ impl Job {
     }
 
     /// Reads the files that the options name, and plans as if nothing were stored.
-    fn plan_afresh(self, shelf: Shelf) -> Result<Planned> {
+    fn plan_afresh(self, shelf: Shelf, norm: Norm) -> Result<Planned> {
         let Self { corpus, voices, asr, accent, lexicon, reuse_clauses, acoustics, draw_one, seed, scope, .. } = self;
         let mut voices = voices.map_or_else(|| Voice::find(Voice::DEFAULT).map(|voice| vec![voice]), Ok)?;
         voices.sort_by(|a, b| a.name.cmp(&b.name));
@@ -122,7 +124,7 @@ impl Job {
         let conditions = acoustics.conditions.iter().map(|condition| condition.name.clone()).collect();
         let sweep =
             Sweep { voices: voices.iter().map(|voice| voice.name.clone()).collect(), conditions, draw_one, seed };
-        let stages = Arc::new(Stages { voices, acoustics, asr, clock: Clock::default() });
+        let stages = Arc::new(Stages { voices, acoustics, asr, norm, clock: Clock::default() });
         let settings = settings::of(&stages, &reader, reuse_clauses, &sweep)?;
         let plan = Plan::new(&corpus, &sweep, scope);
         Ok(Planned { corpus, plan, sweep, reader, settings, stages, shelf: shelf.into(), warned: Default::default() })

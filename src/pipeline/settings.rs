@@ -10,7 +10,6 @@ use super::sweep::Sweep;
 use crate::audio;
 use crate::error::{Error, Result};
 use crate::mandarin::Reader;
-use crate::score::Norm;
 use crate::store::Run;
 
 pub fn of(stages: &Stages, reader: &Reader, reuse_clauses: bool, sweep: &Sweep) -> Result<Value> {
@@ -44,7 +43,7 @@ pub fn set_stages(settings: &mut Value, stages: &Stages, reuse_clauses: bool) ->
     settings["clauses_version"] = reuse_clauses.then_some(CLAUSES_VERSION).into();
     settings["resampler_version"] = audio::VERSION.into();
     settings["asr"] = stages.asr.settings()?;
-    settings["norm"] = Norm::Standard.to_string().into();
+    settings["norm"] = stages.norm.to_string().into();
     settings["preset"] = match (reuse_clauses, is_trimmed(settings)) {
         (false, false) => "reference",
         (true, true) => "fast",

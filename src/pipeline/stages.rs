@@ -14,7 +14,7 @@ use super::task::Source;
 use crate::asr::Asr;
 use crate::audio::{Clip, Keeper};
 use crate::error::{Error, Result};
-use crate::score::Score;
+use crate::score::{Norm, Score};
 use crate::store::{Failure, Heard, Take};
 use crate::threads::panic_message;
 use crate::tts::Voice;
@@ -24,6 +24,7 @@ pub struct Stages {
     pub voices: Vec<Voice>,
     pub acoustics: Acoustics,
     pub asr: Arc<dyn Asr>,
+    pub norm: Norm,
     pub clock: Clock,
 }
 
@@ -109,7 +110,7 @@ impl Stages {
         attempt("transcribe", || {
             let asr_text =
                 self.clock.time(|times| &mut times.transcribing, || self.asr.transcribe(&sound.clip.samples()))?;
-            let (score, flags) = Score::with_flags(text, &asr_text)?;
+            let (score, flags) = Score::with_flags(text, &asr_text, self.norm)?;
             let heard = Heard {
                 audio_sha256: sound.sha256,
                 speech: sound.speech,

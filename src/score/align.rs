@@ -12,17 +12,17 @@ pub enum Edit {
 /// Above this many cells, an alignment is halved instead of held as one table.
 const LARGEST_TABLE: usize = 1 << 20;
 
-pub fn distance<T: PartialEq>(reference: &[T], transcript: &[T]) -> usize {
+pub fn distance<T: Ord + Copy>(reference: &[T], transcript: &[T]) -> usize {
     let (_, reference, transcript, _) = trim(reference, transcript);
-    last_row(reference.iter(), &transcript.iter())[transcript.len()]
+    last_row(reference, transcript)[transcript.len()]
 }
 
 /// A cheapest sequence of edits. Where several tie, substitutions are preferred.
-pub fn align<T: PartialEq>(reference: &[T], transcript: &[T]) -> Vec<Edit> {
+pub fn align<T: Ord + Copy>(reference: &[T], transcript: &[T]) -> Vec<Edit> {
     align_within(reference, transcript, LARGEST_TABLE)
 }
 
-fn align_within<T: PartialEq>(reference: &[T], transcript: &[T], largest_table: usize) -> Vec<Edit> {
+fn align_within<T: Ord + Copy>(reference: &[T], transcript: &[T], largest_table: usize) -> Vec<Edit> {
     let (head, a, b, tail) = trim(reference, transcript);
     let mut edits = vec![Edit::Keep; head];
     if a.len() < 2 || a.len() * b.len() <= largest_table {
@@ -30,7 +30,8 @@ fn align_within<T: PartialEq>(reference: &[T], transcript: &[T], largest_table: 
     } else {
         // Hirschberg: find where a cheapest path crosses the middle row.
         let (top, bottom) = a.split_at(a.len() / 2);
-        let (down, up) = (last_row(top.iter(), &b.iter()), last_row(bottom.iter().rev(), &b.iter().rev()));
+        let reversed = |text: &[T]| text.iter().rev().copied().collect::<Vec<_>>();
+        let (down, up) = (last_row(top, b), last_row(&reversed(bottom), &reversed(b)));
         let cut = (0..=b.len()).min_by_key(|&j| down[j] + up[b.len() - j]).unwrap_or(0);
         edits.extend(align_within(top, &b[..cut], largest_table));
         edits.extend(align_within(bottom, &b[cut..], largest_table));
@@ -48,10 +49,35 @@ fn trim<'a, T: PartialEq>(a: &'a [T], b: &'a [T]) -> (usize, &'a [T], &'a [T], u
 }
 
 /// The distance from all of `a` to each prefix of `b`.
-fn last_row<T: PartialEq>(a: impl Iterator<Item = T>, b: &(impl ExactSizeIterator<Item = T> + Clone)) -> Vec<usize> {
-    let mut row: Vec<usize> = (0..=b.len()).collect();
-    a.for_each(|x| advance(&mut row, &x, b.clone()));
-    row
+///
+/// This is Myers's bit-vector algorithm. Neighbouring cells of the table differ by -1, 0 or 1, so two
+/// words hold those differences for 64 cells of a row, and a few operations give the next row's.
+fn last_row<T: Ord + Copy>(a: &[T], b: &[T]) -> Vec<usize> {
+    let mut alphabet = b.to_vec();
+    alphabet.sort_unstable();
+    alphabet.dedup();
+    let index = |symbol: &T| alphabet.binary_search(symbol).unwrap_or(alphabet.len());
+    // Each row's symbol, and whether the last block's last cell is one more, or one less, than the cell above it.
+    let mut rows: Vec<(usize, u64, u64)> = a.iter().map(|symbol| (index(symbol), 1, 0)).collect();
+    let (mut places, mut distances) = (vec![0_u64; alphabet.len() + 1], vec![a.len()]);
+    for block in b.chunks(64) {
+        (0..).zip(block).for_each(|(bit, symbol)| places[index(symbol)] |= 1 << bit);
+        // The cells that are one more, and one less, than the cell to their left.
+        let (mut rises, mut falls) = (u64::MAX, 0_u64);
+        for (symbol, edge_rises, edge_falls) in &mut rows {
+            let equal = places[*symbol] | *edge_falls;
+            let as_diagonal = ((equal & rises).wrapping_add(rises) ^ rises) | equal | falls;
+            let (down_rises, down_falls) = (falls | !(as_diagonal | rises), as_diagonal & rises);
+            let (left_rises, left_falls) = (down_rises << 1 | *edge_rises, down_falls << 1 | *edge_falls);
+            (*edge_rises, *edge_falls) = (down_rises >> 63, down_falls >> 63);
+            (rises, falls) = (left_falls | !(as_diagonal | left_rises), as_diagonal & left_rises);
+        }
+        for (bit, symbol) in block.iter().enumerate() {
+            places[index(symbol)] = 0;
+            distances.push(distances[distances.len() - 1] + (rises >> bit & 1) as usize - (falls >> bit & 1) as usize);
+        }
+    }
+    distances
 }
 
 fn advance<T: PartialEq>(row: &mut [usize], x: &T, b: impl Iterator<Item = T>) {
@@ -107,6 +133,13 @@ mod tests {
         #[test]
         fn distance_matches_its_definition(a in "[abc]{0,7}", b in "[abc]{0,7}") {
             prop_assert_eq!(distance(a.as_bytes(), b.as_bytes()), by_definition(a.as_bytes(), b.as_bytes()));
+        }
+
+        #[test]
+        fn the_bit_vectors_give_the_plain_tables_last_row(a in "[abcd]{0,200}", b in "[abce]{0,200}") {
+            let mut row: Vec<usize> = (0..=b.len()).collect();
+            a.bytes().for_each(|x| advance(&mut row, &x, b.bytes()));
+            prop_assert_eq!(last_row(a.as_bytes(), b.as_bytes()), row);
         }
 
         #[test]

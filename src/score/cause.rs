@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::collections::hash_map::{Entry, HashMap};
 
+use super::Norm;
 use super::align::Edit;
 use super::diff::{Alignment, Step};
-use super::{Norm, Unit};
+use super::unit::Unit;
 use crate::error::Result;
 use crate::mandarin::{Script, sound};
 
@@ -33,12 +34,18 @@ impl Cause {
     }
 
     /// For one character heard as another.
-    fn of_substitution(said: char, heard: char) -> Result<Self> {
+    fn of_substitution(said: char, heard: char, norm: Norm) -> Result<Self> {
         thread_local! {
-            static KNOWN: RefCell<HashMap<(char, char), Cause>> = RefCell::default();
+            static KNOWN: RefCell<HashMap<(char, char, bool), Cause>> = RefCell::default();
         }
-        KNOWN.with_borrow_mut(|known| match known.entry((said, heard)) {
+        let as_spoken = norm == Norm::Standard;
+        KNOWN.with_borrow_mut(|known| match known.entry((said, heard, as_spoken)) {
             Entry::Occupied(entry) => Ok(*entry.get()),
+            Entry::Vacant(entry) if as_spoken => {
+                // 二 stands for 兩 too.
+                let [said, heard] = [said, heard].map(|c| c.to_string().replace('二', "二两"));
+                Ok(*entry.insert(Self::by_sound(&said, &heard)))
+            }
             Entry::Vacant(entry) => Ok(*entry.insert(Self::work_out(said, heard)?)),
         })
     }
@@ -48,7 +55,11 @@ impl Cause {
         if let Some(cause) = Self::of_spelling(&said, &heard)? {
             return Ok(cause);
         }
-        let (a, b) = (Norm::Standard.text(&said)?, Norm::Standard.text(&heard)?);
+        Ok(Self::by_sound(&Norm::Standard1.text(&said)?, &Norm::Standard1.text(&heard)?))
+    }
+
+    /// The likeliest that any character of the one has with any of the other.
+    fn by_sound(a: &str, b: &str) -> Self {
         let (a, b): (Vec<_>, Vec<_>) =
             (a.chars().flat_map(sound::readings).collect(), b.chars().flat_map(sound::readings).collect());
         let pairs = a.iter().flat_map(|a| b.iter().map(move |b| (a, b)));
@@ -58,7 +69,7 @@ impl Cause {
             1..=NEAR => Self::NearSound,
             _ => Self::Other,
         });
-        Ok(causes.min().unwrap_or(Self::Other))
+        causes.min().unwrap_or(Self::Other)
     }
 
     /// For texts that differ only in how they are written.
@@ -70,14 +81,14 @@ impl Cause {
         } else if script.fold(&said) == script.fold(&heard) {
             Some(Self::Script)
         } else {
-            (Norm::Standard.text(&said)? == Norm::Standard.text(&heard)?).then_some(Self::Numeral)
+            (Norm::Standard1.text(&said)? == Norm::Standard1.text(&heard)?).then_some(Self::Numeral)
         })
     }
 }
 
 /// How unlikely it is that one character became the other.
-pub fn unlikeness(a: char, b: char) -> u32 {
-    match Cause::of_substitution(a, b).unwrap_or(Cause::Other) {
+pub fn unlikeness(a: char, b: char, norm: Norm) -> u32 {
+    match Cause::of_substitution(a, b, norm).unwrap_or(Cause::Other) {
         Cause::ToneOnly => 1,
         Cause::NearSound => 2,
         Cause::Other => 4 + u32::from(a.is_alphanumeric() != b.is_alphanumeric()),
@@ -86,7 +97,8 @@ pub fn unlikeness(a: char, b: char) -> u32 {
 }
 
 /// Each error of the alignment with its cause.
-pub fn of_errors(alignment: &Alignment, norm: Norm) -> Result<Vec<(Step, Cause)>> {
+pub fn of_errors(alignment: &Alignment) -> Result<Vec<(Step, Cause)>> {
+    let norm = alignment.norm;
     let mut steps = alignment.steps().into_iter().peekable();
     let mut errors = Vec::new();
     while steps.peek().is_some() {
@@ -94,10 +106,10 @@ pub fn of_errors(alignment: &Alignment, norm: Norm) -> Result<Vec<(Step, Cause)>
         // 二十五 against 25 is a numeral as a whole, though not character by character.
         let (said, heard) = alignment.written_for(&stretch);
         let as_a_whole =
-            norm != Norm::Standard && stretch.len() > 1 && Cause::of_spelling(said, heard)? == Some(Cause::Numeral);
+            !norm.is_standard() && stretch.len() > 1 && Cause::of_spelling(said, heard)? == Some(Cause::Numeral);
         for step in stretch {
             let cause = match (&alignment.said[step.said.clone()], &alignment.heard[step.heard.clone()]) {
-                ([said], [heard]) => Cause::of_substitution(said.c, heard.c)?,
+                ([said], [heard]) => Cause::of_substitution(said.c, heard.c, norm)?,
                 (said, heard) => Cause::of_spelling(&Unit::join(said), &Unit::join(heard))?.unwrap_or(Cause::Other),
             };
             let plain = matches!(cause, Cause::Script | Cause::Punctuation);
@@ -112,7 +124,7 @@ mod tests {
     use super::*;
 
     fn causes((said, heard, norm): (&str, &str, Norm)) -> String {
-        let errors = of_errors(&Alignment::new(said, heard, norm).unwrap(), norm).unwrap();
+        let errors = of_errors(&Alignment::new(said, heard, norm).unwrap()).unwrap();
         errors.iter().map(|(_, cause)| cause.name()).collect::<Vec<_>>().join(" ")
     }
 
@@ -122,6 +134,8 @@ mod tests {
             (("書店", "書電", Norm::Standard), "homophone"),
             (("酒吧1", "981", Norm::Standard), "homophone homophone"),
             (("餐廳五", "餐廳舞", Norm::Standard), "homophone"),
+            (("15個", "食物個", Norm::Standard), "homophone tone_only"),
+            (("2個", "亮個", Norm::Standard), "tone_only"),
             (("銀行", "銀航", Norm::Standard), "homophone"),
             (("買東西", "賣東西", Norm::Standard), "tone_only"),
             (("麵包", "念包", Norm::Standard), "near_sound"),

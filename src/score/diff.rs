@@ -5,8 +5,10 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::align::{Edit, align};
-use super::{Norm, Unit, cause};
+use super::unit::{Normalised, Unit};
+use super::{Norm, cause};
 use crate::error::Result;
+use crate::mandarin::Script;
 
 /// A stretch of errors with more possible pairs than this is a loop or an invention, not a mishearing.
 const LARGEST_REPAIRING: usize = 100;
@@ -14,6 +16,7 @@ const LARGEST_REPAIRING: usize = 100;
 pub struct Alignment<'a> {
     reference: &'a str,
     transcript: &'a str,
+    pub norm: Norm,
     pub said: Vec<Unit>,
     pub heard: Vec<Unit>,
 }
@@ -31,12 +34,24 @@ pub struct Column {
     pub said: String,
     pub heard: String,
     pub wrong: bool,
+    /// Of `said` and of `heard`.
+    #[serde(skip)]
+    pub sources: [Source; 2],
+}
+
+/// Where one side of a [`Column`] is in its original text.
+#[derive(Debug, PartialEq)]
+pub struct Source {
+    /// Empty if that side is.
+    pub bytes: Range<usize>,
+    /// Whether the column shows not those bytes, but one character of how they were counted: the 十 of 15.
+    pub is_respelt: bool,
 }
 
 impl<'a> Alignment<'a> {
     pub fn new(reference: &'a str, transcript: &'a str, norm: Norm) -> Result<Self> {
-        let (said, heard) = norm.apply_to_both(reference, transcript)?;
-        Ok(Self { reference, transcript, said, heard })
+        let Normalised { said, heard, .. } = norm.apply_to_both(reference, transcript)?;
+        Ok(Self { reference, transcript, norm, said, heard })
     }
 
     pub fn steps(&self) -> Vec<Step> {
@@ -51,7 +66,7 @@ impl<'a> Alignment<'a> {
 
     /// Of the cheapest alignments, one that pairs what is most alike: in 店 against 電啊, 店 became 電.
     fn edits(&self) -> Vec<Edit> {
-        let mut edits = align(&self.said, &self.heard);
+        let mut edits = align(&Unit::chars(&self.said), &Unit::chars(&self.heard));
         let (mut said, mut heard) = (self.said.as_slice(), self.heard.as_slice());
         for stretch in edits.chunk_by_mut(|a, b| (*a == Edit::Keep) == (*b == Edit::Keep)) {
             let count = |without| stretch.iter().filter(|&&edit| edit != without).count();
@@ -60,50 +75,85 @@ impl<'a> Alignment<'a> {
             if a.len() != b.len() && (1..=LARGEST_REPAIRING).contains(&(a.len() * b.len())) {
                 let (long, short, gap) = if a.len() > b.len() { (a, b, Edit::Delete) } else { (b, a, Edit::Insert) };
                 stretch.fill(gap);
-                best_places(short, long).into_iter().for_each(|place| stretch[place] = Edit::Substitute);
+                best_places(short, long, self.norm).into_iter().for_each(|place| stretch[place] = Edit::Substitute);
             }
         }
         edits
     }
 
-    /// The original text behind these units of each side.
-    pub fn written(&self, said: Range<usize>, heard: Range<usize>) -> (&'a str, &'a str) {
-        let span = |units: &[Unit]| {
-            units.first().zip(units.last()).map_or(0..0, |(first, last)| first.source.start..last.source.end)
-        };
-        (&self.reference[span(&self.said[said])], &self.transcript[span(&self.heard[heard])])
+    /// The diff to show, with one wrong column for each error.
+    ///
+    /// Units with one source, as the 十 and 二 of 12, stay in one column as they were written. Where they
+    /// hold an error, each has a column of its own, as it was counted.
+    pub fn columns(&self) -> Vec<Column> {
+        let steps = self.steps();
+        let groups = steps
+            .chunk_by(|_, next| continues(&self.said, next.said.start) || continues(&self.heard, next.heard.start));
+        let mut columns = Vec::new();
+        for group in groups {
+            if group.iter().all(|step| step.edit == Edit::Keep) {
+                let (said, heard) = self.written_for(group);
+                let sources = self.bytes_of(group).map(|bytes| Source { bytes, is_respelt: false });
+                columns.push(Column { said: said.into(), heard: heard.into(), wrong: false, sources });
+            } else {
+                columns.extend(group.iter().map(|step| self.column(step)));
+            }
+        }
+        columns
     }
 
-    /// The diff to show. Units with one source, as the 1 and 2 of 十二, stay in one column.
-    pub fn columns(&self) -> Vec<Column> {
-        let splits =
-            |units: &[Unit], at: usize| at > 0 && units.get(at).is_some_and(|unit| unit.source == units[at - 1].source);
-        let steps = self.steps();
-        let groups =
-            steps.chunk_by(|_, next| splits(&self.said, next.said.start) || splits(&self.heard, next.heard.start));
-        let column = |group: &[Step]| {
-            let (said, heard) = self.written_for(group);
-            Column { said: said.into(), heard: heard.into(), wrong: group.iter().any(|step| step.edit != Edit::Keep) }
-        };
-        groups.map(column).collect()
+    pub fn column(&self, step: &Step) -> Column {
+        let (said, ours) = shown(self.reference, &self.said, step.said.clone());
+        let (heard, theirs) = shown(self.transcript, &self.heard, step.heard.clone());
+        Column { said, heard, wrong: step.edit != Edit::Keep, sources: [ours, theirs] }
     }
 
     /// The original text behind consecutive steps.
     pub fn written_for(&self, steps: &[Step]) -> (&'a str, &'a str) {
-        steps.first().zip(steps.last()).map_or(("", ""), |(first, last)| {
-            self.written(first.said.start..last.said.end, first.heard.start..last.heard.end)
+        let [said, heard] = self.bytes_of(steps);
+        (&self.reference[said], &self.transcript[heard])
+    }
+
+    fn bytes_of(&self, steps: &[Step]) -> [Range<usize>; 2] {
+        steps.first().zip(steps.last()).map_or([0..0, 0..0], |(first, last)| {
+            [bytes(&self.said[first.said.start..last.said.end]), bytes(&self.heard[first.heard.start..last.heard.end])]
         })
     }
 }
 
+fn bytes(units: &[Unit]) -> Range<usize> {
+    units.first().zip(units.last()).map_or(0..0, |(first, last)| first.source.start..last.source.end)
+}
+
+/// Whether this unit shares its source with the one before it.
+fn continues(units: &[Unit], at: usize) -> bool {
+    at > 0 && units.get(at).is_some_and(|unit| unit.source.start < units[at - 1].source.end)
+}
+
+/// One unit, or none, as it was written. One that shares its source has no text of its own, so it is
+/// shown as it was counted: in the source's script, or else in Traditional.
+fn shown(text: &str, units: &[Unit], place: Range<usize>) -> (String, Source) {
+    let is_respelt = place.clone().any(|at| continues(units, at) || continues(units, at + 1));
+    let (counted, bytes) = (Unit::join(&units[place.clone()]), bytes(&units[place]));
+    let written = &text[bytes.clone()];
+    let shown = match Script::shared() {
+        _ if !is_respelt => written.into(),
+        Ok(script) if !written.contains(&counted) => script.traditional(&counted),
+        _ => counted,
+    };
+    (shown, Source { bytes, is_respelt })
+}
+
 /// The rising places in `long` whose units are most like those of `short`. Of equals, the earliest.
-fn best_places(short: &[Unit], long: &[Unit]) -> Vec<usize> {
+fn best_places(short: &[Unit], long: &[Unit], norm: Norm) -> Vec<usize> {
     // The least unlikeness, and its places, for each number of units placed so far.
     let mut best: Vec<(u32, Vec<usize>)> = vec![(0, Vec::new())];
     for (place, unit) in long.iter().enumerate() {
         for placed in (0..best.len().min(short.len())).rev() {
-            let next =
-                (best[placed].0 + cause::unlikeness(short[placed].c, unit.c), [&best[placed].1[..], &[place]].concat());
+            let next = (
+                best[placed].0 + cause::unlikeness(short[placed].c, unit.c, norm),
+                [&best[placed].1[..], &[place]].concat(),
+            );
             match best.get_mut(placed + 1) {
                 Some(held) if held.0 <= next.0 => {}
                 Some(held) => *held = next,
@@ -126,18 +176,33 @@ mod tests {
             let alignment = Alignment::new(&said, &heard, Norm::Strict).unwrap();
             let columns = alignment.columns();
             assert!(columns.iter().all(|column| column.wrong == (column.said != column.heard)));
-            assert_eq!(columns.iter().filter(|column| column.wrong).count(), crate::score::align::distance(&alignment.said, &alignment.heard));
+            assert_eq!(columns.iter().filter(|column| column.wrong).count(), crate::score::align::distance(&Unit::chars(&alignment.said), &Unit::chars(&alignment.heard)));
             assert_eq!(columns.into_iter().map(|column| (column.said, column.heard)).collect::<(String, String)>(), (said.clone(), heard.clone()));
+        }
+
+        #[test]
+        fn the_wrong_columns_are_the_errors_counted(said in "[一二十百萬點0125.%店]{0,9}", heard in "[一二十百万点0125.%電]{0,9}") {
+            for norm in [Norm::Standard, Norm::Standard1] {
+                let wrong = Alignment::new(&said, &heard, norm).unwrap().columns().into_iter().filter(|column| column.wrong);
+                assert_eq!(wrong.count() as u64, crate::Score::of(&said, &heard, norm).unwrap().errors);
+            }
         }
     }
 
     #[test]
-    fn a_diff_shows_the_original_characters() {
-        let columns = Alignment::new("麵店，十二號", "啊面电12", Norm::Standard).unwrap().columns();
-        let shown: Vec<_> = columns
-            .iter()
-            .map(|column| format!("{}{}{}", column.said, if column.wrong { '≠' } else { '=' }, column.heard))
-            .collect();
-        assert_eq!(shown, ["≠啊", "麵=面", "店≠电", "十二=12", "號≠"]);
+    fn a_diff_shows_the_original_characters_and_marks_only_the_errors() {
+        let cases = [
+            ("麵店，十二號", "啊面电12", Norm::Standard, "≠啊 麵=面 店≠电 十二=12 號≠"),
+            ("七千零七十點六", "七千零七是點六", Norm::Standard, "七=七 千=千 零=零 七=七 十≠是 點=點 六=六"),
+            ("71.6元", "72.6元", Norm::Standard, "7=7 1≠2 .=. 6=6 元=元"),
+            ("50000元", "五碗元", Norm::Standard, "五=五 萬≠碗 元=元"),
+            ("二十五號", "二十六號", Norm::Standard1, "2=2 5≠6 號=號"),
+            ("酒吧1", "98億", Norm::Standard1, "酒≠9 吧≠8 1≠億"),
+        ];
+        let show = |column: &Column| format!("{}{}{}", column.said, if column.wrong { '≠' } else { '=' }, column.heard);
+        let shown = cases.map(|(said, heard, norm, _)| {
+            Alignment::new(said, heard, norm).unwrap().columns().iter().map(show).collect::<Vec<_>>().join(" ")
+        });
+        assert_eq!(shown, cases.map(|case| case.3));
     }
 }

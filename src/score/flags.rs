@@ -1,6 +1,7 @@
 //! Marks for transcripts that are Whisper's failure rather than its mishearing. They are scored all the same.
 
-use super::{Norm, Unit};
+use super::Norm;
+use super::unit::Unit;
 use crate::error::Result;
 
 /// Phrases from the subtitles that Whisper learnt on, as `standard` spells them.
@@ -30,9 +31,10 @@ pub fn of(said: &[Unit], heard: &[Unit]) -> Vec<String> {
     flags.into_iter().filter(|(_, raised)| *raised).map(|(name, _)| name.into()).collect()
 }
 
-/// Whether a transcript is empty or loops, judged without its reference.
+/// Whether a transcript is empty or loops, judged without its reference. It decides what a trimmed
+/// window hears, so it keeps to one version of the normaliser.
 pub fn is_degenerate(transcript: &str) -> Result<bool> {
-    let heard = Norm::Standard.apply(transcript)?;
+    let heard = Norm::Standard1.apply(transcript)?;
     Ok(heard.is_empty() || longest_loop(&heard) >= LOOP_CHARS)
 }
 
@@ -53,13 +55,14 @@ fn longest_loop(text: &[Unit]) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use crate::score::Score;
+    use crate::score::{Norm, Score};
 
     #[test]
     fn only_what_the_reference_does_not_explain_is_flagged() {
         let cases = [
             ("前面是銀行", "前面是銀行。", ""),
             ("前面是銀行", " 。", "empty"),
+            ("前面是銀行", "[BLANK_AUDIO]", "empty"),
             ("前面是銀行", "前面是銀行,是銀行,是銀行,是銀行", "looping"),
             ("好", "好好好好好好好好好好", "looping"),
             ("加油加油加油加油", "加油加油加油加油啊", ""),
@@ -68,7 +71,7 @@ mod tests {
             ("請打開字幕", "请打开字幕", ""),
         ];
         assert_eq!(
-            cases.map(|(text, heard, _)| Score::with_flags(text, heard).unwrap().1.join("|")),
+            cases.map(|(text, heard, _)| Score::with_flags(text, heard, Norm::Standard).unwrap().1.join("|")),
             cases.map(|case| case.2)
         );
     }

@@ -6,11 +6,14 @@ pub mod diff;
 mod flags;
 mod norm;
 mod severity;
+mod standard2;
 pub mod stats;
+mod unit;
 
 pub use flags::is_degenerate;
-pub use norm::{Norm, Unit};
+pub use norm::Norm;
 pub use severity::{Profile, Severity, Thresholds};
+use unit::{Normalised, Unit};
 
 use crate::error::Result;
 
@@ -35,18 +38,17 @@ impl Score {
     /// # Ok::<(), mishear::Error>(())
     /// ```
     pub fn of(reference: &str, transcript: &str, norm: Norm) -> Result<Self> {
-        let (reference, transcript) = norm.apply_to_both(reference, transcript)?;
-        Ok(Self::between(&reference, &transcript))
+        Ok(Self::between(&norm.apply_to_both(reference, transcript)?))
     }
 
-    pub(crate) fn between(reference: &[Unit], transcript: &[Unit]) -> Self {
-        Self { errors: align::distance(reference, transcript) as u64, ref_chars: reference.len() as u64 }
+    fn between(Normalised { said, heard, ref_chars }: &Normalised) -> Self {
+        Self { errors: align::distance(&Unit::chars(said), &Unit::chars(heard)) as u64, ref_chars: *ref_chars as u64 }
     }
 
     /// The score that is stored, with the transcript's flags.
-    pub(crate) fn with_flags(reference: &str, transcript: &str) -> Result<(Self, Vec<String>)> {
-        let (reference, transcript) = Norm::Standard.apply_to_both(reference, transcript)?;
-        Ok((Self::between(&reference, &transcript), flags::of(&reference, &transcript)))
+    pub(crate) fn with_flags(reference: &str, transcript: &str, norm: Norm) -> Result<(Self, Vec<String>)> {
+        let pair = norm.apply_to_both(reference, transcript)?;
+        Ok((Self::between(&pair), flags::of(&pair.said, &pair.heard)))
     }
 
     /// The character error rate, which can pass 1. An empty reference has none.
@@ -81,14 +83,15 @@ mod tests {
             ("你好", "", [2, 2, 2]),
             ("好", "好不好啊", [3, 3, 3]),
         ];
-        let errors =
-            |(text, heard, _): (&str, &str, _)| Norm::ALL.map(|norm| Score::of(text, heard, norm).unwrap().errors);
+        let norms = [Norm::Strict, Norm::Surface, Norm::Standard];
+        let errors = |(text, heard, _): (&str, &str, _)| norms.map(|norm| Score::of(text, heard, norm).unwrap().errors);
         assert_eq!(cases.map(errors), cases.map(|case| case.2));
     }
 
     #[test]
     fn the_reference_is_counted_after_folding() {
-        assert_eq!(Score::of("二十五號。", "", Norm::Standard).unwrap(), Score { errors: 3, ref_chars: 3 });
+        assert_eq!(Score::of("二十五號。", "", Norm::Standard1).unwrap(), Score { errors: 3, ref_chars: 3 });
+        assert_eq!(Score::of("25號。", "", Norm::Standard).unwrap(), Score { errors: 4, ref_chars: 4 });
         assert_eq!(Score::of("。", "好", Norm::Standard).unwrap().cer(), None);
     }
 }

@@ -1,13 +1,12 @@
 //! The normalisers. What one does is fixed once released: a change is a new version beside it.
 
 use std::fmt;
-use std::ops::Range;
 use std::str::FromStr;
 
-use unicode_normalization::char::canonical_combining_class;
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
-use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
+use unicode_normalization::UnicodeNormalization;
 
+use super::standard2;
+use super::unit::{Normalised, Unit, by_cluster, is_content};
 use crate::error::{Error, Result};
 use crate::mandarin::{Script, numerals};
 
@@ -19,59 +18,46 @@ pub enum Norm {
     Strict,
     /// Also NFKC and lower case, without punctuation or spaces.
     Surface,
-    /// Also folds script (麵 and 面) and numerals (十二 and 12).
+    /// `standard@2`: also takes any way of writing what was said as right, such as 麵 for 面 and
+    /// NT$500 for 新台幣五百元.
     #[default]
     Standard,
-}
-
-/// A normalised character, with the bytes of the original text that it came from.
-/// Units are equal when their characters are.
-#[derive(Debug, Clone)]
-pub struct Unit {
-    pub c: char,
-    pub source: Range<usize>,
-}
-
-impl Unit {
-    pub fn join(units: &[Self]) -> String {
-        units.iter().map(|unit| unit.c).collect()
-    }
-}
-
-impl PartialEq for Unit {
-    fn eq(&self, other: &Self) -> bool {
-        self.c == other.c
-    }
+    /// `standard@1`: [`Surface`](Self::Surface), with script folded and numerals rewritten as digits.
+    Standard1,
 }
 
 impl Norm {
-    pub(crate) const ALL: [Self; 3] = [Self::Strict, Self::Surface, Self::Standard];
+    /// Of two with one name, the newer comes first.
+    const ALL: [Self; 4] = [Self::Strict, Self::Surface, Self::Standard, Self::Standard1];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Strict => "strict",
             Self::Surface => "surface",
-            Self::Standard => "standard",
+            Self::Standard | Self::Standard1 => "standard",
         }
     }
 
+    pub(crate) fn is_standard(self) -> bool {
+        matches!(self, Self::Standard | Self::Standard1)
+    }
+
+    /// One text alone, in its usual spelling.
     pub(crate) fn apply(self, text: &str) -> Result<Vec<Unit>> {
         Ok(match self {
             Self::Strict => strict(text),
             Self::Surface => surface(text),
-            Self::Standard => fold_numerals(&fold_script(surface(text))?),
+            Self::Standard => standard2::usual(text)?,
+            Self::Standard1 => fold_numerals(&fold_script(surface(text))?),
         })
     }
 
-    /// For comparing two texts. Where they are equal already, their script is left unfolded: that is
-    /// the slow step, and it could change neither their length nor their equality.
-    pub(crate) fn apply_to_both(self, a: &str, b: &str) -> Result<(Vec<Unit>, Vec<Unit>)> {
-        if self != Self::Standard {
-            return Ok((self.apply(a)?, self.apply(b)?));
-        }
-        let (a, b) = (surface(a), surface(b));
-        let (a, b) = if a == b { (a, b) } else { (fold_script(a)?, fold_script(b)?) };
-        Ok((fold_numerals(&a), fold_numerals(&b)))
+    pub(crate) fn apply_to_both(self, reference: &str, transcript: &str) -> Result<Normalised> {
+        let (said, heard) = match self {
+            Self::Standard => return standard2::closest(reference, transcript),
+            _ => (self.apply(reference)?, self.apply(transcript)?),
+        };
+        Ok(Normalised { ref_chars: said.len(), said, heard })
     }
 
     pub(crate) fn text(self, text: &str) -> Result<String> {
@@ -79,22 +65,22 @@ impl Norm {
     }
 }
 
-/// The name with its version, such as `standard@1`.
+/// The name with its version, such as `standard@2`.
 impl fmt::Display for Norm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}@1", self.name())
+        write!(f, "{}@{}", self.name(), if *self == Self::Standard { 2 } else { 1 })
     }
 }
 
-/// Takes `standard` or `standard@1`.
+/// Takes a name with its version, or without for the newest.
 impl FromStr for Norm {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::ALL
-            .into_iter()
-            .find(|norm| name == norm.name() || name == norm.to_string())
-            .ok_or_else(|| Error::Input(format!("there is no normaliser {name:?}; use strict, surface or standard")))
+        Self::ALL.into_iter().find(|norm| name == norm.name() || name == norm.to_string()).ok_or_else(|| {
+            let known = Self::ALL.map(|norm| norm.to_string()).join(", ");
+            Error::Input(format!("there is no normaliser {name:?}; use one of {known}"))
+        })
     }
 }
 
@@ -109,39 +95,6 @@ fn strict(text: &str) -> Vec<Unit> {
 
 fn surface(text: &str) -> Vec<Unit> {
     by_cluster(text, |cluster, out| out.extend(cluster.nfkc().flat_map(char::to_lowercase).filter(|&c| is_content(c))))
-}
-
-/// Tildes, rules and raised dots are symbols to Unicode, but punctuation in Chinese writing.
-fn is_content(c: char) -> bool {
-    !(matches!(c, '~' | '─' | '⋯' | '\u{FE00}'..='\u{FE0F}' | '\u{E0100}'..='\u{E01EF}')
-        || matches!(c.general_category(), GeneralCategory::Control | GeneralCategory::Format)
-        || matches!(c.general_category_group(), GeneralCategoryGroup::Punctuation | GeneralCategoryGroup::Separator))
-}
-
-/// Maps each stretch of text that Unicode normalises independently of its neighbours.
-fn by_cluster(text: &str, map: impl Fn(&str, &mut Vec<char>)) -> Vec<Unit> {
-    let (mut units, mut mapped, mut start) = (Vec::with_capacity(text.len() / 3), Vec::new(), 0);
-    let starts = text.char_indices().skip(1).filter(|&(_, c)| starts_cluster(c)).map(|(index, _)| index);
-    for end in starts.chain([text.len()]) {
-        let cluster = &text[start..end];
-        match cluster.chars().next() {
-            Some(c) if is_plain_han(c) && c.len_utf8() == cluster.len() => mapped.push(c),
-            _ => map(cluster, &mut mapped),
-        }
-        units.extend(mapped.drain(..).map(|c| Unit { c, source: start..end }));
-        start = end;
-    }
-    units
-}
-
-/// Most of any text here, and untouched by Unicode normalising.
-fn is_plain_han(c: char) -> bool {
-    ('\u{4E00}'..='\u{9FFF}').contains(&c)
-}
-
-fn starts_cluster(c: char) -> bool {
-    let stands_alone = |c| canonical_combining_class(c) == 0 && is_nfc_quick([c].into_iter()) != IsNormalized::Maybe;
-    c.is_ascii() || is_plain_han(c) || c.nfkd().next().is_some_and(stands_alone)
 }
 
 fn fold_script(mut units: Vec<Unit>) -> Result<Vec<Unit>> {
@@ -191,10 +144,10 @@ mod tests {
         }
 
         #[test]
-        fn standard_ignores_punctuation_wherever_it_falls(text in "[頭髮乾麵著二十百萬5a]{0,12}", at in 0..13_usize) {
+        fn standard_1_ignores_punctuation_wherever_it_falls(text in "[頭髮乾麵著二十百萬5a]{0,12}", at in 0..13_usize) {
             let mut chars: Vec<char> = text.chars().collect();
             chars.insert(at.min(chars.len()), '，');
-            prop_assert_eq!(Norm::Standard.text(&String::from_iter(chars)).unwrap(), Norm::Standard.text(&text).unwrap());
+            prop_assert_eq!(Norm::Standard1.text(&String::from_iter(chars)).unwrap(), Norm::Standard1.text(&text).unwrap());
         }
 
         #[test]
@@ -210,6 +163,8 @@ mod tests {
     #[test]
     fn a_normaliser_is_named_with_or_without_its_version() {
         assert_eq!(["surface", "surface@1"].map(|name| name.parse::<Norm>().unwrap()), [Norm::Surface; 2]);
+        let standard = ["standard", "standard@2", "standard@1"].map(|name| name.parse::<Norm>().unwrap());
+        assert_eq!(standard, [Norm::Standard, Norm::Standard, Norm::Standard1]);
         assert!("surface@2".parse::<Norm>().is_err());
     }
 }

@@ -135,7 +135,7 @@ impl Tally {
             });
             found.map(|(rate, _)| *rate)
         };
-        let rank = share * self.takes.checked_sub(1)? as f64;
+        let rank = share * rates.iter().map(|(_, count)| count).sum::<u64>().checked_sub(1)? as f64;
         let (below, above) = (at(rank.floor())?, at(rank.ceil())?);
         Some(below + (above - below) * rank.fract())
     }

@@ -24,7 +24,7 @@ use crate::threads::blocking;
 pub use read::Pair;
 pub(crate) use read::{Column, Slot};
 pub(crate) use replies::Reply;
-pub(crate) use runs::{Run, Source, conditions_in};
+pub(crate) use runs::{Run, Source, conditions_in, norm_in};
 pub(crate) use subset::Subset;
 pub(crate) use takes::{Failure, Heard, Record, Take};
 pub(crate) use utterances::{NewUtterance, Revision, StoredUtterance};

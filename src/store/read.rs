@@ -26,8 +26,10 @@ pub struct Pair {
     pub text: String,
     /// The raw transcript.
     pub asr_text: String,
-    /// Under [`Norm::Standard`]. [`Score::of`] gives any other.
+    /// Under [`norm`](Self::norm). [`Score::of`] gives any other.
     pub score: Score,
+    /// The normaliser that its run was made with.
+    pub norm: Norm,
     /// `None` where nothing was synthesised.
     pub voice: Option<String>,
     /// What was done to the audio: `clean` if nothing.
@@ -45,7 +47,7 @@ pub struct Pair {
 
 impl Pair {
     pub(crate) fn score_under(&self, norm: Norm) -> Result<Score> {
-        if norm == Norm::Standard { Ok(self.score) } else { Score::of(&self.text, &self.asr_text, norm) }
+        if norm == self.norm { Ok(self.score) } else { Score::of(&self.text, &self.asr_text, norm) }
     }
 }
 
@@ -131,13 +133,13 @@ impl Database {
         let shelf = self.shelf();
         let mut batches = sqlx::query(query).bind(run.key).fetch(&self.pool).try_chunks(ROWS_AT_ONCE);
         while let Some(rows) = batches.try_next().await.map_err(|error| error.1).within(self)? {
-            visit(rows.iter().map(|row| slot(row, &shelf)).collect::<sqlx::Result<_>>().within(self)?)?;
+            visit(rows.iter().map(|row| slot(row, &shelf, run.norm)).collect::<sqlx::Result<_>>().within(self)?)?;
         }
         Ok(())
     }
 }
 
-fn slot(row: &SqliteRow, shelf: &Shelf) -> sqlx::Result<Slot> {
+fn slot(row: &SqliteRow, shelf: &Shelf, norm: Norm) -> sqlx::Result<Slot> {
     let optional = |index| row.try_get::<Option<&str>, _>(index);
     let count = |index| row.try_get::<Option<u64>, _>(index).map(Option::unwrap_or_default);
     let pair = Pair {
@@ -151,6 +153,7 @@ fn slot(row: &SqliteRow, shelf: &Shelf) -> sqlx::Result<Slot> {
         condition: row.try_get(14)?,
         asr_text: optional(5)?.unwrap_or_default().into(),
         score: Score { errors: count(6)?, ref_chars: count(7)? },
+        norm,
         flags: optional(8)?.unwrap_or_default().split_terminator('|').map(str::to_owned).collect(),
         audio: optional(9)?.map(|sha256| shelf.clip_path(sha256)),
     };

@@ -10,7 +10,7 @@ use super::{Database, Within, over_slots};
 use crate::audio::conditions::CLEAN;
 use crate::corpus::{Corpus, Layout};
 use crate::error::{Error, Result};
-use crate::score::Score;
+use crate::score::{Norm, Score};
 
 #[derive(Debug, Clone)]
 pub struct Run {
@@ -18,6 +18,8 @@ pub struct Run {
     pub name: String,
     pub created_at: String,
     pub settings: Value,
+    /// The one that its stored scores were counted under.
+    pub norm: Norm,
     pub corpus: Source,
     builds: Value,
 }
@@ -51,14 +53,22 @@ impl Run {
         fn json<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> sqlx::Result<T> {
             serde_json::from_str(row.try_get(column)?).map_err(|cause| sqlx::Error::Decode(cause.into()))
         }
+        let settings = json(row, "settings")?;
         Ok(Self {
             key: row.try_get("key")?,
             name: row.try_get("name")?,
             created_at: row.try_get("created_at")?,
-            settings: json(row, "settings")?,
+            norm: norm_in(&settings).map_err(|cause| sqlx::Error::Decode(cause.into()))?,
+            settings,
             corpus: json(row, "corpus")?,
             builds: json(row, "builds")?,
         })
+    }
+
+    /// The normaliser for figures on these runs: their own, or the newest where they differ.
+    pub fn common_norm<'a>(runs: impl IntoIterator<Item = &'a Self>) -> Norm {
+        let mut norms = runs.into_iter().map(|run| run.norm);
+        norms.next().filter(|first| norms.all(|norm| norm == *first)).unwrap_or_default()
     }
 
     pub fn voices(&self) -> Vec<&str> {
@@ -100,6 +110,11 @@ impl Run {
             "builds": self.builds,
         })
     }
+}
+
+pub fn norm_in(settings: &Value) -> Result<Norm> {
+    let unknown = |_| Error::Conflict(format!("a run is scored under {}; upgrade mishear", settings["norm"]));
+    settings["norm"].as_str().unwrap_or_default().parse().map_err(unknown)
 }
 
 /// Pairs that were made elsewhere count as clean.

@@ -28,7 +28,7 @@ fn audit_gives_corpus_and_mean_cer_and_the_buckets() {
     assert_eq!(audit["flags"], json!({ "empty": 1 }));
     assert_eq!(folder.ok("audit --json --norm strict").json()["ref_chars"], 21);
     assert_eq!(folder.ok("audit --json --thresholds 0.05,0.5,1").json()["severity"]["moderate"], 2);
-    folder.ok("audit").prints("standard@1").prints("0.2500").prints("25.0%  ██████████\n");
+    folder.ok("audit").prints("standard@2").prints("0.2500").prints("25.0%  ██████████\n");
 }
 
 #[test]

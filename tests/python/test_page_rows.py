@@ -97,6 +97,13 @@ def test_one_wrong_character_of_a_number_has_one_mark(page, tmp_path):
     expect(page.locator("#rows ins")).to_have_text(["二"])
 
 
+def test_an_error_with_no_character_of_its_own_is_marked_after_the_number(page, tmp_path):
+    open_pairs(page, tmp_path, [{"text": "共350元", "asr_text": "共三白五十元"}])
+    expect(page.locator("#rows .line")).to_have_text(["共350元", "共三白五十元"])
+    expect(page.locator("#rows ins")).to_have_text(["白"])
+    assert page.locator("#rows del").evaluate("node => getComputedStyle(node, '::before').content") == '"百"'
+
+
 def test_a_confusion_is_spelt_as_the_transcript_spells_it(page, tmp_path):
     open_pairs(page, tmp_path, [{"text": "有三個人", "asr_text": "有三億人"}])
     confusions = page.locator("section", has=page.get_by_role("heading", name="Commonest confusions"))

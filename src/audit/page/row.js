@@ -8,7 +8,9 @@ function markedText(diff, side) {
     // A line break would be lost inside a box.
     if (!item[2] && (item[0] + item[1]).includes("\n")) return item[side];
     const tag = item[2] ? ["del", "ins"][side] : "span";
-    return element(tag, { "data-other": item[1 - side] }, item[side]);
+    const room = { "data-other": item[1 - side] };
+    // How a number was counted is drawn by the style sheet, so that it is not copied with the text.
+    return item[3]?.[side] ? element(tag, { ...room, "data-counted": item[side] }) : element(tag, room, item[side]);
   };
   return diff.map(part);
 }

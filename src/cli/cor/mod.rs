@@ -59,7 +59,7 @@ impl Questions {
     async fn read(&self, database: &Database) -> Result<Cases> {
         let run = choose_run(database, self.run.as_deref()).await?;
         let subset = Subset { voice: self.voice.clone(), condition: self.condition.clone() };
-        let mut cases = Cases::of(database, &run, self.scoring.norm, self.scoring.thresholds, &subset).await?;
+        let mut cases = Cases::of(database, &run, self.scoring.norm([&run]), self.scoring.thresholds, &subset).await?;
         cases.list.truncate(self.limit.unwrap_or(usize::MAX));
         Ok(cases)
     }

@@ -11,6 +11,7 @@ use crate::pipeline::acoustics::{Acoustics, Folders};
 use crate::pipeline::clock::Clock;
 use crate::pipeline::settings;
 use crate::pipeline::stages::Stages;
+use crate::store::norm_in;
 use crate::tts::Voice;
 
 #[derive(Default)]
@@ -45,7 +46,8 @@ impl Engines {
         };
         let asr = self.recognisers.iter().min_by_key(gap).ok_or_else(|| Error::Input("it has no recogniser".into()))?;
         let acoustics = Acoustics::from_settings(&wanted, &self.folders)?;
-        let stages = Stages { voices, acoustics, asr: Arc::clone(asr), clock: Clock::default() };
+        let stages =
+            Stages { voices, acoustics, asr: Arc::clone(asr), norm: norm_in(&wanted)?, clock: Clock::default() };
 
         let mut own = wanted.clone();
         settings::set_stages(&mut own, &stages, settings::reuses_clauses(&wanted))?;

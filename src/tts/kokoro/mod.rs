@@ -1,6 +1,6 @@
 //! The built-in backend: Kokoro-82M, run in this process.
 
-mod english;
+pub(crate) mod english;
 mod graph;
 pub(crate) mod phonemes;
 mod source;

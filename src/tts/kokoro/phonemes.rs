@@ -52,6 +52,7 @@ pub fn spell(tokens: &[Token]) -> Result<Spoken> {
             }
             Token::Pause(mark) => words.last_mut().into_iter().for_each(|word| word.push(*mark)),
             Token::Unspoken(c) => spoken.unspoken.push(*c),
+            Token::Guess(written) => spoken.guessed.push(written.clone()),
         }
     }
     if words.is_empty() {

@@ -1,0 +1,128 @@
+//! One number as people say it: 12號 is 十二號, 2025年 is 二零二五年, 2個 is 兩個.
+
+use super::around::{Around, Said, ends_in_digit};
+use crate::mandarin::numbers::{cardinal, one_by_one};
+
+/// Words that count things, before which 2 is 兩. 號, 樓, 月 and the like name one thing and take 二.
+const MEASURES: &str = "\
+    個 个 位 名 人 隻 只 條 条 張 张 本 件 台 臺 輛 辆 家 間 间 杯 碗 瓶 份 次 天 週 周 年 歲 岁 點 点 塊 块 元 種 种 篇 顆 颗 支 \
+    雙 双 層 层 倍 秒 分 百 千 萬 万 億 亿 兆 站 場 场 部 座 棟 栋 包 盒 箱 片 句 首 圈 趟 步 晚 夜 成 坪 封 艘 通 架 棵 株 朵 枝 根 \
+    頭 头 匹 尾 把 套 組 组 對 对 副 串 束 堆 批 群 排 列 行 袋 罐 桶 盤 盘 碟 鍋 锅 壺 壶 匙 勺 滴 粒 枚 幅 頂 顶 盞 盏 扇 面 道 門 \
+    门 堂 節 节 項 项 筆 笔 則 则 款 樣 样 類 类 遍 回 下 聲 声 口 餐 頓 顿 局 盆 捲 卷 冊 册 戶 户 房 廳 厅 衛 卫 床 席 票 球 隊 队 \
+    輪 轮 波 劑 剂 針 针 錠 锭 例 起 處 处 所 款 打 斤 兩 克 噸 吨 磅 米 里 吋 寸 尺 呎 碼 码 度 升 甲 畝 亩 毛 角 字 手 腳 邊 \
+    小時 小时 鐘頭 钟头 公里 公尺 公斤 公分 公升 公克 公頃 公噸 毫 微 奈米 平方 立方 英里 英尺 英吋 盎司 加侖 美元 美金 日圓 日幣 \
+    歐元 英鎊 星期 禮拜 礼拜 大 小 學期 學分 多 餘 余";
+/// These only look as if they began with one.
+const NOT_MEASURES: &str = "\
+    位於 位于 位在 位置 名字 名叫 本身 本來 台北 台灣 台中 台南 臺北 臺灣 年級 年级 只有 只是 人潮 家樂 天橋 對面 对面 對嗎 對吧 \
+    面前 面對 面向 面朝 門口 门口 門前 所在 所以 下面 下方 下車 下午 通往 通知 通常 分機 分行 分店 分之 回來 回去 回家 起來 打開 \
+    打電 大樓 大楼 大門 大概 大約 大道 大地震 大選 小姐 小隊 多少 行走 行政 道路 處理 邊上 手機 口味 把我 例如 則是 房間 房號 \
+    節目 項目 類似 成功 站在 部分 週年 周年 周圍 周邊 次方 次列車 里長";
+
+/// What names a code, which is said digit by digit. 號 and 碼 do so too at the end of any longer word.
+const CODE_LABELS: &str = "\
+    打 撥 拨 報案 电话 電話 手機 手机 專線 专线 熱線 热线 分機 分机 傳真 传真 市話 轉 車牌 车牌 車次 车次 航班 班機 統編 郵遞區號 \
+    公車 公车 公交 台北 臺北 波音 空巴 空中巴士 房間 房间 代碼 末三碼 末四碼 後四碼";
+const CODE_NOUNS: &str = "\
+    路 公車 公车 號公車 室 號房 房 大樓 大楼 專線 专线 熱線 热线 班次 班機 班机 航班 次列車 車次 事件 和平 紀念 纪念 連假 反詐 反诈 \
+    市民 保護專線 防疫 報案 勤務 人力銀行 地震 大地震 客機";
+/// Hotlines and dates that are known by their digits.
+const WELL_KNOWN: &str = "113 119 165 228 911 921 1922 1925 1966 1968 1991 1995 1999";
+const QUANTITY_LABELS: &str = "\
+    價 价 費 费 額 额 薪 金 款 人口 人數 人数 數量 数量 預算 预算 共 共有 約 约 達 达 只要 超過 超过 將近 高於 低於 剩 花 花了 賺 賠 等於 = 第 民國";
+const NAMING_NOUNS: &str = "號 号 巷 弄 樓 楼 頁 页 學年 学年 期 屆 届 週年 周年 左右 以上 以下";
+const YEAR_NOUNS: &str =
+    "奧運 奥运 冬奧 亞運 世界盃 世界杯 世足 世大運 賽季 赛季 球季 學年 总统 總統 大選 跨年 春 夏 秋 冬 新年";
+
+/// Beyond this many digits, a number that is not round and counts nothing is taken for a code.
+const LONGEST_QUANTITY: usize = 6;
+
+pub fn is_measured(around: Around) -> bool {
+    around.precedes(MEASURES) && !around.precedes(NOT_MEASURES)
+}
+
+/// Whether the words before say that a telephone number or another code follows.
+pub fn is_code(around: Around) -> bool {
+    let label = around.before.trim_end_matches([' ', ':', '是', '為', '为']);
+    // 5號 is a house or a day, and 加碼 raises a sum.
+    let ends_a_word = label.strip_suffix(['號', '号', '碼', '码']).is_some_and(|start| {
+        start.ends_with(char::is_alphabetic) && !start.ends_with(|c| "加減减一二三四五六七八九十".contains(c))
+    });
+    ends_a_word || around.is_labelled(CODE_LABELS)
+}
+
+/// Digits in an expression that has made them a quantity.
+pub fn quantity(number: &str, after: &str) -> String {
+    spell(number, Around { before: "共", after }).text
+}
+
+/// Digits, which may have thousands separators and decimal points.
+pub fn spell(number: &str, around: Around) -> Said {
+    let Some((whole, fraction)) = number.split_once('.') else { return whole_number(number, around) };
+    let point = if around.precedes("折") { "" } else { "點" };
+    let decimals: String = fraction.split('.').map(|digits| format!("{point}{}", one_by_one(digits))).collect();
+    Said::sure(quantity(whole, "") + &decimals)
+}
+
+fn whole_number(written: &str, around: Around) -> Said {
+    let digits = written.replace(',', "");
+    let by_digit = one_by_one(&digits);
+    let Some(value) = digits.parse().ok().filter(|_| digits.len() <= 12) else {
+        return Said { text: by_digit, is_guess: is_measured(around) };
+    };
+    let as_quantity = match value {
+        2 if is_two_of_something(around) => "兩".into(),
+        _ => cardinal(value),
+    };
+    match digits.as_bytes() {
+        [b'0', _] if around.precedes("月 日 號 号 點 点 時 时") => Said::sure(as_quantity),
+        [b'0', _, ..] => Said::sure(by_digit),
+        [_, last] if *last != b'0' && around.precedes("折") => Said::sure(by_digit),
+        [_] | [_, _] => Said::sure(as_quantity),
+        _ if digits != written => Said::sure(as_quantity),
+        _ => {
+            let (is_name, is_guess) = is_a_name(&digits, value, around);
+            Said { text: if is_name { by_digit } else { as_quantity }, is_guess }
+        }
+    }
+}
+
+fn is_two_of_something(around: Around) -> bool {
+    let is_a_class = around.after.strip_prefix('年').is_some_and(|rest| rest.chars().nth(1) == Some('班'));
+    is_measured(around) && !is_a_class && !around.follows("第 民國 民国 初 星期 禮拜 週 地下 之")
+}
+
+/// Whether three digits or more are a year or a code and not a quantity, and whether that is a guess.
+fn is_a_name(digits: &str, value: u64, around: Around) -> (bool, bool) {
+    let (is_round, may_be_year) = (digits.ends_with("00"), digits.len() == 4 && value < 2200);
+    if digits.len() == 4 && around.precedes("年") {
+        let lasts = around.precedes("年前 年來 年来 年的歷史 年歷史 年历史 年之久 年了 年多")
+            || around.follows("了 有 約 達 距今 超過 將近 長達");
+        let is_dated = around.follows("西元 公元 西元前 公元前 於 在 從 自") || !is_round && value > 1800;
+        let is_year = may_be_year && (is_dated || !lasts);
+        return (is_year, may_be_year && lasts && is_year == is_round);
+    }
+    if around.precedes(CODE_NOUNS) && !is_measured(around) || around.precedes("房") && !is_round {
+        (true, false)
+    } else if is_measured(around) {
+        (false, false)
+    } else if around.follows_a_letter() || is_code(around) || around.before.ends_with('-') && is_after_letters(around) {
+        (true, false)
+    } else if may_be_year && (around.precedes(YEAR_NOUNS) || around.follows("西元 公元")) {
+        (true, false)
+    } else if around.precedes(NAMING_NOUNS) || around.is_labelled(QUANTITY_LABELS) || around.is_in_a_sum() {
+        (false, false)
+    } else if around.follows("百 千 萬 万 億 亿 - 負") || digits.ends_with("000") || is_round && digits.len() <= 4
+    {
+        (false, false)
+    } else {
+        let is_known = WELL_KNOWN.split(' ').any(|known| known == digits) || (1900..2100).contains(&value);
+        (is_known || digits.len() > LONGEST_QUANTITY, true)
+    }
+}
+
+/// ABC-5678, or the last part of 1-2-345.
+fn is_after_letters(around: Around) -> bool {
+    let before = around.before.trim_end_matches('-');
+    Around { before, ..around }.follows_a_letter() || ends_in_digit(before) && !around.is_in_a_sum()
+}

@@ -1,0 +1,63 @@
+//! The ways to say one expression.
+
+use crate::mandarin::Script;
+use crate::mandarin::numbers::one_by_one;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Pattern {
+    Text(String),
+    /// Han numerals that stand one for one for written digits.
+    Digits(String),
+    Sequence(Vec<Pattern>),
+    /// Any one of these. The first is the usual one.
+    Any(Vec<Pattern>),
+}
+
+impl Pattern {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+
+    pub fn digits(digits: &str) -> Self {
+        Self::Digits(one_by_one(digits))
+    }
+
+    /// Any of the ways that `|` parts, where each of the capitals in `slots` stands for its pattern.
+    pub fn of(ways: &str, slots: &[(char, &Self)]) -> Self {
+        let part = |c| slots.iter().find(|(name, _)| *name == c).map_or_else(|| Self::text(c), |slot| slot.1.clone());
+        let way = |way: &str| Self::Sequence(way.chars().map(part).collect());
+        Self::Any(ways.split('|').map(way).collect())
+    }
+
+    pub fn words(ways: &str) -> Self {
+        Self::Any(ways.split('|').map(Self::text).collect())
+    }
+
+    /// In the characters that texts are compared in.
+    pub fn folded(self, script: &Script) -> Self {
+        let each = |patterns: Vec<Self>| patterns.into_iter().map(|pattern| pattern.folded(script)).collect();
+        match self {
+            Self::Text(text) => Self::Text(text.chars().map(|c| comparable(script.fold_alone(c))).collect()),
+            Self::Digits(_) => self,
+            Self::Sequence(parts) => Self::Sequence(each(parts)),
+            Self::Any(ways) => Self::Any(each(ways)),
+        }
+    }
+
+    pub fn usual(&self) -> String {
+        match self {
+            Self::Text(text) | Self::Digits(text) => text.clone(),
+            Self::Sequence(parts) => parts.iter().map(Self::usual).collect(),
+            Self::Any(ways) => ways.first().map(Self::usual).unwrap_or_default(),
+        }
+    }
+}
+
+/// One character for each Han or Arabic digit, and for each letter.
+pub fn comparable(c: char) -> char {
+    match c {
+        '0'..='9' => crate::mandarin::numbers::DIGITS[c as usize - '0' as usize],
+        '两' => '二',
+        _ => c.to_lowercase().next().unwrap_or(c),
+    }
+}
