@@ -30,7 +30,7 @@ pub fn decode_or_raw(bytes: &[u8], pcm_rate: Option<u32>) -> Result<Audio> {
         // Any bytes are valid samples, so an error page would pass for sound.
         Some(rate)
             if !wav::is_wav(bytes)
-                && !bytes.starts_with(b"ID3")
+                && ![&b"ID3"[..], b"fLaC", b"OggS"].iter().any(|magic| bytes.starts_with(magic))
                 && (bytes.contains(&0) || str::from_utf8(bytes).is_err()) =>
         {
             Ok(Audio::new(
@@ -92,6 +92,14 @@ mod tests {
                 audio.samples.len()
             );
             assert!(rises.abs_diff(110) <= 1 && (height - 0.125).abs() < 0.015, "{name}: {rises}, {height}");
+        }
+    }
+
+    #[test]
+    fn a_container_is_not_taken_for_bare_samples() {
+        for name in ["tone.mp3", "tone.flac", "tone.ogg"] {
+            let bytes = std::fs::read(format!("{}/tests/fixtures/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            assert_eq!(decode_or_raw(&bytes, Some(8000)).unwrap().rate, 24_000, "{name}");
         }
     }
 

@@ -4,6 +4,7 @@ mod claims;
 mod clauses;
 pub mod conditions;
 mod decode;
+mod g711;
 mod parcel;
 mod recent;
 mod resample;

@@ -5,14 +5,14 @@ use std::io::Cursor;
 
 use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
 
-use super::{Audio, Clip, RATE};
+use super::{Audio, Clip, FULL_SCALE, RATE, g711};
 use crate::error::{Error, Result};
 
 const PCM: u64 = 1;
 const FLOAT: u64 = 3;
+const A_LAW: u64 = 6;
+const MU_LAW: u64 = 7;
 const EXTENSIBLE: u64 = 0xFFFE;
-/// A writer that cannot seek back leaves 0 as the data's size, or a number near 2 or 4 GiB.
-const STREAMED: u64 = 0x7FFF_0000;
 
 pub fn is_wav(bytes: &[u8]) -> bool {
     matches!(bytes.get(..4), Some(b"RIFF" | b"RIFX" | b"RF64"))
@@ -28,7 +28,8 @@ pub fn decode(bytes: &[u8]) -> Result<Audio, String> {
         let (size, body) = (number(rest, 4, 4)?, &rest[8..]);
         match &rest[..4] {
             b"data" => match long_size.unwrap_or(size) {
-                0 | STREAMED.. => break body,
+                0 => break body,
+                size if size > body.len() as u64 && is_placeholder(size) => break body,
                 size => break body.get(..size as usize).ok_or("it is cut short")?,
             },
             b"fmt " => format = body.get(..size as usize),
@@ -50,11 +51,14 @@ pub fn decode(bytes: &[u8]) -> Result<Audio, String> {
         (PCM, 2..=8) => |raw, width| (raw << (64 - 8 * width)) as i64 as f32 / 2_f32.powi(63),
         (FLOAT, 4) => |raw, _| f32::from_bits(raw as u32),
         (FLOAT, 8) => |raw, _| f64::from_bits(raw) as f32,
-        (PCM | FLOAT, _) => return Err(format!("{channels} channels do not fit its frames of {block} bytes")),
+        (A_LAW, 1) => |raw, _| f32::from(g711::a_law(raw as u8)) / FULL_SCALE,
+        (MU_LAW, 1) => |raw, _| f32::from(g711::mu_law(raw as u8)) / FULL_SCALE,
+        (PCM | FLOAT | A_LAW | MU_LAW, _) => {
+            return Err(format!("{channels} channels do not fit its frames of {block} bytes"));
+        }
         _ => {
-            let name = [(2, "ADPCM"), (6, "A-law"), (7, "mu-law"), (0x11, "IMA ADPCM"), (0x55, "MP3")]
-                .iter()
-                .find(|known| known.0 == code);
+            let name =
+                [(2, "ADPCM"), (0x11, "IMA ADPCM"), (0x31, "GSM"), (0x55, "MP3")].iter().find(|known| known.0 == code);
             return Err(format!(
                 "its encoding is {}; save it as PCM",
                 name.map_or(format!("number {code}"), |known| known.1.into())
@@ -68,6 +72,15 @@ pub fn decode(bytes: &[u8]) -> Result<Audio, String> {
     }
     let samples: Vec<f32> = data.chunks_exact(width).map(|bytes| sample(unsigned(bytes, big_endian), width)).collect();
     Ok(Audio::new(super::to_mono(&samples, channels), rate))
+}
+
+/// A writer that cannot seek back leaves a size that no utterance has: a gigabyte or more, or a round
+/// number of 100 MB or more, perhaps less its header. Any other size that the file falls short of was cut.
+fn is_placeholder(size: u64) -> bool {
+    const ROUND: u64 = 100_000_000;
+    const HEADER: u64 = 128;
+    let is_just_below = |round: u64| round >= ROUND && round - size <= HEADER;
+    size >= 10 * ROUND || is_just_below(size.next_multiple_of(ROUND)) || is_just_below(size.next_power_of_two())
 }
 
 fn unsigned(bytes: &[u8], big_endian: bool) -> u64 {
@@ -126,9 +139,31 @@ mod tests {
     fn a_streamed_size_means_the_rest_of_the_file_and_an_odd_chunk_is_padded() {
         let clip = Clip(vec![1000, -2000, 3000]);
         let bytes = clip.to_wav().unwrap();
-        for size in [0, 0x7FFF_F000, 0x7FFF_FFFF, u32::MAX] {
-            let file = [&bytes[..36], b"LIST\x01\0\0\0x\0data", &size.to_le_bytes(), &bytes[44..]].concat();
-            assert_eq!(decode(&file).unwrap().samples, clip.samples());
+        let file = |size: u32| [&bytes[..36], b"LIST\x01\0\0\0x\0data", &size.to_le_bytes(), &bytes[44..]].concat();
+        for size in [0, 100_000_000, 0x0FFF_FFFF, 999_999_964, 2_000_000_000, 0x7FFF_F000, 0x7FFF_FFFF, u32::MAX] {
+            assert_eq!(decode(&file(size)).unwrap().samples, clip.samples(), "{size}");
+        }
+        for size in [8, 65_536, 1_000_000, 115_200_000, 691_200_000] {
+            assert_eq!(decode(&file(size)).unwrap_err(), "it is cut short", "{size}");
+        }
+    }
+
+    #[test]
+    fn every_mu_law_and_a_law_code_decodes_as_in_sox() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("codes.raw"), Vec::from_iter(0..=u8::MAX)).unwrap();
+        let sox = |line: &str| {
+            Command::new("sox").args(line.split(' ')).current_dir(&folder).output().expect("sox is installed").stdout
+        };
+        for law in ["mu-law", "a-law"] {
+            sox(&format!("-D -r 8000 -c 1 -b 8 -e {law} codes.raw codes.wav"));
+            // sox writes one of mu-law's two zeros for both.
+            let mut file = std::fs::read(folder.path().join("codes.wav")).unwrap();
+            file.splice(file.len() - 256.., 0..=u8::MAX);
+            let theirs = sox(&format!("-r 8000 -c 1 -b 8 -e {law} codes.raw -L -t f32 -"));
+            let theirs: Vec<f32> = theirs.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+            let ours = decode(&file).unwrap();
+            assert_eq!((ours.samples, ours.rate), (theirs, 8000), "{law}");
         }
     }
 
@@ -155,7 +190,7 @@ mod tests {
             let scipy = serde_json::from_str::<Option<Vec<f32>>>(scipy).unwrap().unwrap_or_default();
             match decode(&std::fs::read(path).unwrap()) {
                 Ok(ours) if same(&ours.samples, &sox) || same(&ours.samples, &scipy) => {}
-                Err(cause) if cause.contains("mu-law") || cause.contains("24-bit samples in 4 bytes") => {}
+                Err(cause) if cause.contains("24-bit samples in 4 bytes") => {}
                 other => wrong.push((path, other.map(|audio| audio.samples.len()), sox.len(), scipy.len())),
             }
         }
