@@ -28,20 +28,28 @@ pub struct Reading {
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
     /// The file's format, where its name does not tell
-    #[arg(long, value_name = "FORMAT", value_parser = ["txt", "csv", "tsv", "json", "jsonl", "xlsx"])]
+    #[arg(long, value_name = "FORMAT", value_parser = ["txt", "csv", "tsv", "json", "jsonl", "xlsx", "kaldi"])]
     input_format: Option<String>,
+    /// For a table with no header: a name for each of its columns, in order, such as id,text
+    #[arg(long, value_name = "C,..", value_delimiter = ',')]
+    columns: Vec<String>,
+    /// Whether quotation marks enclose cells, as in CSV, or are part of the text [default: told from the file]
+    #[arg(long, value_name = "STYLE", value_parser = ["csv", "none"])]
+    quoting: Option<String>,
     /// The sheet of a workbook [default: the one with a text column]
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
 }
 
 impl From<Reading> for ReadOptions {
-    fn from(Reading { text_column, id_column, encoding, input_format, sheet }: Reading) -> Self {
+    fn from(Reading { text_column, id_column, encoding, input_format, columns, quoting, sheet }: Reading) -> Self {
         Self {
             text_columns: text_column,
             id_column,
             encoding,
             format: input_format,
+            columns,
+            quoted: quoting.map(|style| style == "csv"),
             sheet,
             embedded_texts: TEXT_COLUMNS,
             embedded_transcripts: TRANSCRIPT_COLUMNS,

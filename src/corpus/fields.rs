@@ -18,6 +18,10 @@ impl Cell {
         self.0.get()
     }
 
+    pub fn is_null(&self) -> bool {
+        self.json() == "null"
+    }
+
     pub fn is_nested(&self) -> bool {
         self.json().starts_with(['[', '{'])
     }

@@ -1,7 +1,7 @@
 //! What CSV files and spreadsheets share: a header somewhere near the top, and rows of cells below.
 
 use super::fields::{Cell, Fields};
-use super::roles::Wanted;
+use super::roles::{NAME_THE_COLUMNS, Wanted};
 use super::table::{Format, Row, Table};
 
 /// How many rows from the top are searched for the header.
@@ -11,12 +11,17 @@ pub fn is_blank(cell: &str) -> bool {
     cell.chars().all(|c| c.is_whitespace() || c == '\u{1A}')
 }
 
+/// The number of cells, without blank ones at the end.
+pub fn width(cells: &[String]) -> usize {
+    cells.iter().rposition(|cell| !is_blank(cell)).map_or(0, |last| last + 1)
+}
+
 /// The index of the first row that names the text column. Only titles may stand above it: rows
 /// that are narrower. Otherwise a data cell that happens to say `text` would pass for a header.
 pub fn find_header(rows: &[Vec<String>], wanted: &Wanted) -> Option<usize> {
-    let width = |row: &[String]| row.iter().filter(|cell| !is_blank(cell)).count();
+    let filled = |row: &[String]| row.iter().filter(|cell| !is_blank(cell)).count();
     let index = rows.iter().position(|row| wanted.is_header(row))?;
-    rows[..index].iter().all(|title| width(title) < width(&rows[index]).max(2)).then_some(index)
+    rows[..index].iter().all(|title| filled(title) < filled(&rows[index]).max(2)).then_some(index)
 }
 
 pub struct Grid {
@@ -26,13 +31,13 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(mut header: Vec<String>) -> Result<Self, String> {
-        header.truncate(header.iter().rposition(|name| !is_blank(name)).map_or(0, |last| last + 1));
+        header.truncate(width(&header));
         let mut table = Table::new(Format::Txt);
         for (index, name) in header.iter().enumerate() {
             // What pandas would call it.
             let name = if is_blank(name) { format!("Unnamed: {index}") } else { name.clone() };
             if table.columns.contains(&name) {
-                return Err(format!("two columns are named {name:?}; rename one"));
+                return Err(format!("two columns are named {name:?}; rename one, or {NAME_THE_COLUMNS}"));
             }
             table.columns.push(name);
         }
@@ -40,9 +45,9 @@ impl Grid {
     }
 
     /// Adds a row, unless it is empty or is the header again, as where files were joined.
-    pub fn add(&mut self, line: usize, cells: Vec<Cell>, fault: Option<&str>) {
+    pub fn add(&mut self, line: usize, cells: Vec<Cell>, fault: Option<String>) {
         let texts: Vec<String> = cells.iter().map(Cell::text).collect();
-        let width = texts.iter().rposition(|text| !is_blank(text)).map_or(0, |last| last + 1);
+        let width = width(&texts);
         if width == 0 || texts[..width].iter().map(|text| text.trim_start_matches('\u{FEFF}')).eq(&self.header) {
             return;
         }
@@ -54,8 +59,9 @@ impl Grid {
             )
         });
         let padded = cells.into_iter().chain(std::iter::repeat_with(|| Cell::new("")));
-        let row = Row::new(line, &Fields(columns.iter().cloned().zip(padded).collect()));
-        self.table.rows.push(match fault.map(str::to_owned).or(too_wide) {
+        let fields = Fields(columns.iter().cloned().zip(padded).collect());
+        let row = Row { lacking: columns.len().saturating_sub(texts.len()), ..Row::new(line, &fields) };
+        self.table.rows.push(match fault.or(too_wide) {
             Some(cause) => row.faulty(&texts.join(","), cause),
             None => row,
         });

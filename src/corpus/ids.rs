@@ -6,7 +6,7 @@ use std::fmt::Write;
 use sha2::{Digest, Sha256};
 
 use super::table::Row;
-use super::{Fields, Layout, text_of};
+use super::{Fields, Format, Layout, text_of};
 
 #[derive(Default)]
 pub struct Ids {
@@ -32,9 +32,15 @@ impl Ids {
             }
             ids.ends.push(ids.all.len());
         }
+        let remedy = match layout.format {
+            Format::Csv { headerless: true, .. } => {
+                "give that column another name with --columns, such as speaker,text"
+            }
+            _ => "name another column with --id-column",
+        };
         match ids.first_duplicate() {
             Some((first, second)) => Err(format!(
-                "the duplicate id {:?} is on lines {} and {}; make ids unique, or name another column with --id-column",
+                "the duplicate id {:?} is on lines {} and {}; make ids unique, or {remedy}",
                 ids.get(first),
                 rows[first].line,
                 rows[second].line

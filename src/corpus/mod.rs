@@ -2,11 +2,15 @@
 
 mod delimited;
 mod encoding;
+mod faults;
 mod fields;
 mod grid;
 mod ids;
 mod json;
 mod open;
+mod plain;
+mod quoting;
+mod records;
 mod roles;
 mod table;
 #[cfg(test)]
@@ -18,15 +22,15 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Error, FileContext, Result};
 use crate::files;
+pub(crate) use faults::LONGEST_TEXT;
+use faults::RowCheck;
 pub(crate) use fields::{Cell, Fields};
 use ids::Ids;
+pub(crate) use quoting::Quoting;
 use roles::Wanted;
 pub(crate) use roles::{Embedded, Layout};
 pub(crate) use table::{Charset, Format};
 use table::{Row, Table};
-
-/// What a formula leaves when it fails, as one does where a text that begins with `-` is taken for it.
-const SPREADSHEET_ERRORS: [&str; 8] = ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"];
 
 /// How to read a corpus file, where its name and header do not say.
 #[derive(Debug, Clone, Default)]
@@ -42,6 +46,10 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     /// The file's format, named as its extension would be.
     pub format: Option<String>,
+    /// For a table with no header, a name for each of its columns, in order.
+    pub columns: Vec<String>,
+    /// Whether quotation marks enclose cells, as in CSV, or are part of the text. By default the file tells.
+    pub quoted: Option<bool>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
     /// `Some` for a file of pairs, with the name of its transcripts' column if that was given.
@@ -116,6 +124,8 @@ impl Corpus {
             id,
             audio,
             transcript,
+            columns: options.columns.clone(),
+            quoted: options.quoted,
             embedded_texts: options.embedded_texts,
             embedded_transcripts: options.embedded_transcripts,
         };
@@ -131,6 +141,9 @@ impl Corpus {
         }
         let layout = wanted.assign(&table)?;
         let ids = Ids::of(&table.rows, &layout)?;
+        for doubt in table.doubts.iter().chain(&faults::null_words(&table.rows, &layout)) {
+            tracing::warn!("{}: {doubt}", path.display());
+        }
         let utterances = (0..)
             .zip(&table.rows)
             .flat_map(|(index, row)| parts(row, &layout).into_iter().map(move |part| (index, part)))
@@ -175,34 +188,24 @@ impl Corpus {
         }
     }
 
+    /// Where an utterance's text is, for a message: `a.csv, line 3, column "text"`.
+    pub(crate) fn place(&self, index: usize) -> String {
+        let (row, part) = self.utterances[index];
+        self.place_of(&self.rows[row as usize], Some(&self.layout.text[usize::from(part)]))
+    }
+
+    fn place_of(&self, row: &Row, column: Option<&str>) -> String {
+        let column = column.filter(|_| self.layout.format != Format::Txt).map(|name| format!(", column {name:?}"));
+        format!("{}, line {}{}", self.path.display(), row.line, column.unwrap_or_default())
+    }
+
     pub(crate) fn utterance(&self, index: usize) -> Utterance {
         let (name, (index, part)) = (self.name(index), self.utterances[index]);
         let (row, layout) = (&self.rows[index as usize], &self.layout);
         let (fields, column) = (Fields::from_json(&row.json), &layout.text[usize::from(part)]);
         let extract = |column: &str| Embedded::extract(&self.embedded, column, fields.text(column));
         let text = extract(column).filter(|_| row.fault.is_none()).unwrap_or_else(|| text_of(row, &fields, column));
-        let roles =
-            || [&layout.id, &layout.audio, &layout.transcript, &layout.spoken].into_iter().flatten().chain([column]);
-        let fault = if let Some(fault) = &row.fault {
-            Some(fault.cause.clone())
-        } else if let Some(column) = roles().find(|column| fields.get(column).is_some_and(Cell::is_nested)) {
-            Some(format!("{column:?} is a list or an object, not text"))
-        } else if let Some(column) = roles().find(|column| SPREADSHEET_ERRORS.contains(&&*fields.text(column))) {
-            Some(format!("{column:?} holds the spreadsheet error {}", fields.text(column)))
-        } else if let Some(column) = layout.id.as_ref().filter(|column| fields.text(column).trim().is_empty()) {
-            Some(format!("{column:?} is empty"))
-        } else if let Some(column) = layout.transcript.as_ref().filter(|column| fields.get(column).is_none()) {
-            Some(format!("it has no {column:?}"))
-        } else if let Some(column) = layout
-            .transcript
-            .iter()
-            .chain([column])
-            .find(|column| !self.embedded.is_empty() && extract(column).is_none())
-        {
-            Some(format!("no utterance can be found inside {column:?}"))
-        } else {
-            text.trim().is_empty().then(|| format!("{column:?} is empty"))
-        };
+        let fault = RowCheck { row, fields: &fields, layout, embedded: &self.embedded }.fault(column, &text);
         let recording = layout.audio.as_ref().map(|column| fields.text(column).trim().to_owned());
         Utterance {
             id: name.0.into(),
@@ -212,7 +215,7 @@ impl Corpus {
             fields: row.json.to_string(),
             recording: recording.filter(|path| !path.is_empty()),
             transcript: layout.transcript.as_deref().and_then(extract),
-            fault: fault.map(|cause| format!("{}, line {}: {cause}", self.path.display(), row.line)),
+            fault: fault.map(|(column, cause)| format!("{}: {cause}", self.place_of(row, column))),
         }
     }
 

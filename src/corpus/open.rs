@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::roles::Wanted;
-use super::table::{Charset, Fault, Table, lines};
-use super::{ReadOptions, delimited, encoding, json, xlsx};
+use super::roles::{NAME_THE_COLUMNS, Wanted};
+use super::table::{Charset, Fault, Table};
+use super::{ReadOptions, delimited, encoding, json, plain, xlsx};
 
 /// What standard input is called, in messages and as a run's name.
 pub const STDIN: &str = "stdin";
@@ -16,8 +16,12 @@ pub fn table(bytes: &[u8], path: &Path, options: &ReadOptions, wanted: &Wanted) 
         return xlsx::read(bytes, options.sheet.as_deref(), wanted);
     }
     let read: fn(&str, &Wanted) -> Result<Table, String> = match format.as_str() {
-        "txt" if options.format.is_some() => |text, _| Ok(Table::of_lines(lines(text))),
-        "txt" => lines_or_tabs,
+        "json" | "jsonl" | "ndjson" | "kaldi" if !wanted.columns.is_empty() => {
+            return Err(format!("--columns is for a table with no header, not for {format}"));
+        }
+        "txt" if options.format.is_some() && wanted.columns.is_empty() => |text, _| Ok(plain::whole_lines(text)),
+        "txt" => plain::read,
+        "kaldi" => |text, _| Ok(plain::kaldi(text)),
         "csv" => |text, wanted| delimited::read(text, b',', wanted),
         "tsv" => |text, wanted| delimited::read(text, b'\t', wanted),
         "json" | "jsonl" | "ndjson" => |text, _| json::read(text),
@@ -34,26 +38,24 @@ pub fn table(bytes: &[u8], path: &Path, options: &ReadOptions, wanted: &Wanted) 
     Ok(table)
 }
 
-const NAME_IT: &str = "name its format with --input-format: txt, csv, tsv, json, jsonl or xlsx";
-
-/// Excel saves a tab-separated table as .txt.
-fn lines_or_tabs(text: &str, wanted: &Wanted) -> Result<Table, String> {
-    let first: Vec<String> = lines(text).take(1).flat_map(|(_, line)| line.split('\t')).map(str::to_owned).collect();
-    if first.len() > 1 && wanted.is_header(&first) {
-        delimited::read(text, b'\t', wanted)
-    } else {
-        Ok(Table::of_lines(lines(text)))
-    }
-}
+const NAME_IT: &str = "name its format with --input-format: txt, csv, tsv, json, jsonl, xlsx or kaldi";
 
 /// For stdin, and a name with no extension.
 fn by_content(text: &str, wanted: &Wanted) -> Result<Table, String> {
+    if !wanted.columns.is_empty() {
+        return delimited::read(text, if text.contains('\t') { b'\t' } else { b',' }, wanted);
+    }
     if text.trim_start().starts_with(['{', '[']) {
         return json::read(text).map_err(|cause| format!("{cause}; if it is not JSON, {NAME_IT}"));
     }
     match delimited::read(text, b',', wanted) {
         Ok(table) if wanted.is_header(&table.columns) => Ok(table),
-        Ok(table) if table.columns.len() < 2 => Ok(Table::of_lines(lines(text))),
-        _ => Err(format!("it could be plain lines, or a table with no column called \"text\"; {NAME_IT}")),
+        Ok(table) if table.columns.len() < 2 => Ok(plain::whole_lines(text)),
+        Err(cause) if delimited::has_header(text, wanted) => Err(cause),
+        _ => plain::with_ids(text).unwrap_or_else(|| {
+            Err(format!(
+                "it could be plain lines, or a table with no column called \"text\"; {NAME_IT}; or {NAME_THE_COLUMNS}"
+            ))
+        }),
     }
 }

@@ -8,6 +8,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::table::{Charset, Format, Table};
 use super::{Fields, Utterance};
 
+pub const NAME_THE_COLUMNS: &str = "if the file has no header, name all its columns with --columns, such as id,text";
+
 /// A role's flag, then the names that it is found by. The first name wins over the others.
 struct Role(&'static str, &'static [&'static str]);
 
@@ -44,7 +46,7 @@ impl Embedded {
     }
 }
 
-/// The columns that the user named. Those left out are looked for under their usual names.
+/// What the user said of a table. Columns that are left out are looked for under their usual names.
 #[derive(Debug, Clone, Default)]
 pub struct Wanted {
     pub text: Vec<String>,
@@ -52,6 +54,9 @@ pub struct Wanted {
     pub audio: Option<String>,
     /// `Some` for a file of pairs, which must have transcripts.
     pub transcript: Option<Option<String>>,
+    /// Every column's name, for a table that has no header.
+    pub columns: Vec<String>,
+    pub quoted: Option<bool>,
     pub embedded_texts: &'static [Embedded],
     pub embedded_transcripts: &'static [Embedded],
 }
@@ -145,7 +150,8 @@ impl Miss {
     fn explain(self, role: &Role, columns: &[String]) -> String {
         match self {
             Self::Absent(name) => {
-                format!("it has no column {name:?}, only {columns:?}; name the right one with {}", role.0)
+                let other = if role.0 == TEXT.0 { format!(", or {NAME_THE_COLUMNS}") } else { String::new() };
+                format!("it has no column {name:?}, only {columns:?}; name the right one with {}{other}", role.0)
             }
             Self::Several(names) => {
                 format!("any of the columns {names:?} could be the {}; name one with {}", role.1[0], role.0)

@@ -1,8 +1,11 @@
 //! A file's rows and columns, before any column is given a role.
 
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 
 use super::fields::Fields;
+use super::quoting::Quoting;
 
 /// A file's kind, with what it takes to write another like it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,6 +17,10 @@ pub enum Format {
         /// Whatever stands before the header.
         #[serde(default)]
         above: String,
+        #[serde(default, skip_serializing_if = "Quoting::writes_quotes")]
+        quoting: Quoting,
+        #[serde(default, skip_serializing_if = "Not::not")]
+        headerless: bool,
     },
     Jsonl,
     Json {
@@ -25,6 +32,8 @@ pub enum Format {
         above: Vec<Vec<String>>,
         /// The columns whose ISO 8601 strings were date cells.
         dates: Vec<String>,
+        #[serde(default, skip_serializing_if = "Not::not")]
+        headerless: bool,
     },
 }
 
@@ -46,6 +55,8 @@ pub struct Table {
     pub charset: Charset,
     pub columns: Vec<String>,
     pub rows: Vec<Row>,
+    /// Warnings of where the file could be read in another way.
+    pub doubts: Vec<String>,
 }
 
 pub struct Row {
@@ -53,6 +64,8 @@ pub struct Row {
     pub line: usize,
     /// Its [`Fields`] as JSON, which takes a fraction of the memory.
     pub json: Box<str>,
+    /// How many of the last columns it has no cell for. They are filled with empty strings.
+    pub lacking: usize,
     pub fault: Option<Box<Fault>>,
 }
 
@@ -64,7 +77,7 @@ pub struct Fault {
 
 impl Row {
     pub fn new(line: usize, fields: &Fields) -> Self {
-        Self { line, json: fields.to_json().as_str().into(), fault: None }
+        Self { line, json: fields.to_json().as_str().into(), lacking: 0, fault: None }
     }
 
     /// Keeps whatever could be read, since that may hold the row's id.
@@ -76,7 +89,7 @@ impl Row {
 
 impl Table {
     pub fn new(format: Format) -> Self {
-        Self { format, charset: Charset::default(), columns: Vec::new(), rows: Vec::new() }
+        Self { format, charset: Charset::default(), columns: Vec::new(), rows: Vec::new(), doubts: Vec::new() }
     }
 
     pub fn of_lines<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Self {

@@ -62,6 +62,7 @@ fn every_way_of_saving_a_table_reads_the_same() {
         ("array.json", format!("[\n{}\n]", jsonl.replace("\r\n\r\n", ",\n")).into()),
         ("wrapped.json", format!("{{\n\"data\": [{}]}}", jsonl.replace("\r\n\r\n", ",")).into()),
         ("excel-unicode.txt", CLEAN.replace(',', "\t").into()),
+        ("commas.txt", CLEAN.into()),
         ("book.xlsx", workbook(&[("Notes", "nothing here"), ("Data", &format!("測試集\n\n{CLEAN}"))])),
         ("stdin", CLEAN.into()),
         ("stdin", jsonl.into()),
@@ -182,8 +183,129 @@ fn a_legacy_encoding_is_never_guessed_wrongly_and_seldom_not_at_all() {
     assert!(told * 10 > tried * 7, "{told} of {tried}");
 }
 
+#[test]
+fn bare_quotes_are_text_and_join_no_rows() {
+    let cases = [
+        ["\"甲", "乙", "丙\""],
+        ["\"甲", "乙", "丙"],
+        ["甲", "乙", "\"丙"],
+        ["\"甲\"說", "乙", "\"丙\""],
+        ["說\"甲\"", "\"乙\"", "丙"],
+        ["\"", "\"", "丙"],
+    ];
+    for (texts, (name, form)) in cases.iter().flat_map(|texts| {
+        [("a.tsv", "I\tT\n"), ("a.tsv", "T\tI\r\n"), ("a.txt", "I\tT\tI2\n"), ("a.csv", "I|T\n"), ("a.tsv", "I\tT\t\n")]
+            .map(|form| (texts, form))
+    }) {
+        let line = |id: &str, text: &str| form.replace('I', id).replace('T', text);
+        let file = [line("id", "text"), line("a", texts[0]), line("b", texts[1]), line("c", texts[2])].concat();
+        assert_eq!(summary(name, &file), format!("a={} b={} c={}", texts[0], texts[1], texts[2]), "{file}");
+    }
+}
+
+#[test]
+fn a_file_that_shows_both_kinds_of_quoting_needs_the_option() {
+    let file = "id\ttext\n1\t\"說\"\"好\"\"\"\n2\t\"甲\n3\t乙\"\n";
+    assert!(summary("a.tsv", file).contains("line 3: a quoted cell takes in lines"));
+    assert!(summary("a.tsv", "id\ttext\ta\tb\n1\t\"甲\t\n2\t乙\t\n3\t丙\"\t\n").contains("--quoting none"));
+    let rows = |quoted| {
+        let options = ReadOptions { quoted: Some(quoted), ..Default::default() };
+        Corpus::parse(file.into(), Path::new("a.tsv"), &options).unwrap().len()
+    };
+    assert_eq!([rows(true), rows(false)], [2, 3]);
+}
+
+#[test]
+fn a_layout_that_an_earlier_release_stored_still_matches() {
+    let layout = |file: &str| Corpus::parse(file.into(), Path::new("a.tsv"), &ReadOptions::default()).unwrap().layout;
+    let stored = r#"{"format":{"csv":{"delimiter":"\t","above":""}},"charset":{"name":"UTF-8","bom":false},"columns":["text","n"],"text":["text"],"id":null,"audio":null,"transcript":null}"#;
+    for file in ["text\tn\n甲\t1", "text\tn\n\"甲\"\"\n乙\"\t1", "text\tn\n\"甲\"\t1"] {
+        assert_eq!(serde_json::to_string(&layout(file)).unwrap(), stored);
+    }
+    let stored: Layout = serde_json::from_str(stored).unwrap();
+    assert_eq!(layout("text\tn\n說\"甲\"\t1"), stored);
+    assert_ne!(layout("text\tn\n\"甲\t1\n乙\"\t2"), stored);
+}
+
+#[test]
+fn an_id_before_a_tab_is_not_spoken() {
+    for name in ["a.txt", "stdin"] {
+        assert_eq!(summary(name, "u1\t\"甲\r\n\r\n句2\t乙\"\t\r\n"), "u1=\"甲 句2=乙\"");
+    }
+    let cases = [
+        ("1\t甲\n乙\n3\t丙", "line 2: it needs an id, a tab and a text"),
+        ("1\t甲\n2\t乙\t丙\n3\t丙", "line 2: it has more cells"),
+        ("1\tcmn\t甲\n2\tcmn\t乙", "--columns"),
+        ("utt\twords\nu1\t甲", "could be a header"),
+        ("A\t甲\nB\t乙\nA\t丙", "--columns, such as speaker,text"),
+        ("春天來了\t花開了\n夏天來了\t蟬叫了", "=春天來了\t花開了"),
+        ("甲\nA\t乙\n丙", "=A\t乙"),
+    ];
+    for (file, expected) in cases {
+        assert!(summary("a.txt", file).contains(expected), "{}", summary("a.txt", file));
+    }
+}
+
+#[test]
+fn a_table_with_no_header_is_read_by_the_names_given() {
+    let body = CLEAN.split_once('\n').unwrap().1;
+    let read = |name: &str, bytes: &[u8], columns: &str| {
+        let options = ReadOptions { columns: columns.split(',').map(Into::into).collect(), ..Default::default() };
+        Corpus::parse(bytes.into(), Path::new(name), &options)
+    };
+    let separated = |name, separator| (name, body.replace(',', separator).into_bytes());
+    let forms = [("a.csv", ","), ("a.csv", "|"), ("a.tsv", "\t"), ("a.txt", "\t"), ("stdin", ";")];
+    let forms = forms.map(|(name, separator)| separated(name, separator));
+    for (name, bytes) in forms.into_iter().chain([("a.xlsx", workbook(&[("Data", body)]))]) {
+        let rows = read(name, &bytes, "id,text")
+            .unwrap()
+            .utterances()
+            .map(|row| format!("{}={}", row.id, row.text))
+            .collect::<Vec<_>>();
+        assert_eq!(rows.join(" "), EXPECTED, "{name}");
+    }
+    assert!(summary("a.csv", body).contains("--columns"));
+    for (name, columns) in [("a.csv", "id,lang,text"), ("a.csv", "text"), ("a.jsonl", "id,text")] {
+        assert!(read(name, body.as_bytes(), columns).err().unwrap().to_string().contains("--columns"));
+    }
+}
+
+#[test]
+fn a_place_names_the_line_whatever_ends_lines() {
+    let place =
+        |name, file: &str| Corpus::parse(file.into(), Path::new(name), &ReadOptions::default()).unwrap().place(1);
+    for end in ["\n", "\r\n", "\r"] {
+        assert_eq!(
+            place("a.csv", &"Text,n\n\"甲\n乙\",1\n\n丙,2".replace('\n', end)),
+            "a.csv, line 5, column \"Text\""
+        );
+        assert_eq!(place("a.txt", &"甲\n\n丙".replace('\n', end)), "a.txt, line 3");
+    }
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn common_voices_bare_quotes_lose_no_row() {
+    let corpus = Corpus::read(crate::testing::reference_data("field/bare-quotes.tsv")).unwrap();
+    assert_eq!(corpus.utterances().filter(|row| row.fault.is_none()).count(), 4);
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
+
+    /// But for a cell with both a tab and a line break, which can be the very bytes of two rows.
+    #[test]
+    fn any_text_survives_being_written_as_quoted_tsv(
+        texts in prop::collection::vec("好([\"\n a]{0,6}|[\"\t a]{0,6})", 1..5),
+        text_first in any::<bool>(),
+    ) {
+        let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(Vec::new());
+        for (text, n) in [("text", "n")].into_iter().chain(texts.iter().map(|text| (text.as_str(), "1"))) {
+            writer.write_record(if text_first { [text, n] } else { [n, text] }).unwrap();
+        }
+        let rows = read("a.tsv", writer.into_inner().unwrap()).unwrap();
+        prop_assert_eq!(rows.into_iter().map(|row| row.text).collect::<Vec<_>>(), texts);
+    }
 
     #[test]
     fn any_text_survives_being_written_as_csv(texts in prop::collection::vec("好[,;\"\n\t a好]{0,8}", 1..5)) {

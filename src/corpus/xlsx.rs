@@ -26,7 +26,8 @@ pub fn read(bytes: &[u8], sheet: Option<&str>, wanted: &Wanted) -> Result<Table,
             .take(grid::HEADER_SEARCH)
             .map(|row| row.iter().map(|data| cell(data).text()).collect())
             .collect();
-        sheets.push((grid::find_header(&top, wanted), name, top, cells));
+        let header = if wanted.columns.is_empty() { grid::find_header(&top, wanted) } else { top.first().map(|_| 0) };
+        sheets.push((header, name, top, cells));
     }
     let with_header: Vec<_> = sheets.iter().filter(|sheet| sheet.0.is_some()).collect();
     match with_header.first().copied().or(sheets.first()) {
@@ -34,16 +35,24 @@ pub fn read(bytes: &[u8], sheet: Option<&str>, wanted: &Wanted) -> Result<Table,
             Err(format!("several of its sheets {all:?} hold a corpus; name one with --sheet"))
         }
         // With no header found, the first row stands in, so that the error can list its columns.
-        Some((header, name, top, cells)) => table(name, top, header.unwrap_or(0), cells),
+        Some((header, name, top, cells)) => table(name, top, header.unwrap_or(0), cells, &wanted.columns),
         None => Err(format!("it has no sheet {:?}, only {all:?}", sheet.unwrap_or("that is visible"))),
     }
 }
 
-fn table(sheet: &str, top: &[Vec<String>], header: usize, cells: &Range<Data>) -> Result<Table, String> {
-    let mut grid = Grid::new(top.get(header).cloned().unwrap_or_default())?;
+/// `named` are the columns of a sheet that has no header.
+fn table(
+    sheet: &str,
+    top: &[Vec<String>],
+    header: usize,
+    cells: &Range<Data>,
+    named: &[String],
+) -> Result<Table, String> {
+    let headerless = !named.is_empty();
+    let mut grid = Grid::new(if headerless { named.to_vec() } else { top.get(header).cloned().unwrap_or_default() })?;
     let first_row = cells.start().map_or(0, |(row, _)| row as usize);
     let mut dates = BTreeSet::new();
-    for (index, row) in cells.rows().enumerate().skip(header + 1) {
+    for (index, row) in cells.rows().enumerate().skip(if headerless { 0 } else { header + 1 }) {
         dates.extend(
             row.iter()
                 .enumerate()
@@ -57,6 +66,7 @@ fn table(sheet: &str, top: &[Vec<String>], header: usize, cells: &Range<Data>) -
         sheet: sheet.into(),
         above: std::iter::repeat_n(Vec::new(), first_row).chain(top[..header].iter().cloned()).collect(),
         dates: dates.into_iter().filter_map(|column| table.columns.get(column).cloned()).collect(),
+        headerless,
     };
     Ok(table)
 }

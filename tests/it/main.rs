@@ -22,4 +22,5 @@ mod reference_data;
 mod score;
 mod shards;
 mod stand_ins;
+mod table_dialects;
 mod voices;

@@ -20,8 +20,20 @@ fn an_empty_transcript_is_scored_and_an_empty_reference_is_listed() {
 
 #[test]
 fn a_missing_transcript_is_not_taken_for_an_empty_one() {
-    let pairs = "{\"text\":\"甲\",\"asr_text\":null}\n{\"text\":\"乙\"}";
-    Folder::new().pipe(pairs, "score -").exits(1).says("stdin, line 2: it has no \"asr_text\"").says("1 scored");
+    let pairs =
+        [json!({ "text": "甲", "asr_text": null }), json!({ "text": "乙" }), json!({ "text": "丙", "asr_text": "" })];
+    Folder::new()
+        .pipe(&pairs.map(|pair| format!("{pair}\n")).concat(), "score -")
+        .exits(1)
+        .says("stdin, line 1: \"asr_text\" is null")
+        .says("stdin, line 2: it has no \"asr_text\"")
+        .says("1 scored");
+    Folder::new()
+        .pipe("text,asr_text,note\n甲\n乙,\n丙,丙\n丁,NA,", "score -")
+        .exits(1)
+        .says("line 2: it has no \"asr_text\"")
+        .says("line 5: the transcript \"NA\" is scored as text")
+        .says("3 scored");
     Folder::new()
         .pipe("text,asr_text\n甲,#N/A\n#NAME?,乙\n丙,#1", "score -")
         .exits(1)
@@ -29,6 +41,30 @@ fn a_missing_transcript_is_not_taken_for_an_empty_one() {
         .says("1 scored");
     Folder::new().pipe("text,guess\n甲,乙", "score -").exits(2).says("--asr-column");
     Folder::new().pipe("text,guess\n甲,乙", "score - --asr-column guess").exits(0).says("CER 1.0000");
+}
+
+#[test]
+fn a_blank_cell_in_a_workbook_is_missing_unless_our_export_flagged_it_empty() {
+    let (folder, mut book) = (Folder::new(), rust_xlsxwriter::Workbook::new());
+    book.add_worksheet().write_row_matrix(0, 0, [["text", "asr_text"], ["甲", ""], ["乙", "乙"]]).unwrap();
+    folder.write("a.xlsx", book.save_to_buffer().unwrap());
+    folder.run("score a.xlsx").exits(1).says("line 2: \"asr_text\" is blank").says("1 scored");
+    folder.write("b.csv", "text,asr_text\n甲,\n乙,乙").ok("score b.csv");
+    folder.ok("export b --out c.xlsx");
+    folder.ok("score c.xlsx").says("2 scored, 0 not; corpus CER 0.5000");
+}
+
+#[test]
+fn a_row_past_the_length_limit_fails_with_its_line_and_column() {
+    let (folder, most, more) = (Folder::new(), "好".repeat(10_000), "好".repeat(10_001));
+    folder.write("a.csv", format!("text,asr_text\n{more},好\n好,{more}\n{most},好\n")).write("b.txt", &more);
+    folder
+        .run("score a.csv")
+        .exits(1)
+        .says("a.csv, line 2, column \"text\": it has 10001 characters, and the limit is 10000")
+        .says("a.csv, line 3, column \"asr_text\": it has 10001")
+        .says("1 scored");
+    folder.ok("run b.txt --dry-run").says("b.txt, line 1: it has 10001");
 }
 
 #[test]

@@ -4,7 +4,7 @@ mod text;
 mod xlsx;
 
 use super::destination::Stream;
-use crate::corpus::{Charset, Fields, Format};
+use crate::corpus::{Charset, Fields, Format, Quoting};
 use crate::error::Result;
 pub use text::csv_line;
 
@@ -29,8 +29,10 @@ impl Shape {
 
     pub fn open(self, out: Stream) -> Result<Box<dyn TableWriter>> {
         Ok(match &self.format {
-            Format::Xlsx { sheet, above, dates } => {
-                Box::new(xlsx::Sheet::new(out, sheet, above, self.columns.clone(), dates.clone())?)
+            Format::Xlsx { sheet, above, dates, headerless } => {
+                let top =
+                    [above.as_slice(), if *headerless { &[] } else { std::slice::from_ref(&self.columns) }].concat();
+                Box::new(xlsx::Sheet::new(out, sheet, &top, self.columns.clone(), dates.clone())?)
             }
             _ => Box::new(text::Text::new(out, self)),
         })
@@ -38,9 +40,9 @@ impl Shape {
 }
 
 pub fn csv(delimiter: char) -> Format {
-    Format::Csv { delimiter, above: String::new() }
+    Format::Csv { delimiter, above: String::new(), quoting: Quoting::Csv, headerless: false }
 }
 
 pub fn xlsx(dates: Vec<String>) -> Format {
-    Format::Xlsx { sheet: "Sheet1".into(), above: Vec::new(), dates }
+    Format::Xlsx { sheet: "Sheet1".into(), above: Vec::new(), dates, headerless: false }
 }

@@ -32,7 +32,8 @@ impl Text {
             self.put("\u{FEFF}")?;
         }
         let opening = match self.shape.format.clone() {
-            Format::Csv { delimiter, above } => above + &self.csv_line(self.shape.columns.clone(), delimiter),
+            Format::Csv { above, headerless: true, .. } => above,
+            Format::Csv { delimiter, above, .. } => above + &self.csv_line(self.shape.columns.clone(), delimiter),
             Format::Json { key: Some(key) } => format!("{{{}: [", serde_json::json!(key)),
             Format::Json { key: None } => "[".into(),
             _ => String::new(),
@@ -47,7 +48,10 @@ impl Text {
                 cell.insert(0, '\'');
             }
         }
-        csv_line(&cells, delimiter)
+        match self.shape.format {
+            Format::Csv { quoting, .. } if !quoting.writes_quotes() => unquoted_line(&cells, delimiter),
+            _ => csv_line(&cells, delimiter),
+        }
     }
 
     fn put(&mut self, text: &str) -> Result<()> {
@@ -72,6 +76,12 @@ pub fn csv_line(cells: &[String], delimiter: char) -> String {
     // One record, written to memory, cannot fail.
     let _ = writer.write_record(cells);
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+}
+
+/// Without quoting, a cell cannot hold the separator or a line break. Each becomes a space.
+fn unquoted_line(cells: &[String], delimiter: char) -> String {
+    let cells: Vec<_> = cells.iter().map(|cell| cell.replace([delimiter, '\r', '\n'], " ")).collect();
+    cells.join(&delimiter.to_string()) + "\n"
 }
 
 fn is_formula(cell: &str) -> bool {

@@ -21,26 +21,21 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(
-        out: Stream,
-        name: &str,
-        above: &[Vec<String>],
-        columns: Vec<String>,
-        dates: Vec<String>,
-    ) -> Result<Self> {
+    /// `top` has the rows before the first record: any titles, and the header.
+    pub fn new(out: Stream, name: &str, top: &[Vec<String>], columns: Vec<String>, dates: Vec<String>) -> Result<Self> {
         if out.name.as_os_str() == "stdout" && std::io::stdout().is_terminal() {
             return Err(Error::Input("a workbook cannot be shown in a terminal; name a file with --out".into()));
         }
-        let mut sheet = Self { out, book: Workbook::new(), columns, dates, next_row: above.len() as u32 + 1 };
-        sheet.start(name, above).map_err(|cause| sheet.failure("its header", &cause))?;
+        let mut sheet = Self { out, book: Workbook::new(), columns, dates, next_row: top.len() as u32 };
+        sheet.start(name, top).map_err(|cause| sheet.failure("its header", &cause))?;
         Ok(sheet)
     }
 
-    fn start(&mut self, name: &str, above: &[Vec<String>]) -> Result<(), XlsxError> {
+    fn start(&mut self, name: &str, top: &[Vec<String>]) -> Result<(), XlsxError> {
         // A fixed date, so that the same takes give the same bytes.
         self.book.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
         let sheet = self.book.add_worksheet_with_low_memory()?.set_name(name)?;
-        for (row, cells) in (0..).zip(above.iter().chain([&self.columns])) {
+        for (row, cells) in (0..).zip(top) {
             sheet.write_row(row, 0, cells)?;
         }
         sheet.set_freeze_panes(self.next_row, 0).map(drop)

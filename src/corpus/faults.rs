@@ -1,0 +1,90 @@
+//! Why a row that is in the file cannot be spoken or scored.
+
+use super::fields::{Cell, Fields};
+use super::roles::{Embedded, Layout};
+use super::table::{Format, Row};
+
+/// The most characters in a text or a transcript. Aligning two costs the product of their lengths.
+pub const LONGEST_TEXT: usize = 10_000;
+
+/// What a formula leaves when it fails, as one does where a text that begins with `-` is taken for it.
+const SPREADSHEET_ERRORS: [&str; 8] = ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"];
+
+/// How R, Python and databases spell a missing value in a format that has none.
+const NULL_WORDS: [&str; 9] = ["NA", "N/A", "<NA>", "NaN", "nan", "None", "NULL", "null", "\\N"];
+
+pub struct RowCheck<'a> {
+    pub row: &'a Row,
+    pub fields: &'a Fields,
+    pub layout: &'a Layout,
+    pub embedded: &'a [Embedded],
+}
+
+impl<'a> RowCheck<'a> {
+    /// The cause, after its column unless it names that itself. `text` is what was read from `column`.
+    pub fn fault(&self, column: &'a String, text: &str) -> Option<(Option<&'a str>, String)> {
+        let Layout { transcript, spoken, .. } = self.layout;
+        let too_long = |column: &'a String| {
+            let length = self.extract(column)?.chars().count();
+            let cause = || format!("it has {length} characters, and the limit is {LONGEST_TEXT}; split the row");
+            (length > LONGEST_TEXT).then(|| (Some(column.as_str()), cause()))
+        };
+        let unusable = self.unusable(column, text).map(|cause| (None, cause));
+        unusable.or_else(|| [column].into_iter().chain(transcript).chain(spoken).find_map(too_long))
+    }
+
+    fn unusable(&self, column: &String, text: &str) -> Option<String> {
+        let (fields, Layout { id, audio, transcript, spoken, .. }) = (self.fields, self.layout);
+        let roles = || [id, audio, transcript, spoken].into_iter().flatten().chain([column]);
+        if let Some(fault) = &self.row.fault {
+            Some(fault.cause.clone())
+        } else if let Some(column) = roles().find(|column| fields.get(column).is_some_and(Cell::is_nested)) {
+            Some(format!("{column:?} is a list or an object, not text"))
+        } else if let Some(column) = roles().find(|column| SPREADSHEET_ERRORS.contains(&&*fields.text(column))) {
+            Some(format!("{column:?} holds the spreadsheet error {}", fields.text(column)))
+        } else if let Some(column) = id.as_ref().filter(|column| fields.text(column).trim().is_empty()) {
+            Some(format!("{column:?} is empty"))
+        } else if let Some(cause) = transcript.as_ref().and_then(|column| self.missing(column)) {
+            Some(cause)
+        } else if let Some(column) =
+            transcript.iter().chain([column]).find(|column| !self.embedded.is_empty() && self.extract(column).is_none())
+        {
+            Some(format!("no utterance can be found inside {column:?}"))
+        } else {
+            text.trim().is_empty().then(|| format!("{column:?} is empty"))
+        }
+    }
+
+    /// Only an empty string says that nothing was heard. Anything less is a result that never came.
+    fn missing(&self, column: &String) -> Option<String> {
+        let is_workbook = matches!(self.layout.format, Format::Xlsx { .. });
+        let is_lacking = self.layout.columns.iter().rev().take(self.row.lacking).any(|name| name == column);
+        match self.fields.get(column).filter(|_| !is_lacking).map(Cell::is_null) {
+            None => Some(format!("it has no {column:?}")),
+            Some(false) => None,
+            // A workbook stores an empty string as a blank, but our own export flags those that were one.
+            Some(true) if is_workbook && self.fields.text("flags").contains("empty") => None,
+            Some(true) if is_workbook => {
+                Some(format!("{column:?} is blank; if blanks mean that nothing was heard, save the sheet as CSV"))
+            }
+            Some(true) => Some(format!("{column:?} is null; if nothing was heard, give an empty string")),
+        }
+    }
+
+    fn extract(&self, column: &str) -> Option<String> {
+        Embedded::extract(self.embedded, column, self.fields.text(column))
+    }
+}
+
+/// A warning, if a transcript is a word that may stand for a missing one.
+pub fn null_words(rows: &[Row], layout: &Layout) -> Option<String> {
+    let column = layout.transcript.as_ref()?;
+    let cells = NULL_WORDS.map(|word| format!("{}:{}", Cell::new(column).json(), Cell::new(word).json()));
+    rows.iter().find_map(|row| {
+        let word = NULL_WORDS[cells.iter().position(|cell| row.json.contains(cell))?];
+        Some(format!(
+            "line {}: the transcript {word:?} is scored as text; remove rows whose result is missing",
+            row.line
+        ))
+    })
+}

@@ -1,0 +1,139 @@
+//! Whether a file's quotation marks enclose cells, as pandas and Excel write them, or are only text,
+//! as in Common Voice and Tatoeba. Reading one kind as the other joins rows without an error.
+
+use serde::{Deserialize, Serialize};
+
+use super::grid::is_blank;
+use super::records::{Record, Records};
+
+const OPTION: &str = "--quoting none if quotation marks are part of the text";
+
+#[derive(Debug, Clone, Copy, Default, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Quoting {
+    #[default]
+    Csv,
+    /// Marks are text, and none opens a cell. The file reads the same as under `Csv`, and is written as under `None`.
+    Unused,
+    None,
+}
+
+/// Equal where a file gives the same rows, which is what a run's layout is compared for.
+impl PartialEq for Quoting {
+    fn eq(&self, other: &Self) -> bool {
+        self.reads_quotes() == other.reads_quotes()
+    }
+}
+
+impl Quoting {
+    pub fn reads_quotes(self) -> bool {
+        !matches!(self, Self::None)
+    }
+
+    pub fn writes_quotes(&self) -> bool {
+        matches!(self, Self::Csv)
+    }
+
+    /// `header` is the header's place among the records, if there is one, and `width` the number of columns.
+    /// Also returns a doubt that the user should hear of.
+    pub(super) fn detect(
+        text: &str,
+        delimiter: u8,
+        header: Option<usize>,
+        width: usize,
+    ) -> Result<(Self, Option<String>), String> {
+        let mut seen = Evidence::default();
+        if text.contains('"') {
+            for (number, record) in Records::new(text, delimiter, true).enumerate().skip(header.unwrap_or(0)) {
+                seen.add(&record?, Some(number) == header, delimiter.into(), width);
+            }
+        }
+        let joined = |line| format!("line {line}: a quoted cell takes in lines that could be rows of their own");
+        let kept_whole = |line| format!("{}; it is read as one cell, so pass {OPTION}", joined(line));
+        // Only tabs and bars are used without quoting, and a single column shows nothing by its width.
+        if !b"\t|".contains(&delimiter) || width == 1 {
+            return Ok((Self::Csv, seen.joins_rows.map(kept_whole)));
+        }
+        let may_be_bare = !seen.quoted && !seen.ragged;
+        match seen.joins_rows.or(seen.may_join_rows) {
+            Some(line) if may_be_bare => {
+                let doubt = format!("{}; they are read as rows, so pass --quoting csv if they are not", joined(line));
+                Ok((Self::None, Some(doubt)))
+            }
+            Some(line) => Err(format!("{}; pass {OPTION}, or --quoting csv if they enclose cells", joined(line))),
+            None if may_be_bare && seen.bare => Ok((if seen.opens_cell { Self::None } else { Self::Unused }, None)),
+            None => Ok((Self::Csv, seen.resembles_rows.map(kept_whole))),
+        }
+    }
+}
+
+/// What the records show when they are read with quoting.
+#[derive(Default)]
+struct Evidence {
+    /// A mark stands where no CSV writer would leave it.
+    bare: bool,
+    /// A cell is quoted as only a CSV writer would: in the header, or with a doubled mark inside.
+    quoted: bool,
+    opens_cell: bool,
+    /// Without quoting, a line that has a mark would not have the table's width.
+    ragged: bool,
+    /// The first record whose several lines are each as wide as the table.
+    joins_rows: Option<usize>,
+    /// The first other with separators and line breaks in a cell, whose lines are alike or whose width is wrong.
+    may_join_rows: Option<usize>,
+    /// The first such that has neither sign of being rows.
+    resembles_rows: Option<usize>,
+}
+
+impl Evidence {
+    fn add(&mut self, record: &Record, is_header: bool, delimiter: char, width: usize) {
+        if !record.raw.contains('"') {
+            return;
+        }
+        let lines = || record.raw.split(['\r', '\n']).filter(|line| !line.trim().is_empty());
+        let cells = || lines().flat_map(|line| line.split(delimiter));
+        let widths: Vec<_> = lines().map(|line| line.split(delimiter).count()).collect();
+        let fits =
+            |line: &&str| line.split(delimiter).count() >= width && line.split(delimiter).skip(width).all(is_blank);
+        let (count, fitting) = (widths.len(), lines().filter(fits).count());
+        // Rows that all leave off the same last cells.
+        let is_even = count > 2 && widths.iter().all(|&each| each == widths[0]);
+        let opens_cell = cells().any(|cell| cell.starts_with('"'));
+        let holds_delimiter = record.cells.iter().any(|cell| cell.contains(delimiter));
+        self.opens_cell |= opens_cell;
+        self.ragged |= opens_cell && fitting < count;
+        if count > 1 && fitting == count && record.is_sound {
+            self.joins_rows.get_or_insert(record.line);
+        } else if count > 1
+            && holds_delimiter
+            && record.is_sound
+            && (fitting > 1 || is_even || record.cells.len() != width)
+        {
+            self.may_join_rows.get_or_insert(record.line);
+        } else if !record.is_sound || holds_delimiter && fitting == count {
+            self.bare = true;
+        } else if count > 1 && holds_delimiter {
+            self.resembles_rows.get_or_insert(record.line);
+        } else if count == 1 && !holds_delimiter {
+            for (raw, cell) in cells().zip(&record.cells) {
+                let is_enclosed = raw.starts_with('"');
+                self.quoted |= is_enclosed && (is_header || cell.contains('"'));
+                self.bare |= !is_enclosed && cell.contains('"');
+            }
+        }
+    }
+}
+
+/// Why a record whose quotes are unsound cannot be read: alone, or as an error if it takes others with it.
+pub(super) fn fault_of(record: &Record) -> Result<Option<String>, String> {
+    if record.is_sound {
+        Ok(None)
+    } else if record.raw.contains(['\r', '\n']) {
+        Err(format!(
+            "line {}: a quoted cell is not closed, and would swallow the rows after it; close it, or pass {OPTION}",
+            record.line
+        ))
+    } else {
+        Ok(Some(format!("a quotation mark is out of place; double it inside a quoted cell, or pass {OPTION}")))
+    }
+}
