@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use super::Asr;
 use crate::audio::{Audio, Clip, RATE};
+use crate::corpus::LONGEST_TEXT;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::service::{Endpoint, Request, Service};
+use crate::service::{Endpoint, Request, Service, reports_error};
 use crate::threads::Lazy;
 
 const OPTIONS: [(&str, &str); 3] = [("language", "zh"), ("temperature", "0"), ("response_format", "json")];
@@ -56,9 +57,14 @@ impl Asr for Transcriptions {
     fn transcribe(&self, samples: &[f32]) -> Result<String> {
         let service = self.service()?;
         let reply = service.send(&self.request(&Clip::from_audio(Audio::new(samples.to_vec(), RATE))?.to_wav()?))?;
+        let json: Value = serde_json::from_slice(&reply).unwrap_or_default();
         // A reply without a text is no empty transcript.
-        match serde_json::from_slice::<Value>(&reply).unwrap_or_default()["text"].as_str() {
-            Some(text) => Ok(service.redact(text.trim())),
+        match json["text"].as_str().filter(|_| !reports_error(&json)).map(str::trim) {
+            Some(text) if text.chars().count() > LONGEST_TEXT => Err(Error::Take(format!(
+                "{} sent a transcript of more than {LONGEST_TEXT} characters",
+                service.address()
+            ))),
+            Some(text) => Ok(text.into()),
             None => Err(Error::Take(format!(
                 "{} did not send a transcript: {:?}",
                 service.address(),

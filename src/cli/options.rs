@@ -1,5 +1,6 @@
 //! Options that several commands share.
 
+use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -167,6 +168,12 @@ pub struct Recognising {
     /// The environment variable that holds that endpoint's key
     #[arg(long, value_name = "VARIABLE", requires = "asr_url")]
     asr_key_env: Option<String>,
+    /// The longest wait for one reply from that endpoint
+    #[arg(long, value_name = "SECONDS", default_value = "300", requires = "asr_url")]
+    asr_timeout: NonZero<u32>,
+    /// The most requests to send to that endpoint in a minute [default: no limit]
+    #[arg(long, value_name = "N", requires = "asr_url")]
+    asr_requests_per_minute: Option<NonZero<u32>>,
     /// Where Whisper runs
     #[arg(long, value_enum, default_value = "auto")]
     device: DeviceName,
@@ -181,7 +188,6 @@ enum DeviceName {
 
 impl Recognising {
     pub fn recogniser(&self, trim_encoder: bool) -> Arc<dyn Asr> {
-        const TIMEOUT: Duration = Duration::from_secs(300);
         let device = match self.device {
             DeviceName::Auto => Device::Auto,
             DeviceName::Cpu => Device::Cpu,
@@ -189,7 +195,10 @@ impl Recognising {
         };
         let (model, key) = (self.model.clone(), self.asr_key_env.clone());
         match &self.asr_url {
-            Some(url) => Arc::new(Transcriptions::new(Endpoint::new(url, key, TIMEOUT), model)),
+            Some(url) => {
+                let endpoint = Endpoint::new(url, key, Duration::from_secs(self.asr_timeout.get().into()));
+                Arc::new(Transcriptions::new(endpoint.per_minute(self.asr_requests_per_minute), model))
+            }
             None => Arc::new(Whisper::new(model).device(device).trim_encoder(trim_encoder)),
         }
     }

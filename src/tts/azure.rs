@@ -1,7 +1,7 @@
 //! Azure's text to speech, which has three Taiwan Mandarin voices.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use serde::Deserialize;
 use serde_json::json;
@@ -49,9 +49,12 @@ pub(super) fn from_file(mut settings: toml::Table, _: &Path, _: &str) -> Result<
         concurrency,
         settings,
         pcm_rate: None,
+        rate_check: None,
+        speed: 1.0,
         simplify: false,
         request,
         service: Lazy::new(),
+        warned_of_short_audio: Once::new(),
     }))
 }
 

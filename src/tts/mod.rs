@@ -4,8 +4,11 @@ mod azure;
 mod command;
 pub(crate) mod kokoro;
 mod openai;
+mod pace;
 mod service;
 mod voice;
+
+use std::time::Duration;
 
 pub use voice::Voice;
 
@@ -70,8 +73,8 @@ pub struct Spoken {
     guessed: Vec<String>,
     /// Whether the lexicon gives pinyin for a word, and the voice takes only text.
     pinyin_ignored: bool,
-    /// The syllables that another program is trusted to say, which it may silently not.
-    entrusted: usize,
+    /// The least that the speech should last, where another program may silently leave some out.
+    shortest: Duration,
 }
 
 impl Spoken {
@@ -81,10 +84,7 @@ impl Spoken {
     }
 
     fn by_another_program(text: &str) -> Self {
-        Self {
-            entrusted: text.chars().filter(|&c| crate::mandarin::is_han(c) || c.is_ascii_digit()).count(),
-            ..Self::new(text)
-        }
+        Self { shortest: pace::shortest(text, 1.0), ..Self::new(text) }
     }
 
     /// What a user should know about how the text will sound, if anything.
@@ -110,7 +110,7 @@ impl Spoken {
             ("pinyin_ignored", self.pinyin_ignored),
         ];
         let raised = flags.into_iter().filter(|(_, raised)| *raised).map(|(name, _)| name.into()).collect();
-        Doubts { raised, entrusted: self.entrusted }
+        Doubts { raised, shortest: self.shortest }
     }
 }
 
@@ -118,15 +118,13 @@ impl Spoken {
 #[derive(serde::Serialize, serde::Deserialize)]
 pub(crate) struct Doubts {
     raised: Vec<String>,
-    entrusted: usize,
+    shortest: Duration,
 }
 
 impl Doubts {
     /// For a take whose speech lasts `seconds`.
     pub fn flags(&self, seconds: f64) -> Vec<String> {
-        /// Twice the pace of ordinary speech.
-        const MOST_SYLLABLES_A_SECOND: f64 = 9.0;
-        let short = self.entrusted as f64 > seconds * MOST_SYLLABLES_A_SECOND;
+        let short = seconds < self.shortest.as_secs_f64();
         short.then(|| "short_audio".into()).into_iter().chain(self.raised.iter().cloned()).collect()
     }
 }

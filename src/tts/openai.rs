@@ -1,7 +1,7 @@
 //! Any OpenAI-compatible speech endpoint: OpenAI, Kokoro-FastAPI, BreezyVoice.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use serde::Deserialize;
 use serde_json::json;
@@ -10,6 +10,10 @@ use super::service::{ServiceVoice, take_limits};
 use super::{Tts, options};
 use crate::service::{Endpoint, Request};
 use crate::threads::Lazy;
+
+const PATH: &str = "audio/speech";
+/// What `pcm` means in OpenAI's protocol, which has no way to ask for another rate.
+const PCM_RATE: u32 = 24_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,16 +35,32 @@ pub(super) fn from_file(mut settings: toml::Table, _: &Path, _: &str) -> Result<
     let Options { base_url, model, voice, api_key_env, speed, instructions, response_format, pcm_rate, simplify } =
         options(settings)?;
     let format = response_format.unwrap_or_else(|| if pcm_rate.is_some() { "pcm" } else { "wav" }.into());
-    let pcm_rate = (format == "pcm").then(|| pcm_rate.unwrap_or(24_000));
+    let pcm_rate = (format == "pcm").then(|| pcm_rate.unwrap_or(PCM_RATE));
     let mut body = json!({ "model": model, "voice": voice, "response_format": format });
     speed.into_iter().for_each(|speed| body["speed"] = speed.into());
     instructions.into_iter().for_each(|instructions| body["instructions"] = instructions.into());
     let settings = json!({ "backend": "openai", "request": body, "pcm_rate": pcm_rate });
+    let rate_check = pcm_rate.filter(|&rate| rate != PCM_RATE).map(|_| {
+        let mut body = body.clone();
+        (body["input"], body["response_format"]) = ("你好".into(), "wav".into());
+        Request::json(PATH, &body)
+    });
     let request = Box::new(move |text: &str| {
         let mut body = body.clone();
         body["input"] = text.into();
-        Request::json("audio/speech", &body)
+        Request::json(PATH, &body)
     });
     let endpoint = Endpoint { base_url, key_variable: api_key_env, ..limits };
-    Ok(Arc::new(ServiceVoice { endpoint, concurrency, settings, pcm_rate, simplify, request, service: Lazy::new() }))
+    Ok(Arc::new(ServiceVoice {
+        endpoint,
+        concurrency,
+        settings,
+        pcm_rate,
+        rate_check,
+        speed: speed.unwrap_or(1.0),
+        simplify,
+        request,
+        service: Lazy::new(),
+        warned_of_short_audio: Once::new(),
+    }))
 }

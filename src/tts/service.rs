@@ -1,11 +1,12 @@
 //! What the voices behind HTTP services share.
 
 use std::num::NonZero;
+use std::sync::Once;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Spoken, Tts};
+use super::{Spoken, Tts, pace};
 use crate::audio::{self, Audio};
 use crate::error::{Error, Result};
 use crate::mandarin::Script;
@@ -16,14 +17,14 @@ pub const CONCURRENCY: usize = 4;
 
 /// Takes the keys that limit how a service is called out of a voice file. None of them changes the sound.
 pub fn take_limits(settings: &mut toml::Table, per_minute: Option<u32>) -> Result<(Endpoint, usize), String> {
-    let mut take = |key: &str| -> Result<Option<u32>, String> {
-        let value = settings.remove(key).map(toml::Value::try_into::<NonZero<u32>>).transpose();
-        Ok(value.map_err(|_| format!("{key} must be a whole number above 0"))?.map(NonZero::get))
+    let mut take = |key: &str| -> Result<Option<NonZero<u32>>, String> {
+        let value = settings.remove(key).map(toml::Value::try_into).transpose();
+        value.map_err(|_| format!("{key} must be a whole number above 0"))
     };
-    let timeout = Duration::from_secs(take("timeout")?.unwrap_or(120).into());
-    let endpoint =
-        Endpoint { per_minute: take("requests_per_minute")?.or(per_minute), ..Endpoint::new("", None, timeout) };
-    Ok((endpoint, take("concurrency")?.map_or(CONCURRENCY, |count| count.min(256) as usize)))
+    let timeout = Duration::from_secs(take("timeout")?.map_or(120, NonZero::get).into());
+    let per_minute = take("requests_per_minute")?.or(per_minute.and_then(NonZero::new));
+    let endpoint = Endpoint::new("", None, timeout).per_minute(per_minute);
+    Ok((endpoint, take("concurrency")?.map_or(CONCURRENCY, |count| count.get().min(256) as usize)))
 }
 
 pub struct ServiceVoice {
@@ -31,15 +32,46 @@ pub struct ServiceVoice {
     pub concurrency: usize,
     pub settings: Value,
     pub pcm_rate: Option<u32>,
+    /// A request for a WAV file, whose header shows whether `pcm_rate` is right.
+    pub rate_check: Option<Request>,
+    pub speed: f64,
     /// Whether the service is sent Simplified script.
     pub simplify: bool,
     pub request: Box<dyn Fn(&str) -> Request + Send + Sync>,
     pub service: Lazy<Service>,
+    pub warned_of_short_audio: Once,
 }
 
 impl ServiceVoice {
     fn service(&self) -> Result<&Service> {
-        self.service.get_or_try(|| Service::new(&self.endpoint))
+        self.service.get_or_try(|| {
+            let service = Service::new(&self.endpoint)?;
+            self.check_rate(&service).map(|()| service)
+        })
+    }
+
+    /// Bare samples do not show their rate, and under a wrong one they play too slow or too fast.
+    fn check_rate(&self, service: &Service) -> Result<()> {
+        let Some((request, given)) = self.rate_check.as_ref().zip(self.pcm_rate) else { return Ok(()) };
+        let sent = match service.send(request) {
+            Ok(reply) => audio::decode(&reply).ok().map(|audio| audio.rate),
+            Err(Error::Take(_)) => None,
+            Err(fatal) => return Err(fatal),
+        };
+        let address = service.address();
+        match sent {
+            Some(sent) if sent != given => {
+                return Err(Error::Input(format!(
+                    "{address} speaks at {sent} Hz, and pcm_rate = {given} would play that at the wrong speed; \
+                     remove pcm_rate from the voice file, since a service cannot be asked for a rate"
+                )));
+            }
+            Some(_) => {}
+            None => tracing::warn!(
+                "{address} does not say its sample rate; unless it is {given} Hz, as pcm_rate says, the speech has the wrong speed"
+            ),
+        }
+        Ok(())
     }
 }
 
@@ -51,7 +83,8 @@ impl Tts for ServiceVoice {
     }
 
     fn prepare(&self, text: &str) -> Result<Spoken> {
-        Ok(Spoken::by_another_program(&if self.simplify { Script::shared()?.simplified(text) } else { text.into() }))
+        let form = if self.simplify { Script::shared()?.simplified(text) } else { text.into() };
+        Ok(Spoken { shortest: pace::shortest(text, self.speed), ..Spoken::new(form) })
     }
 
     fn load(&self) -> Result<()> {
@@ -61,11 +94,20 @@ impl Tts for ServiceVoice {
     fn speak(&self, text: &str) -> Result<Audio> {
         let service = self.service()?;
         let reply = service.send(&(self.request)(text))?;
-        audio::decode_or_raw(&reply, self.pcm_rate).map_err(|cause| {
+        let audio = audio::decode_or_raw(&reply, self.pcm_rate).map_err(|cause| {
             let is_text = !reply.is_empty() && str::from_utf8(&reply).is_ok();
             let start = if is_text { format!(", but {:?}", service.excerpt(&reply)) } else { String::new() };
             Error::Take(format!("{}: {cause}{start}", service.address()))
-        })
+        })?;
+        if (audio.samples.len() as f64) < pace::shortest(text, self.speed).as_secs_f64() * f64::from(audio.rate) {
+            self.warned_of_short_audio.call_once(|| {
+                tracing::warn!(
+                    "{} sent too little audio for a text, and may have left part out; a run flags such takes short_audio",
+                    service.address()
+                );
+            });
+        }
+        Ok(audio)
     }
 
     fn concurrency(&self) -> Option<usize> {

@@ -80,18 +80,88 @@ fn a_wrong_key_or_a_spent_quota_stops_at_once_and_the_key_is_kept_nowhere() {
     for (status, body) in [(401, format!("bad key {KEY}")), (429, r#"{"error":{"type":"insufficient_quota"}}"#.into())]
     {
         let folder = questions();
-        let mock =
-            endpoint(move |number| if number == 0 { says(&format!("北 {KEY}")) } else { (status, body.clone()) });
+        let mock = endpoint(move |number| if number == 0 { says("北") } else { (status, body.clone()) });
         let output =
             folder.command(&format!("{} --api-key-env TEST_KEY", mock.options)).env("TEST_KEY", KEY).output().unwrap();
         assert_eq!(output.status.code(), Some(3));
         let asked = mock.asked();
         assert_eq!((asked.len(), &asked[0].1), (2, &format!("Bearer {KEY}")));
-        assert_eq!(folder.sql("SELECT reply FROM replies"), ["北 [secret]"]);
+        assert_eq!(folder.sql("SELECT reply FROM replies"), ["北"]);
         for bytes in [output.stderr, output.stdout, std::fs::read(folder.path("mishear.db")).unwrap()] {
             assert!(!String::from_utf8_lossy(&bytes).contains(KEY));
         }
     }
+}
+
+#[test]
+fn a_reply_that_holds_a_short_key_is_stored_as_it_came() {
+    let (folder, mock) = (questions(), endpoint(|_| says("關係1：北")));
+    let line = format!("{} --limit 1 --api-key-env TEST_KEY", mock.options);
+    assert!(folder.command(&line).env("TEST_KEY", "1").output().unwrap().status.success());
+    assert_eq!(folder.sql("SELECT reply FROM replies"), ["關係1：北"]);
+}
+
+#[test]
+fn a_reply_that_the_server_cut_off_is_neither_stored_nor_scored() {
+    let folder = questions();
+    let mock = endpoint(|number| {
+        let parts = json!([{ "type": "text", "text": "結論：使用者" }, { "type": "text", "text": "面朝北方" }]);
+        let choice = match number {
+            0 => json!({ "message": { "content": "" }, "finish_reason": "content_filter" }),
+            1 => json!({ "message": { "content": "南" }, "finish_reason": "error" }),
+            2 => json!({ "message": { "content": "" }, "error": { "message": "overloaded" } }),
+            _ => json!({ "message": { "content": parts }, "finish_reason": "stop" }),
+        };
+        (200, json!({ "choices": [choice] }).to_string())
+    });
+    let line = format!("{} --input clean", mock.options);
+    assert_eq!(folder.run(&line).exits(1).says("content_filter").says("overloaded").json()["failed"], 3);
+    assert_eq!(folder.sql("SELECT reply FROM replies"), ["結論：使用者面朝北方"]);
+    assert_eq!(folder.ok(&line).says("3 to ask").json()["clean_format_error_rate"], 0.0);
+}
+
+/// Each request's body, without the model and the question.
+fn parameters(mock: &Mock) -> Vec<String> {
+    mock.asked().iter().map(|asked| asked.body.split_once("}]").unwrap().1.to_owned()).collect()
+}
+
+#[test]
+fn a_parameter_that_the_model_refuses_is_given_up_once_and_in_the_open() {
+    let mock = Mock::start(|_, asked| {
+        let refusals = [
+            ("\"max_tokens", "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
+            ("\"temperature", "Unsupported value: 'temperature' does not support 0 with this model."),
+        ];
+        match refusals.iter().find(|(key, _)| asked.body.contains(key)) {
+            Some((_, message)) => (400, json!({ "error": { "message": message } }).to_string().into()),
+            None => (200, says("北").1.into()),
+        }
+    });
+    let (folder, line) = (questions(), format!("cor eval --base-url {} --model m -j 1 --input clean", mock.url));
+    for _ in 0..2 {
+        folder.ok(&line).says("refuses temperature 0").prints("default temperature");
+        assert_eq!(parameters(&mock)[2..], [r#","max_completion_tokens":1024}"#; 4]);
+    }
+    folder.run(&format!("{line} --temperature 0")).exits(1).says("does not support 0");
+}
+
+#[test]
+fn parameters_can_be_chosen_and_the_default_request_keeps_its_stored_spelling() {
+    let (folder, mock) = (questions(), endpoint(|_| says("北")));
+    for options in [" --temperature none", "", " --temperature 0", " --temperature 0.5 --max-tokens none"] {
+        folder.ok(&format!("{} --limit 1 --prompt bare{options}", mock.options));
+    }
+    let expected = [r#","max_tokens":1024}"#, r#","temperature":0,"max_tokens":1024}"#, r#","temperature":0.5}"#];
+    assert_eq!(parameters(&mock.mock), expected);
+    let released = r#"{"model":"mock","messages":[{"role":"user","content":"Audio: 前面是藥局 | Coordinates: 公園(4,6), 藥局(4,7)"}],"temperature":0,"max_tokens":1024}"#;
+    assert!(folder.sql("SELECT request FROM replies").contains(&released.into()));
+}
+
+#[test]
+fn a_rate_limit_holds_the_second_question_back() {
+    let (folder, mock) = (questions(), endpoint(|_| says("北")));
+    let _running = folder.start(&format!("{} --requests-per-minute 1", mock.options)).after("1 requests a minute");
+    assert_eq!(mock.asked().len(), 1);
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod reading;
 mod real_models;
 mod reference_data;
 mod score;
+mod services;
 mod shards;
 mod stand_ins;
 mod table_dialects;

@@ -22,6 +22,13 @@ impl Mock {
     /// `answer` gets each request and its number, and gives a status and a body. A status of 0 is
     /// never answered. Every answer claims to be WAV, and allows a retry at once.
     pub fn start(answer: impl Fn(usize, &Asked) -> (u16, Vec<u8>) + Send + 'static) -> Self {
+        Self::with_retry_after(Some("0"), answer)
+    }
+
+    pub fn with_retry_after(
+        retry_after: Option<&'static str>,
+        answer: impl Fn(usize, &Asked) -> (u16, Vec<u8>) + Send + 'static,
+    ) -> Self {
         let server = Server::http("127.0.0.1:0").unwrap();
         let mock = Self { url: format!("http://{}/v1", server.server_addr()), asked: Arc::default() };
         let log = Arc::clone(&mock.asked);
@@ -44,8 +51,8 @@ impl Mock {
                 match answer(number, &asked) {
                     (0, _) => hanging.push(request),
                     (status, body) => {
-                        let reply =
-                            Response::from_data(body).with_status_code(status).with_header(header("retry-after", "0"));
+                        let mut reply = Response::from_data(body).with_status_code(status);
+                        retry_after.into_iter().for_each(|wait| reply.add_header(header("retry-after", wait)));
                         let _ = request.respond(reply.with_header(header("content-type", "audio/wav")));
                     }
                 }

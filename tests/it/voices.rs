@@ -46,7 +46,7 @@ fn each_service_is_asked_in_its_own_way_and_its_audio_is_told_by_its_bytes() {
     assert_eq!([&body["input"], &body["model"], &body["voice"]], ["银行", "m", "v"]);
     assert_eq!((&*asked[0].path, &asked[0].headers["authorization"]), ("/v1/audio/speech", &format!("Bearer {KEY}")));
     assert!(asked[1].body.ends_with("<voice name=\"v\">&lt;/voice&gt;&amp;</voice></speak>"), "{}", asked[1].body);
-    assert_eq!((&*asked[1].path, &*asked[1].headers["ocp-apim-subscription-key"]), ("/v1/cognitiveservices/v1", KEY));
+    assert_eq!((&*asked[1].path, &*asked[1].headers["ocp-apim-subscription-key"]), ("/cognitiveservices/v1", KEY));
 }
 
 #[test]

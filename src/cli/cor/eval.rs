@@ -12,7 +12,7 @@ use crate::Database;
 use crate::cli::options::Printing;
 use crate::cli::{Exit, signals, terminal};
 use crate::cor::case::Side;
-use crate::cor::eval::{self, Chat, Prompt};
+use crate::cor::eval::{self, Chat, Parameters, Prompt, Temperature};
 use crate::service::Endpoint;
 
 /// Put a run's questions to a language model, or score its answers from a file
@@ -37,12 +37,18 @@ pub struct Args {
     /// Which text the model is given
     #[arg(long, value_parser = ["clean", "asr", "both"], default_value = "both")]
     input: String,
-    /// The longest reply
-    #[arg(long, value_name = "N", default_value_t = 1024)]
-    max_tokens: u32,
+    /// The longest reply, or none to send no limit
+    #[arg(long, value_name = "N", default_value = "1024", value_parser = token_limit)]
+    max_tokens: TokenLimit,
+    /// The sampling temperature, or none to send none [default: 0, unless the model refuses it]
+    #[arg(long, value_name = "T", value_parser = temperature)]
+    temperature: Option<Temperature>,
     /// The longest wait for one reply
     #[arg(long, value_name = "SECONDS", default_value = "300")]
     timeout: NonZero<u32>,
+    /// The most requests to send in a minute [default: no limit]
+    #[arg(long, value_name = "N")]
+    requests_per_minute: Option<NonZero<u32>>,
     /// How many requests to have in flight
     #[arg(long, short, value_name = "N", default_value = "4")]
     jobs: NonZero<u16>,
@@ -53,6 +59,21 @@ pub struct Args {
     printing: Printing,
     #[command(flatten)]
     questions: Questions,
+}
+
+#[derive(Clone, Copy)]
+struct TokenLimit(Option<u32>);
+
+fn token_limit(text: &str) -> Result<TokenLimit, &'static str> {
+    (text != "none").then(|| text.parse()).transpose().map(TokenLimit).map_err(|_| "give a whole number, or none")
+}
+
+fn temperature(text: &str) -> Result<Temperature, &'static str> {
+    match text.parse::<f64>() {
+        Ok(number) if number.is_finite() && number >= 0.0 => Ok(Temperature::Exactly(number)),
+        _ if text == "none" => Ok(Temperature::NotSent),
+        _ => Err("give a number from 0 up, or none"),
+    }
 }
 
 impl Args {
@@ -68,11 +89,13 @@ impl Args {
                         &self.base_url.unwrap_or_default(),
                         self.api_key_env,
                         Duration::from_secs(self.timeout.get().into()),
-                    ),
-                    model: self.model.unwrap_or_default(),
-
-                    max_tokens: self.max_tokens,
-
+                    )
+                    .per_minute(self.requests_per_minute),
+                    parameters: Parameters {
+                        model: self.model.unwrap_or_default(),
+                        temperature: self.temperature.unwrap_or(Temperature::ZeroIfAccepted),
+                        max_tokens: self.max_tokens.0,
+                    },
                     jobs: self.jobs.get().into(),
                 };
                 let prompt =

@@ -1,8 +1,10 @@
 //! Evaluating a language model: asking it, or reading what it answered elsewhere.
 
 mod chat;
+mod completion;
 mod prompt;
 mod reply;
+mod request;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -15,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::store::Database;
 pub use chat::Chat;
 pub use prompt::Prompt;
+pub use request::{Parameters, Temperature};
 
 /// Also returns why it stopped early, if it did. The replies so far are stored either way.
 pub async fn ask<'a>(
@@ -24,11 +27,16 @@ pub async fn ask<'a>(
     prompt: Prompt,
     sides: &[Side],
 ) -> Result<(Results<'a>, Option<String>)> {
-    let method = format!("{}, {}", chat.model, prompt.name());
     let questions = cases.list.iter().flat_map(|case| sides.iter().map(move |&side| prompt.write(case, side)));
-    let (replies, stopped) = chat.answer_all(database, questions.collect()).await?;
-    let reply = |index: usize, side| replies.get(&prompt.write(&cases.list[index], side)).cloned();
-    Ok((judge(cases, method, sides, reply, vec![prompt.published()])?, stopped))
+    let answers = chat.answer_all(database, questions.collect()).await?;
+    let sampling = match chat.parameters.temperature(answers.refused) {
+        Some(0.0) => String::new(),
+        Some(temperature) => format!(", temperature {temperature}"),
+        None => ", the model's default temperature".into(),
+    };
+    let method = format!("{}, {}{sampling}", chat.parameters.model, prompt.name());
+    let reply = |index: usize, side| Some(answers.replies.get(&prompt.write(&cases.list[index], side))?.text.clone());
+    Ok((judge(cases, method, sides, reply, vec![prompt.published()])?, answers.stopped))
 }
 
 /// The columns that hold replies to each [`Side`].

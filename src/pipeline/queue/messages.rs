@@ -13,7 +13,7 @@ use crate::pipeline::writer::Made;
 use crate::store::Failure;
 
 /// Raise this when a message changes its form or its meaning.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 
 /// A run, for workers to take or refuse.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

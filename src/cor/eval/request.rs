@@ -1,0 +1,95 @@
+//! The body of a chat request, and how it is mended for a model that refuses a parameter.
+
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy)]
+pub enum Temperature {
+    /// 0, unless the model refuses it.
+    ZeroIfAccepted,
+    Exactly(f64),
+    NotSent,
+}
+
+#[derive(Clone)]
+pub struct Parameters {
+    pub model: String,
+    pub temperature: Temperature,
+    pub max_tokens: Option<u32>,
+}
+
+/// The parameters that a model has refused, as reasoning models do.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Refused {
+    pub temperature: bool,
+    pub max_tokens: bool,
+}
+
+impl Refused {
+    /// From none to both.
+    pub fn all() -> [Self; 4] {
+        [(false, false), (false, true), (true, false), (true, true)]
+            .map(|(temperature, max_tokens)| Self { temperature, max_tokens })
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self { temperature: self.temperature || other.temperature, max_tokens: self.max_tokens || other.max_tokens }
+    }
+}
+
+impl Parameters {
+    /// Replies are stored by this text, so the order and spelling of its keys never change.
+    pub fn body(&self, question: &str, refused: Refused) -> Value {
+        let mut body = json!({ "model": self.model, "messages": [{ "role": "user", "content": question }] });
+        if let Some(temperature) = self.temperature(refused) {
+            body["temperature"] = if temperature == 0.0 { json!(0) } else { json!(temperature) };
+        }
+        if let Some(limit) = self.max_tokens {
+            body[if refused.max_tokens { "max_completion_tokens" } else { "max_tokens" }] = limit.into();
+        }
+        body
+    }
+
+    /// What a reply is stored by. A refusal is part of it, so that a reply which was sampled by
+    /// choice is never taken for the best that a model can do.
+    pub fn cache_key(&self, question: &str, refused: Refused) -> String {
+        let mut body = self.body(question, refused);
+        if refused.temperature {
+            body["refused"] = "temperature".into();
+        }
+        body.to_string()
+    }
+
+    pub fn temperature(&self, refused: Refused) -> Option<f64> {
+        match self.temperature {
+            Temperature::ZeroIfAccepted if !refused.temperature => Some(0.0),
+            Temperature::Exactly(temperature) => Some(temperature),
+            _ => None,
+        }
+    }
+
+    /// Whether these refusals are of parameters that are sent and may be given up.
+    pub fn can_yield(&self, refused: Refused) -> bool {
+        (!refused.temperature || matches!(self.temperature, Temperature::ZeroIfAccepted))
+            && (!refused.max_tokens || self.max_tokens.is_some())
+    }
+
+    /// The parameters that an error message refuses outright. A limit that is only too large is not among them.
+    pub fn refused_in(&self, objection: &str) -> Refused {
+        const REFUSALS: [&str; 8] = [
+            "unsupported",
+            "not support",
+            "deprecated",
+            "unrecognized",
+            "not allowed",
+            "not permitted",
+            "only",
+            "instead",
+        ];
+        let objection = objection.to_lowercase();
+        let refuses = |name| objection.contains(name) && REFUSALS.iter().any(|word| objection.contains(word));
+        Refused {
+            temperature: refuses("temperature") && matches!(self.temperature, Temperature::ZeroIfAccepted),
+            max_tokens: refuses("max_tokens") && self.max_tokens.is_some() && !objection.contains("too large"),
+        }
+    }
+}
