@@ -50,6 +50,27 @@ pub fn create_folder_of(path: &Path) -> Result<&Path> {
     Ok(folder)
 }
 
+pub const DRAFT_SUFFIX: &str = ".part";
+
+/// How the name of each draft of `path` starts.
+pub fn draft_prefix(path: &Path) -> String {
+    format!(".{}-", &sha256(path.file_name().unwrap_or_default().as_encoded_bytes())[..12])
+}
+
+/// Deletes the drafts in `folder` whose names start with `prefix`. Only a killed process leaves one.
+pub fn remove_drafts(folder: &Path, prefix: &str) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(|name| name.starts_with(prefix) && name.ends_with(DRAFT_SUFFIX)) {
+            let _ = fs::remove_file(entry.path()).or_else(|_| fs::remove_dir_all(entry.path()));
+        }
+    }
+}
+
+/// For an output that the user has named, and that no other process is writing.
+pub fn remove_drafts_of(path: &Path) {
+    remove_drafts(folder_of(path), &draft_prefix(path));
+}
+
 /// A file that appears under its name whole, on [`commit`](Self::commit), or not at all.
 pub struct AtomicFile {
     path: PathBuf,
@@ -58,13 +79,13 @@ pub struct AtomicFile {
 
 impl AtomicFile {
     pub fn create(path: &Path) -> Result<Self> {
-        Self::with_draft(path, tempfile::Builder::new().prefix(".").suffix(".part"))
+        Self::with_draft(path, tempfile::Builder::new().prefix(&draft_prefix(path)).suffix(DRAFT_SUFFIX))
     }
 
     /// For a caller that holds a lock on `path`. The draft has a fixed name, so what a killed
     /// process left is replaced instead of piling up.
     pub fn create_locked(path: &Path, _lock: &Lock) -> Result<Self> {
-        let draft = with_suffix(path, ".part");
+        let draft = with_suffix(path, DRAFT_SUFFIX);
         let _ = fs::remove_file(&draft);
         let name = draft.file_name().unwrap_or_default();
         Self::with_draft(path, tempfile::Builder::new().prefix(name).rand_bytes(0))
@@ -105,7 +126,13 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     file.commit()
 }
 
-/// An exclusive lock between processes. The system frees it when its holder ends, however it ends.
+/// Writes a file that the user has named.
+pub fn write_output(path: &Path, bytes: &[u8]) -> Result<()> {
+    remove_drafts_of(path);
+    write_atomically(path, bytes)
+}
+
+/// A lock between processes. The system frees it when its holder ends, however it ends.
 pub struct Lock(File);
 
 impl Drop for Lock {
@@ -132,9 +159,21 @@ impl Lock {
         Ok(Self(file))
     }
 
+    /// Waits for a share of the lock, which keeps out all but other sharers.
+    pub fn share(path: &Path) -> Result<Self> {
+        let file = Self::open(path)?;
+        if file.try_lock_shared().is_err() {
+            tracing::info!("waiting for the process that holds {}", path.display());
+            file.lock_shared().cannot("lock", path)?;
+        }
+        Ok(Self(file))
+    }
+
+    /// A file that may only be read can still be locked.
     fn open(path: &Path) -> Result<File> {
         create_folder_of(path)?;
-        File::options().create(true).append(true).open(path).cannot("write", path)
+        let file = File::options().create(true).read(true).append(true).open(path);
+        file.or_else(|cause| File::open(path).map_err(|_| cause)).cannot("write", path)
     }
 }
 

@@ -71,8 +71,25 @@ impl Shelf {
 
     /// The hash and the file of the recipe's clip, unless it is missing or damaged.
     pub fn find(&self, recipe: &str) -> Option<(String, Vec<u8>)> {
-        let sha256 = fs::read_to_string(self.recipe_path(recipe)).ok()?;
+        let sha256 = self.clip_of(recipe)?;
         self.read(&sha256).map(|wav| (sha256, wav))
+    }
+
+    /// The hash of the clip that the recipe gave.
+    pub fn clip_of(&self, recipe: &str) -> Option<String> {
+        fs::read_to_string(self.recipe_path(recipe)).ok()
+    }
+
+    /// The size of the file of a clip that lasts this long.
+    pub fn bytes_of(seconds: f64) -> u64 {
+        const HEADER: u64 = 44;
+        HEADER + 2 * (seconds * f64::from(super::RATE)).round() as u64
+    }
+
+    /// Only while no other process writes here.
+    pub fn remove_drafts(&self) {
+        let folders = list(self.folder.clone()).chain(list(self.folder.join("recipes")));
+        folders.for_each(|folder| files::remove_drafts(&folder.path(), "."));
     }
 
     /// What it holds of these recipes.
@@ -125,8 +142,7 @@ impl Shelf {
 
     /// Each recipe that can be read, with the hash of its clip.
     fn recipes(&self) -> impl Iterator<Item = (String, String)> {
-        let list = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
-        let files = list(self.folder.join("recipes")).flat_map(move |prefix| list(prefix.path()));
+        let files = list(self.folder.join("recipes")).flat_map(|prefix| list(prefix.path()));
         let recipes = files
             .filter_map(|file| Some((file.file_name().into_string().ok()?, fs::read_to_string(file.path()).ok()?)));
         recipes.filter(|(recipe, _)| is_hash(recipe))
@@ -141,6 +157,10 @@ impl Shelf {
     fn recipe_path(&self, recipe: &str) -> PathBuf {
         self.folder.join("recipes").join(prefix(recipe)).join(recipe)
     }
+}
+
+fn list(folder: PathBuf) -> impl Iterator<Item = fs::DirEntry> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 fn is_hash(name: &str) -> bool {

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::report::{Report, Table, counted, interval, rate};
 use crate::score::stats::{Estimate, Ratios};
 use crate::score::{Norm, Score, Severity, Thresholds};
-use crate::store::{Database, Pair, Run, Slot, Subset};
+use crate::store::{Column, Database, Pair, Run, Slot, Subset};
 
 /// A run, or a part of it.
 pub struct Side {
@@ -63,8 +63,10 @@ impl Side {
         recordings: bool,
         mut visit: impl FnMut(Pair) -> Result<()>,
     ) -> Result<u64> {
-        let mut missing = 0;
-        let chosen = |pair: &Pair| self.subset.holds(pair) && (recordings || pair.voice.is_some());
+        let (mut missing, voice) = (0, Column::voice(&self.run));
+        let chosen = |pair: &Pair| {
+            self.subset.holds(&self.run, pair) && (recordings || !voice.value(pair, pair.score.severity()).is_empty())
+        };
         let slot = |slot| match slot {
             Slot::Done(pair) if chosen(&pair) => visit(Pair { fields: String::new(), audio: None, ..pair }),
             Slot::Done(pair) | Slot::Failed(pair, _) | Slot::Pending(pair) => {
@@ -88,10 +90,24 @@ impl Comparison {
             ))),
         };
         let (by_voice, by_condition) = (pair_by(0, "voice")?, pair_by(1, "condition")?);
-        let key = |pair: &Pair| {
+        // Where a file's own rows hold the voices or conditions, no two share an id. They go by their texts, in order.
+        let by_text = first.run.name == second.run.name
+            && (first.subset.voice != second.subset.voice && Column::voice(&first.run).is_of_the_corpus()
+                || first.subset.condition != second.subset.condition
+                    && Column::condition(&first.run).is_of_the_corpus());
+        let [mut first_seen, mut second_seen] = [(); 2].map(|()| HashMap::<String, u64>::new());
+        let key = |pair: &Pair, seen: &mut HashMap<String, u64>| {
+            let id = match by_text {
+                true => format!(
+                    "{} {}",
+                    seen.entry(pair.text.clone()).and_modify(|count| *count += 1).or_default(),
+                    pair.text
+                ),
+                false => pair.id.clone(),
+            };
             let (voice, condition) =
                 (pair.voice.clone().filter(|_| by_voice), by_condition.then(|| pair.condition.clone()));
-            (pair.id.clone(), pair.text_column.clone(), voice, condition)
+            (id, pair.text_column.clone(), voice, condition)
         };
         let mut comparison = Self {
             names: [first.name(), second.name()],
@@ -108,14 +124,16 @@ impl Comparison {
         };
         let (mut waiting, mut ratios) = (HashMap::new(), Ratios::default());
         let keep = |pair| {
-            waiting.insert(key(&pair), pair);
+            waiting.insert(key(&pair, &mut first_seen), pair);
             Ok(())
         };
         // Between two named voices, a recording would be compared with itself, and dilute their difference.
         let recordings = first.subset.voice == second.subset.voice;
         let first_missing = first.each(database, recordings, keep).await?;
         let second_missing = second
-            .each(database, recordings, |pair| comparison.add(waiting.remove(&key(&pair)), pair, &mut ratios))
+            .each(database, recordings, |pair| {
+                comparison.add(waiting.remove(&key(&pair, &mut second_seen)), pair, &mut ratios)
+            })
             .await?;
         if comparison.pairs == 0 {
             let [first, second] = &comparison.names;

@@ -71,7 +71,7 @@ impl Args {
         )
         .await?;
         if let Some(path) = &self.html {
-            files::write_atomically(path, page::render(&audit, database, path, self.embed_audio).await?.as_bytes())?;
+            files::write_output(path, page::render(&audit, database, path, self.embed_audio).await?.as_bytes())?;
             tracing::info!("wrote {}", path.display());
         }
         let printed = self.printing.print(|| audit.to_json(), || audit.to_report());

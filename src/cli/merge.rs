@@ -27,19 +27,15 @@ impl Args {
     pub async fn run(self, db: &Path) -> Result<Exit> {
         let (mut sources, mut seen) = (Vec::new(), Vec::from_iter(db.canonicalize()));
         for path in &self.shards {
-            let source = Database::open_existing(path).await?;
+            Database::require_existing(path)?;
             // `merge *.db` names the result too, from the second time on.
             if !seen.contains(&path.canonicalize()?) {
                 seen.push(path.canonicalize()?);
-                sources.push(source);
+                sources.push(path.as_path());
             }
         }
         ensure!(!sources.is_empty(), "{} cannot be merged into itself; name the result with --db", db.display());
-        let target = Database::open(db).await?;
-        let merged = merge(&target, &sources, self.mix_backends).await;
-        for database in sources.into_iter().chain([target]) {
-            database.close().await;
-        }
+        let merged = merge(db, &sources, self.mix_backends).await;
         let whole: Vec<bool> = merged?.iter().map(report).collect();
         Ok(if whole.contains(&false) { Exit::SomeFailed } else { Exit::Done })
     }

@@ -120,7 +120,7 @@ fn dispatch(command: Command, db: &Path) -> Result<Exit> {
         Command::Cor(command) => runtime.block_on(command.run(db)),
         Command::Doctor => runtime.block_on(doctor::run(db)),
         Command::Merge(args) => runtime.block_on(args.run(db)),
-        Command::Remove(args) => runtime.block_on(reading(db, async |database| args.run(database).await)),
+        Command::Remove(args) => runtime.block_on(writing(db, async |database| args.run(database).await)),
         Command::Completions { shell } => completions(shell),
         Command::Worker(args) => runtime.block_on(args.run()),
         Command::Say(args) => args.run(),
@@ -137,8 +137,17 @@ fn completions(shell: clap_complete::Shell) -> Result<Exit> {
 }
 
 /// Lends an existing database to `command`, and closes it however that ends.
+async fn writing<T>(path: &Path, command: impl AsyncFnOnce(&Database) -> Result<T>) -> Result<T> {
+    Database::require_existing(path)?;
+    lend(Database::open(path).await?, command).await
+}
+
+/// As [`writing`], with one snapshot, so that all that `command` prints agrees while a run goes on.
 async fn reading<T>(path: &Path, command: impl AsyncFnOnce(&Database) -> Result<T>) -> Result<T> {
-    let database = Database::open_existing(path).await?;
+    writing(path, async |database| lend(database.snapshot().await?, command).await).await
+}
+
+async fn lend<T>(database: Database, command: impl AsyncFnOnce(&Database) -> Result<T>) -> Result<T> {
     let result = command(&database).await;
     database.close().await;
     result

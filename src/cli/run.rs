@@ -10,7 +10,7 @@ use indicatif::HumanBytes;
 use super::options::{Pronouncing, Reading, Recognising};
 use super::{Exit, progress, signals, terminal};
 use crate::pipeline::Estimate;
-use crate::report::{printable, rate};
+use crate::report::{counted, printable, rate};
 use crate::{Corpus, Database, Job, Outcome, ReadOptions, Status, Voice, files};
 
 /// Speak a corpus, transcribe it and store the scored pairs. The same command again resumes
@@ -63,7 +63,7 @@ pub struct Args {
     /// How many cores to keep busy [default: all, as far as memory allows]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<u16>>,
-    /// Take in a changed corpus: make the new and changed rows, and drop the removed ones
+    /// Take in a changed corpus, voice script or release: make again only the takes whose input changed
     #[arg(long)]
     update: bool,
     /// Estimate the time and disk needed, and stop
@@ -159,10 +159,17 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 fn report(outcome: &Outcome) -> Exit {
-    let Outcome { run, takes, failed, pending, score, status } = outcome;
+    let Outcome { run, takes, failed, pending, lost_audio, score, status } = outcome;
     tracing::info!("run {run:?}: {takes} done, {failed} failed, {pending} pending; corpus CER {}", rate(score.cer()));
+    if *lost_audio > 0 {
+        tracing::warn!(
+            "the audio of {} is lost, and could not be made the same again. --update makes those takes anew; --keep-audio none leaves them",
+            counted(*lost_audio, "take")
+        );
+    }
     match status {
-        Status::Finished if *failed == 0 => Exit::Done,
+        Status::Finished if *failed == 0 && *lost_audio == 0 => Exit::Done,
+        Status::Finished if *failed == 0 => Exit::SomeFailed,
         Status::Finished => {
             tracing::info!("`mishear audit` lists the failures, and the same command retries them");
             Exit::SomeFailed
@@ -176,8 +183,8 @@ fn report(outcome: &Outcome) -> Exit {
 }
 
 fn report_estimate(estimate: &Estimate, db: &Path) -> Result<Exit> {
-    for (id, reason) in &estimate.failing {
-        tracing::warn!("row {id:?} will fail: {reason}");
+    for message in &estimate.failing {
+        tracing::warn!("{message}");
     }
     let free =
         files::folder_of(db).ancestors().find_map(|folder| fs4::available_space(Path::new(".").join(folder)).ok());

@@ -58,7 +58,7 @@ impl Args {
         if self.out.as_os_str() == "-" {
             io::stdout().write_all(&clip.to_wav()?)?;
         } else {
-            files::write_atomically(&self.out, &clip.to_wav()?)?;
+            files::write_output(&self.out, &clip.to_wav()?)?;
             tracing::info!("wrote {:.1} s to {}", clip.seconds(), self.out.display());
         }
         Ok(Exit::Done)

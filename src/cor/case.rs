@@ -63,7 +63,7 @@ impl Cases {
         let visit = |slot: Slot| {
             let (Slot::Done(pair) | Slot::Failed(pair, _) | Slot::Pending(pair)) = &slot;
             match &slot {
-                _ if !subset.holds(pair) => {}
+                _ if !subset.holds(run, pair) => {}
                 Slot::Done(pair) => {
                     cases.list.push(Case::new(pair, &run.corpus.layout, pair.score_under(norm)?, thresholds)?)
                 }

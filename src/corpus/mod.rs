@@ -194,6 +194,13 @@ impl Corpus {
         self.place_of(&self.rows[row as usize], Some(&self.layout.text[usize::from(part)]))
     }
 
+    /// A message about an utterance: its id, `verb`, its place unless `reason` starts with one, and `reason`.
+    pub(crate) fn about(&self, index: usize, verb: &str, reason: &str) -> String {
+        let is_placed = reason.starts_with(&format!("{}, line ", self.path.display()));
+        let place = if is_placed { String::new() } else { self.place(index) + ": " };
+        format!("row {:?}{verb} {place}{reason}", self.name(index).0)
+    }
+
     fn place_of(&self, row: &Row, column: Option<&str>) -> String {
         let column = column.filter(|_| self.layout.format != Format::Txt).map(|name| format!(", column {name:?}"));
         format!("{}, line {}{}", self.path.display(), row.line, column.unwrap_or_default())

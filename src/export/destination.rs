@@ -52,6 +52,7 @@ impl Destination {
         if path.is_dir() {
             return Err(Error::Input(format!("{} is a folder, and this format is a file", path.display())));
         }
+        files::remove_drafts_of(path);
         let file = Shared(Rc::new(RefCell::new(Some(AtomicFile::create(path)?))));
         self.files.borrow_mut().push((path.into(), file.clone()));
         Ok(Stream { name: path.into(), writer: Box::new(file) })
@@ -69,9 +70,10 @@ impl Destination {
                 )));
             }
         }
+        files::remove_drafts_of(path);
         let staging = tempfile::Builder::new()
-            .prefix(".")
-            .suffix(".part")
+            .prefix(&files::draft_prefix(path))
+            .suffix(files::DRAFT_SUFFIX)
             .tempdir_in(files::create_folder_of(path)?)
             .cannot("write", path)?;
         let folder = staging.path().join("new");

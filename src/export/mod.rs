@@ -117,7 +117,7 @@ impl Export<'_> {
         }
         sink.finish()?;
         for path in destination.commit()? {
-            files::write_atomically(&provenance_of(&path), format!("{:#}\n", self.provenance(&selection)).as_bytes())?;
+            files::write_output(&provenance_of(&path), format!("{:#}\n", self.provenance(&selection)).as_bytes())?;
         }
         Ok(written)
     }
@@ -165,9 +165,12 @@ fn audio_of(pair: &Pair) -> Result<&Path> {
         {
             Ok(path)
         }
-        Some(path) => {
-            Err(Error::Input(format!("the audio of {:?} is missing or damaged: {}", pair.id, path.display())))
-        }
+        Some(path) => Err(Error::Input(format!(
+            "the audio of {:?} (row {}) is missing or damaged: {}; the command that made the run, with --update, puts it back",
+            pair.id,
+            pair.position,
+            path.display()
+        ))),
         None => Err(Error::Input(format!(
             "this format needs audio, and {:?} has none: its pair was made elsewhere, or with --keep-audio none",
             pair.id

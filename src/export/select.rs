@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::random::Random;
 use crate::report::counted;
 use crate::score::Severity;
-use crate::store::{Column, Database, Pair, Slot};
+use crate::store::{Column, Database, Pair, Slot, require_known};
 
 /// A take must pass every part that is set.
 #[derive(Default, Serialize)]
@@ -181,15 +181,14 @@ fn ticket(seed: u64, pair: &Pair) -> u64 {
 
 fn tests<'a>(export: &'a Export) -> Result<Vec<Test<'a>>> {
     let filter = &export.filter;
-    filter.voices.iter().try_for_each(|voice| export.run.require_voice(voice))?;
-    filter.conditions.iter().try_for_each(|condition| export.run.require_condition(condition))?;
+    require_known(export.run, &filter.voices, &filter.conditions)?;
     let any_of = |column, allowed| Test { column, allowed, barred: Vec::new() };
     // Where a voice is chosen to get one take of each row, a recording belongs with every voice.
     let recordings = (export.format.by_row && !filter.voices.is_empty()).then_some("");
     let mut tests = vec![
         any_of(Column::Severity, filter.severities.iter().map(|severity| severity.name()).collect()),
-        any_of(Column::Voice, filter.voices.iter().map(String::as_str).chain(recordings).collect()),
-        any_of(Column::Condition, filter.conditions.iter().map(String::as_str).collect()),
+        any_of(Column::voice(export.run), filter.voices.iter().map(String::as_str).chain(recordings).collect()),
+        any_of(Column::condition(export.run), filter.conditions.iter().map(String::as_str).collect()),
     ];
     let mut by_name = BTreeMap::new();
     for text in &filter.columns {

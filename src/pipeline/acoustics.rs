@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::script::Script;
 use crate::audio::conditions::{self, CLEAN, Condition, Kind, Recordings, Sources};
-use crate::audio::{Clip, Keeper};
+use crate::audio::{Clip, Keeper, Shelf};
 use crate::error::{Error, Result};
 use crate::store::conditions_in;
 use crate::threads::{self, Lazy};
@@ -119,11 +119,16 @@ impl Acoustics {
     /// Each talker's speech, made once for a database, on up to `jobs` cores.
     pub fn talk(&self, keeper: &dyn Keeper, jobs: usize) -> Result<&Vec<Clip>> {
         let say = |(voice, text): &(Voice, &str)| {
-            let script = Script::new(&voice.tts.prepare(text)?, &voice.tts.settings()?, false);
-            let (clip, _) = script.clip(keeper, |form| Clip::from_audio(voice.tts.speak(form)?))?;
+            let (clip, _) = script_of(voice, text)?.clip(keeper, |form| Clip::from_audio(voice.tts.speak(form)?))?;
             Ok(Clip::join(&[clip]))
         };
         self.talk.get_or_try(|| threads::try_map(&self.talkers, jobs, say))
+    }
+
+    /// Whether [`talk`](Self::talk) would find it all there, and load no model.
+    pub fn is_talk_on(&self, shelf: &Shelf) -> Result<bool> {
+        let scripts = self.talkers.iter().map(|(voice, text)| script_of(voice, text)).collect::<Result<Vec<_>>>()?;
+        Ok(scripts.iter().flat_map(Script::recipes).all(|recipe| shelf.find(recipe).is_some()))
     }
 
     /// The speech under a condition, and what was drawn. The speaker is never among the talkers.
@@ -146,4 +151,8 @@ impl Acoustics {
         let sources = Sources { noises: self.noises.as_ref(), impulses: self.impulses.as_ref(), talkers };
         condition.apply(speech, seed, &sources)
     }
+}
+
+fn script_of(voice: &Voice, text: &str) -> Result<Script> {
+    Ok(Script::new(&voice.tts.prepare(text)?, &voice.tts.settings()?, false))
 }

@@ -25,13 +25,13 @@ const UNUSED_BYTES: f64 = 6000.0;
 pub struct Estimate {
     pub run: String,
     pub rows: usize,
-    /// How the corpus differs from the run's, if it does.
+    /// How the corpus and the engines differ from the run's, where that needs an update.
     pub changes: Option<String>,
     pub stored: u64,
     pub to_make: usize,
     pub to_synthesise: usize,
-    /// Each row that is sure to fail, with the reason.
-    pub failing: Vec<(String, String)>,
+    /// For each take that is sure to fail, which and why.
+    pub failing: Vec<String>,
     pub jobs: usize,
     pub time: Duration,
     pub disk_bytes: u64,
@@ -39,16 +39,17 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub(super) fn of(run: String, planned: &Planned, jobs: usize) -> Result<Self> {
-        let Planned { corpus, plan, settings, stages, shelf, .. } = planned;
+    pub(super) fn of(run: String, planned: &Planned, jobs: usize, needs_update: bool) -> Result<Self> {
+        let Planned { corpus, plan, settings, stages, shelf, upgrade, .. } = planned;
         let mut estimate =
             Self { run, jobs, rows: corpus.len(), stored: plan.done, to_make: plan.todo.len(), ..Self::default() };
-        estimate.changes = plan.changes.any().then(|| plan.changes.to_string());
+        let changes = plan.changes.any().then(|| plan.changes.to_string()).into_iter().chain(upgrade.lines());
+        estimate.changes = needs_update.then(|| changes.collect::<Vec<_>>().join("; "));
         let (mut core_seconds, mut kept_seconds, mut recipes) = (0.0, 0.0, HashSet::new());
         for takes in plan.tasks_from(0) {
-            let utterance = planned.utterance(takes);
+            let (key, utterance) = (takes[0].key, planned.utterance(takes[0].key));
             // The clip's length, how much of it is yet to be spoken, and whether it is stored as it is spoken.
-            let (seconds, unspoken, whole) = match planned.source(takes, &utterance)? {
+            let (seconds, unspoken, whole) = match planned.source(key, &utterance)? {
                 Ok(Source::Recording(clip)) => (clip.seconds(), 0.0, false),
                 Ok(Source::Script(script)) => {
                     let seconds = spoken_seconds(&planned.reader.read(&corpus.layout.to_say(&utterance))?);
@@ -60,7 +61,8 @@ impl Estimate {
                     (seconds, seconds * new as f64 / all.max(1) as f64, !script.in_clauses)
                 }
                 Err(failure) => {
-                    estimate.failing.extend(takes.iter().map(|_| (utterance.id.clone(), failure.reason.clone())));
+                    let message = corpus.about(key.row as usize, " will fail:", &failure.reason);
+                    estimate.failing.extend(takes.iter().map(|_| message.clone()));
                     continue;
                 }
             };

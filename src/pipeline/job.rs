@@ -148,7 +148,8 @@ impl Job {
         Self { queue: Some(url.into()), ..self }
     }
 
-    /// Takes in a changed corpus, discarding the takes of changed and removed rows.
+    /// Takes in a changed corpus, voice script or release. The takes whose input has changed are
+    /// made again, and those of removed rows are deleted with their audio.
     pub fn update(self, update: bool) -> Self {
         Self { update, ..self }
     }

@@ -1,6 +1,7 @@
 //! Joins the shards of a run. Every check is made before anything is written.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
 
 use super::settings;
 use crate::error::{Error, Result};
@@ -26,17 +27,34 @@ pub struct Merged {
 }
 
 /// Merges each run that any of `sources` has, by name.
-pub async fn merge(target: &Database, sources: &[Database], mix_backends: bool) -> Result<Vec<Merged>> {
+pub async fn merge(target: &Path, sources: &[&Path], mix_backends: bool) -> Result<Vec<Merged>> {
+    // Before any is opened, which may change its format under a run that is going.
+    let _locks = sources.iter().map(|path| Database::lock_all(path)).collect::<Result<Vec<_>>>()?;
+    let mut open = Vec::new();
+    let work = async {
+        for path in sources.iter().chain([&target]) {
+            open.push(Database::open(path).await?);
+        }
+        merge_open(&open[sources.len()], &open[..sources.len()], mix_backends).await
+    };
+    let merged = work.await;
+    for database in open {
+        database.close().await;
+    }
+    merged
+}
+
+async fn merge_open(target: &Database, sources: &[Database], mix_backends: bool) -> Result<Vec<Merged>> {
+    target.remove_drafts().await?;
     let (mut runs, mut locks) = (BTreeMap::<String, Vec<Part>>::new(), Vec::new());
     for source in sources {
         source.run(None).await?;
         for run in source.runs().await? {
-            locks.push(source.lock_run(&run.name)?);
             runs.entry(run.name.clone()).or_default().push((source, run));
         }
     }
     for (name, parts) in &runs {
-        locks.push(target.lock_run(name)?);
+        locks.push(target.lock_run(name).await?);
         let earlier = target.find_run(name).await?.map(|run| (target, run));
         require_alike(&earlier.iter().chain(parts).collect::<Vec<_>>(), mix_backends).await?;
     }
@@ -71,7 +89,8 @@ async fn require_alike(parts: &[&Part<'_>], mix_backends: bool) -> Result<()> {
                 run.name
             )))
         };
-        let differences = settings::differences(&first.1.settings, &run.settings);
+        let differences: Vec<_> =
+            settings::compare(&first.1.settings, &run.settings).iter().map(ToString::to_string).collect();
         if !differences.is_empty() {
             return refuse(format!("its settings differ\n  {}", differences.join("\n  ")));
         } else if (&run.corpus.sha256, &run.corpus.layout) != (&first.1.corpus.sha256, &first.1.corpus.layout) {

@@ -12,12 +12,15 @@ mod plan;
 mod planned;
 mod pool;
 mod queue;
+mod recheck;
+mod resume;
 mod run;
 mod script;
 mod settings;
 mod stages;
 mod sweep;
 mod task;
+mod upgrade;
 mod writer;
 
 pub(crate) use estimate::Estimate;

@@ -43,6 +43,8 @@ pub struct Outcome {
     pub failed: u64,
     /// Its takes that were not tried.
     pub pending: u64,
+    /// Its takes whose audio file is missing or damaged, and could not be made the same again.
+    pub lost_audio: u64,
     /// The sum of its scores, whose CER is the corpus CER.
     pub score: Score,
 }

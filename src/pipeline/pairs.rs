@@ -11,7 +11,7 @@ use crate::store::{Database, Failure, Run, Source, Take};
 
 /// Scores the pairs, unless the run already holds this very file. `update` replaces whatever it holds.
 pub async fn import(database: &Database, name: &str, corpus: Corpus, update: bool) -> Result<Run> {
-    let _lock = database.lock_run(name)?;
+    let _lock = database.lock_run(name).await?;
     let (earlier, source) = (database.find_run(name).await?, Source::from(&corpus));
     let norm = Run::common_norm(&earlier);
     let settings = json!({ "source": "pairs", "norm": norm.to_string() });
@@ -34,11 +34,13 @@ pub async fn import(database: &Database, name: &str, corpus: Corpus, update: boo
     // The next batch is scored while SQLite writes this one.
     let (sender, batches) = mpsc::channel(4);
     tokio::task::spawn_blocking(move || {
-        let mut utterances = corpus.utterances();
+        let mut utterances = corpus.utterances().enumerate();
         loop {
             let rows: Vec<_> = utterances.by_ref().take(Database::IMPORT_BATCH).collect();
-            let batch: Result<Vec<_>> =
-                rows.into_par_iter().map(|row| score(&row, norm).map(|outcome| (row, outcome))).collect();
+            let batch: Result<Vec<_>> = rows
+                .into_par_iter()
+                .map(|(index, row)| score(&row, norm, || corpus.place(index)).map(|outcome| (row, outcome)))
+                .collect();
             let last = !batch.as_ref().is_ok_and(|batch| !batch.is_empty());
             if sender.blocking_send(batch).is_err() || last {
                 break;
@@ -48,15 +50,16 @@ pub async fn import(database: &Database, name: &str, corpus: Corpus, update: boo
     database.import(name, &settings, &source, batches).await
 }
 
-fn score(row: &Utterance, norm: Norm) -> Result<Result<Take, Failure>> {
+fn score(row: &Utterance, norm: Norm, place: impl Fn() -> String) -> Result<Result<Take, Failure>> {
     if let Some(fault) = &row.fault {
         return Ok(Err(Failure { stage: "read".into(), reason: fault.clone() }));
     }
     let asr_text = row.transcript.clone().unwrap_or_default();
     Ok(match Score::with_flags(&row.text, &asr_text, norm)? {
-        (Score { ref_chars: 0, .. }, _) => {
-            Err(Failure { stage: "score".into(), reason: "the reference is empty but for punctuation".into() })
-        }
+        (Score { ref_chars: 0, .. }, _) => Err(Failure {
+            stage: "score".into(),
+            reason: format!("{}: the reference is empty but for punctuation and marks", place()),
+        }),
         (score, flags) => Ok(Take { asr_text, score, flags, heard: None }),
     })
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::sweep::Sweep;
 use super::task::Key;
-use crate::corpus::{Corpus, Layout, Utterance};
+use crate::corpus::{Corpus, LONGEST_TEXT, Layout, Utterance};
 use crate::error::Result;
 use crate::files;
 use crate::store::{Database, Run, StoredUtterance};
@@ -42,8 +42,8 @@ impl Scope {
     }
 }
 
-#[derive(Default)]
 pub struct Plan {
+    pub scope: Scope,
     /// In the order of their keys.
     pub todo: Vec<Todo>,
     /// Takes that are stored and still hold.
@@ -52,6 +52,8 @@ pub struct Plan {
     /// Whether each utterance is to be written, and the ids and parts of stored ones to delete first.
     pub put: Vec<bool>,
     pub drop: Vec<(String, String)>,
+    /// Stored takes to delete, because they no longer stand.
+    pub stale: Vec<Key>,
     /// The hash of each utterance's recording, where it could be read.
     pub recordings: HashMap<usize, String>,
 }
@@ -85,7 +87,16 @@ impl fmt::Display for Changes {
 impl Plan {
     /// The plan of a new run. Reads every recording, to hash it. Only the rows in `scope` get takes.
     pub fn new(corpus: &Corpus, sweep: &Sweep, scope: Scope) -> Self {
-        let mut plan = Self::default();
+        let mut plan = Self {
+            scope,
+            todo: Vec::new(),
+            done: 0,
+            changes: Changes::default(),
+            put: Vec::new(),
+            drop: Vec::new(),
+            stale: Vec::new(),
+            recordings: HashMap::new(),
+        };
         for (row, utterance) in (0..).zip(corpus.utterances()) {
             let sha256 = utterance.recording.as_ref().and_then(|path| files::sha256_of_file(&corpus.locate(path)).ok());
             plan.recordings.extend(sha256.map(|sha256| (row as usize, sha256)));
@@ -126,6 +137,16 @@ impl Plan {
         Ok(())
     }
 
+    /// Plans to delete these stored takes, and to make again those that are in scope.
+    pub fn discard(&mut self, stale: Vec<Key>, corpus: &Corpus) {
+        let in_scope = stale.iter().filter(|key| self.scope.holds(corpus.utterance(key.row as usize).position));
+        let again: Vec<_> = in_scope.map(|&key| Todo { key, failed_before: false }).collect();
+        self.todo.extend(again);
+        self.todo.sort_by_key(|todo| todo.key);
+        self.done -= stale.len() as u64;
+        self.stale = stale;
+    }
+
     /// A take's index in [`todo`](Self::todo).
     pub fn find(&self, key: Key) -> Option<usize> {
         self.todo.binary_search_by_key(&key, |todo| todo.key).ok()
@@ -148,9 +169,11 @@ impl Plan {
         // Mending a recording that failed is a retry, not a change.
         let mended = before.recording.is_some() && now.recording.is_some() && known.done.is_empty();
         let words = |layout: &Layout, utterance: &Utterance| (utterance.text.clone(), layout.to_say(utterance));
+        // A take that was made keeps its place, though its row is past the limit on length.
+        let is_sound = now.fault.is_none() || now.text.chars().count() > LONGEST_TEXT;
         let holds = words(layout, before) == words(&corpus.layout, &now)
             && (same_sound || mended)
-            && (now.fault.is_none() || known.done.is_empty());
+            && (is_sound || known.done.is_empty());
         let changed = !holds || before.fields != now.fields;
         let moved = before.position != now.position;
         self.changes.changed += usize::from(changed);

@@ -1,6 +1,6 @@
 //! A job that knows which takes it lacks, and turns them into tasks. Nothing here loads a model.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
@@ -10,13 +10,15 @@ use super::script::Script;
 use super::settings;
 use super::stages::{Attempt, Stages, attempt};
 use super::sweep::Sweep;
-use super::task::{Source, Task};
+use super::task::{Key, Source, Task};
+use super::upgrade::Upgrade;
 use crate::audio::{self, Clip, Shelf};
 use crate::corpus::{Corpus, Utterance};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::mandarin::Reader;
 use crate::score::Norm;
+use crate::store::Failure;
 use crate::threads::lock;
 
 pub struct Planned {
@@ -25,6 +27,8 @@ pub struct Planned {
     pub sweep: Sweep,
     pub reader: Reader,
     pub settings: Value,
+    /// How the stored run's settings differ from those.
+    pub upgrade: Upgrade,
     pub stages: Arc<Stages>,
     pub shelf: Arc<Shelf>,
     /// Each caveat is logged for its first row only. The flags mark them all.
@@ -34,30 +38,46 @@ pub struct Planned {
 impl Planned {
     /// `takes` share their row and voice.
     pub fn task(&self, takes: &[Todo]) -> (Task, Attempt<Source>) {
-        let utterance = self.utterance(takes);
-        let source = self.source(takes, &utterance);
+        let (key, utterance) = (takes[0].key, self.utterance(takes[0].key));
+        let source = self.source(key, &utterance);
         if let Ok(Ok(Source::Script(Script { caveat: Some(caveat), .. }))) = &source
             && lock(&self.warned).insert(caveat.clone())
         {
-            tracing::warn!("row {:?}: {caveat}", utterance.id);
+            tracing::warn!("{}", self.corpus.about(key.row as usize, ":", caveat));
         }
         let seeded = |todo: &Todo| (todo.key.variant.condition, self.sweep.seed_of(&utterance, todo.key.variant));
-        (Task { id: takes[0].key.task(), takes: takes.iter().map(seeded).collect(), text: utterance.text }, source)
+        (Task { id: key.task(), takes: takes.iter().map(seeded).collect(), text: utterance.text }, source)
     }
 
-    pub fn utterance(&self, takes: &[Todo]) -> Utterance {
-        self.corpus.utterance(takes[0].key.row as usize)
+    pub fn utterance(&self, key: Key) -> Utterance {
+        self.corpus.utterance(key.row as usize)
     }
 
-    pub fn source(&self, takes: &[Todo], utterance: &Utterance) -> Attempt<Source> {
+    pub fn source(&self, key: Key, utterance: &Utterance) -> Attempt<Source> {
         if let Err(failure) = attempt("read", || check(utterance))? {
             return Ok(Err(failure));
         }
-        let (row, voice) = takes[0].key.task();
-        match voice {
-            Some(voice) => attempt("speak", || self.script(voice, utterance).map(Source::Script)),
-            None => attempt("read", || self.recording(row, utterance).map(Source::Recording)),
+        let source = match key.variant.voice {
+            Some(voice) => attempt("speak", || self.script(voice, utterance).map(Source::Script))?,
+            None => attempt("read", || self.recording(key.row, utterance).map(Source::Recording))?,
+        };
+        if source.is_ok() && self.stages.norm.apply(&utterance.text)?.is_empty() {
+            let reason = "the text is only marks and symbols: there is nothing to score".into();
+            return Ok(Err(Failure { stage: "score".into(), reason }));
         }
+        Ok(source)
+    }
+
+    /// The stored speech of every utterance in the corpus, in each of its voices.
+    pub fn stored_speech(&self) -> HashSet<String> {
+        let mut clips = HashSet::new();
+        for utterance in self.corpus.utterances().filter(|utterance| utterance.fault.is_none()) {
+            let voices: BTreeSet<_> = self.sweep.variants(&utterance).iter().filter_map(|each| each.voice).collect();
+            for script in voices.into_iter().filter_map(|voice| self.script(voice, &utterance).ok()) {
+                clips.extend(script.recipes().filter_map(|recipe| self.shelf.clip_of(recipe)));
+            }
+        }
+        clips
     }
 
     /// The voices with something to say that is not on the shelf.
@@ -65,7 +85,7 @@ impl Planned {
         let mut needed = BTreeSet::new();
         for takes in self.plan.tasks_from(0) {
             if let Some(voice) = takes[0].key.variant.voice.filter(|voice| !needed.contains(voice))
-                && let Ok(Source::Script(script)) = self.source(takes, &self.utterance(takes))?
+                && let Ok(Source::Script(script)) = self.source(takes[0].key, &self.utterance(takes[0].key))?
                 && script.recipes().any(|recipe| self.shelf.find(recipe).is_none())
             {
                 needed.insert(voice);

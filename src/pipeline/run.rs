@@ -3,14 +3,19 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::acoustics::Acoustics;
 use super::clock::Clock;
 use super::estimate::Estimate;
-use super::plan::{Plan, Scope};
+use super::plan::Plan;
 use super::planned::Planned;
 use super::queue::{Coordinator, Server};
+use super::recheck::Effort;
 use super::stages::Stages;
 use super::sweep::Sweep;
+use super::task::Key;
+use super::upgrade::Upgrade;
 use super::writer::{Report, Writer};
 use super::{Job, Outcome, Status, local, pool, settings};
 use crate::audio::Shelf;
@@ -26,7 +31,8 @@ struct Start<'a> {
     database: &'a Database,
     name: &'a str,
     planned: Arc<Planned>,
-    scope: Scope,
+    /// What the run is to record. Without an update, an earlier run keeps its own.
+    settings: &'a Value,
     /// Those that new takes must share: the run's earlier ones. `None` if they may be mixed.
     backends: Option<Vec<String>>,
     report: Box<Report>,
@@ -42,22 +48,24 @@ impl Job {
 
     /// As [`run`](Self::run), but when `stop` completes, saves the takes in hand and returns.
     pub async fn run_until(mut self, database: &Database, stop: impl Future<Output = ()>) -> Result<Outcome> {
-        let _lock = database.lock_run(&self.name)?;
-        let Self { jobs, update, mix_backends, scope, .. } = self;
+        database.remove_drafts().await?;
+        let lock = database.lock_run(&self.name).await?;
+        let Self { jobs, update, mix_backends, .. } = self;
         let (name, report) = (self.name.clone(), std::mem::replace(&mut self.report, Box::new(|_| {})));
         let server = match self.queue.take() {
             Some(url) => Some(Server::connect(&url).await?),
             None => None,
         };
         let (planned, earlier) = self.plan(database.path(), Some(database)).await?;
-        let changes = &planned.plan.changes;
-        if changes.any() && !update {
-            return Err(Error::Conflict(format!(
-                "{} differs from the corpus of the run {name:?} ({changes}); take it in with --update, or start another run with --name",
-                planned.corpus.path.display()
-            )));
-        } else if changes.any() {
-            tracing::info!("updating the run ({changes})");
+        let effort = if server.is_some() { Effort::Restore } else { Effort::Speak(pool::jobs(jobs)) };
+        let (planned, lost_audio) = match &earlier {
+            Some(run) if update => (planned.update(database, run, effort).await?, 0),
+            Some(run) if let Some(refusal) = planned.needs_update(run) => return Err(refusal),
+            Some(run) => planned.keep(database, run, effort).await?,
+            None => (planned, 0),
+        };
+        if planned.plan.changes.any() {
+            tracing::info!("updating the run ({})", planned.plan.changes);
         }
         let backends = match &earlier {
             _ if mix_backends => None,
@@ -65,18 +73,26 @@ impl Job {
             _ => Some(Vec::new()),
         };
 
-        let start = Start { database, name: &name, planned, scope, backends, report };
+        let planned = Arc::new(planned);
+        let settings = earlier.as_ref().filter(|_| !update).map_or(&planned.settings, |run| &run.settings);
+        let start = Start { database, name: &name, planned: Arc::clone(&planned), settings, backends, report };
         let (run, status) = match server {
             Some(server) => start.on_queue(server, stop).await?,
             None => start.here(jobs, stop).await?,
         };
         let counts = database.counts(&run).await?;
+        if update && earlier.is_some() && status == Status::Finished {
+            let needed = blocking(move || Ok(planned.stored_speech())).await?;
+            drop(lock);
+            database.release_speech(&run, needed).await?;
+        }
         Ok(Outcome {
             run: name,
             status,
             takes: counts.takes,
             failed: counts.failed,
             pending: counts.pending,
+            lost_audio,
             score: counts.score,
         })
     }
@@ -84,16 +100,24 @@ impl Job {
     /// What [`run`](Self::run) would cost on the database at `path`. Loads no model and stores nothing.
     pub(crate) async fn estimate(self, path: &Path) -> Result<Estimate> {
         let database = if path.exists() { Some(Database::open(path).await?) } else { None };
-        let (name, jobs) = (self.name.clone(), self.jobs);
-        let planned = self.plan(path, database.as_ref()).await;
+        let (name, jobs, update) = (self.name.clone(), self.jobs, self.update);
+        let work = async {
+            let (planned, earlier) = self.plan(path, database.as_ref()).await?;
+            let Some((database, run)) = database.as_ref().zip(earlier) else { return Ok((planned, false)) };
+            match planned.needs_update(&run).is_some() {
+                false if !update => Ok((planned.keep(database, &run, Effort::Look).await?.0, false)),
+                needs_update => Ok((planned.update(database, &run, Effort::Look).await?, needs_update)),
+            }
+        };
+        let planned: Result<_> = work.await;
         if let Some(database) = database {
             database.close().await;
         }
-        let planned = planned?.0;
-        blocking(move || Estimate::of(name, &planned, jobs_for(&planned, jobs))).await
+        let (planned, needs_update) = planned?;
+        blocking(move || Estimate::of(name, &planned, jobs_for(&planned, jobs), needs_update)).await
     }
 
-    async fn plan(self, path: &Path, database: Option<&Database>) -> Result<(Arc<Planned>, Option<Run>)> {
+    async fn plan(self, path: &Path, database: Option<&Database>) -> Result<(Planned, Option<Run>)> {
         let (name, scope, shelf) = (self.name.clone(), self.scope, Database::shelf_beside(path));
         if scope.shard >= scope.shards {
             return Err(Error::Input(format!(
@@ -109,10 +133,9 @@ impl Job {
         let norm = Run::common_norm(&earlier);
         let mut planned = blocking(move || self.plan_afresh(shelf, norm)).await?;
         if let Some((database, run)) = database.zip(earlier.as_ref()) {
-            settings::require_same(run, &planned.settings)?;
-            planned.plan.subtract(database, run, &planned.corpus, &planned.sweep).await?;
+            planned.subtract(database, run).await?;
         }
-        Ok((Arc::new(planned), earlier))
+        Ok((planned, earlier))
     }
 
     /// Reads the files that the options name, and plans as if nothing were stored.
@@ -127,7 +150,17 @@ impl Job {
         let stages = Arc::new(Stages { voices, acoustics, asr, norm, clock: Clock::default() });
         let settings = settings::of(&stages, &reader, reuse_clauses, &sweep)?;
         let plan = Plan::new(&corpus, &sweep, scope);
-        Ok(Planned { corpus, plan, sweep, reader, settings, stages, shelf: shelf.into(), warned: Default::default() })
+        Ok(Planned {
+            corpus,
+            plan,
+            sweep,
+            reader,
+            settings,
+            upgrade: Upgrade::default(),
+            stages,
+            shelf: shelf.into(),
+            warned: Default::default(),
+        })
     }
 }
 
@@ -142,7 +175,7 @@ impl Start<'_> {
         let backend = blocking(load).await?;
         self.require_backend(&backend)?;
         let (run, planned) = (self.store().await?, &self.planned);
-        self.database.note_build(&run, &self.scope.noted_in(planned.stages.build(&backend))).await?;
+        self.database.note_build(&run, &planned.plan.scope.noted_in(planned.stages.build(&backend))).await?;
 
         let (total, done, jobs) = (planned.plan.todo.len(), planned.plan.done, jobs_for(planned, jobs));
         tracing::info!("run {name:?}: {total} to make, {done} stored; {jobs} at a time, recognising on {backend}");
@@ -162,7 +195,7 @@ impl Start<'_> {
             tracing::info!("run {name:?}: {total} to make, {done} stored; the workers on {server} make them");
         }
         // Even with nothing to make, for a coordinator that was killed before it could drop its queues.
-        Coordinator::new(server, &self.planned, self.scope, self.backends, &mut writer).await?.work(stop).await;
+        Coordinator::new(server, &self.planned, self.backends, &mut writer).await?.work(stop).await;
         let status = writer.finish();
         Ok((run, status))
     }
@@ -178,7 +211,7 @@ impl Start<'_> {
     }
 
     async fn store(&mut self) -> Result<Run> {
-        let Planned { corpus, plan, sweep, settings, .. } = &*self.planned;
+        let Planned { corpus, plan, sweep, .. } = &*self.planned;
         let new = |row: usize| {
             let utterance = corpus.utterance(row);
             let drawn = sweep.draw_one.then(|| sweep.names(sweep.variants(&utterance)[0]));
@@ -187,7 +220,12 @@ impl Start<'_> {
         let put: Box<dyn Iterator<Item = _> + Send> =
             Box::new((0..plan.put.len()).filter(|&row| plan.put[row]).map(new));
         let (name, voices) = (self.name, sweep.voices.iter().map(String::as_str).collect());
-        self.database.revise(Revision { name, settings, voices, corpus: corpus.into(), drop: &plan.drop, put }).await
+        let take = |key: &Key| {
+            let ((id, part), (voice, condition)) = (corpus.name(key.row as usize), sweep.names(key.variant));
+            [id.into(), part.into(), voice.unwrap_or_default(), condition]
+        };
+        let (settings, drop, discard) = (self.settings, &plan.drop, plan.stale.iter().map(take).collect());
+        self.database.revise(Revision { name, settings, voices, corpus: corpus.into(), drop, discard, put }).await
     }
 }
 

@@ -11,6 +11,9 @@ use crate::tts::{Doubts, Spoken};
 /// Raise this when a form would be cut elsewhere, or its clauses joined otherwise.
 pub const CLAUSES_VERSION: u32 = 1;
 
+/// As in the first release, whose stored speech is therefore still found.
+const FRONT_END_IN_RECIPES: u32 = 3;
+
 #[derive(Serialize, Deserialize)]
 pub struct Script {
     /// Each form to speak, with its recipe: the whole, or its clauses.
@@ -23,6 +26,9 @@ pub struct Script {
 
 impl Script {
     pub fn new(spoken: &Spoken, voice: &Value, in_clauses: bool) -> Self {
+        // The form holds all that the front end decides, so its version keeps one value in every recipe.
+        let mut voice = voice.clone();
+        voice.get_mut("front_end_version").into_iter().for_each(|version| *version = FRONT_END_IN_RECIPES.into());
         let piece = |form: &str| {
             let mut recipe = json!({ "form": form, "voice": voice, "resampler": audio::VERSION });
             recipe.sort_all_objects();

@@ -1,6 +1,7 @@
 //! A run's settings: all that decides its results, and nothing that does not.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use serde_json::{Map, Value, json};
 
@@ -10,7 +11,6 @@ use super::sweep::Sweep;
 use crate::audio;
 use crate::error::{Error, Result};
 use crate::mandarin::Reader;
-use crate::store::Run;
 
 pub fn of(stages: &Stages, reader: &Reader, reuse_clauses: bool, sweep: &Sweep) -> Result<Value> {
     let mut settings = json!({
@@ -61,39 +61,35 @@ pub fn is_trimmed(settings: &Value) -> bool {
     settings["asr"]["decoding"]["audio_context"] == "trimmed"
 }
 
-/// Refuses to put results made in two ways under one name.
-pub fn require_same(run: &Run, settings: &Value) -> Result<()> {
-    let found = differences(&run.settings, settings);
-    if found.is_empty() {
-        return Ok(());
+/// One setting that differs, by its keys.
+pub struct Difference {
+    pub path: Vec<String>,
+    pub was: Value,
+    pub now: Value,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: ", self.path.join("."))?;
+        match (&self.was, &self.now) {
+            (Value::Null, Value::Object(_)) => f.write_str("not in the run"),
+            (Value::Object(_), Value::Null) => f.write_str("in the run, but not asked for now"),
+            (was, now) => write!(f, "was {was}, now {now}"),
+        }
     }
-    Err(Error::Conflict(format!(
-        "the run {:?} was made with other settings:\n  {}\nRepeat those settings, or start another run with --name",
-        run.name,
-        found.join("\n  ")
-    )))
 }
 
-/// One line for each setting that differs.
-pub fn differences(stored: &Value, asked: &Value) -> Vec<String> {
-    describe_differences(stored, asked, |stored, asked| match (stored, asked) {
-        (Value::Null, Value::Object(_)) => "not in the run".into(),
-        (Value::Object(_), Value::Null) => "in the run, but not asked for now".into(),
-        _ => format!("was {stored}, now {asked}"),
-    })
-}
-
-/// For each setting that differs, its path and what `describe` says of its two values.
-pub fn describe_differences(a: &Value, b: &Value, describe: fn(&Value, &Value) -> String) -> Vec<String> {
-    let (mut found, mut left) = (Vec::new(), vec![(String::new(), a, b)]);
-    while let Some((path, a, b)) = left.pop() {
-        match (a, b) {
-            _ if a == b => {}
+pub fn compare(stored: &Value, asked: &Value) -> Vec<Difference> {
+    let (mut found, mut left) = (Vec::new(), vec![(Vec::new(), stored, asked)]);
+    while let Some((path, was, now)) = left.pop() {
+        match (was, now) {
+            _ if was == now => {}
             (Value::Object(one), Value::Object(other)) => {
                 let keys: BTreeSet<_> = one.keys().chain(other.keys()).collect();
-                left.extend(keys.into_iter().rev().map(|key| (format!("{path}.{key}"), &a[key], &b[key])));
+                let below = |key: &String| ([&path[..], std::slice::from_ref(key)].concat(), &was[key], &now[key]);
+                left.extend(keys.into_iter().rev().map(below));
             }
-            _ => found.push(format!("{}: {}", path.trim_start_matches('.'), describe(a, b))),
+            _ => found.push(Difference { path, was: was.clone(), now: now.clone() }),
         }
     }
     found

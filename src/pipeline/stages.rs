@@ -31,7 +31,7 @@ pub struct Stages {
 /// Speech or a take's audio, and what is known of it.
 #[derive(Clone)]
 pub struct Sound {
-    clip: Clip,
+    pub clip: Clip,
     /// Its hash, once it is kept.
     sha256: Option<String>,
     /// The stored speech that it was made from.

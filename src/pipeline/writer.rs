@@ -65,7 +65,7 @@ impl<'a> Writer<'a> {
             let Some(index) = self.find_lacking(key) else { continue };
             self.states[index] = if outcome.is_ok() { State::Made } else { State::Failed };
             let (id, part) = self.planned.corpus.name(key.row as usize);
-            self.count(index, id, &outcome);
+            self.count(index, &outcome);
             let (voice, condition) = self.planned.sweep.names(key.variant);
             records.push(Record { id: id.into(), part: part.into(), voice, condition, outcome });
         }
@@ -80,13 +80,14 @@ impl<'a> Writer<'a> {
         true
     }
 
-    fn count(&mut self, index: usize, id: &str, outcome: &Result<Take, Failure>) {
+    fn count(&mut self, index: usize, outcome: &Result<Take, Failure>) {
         self.progress.done += 1;
         let failure = match outcome {
             Ok(take) => return self.progress.score += take.score,
             Err(failure) => failure,
         };
-        tracing::warn!("row {id:?} failed: {}", failure.reason);
+        let row = self.planned.plan.todo[index].key.row as usize;
+        tracing::warn!("{}", self.planned.corpus.about(row, " failed:", &failure.reason));
         self.progress.failed += 1;
         if !self.is_halted() && !self.planned.plan.todo[index].failed_before && self.streak_at(index) >= LONGEST_STREAK
         {

@@ -1,5 +1,6 @@
 //! Copying a run's rows from another database file.
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::{Connection, SqliteConnection};
 
 use super::{Database, Run, Within};
@@ -56,8 +57,10 @@ impl Database {
 }
 
 async fn copy(connection: &mut SqliteConnection, other: &Database, run: &Run) -> sqlx::Result<u64> {
-    let path = std::path::Path::new(".").join(&other.path);
-    sqlx::query("ATTACH ? AS other").bind(path.to_string_lossy()).execute(&mut *connection).await?;
+    let path = std::path::absolute(&other.path)?;
+    let options = if super::is_immutable(&path) { "?immutable=1" } else { "" };
+    let uri = format!("file:{}{options}", percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC));
+    sqlx::query("ATTACH ? AS other").bind(uri).execute(&mut *connection).await?;
     let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
     let key = super::utterances::put_run(&mut transaction, &run.name, &run.settings, &run.corpus).await?;
     for statement in COPY {

@@ -1,6 +1,8 @@
 //! The SQLite database. All SQL on it is here.
 
+mod columns;
 mod import;
+mod locks;
 mod merge;
 mod read;
 mod replies;
@@ -10,22 +12,24 @@ mod takes;
 mod upkeep;
 mod utterances;
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sqlx::migrate::Migrator;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{Sqlite, SqlitePool, Transaction};
+use sqlx::{Executor, Sqlite, SqlitePool, Transaction};
 
 use crate::audio::Shelf;
 use crate::error::{Error, Result};
 use crate::files::{self, Lock};
 use crate::threads::blocking;
+pub(crate) use columns::Column;
 pub use read::Pair;
-pub(crate) use read::{Column, Slot};
+pub(crate) use read::Slot;
 pub(crate) use replies::Reply;
 pub(crate) use runs::{Run, Source, conditions_in, norm_in};
-pub(crate) use subset::Subset;
+pub(crate) use subset::{Subset, require_known};
 pub(crate) use takes::{Failure, Heard, Record, Take};
 pub(crate) use utterances::{NewUtterance, Revision, StoredUtterance};
 
@@ -58,14 +62,18 @@ pub struct Database {
 }
 
 impl Database {
-    /// Opens the file, creating it or bringing its format up to date as needed.
+    /// Opens the file, creating it or bringing its format up to date as needed. In a folder that
+    /// cannot be written, it is opened for reading only.
     pub async fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         files::create_folder_of(path)?;
+        let read_only = is_in_a_read_only_folder(path);
         let options = SqliteConnectOptions::new()
             // A bare `:memory:` or `file:…` would not be taken for a file's name.
             .filename(Path::new(".").join(path))
-            .create_if_missing(true)
+            .create_if_missing(!read_only)
+            .read_only(read_only)
+            .immutable(is_immutable(path))
             .row_buffer_size(read::ROWS_AT_ONCE)
             .synchronous(SqliteSynchronous::Normal)
             .busy_timeout(Duration::from_secs(120));
@@ -80,15 +88,23 @@ impl Database {
         }
     }
 
-    /// For commands that only read, and should not leave an empty database behind a misspelt name.
-    pub(crate) async fn open_existing(path: &Path) -> Result<Self> {
-        if !path.exists() {
+    /// For commands that should not leave an empty database behind a misspelt name.
+    pub(crate) fn require_existing(path: &Path) -> Result<()> {
+        path.exists().then_some(()).ok_or_else(|| {
             let path = path.display();
-            return Err(Error::Input(format!(
-                "there is no database {path}; make one with `mishear run`, or name one with --db"
-            )));
-        }
-        Self::open(path).await
+            Error::Input(format!("there is no database {path}; make one with `mishear run`, or name one with --db"))
+        })
+    }
+
+    /// The file as it is now, for reading only. No later write shows in it, so several queries agree.
+    pub(crate) async fn snapshot(&self) -> Result<Self> {
+        // One connection that stays inside one transaction, which its first read begins.
+        let options = SqlitePoolOptions::new().max_connections(1).idle_timeout(None).max_lifetime(None);
+        let options = options.after_connect(|connection, _| {
+            Box::pin(async { connection.execute("BEGIN; SELECT count(*) FROM runs").await.map(drop) })
+        });
+        let pool = options.connect_with((*self.pool.connect_options()).clone()).await.within(self)?;
+        Ok(Self { pool, path: self.path.clone() })
     }
 
     /// Closes the file, leaving all its data in that one file.
@@ -108,29 +124,12 @@ impl Database {
         Shelf::new(files::with_suffix(path, ".audio"))
     }
 
-    /// Keeps other processes from working on the same run.
-    pub(crate) fn lock_run(&self, name: &str) -> Result<Lock> {
-        if name.trim().is_empty() {
-            return Err(Error::Input("a run's name cannot be empty".into()));
-        }
-        Lock::try_take(&self.lock_path(&files::sha256(name)[..16]))?.ok_or_else(|| {
-            Error::Conflict(format!(
-                "another process is working on the run {name:?} in {}; wait for it, or stop it",
-                self.path.display()
-            ))
-        })
-    }
-
-    fn lock_path(&self, name: &str) -> PathBuf {
-        files::with_suffix(&self.path, ".audio").join("locks").join(name)
-    }
-
     async fn migrate(&self) -> Result<()> {
         if self.is_current().await? {
             return Ok(());
         }
         // sqlx takes no lock of its own on SQLite.
-        let path = self.lock_path("format");
+        let path = locks::folder(&self.path).join(locks::FORMAT);
         let _lock = blocking(move || Lock::wait_for(&path)).await?;
         let mut connection = self.pool.acquire().await.within(self)?;
         sqlx::query("PRAGMA journal_mode = WAL").execute(&mut *connection).await.within(self)?;
@@ -165,6 +164,20 @@ impl Database {
     async fn begin_write(&self) -> sqlx::Result<Transaction<'static, Sqlite>> {
         self.pool.begin_with("BEGIN IMMEDIATE").await
     }
+}
+
+fn is_in_a_read_only_folder(path: &Path) -> bool {
+    let probe = |path: PathBuf| tempfile::tempfile_in(files::folder_of(&path)).map(drop);
+    let is_refusal =
+        |cause: std::io::Error| matches!(cause.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem);
+    path.canonicalize().is_ok_and(|path| probe(path).is_err_and(is_refusal))
+}
+
+/// To read a file, SQLite needs its log's index beside it, or a promise that the file will not change. That is
+/// given only where the index is absent and cannot be made, and the log holds nothing.
+fn is_immutable(path: &Path) -> bool {
+    let beside = |suffix| path.canonicalize().and_then(|path| files::with_suffix(&path, suffix).metadata());
+    is_in_a_read_only_folder(path) && beside("-shm").is_err() && !beside("-wal").is_ok_and(|log| log.len() > 0)
 }
 
 /// Names the file in a database error.

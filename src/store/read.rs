@@ -9,9 +9,8 @@ use sqlx::sqlite::SqliteRow;
 
 use super::{Database, Failure, Run, Within, over_slots};
 use crate::audio::Shelf;
-use crate::corpus::Fields;
-use crate::error::{Error, Result};
-use crate::score::{Norm, Score, Severity};
+use crate::error::Result;
+use crate::score::{Norm, Score};
 
 /// Rows cross from SQLite's thread in batches: waking it for each row costs more than reading the row.
 pub(super) const ROWS_AT_ONCE: usize = 2048;
@@ -48,51 +47,6 @@ pub struct Pair {
 impl Pair {
     pub(crate) fn score_under(&self, norm: Norm) -> Result<Score> {
         if norm == self.norm { Ok(self.score) } else { Score::of(&self.text, &self.asr_text, norm) }
-    }
-}
-
-/// Something that takes can be grouped or filtered by.
-#[derive(Debug, Clone)]
-pub enum Column {
-    Id,
-    Voice,
-    Condition,
-    Severity,
-    Part,
-    Flags,
-    Corpus(String),
-}
-
-impl Column {
-    /// Our own fields come first. A corpus column that shares a name with one is `corpus_NAME`.
-    pub fn find(name: &str, run: &Run) -> Result<Self> {
-        let layout = &run.corpus.layout;
-        Ok(match name {
-            "id" => Self::Id,
-            "voice" => Self::Voice,
-            "condition" => Self::Condition,
-            "severity" => Self::Severity,
-            "text_column" => Self::Part,
-            "flags" => Self::Flags,
-            _ => Self::Corpus(layout.column(name).or_else(|| layout.column(name.strip_prefix("corpus_")?)).cloned().ok_or_else(|| {
-                Error::Input(format!(
-                    "the run {:?} has no column {name:?}; use voice, condition, severity, flags, text_column or one of {:?}",
-                    run.name, layout.columns
-                ))
-            })?),
-        })
-    }
-
-    pub fn value(&self, pair: &Pair, severity: Severity) -> String {
-        match self {
-            Self::Id => pair.id.clone(),
-            Self::Voice => pair.voice.clone().unwrap_or_default(),
-            Self::Condition => pair.condition.clone(),
-            Self::Severity => severity.to_string(),
-            Self::Part => pair.text_column.clone().unwrap_or_default(),
-            Self::Flags => pair.flags.join("|"),
-            Self::Corpus(column) => Fields::from_json(&pair.fields).text(column),
-        }
     }
 }
 

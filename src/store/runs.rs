@@ -75,24 +75,8 @@ impl Run {
         self.settings["voices"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect()
     }
 
-    pub fn require_voice(&self, voice: &str) -> Result<()> {
-        match self.voices() {
-            voices if voices.contains(&voice) => Ok(()),
-            voices => Err(Error::Input(format!("the run {:?} has no voice {voice:?}, only {voices:?}", self.name))),
-        }
-    }
-
     pub fn conditions(&self) -> Vec<&str> {
         conditions_in(&self.settings)
-    }
-
-    pub fn require_condition(&self, name: &str) -> Result<()> {
-        match self.conditions() {
-            conditions if conditions.contains(&name) => Ok(()),
-            conditions => {
-                Err(Error::Input(format!("the run {:?} has no condition {name:?}, only {conditions:?}", self.name)))
-            }
-        }
     }
 
     /// The N of `--shard I/N`, if all that worked on the run had the same.

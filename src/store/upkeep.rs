@@ -1,4 +1,6 @@
-//! Checking a database with its audio, and removing a run from it.
+//! Checking a database with its audio, and removing what is no longer wanted from it.
+
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 
@@ -64,10 +66,41 @@ impl Database {
         sqlx::query_scalar(query).bind(run.key).fetch_all(&self.pool).await.within(self)
     }
 
+    /// Deletes the drafts that killed processes left among the audio, unless another process may be writing one.
+    pub(crate) async fn remove_drafts(&self) -> Result<()> {
+        let (Ok(_locks), shelf) = (Self::lock_all(&self.path), self.shelf()) else { return Ok(()) };
+        blocking(move || {
+            shelf.remove_drafts();
+            Ok(())
+        })
+        .await
+    }
+
+    /// Lets go of the run's speech that is not `needed`, and deletes what nothing uses then. While another
+    /// run is going, that waits for the next time.
+    pub(crate) async fn release_speech(&self, run: &Run, needed: HashSet<String>) -> Result<()> {
+        let (Ok(_locks), shelf) = (Self::lock_all(&self.path), self.shelf()) else { return Ok(()) };
+        let work = async {
+            let mut transaction = self.begin_write().await?;
+            let held = sqlx::query_scalar("SELECT sha256 FROM speech WHERE run = ?").bind(run.key);
+            let mut released: Vec<String> = held.fetch_all(&mut *transaction).await?;
+            released.retain(|clip| !needed.contains(clip));
+            let released = serde_json::json!(released).to_string();
+            let delete = "DELETE FROM speech WHERE run = ? AND sha256 IN (SELECT value FROM json_each(?))";
+            sqlx::query(delete).bind(run.key).bind(&released).execute(&mut *transaction).await?;
+            let unused =
+                sqlx::query_scalar(with_uses!("SELECT value FROM json_each(?) EXCEPT SELECT sha256 FROM uses"));
+            let unused: Vec<String> = unused.bind(&released).fetch_all(&mut *transaction).await?;
+            transaction.commit().await.map(|()| unused)
+        };
+        let unused = work.await.within(self)?;
+        blocking(move || shelf.remove(&unused).map(drop)).await
+    }
+
     /// Deletes a run and then the audio that only it used, and gives the bytes of that audio.
     pub(crate) async fn remove(&self, run: &Run) -> Result<u64> {
         // A run that is going may have found a clip that it has not yet recorded.
-        let _locks = self.runs().await?.iter().map(|run| self.lock_run(&run.name)).collect::<Result<Vec<_>>>()?;
+        let _locks = Self::lock_all(&self.path)?;
         let (clips, shelf) = (self.own_clips(run).await?, self.shelf());
         sqlx::query("DELETE FROM runs WHERE key = ?").bind(run.key).execute(&self.pool).await.within(self)?;
         blocking(move || shelf.remove(&clips)).await

@@ -12,6 +12,15 @@ use crate::error::Result;
 /// Rows in one statement, well inside SQLite's limit on parameters.
 pub(super) const BATCH: usize = 500;
 
+/// Each takes a run's key, an id, a part, a voice and a condition. In the first, null stands for any.
+const KEEP_AUDIO: &str = "
+    INSERT OR IGNORE INTO speech SELECT run, audio_sha256 FROM utterances u JOIN takes ON utterance = u.key
+    WHERE (run, id, part, voice, condition) = (?1, ?2, ?3, coalesce(?4, voice), coalesce(?5, condition))
+    AND audio_sha256 NOT NULL";
+const DISCARD: &str = "
+    DELETE FROM takes WHERE utterance = (SELECT key FROM utterances WHERE (run, id, part) = (?1, ?2, ?3))
+    AND voice = ?4 AND condition = ?5";
+
 pub struct StoredUtterance {
     pub utterance: Utterance,
     pub recording_sha256: Option<String>,
@@ -35,6 +44,8 @@ pub struct Revision<'a, Rows> {
     pub corpus: Source,
     /// The ids and parts of utterances to delete first, with their takes.
     pub drop: &'a [(String, String)],
+    /// The ids and parts of takes to delete too, with their voices and conditions.
+    pub discard: Vec<[String; 4]>,
     /// Rows to add or overwrite.
     pub put: Rows,
 }
@@ -78,7 +89,7 @@ impl Database {
     where
         Rows: Iterator<Item = NewUtterance>,
     {
-        let Revision { name, settings, voices, corpus, drop, mut put } = revision;
+        let Revision { name, settings, voices, corpus, drop, discard, mut put } = revision;
         let work = async {
             let mut transaction = self.begin_write().await?;
             let run = put_run(&mut transaction, name, settings, &corpus).await?;
@@ -89,7 +100,23 @@ impl Database {
                     .execute(&mut *transaction)
                     .await?;
             }
+            // The run holds on to the audio of deleted takes, until its update has ended and may have used it again.
+            for [id, part, voice, condition] in &discard {
+                for statement in [KEEP_AUDIO, DISCARD] {
+                    let query = sqlx::query(statement).bind(run).bind(id).bind(part).bind(voice).bind(condition);
+                    query.execute(&mut *transaction).await?;
+                }
+            }
             for (id, part) in drop {
+                let any = None::<&str>;
+                sqlx::query(KEEP_AUDIO)
+                    .bind(run)
+                    .bind(id)
+                    .bind(part)
+                    .bind(any)
+                    .bind(any)
+                    .execute(&mut *transaction)
+                    .await?;
                 sqlx::query("DELETE FROM utterances WHERE run = ? AND id = ? AND part = ?")
                     .bind(run)
                     .bind(id)
@@ -110,7 +137,7 @@ impl Database {
     }
 }
 
-/// Creates the run or notes its corpus anew, and returns its key.
+/// Creates the run or notes its settings and corpus anew, and returns its key.
 pub(super) async fn put_run(
     connection: &mut SqliteConnection,
     name: &str,
@@ -119,7 +146,7 @@ pub(super) async fn put_run(
 ) -> sqlx::Result<i64> {
     let query = "
         INSERT INTO runs (name, settings, corpus) VALUES (?, ?, ?)
-        ON CONFLICT (name) DO UPDATE SET corpus = excluded.corpus RETURNING key";
+        ON CONFLICT (name) DO UPDATE SET settings = excluded.settings, corpus = excluded.corpus RETURNING key";
     let run = sqlx::query_scalar(query)
         .bind(name)
         .bind(settings.to_string())

@@ -1,5 +1,6 @@
 //! Any program as a voice. It is given an argument list, and never goes through a shell.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::num::NonZero;
@@ -11,9 +12,10 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Spoken, Tts, options};
+use super::{Spoken, Tts, command_files, options};
 use crate::audio::{self, Audio};
 use crate::error::{Error, FileContext, Result};
+use crate::threads::Lazy;
 
 const OUTPUT: &str = "{output}";
 const TEXT: &str = "{text}";
@@ -25,6 +27,11 @@ struct Program {
     command: Vec<String>,
     timeout: Option<NonZero<u32>>,
     pcm_rate: Option<u32>,
+    /// What decides the sound, besides the files that `command` names.
+    #[serde(default)]
+    files: Vec<String>,
+    #[serde(skip, default = "Lazy::new")]
+    hashes: Lazy<BTreeMap<String, String>>,
     #[serde(skip)]
     folder: PathBuf,
     /// The same command may sound otherwise in another folder. Its path would differ between machines.
@@ -91,7 +98,13 @@ impl Program {
 
 impl Tts for Program {
     fn settings(&self) -> Result<Value> {
-        Ok(json!({ "backend": "command", "name": self.name, "command": self.command, "pcm_rate": self.pcm_rate }))
+        let mut settings =
+            json!({ "backend": "command", "name": self.name, "command": self.command, "pcm_rate": self.pcm_rate });
+        let hashes = self.hashes.get_or_try(|| command_files::hashes(&self.command, &self.files, &self.folder))?;
+        if !hashes.is_empty() {
+            settings["files_sha256"] = json!(hashes);
+        }
+        Ok(settings)
     }
 
     fn prepare(&self, text: &str) -> Result<Spoken> {
@@ -100,10 +113,7 @@ impl Tts for Program {
 
     fn load(&self) -> Result<()> {
         let name = &self.command[0];
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let folders =
-            if name.contains('/') { vec![self.folder.clone()] } else { std::env::split_paths(&path).collect() };
-        let found = cfg!(not(unix)) || folders.iter().any(|folder| folder.join(name).is_file());
+        let found = cfg!(not(unix)) || command_files::locate(name, &self.folder).is_some();
         found.then_some(()).ok_or_else(|| {
             Error::Engine(format!("cannot find the voice's program {name:?}; install it, or give its path"))
         })

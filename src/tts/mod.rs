@@ -2,6 +2,7 @@
 
 mod azure;
 mod command;
+mod command_files;
 pub(crate) mod kokoro;
 mod openai;
 mod pace;

@@ -47,7 +47,7 @@ impl Args {
         }
         contents
             .iter()
-            .try_for_each(|(name, content)| files::write_atomically(&self.out.join(name), content.as_bytes()))?;
+            .try_for_each(|(name, content)| files::write_output(&self.out.join(name), content.as_bytes()))?;
         tracing::info!("wrote a COR-style benchmark with seed {} to {}", self.seed, self.out.display());
         Ok(Exit::Done)
     }

@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::options::{Scoring, choose_run};
-use super::{Exit, reading};
+use super::{Exit, reading, writing};
 use crate::Database;
 use crate::cor::case::Cases;
 use crate::store::Subset;
@@ -32,7 +32,7 @@ impl Command {
         match self {
             Self::Generate(args) => args.run(),
             Self::Solve(args) => reading(db, async |database| args.run(database).await).await,
-            Self::Eval(args) => reading(db, async |database| args.run(database).await).await,
+            Self::Eval(args) => writing(db, async |database| args.run(database).await).await,
         }
     }
 }

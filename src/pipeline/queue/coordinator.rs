@@ -15,7 +15,6 @@ use crate::audio::Keeper;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::pipeline::Status;
-use crate::pipeline::plan::Scope;
 use crate::pipeline::planned::Planned;
 use crate::pipeline::writer::Writer;
 use crate::threads::blocking;
@@ -34,7 +33,6 @@ pub struct Coordinator<'a, 'w> {
     board: Board,
     offer: Offer,
     planned: Arc<Planned>,
-    scope: Scope,
     mixes_backends: bool,
     writer: &'a mut Writer<'w>,
     /// Whether the board is known to be there with this offer, and to hold no earlier coordinator's tasks.
@@ -55,7 +53,6 @@ impl<'a, 'w> Coordinator<'a, 'w> {
     pub async fn new(
         server: Server,
         planned: &Arc<Planned>,
-        scope: Scope,
         backends: Option<Vec<String>>,
         writer: &'a mut Writer<'w>,
     ) -> Result<Self> {
@@ -71,6 +68,7 @@ impl<'a, 'w> Coordinator<'a, 'w> {
         // The same after a restart, so that replies made meanwhile are found. Only while all that
         // they depend on is the same, though: a reply names its row by number.
         let path = writer.database.path().canonicalize().unwrap_or_default();
+        let scope = planned.plan.scope;
         let run = json!([path.to_string_lossy(), writer.run.name, writer.run.created_at, scope.shard, scope.shards]);
         let Planned { corpus, plan, settings, .. } = &*planned;
         let recordings: BTreeMap<_, _> = plan.recordings.iter().collect();
@@ -80,7 +78,6 @@ impl<'a, 'w> Coordinator<'a, 'w> {
             board,
             offer,
             planned,
-            scope,
             mixes_backends: backends.is_none(),
             writer,
             posted: false,
@@ -186,7 +183,10 @@ impl<'a, 'w> Coordinator<'a, 'w> {
                     if takes.is_empty() || heard && !self.accepts(build["backend"].as_str().unwrap_or_default()) {
                         continue;
                     } else if heard && self.builds.insert(build.to_string()) {
-                        self.writer.database.note_build(self.writer.run, &self.scope.noted_in(build)).await?;
+                        self.writer
+                            .database
+                            .note_build(self.writer.run, &self.planned.plan.scope.noted_in(build))
+                            .await?;
                     }
                     made.extend(takes);
                     parcels.extend(self.offer.keep_audio.then_some(audio));

@@ -9,7 +9,7 @@ use crate::asr::Asr;
 use crate::error::{Error, Result};
 use crate::pipeline::acoustics::{Acoustics, Folders};
 use crate::pipeline::clock::Clock;
-use crate::pipeline::settings;
+use crate::pipeline::settings::{self, Difference};
 use crate::pipeline::stages::Stages;
 use crate::store::norm_in;
 use crate::tts::Voice;
@@ -42,7 +42,7 @@ impl Engines {
         }
         voices.sort_by(|a, b| a.name.cmp(&b.name));
         let gap = |asr: &&Arc<dyn Asr>| {
-            asr.settings().map_or(usize::MAX, |own| settings::differences(&wanted["asr"], &own).len())
+            asr.settings().map_or(usize::MAX, |own| settings::compare(&wanted["asr"], &own).len())
         };
         let asr = self.recognisers.iter().min_by_key(gap).ok_or_else(|| Error::Input("it has no recogniser".into()))?;
         let acoustics = Acoustics::from_settings(&wanted, &self.folders)?;
@@ -51,7 +51,9 @@ impl Engines {
 
         let mut own = wanted.clone();
         settings::set_stages(&mut own, &stages, settings::reuses_clauses(&wanted))?;
-        match settings::describe_differences(&wanted, &own, |run, own| format!("the run has {run}, the worker {own}")) {
+        let describe =
+            |Difference { path, was, now }| format!("{}: the run has {was}, the worker {now}", path.join("."));
+        match settings::compare(&wanted, &own).into_iter().map(describe).collect::<Vec<_>>() {
             found if found.is_empty() => Ok(stages),
             found => Err(Error::Conflict(format!("it would make other takes:\n  {}", found.join("\n  ")))),
         }

@@ -1,0 +1,60 @@
+//! Who may work on a database's runs and audio at the same time.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Database;
+use crate::error::{Error, Result};
+use crate::files::{self, Lock};
+use crate::threads::blocking;
+
+/// Shared by all who work on a run, even one that is not stored yet.
+const AUDIO: &str = "audio";
+/// Held while the file's format is brought up to date.
+pub(super) const FORMAT: &str = "format";
+
+impl Database {
+    /// Keeps other processes from working on the same run, and from deleting any audio.
+    pub(crate) async fn lock_run(&self, name: &str) -> Result<[Lock; 2]> {
+        if name.trim().is_empty() {
+            return Err(Error::Input("a run's name cannot be empty".into()));
+        }
+        let (audio, path) = (folder(&self.path).join(AUDIO), self.path.display());
+        let shared = blocking(move || Lock::share(&audio)).await?;
+        let own = Lock::try_take(&folder(&self.path).join(&files::sha256(name)[..16]))?.ok_or_else(|| {
+            Error::Conflict(format!(
+                "another process is working on the run {name:?} in {path}; wait for it, or stop it"
+            ))
+        })?;
+        Ok([own, shared])
+    }
+
+    /// Keeps other processes from working on any run in the file at `path`, which is not opened.
+    /// [`Error::Conflict`] means that one is.
+    pub(crate) fn lock_all(path: &Path) -> Result<Vec<Lock>> {
+        let busy = || {
+            Error::Conflict(format!(
+                "another process is working on a run in {}; wait for it, or stop it",
+                path.display()
+            ))
+        };
+        // The first release takes only the lock of its own run.
+        let runs = fs::read_dir(folder(path)).into_iter().flatten().flatten().map(|entry| entry.path());
+        let runs = runs.filter(|lock| !lock.ends_with(AUDIO) && !lock.ends_with(FORMAT));
+        let mut locks = Vec::new();
+        for lock in runs.chain([folder(path).join(AUDIO)]).collect::<Vec<_>>().into_iter().rev() {
+            match Lock::try_take(&lock) {
+                // In a folder that is read-only.
+                Err(_) if !lock.exists() => {}
+                taken => locks.push(taken?.ok_or_else(busy)?),
+            }
+        }
+        // Dropped in this order, so that whoever waits for the audio finds its run's lock free.
+        locks.reverse();
+        Ok(locks)
+    }
+}
+
+pub(super) fn folder(database: &Path) -> PathBuf {
+    files::with_suffix(database, ".audio").join("locks")
+}
