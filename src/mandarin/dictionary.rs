@@ -21,7 +21,7 @@ pub struct Entry {
     pub is_name: bool,
     pub is_surname: bool,
     /// The senses in use today: a rough measure of how common the reading is.
-    senses: usize,
+    pub senses: usize,
 }
 
 impl Entry {
@@ -52,11 +52,6 @@ pub fn entries(written: &str, simplified: &str) -> Vec<Entry> {
     let found = if exact.is_empty() { query_by_simplified(simplified) } else { exact };
     let found = if found.is_empty() { query_by_traditional(written) } else { found };
     found.into_iter().filter_map(Entry::of).collect()
-}
-
-/// A word's usual reading: as a common word rather than as a name, and with the most senses.
-pub fn usual(written: &str, simplified: &str) -> Option<Entry> {
-    entries(written, simplified).into_iter().rev().max_by_key(|entry| (!entry.is_name, entry.senses))
 }
 
 /// The reading of a character that is in no known word.

@@ -1,6 +1,7 @@
 //! Mandarin text: its scripts, its numerals, and how it is read aloud.
 
 mod context;
+mod cues;
 mod dictionary;
 mod expressions;
 mod front_end;
@@ -8,6 +9,7 @@ mod lexicon;
 pub mod notation;
 pub mod numbers;
 pub mod numerals;
+mod phrases;
 mod prepare;
 mod readings;
 mod sandhi;

@@ -3,29 +3,40 @@
 //! Most differences belong to a character, not to a word: 期 is qí wherever the mainland has qī.
 //! So the dictionary's note on a character is applied to every word that holds it.
 
-use super::{Syllable, dictionary};
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::{Accent, Syllable, dictionary};
 
 /// What the dictionary does not note, or notes for one sense only: a character, its mainland
 /// reading, and Taiwan's.
 const CHARACTERS: &str = "\
     血xue4>xie3 攜xie2>xi1 帆fan1>fan2 蹟ji4>ji1 圳zhen4>zun4 薄bao2>bo2 熟shu2>shou2 脊ji2>ji3 蚵he2>e2 崁kan4>kan3 \
-    劊gui4>kuai4 穹qiong2>qiong1 蟄zhe2>zhi2 菽shu1>shu2 蹼pu3>pu2 砝fa2>fa3";
+    劊gui4>kuai4 穹qiong2>qiong1 蟄zhe2>zhi2 菽shu1>shu2 蹼pu3>pu2 砝fa2>fa3 澎peng1>peng2 檳bing1>bin1 柏bai3>bo2 \
+    藩fan1>fan2 頗po1>po3 諷feng3>feng4 濤tao1>tao2 叔shu1>shu2 淑shu1>shu2 崖ya2>yai2 酵jiao4>xiao4 伐fa2>fa1 \
+    跌die1>die2 椰ye1>ye2 悄qiao1>qiao3 夾jia1>jia2 拙zhuo1>zhuo2 縛fu4>fu2 馴xun4>xun2 偽wei3>wei4 萎wei3>wei1 \
+    妮ni1>ni2 框kuang4>kuang1 眶kuang4>kuang1 剖pou1>pou3 曙shu3>shu4 儲chu3>chu2 貯zhu4>zhu3 綏sui2>sui1 褐he4>he2 \
+    哮xiao4>xiao1 穴xue2>xue4 擲zhi4>zhi2 驟zhou4>zou4 轍zhe2>che4 淆xiao2>yao2 辱ru3>ru4 樸pu3>pu2 泊po1>bo2 \
+    桿gan1>gan3 勁jin4>jing4 鞠ju1>ju2 掬ju1>ju2 媛yuan4>yuan2 噸dun1>dun4 踱duo2>duo4 咄duo1>duo4 撮cuo1>cuo4 \
+    雌ci2>ci1 顫chan4>zhan4 攘rang3>rang2 懾she4>zhe2 遢ta1>ta4 獺ta3>ta4 惋wan3>wan4 紊wen3>wen4 廈sha4>xia4 \
+    薇wei1>wei2 巍wei1>wei2 熄xi1>xi2 惜xi1>xi2 昔xi1>xi2 錫xi1>xi2 夕xi1>xi4 汐xi1>xi4 矽xi1>xi4 凸tu1>tu2 \
+    寂ji4>ji2 績ji4>ji1 跡ji4>ji1 綜zong1>zong4 播bo1>bo4 檔dang4>dang3 曝bao4>pu4 緝ji1>qi4 菌jun1>jun4 剝bao1>bo1 \
+    削xue1>xue4 坯pi1>pei1 坊fang2>fang1 鑰yue4>yao4 謔xue4>nve4 褪tui4>tun4 儘jin4>jin3 識shi2>shi4 摑guai1>guo2 \
+    聒guo1>gua1 癬xuan3>xian3 蹬deng1>deng4 釀niang2>niang4 呆ai2>dai1";
 
-/// Words that differ as a whole.
-const WORDS: [(&str, &str); 12] = [
-    ("說服", "shui4 fu2"),
-    ("暴露", "pu4 lu4"),
-    ("角色", "jiao3 se4"),
-    ("主角", "zhu3 jiao3"),
-    ("配角", "pei4 jiao3"),
-    ("女主角", "nv3 zhu3 jiao3"),
-    ("男主角", "nan2 zhu3 jiao3"),
-    ("供給", "gong1 ji3"),
-    ("勝任", "sheng1 ren4"),
-    ("從容", "cong1 rong2"),
-    ("縱貫", "zong1 guan4"),
-    ("傍晚", "bang1 wan3"),
-];
+/// Words that differ as a whole, in Simplified script.
+const WORDS: &str = "\
+    说服=shui4,fu2 暴露=pu4,lu4 角色=jiao3,se4 主角=zhu3,jiao3 配角=pei4,jiao3 供给=gong1,ji3 胜任=sheng1,ren4 \
+    从容=cong1,rong2 纵贯=zong1,guan4 纵横=zong1,heng2 纵谷=zong1,gu3 傍晚=bang1,wan3 人质=ren2,zhi4 部署=bu4,shu4 \
+    签署=qian1,shu4 连署=lian2,shu4 混淆=hun4,yao2 提防=ti2,fang2 着急=zhao1,ji2 着凉=zhao1,liang2 骨头=gu2,tou5 \
+    巷弄=xiang4,long4 肉燥=rou4,sao4 担仔=dan4,zai3 蚵仔=e2,a3 牛仔=niu2,zai3 马偕=ma3,xie2 一匹=yi1,pi1 \
+    马匹=ma3,pi1 华山=hua2,shan1 澎湖=peng2,hu2 给付=ji3,fu4";
+
+/// Places that the dictionaries lack, or read as another word. They are said so in either accent.
+const PLACES: &str = "\
+    大埔=da4,pu3 潭子=tan2,zi3 江子翠=jiang1,zi3,cui4 社子=she4,zi3 凹子底=ao1,zi3,di3 狮子乡=shi1,zi3,xiang1 \
+    更寮=geng1,liao2 擎天岗=qing2,tian1,gang1 都会公园=du1,hui4,gong1,yuan2 朴子=pu2,zi3 竹子湖=zhu2,zi3,hu2 \
+    双和=shuang1,he2 桥和=qiao2,he2 和美镇=he2,mei3,zhen4 大龙峒=da4,long2,tong2 噶玛兰=ge2,ma3,lan2";
 
 /// The endings and particles that keep the neutral tone. Taiwan gives most other syllables their full tone.
 const NEUTRAL: &str = "子頭們麼的得地了著個巴吧呢嗎啊呀啦嘛喲哩兒";
@@ -36,16 +47,33 @@ const DOUBLED: &str = "爸媽哥姐姊弟妹爺奶叔舅姑婆公伯嬸太寶娃
 /// Taiwan's reading of a dictionary word.
 pub fn word(entry: &dictionary::Entry) -> Vec<Syllable> {
     let chars = &entry.traditional;
-    let listed = WORDS.iter().find(|(word, _)| word.chars().eq(chars.iter().copied()));
-    if let Some((_, pinyin)) = listed {
-        return pinyin.split(' ').filter_map(Syllable::parse).collect();
-    }
     let each = |(index, syllable): (usize, &Syllable)| {
         let (c, repeats) = (chars[index], index > 0 && chars[index - 1] == chars[index]);
         let stays = syllable.tone != 5 || repeats && DOUBLED.contains(c) || NEUTRAL.contains(c);
         character(c, if stays { syllable.clone() } else { full_tone(c, syllable) })
     };
     entry.taiwan.clone().unwrap_or_else(|| entry.syllables.iter().enumerate().map(each).collect())
+}
+
+/// Gives the listed words and places their reading, also inside a longer word. `bounds` are the edges of the
+/// dictionary's words: a match that takes a part of two is there by chance, as 人質 is in 個人質感.
+pub fn amend_words(clause: &[char], bounds: &[bool], accent: Accent, syllables: &mut [Option<Syllable>]) {
+    type Listed = HashMap<Vec<char>, (&'static str, bool)>;
+    static LISTED: LazyLock<Listed> = LazyLock::new(|| {
+        let rows = [(WORDS, false), (PLACES, true)].into_iter().flat_map(|(rows, is_place)| {
+            rows.split(' ').filter_map(move |row| row.split_once('=').map(|(word, pinyin)| (word, (pinyin, is_place))))
+        });
+        rows.map(|(word, reading)| (word.chars().collect(), reading)).collect()
+    });
+    for (start, end) in
+        (0..clause.len()).flat_map(|start| (start + 2..=clause.len().min(start + 4)).map(move |end| (start, end)))
+    {
+        let Some(&(pinyin, is_place)) = LISTED.get(&clause[start..end]) else { continue };
+        let is_whole = bounds[start] && bounds[end] || !bounds[start + 1..end].contains(&true);
+        if is_whole && (is_place || accent == Accent::Tw) {
+            syllables[start..end].iter_mut().zip(pinyin.split(',')).for_each(|(old, new)| *old = Syllable::parse(new));
+        }
+    }
 }
 
 /// Taiwan's reading of a character that the mainland reads as `syllable`.

@@ -13,6 +13,7 @@ mod harness;
 mod job;
 mod migrations;
 mod mock;
+mod polyphones;
 mod postgres;
 mod queue;
 mod queue_faults;

@@ -1,0 +1,58 @@
+//! How many polyphones in everyday sentences are read right.
+
+use std::fs;
+use std::path::Path;
+
+use regex::Regex;
+
+use crate::harness::Folder;
+
+/// A character, which of its occurrences in the text is meant, and its right readings with `|` between them.
+type Mark = (String, usize, String);
+
+/// The texts that are read otherwise than they are marked, each with what was said.
+fn misread(rows: &[(String, Vec<Mark>)]) -> Vec<String> {
+    let texts: String = rows.iter().map(|(text, _)| format!("{text}\n")).collect();
+    let printed = Folder::new().pipe(&texts, "say --pinyin").exits(0).stdout;
+    assert_eq!(printed.lines().count(), rows.len());
+    let is_right = |said: &str, (c, nth, right): &Mark| {
+        let read = said.split(' ').filter_map(|token| token.strip_prefix(c.as_str())?.strip_prefix('/')).nth(*nth);
+        right.split('|').any(|right| read == Some(right))
+    };
+    let wrong =
+        rows.iter().zip(printed.lines()).filter(|((_, marks), said)| !marks.iter().all(|mark| is_right(said, mark)));
+    wrong.map(|((text, _), said)| format!("{text}: {said}")).collect()
+}
+
+#[test]
+fn nine_in_ten_held_out_sentences_are_read_right() {
+    let marked = Regex::new(r"\[(.)([a-z0-9|]+)\]").unwrap();
+    let row = |line: &str| {
+        let mark = |found: regex::Captures| {
+            let earlier = line[..found.get(0).unwrap().start()].matches(&found[1]).count();
+            (found[1].to_owned(), earlier, found[2].to_owned())
+        };
+        (marked.replace_all(line, "$1").into_owned(), marked.captures_iter(line).map(mark).collect())
+    };
+    let lines = include_str!("../fixtures/polyphones.txt").lines();
+    let rows: Vec<_> = lines.filter(|line| !line.starts_with('#')).map(row).collect();
+    let wrong = misread(&rows);
+    assert!(rows.len() > 90 && wrong.len() * 10 <= rows.len(), "{wrong:#?}");
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn every_polyphone_from_the_field_is_read_right() {
+    let data = std::env::var_os("MISHEAR_TEST_DATA").expect("MISHEAR_TEST_DATA is not set");
+    let table = fs::read_to_string(Path::new(&data).join("field/polyphones.tsv")).unwrap();
+    let row = |line: &str| {
+        let [_, text, readings] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line:?}") };
+        let marks = readings.split(' ').map(|cell| cell.split_once('=').unwrap()).flat_map(|(c, readings)| {
+            readings.split(',').enumerate().map(move |(nth, right)| (c.to_owned(), nth, right.to_owned()))
+        });
+        (text.to_owned(), marks.collect())
+    };
+    let rows: Vec<_> = table.lines().skip(1).map(row).collect();
+    let wrong = misread(&rows);
+    assert!(rows.len() >= 52 && wrong.is_empty(), "{wrong:#?}");
+}
