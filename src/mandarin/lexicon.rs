@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
+use super::lexicon_header::{self, Header};
 use super::prepare::prepare;
 use super::{Syllable, is_han};
 use crate::error::{Error, FileContext, Result};
@@ -21,6 +24,8 @@ pub struct Lexicon {
     /// By what is written, as [`prepare`] leaves it.
     entries: BTreeMap<Vec<char>, Said>,
     longest: usize,
+    /// The header line, if it has the form of an entry. It is never applied, but stored runs have it in their hash.
+    header: Option<(Vec<char>, Said)>,
 }
 
 impl Lexicon {
@@ -32,7 +37,11 @@ impl Lexicon {
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let mut lexicon = Self::default();
         let lines = (1..).zip(text.split(if text.contains('\n') { '\n' } else { '\r' }).map(str::trim));
-        for (number, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
+        let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
+        if let Some((_, header)) = lines.next_if(|&(number, line)| is_header(number, line)) {
+            lexicon.header = entry(header).ok();
+        }
+        for (number, line) in lines {
             let (written, said) = entry(line).map_err(|cause| format!("line {number}: {cause}"))?;
             lexicon.longest = lexicon.longest.max(written.len());
             if lexicon.entries.insert(written.clone(), said.clone()).is_some_and(|earlier| earlier != said) {
@@ -51,7 +60,9 @@ impl Lexicon {
             }
             Said::Text(text) => format!("{}\t{text}\n", String::from_iter(written)),
         };
-        (!self.entries.is_empty()).then(|| files::sha256(self.entries.iter().map(line).collect::<String>()))
+        let header = self.header.iter().map(|(written, said)| (written, said));
+        let lines: BTreeMap<_, _> = header.chain(&self.entries).collect();
+        (!lines.is_empty()).then(|| files::sha256(lines.into_iter().map(line).collect::<String>()))
     }
 
     /// The longest entry that starts at `text[at]`, and its length. None begins or ends inside an
@@ -71,16 +82,31 @@ fn unquoted(cell: &str) -> &str {
     cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell).trim()
 }
 
+fn cells(line: &str) -> Option<(&str, &str)> {
+    let (written, said) = line.split_once('\t').or_else(|| line.split_once(['=', '＝']))?;
+    Some((unquoted(written), unquoted(said)))
+}
+
+fn is_header(number: usize, line: &str) -> bool {
+    let narrowed = String::from_iter(prepare(line));
+    let header = cells(&narrowed).and_then(|(first, second)| lexicon_header::recognise(first, second));
+    if header == Some(Header::Likely) {
+        tracing::warn!(
+            "the lexicon's line {number}, {line:?}, is taken for a header; if it is an entry, put \"word = reading\" above it"
+        );
+    }
+    header.is_some()
+}
+
 fn entry(line: &str) -> Result<(Vec<char>, Said), String> {
-    let split = line.split_once('\t').or_else(|| line.split_once(['=', '＝']));
-    let (written, said) = split
-        .map(|(written, said)| (prepare(unquoted(written)), unquoted(said)))
+    let (written, said) = cells(line)
+        .map(|(written, said)| (prepare(written), said))
         .filter(|(written, said)| !written.is_empty() && !said.is_empty() && !said.contains('\t'))
         .ok_or_else(|| format!("{line:?} is not a word and its reading with one tab or = between them"))?;
     // K7 is a text, and Ji2 a syllable.
     let is_toned = |part: &str| {
         let has_number = part.ends_with(|c: char| c.is_ascii_digit()) && part.contains(char::is_lowercase);
-        !part.contains(is_han) && (has_number || part.contains(|c: char| c.is_lowercase() && !c.is_ascii()))
+        !part.contains(is_han) && (has_number || part.nfc().any(|c| c.is_lowercase() && !c.is_ascii()))
     };
     let syllable = |part: &str| {
         let syllable = Syllable::parse(&part.to_lowercase().replace("u:", "v")).filter(Syllable::exists);
@@ -129,10 +155,31 @@ mod tests {
     }
 
     #[test]
+    fn a_header_is_no_entry_but_a_first_entry_is() {
+        let count = |first: &str| Lexicon::parse(&format!("# note\n{first}\n行=hang2")).map(|all| all.entries.len());
+        let headers = "word\treading|Word = Pinyin|\"TERM\"\t\"Pronunciation\"|written_form\tspoken_form|from=to|key=value|\
+            text\tsay as|Brand\tReadings|詞\t讀音|詞彙＝拼音|词语\t读音|原文\t替換文字|地名\t唸法|詞語\tpinyin|word\t讀音|\
+            詞 (word)\t拼音 (pinyin)|ｗｏｒｄ\tｒｅａｄｉｎｇ|pinyin\tword";
+        let entries = "Uni\t優|Word\t沃德|Text=文字|Reading=閱讀|pinyin=拼音|詞\tci2|拼音\tpin1 yin1|2=to|Key=鑰匙|iPhone=愛瘋|\
+            哀鳳=i phone|名古屋=Nagoya|原价=原價|字節=位元組";
+        let wrong = |lines: &'static str, right| lines.split('|').filter(move |line| count(line) != Ok(right));
+        assert_eq!(wrong(headers, 1).chain(wrong(entries, 2)).collect::<Vec<_>>(), [""; 0]);
+        assert_eq!(Lexicon::parse("word=reading\nword=reading").unwrap().entries.len(), 1);
+        assert!(Lexicon::parse("word\treading").unwrap_err().contains("no entries"));
+    }
+
+    #[test]
+    fn a_header_stays_in_the_hash_that_stored_runs_have() {
+        let hash = Lexicon::parse("word\treading\nUni\t優").unwrap().sha256();
+        assert_eq!(hash, Some(files::sha256("Uni\t優\nword\treading\n")));
+    }
+
+    #[test]
     fn only_the_entries_decide_the_hash() {
         let hash = |text| Lexicon::parse(text).unwrap().sha256();
         assert_eq!(hash("行\tháng\nK7\tK七"), hash("# note\r\nＫ７ = K七\r\n行=Hang2\r\n"));
         assert_eq!(hash("行=hang2"), hash("\"行\"\t\"hang2\""));
+        assert_eq!(hash("行=hang2"), hash("行=ha\u{301}ng"));
         assert_ne!(hash("行=hang2"), hash("行=xing2"));
     }
 }

@@ -6,6 +6,7 @@ mod dictionary;
 mod expressions;
 mod front_end;
 mod lexicon;
+mod lexicon_header;
 pub mod notation;
 pub mod numbers;
 pub mod numerals;

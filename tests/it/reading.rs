@@ -15,6 +15,17 @@ fn the_accent_and_the_lexicon_decide_the_pinyin() {
 }
 
 #[test]
+fn a_lexicons_header_changes_no_word() {
+    let folder = Folder::new();
+    let read = |lexicon: &str| folder.write("mine.tsv", lexicon).run("say --pinyin 詞Uni --lexicon mine.tsv").exits(0);
+    for header in ["", "詞\t讀音\n", "詞\tpinyin\n", "word\treading\n"] {
+        let output = read(&format!("{header}Uni\t優"));
+        assert_eq!((&*output.stdout, &*output.stderr), ("詞/ci2 優/you1\n", ""));
+    }
+    read("品牌\t唸法\nUni\t優").says("line 1").says("is taken for a header");
+}
+
+#[test]
 fn a_spoken_cell_is_said_but_the_text_is_scored_and_changing_it_remakes_the_take() {
     let (folder, engines) = (Folder::new(), Engines::default());
     let run = |spoken: &str, update| {
