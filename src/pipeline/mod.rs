@@ -13,6 +13,7 @@ mod planned;
 mod pool;
 mod queue;
 mod recheck;
+mod resources;
 mod resume;
 mod run;
 mod script;

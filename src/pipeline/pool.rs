@@ -7,7 +7,6 @@
 //! Each stage has `jobs` threads, and both draw on `jobs` cores. So the cores stay busy whichever
 //! stage is the slower, and a recogniser on a GPU leaves them all to the speakers.
 
-use std::num::NonZero;
 use std::sync::Arc;
 use std::thread;
 
@@ -153,17 +152,4 @@ impl Shared {
 fn spawn(name: &str, work: impl FnOnce() -> Option<()> + Send + 'static) -> Result<()> {
     let spawned = thread::Builder::new().name(name.into()).spawn(work);
     spawned.map(drop).map_err(|cause| Error::Engine(format!("cannot start a worker thread: {cause}; try fewer --jobs")))
-}
-
-/// The number of cores to keep busy: as many as were asked for, or all that memory allows.
-pub fn jobs(asked: Option<usize>) -> usize {
-    /// A little more than one more job costs with the built-in models.
-    const KIB_EACH: usize = 800 * 1024;
-    let by_memory = || {
-        let info = std::fs::read_to_string("/proc/meminfo").ok()?;
-        let available = info.lines().find_map(|line| line.strip_prefix("MemAvailable:"))?;
-        Some(available.split_whitespace().next()?.parse::<usize>().ok()? / KIB_EACH)
-    };
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    asked.unwrap_or_else(|| cores.min(by_memory().unwrap_or(cores))).max(1)
 }

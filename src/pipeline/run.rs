@@ -17,7 +17,7 @@ use super::sweep::Sweep;
 use super::task::Key;
 use super::upgrade::Upgrade;
 use super::writer::{Report, Writer};
-use super::{Job, Outcome, Status, local, pool, settings};
+use super::{Job, Outcome, Status, local, resources, settings};
 use crate::audio::Shelf;
 use crate::error::{Error, Result};
 use crate::mandarin::Reader;
@@ -57,7 +57,7 @@ impl Job {
             None => None,
         };
         let (planned, earlier) = self.plan(database.path(), Some(database)).await?;
-        let effort = if server.is_some() { Effort::Restore } else { Effort::Speak(pool::jobs(jobs)) };
+        let effort = if server.is_some() { Effort::Restore } else { Effort::Speak(resources::jobs(jobs)) };
         let (planned, lost_audio) = match &earlier {
             Some(run) if update => (planned.update(database, run, effort).await?, 0),
             Some(run) if let Some(refusal) = planned.needs_update(run) => return Err(refusal),
@@ -171,7 +171,7 @@ impl Start<'_> {
             return Ok((self.store().await?, Status::Finished));
         }
         // Models first: a run that cannot start leaves the database as it was.
-        let load = move || planned.stages.load(&planned.voices_needed()?, &*planned.shelf, pool::jobs(jobs));
+        let load = move || planned.stages.load(&planned.voices_needed()?, &*planned.shelf, resources::jobs(jobs));
         let backend = blocking(load).await?;
         self.require_backend(&backend)?;
         let (run, planned) = (self.store().await?, &self.planned);
@@ -230,5 +230,5 @@ impl Start<'_> {
 }
 
 fn jobs_for(planned: &Planned, asked: Option<usize>) -> usize {
-    pool::jobs(asked).min(planned.plan.todo.len()).max(1)
+    resources::jobs(asked).min(planned.plan.todo.len()).max(1)
 }

@@ -11,6 +11,7 @@ mod export;
 mod faults;
 mod harness;
 mod job;
+mod memory_limit;
 mod migrations;
 mod mock;
 mod polyphones;

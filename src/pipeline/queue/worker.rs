@@ -9,7 +9,7 @@ use super::engines::Engines;
 use super::server::Server;
 use crate::asr::{Asr, Whisper};
 use crate::error::Result;
-use crate::pipeline::{Status, pool};
+use crate::pipeline::{Status, resources};
 use crate::threads::blocking;
 use crate::tts::Voice;
 
@@ -99,6 +99,6 @@ impl Worker {
         }
         let engines = blocking(move || engines.check().map(|()| engines)).await?;
         tracing::info!("waiting for work on {server}");
-        Duty::new(server, engines, pool::jobs(jobs), lease).serve(idle_exit, std::pin::pin!(stop)).await
+        Duty::new(server, engines, resources::jobs(jobs), lease).serve(idle_exit, std::pin::pin!(stop)).await
     }
 }
