@@ -18,6 +18,7 @@ mod polyphones;
 mod postgres;
 mod queue;
 mod queue_faults;
+mod queue_refusals;
 mod reading;
 mod real_models;
 mod reference_data;

@@ -8,7 +8,8 @@ use pgmq::types::EMPTY_HEADERS;
 use serde_json::Value;
 
 use super::messages::Envelope;
-use super::server::{Answer, Server, is_missing};
+use super::refusal::is_missing;
+use super::server::{Answer, Server};
 
 const PREFIX: &str = "mishear_";
 /// The offer is made last and dropped first, so that a board with an offer is whole.

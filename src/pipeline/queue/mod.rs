@@ -17,6 +17,7 @@ mod duty;
 mod engines;
 mod hand;
 mod messages;
+mod refusal;
 mod server;
 mod shift;
 mod worker;

@@ -9,6 +9,7 @@ use pgmq::queue::Queue;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, Connection, PgPool};
 
+use super::refusal::{NEEDS_NEWER_PGMQ, code, explain, is_missing, is_outage};
 use crate::error::{Error, Result};
 use crate::threads::lock;
 
@@ -18,6 +19,8 @@ const LONGEST_CALL: Duration = Duration::from_secs(120);
 const LAST_CALL: Duration = Duration::from_secs(5);
 const LONGEST_OUTAGE: Duration = Duration::from_secs(600);
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
+/// A call that races with another client, who makes or drops a queue, can be refused once and then succeed.
+const MOST_REFUSALS: u32 = 6;
 
 pub type Answer<T> = Result<T, PgmqError>;
 
@@ -39,7 +42,8 @@ impl Server {
         // Not through the pool, which would hide the cause behind a time-out.
         let greet = async {
             options.connect().await?.close().await?;
-            server.install().await
+            server.install().await?;
+            server.check().await
         };
         match within(CONNECTING, greet).await {
             Ok(()) => Ok(server),
@@ -59,9 +63,25 @@ impl Server {
 
     pub(super) async fn install(&self) -> Answer<()> {
         match self.pool().list_queues().await {
-            Err(cause) if is_missing(&cause) => pgmq::install::install_sql_from_embedded(&self.pool()).await,
+            // The second is a schema without pgmq's functions.
+            Err(cause) if is_missing(&cause) || code(&cause).is_some_and(|code| code == "42883") => {
+                pgmq::install::install_sql_from_embedded(&self.pool()).await
+            }
             listed => listed.map(drop),
         }
+    }
+
+    /// Finds what would fail every run before one is begun.
+    async fn check(&self) -> Answer<()> {
+        // A pgmq that was installed as plain SQL records no version. This column came with 1.13.
+        const FACTS: &str = "SELECT current_setting('transaction_read_only')::bool, EXISTS (SELECT FROM pg_attribute \
+            WHERE attrelid = to_regclass('pgmq.metrics_result') AND attname = 'default_partition_length')";
+        let fault = match sqlx::query_as(FACTS).fetch_one(&self.pool()).await? {
+            (true, _) => "it is read-only; name the primary server, not a replica".into(),
+            (_, false) => format!("its pgmq is too old; {NEEDS_NEWER_PGMQ}"),
+            (false, true) => return Ok(()),
+        };
+        Err(PgmqError::InstallationError(fault))
     }
 }
 
@@ -93,21 +113,6 @@ fn parse(url: &str) -> Result<PgConnectOptions, String> {
     Ok(options.application_name("mishear").disable_statement_logging())
 }
 
-/// Whether a queue, or pgmq itself, is not there.
-pub fn is_missing(error: &PgmqError) -> bool {
-    let PgmqError::DatabaseError(sqlx::Error::Database(error)) = error else { return false };
-    matches!(error.code().as_deref(), Some("42P01" | "3F000" | "42883"))
-}
-
-fn explain(error: &PgmqError) -> String {
-    match error {
-        PgmqError::DatabaseError(sqlx::Error::Database(cause)) => cause.message().into(),
-        PgmqError::DatabaseError(sqlx::Error::Io(cause)) => cause.to_string(),
-        PgmqError::DatabaseError(sqlx::Error::PoolTimedOut) => "it takes no connections".into(),
-        other => other.to_string(),
-    }
-}
-
 async fn within<T>(limit: Duration, call: impl Future<Output = Answer<T>>) -> Answer<T> {
     let silence = || sqlx::Error::Io(std::io::Error::other(format!("no answer in {} s", limit.as_secs())));
     tokio::time::timeout(limit, call).await.map_err(|_| silence())?
@@ -125,31 +130,48 @@ pub async fn briefly<T>(call: impl Future<Output = Answer<T>>) -> Answer<T> {
 
 /// How long the server has been failing, if it is.
 #[derive(Default)]
-pub struct Outage(Option<Instant>);
+pub struct Outage {
+    since: Option<Instant>,
+    /// The errors since the last answer that were no outage.
+    refusals: u32,
+}
 
 impl Outage {
-    /// The answer, or `None` after a pause if the call should be repeated. An error once that has gone on too long.
+    /// The answer, or `None` after a pause if the call should be repeated. An error once that has gone on too long,
+    /// which is soon where the server is up and refuses the call.
     pub async fn bear<T>(&mut self, server: &Server, answer: Answer<T>) -> Result<Option<T>> {
-        let cause = match answer {
+        let error = match answer {
             Ok(value) => {
-                if self.0.take().is_some() {
+                if std::mem::take(self).since.is_some() {
                     tracing::info!("the queue is back");
                 }
                 return Ok(Some(value));
             }
-            Err(cause) => explain(&cause),
+            Err(error) => error,
         };
         server.reconnect();
+        if is_outage(&error) {
+            self.note_outage(server, &explain(&error))?;
+        } else {
+            self.refusals += 1;
+            if self.refusals >= MOST_REFUSALS {
+                return Err(Error::Engine(format!("cannot use the queue {server}: {}", explain(&error))));
+            }
+        }
+        tokio::time::sleep(BETWEEN_TRIES).await;
+        Ok(None)
+    }
+
+    fn note_outage(&mut self, server: &Server, cause: &str) -> Result<()> {
         let minutes = LONGEST_OUTAGE.as_secs() / 60;
-        let since = self.0.get_or_insert_with(|| {
+        let since = self.since.get_or_insert_with(|| {
             tracing::warn!("cannot use the queue {server}: {cause}; trying again for {minutes} minutes");
             Instant::now()
         });
         if since.elapsed() > LONGEST_OUTAGE {
             return Err(Error::Engine(format!("the queue {server} has failed for {minutes} minutes: {cause}")));
         }
-        tokio::time::sleep(BETWEEN_TRIES).await;
-        Ok(None)
+        Ok(())
     }
 }
 
@@ -180,10 +202,11 @@ mod tests {
                 Server { pool: Arc::new(Mutex::new(new_pool(PgConnectOptions::new()))), address: "there".into() };
             let (mut outage, down) = (Outage::default(), || Err::<(), _>(sqlx::Error::PoolTimedOut.into()));
             assert!(matches!(outage.bear(&server, down()).await, Ok(None)));
-            assert!(matches!(outage.bear(&server, Ok(7)).await, Ok(Some(7))) && outage.0.is_none());
+            assert!(matches!(outage.bear(&server, Ok(7)).await, Ok(Some(7))) && outage.since.is_none());
             // A machine that has just started has no earlier instant.
             if let Some(long_ago) = Instant::now().checked_sub(LONGEST_OUTAGE) {
-                let error = Outage(Some(long_ago)).bear(&server, down()).await.unwrap_err().to_string();
+                let error =
+                    Outage { since: Some(long_ago), refusals: 0 }.bear(&server, down()).await.unwrap_err().to_string();
                 assert_eq!(error, "the queue there has failed for 10 minutes: it takes no connections");
             }
         });

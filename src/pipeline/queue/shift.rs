@@ -8,7 +8,8 @@ use async_channel::Sender;
 use super::board::{Board, Outbox};
 use super::hand::Hand;
 use super::messages::Offer;
-use super::server::{Answer, Outage, briefly, is_missing, promptly};
+use super::refusal::is_missing;
+use super::server::{Answer, Outage, briefly, promptly};
 use crate::pipeline::Status;
 use crate::pipeline::pool::{Finished, Order, Pool};
 
