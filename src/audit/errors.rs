@@ -38,6 +38,10 @@ pub fn find(pair: &Pair, norm: Norm) -> Result<Vec<Finding>> {
     let alignment = Alignment::new(&pair.text, &pair.asr_text, norm)?;
     let finding = |(step, cause): (Step, Cause)| {
         let Column { said, heard, .. } = alignment.column(&step);
+        // To standard@1, 十 is two digits. It is still what was written.
+        let written = alignment.written_for(std::slice::from_ref(&step));
+        let spelt = |written: &str, shown| if written.chars().count() == 1 { written.to_owned() } else { shown };
+        let (said, heard) = (spelt(written.0, said), spelt(written.1, heard));
         let units = alignment.said[step.said].first().zip(alignment.heard[step.heard].first());
         let confusion = units.map(|(a, b)| ((a.c, b.c), Confusion { said, heard, cause, count: 0 }));
         Finding { edit: step.edit, cause, confusion }

@@ -24,7 +24,7 @@ const CURRENCIES: [(&str, &str); 8] = [
 ];
 
 /// What stands after an amount, as NFKC spells it. A single letter counts in this case only.
-const UNITS: [(&str, &str); 40] = [
+const UNITS: [(&str, &str); 45] = [
     ("%", "百分之N|N趴|Npercent"),
     ("‰", "千分之N"),
     ("km/h km/hr kph kmh", "每小時N公里|N公里每小時|時速N公里|N公里|每小時N千米|N千米每小時"),
@@ -63,6 +63,11 @@ const UNITS: [(&str, &str); 40] = [
     ("ms", "N毫秒"),
     ("Hz", "N赫茲|N赫"),
     ("kW", "N千瓦|N瓩"),
+    ("W", "N瓦|N瓦特"),
+    ("V", "N伏特|N伏"),
+    ("mAh", "N毫安培小時|N毫安培|N毫安時|N毫安"),
+    ("am", "上午N點|早上N點"),
+    ("pm", "下午N點|晚上N點"),
     ("dB", "N分貝"),
     ("F", "N樓"),
 ];
@@ -117,6 +122,11 @@ pub fn list_number(c: char) -> Option<u64> {
     sets.into_iter().find_map(|(first, value, count)| {
         u64::from(c).checked_sub(first.into()).filter(|offset| *offset < count).map(|offset| value + offset)
     })
+}
+
+/// The value of a Roman numeral that is one character, such as Ⅲ.
+pub fn roman_numeral(c: char) -> Option<u64> {
+    (1..).zip('Ⅰ'..='Ⅻ').chain((1..).zip('ⅰ'..='ⅻ')).find(|(_, numeral)| *numeral == c).map(|(value, _)| value)
 }
 
 /// The value of a raised digit.

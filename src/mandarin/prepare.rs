@@ -13,7 +13,7 @@ pub fn prepare(text: &str) -> Vec<char> {
     let mut chars = text.nfc().peekable();
     while let Some(c) = chars.next() {
         match c {
-            _ if let Some(value) = notation::list_number(c) => {
+            _ if let Some(value) = notation::list_number(c).or(notation::roman_numeral(c)) => {
                 // Kept apart from any number beside it.
                 let is_number = |c: &char| c.is_numeric();
                 prepared.extend(prepared.last().is_some_and(char::is_ascii_digit).then_some('、'));
@@ -74,8 +74,14 @@ mod tests {
 
     #[test]
     fn raised_circled_and_fraction_signs_do_not_join_the_number_before_them() {
-        let cases =
-            [("10⁴", "10⁴"), ("1½杯", "1又二分之一杯"), ("⅔", "三分之二"), ("①②", "一、二"), ("步驟⑫是", "步驟十二是")];
+        let cases = [
+            ("10⁴", "10⁴"),
+            ("1½杯", "1又二分之一杯"),
+            ("⅔", "三分之二"),
+            ("①②", "一、二"),
+            ("第Ⅱ型", "第二型"),
+            ("步驟⑫是", "步驟十二是"),
+        ];
         assert_eq!(cases.map(|(text, _)| String::from_iter(prepare(text))), cases.map(|case| case.1));
     }
 }

@@ -194,3 +194,8 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> T {
 pub fn wav_samples(path: &Path) -> Vec<i16> {
     hound::WavReader::open(path).unwrap().samples().map(Result::unwrap).collect()
 }
+
+/// A file of the reference data, which is not part of the project: see docs/development.md.
+pub fn reference_data(name: &str) -> PathBuf {
+    Path::new(&std::env::var_os("MISHEAR_TEST_DATA").expect("MISHEAR_TEST_DATA is not set")).join(name)
+}

@@ -199,3 +199,15 @@ fn with_clause_reuse_each_distinct_clause_is_spoken_once() {
     let refusal = folder.job("a.txt", |job| engines.install(job)).unwrap_err().to_string();
     assert!(refusal.contains("preset: was \"custom\", now \"reference\""), "{refusal}");
 }
+
+#[test]
+fn a_message_about_a_row_gives_its_line_and_column() {
+    let folder = Folder::new();
+    folder.write("a.csv", "note,text,asr_text\n\nx,😀,好");
+    folder.ok("run a.csv --dry-run").says("a.csv, line 3, column \"text\": the text has nothing");
+    folder.run("score a.csv").exits(1).says("a.csv, line 3, column \"text\": the reference is empty");
+    let services = crate::stand_ins::Services::start(&folder, || {});
+    folder.write("b.txt", "拒絕\n[noise]");
+    let output = folder.run(&format!("run b.txt {}", services.options)).exits(1);
+    output.says("failed: b.txt, line 1: ").says("failed: b.txt, line 2: the text is only marks");
+}

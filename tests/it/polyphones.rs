@@ -1,11 +1,10 @@
 //! How many polyphones in everyday sentences are read right.
 
 use std::fs;
-use std::path::Path;
 
 use regex::Regex;
 
-use crate::harness::Folder;
+use crate::harness::{Folder, reference_data};
 
 /// A character, which of its occurrences in the text is meant, and its right readings with `|` between them.
 type Mark = (String, usize, String);
@@ -43,8 +42,7 @@ fn nine_in_ten_held_out_sentences_are_read_right() {
 #[test]
 #[ignore = "needs the reference data"]
 fn every_polyphone_from_the_field_is_read_right() {
-    let data = std::env::var_os("MISHEAR_TEST_DATA").expect("MISHEAR_TEST_DATA is not set");
-    let table = fs::read_to_string(Path::new(&data).join("field/polyphones.tsv")).unwrap();
+    let table = fs::read_to_string(reference_data("field/polyphones.tsv")).unwrap();
     let row = |line: &str| {
         let [_, text, readings] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line:?}") };
         let marks = readings.split(' ').map(|cell| cell.split_once('=').unwrap()).flat_map(|(c, readings)| {

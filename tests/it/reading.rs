@@ -52,3 +52,12 @@ fn a_voice_that_takes_text_gets_respellings_and_is_flagged_for_pinyin() {
     // Only the row that now sounds different is paid for again.
     assert_eq!(run("b", "7-11=超商").unwrap(), ["去超商"]);
 }
+
+#[test]
+fn say_can_show_all_that_is_said_and_names_each_guess() {
+    let folder = Folder::new();
+    let line = folder.ok("say --pinyin --all 不在K7，1/2").says("the reading of \"1/2\" is a guess").stdout;
+    let items: Vec<_> = line.split_whitespace().collect();
+    assert!(items[2].starts_with("K/k") && !folder.ok("say --pinyin K7").stdout.contains('K'), "{line}");
+    assert_eq!([items[0], items[3], items[4]], ["不/bu2", "七/qi1", ","]);
+}

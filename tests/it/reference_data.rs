@@ -1,16 +1,12 @@
 //! Checks against reference data that is not part of the project: see docs/development.md.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use mishear::{Norm, Score};
 use serde_json::{Value, json};
 
-use crate::harness::{Folder, json_lines, wav_samples};
-
-fn data(name: &str) -> PathBuf {
-    Path::new(&std::env::var_os("MISHEAR_TEST_DATA").expect("MISHEAR_TEST_DATA is not set")).join(name)
-}
+use crate::harness::{Folder, json_lines, reference_data as data, wav_samples};
 
 fn rows(name: &str) -> Vec<Value> {
     json_lines(&fs::read_to_string(data(name)).unwrap())

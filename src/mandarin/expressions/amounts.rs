@@ -62,9 +62,9 @@ pub fn telephone(groups: &Captures, around: Around) -> Option<Said> {
     let parts: Vec<_> = groups[0].split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty()).collect();
     let is_year = |part: &&str| part.len() == 4 && (part.starts_with('1') || part.starts_with("20"));
     let is_certain = parts.len() > 2 || groups[0].starts_with(['0', '(', '+']);
-    let is_quantity = is_measured(around) || around.is_in_a_sum() || parts.iter().all(|part| part.ends_with("000"));
+    let is_quantity = is_measured(around) || parts.iter().all(|part| part.ends_with("000"));
     let looks_like_a_range = parts.iter().all(is_year) || parts.iter().all(|part| part.ends_with("00"));
-    if !is_certain && (is_quantity || looks_like_a_range && !is_code(around)) {
+    if around.is_in_a_sum() || !is_certain && (is_quantity || looks_like_a_range && !is_code(around)) {
         return None;
     }
     let may_be_a_range = parts[0].parse::<u64>().ok() < parts[parts.len() - 1].parse().ok();

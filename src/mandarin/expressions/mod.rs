@@ -28,7 +28,10 @@ const FORMS: [(&str, Rule); 14] = [
     (r"(\d\d?)/(\d\d?)/(\d{4})", dates::date_with_the_year_last),
     (r"(\d{3,4})([-/])(\d\d?)", dates::year_and_month),
     (r"(0\d)-(\d\d)", dates::padded_day),
-    (r"(?:\+\d{1,3}[- ]?\d{1,3}|\(0\d{1,3}\) ?\d{3,4}|0\d{1,3})(?:[- ]\d{3,8}){1,3}|\d{3,4}-\d{4}", amounts::telephone),
+    (
+        r"(?:\+\d{1,3}[- ]?\d{1,3}|\(0\d{1,3}\) ?\d{3,4}|0\d{1,3})(?:[- ]\d{3,8}){1,3}|\d{3,4}(?:-\d{1,8}){2,4}|\d{3,4}-\d{4}",
+        amounts::telephone,
+    ),
     (r"(\d\d?):(\d\d)(?::(\d\d))?分?", dates::time),
     (r"(N):(N)", dates::ratio),
     (r"(\d{1,4})/(\d{1,4})", dates::slash),

@@ -102,23 +102,24 @@ fn is_a_name(digits: &str, value: u64, around: Around) -> (bool, bool) {
         let is_year = may_be_year && (is_dated || !lasts);
         return (is_year, may_be_year && lasts && is_year == is_round);
     }
-    if around.precedes(CODE_NOUNS) && !is_measured(around) || around.precedes("房") && !is_round {
-        (true, false)
-    } else if is_measured(around) {
-        (false, false)
-    } else if around.follows_a_letter() || is_code(around) || around.before.ends_with('-') && is_after_letters(around) {
-        (true, false)
-    } else if may_be_year && (around.precedes(YEAR_NOUNS) || around.follows("西元 公元")) {
-        (true, false)
-    } else if around.precedes(NAMING_NOUNS) || around.is_labelled(QUANTITY_LABELS) || around.is_in_a_sum() {
-        (false, false)
-    } else if around.follows("百 千 萬 万 億 亿 - 負") || digits.ends_with("000") || is_round && digits.len() <= 4
-    {
-        (false, false)
-    } else {
-        let is_known = WELL_KNOWN.split(' ').any(|known| known == digits) || (1900..2100).contains(&value);
-        (is_known || digits.len() > LONGEST_QUANTITY, true)
+    let is_counted = is_measured(around) && (is_round || !around.precedes("房"));
+    let is_named = around.precedes(CODE_NOUNS)
+        || around.follows_a_letter()
+        || is_code(around)
+        || around.before.ends_with('-') && is_after_letters(around)
+        || may_be_year && (around.precedes(YEAR_NOUNS) || around.follows("西元 公元"));
+    let is_quantity = around.precedes(NAMING_NOUNS)
+        || around.is_labelled(QUANTITY_LABELS)
+        || around.is_in_a_sum()
+        || around.after.starts_with(|c: char| c.is_ascii_alphabetic())
+        || around.follows("百 千 萬 万 億 亿 - 負")
+        || digits.ends_with("000")
+        || is_round && digits.len() <= 4;
+    if is_counted || is_named || is_quantity {
+        return (is_named && !is_counted, false);
     }
+    let is_known = WELL_KNOWN.split(' ').any(|known| known == digits) || (1900..2100).contains(&value);
+    (is_known || digits.len() > LONGEST_QUANTITY, true)
 }
 
 /// ABC-5678, or the last part of 1-2-345.

@@ -14,7 +14,7 @@ use crate::score::unit::{Unit, by_cluster, is_content, is_invisible, is_plain_ha
 /// Variants that OpenCC leaves apart, as it folds them. Each is followed by the character that it stands for.
 const VARIANTS: &str = "妳你 牠它 祂他 账帐 姊姐 菸烟 唸念 痠酸 暱昵 蒐搜 衹只 祇只 喫吃 砲炮 礮炮 沍冱 俢修 眞真 敎教 靑青 淸清 \
     硏研 槪概 卽即 旣既 値值 衞卫 鈎钩 麪面 綫线 舖铺 艶艳 粧妆 祕秘 鎗枪 牀床 峯峰 羣群 溼湿 汙污 濶阔 啓启 隣邻 毎每 歩步 \
-    〇零";
+    幷并 搾榨 盌碗 妬妒 〇零";
 
 /// Characters that stand for another in these words only.
 const VARIANTS_IN_WORDS: [(char, char, &str); 13] = [
@@ -39,7 +39,11 @@ pub fn prepare(text: &str, tags: &[Range<usize>]) -> Vec<Unit> {
         c if let Some(value) = notation::list_number(c) => out.extend(cardinal(value).chars().chain(['、'])),
         // Narrowed, these would pass for a thousands separator and for plain digits.
         '，' => out.push('、'),
-        c if notation::raised_digit(c).is_some() || matches!(c, '¼'..='¾' | '⅐'..='⅞') => out.push(c),
+        c if notation::raised_digit(c).or(notation::roman_numeral(c)).is_some()
+            || matches!(c, '¼'..='¾' | '⅐'..='⅞') =>
+        {
+            out.push(c)
+        }
         '−' | '–' | '‐' | '‑' => out.push('-'),
         '〜' | '—' | '─' => out.push('~'),
         c if c.is_whitespace() || c == '▁' => out.push(' '),

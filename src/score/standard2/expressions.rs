@@ -214,6 +214,11 @@ fn sign(before: &str, c: char, after: &str) -> Option<Pattern> {
         '/' if between => "除以|比|",
         '/' => "|每|除以",
         'x' | 'X' | '*' if between => "乘|乘以|x",
+        '廿' => "廿|二十",
+        '卅' => "卅|三十",
+        _ if let Some(value) = notation::roman_numeral(c) => {
+            return Some(Pattern::words(&format!("{}|{}", cardinal(value), String::from_iter(c.nfkc()))));
+        }
         '&' => "和|與|and|",
         '¼'..='¾' | '⅐'..='⅞' => {
             let parts: Vec<_> = String::from_iter(c.nfkd()).rsplit('⁄').flat_map(str::parse).map(cardinal).collect();

@@ -31,7 +31,7 @@ fn a_transcript_that_says_what_was_said_has_no_error() {
          -12度→零下十二度 80km/h→時速八十公里 80km/h→80KM/H 5mg→5毫克 38.5℃→攝氏三十八點五度 20m²→二十平方公尺 5G→5g 3F→三樓
          (03)300-0123→033000123 +886-2-2000-0123→八八六二二零零零零一二三 8-3=5→八減三等於五 6x7→6乘以7 ②③→二三 10⁴→十的四次方
          出口-5號→出口五號 COVID-19→covid19 No.3→三號 7-11→seven␣eleven R&B→R和B 出口5，萬華→出口五萬華 餐廳1，200公尺→餐廳1,200公尺
-         很好😀→很好 往左→往␣左 3萬5000元→3␣萬␣5␣0␣0␣0␣元",
+         廿五日→25日 第Ⅱ型→第2型 Ⅲ→iii 9am→早上九點 很好😀→很好 往左→往␣左 3萬5000元→3␣萬␣5␣0␣0␣0␣元",
         |errors| errors == 0,
     );
 }
@@ -92,12 +92,13 @@ fn a_passage_too_long_for_one_table_is_scored_like_its_sentences() {
 /// If this fails, a released normaliser has changed. Add a version beside it instead.
 #[test]
 fn released_results_stay_as_they_are() {
-    let parts: Vec<_> = "0 1 2 5 12 30 100 2030 . , : / - ~ % + = NT$ km °C 一 兩 五 十 百 萬 億 點 分 月 日 年 個 折 瞭 解 了 甚 麼 店 <unk> ，"
+    let parts: Vec<_> = "0 1 2 5 12 30 100 2030 . , : / - ~ % + = NT$ km °C 一 兩 五 十 百 萬 億 點 分 月 日 年 個 折 瞭 解 了 甚 麼 店 <unk> ， \
+         kg km/h m² ² ½ ① Ⅱ $ US$ x & > ( ) No. [noise] 😀 零 三 千 廿 伍 仟 元 號 妳 你 部 份 覆 回 著 Ａ"
         .split(' ')
         .collect();
     let mut random = Random::new(0, "released");
     let mut text = || (0..6).map(|_| parts[random.below(parts.len())]).collect::<String>();
-    let pairs: Vec<_> = (0..3000).map(|_| (text(), text())).collect();
+    let pairs: Vec<_> = (0..10_000).map(|_| (text(), text())).collect();
     let digest = |norm| {
         let scores = pairs.iter().map(|(said, heard)| Score::of(said, heard, norm).unwrap());
         sha256(scores.map(|score| format!("{}/{} ", score.errors, score.ref_chars)).collect::<String>())[..16]
@@ -115,12 +116,12 @@ fn with_numbers() -> impl Strategy<Value = String> {
         "[1-9]萬[1-9](000|千)?",
         "(-|NT\\$|US\\$|\\$|#|No\\.)[1-9][0-9]{0,3}",
         "(NT\\$)?[1-9][0-9]{0,3} ?[-~] ?[1-9][0-9]{0,3}",
-        "[1-9][0-9]?(\\.[0-9])?([-~][1-9][0-9])? ?(%|km/h|mg/L|kg|°C|℃|°F|ml|m²|F)",
+        "[1-9][0-9]?(\\.[0-9])?([-~][1-9][0-9])? ?(%|km/h|mg/L|kg|°C|℃|°F|ml|m²|F|V|pm)",
         "(20[0-3][0-9]|11[0-9])(/0?[1-9]/0?[1-9]|-0[1-9]-1[0-9]|/0[1-9])",
         "[1-9][0-2]?/[1-9][0-9]?([-~][1-9]/[1-9])?",
         "[01]?[0-9]:[0-5][0-9](:[0-5][0-9])?([-~]2[0-3]:[03]0)?",
         "0[1-9]月0[1-9]日|[1-9]月[-~][1-9]月|週[一二][-~]週[五六]",
-        "(0[2-8]-|\\(0[2-8]\\) ?|\\+886-2-)?[2-8][0-9]{3}-[0-9]{4}|09[0-9]{2} [0-9]{3} [0-9]{3}",
+        "(0[2-8]-|\\(0[2-8]\\) ?|\\+?886-2-)?[2-8][0-9]{3}-[0-9]{4}|09[0-9]{2} [0-9]{3} [0-9]{3}",
         "[1-9][0-9]?[-+×÷x*][1-9]=-?[1-9]",
         "[①-⑨]{1,3}|[1-9][½¾²³]",
     ];
