@@ -9,10 +9,12 @@ const MOST_CELLS: usize = 1 << 21;
 /// One error outweighs all the costs below it, which only settle ties.
 const ERROR: i64 = 1 << 32;
 /// A substitution explains more than a gap does.
-const GAP: i64 = ERROR + 4;
-const UNUSUAL_SPELLING: i64 = 1;
-/// Where both sides have digits, they are best shown as digits.
-const DIGIT_AGAINST_DIGIT: i64 = -2;
+const GAP: i64 = ERROR + 8;
+/// The reference keeps its usual spelling where it can.
+const UNUSUAL_REFERENCE: i64 = 2;
+const UNUSUAL_TRANSCRIPT: i64 = 1;
+/// One digit written as another is best shown so, and not as a number that is spelt out.
+const DIGIT_FOR_DIGIT: i64 = ERROR - 4;
 
 /// Each node comes after those that lead to it. The first is the start, and the last the end.
 enum Node {
@@ -100,18 +102,21 @@ pub fn cheapest(said: &[Piece], heard: &[Piece]) -> Option<[Vec<Spelling>; 2]> {
 
 /// Visits each cell that leads to the cell `(i, j)` of these nodes, with the cost of the move.
 fn moves(a: &Node, b: &Node, i: usize, j: usize, mut visit: impl FnMut(usize, usize, i64)) {
-    let rank = |index: usize| if index == 0 { 0 } else { UNUSUAL_SPELLING };
     if let (Node::Character { c, from, is_digit, .. }, Node::Character { c: other, from: q, is_digit: too, .. }) =
         (a, b)
     {
-        visit(*from, *q, if c == other { 0 } else { ERROR } + if *is_digit && *too { DIGIT_AGAINST_DIGIT } else { 0 });
+        visit(*from, *q, i64::from(c != other) * if *is_digit && *too { DIGIT_FOR_DIGIT } else { ERROR });
     }
     match a {
         Node::Character { from, .. } => visit(*from, j, GAP),
-        Node::Join(ends) => ends.iter().enumerate().for_each(|(index, &end)| visit(end, j, rank(index))),
+        Node::Join(ends) => {
+            ends.iter().enumerate().for_each(|(index, &end)| visit(end, j, i64::from(index > 0) * UNUSUAL_REFERENCE))
+        }
     }
     match b {
         Node::Character { from, .. } => visit(i, *from, GAP),
-        Node::Join(ends) => ends.iter().enumerate().for_each(|(index, &end)| visit(i, end, rank(index))),
+        Node::Join(ends) => {
+            ends.iter().enumerate().for_each(|(index, &end)| visit(i, end, i64::from(index > 0) * UNUSUAL_TRANSCRIPT))
+        }
     }
 }
