@@ -92,9 +92,8 @@ impl Comparison {
         let (by_voice, by_condition) = (pair_by(0, "voice")?, pair_by(1, "condition")?);
         // Where a file's own rows hold the voices or conditions, no two share an id. They go by their texts, in order.
         let by_text = first.run.name == second.run.name
-            && (first.subset.voice != second.subset.voice && Column::voice(&first.run).is_of_the_corpus()
-                || first.subset.condition != second.subset.condition
-                    && Column::condition(&first.run).is_of_the_corpus());
+            && (first.subset.voice != second.subset.voice && first.run.voice_column().is_some()
+                || first.subset.condition != second.subset.condition && first.run.condition_column().is_some());
         let [mut first_seen, mut second_seen] = [(); 2].map(|()| HashMap::<String, u64>::new());
         let key = |pair: &Pair, seen: &mut HashMap<String, u64>| {
             let id = match by_text {

@@ -11,7 +11,7 @@ use super::options::{Pronouncing, Reading, Recognising};
 use super::{Exit, progress, signals, terminal};
 use crate::pipeline::Estimate;
 use crate::report::{counted, printable, rate};
-use crate::{Corpus, Database, Job, Outcome, ReadOptions, Status, Voice, files};
+use crate::{Corpus, Database, Job, Norm, Outcome, ReadOptions, Status, Voice, files};
 
 /// Speak a corpus, transcribe it and store the scored pairs. The same command again resumes
 #[derive(clap::Args)]
@@ -45,6 +45,9 @@ pub struct Args {
     /// Have Whisper encode only as much of its 30 s window as the clip needs
     #[arg(long, conflicts_with = "asr_url")]
     trim_encoder: bool,
+    /// The normaliser of the stored scores: standard@2 or standard@1 [default: the run's own, or else the newest]
+    #[arg(long, value_name = "NAME")]
+    norm: Option<Norm>,
     /// The seed of every random draw
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -148,6 +151,7 @@ impl Args {
         let job = self.pronouncing.lexicon.into_iter().fold(job, Job::lexicon);
         let job = self.conditions.noise_dir.into_iter().fold(job, Job::noise_dir);
         let job = self.conditions.impulse_dir.into_iter().fold(job, Job::impulse_dir);
+        let job = self.norm.into_iter().fold(job, Job::norm);
         let job = self.queue.into_iter().fold(job, Job::queue);
         Ok(self.jobs.into_iter().map(|jobs| jobs.get().into()).fold(job, Job::jobs))
     }
@@ -163,7 +167,7 @@ fn report(outcome: &Outcome) -> Exit {
     tracing::info!("run {run:?}: {takes} done, {failed} failed, {pending} pending; corpus CER {}", rate(score.cer()));
     if *lost_audio > 0 {
         tracing::warn!(
-            "the audio of {} is lost, and could not be made the same again. --update makes those takes anew; --keep-audio none leaves them",
+            "the audio of {} is lost, and could not be made the same again. --update makes those takes anew, given their voices or recordings; --keep-audio none leaves them",
             counted(*lost_audio, "take")
         );
     }

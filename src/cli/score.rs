@@ -9,7 +9,7 @@ use super::options::Reading;
 use crate::pipeline::pairs;
 use crate::report::rate;
 use crate::store::Slot;
-use crate::{Corpus, Database, ReadOptions};
+use crate::{Corpus, Database, Norm, ReadOptions};
 
 const FAILURES_SHOWN: u64 = 20;
 
@@ -28,6 +28,9 @@ pub struct Args {
     /// Replace the run's pairs with these
     #[arg(long)]
     update: bool,
+    /// The normaliser of the stored scores: standard@2 or standard@1 [default: the run's own, or else the newest]
+    #[arg(long, value_name = "NAME")]
+    norm: Option<Norm>,
     #[command(flatten)]
     reading: Reading,
     /// The column of transcripts [default: asr_text, pred_text, hypothesis, ...]
@@ -43,14 +46,14 @@ impl Args {
         )?;
         let name = self.name.unwrap_or_else(|| corpus.stem());
         let database = Database::open(db).await?;
-        let exit = score(&database, &name, corpus, self.update).await;
+        let exit = score(&database, &name, corpus, self.norm, self.update).await;
         database.close().await;
         exit
     }
 }
 
-async fn score(database: &Database, name: &str, corpus: Corpus, update: bool) -> Result<Exit> {
-    let run = pairs::import(database, name, corpus, update).await?;
+async fn score(database: &Database, name: &str, corpus: Corpus, norm: Option<Norm>, update: bool) -> Result<Exit> {
+    let run = pairs::import(database, name, corpus, norm, update).await?;
     let counts = database.counts(&run).await?;
     if counts.failed > 0 {
         let mut shown = 0..FAILURES_SHOWN;

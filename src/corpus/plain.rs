@@ -5,6 +5,7 @@ use super::fields::Fields;
 use super::quoting::Quoting;
 use super::roles::{NAME_THE_COLUMNS, Wanted};
 use super::table::{Format, Row, Table, lines};
+use crate::mandarin::is_han;
 
 const AS_THEY_ARE: &str = "--input-format txt speaks each line whole";
 
@@ -12,8 +13,11 @@ const AS_THEY_ARE: &str = "--input-format txt speaks each line whole";
 pub fn read(text: &str, wanted: &Wanted) -> Result<Table, String> {
     // Excel saves a tab-separated table as .txt.
     let first = lines(text).next().map_or("", |(_, line)| line);
+    // 句子,是語言的單位 is a sentence.
     let is_header = |delimiter| {
-        first.contains(delimiter) && wanted.is_header(&first.split(delimiter).map(str::to_owned).collect::<Vec<_>>())
+        first.contains(delimiter)
+            && (delimiter == '\t' || first.is_ascii())
+            && wanted.is_header(&first.split(delimiter).map(str::to_owned).collect::<Vec<_>>())
     };
     if !wanted.columns.is_empty() || ['\t', ',', ';', '|'].into_iter().any(is_header) {
         return delimited::read(text, b'\t', wanted);
@@ -23,7 +27,8 @@ pub fn read(text: &str, wanted: &Wanted) -> Result<Table, String> {
 
 /// `None` unless at least half of the lines begin with an id and a tab.
 pub fn with_ids(text: &str) -> Option<Result<Table, String>> {
-    let keyed = || lines(text).filter_map(|(_, line)| line.split_once('\t')).filter(|(id, _)| is_id(id.trim_end()));
+    let keyed =
+        || lines(text).filter_map(|(_, line)| line.split_once('\t')).filter(|(id, rest)| is_id(id.trim_end(), rest));
     let count = keyed().count();
     if count == 0 || count * 2 < lines(text).count() {
         return None;
@@ -43,7 +48,10 @@ pub fn with_ids(text: &str) -> Option<Result<Table, String>> {
             [id, name]
         )));
     }
-    Some(Ok(id_and_text(text, '\t')))
+    let doubt = keyed().find(|(id, _)| !id.is_ascii()).map(|(id, _)| {
+        format!("what stands before each tab, such as {id:?}, is read as an id; if it is not, {NAME_THE_COLUMNS}")
+    });
+    Some(Ok(Table { doubts: doubt.into_iter().collect(), ..id_and_text(text, '\t') }))
 }
 
 /// Kaldi's `text` file: an id, white space, and the rest of the line.
@@ -85,8 +93,9 @@ pub fn whole_lines(text: &str) -> Table {
     Table { doubts: tab.or(ids).into_iter().collect(), ..Table::of_lines(lines(text)) }
 }
 
-/// One word, which is ASCII or has a digit, and none of a sentence's punctuation.
-fn is_id(cell: &str) -> bool {
+/// One word with none of a sentence's punctuation. It is ASCII, or has a digit and less Chinese than the `rest` of its line.
+fn is_id(cell: &str, rest: &str) -> bool {
+    let chinese = |text: &str| text.chars().filter(|&c| is_han(c)).count();
     !cell.contains(|c: char| c.is_whitespace() || "，。！？、；".contains(c))
-        && (cell.is_ascii() || cell.contains(char::is_numeric))
+        && (cell.is_ascii() || cell.contains(char::is_numeric) && chinese(cell) < chinese(rest))
 }

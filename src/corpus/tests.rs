@@ -85,6 +85,13 @@ fn other_cells_keep_their_order_and_spelling() {
 }
 
 #[test]
+fn a_sentence_that_starts_with_a_columns_name_is_no_header() {
+    let texts: Vec<_> =
+        read("a.txt", "句子,是語言的單位\n明天,下雨").unwrap().into_iter().map(|row| row.text).collect();
+    assert_eq!(texts, ["句子,是語言的單位", "明天,下雨"]);
+}
+
+#[test]
 fn inserting_a_line_renames_no_other() {
     let ids = |text| read("a.txt", text).unwrap().into_iter().map(|row| row.id).collect::<Vec<_>>();
     let (before, after) = (ids("甲\n乙\n甲\n"), ids("丙\n甲\n\n乙\n甲\n"));

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::random::Random;
 use crate::report::counted;
 use crate::score::Severity;
-use crate::store::{Column, Database, Pair, Slot, require_known};
+use crate::store::{Column, Database, Pair, Run, Slot, require_known};
 
 /// A take must pass every part that is set.
 #[derive(Default, Serialize)]
@@ -124,7 +124,10 @@ impl Selection {
             }
             let severity = export.thresholds.bucket(pair.score);
             let passes = |of_result: bool| {
-                tests.iter().filter(|test| test.is_of_result() == of_result).all(|test| test.passes(&pair, severity))
+                tests
+                    .iter()
+                    .filter(|test| test.is_of_result() == of_result)
+                    .all(|test| test.passes(export.run, &pair, severity))
             };
             if !passes(false) {
                 return Ok(());
@@ -184,7 +187,8 @@ fn tests<'a>(export: &'a Export) -> Result<Vec<Test<'a>>> {
     require_known(export.run, &filter.voices, &filter.conditions)?;
     let any_of = |column, allowed| Test { column, allowed, barred: Vec::new() };
     // Where a voice is chosen to get one take of each row, a recording belongs with every voice.
-    let recordings = (export.format.by_row && !filter.voices.is_empty()).then_some("");
+    let recordings =
+        (export.format.by_row && export.run.corpus.layout.audio.is_some() && !filter.voices.is_empty()).then_some("");
     let mut tests = vec![
         any_of(Column::Severity, filter.severities.iter().map(|severity| severity.name()).collect()),
         any_of(Column::voice(export.run), filter.voices.iter().map(String::as_str).chain(recordings).collect()),
@@ -210,11 +214,8 @@ impl Test<'_> {
         matches!(self.column, Column::Severity | Column::Flags)
     }
 
-    fn passes(&self, pair: &Pair, severity: Severity) -> bool {
-        let value = self.column.value(pair, severity);
-        let is = |wanted: &&str| {
-            value == *wanted || matches!(self.column, Column::Flags) && pair.flags.iter().any(|flag| flag == wanted)
-        };
+    fn passes(&self, run: &Run, pair: &Pair, severity: Severity) -> bool {
+        let is = |wanted: &&str| self.column.is(wanted, run, pair, severity);
         (self.allowed.is_empty() || self.allowed.iter().any(is)) && !self.barred.iter().any(is)
     }
 }

@@ -24,7 +24,7 @@ const CURRENCIES: [(&str, &str); 8] = [
 ];
 
 /// What stands after an amount, as NFKC spells it. A single letter counts in this case only.
-const UNITS: [(&str, &str); 45] = [
+const UNITS: [(&str, &str); 48] = [
     ("%", "百分之N|N趴|Npercent"),
     ("‰", "千分之N"),
     ("km/h km/hr kph kmh", "每小時N公里|N公里每小時|時速N公里|N公里|每小時N千米|N千米每小時"),
@@ -53,9 +53,12 @@ const UNITS: [(&str, &str); 45] = [
     ("oz", "N盎司"),
     ("L l", "N公升|N升"),
     ("ml", "N毫升|Ncc|N西西"),
+    ("cc c.c.", "N西西|N毫升"),
+    ("mmHg", "N毫米汞柱"),
+    ("kWh", "N度|N度電|N千瓦小時|N千瓦時"),
     ("kcal", "N大卡|N千卡"),
     ("°C", "N度|攝氏N度|N度C|N攝氏度"),
-    ("°F", "華氏N度|N度|N度F|N華氏度"),
+    ("°F", "華氏N度|N度F|N華氏度"),
     ("°", "N度"),
     ("h hr hrs", "N小時|N個小時"),
     ("min mins", "N分鐘|N分"),
@@ -73,7 +76,7 @@ const UNITS: [(&str, &str); 45] = [
 ];
 
 /// The signs of arithmetic. The minus has other meanings too, and is not among them.
-const SIGNS: [(char, &str); 12] = [
+const SIGNS: [(char, &str); 13] = [
     ('+', "加|加上|正|plus"),
     ('×', "乘|乘以|乘上"),
     ('÷', "除以|除"),
@@ -85,6 +88,7 @@ const SIGNS: [(char, &str); 12] = [
     ('≠', "不等於"),
     ('≈', "約等於|約"),
     ('±', "正負|加減"),
+    ('√', "根號"),
     ('°', "度"),
 ];
 
@@ -108,6 +112,23 @@ pub fn unit(text: &str) -> Option<(usize, &'static str)> {
 pub fn sign(c: char, next: Option<char>) -> Option<&'static str> {
     let is_bracket = matches!(c, '<' | '>') && !next.is_some_and(|next| next.is_ascii_digit());
     SIGNS.iter().find(|(sign, _)| *sign == c && !is_bracket).map(|(_, said)| *said)
+}
+
+/// Whether `text` starts with a number, which may have a currency's sign before it or lack its first zero.
+pub fn starts_with_amount(text: &str) -> bool {
+    let mut signs = CURRENCIES.iter().flat_map(|(signs, _)| signs.split(' ')).chain([".", ""]);
+    signs.any(|sign| text.strip_prefix(sign).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit())))
+}
+
+/// Whether a point after this text is a decimal one, as in .5, and no full stop.
+pub fn opens_a_decimal(before: &str) -> bool {
+    before.is_empty() || before.ends_with([' ', '-', '(', '=', '$'])
+}
+
+/// Whether the full-width comma at `chars[at]` parts thousands. Only a zero after it shows that: 1，000.
+pub fn parts_thousands(chars: impl Fn(usize) -> Option<char>, at: usize) -> bool {
+    let is_digit = |offset| chars(at.wrapping_add_signed(offset)).is_some_and(|c| c.is_ascii_digit());
+    chars(at + 1) == Some('0') && [-1, 2, 3].into_iter().all(is_digit) && !is_digit(4)
 }
 
 /// The first of several ways to say something.

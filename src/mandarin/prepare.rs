@@ -43,6 +43,11 @@ pub fn prepare(text: &str) -> Vec<char> {
             _ => prepared.extend(c.nfkc().filter(|&c| !is_combining_mark(c))),
         }
     }
+    for at in 0..prepared.len() {
+        if prepared[at] == '、' && notation::parts_thousands(|at| prepared.get(at).copied(), at) {
+            prepared[at] = ',';
+        }
+    }
     prepared
 }
 

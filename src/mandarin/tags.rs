@@ -33,7 +33,7 @@ pub fn in_transcript(transcript: &str, text: &str) -> Vec<Range<usize>> {
 
 fn bracketed(text: &str) -> impl Iterator<Item = Range<usize>> {
     static FORM: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let name = format!(" ?(?:/?[A-Za-z][A-Za-z0-9_ -]{{0,30}}/?|{CHINESE}) ?");
+        let name = format!(" ?(?:/?[A-Za-z][A-Za-z0-9_ :.-]{{0,30}}/?|{CHINESE}) ?");
         Regex::new(&format!(r"<\|[^|<>]{{1,40}}\|>|<{name}>|[\[【]{name}[\]】]|\{{{name}\}}|[(（]{name}[)）]")).ok()
     });
     FORM.iter().flat_map(move |form| form.find_iter(text).map(|found| found.range()))

@@ -30,7 +30,7 @@ const WORDS: &str = "\
     从容=cong1,rong2 纵贯=zong1,guan4 纵横=zong1,heng2 纵谷=zong1,gu3 傍晚=bang1,wan3 人质=ren2,zhi4 部署=bu4,shu4 \
     签署=qian1,shu4 连署=lian2,shu4 混淆=hun4,yao2 提防=ti2,fang2 着急=zhao1,ji2 着凉=zhao1,liang2 骨头=gu2,tou5 \
     巷弄=xiang4,long4 肉燥=rou4,sao4 担仔=dan4,zai3 蚵仔=e2,a3 牛仔=niu2,zai3 马偕=ma3,xie2 一匹=yi1,pi1 \
-    马匹=ma3,pi1 华山=hua2,shan1 澎湖=peng2,hu2 给付=ji3,fu4";
+    马匹=ma3,pi1 华山=hua2,shan1 澎湖=peng2,hu2 给付=ji3,fu4 空位=kong4,wei4";
 
 /// Places that the dictionaries lack, or read as another word. They are said so in either accent.
 const PLACES: &str = "\

@@ -1,6 +1,8 @@
 //! A run's conditions, with the recordings and the talkers that they need.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use serde_json::{Map, Value, json};
 
@@ -9,7 +11,7 @@ use crate::audio::conditions::{self, CLEAN, Condition, Kind, Recordings, Sources
 use crate::audio::{Clip, Keeper, Shelf};
 use crate::error::{Error, Result};
 use crate::store::conditions_in;
-use crate::threads::{self, Lazy};
+use crate::threads::{self, Lazy, lock};
 use crate::tts::Voice;
 
 /// What each talker of the babble says. It is not taken from the corpus, so that a take depends on no other row.
@@ -53,6 +55,8 @@ pub struct Acoustics {
     /// Empty unless a condition has babble.
     talkers: Vec<(Voice, &'static str)>,
     talk: Lazy<Vec<Clip>>,
+    /// The speaker in each voice's settings, which can be slow to get.
+    speakers: Mutex<HashMap<String, String>>,
 }
 
 impl Acoustics {
@@ -97,6 +101,7 @@ impl Acoustics {
             impulses: recordings(IMPULSES, folders.impulses.as_deref())?,
             talkers: talkers.collect::<Result<_>>()?,
             talk: Lazy::new(),
+            speakers: Mutex::default(),
             conditions,
         })
     }
@@ -141,15 +146,21 @@ impl Acoustics {
         keeper: &dyn Keeper,
     ) -> Result<(Clip, Value)> {
         let talkers = self.talkers.iter().map(|(voice, _)| &*voice.name).zip(self.talk(keeper, 1)?);
-        let speaker = speaker.filter(|_| !self.talkers.is_empty());
-        // A voice file may give a built-in speaker another name.
-        let own =
-            speaker.map(|speaker| speaker.tts.settings().map(|settings| (&speaker.name, settings))).transpose()?;
-        let is_speaker =
-            |talker: &str| own.as_ref().is_some_and(|(name, settings)| *name == talker || settings["voice"] == talker);
-        let talkers = talkers.filter(|(name, _)| !is_speaker(name)).collect();
+        let own = speaker.filter(|_| !self.talkers.is_empty()).map(|speaker| self.names_of(speaker)).transpose()?;
+        let talkers = talkers.filter(|(name, _)| !own.iter().flatten().any(|own| own == name)).collect();
         let sources = Sources { noises: self.noises.as_ref(), impulses: self.impulses.as_ref(), talkers };
         condition.apply(speech, seed, &sources)
+    }
+
+    /// A voice file may give a built-in speaker another name.
+    fn names_of(&self, voice: &Voice) -> Result<[String; 2]> {
+        let speaker = match lock(&self.speakers).entry(voice.name.clone()) {
+            Entry::Occupied(entry) => entry.get().clone(),
+            Entry::Vacant(entry) => {
+                entry.insert(voice.tts.settings()?["voice"].as_str().unwrap_or_default().into()).clone()
+            }
+        };
+        Ok([voice.name.clone(), speaker])
     }
 }
 

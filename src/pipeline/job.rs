@@ -10,6 +10,7 @@ use super::writer::Report;
 use crate::asr::{Asr, Whisper};
 use crate::corpus::Corpus;
 use crate::mandarin::Accent;
+use crate::score::Norm;
 use crate::tts::Voice;
 
 /// The work of turning a corpus into a run. Running the same job again resumes it.
@@ -24,6 +25,7 @@ pub struct Job {
     pub(super) reuse_clauses: bool,
     pub(super) acoustics: Asked,
     pub(super) draw_one: bool,
+    pub(super) norm: Option<Norm>,
     pub(super) seed: u64,
     pub(super) scope: Scope,
     pub(super) keep_audio: bool,
@@ -47,6 +49,7 @@ impl Job {
             reuse_clauses: false,
             acoustics: Asked::default(),
             draw_one: false,
+            norm: None,
             seed: 0,
             scope: Scope { limit: usize::MAX, shard: 0, shards: 1 },
             keep_audio: true,
@@ -115,6 +118,11 @@ impl Job {
     /// Draws one voice and condition for each utterance, in place of making a take for each.
     pub fn draw_one(self, draw_one: bool) -> Self {
         Self { draw_one, ..self }
+    }
+
+    /// Scores under this version of `standard`. By default a new run takes the newest, and an earlier run keeps its own.
+    pub fn norm(self, norm: Norm) -> Self {
+        Self { norm: Some(norm), ..self }
     }
 
     /// Sets the seed of every random draw.

@@ -10,22 +10,30 @@ use crate::score::{Norm, Score};
 use crate::store::{Database, Failure, Run, Source, Take};
 
 /// Scores the pairs, unless the run already holds this very file. `update` replaces whatever it holds.
-pub async fn import(database: &Database, name: &str, corpus: Corpus, update: bool) -> Result<Run> {
+pub async fn import(database: &Database, name: &str, corpus: Corpus, norm: Option<Norm>, update: bool) -> Result<Run> {
     let _lock = database.lock_run(name).await?;
     let (earlier, source) = (database.find_run(name).await?, Source::from(&corpus));
-    let norm = Run::common_norm(&earlier);
+    let norm = super::settings::norm(norm, earlier.as_ref())?;
     let settings = json!({ "source": "pairs", "norm": norm.to_string() });
     match earlier {
-        Some(run) if run.settings != settings => {
+        Some(run) if run.settings["source"] != settings["source"] => {
             return Err(Error::Conflict(format!(
                 "the run {name:?} was not made by `score`; choose another name with --name"
             )));
         }
         _ if update => {}
-        Some(run) if (&run.corpus.sha256, &run.corpus.layout) == (&source.sha256, &source.layout) => return Ok(run),
-        Some(_) => {
+        Some(run) => {
+            let cause = if run.corpus.sha256 != source.sha256 {
+                "differs from"
+            } else if run.corpus.layout != source.layout {
+                "is read with other columns or --quoting than"
+            } else if run.norm != norm {
+                "is to be scored under another normaliser than"
+            } else {
+                return Ok(run);
+            };
             return Err(Error::Conflict(format!(
-                "{} differs from the pairs of the run {name:?}; replace them with --update, or start another run with --name",
+                "{} {cause} the pairs of the run {name:?}; replace them with --update, or start another run with --name",
                 source.path
             )));
         }

@@ -29,7 +29,7 @@ pub struct Scope {
 
 impl Scope {
     /// Rows are dealt in turn, so that a corpus sorted by length still gives even shards.
-    fn holds(self, position: usize) -> bool {
+    pub fn holds(self, position: usize) -> bool {
         position <= self.limit && (position - 1) % self.shards == self.shard
     }
 
@@ -137,11 +137,9 @@ impl Plan {
         Ok(())
     }
 
-    /// Plans to delete these stored takes, and to make again those that are in scope.
-    pub fn discard(&mut self, stale: Vec<Key>, corpus: &Corpus) {
-        let in_scope = stale.iter().filter(|key| self.scope.holds(corpus.utterance(key.row as usize).position));
-        let again: Vec<_> = in_scope.map(|&key| Todo { key, failed_before: false }).collect();
-        self.todo.extend(again);
+    /// Plans to delete these stored takes, and to make them again.
+    pub fn discard(&mut self, stale: Vec<Key>) {
+        self.todo.extend(stale.iter().map(|&key| Todo { key, failed_before: false }));
         self.todo.sort_by_key(|todo| todo.key);
         self.done -= stale.len() as u64;
         self.stale = stale;

@@ -3,7 +3,7 @@
 //! A take's input is its audio. That is made again, from stored speech where it can be, and the take
 //! stands if the bytes are the same. No transcript is ever kept beside audio that it was not heard from.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -21,7 +21,18 @@ pub struct Doubtful {
     pub key: Key,
     /// `None` if its audio was not kept.
     sha256: Option<String>,
-    pub is_lost: bool,
+    is_lost: bool,
+    /// Whether a change of the engines concerns it.
+    pub is_outdated: bool,
+}
+
+/// What came of making a take's audio again.
+pub enum Verdict {
+    Same,
+    /// It differs, or nothing shows that it does not.
+    Other,
+    /// Its recording or its voice failed, for this reason. So the take could not be made again either.
+    Unavailable(String),
 }
 
 /// What may be done to make a take's audio again.
@@ -46,9 +57,10 @@ pub async fn find(planned: &Planned, database: &Database, run: &Run, update: boo
     let check = |slot: Slot| {
         let Slot::Done(pair) = slot else { return None };
         let is_lost = shelf.keeps() && pair.audio.as_ref().is_some_and(|path| !is_whole(path, &pair, update));
-        (is_lost || is_outdated(&pair)).then(|| (Pair { fields: String::new(), ..pair }, is_lost))
+        let is_outdated = is_outdated(&pair);
+        (is_lost || is_outdated).then(|| (Pair { fields: String::new(), ..pair }, is_lost, is_outdated))
     };
-    let mut found: Vec<(Pair, bool)> = Vec::new();
+    let mut found: Vec<(Pair, bool, bool)> = Vec::new();
     if shelf.keeps() || update && upgrade.any() {
         let visit = |slots: Vec<Slot>| {
             found.par_extend(slots.into_par_iter().filter_map(check));
@@ -60,11 +72,16 @@ pub async fn find(planned: &Planned, database: &Database, run: &Run, update: boo
         return Ok(Vec::new());
     }
     let (row_of, dropped) = (corpus.finder(), plan.drop.iter().collect::<HashSet<_>>());
-    let doubtful = |(pair, is_lost): (Pair, bool)| {
+    let doubtful = |(pair, is_lost, is_outdated): (Pair, bool, bool)| {
         let name = (pair.id, pair.text_column.unwrap_or_default());
         let row = row_of(&name.0, &name.1).filter(|_| !dropped.contains(&name))? as u32;
         let variant = sweep.find(pair.voice.as_deref().unwrap_or_default(), &pair.condition)?;
-        Some(Doubtful { key: Key { row, variant }, sha256: pair.audio.as_deref().and_then(hash_in), is_lost })
+        Some(Doubtful {
+            key: Key { row, variant },
+            sha256: pair.audio.as_deref().and_then(hash_in),
+            is_lost,
+            is_outdated,
+        })
     };
     Ok(found.into_iter().filter_map(doubtful).collect())
 }
@@ -80,8 +97,8 @@ fn is_whole(path: &Path, pair: &Pair, by_hash: bool) -> bool {
     }
 }
 
-/// Returns the takes whose audio does not come back the same. The lost audio of the others is put back.
-pub fn settle(planned: &Planned, takes: Vec<Doubtful>, effort: Effort) -> Result<Vec<Doubtful>> {
+/// Makes each take's audio again, and puts it back where it was lost and is the same.
+pub fn settle(planned: &Planned, takes: &[Doubtful], effort: Effort) -> Result<Vec<Verdict>> {
     let Planned { stages, shelf, .. } = planned;
     let (may_speak, jobs) = if let Effort::Speak(jobs) = effort { (true, jobs) } else { (false, 1) };
     let lost = takes.iter().filter(|take| take.is_lost).count();
@@ -93,25 +110,61 @@ pub fn settle(planned: &Planned, takes: Vec<Doubtful>, effort: Effort) -> Result
         || (may_speak || stages.acoustics.is_talk_on(shelf)?) && stages.acoustics.talk(&**shelf, jobs).map(|_| true)?;
 
     let loaded: Vec<Lazy<()>> = stages.voices.iter().map(|_| Lazy::new()).collect();
-    let comes_back = |take: &Doubtful| {
-        let (key, voice) = (take.key, take.key.variant.voice);
-        let Some(sha256) = take.sha256.as_ref().filter(|_| has_talk || !is_noisy(key)) else { return Ok(false) };
-        let ready = || match voice.filter(|_| may_speak && take.is_lost) {
+    let verdict = |take: &Doubtful| {
+        let (key, voice, utterance) = (take.key, take.key.variant.voice, planned.utterance(take.key));
+        let source = match planned.source(key, &utterance)? {
+            Ok(source) => source,
+            Err(failure) if voice.is_none() => return Ok(Verdict::Unavailable(failure.reason)),
+            Err(_) => return Ok(Verdict::Other),
+        };
+        let Some(sha256) = take.sha256.as_ref().filter(|_| has_talk || !is_noisy(key)) else {
+            return Ok(Verdict::Other);
+        };
+        let speaks = voice.filter(|_| may_speak && take.is_lost);
+        let ready = || match speaks {
             Some(voice) => loaded[usize::from(voice)].get_or_try(|| stages.voice(voice).tts.load()),
             None => Err(Error::Take("its speech is not stored".into())),
         };
-        let utterance = planned.utterance(key);
-        let Ok(source) = planned.source(key, &utterance)? else { return Ok(false) };
-        let Ok(speech) = stages.speak(source, voice, &**shelf, ready)? else { return Ok(false) };
+        let speech = match stages.speak(source, voice, &**shelf, ready)? {
+            Ok(speech) => speech,
+            Err(failure) if speaks.is_some() => return Ok(Verdict::Unavailable(failure.reason)),
+            Err(_) => return Ok(Verdict::Other),
+        };
         let seed = planned.sweep.seed_of(&utterance, key.variant);
-        let Ok(sound) = stages.condition(&speech, key.variant, seed, &Recent::default())? else { return Ok(false) };
-        let is_same = files::sha256(sound.clip.to_wav()?) == *sha256;
-        if is_same && take.is_lost && effort != Effort::Look {
-            shelf.put(&sound.clip)?;
+        match stages.condition(&speech, key.variant, seed, &Recent::default())? {
+            Ok(sound) if files::sha256(sound.clip.to_wav()?) == *sha256 => {
+                if take.is_lost && effort != Effort::Look {
+                    shelf.put(&sound.clip)?;
+                }
+                Ok(Verdict::Same)
+            }
+            Ok(_) => Ok(Verdict::Other),
+            Err(failure) => Ok(Verdict::Unavailable(failure.reason)),
         }
-        Ok(is_same)
     };
     let threads = stages.voices.iter().filter_map(|voice| voice.tts.concurrency()).fold(jobs, usize::min);
-    let mut stands = threads::try_map(&takes, threads, comes_back)?.into_iter();
-    Ok(takes.into_iter().filter(|_| stands.next() == Some(false)).collect())
+    threads::try_map(takes, threads, verdict)
+}
+
+/// Why one of the voices of these takes cannot speak, if the first few that it is given all fail.
+pub fn broken_voice(planned: &Planned, takes: &[Key]) -> Result<Option<String>> {
+    const TRIES: usize = 3;
+    let Planned { stages, shelf, .. } = planned;
+    for voice in takes.iter().filter_map(|key| key.variant.voice).collect::<BTreeSet<_>>() {
+        let mut failures = Vec::new();
+        for &key in takes.iter().filter(|key| key.variant.voice == Some(voice)) {
+            let Ok(source) = planned.source(key, &planned.utterance(key))? else { continue };
+            match stages.speak(source, Some(voice), &**shelf, || stages.voice(voice).tts.load())? {
+                Ok(_) => failures.clear(),
+                Err(failure) => failures.push(failure.reason),
+            }
+            if !(1..TRIES).contains(&failures.len()) {
+                break;
+            }
+        }
+        if let Some(reason) = failures.pop() {
+            return Ok(Some(reason));
+        }
+    }
+    Ok(None)
 }

@@ -1,7 +1,8 @@
 //! Sets a plan against the run that is stored: what is left to make, and what needs `--update`.
 
 use super::planned::Planned;
-use super::recheck::{self, Effort};
+use super::recheck::{self, Effort, Verdict};
+use super::settings;
 use super::upgrade::Upgrade;
 use crate::error::{Error, Result};
 use crate::report::counted;
@@ -11,6 +12,12 @@ use crate::threads::blocking;
 impl Planned {
     /// Takes out of the plan what the run has, and notes how the run differs.
     pub async fn subtract(&mut self, database: &Database, run: &Run) -> Result<()> {
+        for voice in settings::omit_unrecorded_files(&run.settings, &mut self.settings) {
+            tracing::warn!(
+                "the run {:?} did not record the files of the voice {voice:?}; if they have changed, start another run with --name",
+                run.name
+            );
+        }
         self.upgrade = Upgrade::of(run, &self.settings)?;
         self.plan.subtract(database, run, &self.corpus, &self.sweep).await
     }
@@ -47,9 +54,9 @@ impl Planned {
             );
         }
         let lost = recheck::find(&self, database, run, false).await?;
-        let (left, planned) = blocking(move || Ok((recheck::settle(&self, lost, effort), self))).await?;
+        let (left, planned) = blocking(move || Ok((recheck::settle(&self, &lost, effort), self))).await?;
         let left = match left {
-            Ok(left) => left.len(),
+            Ok(verdicts) => verdicts.iter().filter(|verdict| !matches!(verdict, Verdict::Same)).count(),
             Err(error) => {
                 tracing::warn!("{error}");
                 recheck::find(&planned, database, run, false).await?.len()
@@ -59,19 +66,36 @@ impl Planned {
     }
 
     /// Plans to make again each stored take whose audio would now be other, or be heard otherwise.
-    pub async fn update(mut self, database: &Database, run: &Run, effort: Effort) -> Result<Self> {
+    /// Returns the number of takes whose audio stays lost. Refuses to delete one that it could not replace.
+    pub async fn update(mut self, database: &Database, run: &Run, effort: Effort) -> Result<(Self, u64)> {
         let doubtful = recheck::find(&self, database, run, true).await?;
+        let refuse = |cause: String| Err(Error::Conflict(format!("the run is left as it was, because {cause}")));
         blocking(move || {
-            let stale = match self.upgrade.changes_hearing() {
-                true => doubtful,
-                false => recheck::settle(&self, doubtful, effort)?,
-            };
-            if effort != Effort::Look && (self.upgrade.any() || !stale.is_empty()) {
+            let (mut stale, mut lost) = (Vec::new(), 0);
+            for (take, verdict) in doubtful.iter().zip(recheck::settle(&self, &doubtful, effort)?) {
+                match verdict {
+                    Verdict::Same if !self.upgrade.changes_hearing() => {}
+                    Verdict::Same | Verdict::Other => stale.push(take.key),
+                    Verdict::Unavailable(_) if !take.is_outdated => lost += 1,
+                    Verdict::Unavailable(reason) => {
+                        return refuse(self.corpus.about(take.key.row as usize, " cannot be made again:", &reason));
+                    }
+                }
+            }
+            let outside = stale.iter().filter(|key| !self.plan.scope.holds(self.utterance(**key).position)).count();
+            if outside > 0 {
+                let takes = counted(outside, "take");
+                return refuse(format!("--limit or --shard leaves out {takes} that the update must make again"));
+            } else if let Effort::Speak(_) = effort
+                && let Some(reason) = recheck::broken_voice(&self, &stale)?
+            {
+                return refuse(format!("a voice cannot speak: {reason}"));
+            } else if effort != Effort::Look && (self.upgrade.any() || !stale.is_empty()) {
                 let (stale, kept) = (counted(stale.len(), "take"), self.plan.done - stale.len() as u64);
                 tracing::info!("updating the run: {stale} to make again, {kept} unchanged{}", self.upgrade);
             }
-            self.plan.discard(stale.into_iter().map(|take| take.key).collect(), &self.corpus);
-            Ok(self)
+            self.plan.discard(stale);
+            Ok((self, lost))
         })
         .await
     }

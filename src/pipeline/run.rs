@@ -59,7 +59,7 @@ impl Job {
         let (planned, earlier) = self.plan(database.path(), Some(database)).await?;
         let effort = if server.is_some() { Effort::Restore } else { Effort::Speak(resources::jobs(jobs)) };
         let (planned, lost_audio) = match &earlier {
-            Some(run) if update => (planned.update(database, run, effort).await?, 0),
+            Some(run) if update => planned.update(database, run, effort).await?,
             Some(run) if let Some(refusal) = planned.needs_update(run) => return Err(refusal),
             Some(run) => planned.keep(database, run, effort).await?,
             None => (planned, 0),
@@ -106,7 +106,7 @@ impl Job {
             let Some((database, run)) = database.as_ref().zip(earlier) else { return Ok((planned, false)) };
             match planned.needs_update(&run).is_some() {
                 false if !update => Ok((planned.keep(database, &run, Effort::Look).await?.0, false)),
-                needs_update => Ok((planned.update(database, &run, Effort::Look).await?, needs_update)),
+                needs_update => Ok((planned.update(database, &run, Effort::Look).await?.0, needs_update)),
             }
         };
         let planned: Result<_> = work.await;
@@ -130,7 +130,7 @@ impl Job {
             Some(database) => database.find_run(&name).await?,
             None => None,
         };
-        let norm = Run::common_norm(&earlier);
+        let norm = settings::norm(self.norm, earlier.as_ref())?;
         let mut planned = blocking(move || self.plan_afresh(shelf, norm)).await?;
         if let Some((database, run)) = database.zip(earlier.as_ref()) {
             planned.subtract(database, run).await?;

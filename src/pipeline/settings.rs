@@ -11,6 +11,9 @@ use super::sweep::Sweep;
 use crate::audio;
 use crate::error::{Error, Result};
 use crate::mandarin::Reader;
+use crate::score::Norm;
+use crate::store::Run;
+use crate::tts::VOICE_FILES;
 
 pub fn of(stages: &Stages, reader: &Reader, reuse_clauses: bool, sweep: &Sweep) -> Result<Value> {
     let mut settings = json!({
@@ -25,6 +28,16 @@ pub fn of(stages: &Stages, reader: &Reader, reuse_clauses: bool, sweep: &Sweep) 
     });
     set_stages(&mut settings, stages, reuse_clauses)?;
     Ok(settings)
+}
+
+/// The normaliser to store scores under: the one asked for, or else the run's own, or else the default.
+pub fn norm(asked: Option<Norm>, run: Option<&Run>) -> Result<Norm> {
+    match asked.unwrap_or_else(|| Run::common_norm(run)) {
+        norm if norm.is_standard() => Ok(norm),
+        norm => Err(Error::Input(format!(
+            "a run stores its scores under a version of standard; give {norm} to the command that reads it"
+        ))),
+    }
 }
 
 /// Sets those that the machine which makes a take decides.
@@ -51,6 +64,17 @@ pub fn set_stages(settings: &mut Value, stages: &Stages, reuse_clauses: bool) ->
     }
     .into();
     Ok(())
+}
+
+/// A run that recorded no files for a voice goes on without them, since nothing tells whether they have
+/// changed. Returns the names of such voices.
+pub fn omit_unrecorded_files(stored: &Value, asked: &mut Value) -> Vec<String> {
+    let voices = asked["voices"].as_object_mut().into_iter().flatten();
+    let unrecorded = voices
+        .filter(|(name, _)| stored["voices"][name].as_object().is_some_and(|voice| !voice.contains_key(VOICE_FILES)));
+    unrecorded
+        .filter_map(|(name, voice)| voice.as_object_mut()?.shift_remove(VOICE_FILES).map(|_| name.clone()))
+        .collect()
 }
 
 pub fn reuses_clauses(settings: &Value) -> bool {

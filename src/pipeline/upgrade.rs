@@ -8,6 +8,7 @@ use super::settings::{self, Difference};
 use crate::audio::conditions::{Condition, Kind};
 use crate::error::{Error, Result};
 use crate::store::Run;
+use crate::tts::VOICE_FILES;
 
 #[derive(Default)]
 pub struct Upgrade(Vec<Difference>);
@@ -70,5 +71,5 @@ fn is_version(Difference { path, was, now }: &Difference) -> bool {
 }
 
 fn is_voice_file(difference: &Difference) -> bool {
-    matches!(&difference.path[..], [voices, _, key, ..] if voices == "voices" && key == "files_sha256")
+    matches!(&difference.path[..], [voices, _, key, ..] if voices == "voices" && key == VOICE_FILES)
 }

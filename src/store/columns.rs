@@ -8,9 +8,9 @@ use crate::score::Severity;
 #[derive(Debug, Clone)]
 pub enum Column {
     Id,
-    /// With the corpus's column that names the speaker of a take that no voice of ours spoke.
+    /// These two hold the corpus's column that stands in, if there is one.
     Voice(Option<String>),
-    Condition,
+    Condition(Option<String>),
     Severity,
     Part,
     Flags,
@@ -45,23 +45,25 @@ impl Column {
     }
 
     pub fn voice(run: &Run) -> Self {
-        let layout = &run.corpus.layout;
-        Self::Voice(layout.column("voice").filter(|_| layout.transcript.is_some() || layout.audio.is_some()).cloned())
+        Self::Voice(run.voice_column().cloned())
     }
 
-    /// Pairs that were made elsewhere have the condition that their file gives them.
     pub fn condition(run: &Run) -> Self {
-        let layout = &run.corpus.layout;
-        layout
-            .column("condition")
-            .filter(|_| layout.transcript.is_some())
-            .cloned()
-            .map_or(Self::Condition, Self::Corpus)
+        Self::Condition(run.condition_column().cloned())
     }
 
-    /// Whether it may have values that the run's settings do not list.
-    pub fn is_of_the_corpus(&self) -> bool {
-        matches!(self, Self::Voice(Some(_)) | Self::Corpus(_))
+    fn is_of_the_corpus(&self) -> bool {
+        matches!(self, Self::Voice(Some(_)) | Self::Condition(Some(_)))
+    }
+
+    /// Whether a take has this value.
+    pub fn is(&self, wanted: &str, run: &Run, pair: &Pair, severity: Severity) -> bool {
+        match self {
+            Self::Flags if pair.flags.iter().any(|flag| flag == wanted) => true,
+            // Every scored pair is `clean`, unless its file uses that name.
+            Self::Condition(_) if !run.own_conditions.iter().any(|own| own == wanted) => pair.condition == wanted,
+            _ => self.value(pair, severity) == wanted,
+        }
     }
 
     pub fn value(&self, pair: &Pair, severity: Severity) -> String {
@@ -69,7 +71,7 @@ impl Column {
         match self {
             Self::Id => pair.id.clone(),
             Self::Voice(column) => pair.voice.clone().or_else(|| column.as_ref().map(cell)).unwrap_or_default(),
-            Self::Condition => pair.condition.clone(),
+            Self::Condition(column) => column.as_ref().map_or_else(|| pair.condition.clone(), cell),
             Self::Severity => severity.to_string(),
             Self::Part => pair.text_column.clone().unwrap_or_default(),
             Self::Flags => pair.flags.join("|"),

@@ -8,7 +8,7 @@ use sqlx::sqlite::SqliteRow;
 
 use super::{Database, Within, over_slots};
 use crate::audio::conditions::CLEAN;
-use crate::corpus::{Corpus, Layout};
+use crate::corpus::{Corpus, Fields, Layout};
 use crate::error::{Error, Result};
 use crate::score::{Norm, Score};
 
@@ -22,6 +22,9 @@ pub struct Run {
     pub norm: Norm,
     pub corpus: Source,
     builds: Value,
+    /// The values of its corpus's own `voice` and `condition` columns, where those stand in for ours.
+    pub(super) own_voices: Vec<String>,
+    pub(super) own_conditions: Vec<String>,
 }
 
 /// The file that a run's rows came from.
@@ -62,6 +65,8 @@ impl Run {
             settings,
             corpus: json(row, "corpus")?,
             builds: json(row, "builds")?,
+            own_voices: Vec::new(),
+            own_conditions: Vec::new(),
         })
     }
 
@@ -73,6 +78,17 @@ impl Run {
 
     pub fn voices(&self) -> Vec<&str> {
         self.settings["voices"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect()
+    }
+
+    /// The corpus's column that names the speaker of a take that no voice of ours spoke.
+    pub fn voice_column(&self) -> Option<&String> {
+        let layout = &self.corpus.layout;
+        layout.column("voice").filter(|_| layout.transcript.is_some() || layout.audio.is_some())
+    }
+
+    /// Pairs that were made elsewhere have the condition that their file gives them.
+    pub fn condition_column(&self) -> Option<&String> {
+        self.corpus.layout.column("condition").filter(|_| self.corpus.layout.transcript.is_some())
     }
 
     pub fn conditions(&self) -> Vec<&str> {
@@ -122,12 +138,27 @@ impl Database {
         let runs = self.runs().await?;
         let (path, names) = (self.path.display(), runs.iter().map(|run| &run.name).collect::<Vec<_>>());
         match (runs.iter().rfind(|run| name.is_none_or(|name| run.name == name)), name) {
-            (Some(run), _) => Ok(run.clone()),
+            (Some(run), _) => Ok(Run {
+                own_voices: self.values_of(run, run.voice_column()).await?,
+                own_conditions: self.values_of(run, run.condition_column()).await?,
+                ..run.clone()
+            }),
             (None, Some(name)) if !runs.is_empty() => {
                 Err(Error::Input(format!("{path} has no run {name:?}, only {names:?}")))
             }
             (None, _) => Err(Error::Input(format!("{path} has no runs yet; make one with `mishear run`"))),
         }
+    }
+
+    async fn values_of(&self, run: &Run, column: Option<&String>) -> Result<Vec<String>> {
+        let Some(column) = column else { return Ok(Vec::new()) };
+        let query = "
+            SELECT DISTINCT fields -> cell.fullkey FROM utterances, json_each(fields) cell
+            WHERE run = ? AND cell.key = ? ORDER BY 1";
+        let cells: Vec<String> =
+            sqlx::query_scalar(query).bind(run.key).bind(column).fetch_all(&self.pool).await.within(self)?;
+        let text = |cell: &String| Fields::from_json(&format!(r#"{{"": {cell}}}"#)).text("");
+        Ok(cells.iter().map(text).filter(|value| !value.is_empty()).collect())
     }
 
     pub(crate) async fn counts(&self, run: &Run) -> Result<Counts> {

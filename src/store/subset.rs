@@ -17,20 +17,22 @@ impl Subset {
 
     /// A recording that names no speaker belongs with every voice.
     pub fn holds(&self, run: &Run, pair: &Pair) -> bool {
-        let value = |column: Column| column.value(pair, pair.score.severity());
-        self.voice.as_ref().is_none_or(|voice| ["", voice].contains(&&*value(Column::voice(run))))
-            && self.condition.as_ref().is_none_or(|condition| *condition == value(Column::condition(run)))
+        let is = |column: Column, wanted: &str| column.is(wanted, run, pair, pair.score.severity());
+        let is_recording = || run.corpus.layout.audio.is_some() && is(Column::voice(run), "");
+        self.voice.as_ref().is_none_or(|voice| is(Column::voice(run), voice) || is_recording())
+            && self.condition.as_ref().is_none_or(|condition| is(Column::condition(run), condition))
     }
 }
 
-/// Refuses a voice or a condition that the run does not have, unless its corpus names its own.
+/// Refuses a voice or a condition that neither the run nor its corpus has.
 pub fn require_known(run: &Run, voices: &[String], conditions: &[String]) -> Result<()> {
     let kinds = [
-        ("voice", voices, Column::voice(run), run.voices()),
-        ("condition", conditions, Column::condition(run), run.conditions()),
+        ("voice", voices, run.voices(), &run.own_voices),
+        ("condition", conditions, run.conditions(), &run.own_conditions),
     ];
-    for (kind, asked, column, known) in kinds {
-        if let Some(name) = asked.iter().find(|name| !column.is_of_the_corpus() && !known.contains(&name.as_str())) {
+    for (kind, asked, mut known, own) in kinds {
+        known.extend(own.iter().map(String::as_str));
+        if let Some(name) = asked.iter().find(|name| !known.contains(&name.as_str())) {
             return Err(Error::Input(format!("the run {:?} has no {kind} {name:?}, only {known:?}", run.name)));
         }
     }

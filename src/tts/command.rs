@@ -1,6 +1,5 @@
 //! Any program as a voice. It is given an argument list, and never goes through a shell.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::num::NonZero;
@@ -12,10 +11,9 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Spoken, Tts, command_files, options};
+use super::{Spoken, Tts, VOICE_FILES, command_files, options};
 use crate::audio::{self, Audio};
 use crate::error::{Error, FileContext, Result};
-use crate::threads::Lazy;
 
 const OUTPUT: &str = "{output}";
 const TEXT: &str = "{text}";
@@ -30,8 +28,6 @@ struct Program {
     /// What decides the sound, besides the files that `command` names.
     #[serde(default)]
     files: Vec<String>,
-    #[serde(skip, default = "Lazy::new")]
-    hashes: Lazy<BTreeMap<String, String>>,
     #[serde(skip)]
     folder: PathBuf,
     /// The same command may sound otherwise in another folder. Its path would differ between machines.
@@ -100,9 +96,10 @@ impl Tts for Program {
     fn settings(&self) -> Result<Value> {
         let mut settings =
             json!({ "backend": "command", "name": self.name, "command": self.command, "pcm_rate": self.pcm_rate });
-        let hashes = self.hashes.get_or_try(|| command_files::hashes(&self.command, &self.files, &self.folder))?;
+        // Read each time, since a worker outlives edits to them.
+        let hashes = command_files::hashes(&self.command, &self.files, &self.folder)?;
         if !hashes.is_empty() {
-            settings["files_sha256"] = json!(hashes);
+            settings[VOICE_FILES] = json!(hashes);
         }
         Ok(settings)
     }

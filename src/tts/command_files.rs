@@ -8,9 +8,11 @@ use std::path::{Path, PathBuf};
 use crate::error::{FileContext, Result};
 use crate::files;
 
-/// Of scripts, models, their settings, and the recordings that a voice is cloned from.
-const EXTENSIONS: &str = "sh bash zsh py pyz js mjs ts rb pl php lua r jl jar awk onnx pt pth bin ckpt safetensors gguf npz \
-    model json yaml yml toml ini cfg conf wav flac mp3";
+/// The extensions of scripts and models.
+const PROGRAMS: &str =
+    "sh bash zsh py pyz js mjs ts rb pl php lua r jl jar awk onnx pt pth bin ckpt safetensors gguf npz model";
+/// Those of settings, and of the recordings that a voice is cloned from. In a shell's line they may be scratch files.
+const DATA: &str = "json yaml yml toml ini cfg conf wav flac mp3";
 
 /// Where the program is, if it can be found.
 pub fn locate(program: &str, folder: &Path) -> Option<PathBuf> {
@@ -37,14 +39,22 @@ pub fn hashes(command: &[String], listed: &[String], folder: &Path) -> Result<BT
         }
         _ => {}
     }
-    let is_input = |name: &&str| {
+    let has_extension = |name: &str, known: &str| {
         let extension = Path::new(name).extension().unwrap_or_default().to_ascii_lowercase();
-        EXTENSIONS.split_whitespace().any(|known| extension == known) || is_script(&folder.join(name))
+        known.split(' ').any(|known| extension == known)
     };
-    // Also in --model=FILE, and in the line that a shell is given.
-    let words = arguments.iter().flat_map(|argument| argument.split([' ', '=', '\'', '"', ';']).chain([&**argument]));
-    let first = arguments.first().filter(|_| is_installed).map(String::as_str);
-    let named = words.filter(is_input).chain(first).filter(|name| folder.join(name).is_file());
+    let values = arguments.iter().flat_map(|argument| [Some(&**argument), argument.split_once('=').map(|pair| pair.1)]);
+    let values: Vec<_> = values.flatten().collect();
+    let words: Vec<_> = arguments.iter().flat_map(|argument| argument.split([' ', '=', '\'', '"', ';'])).collect();
+    let modules = words.windows(2).filter(|pair| pair[0] == "-m").map(|pair| pair[1].replace('.', "/"));
+    let modules: Vec<_> =
+        modules.flat_map(|module| [format!("{module}.py"), format!("{module}/__main__.py")]).collect();
+    let programs =
+        values.iter().chain(&words).filter(|name| has_extension(name, PROGRAMS) || is_script(&folder.join(name)));
+    let named = programs.chain(values.iter().filter(|name| has_extension(name, DATA))).copied();
+    let first = arguments.first().filter(|_| is_installed);
+    let named =
+        named.chain(first.into_iter().chain(&modules).map(String::as_str)).filter(|name| folder.join(name).is_file());
     for name in named.chain(listed.iter().map(String::as_str)) {
         if !hashes.contains_key(name) {
             hashes.insert(name.to_owned(), files::sha256_of_file(&folder.join(name))?);

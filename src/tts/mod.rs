@@ -17,6 +17,9 @@ use crate::audio::Audio;
 use crate::error::Result;
 use crate::mandarin::Reader;
 
+/// The key in a voice's settings for the hashes of the files that its program uses.
+pub(crate) const VOICE_FILES: &str = "files_sha256";
+
 /// A speech synthesiser. A run calls one from several threads at once, never from tokio's.
 pub trait Tts: Send + Sync {
     /// All that decides the sound, such as model hashes and the speaker, and no secret.

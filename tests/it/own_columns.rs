@@ -38,3 +38,15 @@ fn a_column_that_is_hidden_is_said_to_be() {
     }
     folder.ok("audit --by corpus_voice").prints("high");
 }
+
+#[test]
+fn a_name_that_no_pair_has_is_refused_but_every_pair_is_still_clean() {
+    let folder = Folder::new();
+    folder.write("a.csv", format!("{PAIRS}\n車站,車站,,,c")).ok("score a.csv");
+    folder.run("compare a a --voice middle").exits(2).says(r#"only ["high", "low"]"#);
+    folder.run("export --condition cafe").exits(2).says("street");
+    assert_eq!(folder.ok("compare a a --voice low --json").json()["pairs"], 2);
+    for filter in ["--condition clean", "--where condition=clean"] {
+        assert_eq!(folder.ok(&format!("export {filter}")).json_lines().len(), 5);
+    }
+}

@@ -43,6 +43,8 @@ fn a_file_that_could_be_read_in_another_way_says_so_and_names_the_option() {
         ("a.tsv", "n\ttext\tm\n1\t\"甲\n2\t乙\"\t3\n", "line 2", "--quoting none"),
         ("a.csv", "id,text\n1,\"甲\n2,乙\"\n", "line 2", "--quoting none"),
         ("a.txt", "甲\n乙\t丙\n", "line 2 has a tab", "--columns"),
+        ("a.txt", "我有3本書\t1\n今天3點開會\t小明\n", "line 1 has a tab", "--columns"),
+        ("a.txt", "題1\t前面是書店\n題2\t後面是公園\n", "is read as an id", "--columns"),
         ("a.txt", "u1,甲\nu2,乙\n", "first word is spoken", "--columns id,text"),
         ("a.txt", "u1 甲\nu2 乙\n", "first word is spoken", "--input-format kaldi"),
     ];

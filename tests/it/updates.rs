@@ -139,7 +139,8 @@ fn with_script(command: &str) -> (Folder, String) {
     let folder = Folder::new();
     let line = format!("run a.txt --voice v.toml {}", Services::start(&folder, || {}).asr);
     folder.write("a.txt", "甲").write("v.toml", format!("backend = 'command'\n{command}"));
-    folder.write("speak", "#!/bin/sh\necho >>calls.log\ncat sound").write("voice.onnx", "1").write("words", "1");
+    folder.write("speak", "#!/bin/sh\necho >>calls.log\ncat sound");
+    folder.write("voice.onnx", "1").write("voice.py", "1").write("words", "1");
     fs::set_permissions(folder.path("speak"), fs::Permissions::from_mode(0o755)).unwrap();
     folder.write_wav("sound", 16_000, &samples("甲"));
     (folder, line)
@@ -166,6 +167,8 @@ fn editing_a_voices_script_or_model_never_reuses_its_audio() {
         ("command = ['./speak', 'calls.log']", "speak"),
         ("command = ['sh', 'speak']", "speak"),
         ("command = ['sh', '-c', './speak >{output}']", "speak"),
+        ("command = ['sh', '-c', './speak >tmp.wav && cat tmp.wav']", "speak"),
+        ("command = ['./speak', '-m', 'voice']", "voice.py"),
         ("command = ['./speak', '--model=voice.onnx']", "voice.onnx"),
         ("command = ['./speak']\nfiles = ['words']", "words"),
     ];
@@ -177,4 +180,47 @@ fn editing_a_voices_script_or_model_never_reuses_its_audio() {
         folder.run(&line).exits(2).says(edited).says("--update");
         assert_eq!([calls(" --name new"), calls(" --update"), calls("")], [2; 3], "{command}");
     }
+}
+
+#[test]
+fn an_update_deletes_no_take_that_it_cannot_make_again() {
+    let (folder, line) = with_script("command = ['./speak']");
+    folder.write("a.txt", "甲\n乙").ok(&line);
+    let (export, script, update) = (folder.ok("export").stdout, folder.read("speak"), format!("{line} --update"));
+    folder.write("speak", format!("{script}\n")).run(&format!("{update} --limit 1")).exits(2).says("leaves out 1 take");
+    folder.write("speak", "#!/bin/sh\nexit 9").run(&update).exits(2).says("a voice cannot speak");
+    fs::remove_dir_all(folder.path("mishear.db.audio")).and(fs::remove_file(folder.path("sound"))).unwrap();
+    folder.write("speak", script).run(&update).exits(1).says("the audio of 2 takes is lost");
+    assert_eq!(folder.ok("export").stdout, export);
+
+    let folder = Folder::new();
+    folder.write("a.csv", "text,audio\n甲,a.wav").write_wav("a.wav", 16_000, &samples("甲"));
+    let update = |decoder| folder.job("a.csv", |job| Release::new(1, decoder).install(job).update(true));
+    assert_eq!(update(1).unwrap().takes, 1);
+    fs::remove_dir_all(folder.path("mishear.db.audio")).and(fs::remove_file(folder.path("a.wav"))).unwrap();
+    assert!(update(2).unwrap_err().to_string().contains("cannot be made again"));
+    assert_eq!(update(1).map(|outcome| (outcome.takes, outcome.lost_audio)).unwrap(), (1, 1));
+}
+
+#[test]
+fn a_run_that_recorded_no_files_for_its_voice_resumes_with_a_warning() {
+    let (folder, line) = with_script("command = ['./speak']");
+    folder.write("a.txt", "甲\n乙\n丙").ok(&format!("{line} --limit 1"));
+    folder.sql("UPDATE runs SET settings = json_remove(settings, '$.voices.v.files_sha256')");
+    folder.ok(&format!("{line} --limit 2")).says("did not record the files of the voice");
+    folder.ok(&format!("{line} --update")).says("3 done");
+    assert_eq!(folder.read("calls.log").len(), 3);
+}
+
+#[test]
+fn a_new_run_can_be_scored_under_the_earlier_normaliser() {
+    let (folder, line) = with_script("command = ['./speak']");
+    folder.ok(&format!("{line} --norm standard@1"));
+    folder.run(&format!("{line} --norm standard")).exits(2).says("norm: was");
+    folder.write("b.csv", "text,asr_text\n1.5,15").ok("score b.csv --norm standard@1");
+    folder.run("score b.csv --norm strict").exits(2).says("a version of standard");
+    folder.run("score b.csv --norm standard@2").exits(2).says("another normaliser");
+    assert_eq!(folder.sql("SELECT DISTINCT norm FROM pairs"), ["standard@1"]);
+    folder.ok("score b.csv --norm standard@2 --update");
+    assert_eq!(folder.sql("SELECT norm || ' ' || errors FROM pairs WHERE run = 'b'"), ["standard@2 1"]);
 }

@@ -42,7 +42,8 @@ pub fn with_unit(groups: &Captures, around: Around) -> Option<(Said, usize)> {
     let (length, names) = notation::unit(around.after)?;
     // A12F and ABC-12L are codes.
     let before = Around { before: around.before.trim_end_matches('-'), ..around };
-    if before.follows_a_letter() && !before.before.ends_with(['x', 'X']) {
+    let is_a_network = around.precedes("g網 g网 g手機 g吃到飽 g訊號");
+    if is_a_network || before.follows_a_letter() && !before.before.ends_with(['x', 'X']) {
         return None;
     }
     let name = names.split('|').find(|name| *name == "N公里" && around.is_labelled("時速 时速"));

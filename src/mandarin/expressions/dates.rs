@@ -62,7 +62,7 @@ pub fn is_score(around: Around) -> bool {
 
 pub fn time(groups: &Captures, around: Around) -> Option<Said> {
     let (hour, minute) = (value(groups, 1).filter(|hour| *hour <= 24)?, value(groups, 2)?);
-    let is_padded = groups[1].len() == 2 && hour < 10 || minute < 10;
+    let is_padded = groups[1].len() == 2 && hour < 10 || minute == 0;
     let is_certain = is_padded || groups.get(3).is_some() || around.is_labelled(TIME_OF_DAY);
     if !is_certain && is_score(around) && !around.follows("在 於 于") {
         return None;
@@ -74,14 +74,30 @@ pub fn time(groups: &Captures, around: Around) -> Option<Said> {
     let seconds =
         value(groups, 3).filter(|seconds| *seconds > 0).map_or(Some(String::new()), |count| part(count, '秒'))?;
     let minutes = if minute == 0 && seconds.is_empty() { String::new() } else { part(minute, '分')? };
-    let is_likely = minute == 30 || around.is_near(TIME_OF_DAY) || around.is_near(TIME_WORDS);
+    let is_likely = minute < 10 || minute == 30 || around.is_near(TIME_OF_DAY) || around.is_near(TIME_WORDS);
     let is_span = around.follows("- ~ 到 至") || around.precedes("- ~ 到 至");
-    let text = format!("{}點{minutes}{seconds}", quantity(&hour.to_string(), "點"));
+    let unit = if groups.get(3).is_some() && around.is_labelled("成績 耗時 費時 用時 片長 全長 紀錄") {
+        "小時"
+    } else {
+        "點"
+    };
+    let text = format!("{}{unit}{minutes}{seconds}", quantity(&hour.to_string(), "點"));
     Some(Said { text, is_guess: !is_certain && !is_likely && !is_span })
 }
 
 pub fn ratio(groups: &Captures, _: Around) -> Option<Said> {
-    Some(Said::sure(format!("{}比{}", quantity(&groups[1], ""), quantity(&groups[2], ""))))
+    // A scoreboard shows 9 as 09.
+    let said = |index| {
+        value(groups, index).filter(|_| groups[index].len() == 2).map_or_else(|| quantity(&groups[index], ""), cardinal)
+    };
+    Some(Said::sure(format!("{}比{}", said(1), said(2))))
+}
+
+/// 1 1/2 before a measure.
+pub fn mixed_fraction(groups: &Captures, around: Around) -> Option<Said> {
+    let [whole, above, below] = [value(groups, 1)?, value(groups, 2)?, value(groups, 3)?];
+    let text = format!("{}又{}分之{}", cardinal(whole), cardinal(below), cardinal(above));
+    (above < below).then_some(Said { text, is_guess: !is_measured(around) })
 }
 
 /// A date or a fraction, by the numbers and the words around them.

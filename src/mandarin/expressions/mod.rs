@@ -15,6 +15,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::notation;
+use super::numbers::one_by_one;
 use around::{Around, Said, ends_in_digit, starts_with_digit};
 use number::{quantity, spell};
 
@@ -22,7 +23,7 @@ use number::{quantity, spell};
 type Rule = fn(&Captures, Around) -> Option<Said>;
 
 /// The first that accepts wins. See [`notation::form`] for the capitals.
-const FORMS: [(&str, Rule); 14] = [
+const FORMS: [(&str, Rule); 18] = [
     (r"7[- ]?(?i:eleven)|7-11", amounts::shop),
     (r"(\d{3,4})([-/.])(\d\d?)([-/.])(\d\d?)([日號号])?", dates::date),
     (r"(\d\d?)/(\d\d?)/(\d{4})", dates::date_with_the_year_last),
@@ -35,6 +36,14 @@ const FORMS: [(&str, Rule); 14] = [
     (r"(\d\d?):(\d\d)(?::(\d\d))?分?", dates::time),
     (r"(N):(N)", dates::ratio),
     (r"(\d{1,4})/(\d{1,4})", dates::slash),
+    (r"(\d{1,3}) ([1-9])/([2-9])", dates::mixed_fraction),
+    (r"\d{1,3}(?:\.\d{1,3}){3}", |groups, _| {
+        Some(Said::sure(groups[0].split('.').map(one_by_one).collect::<Vec<_>>().join("點")))
+    }),
+    (r"\.(\d+)", |groups, around| {
+        notation::opens_a_decimal(around.before).then(|| Said::sure(format!("零點{}", one_by_one(&groups[1]))))
+    }),
+    (r"\^(\d{1,3})", |groups, _| Some(Said::sure(format!("的{}次方", quantity(&groups[1], ""))))),
     (r"(C) ?(A)(?: ?[-~] ?(A))?[元塊块]?", amounts::money),
     (r"(N) ?[-~] ?(N)", amounts::range),
     (r"(?:No\. ?|#)(\d{1,6})號?", |groups, _| Some(Said::sure(quantity(&groups[1], "") + "號"))),

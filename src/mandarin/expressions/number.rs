@@ -11,13 +11,13 @@ const MEASURES: &str = "\
     门 堂 節 节 項 项 筆 笔 則 则 款 樣 样 類 类 遍 回 下 聲 声 口 餐 頓 顿 局 盆 捲 卷 冊 册 戶 户 房 廳 厅 衛 卫 床 席 票 球 隊 队 \
     輪 轮 波 劑 剂 針 针 錠 锭 例 起 處 处 所 款 打 斤 兩 克 噸 吨 磅 米 里 吋 寸 尺 呎 碼 码 度 升 甲 畝 亩 毛 角 字 手 腳 邊 \
     小時 小时 鐘頭 钟头 公里 公尺 公斤 公分 公升 公克 公頃 公噸 毫 微 奈米 平方 立方 英里 英尺 英吋 盎司 加侖 美元 美金 日圓 日幣 \
-    歐元 英鎊 星期 禮拜 礼拜 大 小 學期 學分 多 餘 余";
+    歐元 英鎊 星期 禮拜 礼拜 大 小 學期 學分 多 餘 余 菜 湯 汤 茶匙 班車 班公車 班飛機 班捷運";
 /// These only look as if they began with one.
 const NOT_MEASURES: &str = "\
     位於 位于 位在 位置 名字 名叫 本身 本來 台北 台灣 台中 台南 臺北 臺灣 年級 年级 只有 只是 人潮 家樂 天橋 對面 对面 對嗎 對吧 \
     面前 面對 面向 面朝 門口 门口 門前 所在 所以 下面 下方 下車 下午 通往 通知 通常 分機 分行 分店 分之 回來 回去 回家 起來 打開 \
     打電 大樓 大楼 大門 大概 大約 大道 大地震 大選 小姐 小隊 多少 行走 行政 道路 處理 邊上 手機 口味 把我 例如 則是 房間 房號 \
-    節目 項目 類似 成功 站在 部分 週年 周年 周圍 周邊 次方 次列車 里長";
+    節目 項目 類似 成功 站在 部分 週年 周年 周圍 周邊 次方 次列車 里長 人力 手車 手書 手貨 手市場 手煙 手菸 次大戰 次世界 度就業 分音符";
 
 /// What names a code, which is said digit by digit. 號 and 碼 do so too at the end of any longer word.
 const CODE_LABELS: &str = "\
@@ -25,11 +25,11 @@ const CODE_LABELS: &str = "\
     公車 公车 公交 台北 臺北 波音 空巴 空中巴士 房間 房间 代碼 末三碼 末四碼 後四碼";
 const CODE_NOUNS: &str = "\
     路 公車 公车 號公車 室 號房 房 大樓 大楼 專線 专线 熱線 热线 班次 班機 班机 航班 次列車 車次 事件 和平 紀念 纪念 連假 反詐 反诈 \
-    市民 保護專線 防疫 報案 勤務 人力銀行 地震 大地震 客機";
+    市民 保護專線 防疫 報案 勤務 人力銀行 地震 大地震 客機 課綱 租屋 砲戰 炮戰 p";
 /// Hotlines and dates that are known by their digits.
 const WELL_KNOWN: &str = "113 119 165 228 911 921 1922 1925 1966 1968 1991 1995 1999";
 const QUANTITY_LABELS: &str = "\
-    價 价 費 费 額 额 薪 金 款 人口 人數 人数 數量 数量 預算 预算 共 共有 約 约 達 达 只要 超過 超过 將近 高於 低於 剩 花 花了 賺 賠 等於 = 第 民國";
+    價 价 費 费 額 额 薪 金 款 人口 數 数 數量 数量 預算 预算 共 共有 約 约 達 达 只要 超過 超过 將近 高於 低於 剩 花 花了 賺 賠 等於 = 第 民國";
 const NAMING_NOUNS: &str = "號 号 巷 弄 樓 楼 頁 页 學年 学年 期 屆 届 週年 周年 左右 以上 以下";
 const YEAR_NOUNS: &str =
     "奧運 奥运 冬奧 亞運 世界盃 世界杯 世足 世大運 賽季 赛季 球季 學年 总统 總統 大選 跨年 春 夏 秋 冬 新年";
@@ -77,7 +77,7 @@ fn whole_number(written: &str, around: Around) -> Said {
     match digits.as_bytes() {
         [b'0', _] if around.precedes("月 日 號 号 點 点 時 时") => Said::sure(as_quantity),
         [b'0', _, ..] => Said::sure(by_digit),
-        [_, last] if *last != b'0' && around.precedes("折") => Said::sure(by_digit),
+        [_, last] if *last != b'0' && around.precedes("折 無鉛 无铅 汽油") => Said::sure(by_digit),
         [_] | [_, _] => Said::sure(as_quantity),
         _ if digits != written => Said::sure(as_quantity),
         _ => {
@@ -89,7 +89,15 @@ fn whole_number(written: &str, around: Around) -> Said {
 
 fn is_two_of_something(around: Around) -> bool {
     let is_a_class = around.after.strip_prefix('年').is_some_and(|rest| rest.chars().nth(1) == Some('班'));
-    is_measured(around) && !is_a_class && !around.follows("第 民國 民国 初 星期 禮拜 週 地下 之")
+    // In 2、3個 the measure counts both, and in 第1、2名 so does the 第.
+    let is_listed = |c: char| c.is_ascii_digit() || c == '、';
+    let list =
+        Around { before: around.before.trim_end_matches(is_listed), after: around.after.trim_start_matches(is_listed) };
+    let is_a_guess = around.after.starts_with("、3") && is_measured(list);
+    (is_measured(around) || is_a_guess)
+        && !is_a_class
+        && !list.follows("第")
+        && !around.follows("民國 民国 初 星期 禮拜 週 地下 之")
 }
 
 /// Whether three digits or more are a year or a code and not a quantity, and whether that is a guess.

@@ -15,13 +15,39 @@ pub fn read(c: char, around: Around) -> Option<Said> {
     match c {
         '-' if in_a_sum => Some(Said::sure("減")),
         '/' if in_a_sum => Some(Said::sure("除以")),
-        '-' | '~' if joins_a_range(before, after) || c == '~' && between => Some(Said::sure("到")),
+        '-' if is_a_flat(before, after) => Some(Said::sure("之")),
+        '-' | '~' if joins_a_range(before, after) => Some(Said::sure("到")),
+        '~' if ends_in_digit(before) && starts_with_digit(after.trim_start_matches('-')) => Some(Said::sure("到")),
+        '/' if is_a_rate(around) => Some(Said::sure("每")),
         '-' if between => Some(Said::sure("、")),
-        '-' if starts_with_digit(around.after) => minus(around),
-        'x' | 'X' | '*' if between => Some(Said::sure("乘")),
+        '-' if notation::starts_with_amount(around.after) => minus(around),
+        'x' | 'X' | '*'
+            if between || c == 'x' && before.ends_with(is_han) && starts_with_digit(after) && !is_a_model(after) =>
+        {
+            Some(Said::sure("乘"))
+        }
         ':' if between => Some(Said::guess("比")),
         _ => notation::sign(c, after.chars().next()).map(|names| Said::sure(notation::usual(names))),
     }
+}
+
+/// 5樓-2, but not 5樓-7樓.
+fn is_a_flat(before: &str, after: &str) -> bool {
+    let rest = after.trim_start_matches(|c: char| c.is_ascii_digit());
+    let ends = ['樓', '楼', 'F'];
+    before.strip_suffix(ends).is_some_and(ends_in_digit) && rest.len() < after.len() && !rest.starts_with(ends)
+}
+
+/// 50元/斤.
+fn is_a_rate(around: Around) -> bool {
+    around.before.chars().rev().take(4).any(|c| c.is_ascii_digit())
+        && around
+            .precedes("人 位 斤 公斤 公里 公升 坪 年 月 週 天 日 晚 時 小時 分 秒 次 個 份 張 件 瓶 包 盒 杯 間 台 顆")
+}
+
+/// 雞排x2 is a count, and X100 a product.
+fn is_a_model(after: &str) -> bool {
+    after.chars().take_while(char::is_ascii_alphanumeric).count() > 2
 }
 
 /// 3月-5月, 週一~週五, 9:00-17:30 and 早上9點-下午5點.

@@ -51,6 +51,7 @@ impl Engines {
 
         let mut own = wanted.clone();
         settings::set_stages(&mut own, &stages, settings::reuses_clauses(&wanted))?;
+        settings::omit_unrecorded_files(&wanted, &mut own);
         let describe =
             |Difference { path, was, now }| format!("{}: the run has {was}, the worker {now}", path.join("."));
         match settings::compare(&wanted, &own).into_iter().map(describe).collect::<Vec<_>>() {

@@ -50,6 +50,11 @@ pub fn prepare(text: &str, tags: &[Range<usize>]) -> Vec<Unit> {
         '™' | '℠' => {}
         _ => out.extend(cluster.nfkc().filter(|&c| !is_invisible(c))),
     });
+    for at in 0..units.len() {
+        if units[at].c == '、' && notation::parts_thousands(|at| units.get(at).map(|unit| unit.c), at) {
+            units[at].c = ',';
+        }
+    }
     for tag in tags {
         let first = units.partition_point(|unit| unit.source.start < tag.start);
         units[first..].iter_mut().take_while(|unit| unit.source.start < tag.end).for_each(|unit| unit.c = ' ');

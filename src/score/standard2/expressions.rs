@@ -9,20 +9,26 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::numbers::{self, amount, decimal, integer, is_measured};
 use super::pattern::Pattern;
-use crate::mandarin::notation;
 use crate::mandarin::numbers::cardinal;
+use crate::mandarin::{is_han, notation};
 
 /// Takes the text before a match, its groups, and the text after it. `None` declines the match.
 type Rule = fn(&str, &Captures, &str) -> Option<Pattern>;
 
 /// The first that accepts wins. See [`notation::form`] for the capitals.
-const FORMS: [(&str, Rule); 10] = [
+const FORMS: [(&str, Rule); 14] = [
     (r"7[- ]?(?i:eleven)|7-11", |_, _, _| Some(Pattern::words("seveneleven|七eleven|七十一|七一一|七到十一|七至十一"))),
     (r"(\d{3,4})([-/.])(\d\d?)([-/.])(\d\d?)[日号]?", date),
     (r"(\d\d?)/(\d\d?)/(\d{4})", date_with_the_year_last),
     (r"(\+)?(?:\(\d{2,4}\) ?|\d+[- ])?\d+(?:-\d+)+", hyphenated),
     (r"(\d\d?):(\d\d)(?::(\d\d))?", time),
     (r"(\d{1,4})/(\d{1,4})", slash),
+    (r"(\d{1,3}) ([1-9])/([2-9])", mixed_fraction),
+    (r"(\d+)\.(\d)([度块])", tenths_last),
+    (r"\.(\d+)", |before, groups, _| {
+        notation::opens_a_decimal(before).then(|| with("零點N|點N", &Pattern::digits(&groups[1])))
+    }),
+    (r"\^(\d{1,3})", |_, groups, _| Some(exponent(&groups[1]))),
     (r"(?:No\. ?|#)(\d{1,6})号?", |_, groups, _| Some(with("N號|第N號|第N|N|numberN|noN", &integer(&groups[1], "")))),
     (r"(\d{1,6})(st|nd|rd|th)", |_, groups, _| Some(with(&format!("第N|N{}", &groups[2]), &integer(&groups[1], "")))),
     (r"(?:100%|百分之百)", |_, _, _| Some(Pattern::words("百分之一百|百分之百|百分百|一百趴|一百percent"))),
@@ -41,8 +47,8 @@ pub fn find(before: &str, rest: &str) -> Option<(usize, Pattern)> {
         let cuts_a_number = ends_in_digit(&groups[0]) && starts_with_digit(after.strip_prefix('.').unwrap_or(after));
         Some((groups[0].len(), rule(before, &groups, after).filter(|_| !cuts_a_number)?))
     };
-    let may_open = c.is_ascii_digit() || c.is_ascii_uppercase() || "+(#$¥€£百".contains(c);
-    with_unit(rest)
+    let may_open = c.is_ascii_digit() || c.is_ascii_uppercase() || "+(#.^$¥€£百".contains(c);
+    with_unit(before, rest)
         .filter(|_| !rest.starts_with("100%"))
         .or_else(|| RULES.iter().filter(|_| may_open).find_map(by_form))
         .or_else(|| number(rest))
@@ -72,7 +78,7 @@ fn number(text: &str) -> Option<(usize, Pattern)> {
 }
 
 /// An amount or a range with a unit, whose name may be said before it: 百分之十到二十.
-fn with_unit(text: &str) -> Option<(usize, Pattern)> {
+fn with_unit(before: &str, text: &str) -> Option<(usize, Pattern)> {
     static FORM: LazyLock<Option<Regex>> = LazyLock::new(|| notation::form("(A)(?:[%‰]? ?[-~到至] ?(A))?"));
     let groups = FORM.as_ref().filter(|_| starts_with_digit(text))?.captures(text)?;
     let alone = || Some((groups[1].len(), notation::unit(&text[groups[1].len()..])?, None));
@@ -81,6 +87,7 @@ fn with_unit(text: &str) -> Option<(usize, Pattern)> {
     // A unit in letters may be said, and written down, as those letters.
     let letters: String = text[end..end + length].chars().filter(|c| c.is_alphabetic()).collect();
     let ways = if letters.is_empty() { ways.into() } else { format!("{ways}|N{}", letters.to_lowercase()) };
+    let ways = if before.ends_with("华氏") { ways + "|N度" } else { ways };
     let from = amount(&groups[1], "个");
     let Some(to) = to.map(|to| amount(to, "个")) else { return Some((end + length, with(&ways, &from))) };
     let span = |from: Pattern, to: Pattern| Pattern::Sequence(vec![from, Pattern::words("到|至"), to]);
@@ -184,17 +191,33 @@ fn slash(_: &str, groups: &Captures, after: &str) -> Option<Pattern> {
     Some(Pattern::Any(date.into_iter().chain([numbers]).collect()))
 }
 
-/// Raised digits after a number.
-fn power(before: &str, rest: &str) -> Option<(usize, Pattern)> {
-    let length = rest.find(|c| notation::raised_digit(c).is_none()).unwrap_or(rest.len());
-    let digits: String = rest[..length].nfkc().collect();
-    let name = match &*digits {
+/// 1 1/2 is one and a half.
+fn mixed_fraction(_: &str, groups: &Captures, _: &str) -> Option<Pattern> {
+    let [whole, above, below] = [1, 2, 3].map(|index| integer(&groups[index], ""));
+    let slots = [('W', &whole), ('A', &above), ('B', &below)];
+    (groups[2] < groups[3]).then(|| Pattern::of("W又B分之A|WB分之A", &slots))
+}
+
+/// 37.5度 is also 三十七度五.
+fn tenths_last(_: &str, groups: &Captures, _: &str) -> Option<Pattern> {
+    let slots =
+        [('W', &integer(&groups[1], "")), ('T', &Pattern::digits(&groups[2])), ('U', &Pattern::text(&groups[3]))];
+    Some(Pattern::of("W點TU|WUT", &slots))
+}
+
+fn exponent(digits: &str) -> Pattern {
+    let name = match digits {
         "2" => "|平方|的平方",
         "3" => "|立方|的立方",
         _ => "",
     };
-    (length > 0 && ends_in_digit(before))
-        .then(|| (length, with(&format!("的N次方|的N次{name}"), &integer(&digits, ""))))
+    with(&format!("的N次方|的N次{name}"), &integer(digits, ""))
+}
+
+/// Raised digits after a number.
+fn power(before: &str, rest: &str) -> Option<(usize, Pattern)> {
+    let length = rest.find(|c| notation::raised_digit(c).is_none()).unwrap_or(rest.len());
+    (length > 0 && ends_in_digit(before)).then(|| (length, exponent(&String::from_iter(rest[..length].nfkc()))))
 }
 
 fn sign(before: &str, c: char, after: &str) -> Option<Pattern> {
@@ -206,14 +229,15 @@ fn sign(before: &str, c: char, after: &str) -> Option<Pattern> {
         || after.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['号', '楼', '月', '日', '点', '年']);
     Some(Pattern::words(match c {
         '-' if between => "到|至|比|減|之|槓",
-        '-' if starts_with_digit(after) && !is_dash => "負|零下|到|至|減",
-        '-' => "|到|至|減|負|槓",
+        '-' if notation::starts_with_amount(after) && !is_dash => "負|零下|到|至|減|之",
+        '-' => "|到|至|減|負|之|槓",
         '~' if between => "到|至",
         '~' => "|到|至",
         ':' if between => "比",
         '/' if between => "除以|比|",
-        '/' => "|每|除以",
+        '/' => "|每|一|除以",
         'x' | 'X' | '*' if between => "乘|乘以|x",
+        'x' | 'X' if precedes_number && before.ends_with(is_han) => "x|乘|乘以",
         '廿' => "廿|二十",
         '卅' => "卅|三十",
         _ if let Some(value) = notation::roman_numeral(c) => {

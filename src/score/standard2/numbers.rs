@@ -40,7 +40,8 @@ pub fn decimal(number: &str, after: &str) -> Pattern {
     for digits in groups {
         // 8.5折 is 八五折, and version 3.12 may be 三點十二.
         parts.push(Pattern::words(if after.starts_with('折') { "|點" } else { "點" }));
-        let as_one = digits.parse().ok().filter(|value| digits.len() == 2 && *value > 9).map(cardinal);
+        let as_one =
+            digits.parse().ok().filter(|value| digits.len() == 2 && *value > 9 && !is_measured(after)).map(cardinal);
         parts.push(Pattern::Any([Pattern::digits(digits)].into_iter().chain(as_one.map(Pattern::text)).collect()));
     }
     if parts.len() == 1 { parts.remove(0) } else { Pattern::Sequence(parts) }
@@ -64,7 +65,7 @@ pub fn integer(written: &str, after: &str) -> Pattern {
         [_, _, _, _] => after.starts_with('年'),
         _ => digits.len() > 6 && !digits.ends_with("000") && !is_measured(after),
     };
-    ways.insert(if is_usual { 0 } else { ways.len() }, by_digit);
+    ways.insert(usize::from(!is_usual), by_digit);
     // A recogniser also puts this comma between two numbers.
     let groups = written.contains(',').then(|| written.split(',').map(|group| integer(group, "")).collect());
     ways.extend(groups.map(Pattern::Sequence));
