@@ -3,12 +3,11 @@
 
 use std::path::Path;
 
-use crate::audio::conditions::{Condition, Sources, points};
 use crate::audio::{self, Audio, Clip};
-use crate::cor::input;
-use crate::cor::solve::Solver;
+use crate::augment::{Condition, Sources, points};
 use crate::mandarin::{Reader, Token};
-
+use crate::tasks::cor::input;
+use crate::tasks::cor::solve::Solver;
 use crate::{Corpus, Norm, ReadOptions, Score};
 
 /// Whatever hound reads whole as 16-bit mono is refused, or read as the same samples.

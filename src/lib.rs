@@ -18,7 +18,11 @@ pub mod cli;
 #[doc(hidden)]
 pub mod fuzz;
 
-mod cor;
+mod tasks;
+
+mod job;
+
+mod queue;
 
 mod pipeline;
 
@@ -29,11 +33,13 @@ mod report;
 
 mod store;
 
+mod asr;
+mod augment;
 mod tts;
 
-mod asr;
-
 mod corpus;
+
+mod run;
 
 mod score;
 
@@ -43,20 +49,16 @@ mod mandarin;
 
 mod models;
 
-mod error;
-mod files;
-mod random;
-mod service;
-#[cfg(test)]
-mod testing;
-mod threads;
+mod util;
 
 pub use asr::{Asr, Device, Whisper};
 pub use audio::Audio;
 pub use corpus::{Corpus, ReadOptions};
-pub use error::{Error, Result};
+pub use job::Job;
 pub use mandarin::Accent;
-pub use pipeline::{Job, Outcome, Progress, Status, Worker};
+pub use queue::Worker;
+pub use run::{Outcome, Progress, Status};
 pub use score::{Norm, Score, Severity};
 pub use store::{Database, Pair};
 pub use tts::{Spoken, Tts, Voice};
+pub use util::error::{Error, Result};

@@ -5,7 +5,7 @@ pub(crate) mod whisper;
 
 pub use whisper::{Device, Whisper};
 
-use crate::error::Result;
+use crate::util::error::Result;
 
 /// A speech recogniser. A run calls one from several threads at once, never from tokio's.
 pub trait Asr: Send + Sync {

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use super::Asr;
 use crate::audio::{Audio, Clip, RATE};
 use crate::corpus::LONGEST_TEXT;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::service::{Endpoint, Request, Service, reports_error};
-use crate::threads::Lazy;
+use crate::util::error::{Error, Result};
+use crate::util::files;
+use crate::util::service::{Endpoint, Request, Service, reports_error};
+use crate::util::threads::Lazy;
 
 const OPTIONS: [(&str, &str); 3] = [("language", "zh"), ("temperature", "0"), ("response_format", "json")];
 

@@ -7,7 +7,7 @@ use symphonia::core::formats::TrackType;
 use symphonia::core::io::MediaSourceStream;
 
 use super::{Audio, FULL_SCALE, to_mono, wav};
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 pub fn decode(bytes: &[u8]) -> Result<Audio> {
     let decoded = match bytes {

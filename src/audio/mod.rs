@@ -1,22 +1,14 @@
-//! Sound: decoded, brought to 16 kHz mono, put under conditions, and kept on disk.
+//! Sound, decoded and brought to 16 kHz mono.
 
-mod claims;
 mod clauses;
-pub mod conditions;
 mod decode;
 mod g711;
-mod parcel;
-mod recent;
-mod resample;
-mod shelf;
+pub mod resample;
 mod wav;
 
 pub use decode::{decode, decode_or_raw};
-pub use parcel::{Courier, Parcel};
-pub use recent::Recent;
-pub use shelf::Shelf;
 
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 /// The sample rate that the recogniser hears.
 pub const RATE: u32 = 16_000;
@@ -41,7 +33,7 @@ impl Audio {
         Self { samples, rate }
     }
 
-    fn require_sound(&self) -> Result<()> {
+    pub(crate) fn require_sound(&self) -> Result<()> {
         if self.samples.is_empty() {
             return Err(Error::Take("the audio has no samples".into()));
         }
@@ -54,7 +46,7 @@ impl Audio {
 
 /// 16-bit mono at 16 kHz: exactly what is stored, and exactly what the recogniser hears.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Clip(Vec<i16>);
+pub struct Clip(pub Vec<i16>);
 
 impl Clip {
     /// Fails for audio that Whisper would answer with an invented subtitle credit.
@@ -73,21 +65,6 @@ impl Clip {
     pub fn seconds(&self) -> f64 {
         self.0.len() as f64 / f64::from(RATE)
     }
-}
-
-/// A clip, and its hash if it is on a [`Shelf`] or bound for one.
-pub type Kept = (Clip, Option<String>);
-
-/// Where speech is looked up, and audio is left.
-pub trait Keeper: Send + Sync {
-    /// Whether new audio ends up on a [`Shelf`].
-    fn keeps(&self) -> bool;
-
-    /// Keeps a clip and returns its hash, if audio is kept.
-    fn put(&self, clip: &Clip) -> Result<Option<String>>;
-
-    /// Finds the recipe's clip, or makes and keeps it. Threads that ask together make it once.
-    fn find_or_make(&self, recipe: &str, make: &dyn Fn() -> Result<Clip>) -> Result<Kept>;
 }
 
 /// Equals `round`, which is a library call for each sample on x86-64.

@@ -4,7 +4,7 @@ use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Fft, FixedSync, Resampler, WindowFunction};
 
 use super::{Audio, RATE};
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 const RATES: std::ops::RangeInclusive<u32> = 4000..=384_000;
 /// Output frames in one block, which is also the filter's length: flat to 7.7 kHz.
@@ -31,7 +31,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::{seeded, tone};
+    use crate::util::testing::{seeded, tone};
 
     fn rates() -> impl Strategy<Value = u32> {
         prop::sample::select(vec![8000, 11_025, 22_050, 24_000, 32_000, 44_100, 48_000, 96_000])

@@ -6,7 +6,7 @@ use std::io::Cursor;
 use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
 
 use super::{Audio, Clip, FULL_SCALE, RATE, g711};
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 const PCM: u64 = 1;
 const FLOAT: u64 = 3;
@@ -104,7 +104,7 @@ impl Clip {
     }
 
     /// Reads back what [`to_wav`](Self::to_wav) wrote.
-    pub(super) fn from_wav(bytes: &[u8]) -> Option<Self> {
+    pub fn from_wav(bytes: &[u8]) -> Option<Self> {
         WavReader::new(bytes).ok()?.samples().collect::<Result<_, _>>().ok().map(Self)
     }
 }
@@ -170,7 +170,7 @@ mod tests {
     #[test]
     #[ignore = "needs the reference data"]
     fn unusual_files_decode_as_sox_or_scipy_decodes_them_or_are_refused_by_name() {
-        let list = |name| std::fs::read_dir(crate::testing::reference_data("wav-variants").join(name)).unwrap();
+        let list = |name| std::fs::read_dir(crate::util::testing::reference_data("wav-variants").join(name)).unwrap();
         let paths = ["hound", "scipy"].into_iter().flat_map(list).map(|entry| entry.unwrap().path());
         let paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|end| end == "wav")).collect();
         let scipy =
@@ -198,7 +198,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(500))]
+        #![proptest_config(crate::util::testing::seeded(500))]
 
         #[test]
         fn a_damaged_header_never_gives_more_samples_than_bytes(changes in prop::collection::vec((0..44_usize, any::<u8>()), 1..4)) {

@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use super::json::{buckets, identify, join};
 use super::ranking::Ranking;
 use super::{diff, name_of};
-use crate::error::{Error, Result};
 use crate::report::{Report, Table, counted, interval, rate};
 use crate::score::stats::{Estimate, Ratios};
 use crate::score::{Norm, Score, Severity, Thresholds};
 use crate::store::{Column, Database, Pair, Run, Slot, Subset};
+use crate::util::error::{Error, Result};
 
 /// A run, or a part of it.
 pub struct Side {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::{Audit, Set};
-use crate::audio::conditions::{CLEAN, Point, points};
+use crate::augment::{CLEAN, Point, points};
 use crate::report::{Table, interval, rate};
 
 /// Conditions that differ in one number, from mild to harsh. `clean` has no strength, and comes first.

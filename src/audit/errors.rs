@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use crate::error::Result;
 use crate::score::Norm;
 use crate::score::align::Edit;
 use crate::score::cause::{self, Cause};
 use crate::score::diff::{Alignment, Column, Step};
 use crate::store::Pair;
+use crate::util::error::Result;
 
 #[derive(Default)]
 pub struct Errors {

@@ -13,13 +13,14 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::audio::conditions::CLEAN;
-use crate::error::Result;
+use crate::augment::CLEAN;
 use crate::report::Diff;
+use crate::run::Failure;
 use crate::score::diff::Alignment;
 use crate::score::stats::{Estimate, Tally};
 use crate::score::{Norm, Profile, Score, Thresholds};
-use crate::store::{Column, Database, Failure, Pair, Run, Slot};
+use crate::store::{Column, Database, Pair, Run, Slot};
+use crate::util::error::Result;
 use errors::Errors;
 use ranking::Ranking;
 

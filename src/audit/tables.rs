@@ -1,10 +1,10 @@
 //! The audit for people.
 
 use super::{Audit, QUANTILES, Set, diff, name_of};
-use crate::error::Result;
 use crate::report::{Report, Table, counted, interval, percent, rate};
 use crate::score::cause::Cause;
 use crate::score::{Severity, stats};
+use crate::util::error::Result;
 
 const FAILURES_SHOWN: usize = 20;
 /// A row may have failed for its length.

@@ -8,10 +8,11 @@ use clap::builder::PossibleValuesParser;
 
 use super::Exit;
 use super::options::{Printing, Scoring, choose_run, non_negative};
+use crate::Database;
 use crate::audit::{Audit, Options, page};
-use crate::cor::published::PROFILES;
 use crate::report::rate;
-use crate::{Database, files};
+use crate::tasks::cor::published::PROFILES;
+use crate::util::files;
 
 /// Show how noisy a run is, where, and why
 #[derive(clap::Args)]

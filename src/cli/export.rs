@@ -9,7 +9,8 @@ use super::Exit;
 use super::options::{Scoring, choose_run, non_negative};
 use crate::export::{Export, FORMATS, Filter, Format, REPLACE, Target};
 use crate::report::counted;
-use crate::{Database, Severity, cor};
+use crate::tasks::cor;
+use crate::{Database, Severity};
 
 /// Write a run's pairs for other tools
 #[derive(clap::Args)]

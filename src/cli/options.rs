@@ -9,11 +9,11 @@ use anyhow::Result;
 use super::terminal;
 use crate::asr::openai::Transcriptions;
 use crate::asr::whisper::DEFAULT_MODEL;
-use crate::cor::input::{TEXT_COLUMNS, TRANSCRIPT_COLUMNS};
 use crate::report::Report;
 use crate::score::Thresholds;
-use crate::service::Endpoint;
 use crate::store::Run;
+use crate::tasks::cor::input::{TEXT_COLUMNS, TRANSCRIPT_COLUMNS};
+use crate::util::service::Endpoint;
 use crate::{Asr, Database, Device, Norm, ReadOptions, Whisper};
 
 #[derive(clap::Args)]

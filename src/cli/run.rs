@@ -9,9 +9,10 @@ use indicatif::HumanBytes;
 
 use super::options::{Pronouncing, Reading, Recognising};
 use super::{Exit, progress, signals, terminal};
-use crate::pipeline::Estimate;
+use crate::pipeline::plan::estimate::Estimate;
 use crate::report::{counted, printable, rate};
-use crate::{Corpus, Database, Job, Norm, Outcome, ReadOptions, Status, Voice, files};
+use crate::util::files;
+use crate::{Corpus, Database, Job, Norm, Outcome, ReadOptions, Status, Voice};
 
 /// Speak a corpus, transcribe it and store the scored pairs. The same command again resumes
 #[derive(clap::Args)]

@@ -7,10 +7,11 @@ use anyhow::{Context, Result};
 
 use super::options::Pronouncing;
 use super::{Exit, terminal};
+use crate::Voice;
 use crate::audio::Clip;
 use crate::mandarin::{Reader, Token};
 use crate::tts::kokoro::english;
-use crate::{Voice, files};
+use crate::util::files;
 
 /// Speak one text into a WAV file, exactly as the recogniser would hear it
 #[derive(clap::Args)]

@@ -20,8 +20,8 @@ mod xlsx;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, FileContext, Result};
-use crate::files;
+use crate::util::error::{Error, FileContext, Result};
+use crate::util::files;
 pub(crate) use faults::LONGEST_TEXT;
 use faults::RowCheck;
 pub(crate) use fields::{Cell, Fields};

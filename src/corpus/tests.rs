@@ -2,7 +2,7 @@ use encoding_rs::{BIG5, GB18030};
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::seeded;
+use crate::util::testing::seeded;
 
 fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Utterance>> {
     Ok(Corpus::parse(bytes.as_ref().to_vec(), Path::new(name), &ReadOptions::default())?.utterances().collect())
@@ -174,7 +174,7 @@ fn options_settle_what_the_file_leaves_open() {
 #[test]
 #[ignore = "needs the reference data"]
 fn a_legacy_encoding_is_never_guessed_wrongly_and_seldom_not_at_all() {
-    let sentences = std::fs::read_to_string(crate::testing::reference_data("free-text/sentences.txt")).unwrap();
+    let sentences = std::fs::read_to_string(crate::util::testing::reference_data("free-text/sentences.txt")).unwrap();
     let (mut tried, mut told) = (0, 0);
     for line in sentences.lines() {
         let simplified = crate::mandarin::Script::shared().unwrap().simplified(line);
@@ -293,7 +293,7 @@ fn a_place_names_the_line_whatever_ends_lines() {
 #[test]
 #[ignore = "needs the reference data"]
 fn common_voices_bare_quotes_lose_no_row() {
-    let corpus = Corpus::read(crate::testing::reference_data("field/bare-quotes.tsv")).unwrap();
+    let corpus = Corpus::read(crate::util::testing::reference_data("field/bare-quotes.tsv")).unwrap();
     assert_eq!(corpus.utterances().filter(|row| row.fault.is_none()).count(), 4);
 }
 

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::destination::{copy_file, put_file};
 use super::{Destination, Export, Records, Sink, audio_of};
 use crate::corpus::{Cell, Fields};
-use crate::error::{Error, Result};
 use crate::store::Pair;
+use crate::util::error::{Error, Result};
 
 const SPLITS: [&str; 3] = ["test", "validation", "train"];
 

@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use tempfile::TempDir;
 
-use crate::error::{Error, FileContext, Result};
-use crate::files::{self, AtomicFile};
+use crate::util::error::{Error, FileContext, Result};
+use crate::util::files::{self, AtomicFile};
 
 pub struct Destination {
     out: Option<PathBuf>,

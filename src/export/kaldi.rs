@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use super::destination::{copy_file, put_file};
 use super::speech_ids::SpeechIds;
 use super::{Destination, Export, Sink, audio_of};
-use crate::error::{FileContext, Result};
 use crate::store::Pair;
+use crate::util::error::{FileContext, Result};
 
 const FILES: [&str; 4] = ["wav.scp", "text", "asr_text", "utt2spk"];
 

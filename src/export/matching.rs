@@ -4,8 +4,8 @@
 //! it (Hall's condition), and there are only 32 sets. Such counts form a polymatroid, where filling
 //! the bucket that is furthest behind, one utterance at a time, gives the least distance.
 
-use crate::error::{Error, Result};
 use crate::score::{Profile, Severity};
+use crate::util::error::{Error, Result};
 
 /// Shares of the five buckets, as whole-number weights.
 #[derive(Debug, Clone)]
@@ -103,7 +103,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(400))]
+        #![proptest_config(crate::util::testing::seeded(400))]
 
         #[test]
         fn no_choice_comes_closer(

@@ -17,11 +17,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::error::{Error, Result};
-use crate::files;
 use crate::mandarin::Script;
 use crate::score::{Norm, Score, Thresholds};
 use crate::store::{Database, Pair, Run, Slot};
+use crate::util::error::{Error, Result};
+use crate::util::files;
 pub use destination::Destination;
 pub use matching::Target;
 pub use record::Records;

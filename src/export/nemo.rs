@@ -5,9 +5,9 @@ use std::path::Path;
 use super::destination::Stream;
 use super::{Destination, Export, Records, Sink, audio_of};
 use crate::corpus::Fields;
-use crate::error::{FileContext, Result};
-use crate::files;
 use crate::store::Pair;
+use crate::util::error::{FileContext, Result};
+use crate::util::files;
 
 struct Nemo<'a> {
     records: Records<'a>,

@@ -3,8 +3,8 @@
 use super::tables::{self, Shape, TableWriter};
 use super::{Destination, Export, Sink};
 use crate::corpus::{Cell, Fields, Format};
-use crate::error::Result;
 use crate::store::Pair;
+use crate::util::error::Result;
 
 const OURS: [&str; 13] = [
     "id",

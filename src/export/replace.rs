@@ -5,8 +5,8 @@ use std::path::Path;
 use super::tables::{Shape, TableWriter};
 use super::{Destination, Export, Format, Sink};
 use crate::corpus::{self, Charset, Fields, Layout};
-use crate::error::{Error, Result};
 use crate::store::Pair;
+use crate::util::error::{Error, Result};
 
 pub const REPLACE: Format = Format { name: "replace", open, by_row: true };
 

@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::matched::Matched;
 use super::{Export, Target};
-use crate::error::{Error, Result};
-use crate::random::Random;
 use crate::report::counted;
 use crate::score::Severity;
 use crate::store::{Column, Database, Pair, Run, Slot, require_known};
+use crate::util::error::{Error, Result};
+use crate::util::random::Random;
 
 /// A take must pass every part that is set.
 #[derive(Default, Serialize)]

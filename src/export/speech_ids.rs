@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::destination::put_file;
 use super::{Export, Records};
-use crate::audio::conditions::CLEAN;
+use crate::augment::CLEAN;
 use crate::corpus::Fields;
-use crate::error::Result;
 use crate::store::Pair;
+use crate::util::error::Result;
 
 pub struct SpeechIds<'a> {
     records: Records<'a>,

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use super::destination::put_file;
 use super::speech_ids::SpeechIds;
 use super::{Destination, Export, Sink};
-use crate::error::Result;
 use crate::score::Norm;
 use crate::score::diff::Alignment;
 use crate::store::Pair;
+use crate::util::error::Result;
 
 struct Trn<'a> {
     ids: SpeechIds<'a>,

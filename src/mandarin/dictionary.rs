@@ -7,7 +7,7 @@ use chinese_dictionary::{WordEntry, query_by_simplified, query_by_traditional};
 use han_readings::ToPinyin;
 
 use super::Syllable;
-use crate::threads::lock;
+use crate::util::threads::lock;
 
 /// One reading of a word.
 #[derive(Debug, Clone)]

@@ -9,7 +9,7 @@ use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 use super::lexicon::{Lexicon, Said};
 use super::prepare::{close_up, prepare, without_tags};
 use super::{Accent, Script, Syllable, expressions, is_han, readings, sandhi};
-use crate::error::Result;
+use crate::util::error::Result;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Token {
@@ -177,7 +177,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::seeded;
+    use crate::util::testing::seeded;
 
     fn read(text: &str) -> Result<Vec<Token>> {
         Reader::default().read(text)

@@ -8,8 +8,8 @@ use unicode_normalization::UnicodeNormalization;
 use super::lexicon_header::{self, Header};
 use super::prepare::prepare;
 use super::{Syllable, is_han};
-use crate::error::{Error, FileContext, Result};
-use crate::files;
+use crate::util::error::{Error, FileContext, Result};
+use crate::util::files;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Said {

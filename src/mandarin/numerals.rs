@@ -101,7 +101,7 @@ mod tests {
 
     use super::*;
     use crate::mandarin::numbers::cardinal;
-    use crate::testing::seeded;
+    use crate::util::testing::seeded;
 
     fn fold(text: &str) -> String {
         let (chars, mut folded, mut at) = (text.chars().collect::<Vec<_>>(), String::new(), 0);

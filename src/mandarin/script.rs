@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use encoding_rs::BIG5;
 use opencc_rust::{DefaultConfig, OpenCC, generate_static_dictionary};
 
-use crate::error::{Error, FileContext, Result};
-use crate::threads::Lazy;
+use crate::util::error::{Error, FileContext, Result};
+use crate::util::threads::Lazy;
 
 /// The only characters that [`Script::fold`] treats differently in some phrase than alone: those with
 /// more than one outcome over all entries of the pinned dictionaries.

@@ -12,9 +12,9 @@ use reqwest::{Method, StatusCode, Url};
 use sha2::Digest;
 
 use super::HubPath;
-use crate::error::{Error, FileContext, Result};
-use crate::files::{AtomicFile, Lock};
-use crate::service::explain;
+use crate::util::error::{Error, FileContext, Result};
+use crate::util::files::{AtomicFile, Lock};
+use crate::util::service::explain;
 
 const ATTEMPTS: u32 = 3;
 /// How long a connection may stay quiet; a download as a whole has no limit.

@@ -11,8 +11,8 @@ use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, FileContext, Result};
-use crate::files::{self, AtomicFile, Lock};
+use crate::util::error::{Error, FileContext, Result};
+use crate::util::files::{self, AtomicFile, Lock};
 pub use hub::Hub;
 
 /// A file known by its content, on this machine or on the hub.

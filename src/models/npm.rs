@@ -8,8 +8,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::{Cache, ModelFile};
-use crate::error::{Error, FileContext, Result};
-use crate::files;
+use crate::util::error::{Error, FileContext, Result};
+use crate::util::files;
 
 /// Puts the wanted members of `package` where the cache keeps them, each checked against its hash.
 pub fn unpack(cache: &Cache, package: &str, wanted: &[(String, ModelFile)]) -> Result<()> {

@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::Status;
-use super::planned::Planned;
-use super::pool::{Order, Pool};
+use super::execute::pool::{Order, Pool};
+use super::plan::context::Planned;
 use super::writer::Writer;
-use crate::error::Result;
-use crate::threads::lock;
+use crate::run::Status;
+use crate::util::error::Result;
+use crate::util::threads::lock;
 
 /// Works until the plan is done, or until `stop` and then the work in hand.
 pub async fn work(

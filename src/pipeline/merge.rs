@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use super::settings;
-use crate::error::{Error, Result};
+use super::plan::settings;
 use crate::report::counted;
 use crate::store::{Database, Run, Slot};
-use crate::threads::blocking;
+use crate::util::error::{Error, Result};
+use crate::util::threads::blocking;
 
 /// A run and the database that it is in.
 type Part<'a> = (&'a Database, Run);

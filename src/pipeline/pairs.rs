@@ -5,15 +5,16 @@ use serde_json::json;
 use tokio::sync::mpsc;
 
 use crate::corpus::{Corpus, Utterance};
-use crate::error::{Error, Result};
+use crate::run::{Failure, Take};
 use crate::score::{Norm, Score};
-use crate::store::{Database, Failure, Run, Source, Take};
+use crate::store::{Database, Run, Source};
+use crate::util::error::{Error, Result};
 
 /// Scores the pairs, unless the run already holds this very file. `update` replaces whatever it holds.
 pub async fn import(database: &Database, name: &str, corpus: Corpus, norm: Option<Norm>, update: bool) -> Result<Run> {
     let _lock = database.lock_run(name).await?;
     let (earlier, source) = (database.find_run(name).await?, Source::from(&corpus));
-    let norm = super::settings::norm(norm, earlier.as_ref())?;
+    let norm = super::plan::settings::norm(norm, earlier.as_ref())?;
     let settings = json!({ "source": "pairs", "norm": norm.to_string() });
     match earlier {
         Some(run) if run.settings["source"] != settings["source"] => {

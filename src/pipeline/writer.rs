@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::planned::Planned;
-use super::task::Key;
-use super::{Progress, Status};
-use crate::error::Result;
-use crate::store::{Database, Failure, Record, Run, Take};
+use super::execute::task::Key;
+use super::plan::context::Planned;
+use crate::run::{Failure, Progress, Status, Take};
+use crate::store::{Database, Record, Run};
+use crate::util::error::Result;
 
 /// This many utterances that newly fail in a row stop a run. It is their order in the plan that
 /// counts, since failures tend to arrive first. Those that failed before do not count, so that the

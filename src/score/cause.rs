@@ -7,8 +7,8 @@ use super::Norm;
 use super::align::Edit;
 use super::diff::{Alignment, Step};
 use super::unit::Unit;
-use crate::error::Result;
 use crate::mandarin::{Script, sound};
+use crate::util::error::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {

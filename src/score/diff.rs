@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::align::{Edit, align};
 use super::unit::{Normalised, Unit};
 use super::{Norm, cause};
-use crate::error::Result;
 use crate::mandarin::Script;
+use crate::util::error::Result;
 
 /// A stretch of errors with more possible pairs than this is a loop or an invention, not a mishearing.
 const LARGEST_REPAIRING: usize = 100;
@@ -169,7 +169,7 @@ mod tests {
     use super::*;
 
     proptest::proptest! {
-        #![proptest_config(crate::testing::seeded(300))]
+        #![proptest_config(crate::util::testing::seeded(300))]
 
         #[test]
         fn choosing_among_ties_keeps_the_cost(said in "[店電前錢是a。]{0,12}", heard in "[店電前錢是a。]{0,12}") {

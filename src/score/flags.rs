@@ -2,7 +2,7 @@
 
 use super::Norm;
 use super::unit::Unit;
-use crate::error::Result;
+use crate::util::error::Result;
 
 /// Phrases from the subtitles that Whisper learnt on, as `standard` spells them.
 const CREDITS: [&str; 10] = [

@@ -15,7 +15,7 @@ pub use norm::Norm;
 pub use severity::{Profile, Severity, Thresholds};
 use unit::{Normalised, Unit};
 
-use crate::error::Result;
+use crate::util::error::Result;
 
 /// A transcript's character errors against its reference, both normalised.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

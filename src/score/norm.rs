@@ -7,8 +7,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::standard2;
 use super::unit::{Normalised, Unit, by_cluster, is_content};
-use crate::error::{Error, Result};
 use crate::mandarin::{Script, numerals};
+use crate::util::error::{Error, Result};
 
 /// Which differences between two texts do not count as errors.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -124,7 +124,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::testing::seeded;
+    use crate::util::testing::seeded;
 
     const ANY: &str = "(\\PC|[ ，。e\u{301}\u{323}ｶﾞ\u{1100}\u{1161}\u{11A8}\u{0}一十百麵臺Ａ]){0,24}";
 

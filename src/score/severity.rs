@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::Score;
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 /// The bucket of a take's CER. The edges named here are the defaults, and belong to the bucket.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use rayon::prelude::*;
 
 use super::{Score, Thresholds};
-use crate::random::Random;
+use crate::util::random::Random;
 
 pub const RESAMPLES: usize = 1000;
 

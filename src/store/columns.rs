@@ -2,8 +2,8 @@
 
 use super::{Pair, Run};
 use crate::corpus::Fields;
-use crate::error::{Error, Result};
 use crate::score::Severity;
+use crate::util::error::{Error, Result};
 
 #[derive(Debug, Clone)]
 pub enum Column {

@@ -5,10 +5,11 @@ use sqlx::{QueryBuilder, SqliteConnection};
 use tokio::sync::mpsc::Receiver;
 
 use super::utterances::{BATCH, put_run};
-use super::{Database, Failure, Run, Source, Take, Within};
-use crate::audio::conditions::CLEAN;
+use super::{Database, Run, Source, Within};
+use crate::augment::CLEAN;
 use crate::corpus::Utterance;
-use crate::error::Result;
+use crate::run::{Failure, Take};
+use crate::util::error::Result;
 
 pub type Scored = (Utterance, Result<Take, Failure>);
 

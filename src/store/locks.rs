@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Database;
-use crate::error::{Error, Result};
-use crate::files::{self, Lock};
-use crate::threads::blocking;
+use crate::util::error::{Error, Result};
+use crate::util::files::{self, Lock};
+use crate::util::threads::blocking;
 
 /// Shared by all who work on a run, even one that is not stored yet.
 const AUDIO: &str = "audio";

@@ -4,7 +4,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::{Connection, SqliteConnection};
 
 use super::{Database, Run, Within};
-use crate::error::Result;
+use crate::util::error::Result;
 
 /// `?1` is the run's key here, and `?2` its key in `other`. Utterances have other keys there, so they
 /// are found by id and part.

@@ -1,5 +1,6 @@
 //! The SQLite database. All SQL on it is here.
 
+pub mod audio;
 mod columns;
 mod import;
 mod locks;
@@ -20,17 +21,17 @@ use sqlx::migrate::Migrator;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Executor, Sqlite, SqlitePool, Transaction};
 
-use crate::audio::Shelf;
-use crate::error::{Error, Result};
-use crate::files::{self, Lock};
-use crate::threads::blocking;
+use crate::store::audio::Shelf;
+use crate::util::error::{Error, Result};
+use crate::util::files::{self, Lock};
+use crate::util::threads::blocking;
 pub(crate) use columns::Column;
 pub use read::Pair;
 pub(crate) use read::Slot;
 pub(crate) use replies::Reply;
 pub(crate) use runs::{Run, Source, conditions_in, norm_in};
 pub(crate) use subset::{Subset, require_known};
-pub(crate) use takes::{Failure, Heard, Record, Take};
+pub(crate) use takes::Record;
 pub(crate) use utterances::{NewUtterance, Revision, StoredUtterance};
 
 /// A query on each take that the run `?1` calls for: `u`, `v` and `c`, with its `t` or `f` if it has one.

@@ -7,10 +7,11 @@ use futures_util::TryStreamExt;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use super::{Database, Failure, Run, Within, over_slots};
-use crate::audio::Shelf;
-use crate::error::Result;
+use super::audio::Shelf;
+use super::{Database, Run, Within, over_slots};
+use crate::run::Failure;
 use crate::score::{Norm, Score};
+use crate::util::error::Result;
 
 /// Rows cross from SQLite's thread in batches: waking it for each row costs more than reading the row.
 pub(super) const ROWS_AT_ONCE: usize = 2048;

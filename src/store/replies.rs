@@ -1,8 +1,8 @@
 //! A language model's replies, kept by what was asked.
 
 use super::{Database, Within};
-use crate::error::Result;
-use crate::files;
+use crate::util::error::Result;
+use crate::util::files;
 
 #[derive(Debug, Clone)]
 pub struct Reply {

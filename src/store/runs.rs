@@ -7,10 +7,10 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::{Database, Within, over_slots};
-use crate::audio::conditions::CLEAN;
+use crate::augment::CLEAN;
 use crate::corpus::{Corpus, Fields, Layout};
-use crate::error::{Error, Result};
 use crate::score::{Norm, Score};
+use crate::util::error::{Error, Result};
 
 #[derive(Debug, Clone)]
 pub struct Run {

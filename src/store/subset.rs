@@ -1,7 +1,7 @@
 //! A run's takes in one voice, under one condition, or both.
 
 use super::{Column, Pair, Run};
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 #[derive(Debug, Clone, Default)]
 pub struct Subset {

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::{Database, Run, Within};
-use crate::error::Result;
-use crate::threads::blocking;
+use crate::util::error::Result;
+use crate::util::threads::blocking;
 
 /// Each run's key with each clip that it uses.
 macro_rules! with_uses {

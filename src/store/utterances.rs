@@ -7,7 +7,7 @@ use sqlx::{QueryBuilder, Row, SqliteConnection};
 use super::runs::conditions_in;
 use super::{Database, Run, Source, Within};
 use crate::corpus::Utterance;
-use crate::error::Result;
+use crate::util::error::Result;
 
 /// Rows in one statement, well inside SQLite's limit on parameters.
 pub(super) const BATCH: usize = 500;

@@ -8,8 +8,8 @@ use serde_json::json;
 
 use super::service::{ServiceVoice, take_limits};
 use super::{Tts, options};
-use crate::service::{Endpoint, Request};
-use crate::threads::Lazy;
+use crate::util::service::{Endpoint, Request};
+use crate::util::threads::Lazy;
 
 const OUTPUT_FORMAT: &str = "riff-24khz-16bit-mono-pcm";
 /// What the free tier allows.

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::{Spoken, Tts, VOICE_FILES, command_files, options};
 use crate::audio::{self, Audio};
-use crate::error::{Error, FileContext, Result};
+use crate::util::error::{Error, FileContext, Result};
 
 const OUTPUT: &str = "{output}";
 const TEXT: &str = "{text}";

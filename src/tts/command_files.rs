@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::error::{FileContext, Result};
-use crate::files;
+use crate::util::error::{FileContext, Result};
+use crate::util::files;
 
 /// The extensions of scripts and models.
 const PROGRAMS: &str =

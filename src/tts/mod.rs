@@ -14,8 +14,8 @@ use std::time::Duration;
 pub use voice::Voice;
 
 use crate::audio::Audio;
-use crate::error::Result;
 use crate::mandarin::Reader;
+use crate::util::error::Result;
 
 /// The key in a voice's settings for the hashes of the files that its program uses.
 pub(crate) const VOICE_FILES: &str = "files_sha256";

@@ -8,8 +8,8 @@ use serde_json::json;
 
 use super::service::{ServiceVoice, take_limits};
 use super::{Tts, options};
-use crate::service::{Endpoint, Request};
-use crate::threads::Lazy;
+use crate::util::service::{Endpoint, Request};
+use crate::util::threads::Lazy;
 
 const PATH: &str = "audio/speech";
 /// What `pcm` means in OpenAI's protocol, which has no way to ask for another rate.

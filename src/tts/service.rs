@@ -8,10 +8,10 @@ use serde_json::Value;
 
 use super::{Spoken, Tts, pace};
 use crate::audio::{self, Audio};
-use crate::error::{Error, Result};
 use crate::mandarin::Script;
-use crate::service::{Endpoint, Request, Service};
-use crate::threads::Lazy;
+use crate::util::error::{Error, Result};
+use crate::util::service::{Endpoint, Request, Service};
+use crate::util::threads::Lazy;
 
 pub const CONCURRENCY: usize = 4;
 

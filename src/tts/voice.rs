@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::{Tts, azure, command, kokoro, openai};
-use crate::error::{Error, FileContext, Result};
-use crate::files;
+use crate::util::error::{Error, FileContext, Result};
+use crate::util::files;
 
 /// Makes a backend from a voice file's other keys, the folder that its paths start from, and its name.
 type Backend = fn(toml::Table, &Path, &str) -> Result<Arc<dyn Tts>, String>;

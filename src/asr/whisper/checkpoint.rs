@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::convert;
-use crate::error::{Error, Result};
-use crate::files;
 use crate::models::{Cache, ModelFile, read_json};
+use crate::util::error::{Error, Result};
+use crate::util::files;
 
 pub const DEFAULT_MODEL: &str = "openai/whisper-base";
 const DEFAULT_REVISION: &str = "e37978b90ca9030d5170a5c07aadb050351a65bb";

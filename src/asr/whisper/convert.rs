@@ -10,8 +10,8 @@ use safetensors::{Dtype, SafeTensors};
 use serde::Deserialize;
 
 use super::ggml::{self, Header, Stack};
-use crate::error::{Error, FileContext, Result};
 use crate::models::read_json;
+use crate::util::error::{Error, FileContext, Result};
 
 /// Raise this when the same checkpoint would give other bytes.
 pub const VERSION: u32 = 1;

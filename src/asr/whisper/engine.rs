@@ -10,8 +10,8 @@ use std::sync::{Arc, Mutex, Once};
 use whisper_rs::whisper_rs_sys as sys;
 
 use super::Device;
-use crate::error::{Error, Result};
-use crate::threads::lock;
+use crate::util::error::{Error, Result};
+use crate::util::threads::lock;
 
 /// The options of [`State::transcribe`], as a run records them.
 pub fn decoding(trimmed: bool) -> serde_json::Value {

@@ -8,7 +8,7 @@ use std::io::{self, BufReader, ErrorKind, Read, Seek, Write};
 use std::path::Path;
 
 use super::{engine, mel};
-use crate::error::{Error, FileContext, Result};
+use crate::util::error::{Error, FileContext, Result};
 
 const MAGIC: u32 = 0x6767_6d6c;
 /// The smallest vocabulary that has language tokens; the English-only models have one fewer.

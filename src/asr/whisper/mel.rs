@@ -10,7 +10,7 @@ use std::sync::Arc;
 use realfft::{RealFftPlanner, RealToComplex};
 
 use crate::audio::RATE;
-use crate::error::{Error, Result};
+use crate::util::error::{Error, Result};
 
 const WINDOW: usize = 400;
 pub const HOP: usize = 160;

@@ -14,9 +14,9 @@ use serde_json::{Value, json};
 
 use super::Asr;
 use crate::audio::RATE;
-use crate::error::{Error, Result};
 use crate::models::Cache;
-use crate::threads::{Lazy, lock};
+use crate::util::error::{Error, Result};
+use crate::util::threads::{Lazy, lock};
 use checkpoint::Checkpoint;
 pub(crate) use checkpoint::DEFAULT_MODEL;
 pub(crate) use engine::Build;

@@ -37,7 +37,7 @@ pub fn split(samples: &[f32]) -> Vec<&[f32]> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::tone;
+    use crate::util::testing::tone;
 
     #[test]
     fn a_clip_that_fits_the_window_stays_whole() {

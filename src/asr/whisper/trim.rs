@@ -1,8 +1,8 @@
 //! Whisper on a window that is cut to the clip, and on the full one where that goes wrong.
 
 use crate::audio::RATE;
-use crate::error::Result;
 use crate::score;
+use crate::util::error::Result;
 
 /// The encoder has one position for each 20 ms of its 30 s.
 const SAMPLES_A_POSITION: usize = 320;

@@ -60,7 +60,7 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(crate::testing::seeded(300))]
+        #![proptest_config(crate::util::testing::seeded(300))]
 
         #[test]
         fn both_texts_are_whole_and_every_mark_is_kept(

@@ -14,11 +14,12 @@ use serde_json::{Value, json};
 
 use super::Audit;
 use super::json::join;
-use crate::error::{FileContext, Result};
-use crate::files;
 use crate::report::Report;
+use crate::run::Failure;
 use crate::score::diff::Alignment;
-use crate::store::{Database, Failure, Pair, Slot};
+use crate::store::{Database, Pair, Slot};
+use crate::util::error::{FileContext, Result};
+use crate::util::files;
 
 /// Tells a page that may be replaced from a file that may not.
 pub const GENERATOR: &str = r#"<meta name="generator" content="mishear">"#;

@@ -11,9 +11,9 @@ use super::Questions;
 use crate::Database;
 use crate::cli::options::Printing;
 use crate::cli::{Exit, signals, terminal};
-use crate::cor::case::Side;
-use crate::cor::eval::{self, Chat, Parameters, Prompt, Temperature};
-use crate::service::Endpoint;
+use crate::tasks::cor::case::Side;
+use crate::tasks::cor::eval::{self, Chat, Parameters, Prompt, Temperature};
+use crate::util::service::Endpoint;
 
 /// Put a run's questions to a language model, or score its answers from a file
 #[derive(clap::Args)]

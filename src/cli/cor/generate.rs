@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use crate::cli::Exit;
-use crate::cor::generate;
-use crate::cor::map::Map;
-use crate::files;
+use crate::tasks::cor::generate;
+use crate::tasks::cor::map::Map;
+use crate::util::files;
 
 /// Write a seeded COR-style benchmark and its training curriculum
 #[derive(clap::Args)]

@@ -11,8 +11,8 @@ use anyhow::Result;
 use super::options::{Scoring, choose_run};
 use super::{Exit, reading, writing};
 use crate::Database;
-use crate::cor::case::Cases;
 use crate::store::Subset;
+use crate::tasks::cor::case::Cases;
 
 /// The COR orientation benchmark: generate one in its style, solve it, evaluate a model on it
 #[derive(clap::Subcommand)]

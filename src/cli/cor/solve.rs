@@ -6,8 +6,8 @@ use super::Questions;
 use crate::Database;
 use crate::cli::options::Printing;
 use crate::cli::{Exit, terminal};
-use crate::cor::solve::Solver;
 use crate::report::printable;
+use crate::tasks::cor::solve::Solver;
 
 /// Answer a run's questions without a language model, to see what the noise costs
 #[derive(clap::Args)]

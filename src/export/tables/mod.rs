@@ -5,7 +5,7 @@ mod xlsx;
 
 use super::destination::Stream;
 use crate::corpus::{Charset, Fields, Format, Quoting};
-use crate::error::Result;
+use crate::util::error::Result;
 pub use text::csv_line;
 
 pub trait TableWriter {

@@ -4,8 +4,8 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::{Shape, TableWriter};
 use crate::corpus::{Fields, Format};
-use crate::error::{Error, Result};
 use crate::export::destination::Stream;
+use crate::util::error::{Error, Result};
 
 pub struct Text {
     out: Stream,

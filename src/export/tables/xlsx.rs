@@ -6,8 +6,8 @@ use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet,
 
 use super::TableWriter;
 use crate::corpus::{Cell, Fields};
-use crate::error::{Error, Result};
 use crate::export::destination::Stream;
+use crate::util::error::{Error, Result};
 
 /// A number cell keeps this many digits, and would silently round a longer whole number.
 const EXACT_DIGITS: usize = 15;

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::seeded;
+use crate::util::testing::seeded;
 
 /// Each case is a text, `→`, and what is said. A `?` at its end means that the reading is flagged as a guess.
 #[track_caller]

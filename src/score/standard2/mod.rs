@@ -21,8 +21,8 @@ use std::ops::Range;
 use piece::Piece;
 
 use super::unit::{Normalised, Unit};
-use crate::error::Result;
 use crate::mandarin::{Script, tags};
+use crate::util::error::Result;
 
 /// A reference as it is usually said.
 pub fn usual(text: &str) -> Result<Vec<Unit>> {

@@ -1,11 +1,11 @@
 use proptest::prelude::*;
 
-use crate::files::sha256;
 use crate::mandarin::numbers::cardinal;
 use crate::mandarin::{Reader, Token};
-use crate::random::Random;
 use crate::score::{Norm, Score};
-use crate::testing::seeded;
+use crate::util::files::sha256;
+use crate::util::random::Random;
+use crate::util::testing::seeded;
 
 fn score(said: &str, heard: &str) -> Score {
     Score::of(said, heard, Norm::Standard).unwrap()

@@ -9,9 +9,9 @@ use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value};
 
 use super::source::Source;
 use super::vocoder::{self, Signal, Vocoder};
-use crate::error::{Error, FileContext, Result};
 use crate::models::{Cache, read_json};
-use crate::threads::lock;
+use crate::util::error::{Error, FileContext, Result};
+use crate::util::threads::lock;
 
 /// The vocoder's two inputs in the graph, and its output.
 const HARMONICS: &str = "/decoder/decoder/generator/Concat_3_output_0";

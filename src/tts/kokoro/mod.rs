@@ -14,10 +14,10 @@ use serde_json::{Value, json};
 
 use super::{Spoken, Tts};
 use crate::audio::{self, Audio};
-use crate::error::{Error, Result};
 use crate::mandarin::{self, Reader};
 use crate::models::Cache;
-use crate::threads::Lazy;
+use crate::util::error::{Error, Result};
+use crate::util::threads::Lazy;
 use graph::{Graph, Styles};
 use source::Source;
 

@@ -1,9 +1,9 @@
 //! Syllables in Kokoro's phoneme alphabet, in lines short enough to speak at once.
 
 use super::english;
-use crate::error::{Error, Result};
 use crate::mandarin::{Syllable, Token};
 use crate::tts::Spoken;
+use crate::util::error::{Error, Result};
 
 /// About 14 s of speech. The model takes 509, but hurries long input, and memory grows with length.
 const LONGEST_LINE: usize = 300;
@@ -133,7 +133,8 @@ mod tests {
     #[test]
     #[ignore = "needs the reference data"]
     fn every_syllable_is_spelt_as_kokoros_own_front_end_spells_it() {
-        let table = std::fs::read_to_string(crate::testing::reference_data("readings/kokoro-syllables.tsv")).unwrap();
+        let table =
+            std::fs::read_to_string(crate::util::testing::reference_data("readings/kokoro-syllables.tsv")).unwrap();
         let rows: Vec<_> = table.lines().skip(1).map(|line| line.split_once('\t').unwrap()).collect();
         let ours = |letters| syllable(&Syllable::parse(&format!("{letters}4")).unwrap());
         let wrong: Vec<_> = rows.iter().filter(|(letters, theirs)| ours(letters).as_deref() != Some(theirs)).collect();

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
 use crate::models::{Cache, ModelFile, npm};
+use crate::util::error::{Error, Result};
 
 const REPO: &str = "onnx-community/Kokoro-82M-v1.0-ONNX";
 const REVISION: &str = "1939ad2a8e416c0acfeecc08a694d14ef25f2231";

@@ -155,7 +155,7 @@ fn aligned(buffer: &mut Vec<f32>, length: usize) -> &mut [f32] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Random;
+    use crate::util::random::Random;
 
     #[test]
     fn it_equals_the_plain_convolution_at_every_kernel_dilation_and_edge() {

@@ -1,0 +1,6 @@
+//! A run as a user asks for it: planned, and then made here or by the workers on a queue.
+
+mod options;
+mod start;
+
+pub use options::Job;

@@ -1,0 +1,174 @@
+//! A run's options.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::asr::{Asr, Whisper};
+use crate::corpus::Corpus;
+use crate::mandarin::Accent;
+use crate::pipeline::execute::acoustics::Asked;
+use crate::pipeline::plan::todo::Scope;
+use crate::pipeline::writer::Report;
+use crate::run::Progress;
+use crate::score::Norm;
+use crate::tts::Voice;
+
+/// The work of turning a corpus into a run. Running the same job again resumes it.
+#[must_use]
+pub struct Job {
+    pub(super) corpus: Corpus,
+    pub(super) name: String,
+    pub(super) voices: Option<Vec<Voice>>,
+    pub(super) asr: Arc<dyn Asr>,
+    pub(super) accent: Accent,
+    pub(super) lexicon: Option<PathBuf>,
+    pub(super) reuse_clauses: bool,
+    pub(super) acoustics: Asked,
+    pub(super) draw_one: bool,
+    pub(super) norm: Option<Norm>,
+    pub(super) seed: u64,
+    pub(super) scope: Scope,
+    pub(super) keep_audio: bool,
+    pub(super) jobs: Option<usize>,
+    pub(super) queue: Option<String>,
+    pub(super) update: bool,
+    pub(super) mix_backends: bool,
+    pub(super) report: Box<Report>,
+}
+
+impl Job {
+    /// A job with the default voice and Whisper-base, named after the corpus file.
+    pub fn new(corpus: Corpus) -> Self {
+        Self {
+            name: corpus.stem(),
+            corpus,
+            voices: None,
+            asr: Arc::new(Whisper::default()),
+            accent: Accent::default(),
+            lexicon: None,
+            reuse_clauses: false,
+            acoustics: Asked::default(),
+            draw_one: false,
+            norm: None,
+            seed: 0,
+            scope: Scope { limit: usize::MAX, shard: 0, shards: 1 },
+            keep_audio: true,
+            jobs: None,
+            queue: None,
+            update: false,
+            mix_backends: false,
+            report: Box::new(|_| {}),
+        }
+    }
+
+    /// Names the run.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Speaks each utterance in each of these voices.
+    pub fn voices(self, voices: impl IntoIterator<Item = Voice>) -> Self {
+        Self { voices: Some(voices.into_iter().collect()), ..self }
+    }
+
+    /// Transcribes with this recogniser.
+    pub fn asr(self, asr: impl Asr + 'static) -> Self {
+        self.shared_asr(Arc::new(asr))
+    }
+
+    pub(crate) fn shared_asr(self, asr: Arc<dyn Asr>) -> Self {
+        Self { asr, ..self }
+    }
+
+    /// Has the built-in voices read as in Taiwan, which is the default, or as on the mainland.
+    pub fn accent(self, accent: Accent) -> Self {
+        Self { accent, ..self }
+    }
+
+    /// Overrides readings with those in a lexicon file, which is read when the job runs.
+    pub fn lexicon(self, path: impl Into<PathBuf>) -> Self {
+        Self { lexicon: Some(path.into()), ..self }
+    }
+
+    /// Speaks each distinct clause once, and joins utterances from them. With
+    /// [`Whisper::trim_encoder`], this is the `fast` preset.
+    pub fn reuse_clauses(self, reuse_clauses: bool) -> Self {
+        Self { reuse_clauses, ..self }
+    }
+
+    /// Hears each utterance under each of these conditions, such as `clean` and `reverb:0.6+babble:10`.
+    /// They are checked when the job runs.
+    pub fn conditions(mut self, conditions: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.acoustics.conditions = conditions.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Names the folder that `noise:SNR` draws its recordings from.
+    pub fn noise_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.acoustics.folders.noises = Some(folder.into());
+        self
+    }
+
+    /// Names the folder that `reverb:files` draws its impulse responses from.
+    pub fn impulse_dir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.acoustics.folders.impulses = Some(folder.into());
+        self
+    }
+
+    /// Draws one voice and condition for each utterance, in place of making a take for each.
+    pub fn draw_one(self, draw_one: bool) -> Self {
+        Self { draw_one, ..self }
+    }
+
+    /// Scores under this version of `standard`. By default a new run takes the newest, and an earlier run keeps its own.
+    pub fn norm(self, norm: Norm) -> Self {
+        Self { norm: Some(norm), ..self }
+    }
+
+    /// Sets the seed of every random draw.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Works on the first `rows` rows only. The rest stay pending.
+    pub fn limit(self, rows: usize) -> Self {
+        Self { scope: Scope { limit: rows, ..self.scope }, ..self }
+    }
+
+    /// Works on every `count`th row only, beginning at `index`, which counts from 0.
+    pub fn shard(self, index: usize, count: usize) -> Self {
+        Self { scope: Scope { shard: index, shards: count, ..self.scope }, ..self }
+    }
+
+    /// Stores the audio beside the database, as it does by default, or stores none.
+    pub fn keep_audio(self, keep_audio: bool) -> Self {
+        Self { keep_audio, ..self }
+    }
+
+    /// Keeps this many cores busy. By default: all, as far as memory allows.
+    pub fn jobs(self, jobs: usize) -> Self {
+        Self { jobs: Some(jobs.max(1)), ..self }
+    }
+
+    /// Leaves the speaking and transcribing to the [`Worker`](crate::Worker)s on this PostgreSQL
+    /// database, and stores what they make. The job waits for them, and loads no model itself.
+    pub fn queue(self, url: impl Into<String>) -> Self {
+        Self { queue: Some(url.into()), ..self }
+    }
+
+    /// Takes in a changed corpus, voice script or release. The takes whose input has changed are
+    /// made again, and those of removed rows are deleted with their audio.
+    pub fn update(self, update: bool) -> Self {
+        Self { update, ..self }
+    }
+
+    /// Allows takes from a compute backend other than the run's earlier ones.
+    pub fn mix_backends(self, mix_backends: bool) -> Self {
+        Self { mix_backends, ..self }
+    }
+
+    /// Calls `report` when the work starts, and after each save.
+    pub fn on_progress(self, report: impl FnMut(&Progress) + Send + 'static) -> Self {
+        Self { report: Box::new(report), ..self }
+    }
+}

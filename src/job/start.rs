@@ -1,0 +1,238 @@
+//! The order in which a job checks, loads, stores and works.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Job;
+use crate::mandarin::Reader;
+use crate::pipeline::execute::acoustics::Acoustics;
+use crate::pipeline::execute::clock::Clock;
+use crate::pipeline::execute::resources;
+use crate::pipeline::execute::stages::Stages;
+use crate::pipeline::execute::task::Key;
+use crate::pipeline::local;
+use crate::pipeline::plan::context::Planned;
+use crate::pipeline::plan::estimate::Estimate;
+use crate::pipeline::plan::recheck::Effort;
+use crate::pipeline::plan::settings;
+use crate::pipeline::plan::sweep::Sweep;
+use crate::pipeline::plan::todo::Plan;
+use crate::pipeline::plan::upgrade::Upgrade;
+use crate::pipeline::writer::{Report, Writer};
+use crate::queue::{Coordinator, Server};
+use crate::run::{Outcome, Status};
+use crate::score::Norm;
+use crate::store::audio::Shelf;
+use crate::store::{Database, NewUtterance, Revision, Run};
+use crate::tts::Voice;
+use crate::util::error::{Error, Result};
+use crate::util::threads::blocking;
+
+/// A job between its plan and its work.
+struct Start<'a> {
+    database: &'a Database,
+    name: &'a str,
+    planned: Arc<Planned>,
+    /// What the run is to record. Without an update, an earlier run keeps its own.
+    settings: &'a Value,
+    /// Those that new takes must share: the run's earlier ones. `None` if they may be mixed.
+    backends: Option<Vec<String>>,
+    report: Box<Report>,
+}
+
+impl Job {
+    /// Makes the takes that the run lacks, and retries those that failed.
+    ///
+    /// An error means that the work could not start. Once it has, see [`Outcome::status`].
+    pub async fn run(self, database: &Database) -> Result<Outcome> {
+        self.run_until(database, std::future::pending()).await
+    }
+
+    /// As [`run`](Self::run), but when `stop` completes, saves the takes in hand and returns.
+    pub async fn run_until(mut self, database: &Database, stop: impl Future<Output = ()>) -> Result<Outcome> {
+        database.remove_drafts().await?;
+        let lock = database.lock_run(&self.name).await?;
+        let Self { jobs, update, mix_backends, .. } = self;
+        let (name, report) = (self.name.clone(), std::mem::replace(&mut self.report, Box::new(|_| {})));
+        let server = match self.queue.take() {
+            Some(url) => Some(Server::connect(&url).await?),
+            None => None,
+        };
+        let (planned, earlier) = self.plan(database.path(), Some(database)).await?;
+        let effort = if server.is_some() { Effort::Restore } else { Effort::Speak(resources::jobs(jobs)) };
+        let (planned, lost_audio) = match &earlier {
+            Some(run) if update => planned.update(database, run, effort).await?,
+            Some(run) if let Some(refusal) = planned.needs_update(run) => return Err(refusal),
+            Some(run) => planned.keep(database, run, effort).await?,
+            None => (planned, 0),
+        };
+        if planned.plan.changes.any() {
+            tracing::info!("updating the run ({})", planned.plan.changes);
+        }
+        let backends = match &earlier {
+            _ if mix_backends => None,
+            Some(run) if !planned.plan.todo.is_empty() => Some(database.backends(run).await?),
+            _ => Some(Vec::new()),
+        };
+
+        let planned = Arc::new(planned);
+        let settings = earlier.as_ref().filter(|_| !update).map_or(&planned.settings, |run| &run.settings);
+        let start = Start { database, name: &name, planned: Arc::clone(&planned), settings, backends, report };
+        let (run, status) = match server {
+            Some(server) => start.on_queue(server, stop).await?,
+            None => start.here(jobs, stop).await?,
+        };
+        let counts = database.counts(&run).await?;
+        if update && earlier.is_some() && status == Status::Finished {
+            let needed = blocking(move || Ok(planned.stored_speech())).await?;
+            drop(lock);
+            database.release_speech(&run, needed).await?;
+        }
+        Ok(Outcome {
+            run: name,
+            status,
+            takes: counts.takes,
+            failed: counts.failed,
+            pending: counts.pending,
+            lost_audio,
+            score: counts.score,
+        })
+    }
+
+    /// What [`run`](Self::run) would cost on the database at `path`. Loads no model and stores nothing.
+    pub(crate) async fn estimate(self, path: &Path) -> Result<Estimate> {
+        let database = if path.exists() { Some(Database::open(path).await?) } else { None };
+        let (name, jobs, update) = (self.name.clone(), self.jobs, self.update);
+        let work = async {
+            let (planned, earlier) = self.plan(path, database.as_ref()).await?;
+            let Some((database, run)) = database.as_ref().zip(earlier) else { return Ok((planned, false)) };
+            match planned.needs_update(&run).is_some() {
+                false if !update => Ok((planned.keep(database, &run, Effort::Look).await?.0, false)),
+                needs_update => Ok((planned.update(database, &run, Effort::Look).await?.0, needs_update)),
+            }
+        };
+        let planned: Result<_> = work.await;
+        if let Some(database) = database {
+            database.close().await;
+        }
+        let (planned, needs_update) = planned?;
+        blocking(move || Estimate::of(name, &planned, jobs_for(&planned, jobs), needs_update)).await
+    }
+
+    async fn plan(self, path: &Path, database: Option<&Database>) -> Result<(Planned, Option<Run>)> {
+        let (name, scope, shelf) = (self.name.clone(), self.scope, Database::shelf_beside(path));
+        if scope.shard >= scope.shards {
+            return Err(Error::Input(format!(
+                "there is no shard {} of {}: shards count from 0",
+                scope.shard, scope.shards
+            )));
+        }
+        let shelf = if self.keep_audio { shelf } else { shelf.without_keeping() };
+        let earlier = match database {
+            Some(database) => database.find_run(&name).await?,
+            None => None,
+        };
+        let norm = settings::norm(self.norm, earlier.as_ref())?;
+        let mut planned = blocking(move || self.plan_afresh(shelf, norm)).await?;
+        if let Some((database, run)) = database.zip(earlier.as_ref()) {
+            planned.subtract(database, run).await?;
+        }
+        Ok((planned, earlier))
+    }
+
+    /// Reads the files that the options name, and plans as if nothing were stored.
+    fn plan_afresh(self, shelf: Shelf, norm: Norm) -> Result<Planned> {
+        let Self { corpus, voices, asr, accent, lexicon, reuse_clauses, acoustics, draw_one, seed, scope, .. } = self;
+        let mut voices = voices.map_or_else(|| Voice::find(Voice::DEFAULT).map(|voice| vec![voice]), Ok)?;
+        voices.sort_by(|a, b| a.name.cmp(&b.name));
+        let (reader, acoustics) = (Reader::new(accent, lexicon.as_deref())?, Acoustics::new(&acoustics)?);
+        let conditions = acoustics.conditions.iter().map(|condition| condition.name.clone()).collect();
+        let sweep =
+            Sweep { voices: voices.iter().map(|voice| voice.name.clone()).collect(), conditions, draw_one, seed };
+        let stages = Arc::new(Stages { voices, acoustics, asr, norm, clock: Clock::default() });
+        let settings = settings::of(&stages, &reader, reuse_clauses, &sweep)?;
+        let plan = Plan::new(&corpus, &sweep, scope);
+        Ok(Planned {
+            corpus,
+            plan,
+            sweep,
+            reader,
+            settings,
+            upgrade: Upgrade::default(),
+            stages,
+            shelf: shelf.into(),
+            warned: Default::default(),
+        })
+    }
+}
+
+impl Start<'_> {
+    async fn here(mut self, jobs: Option<usize>, stop: impl Future<Output = ()>) -> Result<(Run, Status)> {
+        let (name, planned) = (self.name, Arc::clone(&self.planned));
+        if planned.plan.todo.is_empty() {
+            return Ok((self.store().await?, Status::Finished));
+        }
+        // Models first: a run that cannot start leaves the database as it was.
+        let load = move || planned.stages.load(&planned.voices_needed()?, &*planned.shelf, resources::jobs(jobs));
+        let backend = blocking(load).await?;
+        self.require_backend(&backend)?;
+        let (run, planned) = (self.store().await?, &self.planned);
+        self.database.note_build(&run, &planned.plan.scope.noted_in(planned.stages.build(&backend))).await?;
+
+        let (total, done, jobs) = (planned.plan.todo.len(), planned.plan.done, jobs_for(planned, jobs));
+        tracing::info!("run {name:?}: {total} to make, {done} stored; {jobs} at a time, recognising on {backend}");
+        let mut writer = Writer::new(self.database, &run, planned, &mut *self.report).await?;
+        local::work(planned, backend, jobs, &mut writer, stop).await?;
+        tracing::info!("time, summed over the workers: {}", planned.stages.clock.times());
+        let status = writer.finish();
+        Ok((run, status))
+    }
+
+    async fn on_queue(mut self, server: Server, stop: impl Future<Output = ()>) -> Result<(Run, Status)> {
+        self.backends.iter().flatten().try_for_each(|backend| self.require_backend(backend))?;
+        let run = self.store().await?;
+        let mut writer = Writer::new(self.database, &run, &self.planned, &mut *self.report).await?;
+        let (name, total, done) = (self.name, self.planned.plan.todo.len(), self.planned.plan.done);
+        if total > 0 {
+            tracing::info!("run {name:?}: {total} to make, {done} stored; the workers on {server} make them");
+        }
+        // Even with nothing to make, for a coordinator that was killed before it could drop its queues.
+        Coordinator::new(server, &self.planned, self.backends, &mut writer).await?.work(stop).await;
+        let status = writer.finish();
+        Ok((run, status))
+    }
+
+    fn require_backend(&self, backend: &str) -> Result<()> {
+        match self.backends.iter().flatten().find(|earlier| *earlier != backend) {
+            Some(earlier) => Err(Error::Conflict(format!(
+                "the run {:?} has takes made on {earlier}, and {backend} may transcribe differently; choose the same with --device, or pass --mix-backends",
+                self.name
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    async fn store(&mut self) -> Result<Run> {
+        let Planned { corpus, plan, sweep, .. } = &*self.planned;
+        let new = |row: usize| {
+            let utterance = corpus.utterance(row);
+            let drawn = sweep.draw_one.then(|| sweep.names(sweep.variants(&utterance)[0]));
+            NewUtterance { utterance, recording_sha256: plan.recordings.get(&row).cloned(), drawn }
+        };
+        let put: Box<dyn Iterator<Item = _> + Send> =
+            Box::new((0..plan.put.len()).filter(|&row| plan.put[row]).map(new));
+        let (name, voices) = (self.name, sweep.voices.iter().map(String::as_str).collect());
+        let take = |key: &Key| {
+            let ((id, part), (voice, condition)) = (corpus.name(key.row as usize), sweep.names(key.variant));
+            [id.into(), part.into(), voice.unwrap_or_default(), condition]
+        };
+        let (settings, drop, discard) = (self.settings, &plan.drop, plan.stale.iter().map(take).collect());
+        self.database.revise(Revision { name, settings, voices, corpus: corpus.into(), drop, discard, put }).await
+    }
+}
+
+fn jobs_for(planned: &Planned, asked: Option<usize>) -> usize {
+    resources::jobs(asked).min(planned.plan.todo.len()).max(1)
+}

@@ -1,0 +1,9 @@
+//! From a task to its takes: speak, apply a condition, transcribe, score. Nothing here knows of the plan.
+
+pub mod acoustics;
+pub mod clock;
+pub mod pool;
+pub mod resources;
+pub mod stages;
+pub mod synthesis;
+pub mod task;

@@ -1,0 +1,155 @@
+//! The threads that work on tasks.
+//!
+//! ```text
+//! tasks ─▶ speakers ─▶ listeners ─▶ finished takes
+//!              └──── failures ─────────▶┘
+//! ```
+//! Each stage has `jobs` threads, and both draw on `jobs` cores. So the cores stay busy whichever
+//! stage is the slower, and a recogniser on a GPU leaves them all to the speakers.
+
+use std::sync::Arc;
+use std::thread;
+
+use async_channel::{Receiver, Sender};
+use tokio::runtime::Handle;
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::stages::{Attempt, Sound, Stages};
+use super::task::{Key, Source, Task};
+use crate::run::Take;
+use crate::store::audio::Keeper;
+use crate::util::error::{Error, Result};
+
+/// The most takes that wait to be collected, and so about the most that one transaction saves.
+const BACKLOG: usize = 256;
+
+/// A task, and where its audio is found and kept.
+pub struct Order {
+    pub task: Task,
+    pub source: Attempt<Source>,
+    pub keeper: Arc<dyn Keeper>,
+}
+
+type Spoken = (Key, String, Sound);
+pub type Finished = (Key, Attempt<Take>);
+
+struct Shared {
+    stages: Arc<Stages>,
+    backend: String,
+    next: Box<dyn Fn() -> Option<Order> + Send + Sync>,
+    /// Closed to stop the pool: work in hand is finished, and no more is begun.
+    cores: Semaphore,
+    /// For each voice that runs elsewhere, its own limit in place of the cores.
+    lines: Vec<Option<Semaphore>>,
+    runtime: Handle,
+}
+
+pub struct Pool {
+    shared: Arc<Shared>,
+    finished: Receiver<Finished>,
+    /// How many tasks keep every thread busy.
+    pub threads: usize,
+}
+
+impl Pool {
+    /// Works until `next`, which may block, has no more.
+    pub fn start(
+        stages: Arc<Stages>,
+        backend: String,
+        jobs: usize,
+        next: impl Fn() -> Option<Order> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let elsewhere: Vec<_> =
+            stages.voices.iter().map(|voice| voice.tts.concurrency().map(|calls| calls.max(1))).collect();
+        let lines = elsewhere.iter().map(|calls| calls.map(Semaphore::new)).collect();
+        let speakers = jobs + elsewhere.iter().flatten().sum::<usize>();
+        let (next, cores, runtime) = (Box::new(next), Semaphore::new(jobs), Handle::current());
+        let shared = Arc::new(Shared { stages, backend, next, cores, lines, runtime });
+        let (to_listeners, spoken) = async_channel::bounded(jobs);
+        let (to_finished, finished) = async_channel::bounded(BACKLOG);
+        let pool = Self { shared, finished, threads: speakers + jobs };
+        for _ in 0..speakers {
+            let (shared, to_listeners, failures) =
+                (Arc::clone(&pool.shared), to_listeners.clone(), to_finished.clone());
+            spawn("speaker", move || shared.speak(&to_listeners, &failures))?;
+        }
+        for _ in 0..jobs {
+            let (shared, spoken, to_finished) = (Arc::clone(&pool.shared), spoken.clone(), to_finished.clone());
+            spawn("listener", move || shared.listen(&spoken, &to_finished))?;
+        }
+        Ok(pool)
+    }
+
+    /// Waits for a take, and returns it with all others that are ready. `None` once every thread has ended.
+    pub async fn collect(&self) -> Option<Vec<Finished>> {
+        let first = self.finished.recv().await.ok()?;
+        let ready = std::iter::from_fn(|| self.finished.try_recv().ok()).take(BACKLOG);
+        Some(std::iter::once(first).chain(ready).collect())
+    }
+
+    pub fn stop(&self) {
+        self.shared.cores.close();
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+impl Shared {
+    /// Waits for a core, or for a free line to `voice` if that runs elsewhere.
+    fn turn(&self, voice: Option<u16>) -> Result<SemaphorePermit<'_>> {
+        let line = voice.and_then(|voice| self.lines[usize::from(voice)].as_ref());
+        let permit = self.runtime.block_on(line.unwrap_or(&self.cores).acquire()).ok().filter(|_| self.is_going());
+        permit.ok_or_else(|| Error::Conflict("the run is stopping".into()))
+    }
+
+    fn is_going(&self) -> bool {
+        !self.cores.is_closed()
+    }
+
+    /// Ends, with `None`, as soon as the pool is stopped or the next stage is gone.
+    fn speak(&self, to_listeners: &Sender<Spoken>, to_finished: &Sender<Finished>) -> Option<()> {
+        loop {
+            let Order { task, source, keeper } = (self.next)().filter(|_| self.is_going())?;
+            let (_, voice) = task.id;
+            let speech = match source {
+                Ok(Ok(source)) => self.stages.speak(source, voice, &*keeper, || self.turn(voice)),
+                Ok(Err(failure)) => Ok(Err(failure)),
+                Err(fatal) => Err(fatal),
+            };
+            let speech = match speech {
+                Ok(speech) => speech,
+                Err(fatal) => return to_finished.send_blocking((task.keys().next()?, Err(fatal))).ok(),
+            };
+            for (key, &(_, seed)) in task.keys().zip(&task.takes) {
+                let sound = match &speech {
+                    Ok(speech) => self.stages.condition(speech, key.variant, seed, &*keeper),
+                    Err(failure) => Ok(Err(failure.clone())),
+                };
+                match sound {
+                    Ok(Ok(sound)) => to_listeners.send_blocking((key, task.text.clone(), sound)).ok()?,
+                    Ok(Err(failure)) => to_finished.send_blocking((key, Ok(Err(failure)))).ok()?,
+                    Err(fatal) => return to_finished.send_blocking((key, Err(fatal))).ok(),
+                }
+            }
+        }
+    }
+
+    fn listen(&self, spoken: &Receiver<Spoken>, to_finished: &Sender<Finished>) -> Option<()> {
+        loop {
+            let (key, text, sound) = spoken.recv_blocking().ok().filter(|_| self.is_going())?;
+            let core = if self.backend == "cpu" { Some(self.turn(None).ok()?) } else { None };
+            let attempt = self.stages.hear(&text, sound, &self.backend);
+            drop(core);
+            to_finished.send_blocking((key, attempt)).ok()?;
+        }
+    }
+}
+
+fn spawn(name: &str, work: impl FnOnce() -> Option<()> + Send + 'static) -> Result<()> {
+    let spawned = thread::Builder::new().name(name.into()).spawn(work);
+    spawned.map(drop).map_err(|cause| Error::Engine(format!("cannot start a worker thread: {cause}; try fewer --jobs")))
+}

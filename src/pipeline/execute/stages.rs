@@ -1,0 +1,134 @@
+//! The engines' work on a task, in three blocking stages: speak, apply a condition, hear.
+//! They know nothing of the corpus or the database, so they can run on another machine.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::acoustics::Acoustics;
+use super::clock::Clock;
+use super::task::{Source, Variant};
+use crate::asr::Asr;
+use crate::audio::Clip;
+use crate::run::{Failure, Heard, Take};
+use crate::score::{Norm, Score};
+use crate::store::audio::Keeper;
+use crate::tts::Voice;
+use crate::util::error::{Error, Result};
+use crate::util::threads::panic_message;
+
+pub struct Stages {
+    /// In the order of their names.
+    pub voices: Vec<Voice>,
+    pub acoustics: Acoustics,
+    pub asr: Arc<dyn Asr>,
+    pub norm: Norm,
+    pub clock: Clock,
+}
+
+/// Speech or a take's audio, and what is known of it.
+#[derive(Clone)]
+pub struct Sound {
+    pub clip: Clip,
+    /// Its hash, once it is kept.
+    sha256: Option<String>,
+    /// The stored speech that it was made from.
+    speech: Vec<String>,
+    flags: Vec<String>,
+    draws: Option<Value>,
+}
+
+/// The inner error fails one take. The outer one stops the run.
+pub type Attempt<T> = Result<Result<T, Failure>>;
+
+impl Stages {
+    pub fn voice(&self, index: u16) -> &Voice {
+        &self.voices[usize::from(index)]
+    }
+
+    /// Loads the recogniser and these voices, and returns the recogniser's backend.
+    pub fn load(&self, voices: &BTreeSet<u16>, keeper: &dyn Keeper, jobs: usize) -> Result<String> {
+        let load = || {
+            let backend = self.asr.load()?;
+            voices.iter().try_for_each(|&voice| self.voice(voice).tts.load())?;
+            self.acoustics.talk(keeper, jobs).map(|_| backend)
+        };
+        self.clock.time(|times| &mut times.loading, load)
+    }
+
+    /// What a run records of whoever worked on it.
+    pub fn build(&self, backend: &str) -> Value {
+        json!({ "mishear": env!("CARGO_PKG_VERSION"), "backend": backend, "asr": self.asr.notes() })
+    }
+
+    /// `core` waits for the voice's turn, which is held until its result is dropped.
+    pub fn speak<Core>(
+        &self,
+        source: Source,
+        voice: Option<u16>,
+        keeper: &dyn Keeper,
+        core: impl Fn() -> Result<Core>,
+    ) -> Attempt<Sound> {
+        let script = match source {
+            Source::Script(script) => script,
+            Source::Recording(clip) => {
+                return Ok(Ok(Sound { clip, sha256: None, speech: Vec::new(), flags: Vec::new(), draws: None }));
+            }
+        };
+        attempt("speak", || {
+            let tts = &self.voice(voice.unwrap_or_default()).tts;
+            let (clip, speech) = script.clip(keeper, |form| {
+                let _core = core()?;
+                let clip = self.clock.time(|times| &mut times.speaking, || Clip::from_audio(tts.speak(form)?))?;
+                self.clock.add(|times| &mut times.speech, clip.seconds());
+                Ok(clip)
+            })?;
+            let sha256 = speech.first().filter(|_| keeper.keeps() && !script.in_clauses).cloned();
+            Ok(Sound { flags: script.doubts.flags(clip.seconds()), clip, sha256, speech, draws: None })
+        })
+    }
+
+    pub fn condition(&self, speech: &Sound, variant: Variant, seed: u64, keeper: &dyn Keeper) -> Attempt<Sound> {
+        attempt("condition", || {
+            let (condition, mut sound) = (&self.acoustics.conditions[usize::from(variant.condition)], speech.clone());
+            if !condition.steps.is_empty() {
+                let speaker = variant.voice.map(|voice| self.voice(voice));
+                let (clip, draws) = self.acoustics.apply(condition, &sound.clip, speaker, seed, keeper)?;
+                sound = Sound { clip, sha256: None, draws: Some(draws), ..sound };
+            }
+            if sound.sha256.is_none() {
+                sound.sha256 = keeper.put(&sound.clip)?;
+            }
+            sound.speech.retain(|piece| Some(piece) != sound.sha256.as_ref());
+            Ok(sound)
+        })
+    }
+
+    pub fn hear(&self, text: &str, sound: Sound, backend: &str) -> Attempt<Take> {
+        attempt("transcribe", || {
+            let asr_text =
+                self.clock.time(|times| &mut times.transcribing, || self.asr.transcribe(&sound.clip.samples()))?;
+            let (score, flags) = Score::with_flags(text, &asr_text, self.norm)?;
+            let heard = Heard {
+                audio_sha256: sound.sha256,
+                speech: sound.speech,
+                seconds: sound.clip.seconds(),
+                backend: backend.to_owned(),
+                draws: sound.draws,
+            };
+            Ok(Take { asr_text, score, flags: [sound.flags, flags].concat(), heard: Some(heard) })
+        })
+    }
+}
+
+pub fn attempt<T>(stage: &str, work: impl FnOnce() -> Result<T>) -> Attempt<T> {
+    let reason = match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Ok(value)) => return Ok(Ok(value)),
+        Ok(Err(Error::Take(reason))) => reason,
+        Ok(Err(fatal)) => return Err(fatal),
+        Err(panic) => format!("internal error: {}", panic_message(&*panic)),
+    };
+    Ok(Err(Failure { stage: stage.into(), reason }))
+}

@@ -1,0 +1,91 @@
+//! What a voice is asked to say for one utterance, and the recipes that the audio is looked up by.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::audio::{self, Clip};
+use crate::store::audio::Keeper;
+use crate::tts::{Doubts, Spoken};
+use crate::util::error::Result;
+use crate::util::files;
+
+/// Raise this when a form would be cut elsewhere, or its clauses joined otherwise.
+pub const CLAUSES_VERSION: u32 = 1;
+
+/// As in the first release, whose stored speech is therefore still found.
+const FRONT_END_IN_RECIPES: u32 = 3;
+
+#[derive(Serialize, Deserialize)]
+pub struct Script {
+    /// Each form to speak, with its recipe: the whole, or its clauses.
+    pub pieces: Vec<(String, String)>,
+    pub in_clauses: bool,
+    pub doubts: Doubts,
+    #[serde(skip)]
+    pub caveat: Option<String>,
+}
+
+impl Script {
+    pub fn new(spoken: &Spoken, voice: &Value, in_clauses: bool) -> Self {
+        // The form holds all that the front end decides, so its version keeps one value in every recipe.
+        let mut voice = voice.clone();
+        voice.get_mut("front_end_version").into_iter().for_each(|version| *version = FRONT_END_IN_RECIPES.into());
+        let piece = |form: &str| {
+            let mut recipe = json!({ "form": form, "voice": voice, "resampler": audio::VERSION });
+            recipe.sort_all_objects();
+            (form.to_owned(), files::sha256(recipe.to_string()))
+        };
+        let forms = if in_clauses { clauses(&spoken.form) } else { vec![&*spoken.form] };
+        let pieces = forms.into_iter().map(piece).collect();
+        Self { pieces, in_clauses, doubts: spoken.doubts(), caveat: spoken.caveat() }
+    }
+
+    pub fn recipes(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().map(|(_, recipe)| &**recipe)
+    }
+
+    /// The whole utterance, and the hashes of its stored pieces. `speak` is called for each that `keeper` lacks.
+    pub fn clip(&self, keeper: &dyn Keeper, speak: impl Fn(&str) -> Result<Clip>) -> Result<(Clip, Vec<String>)> {
+        let piece = |(form, recipe): &(String, String)| keeper.find_or_make(recipe, &|| speak(form));
+        let (mut clips, stored): (Vec<_>, Vec<_>) = self.pieces.iter().map(piece).collect::<Result<_>>()?;
+        Ok((if self.in_clauses { Clip::join(&clips) } else { clips.remove(0) }, stored.into_iter().flatten().collect()))
+    }
+}
+
+/// Cuts text or phonemes at their pauses. Commas and full stops are dropped, so that a clause is
+/// the same wherever it stands. An ASCII mark counts only before a space: not in 3.5 or 1,200.
+fn clauses(form: &str) -> Vec<&str> {
+    let (mut clauses, mut start) = (Vec::new(), 0);
+    let mut marks = form.char_indices().peekable();
+    while let Some((at, c)) = marks.next() {
+        let next = marks.peek().map(|(_, next)| *next);
+        let ends = "，。！？；".contains(c) || ",.!?;".contains(c) && next.is_none_or(char::is_whitespace);
+        if (ends || next.is_none()) && form[start..at + c.len_utf8()].contains(char::is_alphanumeric) {
+            let end = at + c.len_utf8();
+            clauses.push(
+                form[start..end]
+                    .trim_matches(|c: char| c.is_whitespace() || "，。；,;".contains(c))
+                    .trim_end_matches('.'),
+            );
+            start = end;
+        }
+    }
+    if clauses.is_empty() { vec![form] } else { clauses }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_form_is_cut_at_its_pauses_and_never_inside_a_number() {
+        let cases = [
+            ("前面是銀行，後面呢？……好。", "前面是銀行|後面呢？|……好"),
+            ("共1,200元, 約3.5成.", "共1,200元|約3.5成"),
+            ("wo↓ ʦai↘,\ni↗nxa↗ŋ. xau↓ ma?", "wo↓ ʦai↘|i↗nxa↗ŋ|xau↓ ma?"),
+            ("好，，「好」。」", "好|「好」"),
+            ("……", "……"),
+        ];
+        assert_eq!(cases.map(|(form, _)| clauses(form).join("|")), cases.map(|(_, cut)| cut));
+    }
+}

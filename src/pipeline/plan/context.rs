@@ -1,0 +1,124 @@
+//! A job that knows which takes it lacks, and turns them into tasks. Nothing here loads a model.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::{Arc, Mutex};
+
+use serde_json::Value;
+
+use super::settings;
+use super::sweep::Sweep;
+use super::todo::{Plan, Todo};
+use super::upgrade::Upgrade;
+use crate::audio::{self, Clip};
+use crate::corpus::{Corpus, Utterance};
+use crate::mandarin::Reader;
+use crate::pipeline::execute::stages::{Attempt, Stages, attempt};
+use crate::pipeline::execute::synthesis::Script;
+use crate::pipeline::execute::task::{Key, Source, Task};
+use crate::run::Failure;
+use crate::score::Norm;
+use crate::store::audio::Shelf;
+use crate::util::error::{Error, Result};
+use crate::util::files;
+use crate::util::threads::lock;
+
+pub struct Planned {
+    pub corpus: Corpus,
+    pub plan: Plan,
+    pub sweep: Sweep,
+    pub reader: Reader,
+    pub settings: Value,
+    /// How the stored run's settings differ from those.
+    pub upgrade: Upgrade,
+    pub stages: Arc<Stages>,
+    pub shelf: Arc<Shelf>,
+    /// Each caveat is logged for its first row only. The flags mark them all.
+    pub warned: Mutex<BTreeSet<String>>,
+}
+
+impl Planned {
+    /// `takes` share their row and voice.
+    pub fn task(&self, takes: &[Todo]) -> (Task, Attempt<Source>) {
+        let (key, utterance) = (takes[0].key, self.utterance(takes[0].key));
+        let source = self.source(key, &utterance);
+        if let Ok(Ok(Source::Script(Script { caveat: Some(caveat), .. }))) = &source
+            && lock(&self.warned).insert(caveat.clone())
+        {
+            tracing::warn!("{}", self.corpus.about(key.row as usize, ":", caveat));
+        }
+        let seeded = |todo: &Todo| (todo.key.variant.condition, self.sweep.seed_of(&utterance, todo.key.variant));
+        (Task { id: key.task(), takes: takes.iter().map(seeded).collect(), text: utterance.text }, source)
+    }
+
+    pub fn utterance(&self, key: Key) -> Utterance {
+        self.corpus.utterance(key.row as usize)
+    }
+
+    pub fn source(&self, key: Key, utterance: &Utterance) -> Attempt<Source> {
+        if let Err(failure) = attempt("read", || check(utterance))? {
+            return Ok(Err(failure));
+        }
+        let source = match key.variant.voice {
+            Some(voice) => attempt("speak", || self.script(voice, utterance).map(Source::Script))?,
+            None => attempt("read", || self.recording(key.row, utterance).map(Source::Recording))?,
+        };
+        if source.is_ok() && self.stages.norm.apply(&utterance.text)?.is_empty() {
+            let reason = "the text is only marks and symbols: there is nothing to score".into();
+            return Ok(Err(Failure { stage: "score".into(), reason }));
+        }
+        Ok(source)
+    }
+
+    /// The stored speech of every utterance in the corpus, in each of its voices.
+    pub fn stored_speech(&self) -> HashSet<String> {
+        let mut clips = HashSet::new();
+        for utterance in self.corpus.utterances().filter(|utterance| utterance.fault.is_none()) {
+            let voices: BTreeSet<_> = self.sweep.variants(&utterance).iter().filter_map(|each| each.voice).collect();
+            for script in voices.into_iter().filter_map(|voice| self.script(voice, &utterance).ok()) {
+                clips.extend(script.recipes().filter_map(|recipe| self.shelf.clip_of(recipe)));
+            }
+        }
+        clips
+    }
+
+    /// The voices with something to say that is not on the shelf.
+    pub fn voices_needed(&self) -> Result<BTreeSet<u16>> {
+        let mut needed = BTreeSet::new();
+        for takes in self.plan.tasks_from(0) {
+            if let Some(voice) = takes[0].key.variant.voice.filter(|voice| !needed.contains(voice))
+                && let Ok(Source::Script(script)) = self.source(takes[0].key, &self.utterance(takes[0].key))?
+                && script.recipes().any(|recipe| self.shelf.find(recipe).is_none())
+            {
+                needed.insert(voice);
+            }
+        }
+        Ok(needed)
+    }
+
+    fn script(&self, voice: u16, utterance: &Utterance) -> Result<Script> {
+        let voice = self.stages.voice(voice);
+        let spoken = voice.tts.prepare_with(&self.corpus.layout.to_say(utterance), &self.reader)?;
+        Ok(Script::new(&spoken, &self.settings["voices"][&voice.name], settings::reuses_clauses(&self.settings)))
+    }
+
+    fn recording(&self, row: u32, utterance: &Utterance) -> Result<Clip> {
+        let path = self.corpus.locate(utterance.recording.as_deref().unwrap_or_default());
+        let failure = |cause: &dyn std::fmt::Display| Error::Take(format!("the recording {}: {cause}", path.display()));
+        let bytes = std::fs::read(&path).map_err(|cause| failure(&cause))?;
+        if self.plan.recordings.get(&(row as usize)) != Some(&files::sha256(&bytes)) {
+            return Err(failure(&"it changed while the run was going"));
+        }
+        audio::decode(&bytes).and_then(Clip::from_audio).map_err(|cause| failure(&cause))
+    }
+}
+
+/// Fails a row that could not be read, or that no transcript could be scored against.
+fn check(utterance: &Utterance) -> Result<()> {
+    match &utterance.fault {
+        Some(fault) => Err(Error::Take(fault.clone())),
+        None if Norm::Surface.apply(&utterance.text)?.is_empty() => {
+            Err(Error::Take("the text is only punctuation: there is nothing to speak or score".into()))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,170 @@
+//! Stored takes that may no longer stand, because their audio is lost or a stage has changed.
+//!
+//! A take's input is its audio. That is made again, from stored speech where it can be, and the take
+//! stands if the bytes are the same. No transcript is ever kept beside audio that it was not heard from.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::context::Planned;
+use crate::pipeline::execute::task::Key;
+use crate::report::counted;
+use crate::store::audio::{Keeper, Recent, Shelf};
+use crate::store::{Database, Pair, Run, Slot};
+use crate::util::error::{Error, Result};
+use crate::util::files;
+use crate::util::threads::{self, Lazy};
+
+pub struct Doubtful {
+    pub key: Key,
+    /// `None` if its audio was not kept.
+    sha256: Option<String>,
+    is_lost: bool,
+    /// Whether a change of the engines concerns it.
+    pub is_outdated: bool,
+}
+
+/// What came of making a take's audio again.
+pub enum Verdict {
+    Same,
+    /// It differs, or nothing shows that it does not.
+    Other,
+    /// Its recording or its voice failed, for this reason. So the take could not be made again either.
+    Unavailable(String),
+}
+
+/// What may be done to make a take's audio again.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effort {
+    /// Load no model and write nothing.
+    Look,
+    /// Put back what can be made from stored speech.
+    Restore,
+    /// Speak again too, on this many cores.
+    Speak(usize),
+}
+
+/// The takes whose audio is missing or cut short. For an update, also those whose audio is damaged
+/// within, which means reading it all, and those that the upgrade concerns.
+pub async fn find(planned: &Planned, database: &Database, run: &Run, update: bool) -> Result<Vec<Doubtful>> {
+    let Planned { corpus, plan, sweep, stages, shelf, upgrade, .. } = planned;
+    let is_outdated = |pair: &Pair| {
+        let condition = stages.acoustics.conditions.iter().find(|condition| condition.name == pair.condition);
+        update && condition.is_some_and(|condition| upgrade.concerns(pair.voice.as_deref(), condition))
+    };
+    let check = |slot: Slot| {
+        let Slot::Done(pair) = slot else { return None };
+        let is_lost = shelf.keeps() && pair.audio.as_ref().is_some_and(|path| !is_whole(path, &pair, update));
+        let is_outdated = is_outdated(&pair);
+        (is_lost || is_outdated).then(|| (Pair { fields: String::new(), ..pair }, is_lost, is_outdated))
+    };
+    let mut found: Vec<(Pair, bool, bool)> = Vec::new();
+    if shelf.keeps() || update && upgrade.any() {
+        let visit = |slots: Vec<Slot>| {
+            found.par_extend(slots.into_par_iter().filter_map(check));
+            Ok(())
+        };
+        database.each_batch(run, visit).await?;
+    }
+    if found.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (row_of, dropped) = (corpus.finder(), plan.drop.iter().collect::<HashSet<_>>());
+    let doubtful = |(pair, is_lost, is_outdated): (Pair, bool, bool)| {
+        let name = (pair.id, pair.text_column.unwrap_or_default());
+        let row = row_of(&name.0, &name.1).filter(|_| !dropped.contains(&name))? as u32;
+        let variant = sweep.find(pair.voice.as_deref().unwrap_or_default(), &pair.condition)?;
+        Some(Doubtful {
+            key: Key { row, variant },
+            sha256: pair.audio.as_deref().and_then(hash_in),
+            is_lost,
+            is_outdated,
+        })
+    };
+    Ok(found.into_iter().filter_map(doubtful).collect())
+}
+
+fn hash_in(path: &Path) -> Option<String> {
+    Some(path.file_stem()?.to_str()?.to_owned())
+}
+
+fn is_whole(path: &Path, pair: &Pair, by_hash: bool) -> bool {
+    match by_hash {
+        true => files::sha256_of_file(path).ok() == hash_in(path),
+        false => path.metadata().is_ok_and(|file| pair.seconds.map(Shelf::bytes_of) == Some(file.len())),
+    }
+}
+
+/// Makes each take's audio again, and puts it back where it was lost and is the same.
+pub fn settle(planned: &Planned, takes: &[Doubtful], effort: Effort) -> Result<Vec<Verdict>> {
+    let Planned { stages, shelf, .. } = planned;
+    let (may_speak, jobs) = if let Effort::Speak(jobs) = effort { (true, jobs) } else { (false, 1) };
+    let lost = takes.iter().filter(|take| take.is_lost).count();
+    if lost > 0 && effort != Effort::Look {
+        tracing::info!("the audio of {} is missing or damaged; making it again", counted(lost, "take"));
+    }
+    let is_noisy = |key: Key| !stages.acoustics.conditions[usize::from(key.variant.condition)].steps.is_empty();
+    let has_talk = !takes.iter().any(|take| is_noisy(take.key))
+        || (may_speak || stages.acoustics.is_talk_on(shelf)?) && stages.acoustics.talk(&**shelf, jobs).map(|_| true)?;
+
+    let loaded: Vec<Lazy<()>> = stages.voices.iter().map(|_| Lazy::new()).collect();
+    let verdict = |take: &Doubtful| {
+        let (key, voice, utterance) = (take.key, take.key.variant.voice, planned.utterance(take.key));
+        let source = match planned.source(key, &utterance)? {
+            Ok(source) => source,
+            Err(failure) if voice.is_none() => return Ok(Verdict::Unavailable(failure.reason)),
+            Err(_) => return Ok(Verdict::Other),
+        };
+        let Some(sha256) = take.sha256.as_ref().filter(|_| has_talk || !is_noisy(key)) else {
+            return Ok(Verdict::Other);
+        };
+        let speaks = voice.filter(|_| may_speak && take.is_lost);
+        let ready = || match speaks {
+            Some(voice) => loaded[usize::from(voice)].get_or_try(|| stages.voice(voice).tts.load()),
+            None => Err(Error::Take("its speech is not stored".into())),
+        };
+        let speech = match stages.speak(source, voice, &**shelf, ready)? {
+            Ok(speech) => speech,
+            Err(failure) if speaks.is_some() => return Ok(Verdict::Unavailable(failure.reason)),
+            Err(_) => return Ok(Verdict::Other),
+        };
+        let seed = planned.sweep.seed_of(&utterance, key.variant);
+        match stages.condition(&speech, key.variant, seed, &Recent::default())? {
+            Ok(sound) if files::sha256(sound.clip.to_wav()?) == *sha256 => {
+                if take.is_lost && effort != Effort::Look {
+                    shelf.put(&sound.clip)?;
+                }
+                Ok(Verdict::Same)
+            }
+            Ok(_) => Ok(Verdict::Other),
+            Err(failure) => Ok(Verdict::Unavailable(failure.reason)),
+        }
+    };
+    let threads = stages.voices.iter().filter_map(|voice| voice.tts.concurrency()).fold(jobs, usize::min);
+    threads::try_map(takes, threads, verdict)
+}
+
+/// Why one of the voices of these takes cannot speak, if the first few that it is given all fail.
+pub fn broken_voice(planned: &Planned, takes: &[Key]) -> Result<Option<String>> {
+    const TRIES: usize = 3;
+    let Planned { stages, shelf, .. } = planned;
+    for voice in takes.iter().filter_map(|key| key.variant.voice).collect::<BTreeSet<_>>() {
+        let mut failures = Vec::new();
+        for &key in takes.iter().filter(|key| key.variant.voice == Some(voice)) {
+            let Ok(source) = planned.source(key, &planned.utterance(key))? else { continue };
+            match stages.speak(source, Some(voice), &**shelf, || stages.voice(voice).tts.load())? {
+                Ok(_) => failures.clear(),
+                Err(failure) => failures.push(failure.reason),
+            }
+            if !(1..TRIES).contains(&failures.len()) {
+                break;
+            }
+        }
+        if let Some(reason) = failures.pop() {
+            return Ok(Some(reason));
+        }
+    }
+    Ok(None)
+}

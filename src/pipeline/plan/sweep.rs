@@ -1,0 +1,46 @@
+//! Which voices and conditions each utterance gets, and the seed of each take.
+
+use serde_json::json;
+
+use crate::corpus::Utterance;
+use crate::pipeline::execute::task::Variant;
+use crate::util::random::Random;
+
+/// The names are sorted, so that the order in which they were given decides nothing.
+pub struct Sweep {
+    pub voices: Vec<String>,
+    pub conditions: Vec<String>,
+    pub draw_one: bool,
+    pub seed: u64,
+}
+
+impl Sweep {
+    pub fn variants(&self, utterance: &Utterance) -> Vec<Variant> {
+        let voices =
+            if utterance.recording.is_some() { vec![None] } else { (0..self.voices.len() as u16).map(Some).collect() };
+        let conditions = |voice| (0..self.conditions.len() as u16).map(move |condition| Variant { voice, condition });
+        let all: Vec<_> = voices.into_iter().flat_map(conditions).collect();
+        if !self.draw_one {
+            return all;
+        }
+        vec![all[Random::new(self.seed, &json!(["take", utterance.id, utterance.part]).to_string()).below(all.len())]]
+    }
+
+    pub fn names(&self, variant: Variant) -> (Option<String>, String) {
+        (
+            variant.voice.map(|voice| self.voices[usize::from(voice)].clone()),
+            self.conditions[usize::from(variant.condition)].clone(),
+        )
+    }
+
+    pub fn find(&self, voice: &str, condition: &str) -> Option<Variant> {
+        let index =
+            |names: &[String], name: &str| names.iter().position(|known| known == name).map(|index| index as u16);
+        Some(Variant { voice: index(&self.voices, voice), condition: index(&self.conditions, condition)? })
+    }
+
+    pub fn seed_of(&self, utterance: &Utterance, variant: Variant) -> u64 {
+        Random::new(self.seed, &json!(["condition", utterance.id, utterance.part, self.names(variant)]).to_string())
+            .next()
+    }
+}

@@ -1,0 +1,182 @@
+//! Compares a corpus with what its run has stored, and lists the takes still to make. Writes nothing.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde_json::Value;
+
+use super::sweep::Sweep;
+use crate::corpus::{Corpus, LONGEST_TEXT, Layout, Utterance};
+use crate::pipeline::execute::task::Key;
+use crate::store::{Database, Run, StoredUtterance};
+use crate::util::error::Result;
+use crate::util::files;
+
+/// A take to make.
+#[derive(Clone, Copy)]
+pub struct Todo {
+    pub key: Key,
+    pub failed_before: bool,
+}
+
+/// The rows that this process works on.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub limit: usize,
+    pub shard: usize,
+    pub shards: usize,
+}
+
+impl Scope {
+    /// Rows are dealt in turn, so that a corpus sorted by length still gives even shards.
+    pub fn holds(self, position: usize) -> bool {
+        position <= self.limit && (position - 1) % self.shards == self.shard
+    }
+
+    /// A build's record with the number of shards, from which a merge names those that are missing.
+    pub fn noted_in(self, mut build: Value) -> Value {
+        if let Some(build) = build.as_object_mut().filter(|_| self.shards > 1) {
+            build.insert("shards".into(), self.shards.into());
+        }
+        build
+    }
+}
+
+pub struct Plan {
+    pub scope: Scope,
+    /// In the order of their keys.
+    pub todo: Vec<Todo>,
+    /// Takes that are stored and still hold.
+    pub done: u64,
+    pub changes: Changes,
+    /// Whether each utterance is to be written, and the ids and parts of stored ones to delete first.
+    pub put: Vec<bool>,
+    pub drop: Vec<(String, String)>,
+    /// Stored takes to delete, because they no longer stand.
+    pub stale: Vec<Key>,
+    /// The hash of each utterance's recording, where it could be read.
+    pub recordings: HashMap<usize, String>,
+}
+
+/// How a corpus differs from the rows that its run has.
+#[derive(Debug, Default, PartialEq)]
+pub struct Changes {
+    added: usize,
+    changed: usize,
+    removed: usize,
+    moved: bool,
+}
+
+impl Changes {
+    pub fn any(&self) -> bool {
+        *self != Self::default()
+    }
+}
+
+impl fmt::Display for Changes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self { added: 0, changed: 0, removed: 0, moved: true } => f.write_str("the same rows in another order"),
+            Self { added, changed, removed, .. } => {
+                write!(f, "rows: {added} added, {changed} changed, {removed} removed")
+            }
+        }
+    }
+}
+
+impl Plan {
+    /// The plan of a new run. Reads every recording, to hash it. Only the rows in `scope` get takes.
+    pub fn new(corpus: &Corpus, sweep: &Sweep, scope: Scope) -> Self {
+        let mut plan = Self {
+            scope,
+            todo: Vec::new(),
+            done: 0,
+            changes: Changes::default(),
+            put: Vec::new(),
+            drop: Vec::new(),
+            stale: Vec::new(),
+            recordings: HashMap::new(),
+        };
+        for (row, utterance) in (0..).zip(corpus.utterances()) {
+            let sha256 = utterance.recording.as_ref().and_then(|path| files::sha256_of_file(&corpus.locate(path)).ok());
+            plan.recordings.extend(sha256.map(|sha256| (row as usize, sha256)));
+            plan.put.push(true);
+            if scope.holds(utterance.position) {
+                let keys = sweep.variants(&utterance).into_iter().map(|variant| Key { row, variant });
+                plan.todo.extend(keys.map(|key| Todo { key, failed_before: false }));
+            }
+        }
+        plan
+    }
+
+    /// Takes out what the run has stored. Its rows pass by one at a time, so memory does not grow with them.
+    pub async fn subtract(&mut self, database: &Database, run: &Run, corpus: &Corpus, sweep: &Sweep) -> Result<()> {
+        let (find, mut stored) = (corpus.finder(), vec![false; self.todo.len()]);
+        self.changes.added = self.put.len();
+        let visit = |known: StoredUtterance| {
+            let row = find(&known.utterance.id, &known.utterance.part);
+            self.changes.added -= usize::from(row.is_some());
+            self.changes.removed += usize::from(row.is_none());
+            let Some(row) = row.filter(|&row| self.compare(corpus, row, &known, &run.corpus.layout)) else {
+                return self.drop.push((known.utterance.id, known.utterance.part));
+            };
+            let key = |[voice, condition]: &[String; 2]| {
+                sweep.find(voice, condition).map(|variant| Key { row: row as u32, variant })
+            };
+            for key in known.done.iter().filter_map(key) {
+                self.done += 1;
+                self.find(key).into_iter().for_each(|index| stored[index] = true);
+            }
+            for key in known.failed.iter().filter_map(key) {
+                self.find(key).into_iter().for_each(|index| self.todo[index].failed_before = true);
+            }
+        };
+        database.each_utterance(run, visit).await?;
+        let mut stored = stored.into_iter();
+        self.todo.retain(|_| stored.next() == Some(false));
+        Ok(())
+    }
+
+    /// Plans to delete these stored takes, and to make them again.
+    pub fn discard(&mut self, stale: Vec<Key>) {
+        self.todo.extend(stale.iter().map(|&key| Todo { key, failed_before: false }));
+        self.todo.sort_by_key(|todo| todo.key);
+        self.done -= stale.len() as u64;
+        self.stale = stale;
+    }
+
+    /// A take's index in [`todo`](Self::todo).
+    pub fn find(&self, key: Key) -> Option<usize> {
+        self.todo.binary_search_by_key(&key, |todo| todo.key).ok()
+    }
+
+    /// The takes from this index on, in groups that share their speech.
+    pub fn tasks_from(&self, index: usize) -> impl Iterator<Item = &[Todo]> {
+        self.todo[index..].chunk_by(|a, b| a.key.task() == b.key.task())
+    }
+
+    /// Notes how the row has changed, and returns whether its stored takes still hold.
+    fn compare(&mut self, corpus: &Corpus, row: usize, known: &StoredUtterance, layout: &Layout) -> bool {
+        let (now, before) = (corpus.utterance(row), &known.utterance);
+        if let Some(sha256) = known.recording_sha256.as_ref().filter(|_| now.recording == before.recording) {
+            // A recording that has gone missing is no reason to discard its transcript.
+            self.recordings.entry(row).or_insert_with(|| sha256.clone());
+        }
+        let same_sound = before.recording.is_some() == now.recording.is_some()
+            && known.recording_sha256.as_ref() == self.recordings.get(&row);
+        // Mending a recording that failed is a retry, not a change.
+        let mended = before.recording.is_some() && now.recording.is_some() && known.done.is_empty();
+        let words = |layout: &Layout, utterance: &Utterance| (utterance.text.clone(), layout.to_say(utterance));
+        // A take that was made keeps its place, though its row is past the limit on length.
+        let is_sound = now.fault.is_none() || now.text.chars().count() > LONGEST_TEXT;
+        let holds = words(layout, before) == words(&corpus.layout, &now)
+            && (same_sound || mended)
+            && (is_sound || known.done.is_empty());
+        let changed = !holds || before.fields != now.fields;
+        let moved = before.position != now.position;
+        self.changes.changed += usize::from(changed);
+        self.changes.moved |= moved;
+        self.put[row] = changed || moved || !same_sound;
+        holds
+    }
+}

@@ -1,0 +1,75 @@
+//! What has changed behind a run's back: a stage's version, or a file that a voice's program uses.
+//!
+//! The user asks for the same run as before, so these differences do not call for another name.
+
+use std::fmt;
+
+use super::settings::{self, Difference};
+use crate::augment::{Condition, Kind};
+use crate::store::Run;
+use crate::tts::VOICE_FILES;
+use crate::util::error::{Error, Result};
+
+#[derive(Default)]
+pub struct Upgrade(Vec<Difference>);
+
+impl Upgrade {
+    /// Refuses any other difference, so as not to put results made in two ways under one name.
+    pub fn of(run: &Run, asked: &serde_json::Value) -> Result<Self> {
+        let (upgrades, others): (Vec<_>, Vec<_>) = settings::compare(&run.settings, asked)
+            .into_iter()
+            .partition(|difference| is_version(difference) || is_voice_file(difference));
+        if others.is_empty() {
+            return Ok(Self(upgrades));
+        }
+        Err(Error::Conflict(format!(
+            "the run {:?} was made with other settings:{}\nRepeat those settings, or start another run with --name",
+            run.name,
+            Self(others)
+        )))
+    }
+
+    pub fn any(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(ToString::to_string)
+    }
+
+    /// Whether the user has edited a voice's file. Even a finished run is then not what was asked for.
+    pub fn has_edits(&self) -> bool {
+        self.0.iter().any(|change| is_voice_file(change) && !change.was.is_null() && !change.now.is_null())
+    }
+
+    /// Whether the same audio may now be heard otherwise.
+    pub fn changes_hearing(&self) -> bool {
+        self.0.iter().any(|change| change.path[0] == "asr")
+    }
+
+    /// Whether such a take may now come out otherwise. A recording has no voice.
+    pub fn concerns(&self, voice: Option<&str>, condition: &Condition) -> bool {
+        self.0.iter().any(|change| match change.path.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["voices", name, ..] => voice == Some(name),
+            ["clauses_version"] => voice.is_some(),
+            ["acoustics", "talkers", ..] => condition.steps.iter().any(|step| step.kind == Kind::Babble),
+            ["acoustics", ..] => !condition.steps.is_empty(),
+            _ => true,
+        })
+    }
+}
+
+/// Each difference on a line of its own.
+impl fmt::Display for Upgrade {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.lines().try_for_each(|line| write!(f, "\n  {line}"))
+    }
+}
+
+fn is_version(Difference { path, was, now }: &Difference) -> bool {
+    path.last().is_some_and(|key| key.ends_with("version")) && was.is_u64() && now.is_u64()
+}
+
+fn is_voice_file(difference: &Difference) -> bool {
+    matches!(&difference.path[..], [voices, _, key, ..] if voices == "voices" && key == VOICE_FILES)
+}

@@ -1,0 +1,49 @@
+//! Tasks made ready to send, each with the speech that the run already has for it.
+
+use super::messages::{Envelope, Request, fail};
+use crate::pipeline::execute::task::Source;
+use crate::pipeline::plan::context::Planned;
+use crate::pipeline::plan::todo::Todo;
+use crate::pipeline::writer::Made;
+use crate::store::audio::Parcel;
+use crate::util::error::Result;
+
+const BATCH_BYTES: usize = 8 << 20;
+
+#[derive(Default)]
+pub struct Batch {
+    pub requests: Vec<Envelope>,
+    /// The takes that fail without a worker.
+    pub failed: Vec<Made>,
+    /// Where in the plan the batch ends.
+    pub end: usize,
+}
+
+impl Batch {
+    /// Takes as many of `tasks`, each with its end in the plan, as fit one call.
+    pub fn of(planned: &Planned, tasks: &[(Vec<Todo>, usize)]) -> Result<Self> {
+        let (mut batch, mut bytes) = (Self::default(), 0);
+        for (takes, end) in tasks {
+            let (task, source) = planned.task(takes);
+            let request = source?.and_then(|source| {
+                let stored = match &source {
+                    Source::Script(script) => planned.shelf.pack(script.recipes()),
+                    Source::Recording(_) => Parcel::default(),
+                };
+                Envelope::seal(&Request { task: task.clone(), source, stored })
+            });
+            match request {
+                Ok(request) => {
+                    bytes += request.bytes();
+                    batch.requests.push(request);
+                }
+                Err(failure) => batch.failed.extend(fail(&task, &failure)),
+            }
+            batch.end = *end;
+            if bytes >= BATCH_BYTES {
+                break;
+            }
+        }
+        Ok(batch)
+    }
+}

@@ -1,0 +1,62 @@
+//! A worker's own engines, and whether they would make what a run's coordinator would.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::messages::Offer;
+use crate::asr::Asr;
+use crate::pipeline::execute::acoustics::{Acoustics, Folders};
+use crate::pipeline::execute::clock::Clock;
+use crate::pipeline::execute::stages::Stages;
+use crate::pipeline::plan::settings::{self, Difference};
+use crate::store::norm_in;
+use crate::tts::Voice;
+use crate::util::error::{Error, Result};
+
+#[derive(Default)]
+pub struct Engines {
+    pub voices: Vec<Voice>,
+    pub recognisers: Vec<Arc<dyn Asr>>,
+    pub folders: Folders,
+}
+
+impl Engines {
+    /// Finds now what would be wrong for any run.
+    pub fn check(&self) -> Result<()> {
+        self.voices.iter().try_for_each(|voice| voice.tts.settings().map(drop))?;
+        self.recognisers.iter().try_for_each(|asr| asr.settings().map(drop))
+    }
+
+    /// The stages whose settings equal the offer's, or why there are none. Loads no model.
+    pub fn fit(&self, offer: &Offer) -> Result<Stages> {
+        let wanted = Value::from(offer.settings.clone());
+        let mut voices = Vec::new();
+        for (name, settings) in wanted["voices"].as_object().into_iter().flatten() {
+            // Failing equal settings, its namesake, so that the refusal can say what differs.
+            let likeness =
+                |voice: &&Voice| (voice.tts.settings().is_ok_and(|own| own == *settings), voice.name == *name);
+            let voice = self.voices.iter().rev().max_by_key(likeness).filter(|voice| likeness(voice) != (false, false));
+            let lacking = || Error::Input(format!("it has no voice {name:?}; give it that voice's file with --voice"));
+            voices.push(Voice { name: name.clone(), ..voice.ok_or_else(lacking)?.clone() });
+        }
+        voices.sort_by(|a, b| a.name.cmp(&b.name));
+        let gap = |asr: &&Arc<dyn Asr>| {
+            asr.settings().map_or(usize::MAX, |own| settings::compare(&wanted["asr"], &own).len())
+        };
+        let asr = self.recognisers.iter().min_by_key(gap).ok_or_else(|| Error::Input("it has no recogniser".into()))?;
+        let acoustics = Acoustics::from_settings(&wanted, &self.folders)?;
+        let stages =
+            Stages { voices, acoustics, asr: Arc::clone(asr), norm: norm_in(&wanted)?, clock: Clock::default() };
+
+        let mut own = wanted.clone();
+        settings::set_stages(&mut own, &stages, settings::reuses_clauses(&wanted))?;
+        settings::omit_unrecorded_files(&wanted, &mut own);
+        let describe =
+            |Difference { path, was, now }| format!("{}: the run has {was}, the worker {now}", path.join("."));
+        match settings::compare(&wanted, &own).into_iter().map(describe).collect::<Vec<_>>() {
+            found if found.is_empty() => Ok(stages),
+            found => Err(Error::Conflict(format!("it would make other takes:\n  {}", found.join("\n  ")))),
+        }
+    }
+}

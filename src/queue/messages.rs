@@ -1,0 +1,90 @@
+//! What the coordinator and the workers tell each other. No message holds anything that a worker
+//! would run, open or call.
+
+use std::collections::BTreeSet;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::pipeline::execute::task::{Source, Task};
+use crate::pipeline::writer::Made;
+use crate::run::Failure;
+use crate::store::audio::Parcel;
+
+/// Raise this when a message changes its form or its meaning.
+pub const PROTOCOL: u32 = 2;
+
+/// A run, for workers to take or refuse.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Offer {
+    pub protocol: u32,
+    pub run: String,
+    /// Only ever compared with a worker's own.
+    pub settings: Map<String, Value>,
+    /// The voices that have something to say.
+    pub voices: BTreeSet<u16>,
+    pub keep_audio: bool,
+    /// The compute backend that takes must come from, once that is settled.
+    pub backend: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Request {
+    pub task: Task,
+    pub source: Source,
+    /// The speech that the run already has for it.
+    pub stored: Parcel,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Made {
+        takes: Vec<Made>,
+        audio: Parcel,
+        build: Value,
+    },
+    /// Why a worker refuses the run or has left it.
+    Notice(String),
+}
+
+/// A message as it is queued. The body is JSON inside a string, because `jsonb` would reorder its
+/// keys and refuse a NUL in its text.
+#[derive(Serialize, Deserialize)]
+pub struct Envelope {
+    body: String,
+    /// How many workers took this task and did not finish it, before it was last queued.
+    pub strikes: u32,
+    /// What stopped the last of them, if it lived to say.
+    pub cause: Option<String>,
+}
+
+impl Envelope {
+    pub fn seal(message: &impl Serialize) -> Result<Self, Failure> {
+        /// PostgreSQL holds a string of up to 256 MiB in `jsonb`.
+        const LARGEST: usize = 200 << 20;
+        let body = serde_json::to_string(message).map_err(|cause| failure(cause.to_string()))?;
+        if body.len() > LARGEST {
+            let size = body.len() >> 20;
+            return Err(failure(format!("its audio makes a message of {size} MiB; run this row without --queue")));
+        }
+        Ok(Self { body, strikes: 0, cause: None })
+    }
+
+    pub fn open<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        serde_json::from_str(&self.body)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.body.len()
+    }
+}
+
+pub fn failure(reason: String) -> Failure {
+    Failure { stage: "queue".into(), reason }
+}
+
+/// The same failure for each of a task's takes.
+pub fn fail(task: &Task, failure: &Failure) -> Vec<Made> {
+    task.keys().map(|key| (key, Err(failure.clone()))).collect()
+}

@@ -1,0 +1,7 @@
+//! What a run produces, in the words that all the modules above share.
+
+mod outcome;
+mod take;
+
+pub use outcome::{Outcome, Progress, Status};
+pub use take::{Failure, Heard, Take};

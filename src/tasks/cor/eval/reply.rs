@@ -1,0 +1,171 @@
+//! Reading a model's reply.
+//!
+//! The authors' baseline scripts take the first of 東, 西, 南 and 北 anywhere in it, which in a right
+//! trace is the landmark's direction. This reads the conclusion.
+
+use std::collections::BTreeSet;
+
+use crate::mandarin::Script;
+use crate::tasks::cor::case::{Case, Side};
+use crate::tasks::cor::compass::{Direction, Relation};
+use crate::tasks::cor::results::{Answer, Review};
+use crate::tasks::cor::solve::Solver;
+use crate::tasks::cor::trace;
+use crate::util::error::Result;
+
+const CONCLUSIONS: [&str; 4] = ["结论", "答案", "conclusion", "answer"];
+const FACINGS: [&str; 6] = ["面朝", "面向", "朝向", "面对", "facing", "faces"];
+const HEADINGS: [&str; 4] = ["第一步", "第二步", "第三步", "结论"];
+
+pub fn judge(reply: &str, case: &Case) -> Result<Answer> {
+    let reply = simplify(own_answer(reply))?;
+    let mut names =
+        case.landmarks.iter().chain([&case.speaker]).map(|place| simplify(&place.name)).collect::<Result<Vec<_>>>()?;
+    names.sort_by_key(|name| std::cmp::Reverse(name.len()));
+    let directions = concluded(&reply, &names);
+
+    let by_solver = || -> Result<String> {
+        let reading = Solver::Phonetic.read(case.text(Side::Clean), &case.speaker, &case.landmarks)?;
+        Ok(reading.map(|reading| trace::write(&case.speaker, &reading.clauses, &case.labels)).unwrap_or_default())
+    };
+    let right = Steps::of(&simplify(&case.trace.clone().map_or_else(by_solver, Ok)?)?, &names);
+    let given = Steps::of(&reply, &names);
+    let matching = [
+        !given.relations.is_empty() && given.relations == right.relations,
+        !given.bearings.is_empty() && given.bearings == right.bearings,
+        reply.contains(HEADINGS[2]) && case.accepts(&directions),
+    ];
+    let share = |of: &[bool]| of.iter().filter(|&&holds| holds).count() as f64 / of.len() as f64;
+    let wrong_relations = !given.relations.is_empty() && !matching[0];
+    let review = Review {
+        headings: share(&HEADINGS.map(|heading| reply.contains(heading))),
+        steps: share(&matching),
+        wrong_relations,
+    };
+    Ok(Answer { directions, review: Some(review) })
+}
+
+/// Without the model's thinking, or the further examples that it goes on to invent.
+fn own_answer(reply: &str) -> &str {
+    let reply = reply.rsplit("</think>").next().filter(|rest| !rest.contains("<think>")).unwrap_or_default();
+    let next_example =
+        reply.match_indices("Audio:").find(|(at, _)| ["結論", "结论"].iter().any(|word| reply[..*at].contains(word)));
+    next_example.map_or(reply, |(at, _)| &reply[..at])
+}
+
+fn simplify(text: &str) -> Result<String> {
+    Ok(Script::shared()?.fold(&text.to_lowercase().replace(['*', ' '], "")))
+}
+
+/// The directions in `text`, but not those in a name such as 台北車站 or 北門.
+fn mentioned(text: &str, names: &[String]) -> Vec<Direction> {
+    let text = names
+        .iter()
+        .map(String::as_str)
+        .chain(["台北", "东西"])
+        .fold(text.to_owned(), |text, name| text.replace(name, "地"));
+    let is_in = |direction: &Direction| {
+        text.contains(['北', '东', '南', '西'][*direction as usize]) || text.contains(&direction.label().to_lowercase())
+    };
+    Direction::ALL.into_iter().filter(is_in).collect()
+}
+
+/// What the last conclusion says; failing that, the last statement of a facing; failing that, the
+/// only direction that is mentioned at all.
+fn concluded(reply: &str, names: &[String]) -> Vec<Direction> {
+    let after = |text: &str, markers: &[&str]| -> Vec<usize> {
+        let mut ends: Vec<_> =
+            markers.iter().flat_map(|marker| text.match_indices(marker).map(|(at, _)| at + marker.len())).collect();
+        ends.sort_unstable_by(|a, b| b.cmp(a));
+        ends
+    };
+    let stated = |text: &str| {
+        let clauses = after(text, &FACINGS)
+            .into_iter()
+            .filter_map(|at| text[at..].split(['，', ',', '。', '.', '\n', '；', '(', '（']).next());
+        // 面朝北方時 is a supposition.
+        clauses
+            .filter(|clause| !clause.contains('时'))
+            .map(|clause| mentioned(clause, names))
+            .find(|found| !found.is_empty())
+    };
+    let only = |text: &str| Some(mentioned(text, names)).filter(|found| found.len() == 1);
+    let lines = after(reply, &CONCLUSIONS)
+        .into_iter()
+        .filter_map(|at| reply[at..].trim_start_matches([':', '：', '\n', '\r']).lines().next());
+    let mut lines = lines.peekable();
+    // A reply that concludes nothing is not rescued by the directions in its working.
+    let found = if lines.peek().is_some() {
+        lines.find_map(|line| stated(line).or_else(|| only(line))).or_else(|| stated(reply))
+    } else {
+        stated(reply).or_else(|| only(reply).filter(|_| !reply.contains(HEADINGS[0])))
+    };
+    // Naming three or four is repeating the instruction.
+    found.filter(|found| found.len() <= 2).unwrap_or_default()
+}
+
+/// The first two steps of a trace.
+struct Steps {
+    relations: BTreeSet<(Relation, String)>,
+    bearings: BTreeSet<(String, Vec<Direction>)>,
+}
+
+impl Steps {
+    fn of(trace: &str, names: &[String]) -> Self {
+        let (mut relations, mut bearings) = (BTreeSet::new(), BTreeSet::new());
+        for line in trace.lines() {
+            let field = |name: &str| {
+                Some(
+                    line.split_once(name)?
+                        .1
+                        .split_once(['=', ':', '：'])?
+                        .1
+                        .split(['，', ',', '。'])
+                        .next()?
+                        .to_owned(),
+                )
+            };
+            let Some(landmark) = field("参考地标") else { continue };
+            if let Some(said) = field("空间关系") {
+                let relation = Relation::ALL
+                    .into_iter()
+                    .find(|&relation| said.contains(['前', '后', '左', '右'][relation as usize]));
+                relations.extend(relation.map(|relation| (relation, landmark)));
+            } else if let Some((_, lies)) = line.rsplit_once("方向") {
+                bearings.insert((landmark, mentioned(lies, names)));
+            }
+        }
+        Self { relations, bearings }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_conclusion_is_read_and_not_the_first_direction() {
+        let cases = [
+            ("藥局在東方，空間映射：面朝北方時，右邊=東方\n結論：使用者面朝北方", "North"),
+            ("**结论**：\n南", "South"),
+            ("結論：使用者面朝西方，因為北門在北方", "West"),
+            ("北門在右邊，所以使用者面向西邊。", "West"),
+            ("The user is facing East.", "East"),
+            ("南", "South"),
+            ("結論：使用者面朝北方或西方", "North West"),
+            ("結論：使用者面朝東方\n\nAudio: 我現在在…\n結論：使用者面朝南方", "East"),
+            ("<think>結論：北方</think>西方", "West"),
+            ("<think>結論：北方", ""),
+            ("我在台北的北門買東西", ""),
+            ("可能是東方，也可能是南方", ""),
+            ("第一步：…方向：北方\n空間映射：面朝北方時", ""),
+            ("結論：使用者面朝東方、西方、南方或北方", ""),
+            ("", ""),
+        ];
+        let read = |(reply, _)| {
+            let found = concluded(&simplify(own_answer(reply)).unwrap(), &["北门".into()]);
+            found.iter().map(|direction| direction.label()).collect::<Vec<_>>().join(" ")
+        };
+        assert_eq!(cases.map(read), cases.map(|case| case.1));
+    }
+}

@@ -1,0 +1,3 @@
+//! The benchmarks. Each is built on everything below, and nothing below knows of it.
+
+pub mod cor;

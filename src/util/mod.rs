@@ -1,0 +1,9 @@
+//! What any module may use: errors, atomic files, seeded draws, HTTP calls and locks.
+
+pub mod error;
+pub mod files;
+pub mod random;
+pub mod service;
+#[cfg(test)]
+pub mod testing;
+pub mod threads;

@@ -1,0 +1,83 @@
+//! Where a service is, and what is sent to it.
+
+use std::num::NonZero;
+use std::time::Duration;
+
+use reqwest::Url;
+use serde_json::Value;
+
+use crate::util::error::{Error, Result};
+
+/// Where a service is, and how it may be called.
+#[derive(Clone)]
+pub struct Endpoint {
+    pub base_url: String,
+    /// The environment variable that holds the key, and its header if it is not a bearer token.
+    pub key_variable: Option<String>,
+    pub key_header: Option<&'static str>,
+    pub timeout: Duration,
+    pub per_minute: Option<NonZero<u32>>,
+}
+
+impl Endpoint {
+    pub fn new(base_url: &str, key_variable: Option<String>, timeout: Duration) -> Self {
+        Self { base_url: base_url.into(), key_variable, key_header: None, timeout, per_minute: None }
+    }
+
+    pub fn per_minute(self, per_minute: Option<NonZero<u32>>) -> Self {
+        Self { per_minute, ..self }
+    }
+
+    pub(super) fn url(&self) -> Result<Url> {
+        let url = Url::parse(&self.base_url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        url.ok_or_else(|| Error::Input("the base URL must start with http:// or https://".into()))
+    }
+
+    /// The base URL without a password or query, fit to print and store.
+    pub fn address(&self) -> Result<String> {
+        self.url().map(|url| url.origin().ascii_serialization() + url.path().trim_end_matches('/'))
+    }
+}
+
+/// A POST to a path below the base URL.
+pub struct Request {
+    pub path: &'static str,
+    pub headers: Vec<(&'static str, String)>,
+    pub body: Vec<u8>,
+}
+
+impl Request {
+    pub fn json(path: &'static str, body: &Value) -> Self {
+        Self { path, headers: vec![("content-type", "application/json".into())], body: body.to_string().into() }
+    }
+
+    /// A base URL may already end in the path, or in the `/v1` that Azure's path ends in. Neither is repeated.
+    pub(super) fn url(&self, base: &Url) -> Url {
+        let (root, path) = (base.path().trim_end_matches('/'), format!("/{}", self.path));
+        let version = || root.strip_suffix("/v1").filter(|_| path.ends_with("/v1"));
+        let mut url = base.clone();
+        url.set_path(&format!("{}{path}", root.strip_suffix(&path).or_else(version).unwrap_or(root)));
+        url
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_part_of_a_path_is_repeated() {
+        let cases = [
+            ("", "cognitiveservices/v1", "/cognitiveservices/v1"),
+            ("/v1", "cognitiveservices/v1", "/cognitiveservices/v1"),
+            ("/tts/cognitiveservices/v1/?id=7", "cognitiveservices/v1", "/tts/cognitiveservices/v1?id=7"),
+            ("/v1/", "audio/speech", "/v1/audio/speech"),
+            ("/v1/audio/speech", "audio/speech", "/v1/audio/speech"),
+            ("/chat", "chat/completions", "/chat/chat/completions"),
+        ];
+        for (base, path, expected) in cases {
+            let url = Request::json(path, &Value::Null).url(&format!("http://host{base}").parse().unwrap());
+            assert_eq!(url.as_str(), format!("http://host{expected}"));
+        }
+    }
+}

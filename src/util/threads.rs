@@ -1,0 +1,77 @@
+//! Small helpers for work that leaves tokio's threads.
+
+use std::any::Any;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
+
+use super::error::{Error, Result};
+
+/// Locks a mutex whose value stays valid even if a holder panicked.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs slow, blocking work without holding up the runtime.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|cause| Error::Engine(cause.to_string()))?
+}
+
+/// Maps each item on plain threads, at most `threads` at a time, and stops at the first error.
+///
+/// For work that takes a lock or runs a model, which must stay off rayon's threads. One of those that
+/// waits for another pool, as rten's, starts its next job meanwhile, and that job would wait for ever
+/// for a lock that the same thread holds.
+pub fn try_map<T: Sync, U: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> Result<U> + Sync) -> Result<Vec<U>> {
+    let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let work_through = || {
+        while let index = next.fetch_add(1, Ordering::SeqCst)
+            && let Some(item) = items.get(index)
+        {
+            let result = work(item);
+            if result.is_err() {
+                next.store(items.len(), Ordering::SeqCst);
+            }
+            lock(&done).push((index, result));
+        }
+    };
+    thread::scope(|scope| {
+        // This thread works too, so one that cannot be started only costs time.
+        (1..threads.min(items.len())).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work_through)));
+        work_through();
+    });
+    let mut done = done.into_inner().unwrap_or_else(PoisonError::into_inner);
+    done.sort_by_key(|(index, _)| *index);
+    done.into_iter().map(|(_, result)| result).collect()
+}
+
+pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
+/// A value that is made once, by whichever thread first needs it. A failed attempt can be repeated.
+///
+/// Other threads wait while it is made, so making it must not use rayon: see [`try_map`].
+pub struct Lazy<T> {
+    value: OnceLock<T>,
+    making: Mutex<()>,
+}
+
+impl<T> Lazy<T> {
+    pub const fn new() -> Self {
+        Self { value: OnceLock::new(), making: Mutex::new(()) }
+    }
+
+    pub fn get_or_try(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+        if let Some(value) = self.value.get() {
+            return Ok(value);
+        }
+        let _making = lock(&self.making);
+        if let Some(value) = self.value.get() {
+            return Ok(value);
+        }
+        let value = make()?;
+        Ok(self.value.get_or_init(|| value))
+    }
+}
