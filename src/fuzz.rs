@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::audio::{self, Audio, Clip};
 use crate::augment::{Condition, Sources, points};
-use crate::mandarin::{Reader, Token};
+use crate::mandarin::{G2p, Token};
 use crate::tasks::cor::input;
 use crate::tasks::cor::solve::Solver;
 use crate::{Corpus, Norm, ReadOptions, Score};
@@ -18,9 +18,9 @@ pub fn wav(bytes: &[u8]) {
     // Only the plainest layout, since hound loses its place after a chunk of odd size.
     if bytes.get(12..20) == Some(b"fmt \x10\0\0\0")
         && bytes.get(36..40) == Some(b"data")
-        && let Ok(mut reader) = hound::WavReader::new(bytes)
-        && let hound::WavSpec { channels: 1, bits_per_sample: 16, sample_rate, .. } = reader.spec()
-        && let Ok(theirs @ [_, ..]) = reader.samples().collect::<Result<Vec<i16>, _>>().as_deref()
+        && let Ok(mut g2p) = hound::WavReader::new(bytes)
+        && let hound::WavSpec { channels: 1, bits_per_sample: 16, sample_rate, .. } = g2p.spec()
+        && let Ok(theirs @ [_, ..]) = g2p.samples().collect::<Result<Vec<i16>, _>>().as_deref()
     {
         let ours: Vec<_> = audio.samples.iter().map(|sample| (sample * 32_768.0) as i16).collect();
         assert_eq!((&*ours, audio.rate), (theirs, sample_rate));
@@ -52,7 +52,7 @@ pub fn table(bytes: &[u8]) {
 /// reference's length.
 pub fn numbers(bytes: &[u8]) {
     let Ok(text) = str::from_utf8(bytes) else { return };
-    for token in Reader::default().read_aloud(text).expect("any text can be read") {
+    for token in G2p::default().read_aloud(text).expect("any text can be read") {
         assert!(!matches!(token, Token::Unspoken(c) if c.is_ascii_digit()), "{token:?}");
     }
     let normalised = |norm: Norm| norm.text(text).expect("any text can be normalised");

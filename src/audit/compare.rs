@@ -10,7 +10,7 @@ use super::{diff, name_of};
 use crate::report::{Report, Table, counted, interval, rate};
 use crate::score::stats::{Estimate, Ratios};
 use crate::score::{Norm, Score, Severity, Thresholds};
-use crate::store::{Column, Database, Pair, Run, Slot, Subset};
+use crate::store::{Column, Database, Pair, Run, Subset, TakeState};
 use crate::util::error::{Error, Result};
 
 /// A run, or a part of it.
@@ -67,14 +67,14 @@ impl Side {
         let chosen = |pair: &Pair| {
             self.subset.holds(&self.run, pair) && (recordings || !voice.value(pair, pair.score.severity()).is_empty())
         };
-        let slot = |slot| match slot {
-            Slot::Done(pair) if chosen(&pair) => visit(Pair { fields: String::new(), audio: None, ..pair }),
-            Slot::Done(pair) | Slot::Failed(pair, _) | Slot::Pending(pair) => {
+        let state = |state| match state {
+            TakeState::Done(pair) if chosen(&pair) => visit(Pair { fields: String::new(), audio: None, ..pair }),
+            TakeState::Done(pair) | TakeState::Failed(pair, _) | TakeState::Pending(pair) => {
                 missing += u64::from(chosen(&pair));
                 Ok(())
             }
         };
-        database.each_slot(&self.run, slot).await?;
+        database.each_take(&self.run, state).await?;
         Ok(missing)
     }
 }

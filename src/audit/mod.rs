@@ -19,7 +19,7 @@ use crate::run::Failure;
 use crate::score::diff::Alignment;
 use crate::score::stats::{Estimate, Tally};
 use crate::score::{Norm, Profile, Score, Thresholds};
-use crate::store::{Column, Database, Pair, Run, Slot};
+use crate::store::{Column, Database, Pair, Run, TakeState};
 use crate::util::error::Result;
 use errors::Errors;
 use ranking::Ranking;
@@ -56,8 +56,8 @@ struct Analysis {
 }
 
 impl Analysis {
-    fn of(slot: &Slot, norm: Norm, norms: [Norm; 3]) -> Result<Option<Self>> {
-        let Slot::Done(pair) = slot else { return Ok(None) };
+    fn of(state: &TakeState, norm: Norm, norms: [Norm; 3]) -> Result<Option<Self>> {
+        let TakeState::Done(pair) = state else { return Ok(None) };
         let [strict, surface, standard] = norms.map(|norm| pair.score_under(norm));
         let scores = [strict?, surface?, standard?];
         let score = scores[norms.iter().position(|each| *each == norm).unwrap_or_default()];
@@ -108,15 +108,15 @@ impl Audit {
         };
         for (index, run) in runs.iter().enumerate() {
             let by = audit.options.by.as_ref().map(|name| Column::find(name, run)).transpose()?;
-            let visit = |slots: Vec<Slot>| {
-                let analyses = slots
+            let visit = |states: Vec<TakeState>| {
+                let analyses = states
                     .par_iter()
-                    .map(|slot| Analysis::of(slot, audit.options.norm, norms))
+                    .map(|state| Analysis::of(state, audit.options.norm, norms))
                     .collect::<Result<Vec<_>>>()?;
-                slots
+                states
                     .into_iter()
                     .zip(analyses)
-                    .for_each(|(slot, analysis)| audit.add(index, by.as_ref(), slot, analysis));
+                    .for_each(|(state, analysis)| audit.add(index, by.as_ref(), state, analysis));
                 Ok(())
             };
             database.each_batch(run, visit).await?;
@@ -137,8 +137,8 @@ impl Audit {
         self.runs.iter().zip(self.each_run.iter().chain([&self.total]))
     }
 
-    fn add(&mut self, run: usize, by: Option<&Column>, slot: Slot, analysis: Option<Analysis>) {
-        let (Slot::Done(pair) | Slot::Failed(pair, _) | Slot::Pending(pair)) = &slot;
+    fn add(&mut self, run: usize, by: Option<&Column>, state: TakeState, analysis: Option<Analysis>) {
+        let (TakeState::Done(pair) | TakeState::Failed(pair, _) | TakeState::Pending(pair)) = &state;
         let score = analysis.map(|analysis| self.count(pair, analysis));
         // A take that was not scored has no severity and no flags to be grouped by.
         let by = by.filter(|by| score.is_some() || !matches!(by, Column::Severity | Column::Flags));
@@ -149,15 +149,15 @@ impl Audit {
         for set in [Some(&mut self.total), self.each_run.get_mut(run), group, condition].into_iter().flatten() {
             match score {
                 Some(score) => set.tally.add(&pair.text, score),
-                None if matches!(slot, Slot::Failed(..)) => set.failed += 1,
+                None if matches!(state, TakeState::Failed(..)) => set.failed += 1,
                 None => set.pending += 1,
             }
         }
-        match (slot, score) {
-            (Slot::Done(pair), Some(score)) if score.errors > 0 => {
+        match (state, score) {
+            (TakeState::Done(pair), Some(score)) if score.errors > 0 => {
                 self.worst.offer(score.cer().unwrap_or(0.0), (run, pair, score))
             }
-            (Slot::Failed(pair, failure), _) => self.failures.push((run, pair, failure)),
+            (TakeState::Failed(pair, failure), _) => self.failures.push((run, pair, failure)),
             _ => {}
         }
     }

@@ -9,7 +9,7 @@ use super::options::Pronouncing;
 use super::{Exit, terminal};
 use crate::Voice;
 use crate::audio::Clip;
-use crate::mandarin::{Reader, Token};
+use crate::mandarin::{G2p, Token};
 use crate::tts::kokoro::english;
 use crate::util::files;
 
@@ -41,16 +41,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let reader = Reader::new(self.pronouncing.accent(), self.pronouncing.lexicon.as_deref())?;
+        let g2p = G2p::new(self.pronouncing.accent(), self.pronouncing.lexicon.as_deref())?;
         let text = self.text.map_or_else(|| io::read_to_string(io::stdin()), Ok).context("cannot read stdin")?;
         if self.pinyin {
             for line in text.lines() {
-                terminal::print(pinyin(&reader, line, self.all)? + "\n")?;
+                terminal::print(pinyin(&g2p, line, self.all)? + "\n")?;
             }
             return Ok(Exit::Done);
         }
         let tts = Voice::find(&self.voice)?.tts;
-        let spoken = tts.prepare_with(&text, &reader)?;
+        let spoken = tts.prepare_with(&text, &g2p)?;
         if let Some(caveat) = spoken.caveat() {
             tracing::warn!("{caveat}");
         }
@@ -66,9 +66,9 @@ impl Args {
     }
 }
 
-fn pinyin(reader: &Reader, line: &str, all: bool) -> Result<String> {
+fn pinyin(g2p: &G2p, line: &str, all: bool) -> Result<String> {
     let mut items = Vec::new();
-    for token in if all { reader.read_aloud(line)? } else { reader.read(line)? } {
+    for token in if all { g2p.read_aloud(line)? } else { g2p.read(line)? } {
         match token {
             Token::Word(word) => items.extend(word.iter().map(|(c, syllable)| format!("{c}/{syllable}"))),
             Token::Unspoken(c) => tracing::warn!("{c:?} cannot be spoken"),

@@ -8,7 +8,7 @@ use super::Exit;
 use super::options::Reading;
 use crate::pipeline::pairs;
 use crate::report::rate;
-use crate::store::Slot;
+use crate::store::TakeState;
 use crate::{Corpus, Database, Norm, ReadOptions};
 
 const FAILURES_SHOWN: u64 = 20;
@@ -57,15 +57,15 @@ async fn score(database: &Database, name: &str, corpus: Corpus, norm: Option<Nor
     let counts = database.counts(&run).await?;
     if counts.failed > 0 {
         let mut shown = 0..FAILURES_SHOWN;
-        let list = |slot| {
-            if let Slot::Failed(pair, failure) = slot
+        let list = |state| {
+            if let TakeState::Failed(pair, failure) = state
                 && shown.next().is_some()
             {
                 tracing::warn!("row {:?} is not scored: {}", pair.id, failure.reason);
             }
             Ok(())
         };
-        database.each_slot(&run, list).await?;
+        database.each_take(&run, list).await?;
     }
     let rest = if counts.failed > FAILURES_SHOWN { " (`mishear audit --json` lists them all)" } else { "" };
     tracing::info!(

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 
 use crate::mandarin::Script;
 use crate::score::{Norm, Score, Thresholds};
-use crate::store::{Database, Pair, Run, Slot};
+use crate::store::{Database, Pair, Run, TakeState};
 use crate::util::error::{Error, Result};
 use crate::util::files;
 pub use destination::Destination;
@@ -103,15 +103,17 @@ impl Export<'_> {
         }
         selection.matched.iter().for_each(matched::Matched::log);
         let (mut index, mut written) = (0, 0);
-        let visit = |slot| {
-            if let (Slot::Done(pair), Some(_)) = (slot, selection.chosen.get(written).filter(|&&next| next == index)) {
+        let visit = |state| {
+            if let (TakeState::Done(pair), Some(_)) =
+                (state, selection.chosen.get(written).filter(|&&next| next == index))
+            {
                 sink.write(&self.present(pair)?)?;
                 written += 1;
             }
             index += 1;
             Ok(())
         };
-        database.each_slot(self.run, visit).await?;
+        database.each_take(self.run, visit).await?;
         if written != selection.chosen.len() {
             return Err(Error::Conflict(format!("the run {:?} changed during the export; try again", self.run.name)));
         }

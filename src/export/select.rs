@@ -8,7 +8,7 @@ use super::matched::Matched;
 use super::{Export, Target};
 use crate::report::counted;
 use crate::score::Severity;
-use crate::store::{Column, Database, Pair, Run, Slot, require_known};
+use crate::store::{Column, Database, Pair, Run, TakeState, require_known};
 use crate::util::error::{Error, Result};
 use crate::util::random::Random;
 
@@ -34,7 +34,7 @@ fn names<S: serde::Serializer>(severities: &[Severity], serializer: S) -> Result
 
 #[derive(Default)]
 pub struct Selection {
-    /// Indices among the run's slots, rising.
+    /// Indices among the run's takes, rising.
     pub chosen: Vec<usize>,
     /// Takes that the filter would have considered, had they been made.
     pub failed: u64,
@@ -43,8 +43,8 @@ pub struct Selection {
 }
 
 /// A take that the run calls for, and that no test of its utterance, voice or condition rules out.
-struct Offer {
-    slot: usize,
+struct Candidate {
+    index: usize,
     id: String,
     position: u64,
     part: Option<String>,
@@ -53,10 +53,10 @@ struct Offer {
     severity: Option<Severity>,
     stratum: String,
     /// Its place in a draw, which depends on the seed and on what it is, and on nothing else.
-    ticket: u64,
+    random_rank: u64,
 }
 
-impl Offer {
+impl Candidate {
     fn same_utterance(&self, other: &Self) -> bool {
         self.position == other.position && self.part == other.part
     }
@@ -73,13 +73,13 @@ struct Test<'a> {
 impl Selection {
     pub async fn of(export: &Export<'_>, database: &Database) -> Result<Self> {
         let mut selection = Self::default();
-        let (all, texts) = selection.offers(export, database).await?;
-        let offers = match &export.target {
+        let (all, texts) = selection.candidates(export, database).await?;
+        let candidates = match &export.target {
             Some(target) => selection.match_to(target, &all),
             None => all.iter().collect(),
         };
         let by_row = export.format.by_row;
-        if let Some(pair) = offers.windows(2).find(|pair| by_row && pair[0].same_utterance(pair[1])) {
+        if let Some(pair) = candidates.windows(2).find(|pair| by_row && pair[0].same_utterance(pair[1])) {
             let (voices, conditions) = (export.run.voices().join(", "), export.run.conditions().join(", "));
             return Err(Error::Input(format!(
                 "the row {:?} has several takes, and room for one; choose with --voice: {voices}; with --condition: {conditions}; or with --match",
@@ -87,7 +87,7 @@ impl Selection {
             )));
         }
         // What is chosen or left as one: a take, or all the takes of a row.
-        let groups = offers.chunk_by(|a, b| by_row && a.position == b.position);
+        let groups = candidates.chunk_by(|a, b| by_row && a.position == b.position);
         // A row with a take of only some of its texts would keep the others clean.
         let (groups, partial): (Vec<_>, Vec<_>) =
             groups.partition(|group| !by_row || group.len() == texts[&group[0].position].len());
@@ -97,27 +97,27 @@ impl Selection {
                 "leaving out {rows}, such as {id:?}, where the filters pass a take of only some of the texts"
             );
         }
-        let mut candidates: Vec<_> =
-            groups.into_iter().filter(|group| group.iter().all(|offer| offer.severity.is_some())).collect();
+        let mut eligible: Vec<_> =
+            groups.into_iter().filter(|group| group.iter().all(|candidate| candidate.severity.is_some())).collect();
         if let Some(size) = export.filter.sample {
-            candidates = sample(candidates, size)?;
+            eligible = sample(eligible, size)?;
         }
-        selection.chosen = candidates.into_iter().flatten().map(|offer| offer.slot).collect();
+        selection.chosen = eligible.into_iter().flatten().map(|candidate| candidate.index).collect();
         selection.chosen.sort_unstable();
         Ok(selection)
     }
 
     /// With, for a format that writes whole rows, the text columns of the row at each position.
-    async fn offers(&mut self, export: &Export<'_>, database: &Database) -> Result<(Vec<Offer>, Texts)> {
+    async fn candidates(&mut self, export: &Export<'_>, database: &Database) -> Result<(Vec<Candidate>, Texts)> {
         let (filter, tests) = (&export.filter, tests(export)?);
         let stratify = filter.stratify.as_ref().map(|name| Column::find(name, export.run)).transpose()?;
-        let (mut offers, mut texts, mut slots) = (Vec::new(), Texts::new(), 0..);
-        let visit = |slot| {
-            let index = slots.next().unwrap_or_default();
-            let (pair, unmade) = match slot {
-                Slot::Done(pair) => (export.present(pair)?, None),
-                Slot::Failed(pair, _) => (pair, Some(&mut self.failed)),
-                Slot::Pending(pair) => (pair, Some(&mut self.pending)),
+        let (mut candidates, mut texts, mut indices) = (Vec::new(), Texts::new(), 0..);
+        let visit = |state| {
+            let index = indices.next().unwrap_or_default();
+            let (pair, unmade) = match state {
+                TakeState::Done(pair) => (export.present(pair)?, None),
+                TakeState::Failed(pair, _) => (pair, Some(&mut self.failed)),
+                TakeState::Pending(pair) => (pair, Some(&mut self.pending)),
             };
             if export.format.by_row {
                 texts.entry(pair.position).or_default().insert(pair.text_column.clone());
@@ -135,11 +135,15 @@ impl Selection {
             let cer = pair.score.cer().unwrap_or(0.0);
             let in_range = filter.min_cer.is_none_or(|min| cer >= min) && filter.max_cer.is_none_or(|max| cer <= max);
             let passes = unmade.map(|count| *count += 1).is_none() && passes(true) && in_range;
-            offers.push(Offer {
-                slot: index,
+            candidates.push(Candidate {
+                index,
                 severity: passes.then_some(severity),
                 stratum: stratify.as_ref().map(|column| column.value(&pair, severity)).unwrap_or_default(),
-                ticket: if filter.sample.is_some() || export.target.is_some() { ticket(filter.seed, &pair) } else { 0 },
+                random_rank: if filter.sample.is_some() || export.target.is_some() {
+                    random_rank(filter.seed, &pair)
+                } else {
+                    0
+                },
                 id: pair.id,
                 position: pair.position,
                 part: pair.text_column,
@@ -147,23 +151,24 @@ impl Selection {
             });
             Ok(())
         };
-        database.each_slot(export.run, visit).await?;
-        Ok((offers, texts))
+        database.each_take(export.run, visit).await?;
+        Ok((candidates, texts))
     }
 
-    /// One offer for each utterance. Among choices that are equally good, the tickets decide.
-    fn match_to<'a>(&mut self, target: &Target, offers: &'a [Offer]) -> Vec<&'a Offer> {
+    /// One candidate for each utterance. Among choices that are equally good, their random ranks decide.
+    fn match_to<'a>(&mut self, target: &Target, candidates: &'a [Candidate]) -> Vec<&'a Candidate> {
         let (mut chosen, mut utterances) = (Vec::new(), Vec::new());
         let mut by_condition = BTreeMap::<String, [u64; 5]>::new();
-        for offers in offers.chunk_by(Offer::same_utterance) {
-            let mut takes: Vec<_> = offers.iter().filter_map(|offer| Some((offer, offer.severity?))).collect();
-            takes.iter().for_each(|(offer, severity)| {
-                by_condition.entry(offer.condition.clone()).or_default()[*severity as usize] += 1
+        for candidates in candidates.chunk_by(Candidate::same_utterance) {
+            let mut takes: Vec<_> =
+                candidates.iter().filter_map(|candidate| Some((candidate, candidate.severity?))).collect();
+            takes.iter().for_each(|(candidate, severity)| {
+                by_condition.entry(candidate.condition.clone()).or_default()[*severity as usize] += 1
             });
-            takes.sort_by_key(|(offer, _)| offer.ticket);
-            if takes.is_empty() { chosen.push(&offers[0]) } else { utterances.push(takes) }
+            takes.sort_by_key(|(candidate, _)| candidate.random_rank);
+            if takes.is_empty() { chosen.push(&candidates[0]) } else { utterances.push(takes) }
         }
-        utterances.sort_by_key(|takes| takes[0].0.ticket.reverse_bits());
+        utterances.sort_by_key(|takes| takes[0].0.random_rank.reverse_bits());
         let severities: Vec<Vec<_>> =
             utterances.iter().map(|takes| takes.iter().map(|take| take.1).collect()).collect();
         let (mut counts, left_out) = ([0; 5], chosen.len() as u64);
@@ -172,12 +177,12 @@ impl Selection {
             counts[takes[index].1 as usize] += 1;
         }
         self.matched = Some(Matched { target: target.clone(), counts, by_condition, left_out });
-        chosen.sort_by_key(|offer| offer.slot);
+        chosen.sort_by_key(|candidate| candidate.index);
         chosen
     }
 }
 
-fn ticket(seed: u64, pair: &Pair) -> u64 {
+fn random_rank(seed: u64, pair: &Pair) -> u64 {
     Random::new(seed, &serde_json::json!(["sample", pair.id, pair.text_column, pair.voice, pair.condition]).to_string())
         .next()
 }
@@ -221,16 +226,16 @@ impl Test<'_> {
 }
 
 /// Each stratum gets its share of the sample, rounded by largest remainder.
-fn sample<'a>(candidates: Vec<&'a [&'a Offer]>, size: usize) -> Result<Vec<&'a [&'a Offer]>> {
-    let total = candidates.len();
+fn sample<'a>(eligible: Vec<&'a [&'a Candidate]>, size: usize) -> Result<Vec<&'a [&'a Candidate]>> {
+    let total = eligible.len();
     if size > total {
         return Err(Error::Input(format!("cannot draw a sample of {size}: only {total} pass the filter")));
     }
     let mut strata = BTreeMap::<&str, Vec<_>>::new();
-    candidates.into_iter().for_each(|candidate| strata.entry(&candidate[0].stratum).or_default().push(candidate));
+    eligible.into_iter().for_each(|group| strata.entry(&group[0].stratum).or_default().push(group));
     let mut strata: Vec<_> = strata.into_values().collect();
-    strata.iter_mut().for_each(|stratum| stratum.sort_by_key(|candidate| candidate[0].ticket));
-    strata.sort_by_key(|stratum| (std::cmp::Reverse(stratum.len() * size % total), stratum[0][0].ticket));
+    strata.iter_mut().for_each(|stratum| stratum.sort_by_key(|group| group[0].random_rank));
+    strata.sort_by_key(|stratum| (std::cmp::Reverse(stratum.len() * size % total), stratum[0][0].random_rank));
     let spare = size - strata.iter().map(|stratum| stratum.len() * size / total).sum::<usize>();
     for (rank, stratum) in strata.iter_mut().enumerate() {
         stratum.truncate(stratum.len() * size / total + usize::from(rank < spare));

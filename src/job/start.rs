@@ -6,14 +6,14 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Job;
-use crate::mandarin::Reader;
+use crate::mandarin::G2p;
 use crate::pipeline::execute::acoustics::Acoustics;
 use crate::pipeline::execute::clock::Clock;
 use crate::pipeline::execute::resources;
 use crate::pipeline::execute::stages::Stages;
 use crate::pipeline::execute::task::Key;
 use crate::pipeline::local;
-use crate::pipeline::plan::context::Planned;
+use crate::pipeline::plan::context::RunContext;
 use crate::pipeline::plan::estimate::Estimate;
 use crate::pipeline::plan::recheck::Effort;
 use crate::pipeline::plan::settings;
@@ -24,7 +24,7 @@ use crate::pipeline::writer::{Report, Writer};
 use crate::queue::{Coordinator, Server};
 use crate::run::{Outcome, Status};
 use crate::score::Norm;
-use crate::store::audio::Shelf;
+use crate::store::audio::AudioStore;
 use crate::store::{Database, NewUtterance, Revision, Run};
 use crate::tts::Voice;
 use crate::util::error::{Error, Result};
@@ -34,7 +34,7 @@ use crate::util::threads::blocking;
 struct Start<'a> {
     database: &'a Database,
     name: &'a str,
-    planned: Arc<Planned>,
+    context: Arc<RunContext>,
     /// What the run is to record. Without an update, an earlier run keeps its own.
     settings: &'a Value,
     /// Those that new takes must share: the run's earlier ones. `None` if they may be mixed.
@@ -60,33 +60,33 @@ impl Job {
             Some(url) => Some(Server::connect(&url).await?),
             None => None,
         };
-        let (planned, earlier) = self.plan(database.path(), Some(database)).await?;
+        let (context, earlier) = self.plan(database.path(), Some(database)).await?;
         let effort = if server.is_some() { Effort::Restore } else { Effort::Speak(resources::jobs(jobs)) };
-        let (planned, lost_audio) = match &earlier {
-            Some(run) if update => planned.update(database, run, effort).await?,
-            Some(run) if let Some(refusal) = planned.needs_update(run) => return Err(refusal),
-            Some(run) => planned.keep(database, run, effort).await?,
-            None => (planned, 0),
+        let (context, lost_audio) = match &earlier {
+            Some(run) if update => context.update(database, run, effort).await?,
+            Some(run) if let Some(refusal) = context.needs_update(run) => return Err(refusal),
+            Some(run) => context.keep(database, run, effort).await?,
+            None => (context, 0),
         };
-        if planned.plan.changes.any() {
-            tracing::info!("updating the run ({})", planned.plan.changes);
+        if context.plan.changes.any() {
+            tracing::info!("updating the run ({})", context.plan.changes);
         }
         let backends = match &earlier {
             _ if mix_backends => None,
-            Some(run) if !planned.plan.todo.is_empty() => Some(database.backends(run).await?),
+            Some(run) if !context.plan.todo.is_empty() => Some(database.backends(run).await?),
             _ => Some(Vec::new()),
         };
 
-        let planned = Arc::new(planned);
-        let settings = earlier.as_ref().filter(|_| !update).map_or(&planned.settings, |run| &run.settings);
-        let start = Start { database, name: &name, planned: Arc::clone(&planned), settings, backends, report };
+        let context = Arc::new(context);
+        let settings = earlier.as_ref().filter(|_| !update).map_or(&context.settings, |run| &run.settings);
+        let start = Start { database, name: &name, context: Arc::clone(&context), settings, backends, report };
         let (run, status) = match server {
             Some(server) => start.on_queue(server, stop).await?,
             None => start.here(jobs, stop).await?,
         };
         let counts = database.counts(&run).await?;
         if update && earlier.is_some() && status == Status::Finished {
-            let needed = blocking(move || Ok(planned.stored_speech())).await?;
+            let needed = blocking(move || Ok(context.stored_speech())).await?;
             drop(lock);
             database.release_speech(&run, needed).await?;
         }
@@ -106,63 +106,63 @@ impl Job {
         let database = if path.exists() { Some(Database::open(path).await?) } else { None };
         let (name, jobs, update) = (self.name.clone(), self.jobs, self.update);
         let work = async {
-            let (planned, earlier) = self.plan(path, database.as_ref()).await?;
-            let Some((database, run)) = database.as_ref().zip(earlier) else { return Ok((planned, false)) };
-            match planned.needs_update(&run).is_some() {
-                false if !update => Ok((planned.keep(database, &run, Effort::Look).await?.0, false)),
-                needs_update => Ok((planned.update(database, &run, Effort::Look).await?.0, needs_update)),
+            let (context, earlier) = self.plan(path, database.as_ref()).await?;
+            let Some((database, run)) = database.as_ref().zip(earlier) else { return Ok((context, false)) };
+            match context.needs_update(&run).is_some() {
+                false if !update => Ok((context.keep(database, &run, Effort::Look).await?.0, false)),
+                needs_update => Ok((context.update(database, &run, Effort::Look).await?.0, needs_update)),
             }
         };
-        let planned: Result<_> = work.await;
+        let context: Result<_> = work.await;
         if let Some(database) = database {
             database.close().await;
         }
-        let (planned, needs_update) = planned?;
-        blocking(move || Estimate::of(name, &planned, jobs_for(&planned, jobs), needs_update)).await
+        let (context, needs_update) = context?;
+        blocking(move || Estimate::of(name, &context, jobs_for(&context, jobs), needs_update)).await
     }
 
-    async fn plan(self, path: &Path, database: Option<&Database>) -> Result<(Planned, Option<Run>)> {
-        let (name, scope, shelf) = (self.name.clone(), self.scope, Database::shelf_beside(path));
+    async fn plan(self, path: &Path, database: Option<&Database>) -> Result<(RunContext, Option<Run>)> {
+        let (name, scope, audio_store) = (self.name.clone(), self.scope, Database::audio_store_beside(path));
         if scope.shard >= scope.shards {
             return Err(Error::Input(format!(
                 "there is no shard {} of {}: shards count from 0",
                 scope.shard, scope.shards
             )));
         }
-        let shelf = if self.keep_audio { shelf } else { shelf.without_keeping() };
+        let audio_store = if self.keep_audio { audio_store } else { audio_store.without_keeping() };
         let earlier = match database {
             Some(database) => database.find_run(&name).await?,
             None => None,
         };
         let norm = settings::norm(self.norm, earlier.as_ref())?;
-        let mut planned = blocking(move || self.plan_afresh(shelf, norm)).await?;
+        let mut context = blocking(move || self.plan_afresh(audio_store, norm)).await?;
         if let Some((database, run)) = database.zip(earlier.as_ref()) {
-            planned.subtract(database, run).await?;
+            context.subtract(database, run).await?;
         }
-        Ok((planned, earlier))
+        Ok((context, earlier))
     }
 
     /// Reads the files that the options name, and plans as if nothing were stored.
-    fn plan_afresh(self, shelf: Shelf, norm: Norm) -> Result<Planned> {
+    fn plan_afresh(self, audio_store: AudioStore, norm: Norm) -> Result<RunContext> {
         let Self { corpus, voices, asr, accent, lexicon, reuse_clauses, acoustics, draw_one, seed, scope, .. } = self;
         let mut voices = voices.map_or_else(|| Voice::find(Voice::DEFAULT).map(|voice| vec![voice]), Ok)?;
         voices.sort_by(|a, b| a.name.cmp(&b.name));
-        let (reader, acoustics) = (Reader::new(accent, lexicon.as_deref())?, Acoustics::new(&acoustics)?);
+        let (g2p, acoustics) = (G2p::new(accent, lexicon.as_deref())?, Acoustics::new(&acoustics)?);
         let conditions = acoustics.conditions.iter().map(|condition| condition.name.clone()).collect();
         let sweep =
             Sweep { voices: voices.iter().map(|voice| voice.name.clone()).collect(), conditions, draw_one, seed };
         let stages = Arc::new(Stages { voices, acoustics, asr, norm, clock: Clock::default() });
-        let settings = settings::of(&stages, &reader, reuse_clauses, &sweep)?;
+        let settings = settings::of(&stages, &g2p, reuse_clauses, &sweep)?;
         let plan = Plan::new(&corpus, &sweep, scope);
-        Ok(Planned {
+        Ok(RunContext {
             corpus,
             plan,
             sweep,
-            reader,
+            g2p,
             settings,
             upgrade: Upgrade::default(),
             stages,
-            shelf: shelf.into(),
+            audio_store: audio_store.into(),
             warned: Default::default(),
         })
     }
@@ -170,22 +170,22 @@ impl Job {
 
 impl Start<'_> {
     async fn here(mut self, jobs: Option<usize>, stop: impl Future<Output = ()>) -> Result<(Run, Status)> {
-        let (name, planned) = (self.name, Arc::clone(&self.planned));
-        if planned.plan.todo.is_empty() {
+        let (name, context) = (self.name, Arc::clone(&self.context));
+        if context.plan.todo.is_empty() {
             return Ok((self.store().await?, Status::Finished));
         }
         // Models first: a run that cannot start leaves the database as it was.
-        let load = move || planned.stages.load(&planned.voices_needed()?, &*planned.shelf, resources::jobs(jobs));
+        let load = move || context.stages.load(&context.voices_needed()?, &*context.audio_store, resources::jobs(jobs));
         let backend = blocking(load).await?;
         self.require_backend(&backend)?;
-        let (run, planned) = (self.store().await?, &self.planned);
-        self.database.note_build(&run, &planned.plan.scope.noted_in(planned.stages.build(&backend))).await?;
+        let (run, context) = (self.store().await?, &self.context);
+        self.database.note_build(&run, &context.plan.scope.noted_in(context.stages.build(&backend))).await?;
 
-        let (total, done, jobs) = (planned.plan.todo.len(), planned.plan.done, jobs_for(planned, jobs));
+        let (total, done, jobs) = (context.plan.todo.len(), context.plan.done, jobs_for(context, jobs));
         tracing::info!("run {name:?}: {total} to make, {done} stored; {jobs} at a time, recognising on {backend}");
-        let mut writer = Writer::new(self.database, &run, planned, &mut *self.report).await?;
-        local::work(planned, backend, jobs, &mut writer, stop).await?;
-        tracing::info!("time, summed over the workers: {}", planned.stages.clock.times());
+        let mut writer = Writer::new(self.database, &run, context, &mut *self.report).await?;
+        local::work(context, backend, jobs, &mut writer, stop).await?;
+        tracing::info!("time, summed over the workers: {}", context.stages.clock.times());
         let status = writer.finish();
         Ok((run, status))
     }
@@ -193,13 +193,13 @@ impl Start<'_> {
     async fn on_queue(mut self, server: Server, stop: impl Future<Output = ()>) -> Result<(Run, Status)> {
         self.backends.iter().flatten().try_for_each(|backend| self.require_backend(backend))?;
         let run = self.store().await?;
-        let mut writer = Writer::new(self.database, &run, &self.planned, &mut *self.report).await?;
-        let (name, total, done) = (self.name, self.planned.plan.todo.len(), self.planned.plan.done);
+        let mut writer = Writer::new(self.database, &run, &self.context, &mut *self.report).await?;
+        let (name, total, done) = (self.name, self.context.plan.todo.len(), self.context.plan.done);
         if total > 0 {
             tracing::info!("run {name:?}: {total} to make, {done} stored; the workers on {server} make them");
         }
         // Even with nothing to make, for a coordinator that was killed before it could drop its queues.
-        Coordinator::new(server, &self.planned, self.backends, &mut writer).await?.work(stop).await;
+        Coordinator::new(server, &self.context, self.backends, &mut writer).await?.work(stop).await;
         let status = writer.finish();
         Ok((run, status))
     }
@@ -215,7 +215,7 @@ impl Start<'_> {
     }
 
     async fn store(&mut self) -> Result<Run> {
-        let Planned { corpus, plan, sweep, .. } = &*self.planned;
+        let RunContext { corpus, plan, sweep, .. } = &*self.context;
         let new = |row: usize| {
             let utterance = corpus.utterance(row);
             let drawn = sweep.draw_one.then(|| sweep.names(sweep.variants(&utterance)[0]));
@@ -233,6 +233,6 @@ impl Start<'_> {
     }
 }
 
-fn jobs_for(planned: &Planned, asked: Option<usize>) -> usize {
-    resources::jobs(asked).min(planned.plan.todo.len()).max(1)
+fn jobs_for(context: &RunContext, asked: Option<usize>) -> usize {
+    resources::jobs(asked).min(context.plan.todo.len()).max(1)
 }

@@ -27,12 +27,12 @@ pub enum Token {
 
 /// How text is read aloud.
 #[derive(Debug, Default)]
-pub struct Reader {
+pub struct G2p {
     pub accent: Accent,
     pub lexicon: Lexicon,
 }
 
-impl Reader {
+impl G2p {
     pub fn new(accent: Accent, lexicon: Option<&Path>) -> Result<Self> {
         Ok(Self { accent, lexicon: lexicon.map(Lexicon::read).transpose()?.unwrap_or_default() })
     }
@@ -180,7 +180,7 @@ mod tests {
     use crate::util::testing::seeded;
 
     fn read(text: &str) -> Result<Vec<Token>> {
-        Reader::default().read(text)
+        G2p::default().read(text)
     }
 
     fn said(text: &str) -> String {
@@ -236,19 +236,18 @@ mod tests {
     #[test]
     fn the_lexicon_overrides_words_numbers_and_english() {
         let lexicon = Lexicon::parse("銀行=yin2 xing2\n銀=ken3\n7-11=小七\nUni=優\n😀=笑臉").unwrap();
-        let reader = Reader { lexicon, ..Reader::default() };
+        let g2p = G2p { lexicon, ..G2p::default() };
         let text = "銀行，７-１１，Unit，17-11，😀";
         assert_eq!(
-            show(&reader.read(text).unwrap()),
+            show(&g2p.read(text).unwrap()),
             "yin2xing2 , xiao3qi1 , Unit , shi2qi1 bi3 shi2yi1 , xiao4lian3 17-11?"
         );
-        assert_eq!(reader.respell(text), ("銀行，小七，Unit，17-11，笑臉".into(), true));
+        assert_eq!(g2p.respell(text), ("銀行，小七，Unit，17-11，笑臉".into(), true));
     }
 
     #[test]
     fn yi_and_bu_change_tone_in_speech_but_not_in_ordinals_or_digits() {
-        let tones =
-            |text| show(&Reader::default().read_aloud(text).unwrap()).replace(|c: char| !c.is_ascii_digit(), "");
+        let tones = |text| show(&G2p::default().read_aloud(text).unwrap()).replace(|c: char| !c.is_ascii_digit(), "");
         let cases = [
             ("一定", "24"),
             ("一天", "41"),

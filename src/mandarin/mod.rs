@@ -20,7 +20,7 @@ mod syllable;
 pub mod tags;
 mod taiwan;
 
-pub use front_end::{Reader, Token};
+pub use front_end::{G2p, Token};
 
 pub use script::Script;
 pub use syllable::Syllable;

@@ -41,13 +41,13 @@ pub struct Hub {
     pub offline: bool,
 }
 
-enum Setback {
+enum RetryError {
     /// Worth another attempt.
     Passing(String),
     Final(Error),
 }
 
-impl From<Error> for Setback {
+impl From<Error> for RetryError {
     fn from(error: Error) -> Self {
         Self::Final(error)
     }
@@ -117,7 +117,7 @@ impl Hub {
         })
     }
 
-    fn persist<T>(&self, at: &HubPath, attempt: impl Fn() -> Result<T, Setback>) -> Result<T> {
+    fn persist<T>(&self, at: &HubPath, attempt: impl Fn() -> Result<T, RetryError>) -> Result<T> {
         if self.offline {
             return Err(Error::Engine(format!(
                 "{} of {} is not in the model cache and HF_HUB_OFFLINE is set; unset it, or use a local copy of the model",
@@ -129,15 +129,15 @@ impl Hub {
             made += 1;
             match attempt() {
                 Ok(value) => return Ok(value),
-                Err(Setback::Final(error)) => return Err(error),
-                Err(Setback::Passing(cause)) if made == ATTEMPTS => return Err(self.failure(at, &cause)),
-                Err(Setback::Passing(cause)) => tracing::warn!("{}: {cause}; trying again", at.name),
+                Err(RetryError::Final(error)) => return Err(error),
+                Err(RetryError::Passing(cause)) if made == ATTEMPTS => return Err(self.failure(at, &cause)),
+                Err(RetryError::Passing(cause)) => tracing::warn!("{}: {cause}; trying again", at.name),
             }
             std::thread::sleep(Duration::from_millis(500) * made);
         }
     }
 
-    fn send(&self, method: Method, at: &HubPath, redirects: Policy) -> Result<Option<Response>, Setback> {
+    fn send(&self, method: Method, at: &HubPath, redirects: Policy) -> Result<Option<Response>, RetryError> {
         let client = Client::builder()
             .user_agent(concat!("mishear/", env!("CARGO_PKG_VERSION")))
             .redirect(redirects)
@@ -154,7 +154,7 @@ impl Hub {
         match reply.status() {
             StatusCode::NOT_FOUND => Ok(None),
             status if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                Err(Setback::Passing(status.to_string()))
+                Err(RetryError::Passing(status.to_string()))
             }
             status if status.is_client_error() => {
                 Err(self.failure(at, &format!("{status} (a misspelt name, or a model that needs HF_TOKEN)")).into())
@@ -169,7 +169,7 @@ impl Hub {
 }
 
 /// Copies the body to `file` under a progress bar, and returns its SHA-256.
-fn receive(mut reply: Response, at: &HubPath, file: &mut AtomicFile, path: &Path) -> Result<String, Setback> {
+fn receive(mut reply: Response, at: &HubPath, file: &mut AtomicFile, path: &Path) -> Result<String, RetryError> {
     let size = reply.content_length();
     let about = size.map(|size| format!(" ({})", HumanBytes(size))).unwrap_or_default();
     tracing::info!("downloading {} of {}{about}", at.name, at.repo);
@@ -182,7 +182,7 @@ fn receive(mut reply: Response, at: &HubPath, file: &mut AtomicFile, path: &Path
     let mut buffer = vec![0; 1 << 16];
     loop {
         let count =
-            reply.read(&mut buffer).map_err(|cause| Setback::Passing(format!("cut short ({})", cause.kind())))?;
+            reply.read(&mut buffer).map_err(|cause| RetryError::Passing(format!("cut short ({})", cause.kind())))?;
         if count == 0 {
             return Ok(hex::encode(hasher.finalize()));
         }
@@ -192,6 +192,6 @@ fn receive(mut reply: Response, at: &HubPath, file: &mut AtomicFile, path: &Path
     }
 }
 
-fn passing(error: reqwest::Error) -> Setback {
-    Setback::Passing(explain(error))
+fn passing(error: reqwest::Error) -> RetryError {
+    RetryError::Passing(explain(error))
 }

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::execute::pool::{Order, Pool};
-use super::plan::context::Planned;
+use super::execute::pool::{Pool, WorkItem};
+use super::plan::context::RunContext;
 use super::writer::Writer;
 use crate::run::Status;
 use crate::util::error::Result;
@@ -11,13 +11,13 @@ use crate::util::threads::lock;
 
 /// Works until the plan is done, or until `stop` and then the work in hand.
 pub async fn work(
-    planned: &Arc<Planned>,
+    context: &Arc<RunContext>,
     backend: String,
     jobs: usize,
     writer: &mut Writer<'_>,
     stop: impl Future<Output = ()>,
 ) -> Result<()> {
-    let pool = Pool::start(Arc::clone(&planned.stages), backend, jobs, orders(Arc::clone(planned)))?;
+    let pool = Pool::start(Arc::clone(&context.stages), backend, jobs, work_items(Arc::clone(context)))?;
     let mut stop = std::pin::pin!(stop);
     loop {
         let finished = tokio::select! {
@@ -46,14 +46,14 @@ pub async fn work(
     }
 }
 
-fn orders(planned: Arc<Planned>) -> impl Fn() -> Option<Order> {
+fn work_items(context: Arc<RunContext>) -> impl Fn() -> Option<WorkItem> {
     let handed_out = Mutex::new(0);
     move || {
         let mut count = lock(&handed_out);
-        let takes = planned.plan.tasks_from(*count).next()?;
+        let takes = context.plan.tasks_from(*count).next()?;
         *count += takes.len();
         drop(count);
-        let (task, source) = planned.task(takes);
-        Some(Order { task, source, keeper: planned.shelf.clone() })
+        let (task, source) = context.task(takes);
+        Some(WorkItem { task, source, cache: context.audio_store.clone() })
     }
 }

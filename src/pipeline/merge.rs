@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::plan::settings;
 use crate::report::counted;
-use crate::store::{Database, Run, Slot};
+use crate::store::{Database, Run, TakeState};
 use crate::util::error::{Error, Result};
 use crate::util::threads::blocking;
 
@@ -63,7 +63,7 @@ async fn merge_open(target: &Database, sources: &[Database], mix_backends: bool)
         let mut lost = BTreeSet::new();
         for (source, run) in &parts {
             // Audio first, so that no stored take points to a clip that is yet to come.
-            let (clips, from, to) = (source.clips(run).await?, source.shelf(), target.shelf());
+            let (clips, from, to) = (source.clips(run).await?, source.audio_store(), target.audio_store());
             lost.extend(blocking(move || to.copy_from(&from, clips)).await?);
             let disagreements = target.copy_run(source, run).await?;
             if disagreements > 0 {
@@ -73,7 +73,7 @@ async fn merge_open(target: &Database, sources: &[Database], mix_backends: bool)
                 );
             }
         }
-        lost.retain(|clip| target.shelf().read(clip).is_none());
+        lost.retain(|clip| target.audio_store().read(clip).is_none());
         merged.push(summarise(target, name, lost.len()).await?);
     }
     Ok(merged)
@@ -116,8 +116,8 @@ async fn summarise(database: &Database, name: String, lost_clips: usize) -> Resu
     let run = database.run(Some(&name)).await?;
     let (counts, shard_count) = (database.counts(&run).await?, run.shard_count());
     let (mut rows, mut shards) = (Vec::new(), BTreeSet::new());
-    let visit = |slot| {
-        if let Slot::Pending(pair) = slot {
+    let visit = |state| {
+        if let TakeState::Pending(pair) = state {
             shards.extend(shard_count.map(|count| ((pair.position - 1) % count, count)));
             if rows.len() < ROWS_NAMED && rows.last() != Some(&pair.id) {
                 rows.push(pair.id);
@@ -125,7 +125,7 @@ async fn summarise(database: &Database, name: String, lost_clips: usize) -> Resu
         }
         Ok(())
     };
-    database.each_slot(&run, visit).await?;
+    database.each_take(&run, visit).await?;
     let shards = shards.into_iter().map(|(index, count)| format!("{index}/{count}")).collect();
     Ok(Merged {
         run: name,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::execute::task::Key;
-use super::plan::context::Planned;
+use super::plan::context::RunContext;
 use crate::run::{Failure, Progress, Status, Take};
 use crate::store::{Database, Record, Run};
 use crate::util::error::Result;
@@ -19,7 +19,7 @@ pub type Report = dyn FnMut(&Progress) + Send;
 pub struct Writer<'a> {
     pub database: &'a Database,
     pub run: &'a Run,
-    planned: &'a Planned,
+    context: &'a RunContext,
     report: &'a mut Report,
     progress: Progress,
     /// For each take in the plan.
@@ -38,15 +38,15 @@ impl<'a> Writer<'a> {
     pub async fn new(
         database: &'a Database,
         run: &'a Run,
-        planned: &'a Planned,
+        context: &'a RunContext,
         report: &'a mut Report,
     ) -> Result<Self> {
-        let total = planned.plan.todo.len();
+        let total = context.plan.todo.len();
         let progress = Progress { total: total as u64, done: 0, failed: 0, score: database.counts(run).await?.score };
         if total > 0 {
             report(&progress);
         }
-        Ok(Self { database, run, planned, report, progress, states: vec![State::Lacking; total], halted: None })
+        Ok(Self { database, run, context, report, progress, states: vec![State::Lacking; total], halted: None })
     }
 
     /// Whether the take is in the plan and not yet saved.
@@ -55,7 +55,7 @@ impl<'a> Writer<'a> {
     }
 
     fn find_lacking(&self, key: Key) -> Option<usize> {
-        self.planned.plan.find(key).filter(|&index| self.states[index] == State::Lacking)
+        self.context.plan.find(key).filter(|&index| self.states[index] == State::Lacking)
     }
 
     /// Saves, in one transaction, those that it lacks. If that fails, it halts and returns false.
@@ -64,9 +64,9 @@ impl<'a> Writer<'a> {
         for (key, outcome) in made {
             let Some(index) = self.find_lacking(key) else { continue };
             self.states[index] = if outcome.is_ok() { State::Made } else { State::Failed };
-            let (id, part) = self.planned.corpus.name(key.row as usize);
+            let (id, part) = self.context.corpus.name(key.row as usize);
             self.count(index, &outcome);
-            let (voice, condition) = self.planned.sweep.names(key.variant);
+            let (voice, condition) = self.context.sweep.names(key.variant);
             records.push(Record { id: id.into(), part: part.into(), voice, condition, outcome });
         }
         if records.is_empty() {
@@ -86,10 +86,10 @@ impl<'a> Writer<'a> {
             Ok(take) => return self.progress.score += take.score,
             Err(failure) => failure,
         };
-        let row = self.planned.plan.todo[index].key.row as usize;
-        tracing::warn!("{}", self.planned.corpus.about(row, " failed:", &failure.reason));
+        let row = self.context.plan.todo[index].key.row as usize;
+        tracing::warn!("{}", self.context.corpus.about(row, " failed:", &failure.reason));
         self.progress.failed += 1;
-        if !self.is_halted() && !self.planned.plan.todo[index].failed_before && self.streak_at(index) >= LONGEST_STREAK
+        if !self.is_halted() && !self.context.plan.todo[index].failed_before && self.streak_at(index) >= LONGEST_STREAK
         {
             let reason = format!("{LONGEST_STREAK} utterances in a row failed; the last: {}", failure.reason);
             self.halt(Status::Stopped(reason));
@@ -100,7 +100,7 @@ impl<'a> Writer<'a> {
     fn streak_at(&self, index: usize) -> usize {
         let has_failed = |index: &usize| self.states[*index] == State::Failed;
         let around = (0..index).rev().take_while(has_failed).chain((index..self.states.len()).take_while(has_failed));
-        let new = around.map(|index| self.planned.plan.todo[index]).filter(|todo| !todo.failed_before);
+        let new = around.map(|index| self.context.plan.todo[index]).filter(|todo| !todo.failed_before);
         new.map(|todo| todo.key.row).collect::<HashSet<_>>().len()
     }
 

@@ -2,10 +2,10 @@
 
 use super::messages::{Envelope, Request, fail};
 use crate::pipeline::execute::task::Source;
-use crate::pipeline::plan::context::Planned;
+use crate::pipeline::plan::context::RunContext;
 use crate::pipeline::plan::todo::Todo;
 use crate::pipeline::writer::Made;
-use crate::store::audio::Parcel;
+use crate::store::audio::AudioBundle;
 use crate::util::error::Result;
 
 const BATCH_BYTES: usize = 8 << 20;
@@ -21,14 +21,14 @@ pub struct Batch {
 
 impl Batch {
     /// Takes as many of `tasks`, each with its end in the plan, as fit one call.
-    pub fn of(planned: &Planned, tasks: &[(Vec<Todo>, usize)]) -> Result<Self> {
+    pub fn of(context: &RunContext, tasks: &[(Vec<Todo>, usize)]) -> Result<Self> {
         let (mut batch, mut bytes) = (Self::default(), 0);
         for (takes, end) in tasks {
-            let (task, source) = planned.task(takes);
+            let (task, source) = context.task(takes);
             let request = source?.and_then(|source| {
                 let stored = match &source {
-                    Source::Script(script) => planned.shelf.pack(script.recipes()),
-                    Source::Recording(_) => Parcel::default(),
+                    Source::Text(request) => context.audio_store.pack(request.cache_keys()),
+                    Source::Recording(_) => AudioBundle::default(),
                 };
                 Envelope::seal(&Request { task: task.clone(), source, stored })
             });

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::batch::Batch;
-use super::messages::{Envelope, Offer, PROTOCOL, Reply};
-use super::run_queues::Board;
-use super::server::{Answer, Outage, Server, briefly, promptly};
-use crate::pipeline::plan::context::Planned;
+use super::messages::{Envelope, PROTOCOL, Reply, RunManifest};
+use super::run_queues::RunQueues;
+use super::server::{Outage, QueueResult, Server, with_short_timeout, with_timeout};
+use crate::pipeline::plan::context::RunContext;
 use crate::pipeline::writer::Writer;
 use crate::run::Status;
-use crate::store::audio::Keeper;
+use crate::store::audio::AudioCache;
 use crate::util::error::{Error, Result};
 use crate::util::files;
 use crate::util::threads::blocking;
@@ -25,17 +25,17 @@ const WAITING: usize = 512;
 const BATCH: usize = 256;
 const AUDIO_BATCH: usize = 32;
 
-const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const BETWEEN_COUNTS: Duration = Duration::from_secs(1);
 const BETWEEN_REMINDERS: Duration = Duration::from_secs(60);
 
 pub struct Coordinator<'a, 'w> {
-    board: Board,
-    offer: Offer,
-    planned: Arc<Planned>,
+    queues: RunQueues,
+    manifest: RunManifest,
+    context: Arc<RunContext>,
     mixes_backends: bool,
     writer: &'a mut Writer<'w>,
-    /// Whether the board is known to be there with this offer, and to hold no earlier coordinator's tasks.
+    /// Whether the run's queues are known to be there with this manifest, and to hold no earlier coordinator's tasks.
     posted: bool,
     cleared: bool,
     /// How far into the plan tasks have been sent.
@@ -52,15 +52,15 @@ impl<'a, 'w> Coordinator<'a, 'w> {
     /// `backends` are those of the run's takes, or `None` if any will do.
     pub async fn new(
         server: Server,
-        planned: &Arc<Planned>,
+        context: &Arc<RunContext>,
         backends: Option<Vec<String>>,
         writer: &'a mut Writer<'w>,
     ) -> Result<Self> {
-        let (planned, shared, keep_audio) = (Arc::clone(planned), Arc::clone(planned), planned.shelf.keeps());
-        let offer = Offer {
+        let (context, shared, keep_audio) = (Arc::clone(context), Arc::clone(context), context.audio_store.keeps());
+        let manifest = RunManifest {
             protocol: PROTOCOL,
             run: writer.run.name.clone(),
-            settings: planned.settings.as_object().cloned().unwrap_or_default(),
+            settings: context.settings.as_object().cloned().unwrap_or_default(),
             voices: blocking(move || shared.voices_needed()).await?,
             keep_audio,
             backend: backends.iter().flatten().next().cloned(),
@@ -68,16 +68,16 @@ impl<'a, 'w> Coordinator<'a, 'w> {
         // The same after a restart, so that replies made meanwhile are found. Only while all that
         // they depend on is the same, though: a reply names its row by number.
         let path = writer.database.path().canonicalize().unwrap_or_default();
-        let scope = planned.plan.scope;
+        let scope = context.plan.scope;
         let run = json!([path.to_string_lossy(), writer.run.name, writer.run.created_at, scope.shard, scope.shards]);
-        let Planned { corpus, plan, settings, .. } = &*planned;
+        let RunContext { corpus, plan, settings, .. } = &*context;
         let recordings: BTreeMap<_, _> = plan.recordings.iter().collect();
         let state = json!([PROTOCOL, corpus.sha256, corpus.layout, recordings, settings, keep_audio]);
-        let board = Board::new(server, &files::sha256(run.to_string()), &files::sha256(state.to_string()));
+        let queues = RunQueues::new(server, &files::sha256(run.to_string()), &files::sha256(state.to_string()));
         Ok(Self {
-            board,
-            offer,
-            planned,
+            queues,
+            manifest,
+            context,
             mixes_backends: backends.is_none(),
             writer,
             posted: false,
@@ -100,40 +100,40 @@ impl<'a, 'w> Coordinator<'a, 'w> {
                     self.writer.halt(Status::Interrupted);
                     break;
                 }
-                () = async { if pause { tokio::time::sleep(BETWEEN_LOOKS).await } } => {}
+                () = async { if pause { tokio::time::sleep(POLL_INTERVAL).await } } => {}
             }
             let answer = self.step().await;
             self.posted &= answer.is_ok();
-            match outage.bear(&self.board.server, answer).await {
+            match outage.retry(&self.queues.server, answer).await {
                 Ok(busy) => pause = busy != Some(true),
                 Err(error) => self.halt(&error),
             }
         }
         // Replies to the tasks in the workers' hands stay, for when the run is resumed.
-        let (board, is_complete) = (&self.board, self.writer.is_complete());
-        let tidy = async { if is_complete { board.remove().await } else { board.withdraw_tasks().await } };
-        if briefly(tidy).await.is_err() {
-            tracing::warn!("could not clear the queues {}_*; the same command does", board.name);
+        let (queues, is_complete) = (&self.queues, self.writer.is_complete());
+        let tidy = async { if is_complete { queues.remove().await } else { queues.withdraw_tasks().await } };
+        if with_short_timeout(tidy).await.is_err() {
+            tracing::warn!("could not clear the queues {}_*; the same command does", queues.name);
         }
     }
 
     /// Returns whether there was anything to do.
-    async fn step(&mut self) -> Answer<bool> {
+    async fn step(&mut self) -> QueueResult<bool> {
         if !self.posted {
-            let Ok(offer) = Envelope::seal(&self.offer) else {
+            let Ok(manifest) = Envelope::seal(&self.manifest) else {
                 self.halt(&Error::Input("the run's settings are too large for the queue".into()));
                 return Ok(false);
             };
-            promptly(self.board.post(&offer)).await?;
+            with_timeout(self.queues.post(&manifest)).await?;
             self.posted = true;
         }
         if !self.cleared {
-            promptly(self.board.withdraw_tasks()).await?;
+            with_timeout(self.queues.withdraw_tasks()).await?;
             self.cleared = true;
         }
         // Counted before replies are read: with neither tasks nor then replies, nothing is under way.
         let no_tasks = self.counted.elapsed() >= BETWEEN_COUNTS && self.count().await? == 0;
-        let most = if self.offer.keep_audio { AUDIO_BATCH } else { BATCH };
+        let most = if self.manifest.keep_audio { AUDIO_BATCH } else { BATCH };
         let received = self.receive(most).await?;
         if no_tasks && received == 0 {
             self.sent = 0;
@@ -143,8 +143,8 @@ impl<'a, 'w> Coordinator<'a, 'w> {
         Ok(wanted && self.send().await? || received > 0)
     }
 
-    async fn count(&mut self) -> Answer<usize> {
-        let (waiting, leased) = promptly(self.board.count_tasks()).await?;
+    async fn count(&mut self) -> QueueResult<usize> {
+        let (waiting, leased) = with_timeout(self.queues.count_tasks()).await?;
         (self.waiting, self.counted) = (waiting, Instant::now());
         if leased > 0 {
             self.attended = self.counted;
@@ -155,14 +155,15 @@ impl<'a, 'w> Coordinator<'a, 'w> {
         Ok(waiting + leased)
     }
 
-    async fn receive(&mut self, most: usize) -> Answer<usize> {
-        let letters = promptly(self.board.replies(most)).await?;
-        if letters.is_empty() {
+    async fn receive(&mut self, most: usize) -> QueueResult<usize> {
+        let deliveries = with_timeout(self.queues.replies(most)).await?;
+        if deliveries.is_empty() {
             return Ok(0);
         }
-        let (ids, envelopes): (Vec<_>, Vec<_>) = letters.into_iter().map(|letter| (letter.id, letter.envelope)).unzip();
+        let (ids, envelopes): (Vec<_>, Vec<_>) =
+            deliveries.into_iter().map(|delivery| (delivery.id, delivery.envelope)).unzip();
         match self.store(envelopes).await {
-            Ok(true) => promptly(self.board.acknowledge(&ids)).await?,
+            Ok(true) => with_timeout(self.queues.acknowledge(&ids)).await?,
             Ok(false) => {}
             Err(error) => self.halt(&error),
         }
@@ -173,7 +174,7 @@ impl<'a, 'w> Coordinator<'a, 'w> {
     /// Audio first, so that no take names a clip that is not there. Returns whether they were saved.
     async fn store(&mut self, envelopes: Vec<Envelope>) -> Result<bool> {
         let replies: Vec<_> = blocking(move || Ok(envelopes.par_iter().map(Envelope::open).collect())).await?;
-        let (mut made, mut parcels) = (Vec::new(), Vec::new());
+        let (mut made, mut bundles) = (Vec::new(), Vec::new());
         for reply in replies {
             match reply.map_err(|cause| Error::Engine(format!("a worker's reply cannot be read: {cause}")))? {
                 Reply::Notice(notice) => tracing::warn!("{notice}"),
@@ -185,31 +186,31 @@ impl<'a, 'w> Coordinator<'a, 'w> {
                     } else if heard && self.builds.insert(build.to_string()) {
                         self.writer
                             .database
-                            .note_build(self.writer.run, &self.planned.plan.scope.noted_in(build))
+                            .note_build(self.writer.run, &self.context.plan.scope.noted_in(build))
                             .await?;
                     }
                     made.extend(takes);
-                    parcels.extend(self.offer.keep_audio.then_some(audio));
+                    bundles.extend(self.manifest.keep_audio.then_some(audio));
                 }
             }
         }
-        let shelf = Arc::clone(&self.planned.shelf);
-        blocking(move || parcels.par_iter().try_for_each(|parcel| shelf.unpack(parcel))).await?;
+        let audio_store = Arc::clone(&self.context.audio_store);
+        blocking(move || bundles.par_iter().try_for_each(|bundle| audio_store.unpack(bundle))).await?;
         Ok(self.writer.save(made).await)
     }
 
     /// A run without takes settles on the backend of its first.
     fn accepts(&mut self, backend: &str) -> bool {
-        if !self.mixes_backends && self.offer.backend.is_none() {
+        if !self.mixes_backends && self.manifest.backend.is_none() {
             tracing::info!("recognising on {backend}; workers on other backends need --mix-backends");
-            (self.offer.backend, self.posted) = (Some(backend.into()), false);
+            (self.manifest.backend, self.posted) = (Some(backend.into()), false);
         }
-        self.offer.backend.as_ref().is_none_or(|settled| settled == backend)
+        self.manifest.backend.as_ref().is_none_or(|settled| settled == backend)
     }
 
     /// Sends the next tasks that the writer lacks, and returns whether there were any.
-    async fn send(&mut self) -> Answer<bool> {
-        let (plan, mut end, mut tasks) = (&self.planned.plan, self.sent, Vec::new());
+    async fn send(&mut self) -> QueueResult<bool> {
+        let (plan, mut end, mut tasks) = (&self.context.plan, self.sent, Vec::new());
         for takes in plan.tasks_from(self.sent) {
             end += takes.len();
             let lacking: Vec<_> = takes.iter().copied().filter(|todo| self.writer.lacks(todo.key)).collect();
@@ -222,11 +223,11 @@ impl<'a, 'w> Coordinator<'a, 'w> {
             self.sent = end;
             return Ok(false);
         }
-        let planned = Arc::clone(&self.planned);
-        match blocking(move || Batch::of(&planned, &tasks)).await {
+        let context = Arc::clone(&self.context);
+        match blocking(move || Batch::of(&context, &tasks)).await {
             Ok(Batch { requests, failed, end }) => {
                 if self.writer.save(failed).await && !requests.is_empty() {
-                    promptly(self.board.send_tasks(&requests)).await?;
+                    with_timeout(self.queues.send_tasks(&requests)).await?;
                 }
                 (self.sent, self.waiting) = (end, self.waiting + requests.len());
             }

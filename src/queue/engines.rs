@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::messages::Offer;
+use super::messages::RunManifest;
 use crate::asr::Asr;
 use crate::pipeline::execute::acoustics::{Acoustics, Folders};
 use crate::pipeline::execute::clock::Clock;
@@ -28,9 +28,9 @@ impl Engines {
         self.recognisers.iter().try_for_each(|asr| asr.settings().map(drop))
     }
 
-    /// The stages whose settings equal the offer's, or why there are none. Loads no model.
-    pub fn fit(&self, offer: &Offer) -> Result<Stages> {
-        let wanted = Value::from(offer.settings.clone());
+    /// The stages whose settings equal the manifest's, or why there are none. Loads no model.
+    pub fn fit(&self, manifest: &RunManifest) -> Result<Stages> {
+        let wanted = Value::from(manifest.settings.clone());
         let mut voices = Vec::new();
         for (name, settings) in wanted["voices"].as_object().into_iter().flatten() {
             // Failing equal settings, its namesake, so that the refusal can say what differs.

@@ -1,4 +1,4 @@
-//! The tasks that a worker has leased, from their arrival to what it hands in for them.
+//! The tasks that a worker has leased, from their arrival to what it submits for them.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,43 +6,43 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::messages::{Envelope, Reply, Request, fail, failure};
-use super::run_queues::{Letter, Outbox};
-use crate::pipeline::execute::pool::Order;
+use super::run_queues::{Delivery, Outbox};
+use crate::pipeline::execute::pool::WorkItem;
 use crate::pipeline::execute::task::{Key, Task, TaskId};
 use crate::pipeline::writer::Made;
-use crate::store::audio::{Courier, Parcel, Recent};
+use crate::store::audio::{AudioBundle, MemoryCache, TaskAudioCache};
 
-/// A task with this many strikes may be what kills its workers. It is run alone, so that no other shares the blame.
+/// A task with this many failed attempts may be what kills its workers. It is run alone, so that no other fails with it.
 const SUSPECT: u32 = 2;
 /// And with this many it has failed.
-const MOST_STRIKES: u32 = 5;
+const MOST_ATTEMPTS: u32 = 5;
 
-pub struct Hand {
+pub struct Leases {
     held: HashMap<TaskId, Held>,
-    /// A suspect that is held, and its order until the others are finished.
-    suspect: Option<(TaskId, Option<Order>)>,
+    /// A suspect that is held, and its work item until the others are finished.
+    suspect: Option<(TaskId, Option<WorkItem>)>,
     pub outbox: Outbox,
     /// How many takes it has finished.
     pub takes: usize,
     build: Value,
-    recent: Arc<Recent>,
+    memory: Arc<MemoryCache>,
     keep_audio: bool,
 }
 
 struct Held {
-    letter: Letter,
+    delivery: Delivery,
     task: Task,
-    courier: Arc<Courier>,
+    cache: Arc<TaskAudioCache>,
     made: Vec<Made>,
 }
 
-impl Hand {
-    pub fn new(build: Value, recent: Arc<Recent>, keep_audio: bool) -> Self {
-        Self { held: HashMap::new(), suspect: None, outbox: Outbox::default(), takes: 0, build, recent, keep_audio }
+impl Leases {
+    pub fn new(build: Value, memory: Arc<MemoryCache>, keep_audio: bool) -> Self {
+        Self { held: HashMap::new(), suspect: None, outbox: Outbox::default(), takes: 0, build, memory, keep_audio }
     }
 
     pub fn ids(&self) -> Vec<i64> {
-        self.held.values().map(|held| held.letter.id).collect()
+        self.held.values().map(|held| held.delivery.id).collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -54,36 +54,36 @@ impl Hand {
         if self.suspect.is_some() { 0 } else { most.saturating_sub(self.held.len()) }
     }
 
-    /// Returns the task's order, if it is to be begun now.
-    pub fn take(&mut self, letter: Letter) -> serde_json::Result<Option<Order>> {
+    /// Returns the task's work item, if it is to be begun now.
+    pub fn take(&mut self, delivery: Delivery) -> serde_json::Result<Option<WorkItem>> {
         if self.suspect.is_some() {
-            self.outbox.returned.push(letter);
+            self.outbox.returned.push(delivery);
             return Ok(None);
         }
-        let (Request { task, source, stored }, strikes) = (letter.envelope.open()?, letter.envelope.strikes);
+        let (Request { task, source, stored }, attempts) = (delivery.envelope.open()?, delivery.envelope.attempts);
         if let Some(held) = self.held.get_mut(&task.id) {
             // Its lease ran out during an outage, or a new coordinator has sent it again.
-            let earlier = std::mem::replace(&mut held.letter, letter).id;
-            self.outbox.answered.extend((earlier != held.letter.id).then_some(earlier));
+            let earlier = std::mem::replace(&mut held.delivery, delivery).id;
+            self.outbox.answered.extend((earlier != held.delivery.id).then_some(earlier));
             return Ok(None);
-        } else if strikes >= MOST_STRIKES {
-            let cause = letter.envelope.cause.as_deref().unwrap_or("they died, or lost the queue");
-            let failure = failure(format!("{strikes} workers took it and none finished it: {cause}"));
-            self.answer(letter.id, &task, fail(&task, &failure), Parcel::default());
-            return Ok(None);
-        }
-        let courier = Arc::new(Courier::new(stored, Arc::clone(&self.recent), self.keep_audio));
-        let order = Order { task: task.clone(), source: Ok(Ok(source)), keeper: courier.clone() };
-        self.held.insert(task.id, Held { letter, task, courier, made: Vec::new() });
-        if strikes >= SUSPECT {
-            self.suspect = Some((order.task.id, Some(order)));
+        } else if attempts >= MOST_ATTEMPTS {
+            let cause = delivery.envelope.cause.as_deref().unwrap_or("they died, or lost the queue");
+            let failure = failure(format!("{attempts} workers took it and none finished it: {cause}"));
+            self.answer(delivery.id, &task, fail(&task, &failure), AudioBundle::default());
             return Ok(None);
         }
-        Ok(Some(order))
+        let cache = Arc::new(TaskAudioCache::new(stored, Arc::clone(&self.memory), self.keep_audio));
+        let item = WorkItem { task: task.clone(), source: Ok(Ok(source)), cache: cache.clone() };
+        self.held.insert(task.id, Held { delivery, task, cache, made: Vec::new() });
+        if attempts >= SUSPECT {
+            self.suspect = Some((item.task.id, Some(item)));
+            return Ok(None);
+        }
+        Ok(Some(item))
     }
 
-    /// The suspect's order, once it is all that is held. Call this when the outbox is empty.
-    pub fn release_suspect(&mut self) -> Option<Order> {
+    /// The suspect's work item, once it is all that is held. Call this when the outbox is empty.
+    pub fn release_suspect(&mut self) -> Option<WorkItem> {
         self.suspect.as_mut().filter(|_| self.held.len() == 1)?.1.take()
     }
 
@@ -93,29 +93,31 @@ impl Hand {
         let Some(held) = self.held.get_mut(&id) else { return false };
         held.made.push(made);
         let is_whole = held.made.len() == held.task.takes.len();
-        if is_whole && let Some(Held { letter, task, courier, made }) = self.held.remove(&id) {
+        if is_whole && let Some(Held { delivery, task, cache, made }) = self.held.remove(&id) {
             self.suspect.take_if(|(suspect, _)| *suspect == id);
-            self.answer(letter.id, &task, made, courier.take_made());
+            self.answer(delivery.id, &task, made, cache.take_made());
         }
         is_whole
     }
 
-    fn answer(&mut self, id: i64, task: &Task, takes: Vec<Made>, audio: Parcel) {
+    fn answer(&mut self, id: i64, task: &Task, takes: Vec<Made>, audio: AudioBundle) {
         self.takes += takes.len();
         let seal = |takes, audio| Envelope::seal(&Reply::Made { takes, audio, build: self.build.clone() });
-        self.outbox.replies.extend(seal(takes, audio).or_else(|failure| seal(fail(task, &failure), Parcel::default())));
+        self.outbox
+            .replies
+            .extend(seal(takes, audio).or_else(|failure| seal(fail(task, &failure), AudioBundle::default())));
         self.outbox.answered.push(id);
     }
 
-    /// Counts a strike against the task that stopped this worker.
-    pub fn blame(&mut self, key: Key, cause: String) {
-        if let Some(Held { letter, .. }) = self.held.get_mut(&key.task()) {
-            letter.envelope.strikes += 1;
-            letter.envelope.cause = Some(cause.replace('\0', " "));
+    /// Counts a failed attempt at the task that stopped this worker.
+    pub fn count_failure(&mut self, key: Key, cause: String) {
+        if let Some(Held { delivery, .. }) = self.held.get_mut(&key.task()) {
+            delivery.envelope.attempts += 1;
+            delivery.envelope.cause = Some(cause.replace('\0', " "));
         }
     }
 
-    pub fn give_all_back(&mut self) {
-        self.outbox.returned.extend(self.held.drain().map(|(_, held)| held.letter));
+    pub fn release_all(&mut self) {
+        self.outbox.returned.extend(self.held.drain().map(|(_, held)| held.delivery));
     }
 }

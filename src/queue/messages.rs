@@ -10,14 +10,14 @@ use serde_json::{Map, Value};
 use crate::pipeline::execute::task::{Source, Task};
 use crate::pipeline::writer::Made;
 use crate::run::Failure;
-use crate::store::audio::Parcel;
+use crate::store::audio::AudioBundle;
 
 /// Raise this when a message changes its form or its meaning.
 pub const PROTOCOL: u32 = 2;
 
 /// A run, for workers to take or refuse.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct Offer {
+pub struct RunManifest {
     pub protocol: u32,
     pub run: String,
     /// Only ever compared with a worker's own.
@@ -34,14 +34,14 @@ pub struct Request {
     pub task: Task,
     pub source: Source,
     /// The speech that the run already has for it.
-    pub stored: Parcel,
+    pub stored: AudioBundle,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Made {
         takes: Vec<Made>,
-        audio: Parcel,
+        audio: AudioBundle,
         build: Value,
     },
     /// Why a worker refuses the run or has left it.
@@ -54,7 +54,8 @@ pub enum Reply {
 pub struct Envelope {
     body: String,
     /// How many workers took this task and did not finish it, before it was last queued.
-    pub strikes: u32,
+    #[serde(rename = "strikes")]
+    pub attempts: u32,
     /// What stopped the last of them, if it lived to say.
     pub cause: Option<String>,
 }
@@ -68,7 +69,7 @@ impl Envelope {
             let size = body.len() >> 20;
             return Err(failure(format!("its audio makes a message of {size} MiB; run this row without --queue")));
         }
-        Ok(Self { body, strikes: 0, cause: None })
+        Ok(Self { body, attempts: 0, cause: None })
     }
 
     pub fn open<T: DeserializeOwned>(&self) -> serde_json::Result<T> {

@@ -1,7 +1,7 @@
 //! A run across machines, through pgmq's queues on PostgreSQL.
 //!
 //! ```text
-//!              ┌─▶ offer ───┐
+//!              ┌─▶ manifest ┐
 //! coordinator ─┼─▶ tasks ───┼─▶ workers
 //!   │    ▲     └── replies ◀┘
 //!   ▼    │

@@ -22,7 +22,7 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 /// A call that races with another client, who makes or drops a queue, can be refused once and then succeed.
 const MOST_REFUSALS: u32 = 6;
 
-pub type Answer<T> = Result<T, PgmqError>;
+pub type QueueResult<T> = Result<T, PgmqError>;
 
 /// Displays without its password.
 #[derive(Clone)]
@@ -61,7 +61,7 @@ impl Server {
         *pool = new_pool((*pool.connect_options()).clone());
     }
 
-    pub(super) async fn install(&self) -> Answer<()> {
+    pub(super) async fn install(&self) -> QueueResult<()> {
         match self.pool().list_queues().await {
             // The second is a schema without pgmq's functions.
             Err(cause) if is_missing(&cause) || code(&cause).is_some_and(|code| code == "42883") => {
@@ -72,7 +72,7 @@ impl Server {
     }
 
     /// Finds what would fail every run before one is begun.
-    async fn check(&self) -> Answer<()> {
+    async fn check(&self) -> QueueResult<()> {
         // A pgmq that was installed as plain SQL records no version. This column came with 1.13.
         const FACTS: &str = "SELECT current_setting('transaction_read_only')::bool, EXISTS (SELECT FROM pg_attribute \
             WHERE attrelid = to_regclass('pgmq.metrics_result') AND attname = 'default_partition_length')";
@@ -113,18 +113,18 @@ fn parse(url: &str) -> Result<PgConnectOptions, String> {
     Ok(options.application_name("mishear").disable_statement_logging())
 }
 
-async fn within<T>(limit: Duration, call: impl Future<Output = Answer<T>>) -> Answer<T> {
+async fn within<T>(limit: Duration, call: impl Future<Output = QueueResult<T>>) -> QueueResult<T> {
     let silence = || sqlx::Error::Io(std::io::Error::other(format!("no answer in {} s", limit.as_secs())));
     tokio::time::timeout(limit, call).await.map_err(|_| silence())?
 }
 
 /// Gives up on a call that hangs.
-pub async fn promptly<T>(call: impl Future<Output = Answer<T>>) -> Answer<T> {
+pub async fn with_timeout<T>(call: impl Future<Output = QueueResult<T>>) -> QueueResult<T> {
     within(LONGEST_CALL, call).await
 }
 
 /// For tidying up on the way out, which is not worth a wait.
-pub async fn briefly<T>(call: impl Future<Output = Answer<T>>) -> Answer<T> {
+pub async fn with_short_timeout<T>(call: impl Future<Output = QueueResult<T>>) -> QueueResult<T> {
     within(LAST_CALL, call).await
 }
 
@@ -139,7 +139,7 @@ pub struct Outage {
 impl Outage {
     /// The answer, or `None` after a pause if the call should be repeated. An error once that has gone on too long,
     /// which is soon where the server is up and refuses the call.
-    pub async fn bear<T>(&mut self, server: &Server, answer: Answer<T>) -> Result<Option<T>> {
+    pub async fn retry<T>(&mut self, server: &Server, answer: QueueResult<T>) -> Result<Option<T>> {
         let error = match answer {
             Ok(value) => {
                 if std::mem::take(self).since.is_some() {
@@ -196,17 +196,17 @@ mod tests {
     }
 
     #[test]
-    fn an_outage_is_borne_until_it_has_lasted_too_long() {
+    fn an_outage_is_retried_until_it_has_lasted_too_long() {
         tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
             let server =
                 Server { pool: Arc::new(Mutex::new(new_pool(PgConnectOptions::new()))), address: "there".into() };
             let (mut outage, down) = (Outage::default(), || Err::<(), _>(sqlx::Error::PoolTimedOut.into()));
-            assert!(matches!(outage.bear(&server, down()).await, Ok(None)));
-            assert!(matches!(outage.bear(&server, Ok(7)).await, Ok(Some(7))) && outage.since.is_none());
+            assert!(matches!(outage.retry(&server, down()).await, Ok(None)));
+            assert!(matches!(outage.retry(&server, Ok(7)).await, Ok(Some(7))) && outage.since.is_none());
             // A machine that has just started has no earlier instant.
             if let Some(long_ago) = Instant::now().checked_sub(LONGEST_OUTAGE) {
                 let error =
-                    Outage { since: Some(long_ago), refusals: 0 }.bear(&server, down()).await.unwrap_err().to_string();
+                    Outage { since: Some(long_ago), refusals: 0 }.retry(&server, down()).await.unwrap_err().to_string();
                 assert_eq!(error, "the queue there has failed for 10 minutes: it takes no connections");
             }
         });

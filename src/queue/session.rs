@@ -1,63 +1,63 @@
-//! A worker's time on one run: tasks go from the board to the pool, and takes go back.
+//! A worker's time on one run: tasks go from the queue to the pool, and takes go back.
 
 use std::pin::Pin;
 use std::time::{Duration, Instant};
 
 use async_channel::Sender;
 
-use super::leases::Hand;
-use super::messages::Offer;
+use super::leases::Leases;
+use super::messages::RunManifest;
 use super::refusal::is_missing;
-use super::run_queues::{Board, Outbox};
-use super::server::{Answer, Outage, briefly, promptly};
-use crate::pipeline::execute::pool::{Finished, Order, Pool};
+use super::run_queues::{Outbox, RunQueues};
+use super::server::{Outage, QueueResult, with_short_timeout, with_timeout};
+use crate::pipeline::execute::pool::{Finished, Pool, WorkItem};
 use crate::run::Status;
 
-const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
-/// How often the offer is read again, and how long an empty hand waits for a task.
-const A_WHILE: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// How often the manifest is read again, and how long an idle worker waits for a task.
+const RECHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// Beyond a task for each thread, a worker holds as many as it finishes in this time.
 const AHEAD: Duration = Duration::from_millis(250);
 const MOST_AHEAD: usize = 128;
 
-pub struct Shift<'a> {
-    pub board: &'a Board,
-    pub offer: &'a Offer,
+pub struct RunSession<'a> {
+    pub queues: &'a RunQueues,
+    pub manifest: &'a RunManifest,
     pub backend: &'a str,
     pub lease: Duration,
     pub pool: Pool,
-    pub orders: Sender<Order>,
-    pub hand: Hand,
+    pub items: Sender<WorkItem>,
+    pub leases: Leases,
 }
 
 /// When each recurring thing was last done.
 struct Timing {
     extended: Instant,
-    offer_read: Instant,
+    manifest_read: Instant,
     busy: Instant,
     paced: Instant,
     /// The tasks finished since `paced`, and in the span before it.
     finished: (usize, usize),
 }
 
-impl Shift<'_> {
-    /// Works until the board has nothing more for it, which is [`Status::Finished`], or it must stop.
+impl RunSession<'_> {
+    /// Works until the queue has nothing more for it, which is [`Status::Finished`], or it must stop.
     /// Returns that with the number of takes that it made.
     pub async fn work(mut self, mut stop: Pin<&mut impl Future<Output = ()>>) -> (Status, usize) {
         let (now, mut outage, mut end) = (Instant::now(), Outage::default(), None);
-        let mut timing = Timing { extended: now, offer_read: now, busy: now, paced: now, finished: (0, 0) };
+        let mut timing = Timing { extended: now, manifest_read: now, busy: now, paced: now, finished: (0, 0) };
         loop {
-            let answer = match promptly(self.exchange(&mut timing)).await {
+            let answer = match with_timeout(self.exchange(&mut timing)).await {
                 Err(cause) if is_missing(&cause) => Ok(Some(Status::Finished)),
                 answer => answer,
             };
-            match outage.bear(&self.board.server, answer).await {
+            match outage.retry(&self.queues.server, answer).await {
                 Ok(reason) => end = end.or(reason.flatten()),
                 Err(error) => end = end.or(Some(Status::Stopped(error.to_string()))),
             }
             if end.is_some() {
                 self.pool.stop();
-                self.orders.close();
+                self.items.close();
             }
             tokio::select! {
                 biased;
@@ -66,13 +66,13 @@ impl Shift<'_> {
                     Some(finished) => timing.finished.0 += self.sort(finished, &mut end),
                     None => break,
                 },
-                () = tokio::time::sleep(BETWEEN_LOOKS) => {}
+                () = tokio::time::sleep(POLL_INTERVAL) => {}
             }
         }
         // If this fails, the leases run out.
-        self.hand.give_all_back();
-        let _ = briefly(self.board.hand_in(&self.hand.outbox)).await;
-        (end.unwrap_or_else(|| Status::Stopped("a worker thread ended early".into())), self.hand.takes)
+        self.leases.release_all();
+        let _ = with_short_timeout(self.queues.submit(&self.leases.outbox)).await;
+        (end.unwrap_or_else(|| Status::Stopped("a worker thread ended early".into())), self.leases.takes)
     }
 
     /// Returns how many tasks these takes complete.
@@ -80,11 +80,11 @@ impl Shift<'_> {
         let mut tasks = 0;
         for (key, attempt) in finished {
             match attempt {
-                Ok(outcome) => tasks += usize::from(self.hand.finish((key, outcome))),
+                Ok(outcome) => tasks += usize::from(self.leases.finish((key, outcome))),
                 Err(fatal) if end.is_none() => {
-                    self.hand.blame(key, fatal.to_string());
+                    self.leases.count_failure(key, fatal.to_string());
                     *end = Some(Status::Stopped(fatal.to_string()));
-                    self.orders.close();
+                    self.items.close();
                 }
                 Err(_) => {}
             }
@@ -92,46 +92,46 @@ impl Shift<'_> {
         tasks
     }
 
-    /// Hands in, extends leases and takes more. Returns a reason to leave, if there is one.
-    async fn exchange(&mut self, timing: &mut Timing) -> Answer<Option<Status>> {
-        self.board.hand_in(&self.hand.outbox).await?;
-        self.hand.outbox = Outbox::default();
+    /// Submits results, extends leases and takes more. Returns a reason to leave, if there is one.
+    async fn exchange(&mut self, timing: &mut Timing) -> QueueResult<Option<Status>> {
+        self.queues.submit(&self.leases.outbox).await?;
+        self.leases.outbox = Outbox::default();
         if timing.extended.elapsed() >= self.lease / 3 {
-            self.board.extend_leases(&self.hand.ids(), self.lease).await?;
+            self.queues.extend_leases(&self.leases.ids(), self.lease).await?;
             timing.extended = Instant::now();
         }
-        if self.orders.is_closed() {
+        if self.items.is_closed() {
             return Ok(None);
         }
-        if timing.offer_read.elapsed() >= A_WHILE {
-            let offer = self.board.offer().await?;
-            if offer.is_some_and(|offer| !offer.open().is_ok_and(|offer| self.still_suits(&offer))) {
+        if timing.manifest_read.elapsed() >= RECHECK_INTERVAL {
+            let manifest = self.queues.manifest().await?;
+            if manifest.is_some_and(|manifest| !manifest.open().is_ok_and(|manifest| self.still_suits(&manifest))) {
                 return Ok(Some(Status::Finished));
             }
-            timing.offer_read = Instant::now();
+            timing.manifest_read = Instant::now();
         }
         if timing.paced.elapsed() >= AHEAD {
             (timing.finished, timing.paced) = ((0, timing.finished.0), Instant::now());
         }
 
-        let mut orders = Vec::from_iter(self.hand.release_suspect());
-        let room = self.hand.room(self.pool.threads + timing.finished.0.max(timing.finished.1).min(MOST_AHEAD));
-        let letters = if room > 0 { self.board.lease_tasks(self.lease, room).await? } else { Vec::new() };
-        if !letters.is_empty() || !self.hand.is_empty() {
+        let mut items = Vec::from_iter(self.leases.release_suspect());
+        let room = self.leases.room(self.pool.threads + timing.finished.0.max(timing.finished.1).min(MOST_AHEAD));
+        let deliveries = if room > 0 { self.queues.lease_tasks(self.lease, room).await? } else { Vec::new() };
+        if !deliveries.is_empty() || !self.leases.is_empty() {
             timing.busy = Instant::now();
         }
-        for letter in letters {
-            match self.hand.take(letter) {
-                Ok(order) => orders.extend(order),
+        for delivery in deliveries {
+            match self.leases.take(delivery) {
+                Ok(item) => items.extend(item),
                 Err(cause) => return Ok(Some(Status::Stopped(format!("a task cannot be read: {cause}")))),
             }
         }
-        orders.into_iter().for_each(|order| drop(self.orders.try_send(order)));
-        Ok((timing.busy.elapsed() >= A_WHILE).then_some(Status::Finished))
+        items.into_iter().for_each(|item| drop(self.items.try_send(item)));
+        Ok((timing.busy.elapsed() >= RECHECK_INTERVAL).then_some(Status::Finished))
     }
 
-    fn still_suits(&self, offer: &Offer) -> bool {
-        offer.voices.is_subset(&self.offer.voices)
-            && offer.backend.as_ref().is_none_or(|backend| backend == self.backend)
+    fn still_suits(&self, manifest: &RunManifest) -> bool {
+        manifest.voices.is_subset(&self.manifest.voices)
+            && manifest.backend.as_ref().is_none_or(|backend| backend == self.backend)
     }
 }

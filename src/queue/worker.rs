@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::engines::Engines;
 use super::server::Server;
-use super::worker_loop::Duty;
+use super::worker_loop::WorkerLoop;
 use crate::asr::{Asr, Whisper};
 use crate::pipeline::execute::resources;
 use crate::run::Status;
@@ -100,6 +100,6 @@ impl Worker {
         }
         let engines = blocking(move || engines.check().map(|()| engines)).await?;
         tracing::info!("waiting for work on {server}");
-        Duty::new(server, engines, resources::jobs(jobs), lease).serve(idle_exit, std::pin::pin!(stop)).await
+        WorkerLoop::new(server, engines, resources::jobs(jobs), lease).serve(idle_exit, std::pin::pin!(stop)).await
     }
 }

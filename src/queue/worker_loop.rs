@@ -1,4 +1,4 @@
-//! A connected worker: looks for runs, takes or refuses each, and works a shift on those it takes.
+//! A connected worker: looks for runs, takes or refuses each, and works on those that it takes.
 
 use std::collections::HashMap;
 use std::pin::Pin;
@@ -6,32 +6,32 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::engines::Engines;
-use super::leases::Hand;
-use super::messages::{Envelope, Offer, PROTOCOL, Reply};
-use super::run_queues::{Board, Outbox};
-use super::server::{Answer, Outage, Server, promptly};
-use super::session::Shift;
+use super::leases::Leases;
+use super::messages::{Envelope, PROTOCOL, Reply, RunManifest};
+use super::run_queues::{Outbox, RunQueues};
+use super::server::{Outage, QueueResult, Server, with_timeout};
+use super::session::RunSession;
 use crate::pipeline::execute::pool::Pool;
 use crate::pipeline::execute::stages::Stages;
 use crate::run::Status;
-use crate::store::audio::Recent;
+use crate::store::audio::MemoryCache;
 use crate::util::error::{Error, Result};
 use crate::util::threads::blocking;
 
-const BETWEEN_LOOKS: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-pub struct Duty {
+pub struct WorkerLoop {
     server: Server,
     engines: Arc<Engines>,
-    /// By board.
+    /// By the name of each run's queues.
     verdicts: HashMap<String, Verdict>,
     jobs: usize,
     lease: Duration,
 }
 
-/// What a worker made of an offer: nothing is ready if it refused.
+/// What a worker made of a manifest: nothing is ready if it refused.
 struct Verdict {
-    offer: Option<Offer>,
+    manifest: Option<RunManifest>,
     ready: Option<Ready>,
 }
 
@@ -40,10 +40,10 @@ struct Ready {
     stages: Arc<Stages>,
     backend: String,
     /// For this run alone: what lies behind a voice may have changed before the next.
-    recent: Arc<Recent>,
+    memory: Arc<MemoryCache>,
 }
 
-impl Duty {
+impl WorkerLoop {
     pub fn new(server: Server, engines: Engines, jobs: usize, lease: Duration) -> Self {
         Self { server, engines: Arc::new(engines), verdicts: HashMap::new(), jobs, lease }
     }
@@ -55,88 +55,92 @@ impl Duty {
     ) -> Result<Status> {
         let (mut outage, mut busy) = (Outage::default(), Instant::now());
         loop {
-            let answer = promptly(self.open_offers()).await;
-            let offers = match outage.bear(&self.server, answer).await {
-                Ok(offers) => offers,
+            let answer = with_timeout(self.open_manifests()).await;
+            let manifests = match outage.retry(&self.server, answer).await {
+                Ok(manifests) => manifests,
                 Err(error) => return Ok(Status::Stopped(error.to_string())),
             };
             let mut refused = false;
-            for (board, offer) in offers.iter().flatten() {
-                let Some((ready, offer)) = self.judge(board, offer.as_ref()).await?.zip(offer.as_ref()) else {
+            for (queues, manifest) in manifests.iter().flatten() {
+                let Some((ready, manifest)) = self.judge(queues, manifest.as_ref()).await?.zip(manifest.as_ref())
+                else {
                     refused = true;
                     continue;
                 };
-                match self.shift(board, offer, ready, stop.as_mut()).await? {
+                match self.session(queues, manifest, ready, stop.as_mut()).await? {
                     Status::Finished => busy = Instant::now(),
                     ended => return Ok(ended),
                 }
             }
-            if offers.is_some() && idle_exit.is_some_and(|limit| busy.elapsed() >= limit) {
+            if manifests.is_some() && idle_exit.is_some_and(|limit| busy.elapsed() >= limit) {
                 let unfit = || Error::Conflict("all the work that is left is work that this worker refuses".into());
                 return if refused { Err(unfit()) } else { Ok(Status::Finished) };
             }
             tokio::select! {
                 biased;
                 () = &mut stop => return Ok(Status::Interrupted),
-                () = tokio::time::sleep(BETWEEN_LOOKS) => {}
+                () = tokio::time::sleep(POLL_INTERVAL) => {}
             }
         }
     }
 
-    /// The boards with tasks waiting. An offer is `None` if it is in another version's words.
-    async fn open_offers(&mut self) -> Answer<Vec<(Board, Option<Offer>)>> {
-        let (boards, mut open) = (Board::all(&self.server).await?, Vec::new());
-        self.verdicts.retain(|name, _| boards.iter().any(|board| board.name == *name));
-        for board in boards {
-            if let Some(offer) = board.open_offer().await? {
-                open.push((board, offer.open().ok().filter(|offer: &Offer| offer.protocol == PROTOCOL)));
+    /// The runs with tasks waiting. A manifest is `None` if it is of another protocol.
+    async fn open_manifests(&mut self) -> QueueResult<Vec<(RunQueues, Option<RunManifest>)>> {
+        let (runs, mut open) = (RunQueues::all(&self.server).await?, Vec::new());
+        self.verdicts.retain(|name, _| runs.iter().any(|queues| queues.name == *name));
+        for queues in runs {
+            if let Some(manifest) = queues.open_manifest().await? {
+                open.push((
+                    queues,
+                    manifest.open().ok().filter(|manifest: &RunManifest| manifest.protocol == PROTOCOL),
+                ));
             }
         }
         Ok(open)
     }
 
-    /// Loads what a run needs, or refuses it. Either is done once for an offer.
-    async fn judge(&mut self, board: &Board, offer: Option<&Offer>) -> Result<Option<Ready>> {
-        if let Some(verdict) = self.verdicts.get(&board.name).filter(|verdict| verdict.offer.as_ref() == offer) {
+    /// Loads what a run needs, or refuses it. Either is done once for a manifest.
+    async fn judge(&mut self, queues: &RunQueues, manifest: Option<&RunManifest>) -> Result<Option<Ready>> {
+        if let Some(verdict) = self.verdicts.get(&queues.name).filter(|verdict| verdict.manifest.as_ref() == manifest) {
             return Ok(verdict.ready.clone());
         }
-        let earlier = self.verdicts.remove(&board.name).and_then(|verdict| verdict.ready);
-        let recent = earlier.map(|ready| ready.recent).unwrap_or_default();
-        let (engines, wanted, jobs) = (Arc::clone(&self.engines), offer.cloned(), self.jobs);
-        let run = offer.map_or("a run".into(), |offer| format!("the run {:?}", offer.run));
-        let ready = match blocking(move || prepare(&engines, wanted.as_ref(), recent, jobs)).await {
+        let earlier = self.verdicts.remove(&queues.name).and_then(|verdict| verdict.ready);
+        let memory = earlier.map(|ready| ready.memory).unwrap_or_default();
+        let (engines, wanted, jobs) = (Arc::clone(&self.engines), manifest.cloned(), self.jobs);
+        let run = manifest.map_or("a run".into(), |manifest| format!("the run {:?}", manifest.run));
+        let ready = match blocking(move || prepare(&engines, wanted.as_ref(), memory, jobs)).await {
             Ok(Ok(ready)) => Some(ready),
             Ok(Err(reason)) => {
                 let notice = format!("{} refuses {run}: {reason}", name());
                 tracing::warn!("{notice}");
-                tell(board, notice).await;
+                send_notice(queues, notice).await;
                 None
             }
             Err(error) => {
-                tell(board, format!("{} cannot start on {run}: {error}", name())).await;
+                send_notice(queues, format!("{} cannot start on {run}: {error}", name())).await;
                 return Err(error);
             }
         };
-        self.verdicts.insert(board.name.clone(), Verdict { offer: offer.cloned(), ready: ready.clone() });
+        self.verdicts.insert(queues.name.clone(), Verdict { manifest: manifest.cloned(), ready: ready.clone() });
         Ok(ready)
     }
 
-    async fn shift(
+    async fn session(
         &self,
-        board: &Board,
-        offer: &Offer,
-        Ready { stages, backend, recent }: Ready,
+        queues: &RunQueues,
+        manifest: &RunManifest,
+        Ready { stages, backend, memory }: Ready,
         stop: Pin<&mut impl Future<Output = ()>>,
     ) -> Result<Status> {
-        tracing::info!("run {:?}: {} at a time, recognising on {backend}", offer.run, self.jobs);
-        let hand = Hand::new(stages.build(&backend), recent, offer.keep_audio);
-        let (orders, waiting) = async_channel::unbounded();
+        tracing::info!("run {:?}: {} at a time, recognising on {backend}", manifest.run, self.jobs);
+        let leases = Leases::new(stages.build(&backend), memory, manifest.keep_audio);
+        let (items, waiting) = async_channel::unbounded();
         let pool = Pool::start(stages, backend.clone(), self.jobs, move || waiting.recv_blocking().ok())?;
-        let shift = Shift { board, offer, backend: &backend, lease: self.lease, pool, orders, hand };
-        let (status, takes) = shift.work(stop).await;
-        tracing::info!("run {:?}: made {takes}", offer.run);
+        let session = RunSession { queues, manifest, backend: &backend, lease: self.lease, pool, items, leases };
+        let (status, takes) = session.work(stop).await;
+        tracing::info!("run {:?}: made {takes}", manifest.run);
         if let Status::Stopped(reason) = &status {
-            tell(board, format!("{} has stopped: {reason}", name())).await;
+            send_notice(queues, format!("{} has stopped: {reason}", name())).await;
         }
         Ok(status)
     }
@@ -145,28 +149,28 @@ impl Duty {
 /// The inner error is a reason to refuse this run. The outer one stops the worker.
 fn prepare(
     engines: &Engines,
-    offer: Option<&Offer>,
-    recent: Arc<Recent>,
+    manifest: Option<&RunManifest>,
+    memory: Arc<MemoryCache>,
     jobs: usize,
 ) -> Result<Result<Ready, String>> {
-    let Some(offer) = offer else { return Ok(Err("its coordinator is another version of mishear".into())) };
-    let stages = match engines.fit(offer) {
+    let Some(manifest) = manifest else { return Ok(Err("its coordinator is another version of mishear".into())) };
+    let stages = match engines.fit(manifest) {
         Ok(stages) => stages,
         Err(reason) => return Ok(Err(reason.to_string())),
     };
-    let backend = stages.load(&offer.voices, &*recent, jobs)?;
-    Ok(match &offer.backend {
+    let backend = stages.load(&manifest.voices, &*memory, jobs)?;
+    Ok(match &manifest.backend {
         Some(settled) if *settled != backend => Err(format!(
             "it has takes made on {settled}, and {backend} may transcribe differently; choose the same with --device, or give the run --mix-backends"
         )),
-        _ => Ok(Ready { stages: Arc::new(stages), backend, recent }),
+        _ => Ok(Ready { stages: Arc::new(stages), backend, memory }),
     })
 }
 
 /// Has the coordinator print a notice, if the queue will take it.
-async fn tell(board: &Board, notice: String) {
+async fn send_notice(queues: &RunQueues, notice: String) {
     let replies = Envelope::seal(&Reply::Notice(notice)).into_iter().collect();
-    let _ = promptly(board.hand_in(&Outbox { replies, ..Outbox::default() })).await;
+    let _ = with_timeout(queues.submit(&Outbox { replies, ..Outbox::default() })).await;
 }
 
 fn name() -> String {

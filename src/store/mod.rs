@@ -21,13 +21,13 @@ use sqlx::migrate::Migrator;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Executor, Sqlite, SqlitePool, Transaction};
 
-use crate::store::audio::Shelf;
+use crate::store::audio::AudioStore;
 use crate::util::error::{Error, Result};
 use crate::util::files::{self, Lock};
 use crate::util::threads::blocking;
 pub(crate) use columns::Column;
 pub use read::Pair;
-pub(crate) use read::Slot;
+pub(crate) use read::TakeState;
 pub(crate) use replies::Reply;
 pub(crate) use runs::{Run, Source, conditions_in, norm_in};
 pub(crate) use subset::{Subset, require_known};
@@ -35,7 +35,7 @@ pub(crate) use takes::Record;
 pub(crate) use utterances::{NewUtterance, Revision, StoredUtterance};
 
 /// A query on each take that the run `?1` calls for: `u`, `v` and `c`, with its `t` or `f` if it has one.
-macro_rules! over_slots {
+macro_rules! over_takes {
     ($select:literal, $rest:literal) => {
         concat!(
             $select,
@@ -49,7 +49,7 @@ macro_rules! over_slots {
         )
     };
 }
-use over_slots;
+use over_takes;
 
 static MIGRATOR: Migrator = sqlx::migrate!();
 
@@ -117,12 +117,12 @@ impl Database {
         &self.path
     }
 
-    pub(crate) fn shelf(&self) -> Shelf {
-        Self::shelf_beside(&self.path)
+    pub(crate) fn audio_store(&self) -> AudioStore {
+        Self::audio_store_beside(&self.path)
     }
 
-    pub(crate) fn shelf_beside(path: &Path) -> Shelf {
-        Shelf::new(files::with_suffix(path, ".audio"))
+    pub(crate) fn audio_store_beside(path: &Path) -> AudioStore {
+        AudioStore::new(files::with_suffix(path, ".audio"))
     }
 
     async fn migrate(&self) -> Result<()> {

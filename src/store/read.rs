@@ -7,8 +7,8 @@ use futures_util::TryStreamExt;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use super::audio::Shelf;
-use super::{Database, Run, Within, over_slots};
+use super::audio::AudioStore;
+use super::{Database, Run, Within, over_takes};
 use crate::run::Failure;
 use crate::score::{Norm, Score};
 use crate::util::error::Result;
@@ -52,7 +52,7 @@ impl Pair {
 }
 
 /// One take that a run calls for. Only a finished one has a transcript.
-pub enum Slot {
+pub enum TakeState {
     Done(Pair),
 
     Failed(Pair, Failure),
@@ -64,8 +64,8 @@ impl Database {
     /// [`Outcome`](crate::Outcome) counts those.
     pub async fn pairs(&self, name: &str) -> Result<Vec<Pair>> {
         let mut pairs = Vec::new();
-        self.each_slot(&self.run(Some(name)).await?, |slot| {
-            if let Slot::Done(pair) = slot {
+        self.each_take(&self.run(Some(name)).await?, |state| {
+            if let TakeState::Done(pair) = state {
                 pairs.push(pair);
             }
             Ok(())
@@ -74,27 +74,33 @@ impl Database {
         Ok(pairs)
     }
 
-    pub(crate) async fn each_slot(&self, run: &Run, mut visit: impl FnMut(Slot) -> Result<()>) -> Result<()> {
-        self.each_batch(run, |slots| slots.into_iter().try_for_each(&mut visit)).await
+    pub(crate) async fn each_take(&self, run: &Run, mut visit: impl FnMut(TakeState) -> Result<()>) -> Result<()> {
+        self.each_batch(run, |states| states.into_iter().try_for_each(&mut visit)).await
     }
 
     /// Streams one snapshot of the run, even while it is being written.
-    pub(crate) async fn each_batch(&self, run: &Run, mut visit: impl FnMut(Vec<Slot>) -> Result<()>) -> Result<()> {
-        let query = over_slots!(
+    pub(crate) async fn each_batch(
+        &self,
+        run: &Run,
+        mut visit: impl FnMut(Vec<TakeState>) -> Result<()>,
+    ) -> Result<()> {
+        let query = over_takes!(
             "SELECT u.id, u.text, u.position, u.fields, v.name, t.asr_text, t.errors, t.ref_chars, t.flags,
                 t.audio_sha256, f.stage, f.reason, nullif(u.part, ''), t.seconds, c.name",
             "ORDER BY u.position, u.part, v.name, c.name"
         );
-        let shelf = self.shelf();
+        let audio_store = self.audio_store();
         let mut batches = sqlx::query(query).bind(run.key).fetch(&self.pool).try_chunks(ROWS_AT_ONCE);
         while let Some(rows) = batches.try_next().await.map_err(|error| error.1).within(self)? {
-            visit(rows.iter().map(|row| slot(row, &shelf, run.norm)).collect::<sqlx::Result<_>>().within(self)?)?;
+            visit(
+                rows.iter().map(|row| state(row, &audio_store, run.norm)).collect::<sqlx::Result<_>>().within(self)?,
+            )?;
         }
         Ok(())
     }
 }
 
-fn slot(row: &SqliteRow, shelf: &Shelf, norm: Norm) -> sqlx::Result<Slot> {
+fn state(row: &SqliteRow, audio_store: &AudioStore, norm: Norm) -> sqlx::Result<TakeState> {
     let optional = |index| row.try_get::<Option<&str>, _>(index);
     let count = |index| row.try_get::<Option<u64>, _>(index).map(Option::unwrap_or_default);
     let pair = Pair {
@@ -110,11 +116,11 @@ fn slot(row: &SqliteRow, shelf: &Shelf, norm: Norm) -> sqlx::Result<Slot> {
         score: Score { errors: count(6)?, ref_chars: count(7)? },
         norm,
         flags: optional(8)?.unwrap_or_default().split_terminator('|').map(str::to_owned).collect(),
-        audio: optional(9)?.map(|sha256| shelf.clip_path(sha256)),
+        audio: optional(9)?.map(|sha256| audio_store.clip_path(sha256)),
     };
     Ok(match (optional(5)?, optional(10)?) {
-        (Some(_), _) => Slot::Done(pair),
-        (None, Some(stage)) => Slot::Failed(pair, Failure { stage: stage.into(), reason: row.try_get(11)? }),
-        (None, None) => Slot::Pending(pair),
+        (Some(_), _) => TakeState::Done(pair),
+        (None, Some(stage)) => TakeState::Failed(pair, Failure { stage: stage.into(), reason: row.try_get(11)? }),
+        (None, None) => TakeState::Pending(pair),
     })
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use super::{Database, Within, over_slots};
+use super::{Database, Within, over_takes};
 use crate::augment::CLEAN;
 use crate::corpus::{Corpus, Fields, Layout};
 use crate::score::{Norm, Score};
@@ -162,7 +162,7 @@ impl Database {
     }
 
     pub(crate) async fn counts(&self, run: &Run) -> Result<Counts> {
-        let query = over_slots!(
+        let query = over_takes!(
             "SELECT count(*), count(t.utterance), count(f.utterance), coalesce(sum(t.errors), 0), coalesce(sum(t.ref_chars), 0)",
             ""
         );

@@ -44,11 +44,14 @@ impl Database {
         if !damage.is_empty() {
             return Ok(Health { damage, clips: 0, bad_clips: Vec::new() });
         }
-        let (clips, shelf) =
-            (list("SELECT DISTINCT audio_sha256 FROM takes WHERE audio_sha256 NOT NULL").await?, self.shelf());
+        let (clips, audio_store) =
+            (list("SELECT DISTINCT audio_sha256 FROM takes WHERE audio_sha256 NOT NULL").await?, self.audio_store());
         blocking(move || {
-            let bad_clips =
-                clips.par_iter().filter(|clip| shelf.read(clip).is_none()).map(|clip| shelf.clip_path(clip)).collect();
+            let bad_clips = clips
+                .par_iter()
+                .filter(|clip| audio_store.read(clip).is_none())
+                .map(|clip| audio_store.clip_path(clip))
+                .collect();
             Ok(Health { damage, clips: clips.len(), bad_clips })
         })
         .await
@@ -68,9 +71,9 @@ impl Database {
 
     /// Deletes the drafts that killed processes left among the audio, unless another process may be writing one.
     pub(crate) async fn remove_drafts(&self) -> Result<()> {
-        let (Ok(_locks), shelf) = (Self::lock_all(&self.path), self.shelf()) else { return Ok(()) };
+        let (Ok(_locks), audio_store) = (Self::lock_all(&self.path), self.audio_store()) else { return Ok(()) };
         blocking(move || {
-            shelf.remove_drafts();
+            audio_store.remove_drafts();
             Ok(())
         })
         .await
@@ -79,7 +82,7 @@ impl Database {
     /// Lets go of the run's speech that is not `needed`, and deletes what nothing uses then. While another
     /// run is going, that waits for the next time.
     pub(crate) async fn release_speech(&self, run: &Run, needed: HashSet<String>) -> Result<()> {
-        let (Ok(_locks), shelf) = (Self::lock_all(&self.path), self.shelf()) else { return Ok(()) };
+        let (Ok(_locks), audio_store) = (Self::lock_all(&self.path), self.audio_store()) else { return Ok(()) };
         let work = async {
             let mut transaction = self.begin_write().await?;
             let held = sqlx::query_scalar("SELECT sha256 FROM speech WHERE run = ?").bind(run.key);
@@ -94,15 +97,15 @@ impl Database {
             transaction.commit().await.map(|()| unused)
         };
         let unused = work.await.within(self)?;
-        blocking(move || shelf.remove(&unused).map(drop)).await
+        blocking(move || audio_store.remove(&unused).map(drop)).await
     }
 
     /// Deletes a run and then the audio that only it used, and gives the bytes of that audio.
     pub(crate) async fn remove(&self, run: &Run) -> Result<u64> {
         // A run that is going may have found a clip that it has not yet recorded.
         let _locks = Self::lock_all(&self.path)?;
-        let (clips, shelf) = (self.own_clips(run).await?, self.shelf());
+        let (clips, audio_store) = (self.own_clips(run).await?, self.audio_store());
         sqlx::query("DELETE FROM runs WHERE key = ?").bind(run.key).execute(&self.pool).await.within(self)?;
-        blocking(move || shelf.remove(&clips)).await
+        blocking(move || audio_store.remove(&clips)).await
     }
 }

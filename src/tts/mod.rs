@@ -14,7 +14,7 @@ use std::time::Duration;
 pub use voice::Voice;
 
 use crate::audio::Audio;
-use crate::mandarin::Reader;
+use crate::mandarin::G2p;
 use crate::util::error::Result;
 
 /// The key in a voice's settings for the hashes of the files that its program uses.
@@ -33,8 +33,8 @@ pub trait Tts: Send + Sync {
 
     /// As [`prepare`](Self::prepare), under a run's accent and lexicon.
     #[doc(hidden)]
-    fn prepare_with(&self, text: &str, reader: &Reader) -> Result<Spoken> {
-        let (text, pinyin_ignored) = reader.respell(text);
+    fn prepare_with(&self, text: &str, g2p: &G2p) -> Result<Spoken> {
+        let (text, pinyin_ignored) = g2p.respell(text);
         Ok(Spoken { pinyin_ignored, ..self.prepare(&text)? })
     }
 
@@ -106,7 +106,7 @@ impl Spoken {
             .reduce(|first, second| format!("{first}, and {second}"))
     }
 
-    pub(crate) fn doubts(&self) -> Doubts {
+    pub(crate) fn warnings(&self) -> TtsWarnings {
         let flags = [
             ("unspoken", !self.unspoken.is_empty()),
             ("spelled_out", !self.spelled_out.is_empty()),
@@ -114,18 +114,18 @@ impl Spoken {
             ("pinyin_ignored", self.pinyin_ignored),
         ];
         let raised = flags.into_iter().filter(|(_, raised)| *raised).map(|(name, _)| name.into()).collect();
-        Doubts { raised, shortest: self.shortest }
+        TtsWarnings { raised, shortest: self.shortest }
     }
 }
 
 /// What a take's flags need to know of its [`Spoken`].
 #[derive(serde::Serialize, serde::Deserialize)]
-pub(crate) struct Doubts {
+pub(crate) struct TtsWarnings {
     raised: Vec<String>,
     shortest: Duration,
 }
 
-impl Doubts {
+impl TtsWarnings {
     /// For a take whose speech lasts `seconds`.
     pub fn flags(&self, seconds: f64) -> Vec<String> {
         let short = seconds < self.shortest.as_secs_f64();

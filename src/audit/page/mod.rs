@@ -17,7 +17,7 @@ use super::json::join;
 use crate::report::Report;
 use crate::run::Failure;
 use crate::score::diff::Alignment;
-use crate::store::{Database, Pair, Slot};
+use crate::store::{Database, Pair, TakeState};
 use crate::util::error::{FileContext, Result};
 use crate::util::files;
 
@@ -42,14 +42,14 @@ pub async fn render(audit: &Audit, database: &Database, path: &Path, embed_audio
     let folder = files::create_folder_of(path)?;
     let (mut rows, mut lost) = (Vec::new(), 0);
     for run in &audit.runs {
-        let visit = |slot| {
-            let pair = match slot {
-                Slot::Done(pair) => pair,
-                Slot::Failed(pair, failure) => {
+        let visit = |state| {
+            let pair = match state {
+                TakeState::Done(pair) => pair,
+                TakeState::Failed(pair, failure) => {
                     rows.push(failed_row(&run.name, &pair, &failure).to_string());
                     return Ok(());
                 }
-                Slot::Pending(_) => return Ok(()),
+                TakeState::Pending(_) => return Ok(()),
             };
             let audio = pair.audio.as_deref().filter(|audio| audio.is_file());
             lost += u64::from(audio.is_none() && pair.audio.is_some());
@@ -57,7 +57,7 @@ pub async fn render(audit: &Audit, database: &Database, path: &Path, embed_audio
             rows.push(row(audit, &run.name, &pair, source)?.to_string());
             Ok(())
         };
-        database.each_slot(run, visit).await?;
+        database.each_take(run, visit).await?;
     }
     if lost > 0 {
         tracing::warn!("the audio of {lost} takes is gone, so they have no play button");

@@ -6,10 +6,10 @@ use std::sync::Mutex;
 
 use serde_json::{Map, Value, json};
 
-use super::synthesis::Script;
+use super::synthesis::SynthesisRequest;
 use crate::audio::Clip;
 use crate::augment::{self, CLEAN, Condition, Kind, Recordings, Sources};
-use crate::store::audio::{Keeper, Shelf};
+use crate::store::audio::{AudioCache, AudioStore};
 use crate::store::conditions_in;
 use crate::tts::Voice;
 use crate::util::error::{Error, Result};
@@ -123,18 +123,21 @@ impl Acoustics {
     }
 
     /// Each talker's speech, made once for a database, on up to `jobs` cores.
-    pub fn talk(&self, keeper: &dyn Keeper, jobs: usize) -> Result<&Vec<Clip>> {
+    pub fn talk(&self, cache: &dyn AudioCache, jobs: usize) -> Result<&Vec<Clip>> {
         let say = |(voice, text): &(Voice, &str)| {
-            let (clip, _) = script_of(voice, text)?.clip(keeper, |form| Clip::from_audio(voice.tts.speak(form)?))?;
+            let (clip, _) = request_of(voice, text)?.clip(cache, |form| Clip::from_audio(voice.tts.speak(form)?))?;
             Ok(Clip::join(&[clip]))
         };
         self.talk.get_or_try(|| threads::try_map(&self.talkers, jobs, say))
     }
 
     /// Whether [`talk`](Self::talk) would find it all there, and load no model.
-    pub fn is_talk_on(&self, shelf: &Shelf) -> Result<bool> {
-        let scripts = self.talkers.iter().map(|(voice, text)| script_of(voice, text)).collect::<Result<Vec<_>>>()?;
-        Ok(scripts.iter().flat_map(Script::recipes).all(|recipe| shelf.find(recipe).is_some()))
+    pub fn is_talk_stored(&self, audio_store: &AudioStore) -> Result<bool> {
+        let requests = self.talkers.iter().map(|(voice, text)| request_of(voice, text)).collect::<Result<Vec<_>>>()?;
+        Ok(requests
+            .iter()
+            .flat_map(SynthesisRequest::cache_keys)
+            .all(|cache_key| audio_store.find(cache_key).is_some()))
     }
 
     /// The speech under a condition, and what was drawn. The speaker is never among the talkers.
@@ -144,9 +147,9 @@ impl Acoustics {
         speech: &Clip,
         speaker: Option<&Voice>,
         seed: u64,
-        keeper: &dyn Keeper,
+        cache: &dyn AudioCache,
     ) -> Result<(Clip, Value)> {
-        let talkers = self.talkers.iter().map(|(voice, _)| &*voice.name).zip(self.talk(keeper, 1)?);
+        let talkers = self.talkers.iter().map(|(voice, _)| &*voice.name).zip(self.talk(cache, 1)?);
         let own = speaker.filter(|_| !self.talkers.is_empty()).map(|speaker| self.names_of(speaker)).transpose()?;
         let talkers = talkers.filter(|(name, _)| !own.iter().flatten().any(|own| own == name)).collect();
         let sources = Sources { noises: self.noises.as_ref(), impulses: self.impulses.as_ref(), talkers };
@@ -165,6 +168,6 @@ impl Acoustics {
     }
 }
 
-fn script_of(voice: &Voice, text: &str) -> Result<Script> {
-    Ok(Script::new(&voice.tts.prepare(text)?, &voice.tts.settings()?, false))
+fn request_of(voice: &Voice, text: &str) -> Result<SynthesisRequest> {
+    Ok(SynthesisRequest::new(&voice.tts.prepare(text)?, &voice.tts.settings()?, false))
 }

@@ -1,11 +1,11 @@
 //! The threads that work on tasks.
 //!
 //! ```text
-//! tasks ─▶ speakers ─▶ listeners ─▶ finished takes
-//!              └──── failures ─────────▶┘
+//! tasks ─▶ TTS workers ─▶ ASR workers ─▶ finished takes
+//!               └─────── failures ──────────▶┘
 //! ```
 //! Each stage has `jobs` threads, and both draw on `jobs` cores. So the cores stay busy whichever
-//! stage is the slower, and a recogniser on a GPU leaves them all to the speakers.
+//! stage is the slower, and a recogniser on a GPU leaves them all to the TTS workers.
 
 use std::sync::Arc;
 use std::thread;
@@ -17,17 +17,17 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use super::stages::{Attempt, Sound, Stages};
 use super::task::{Key, Source, Task};
 use crate::run::Take;
-use crate::store::audio::Keeper;
+use crate::store::audio::AudioCache;
 use crate::util::error::{Error, Result};
 
 /// The most takes that wait to be collected, and so about the most that one transaction saves.
 const BACKLOG: usize = 256;
 
 /// A task, and where its audio is found and kept.
-pub struct Order {
+pub struct WorkItem {
     pub task: Task,
     pub source: Attempt<Source>,
-    pub keeper: Arc<dyn Keeper>,
+    pub cache: Arc<dyn AudioCache>,
 }
 
 type Spoken = (Key, String, Sound);
@@ -36,7 +36,7 @@ pub type Finished = (Key, Attempt<Take>);
 struct Shared {
     stages: Arc<Stages>,
     backend: String,
-    next: Box<dyn Fn() -> Option<Order> + Send + Sync>,
+    next: Box<dyn Fn() -> Option<WorkItem> + Send + Sync>,
     /// Closed to stop the pool: work in hand is finished, and no more is begun.
     cores: Semaphore,
     /// For each voice that runs elsewhere, its own limit in place of the cores.
@@ -57,25 +57,24 @@ impl Pool {
         stages: Arc<Stages>,
         backend: String,
         jobs: usize,
-        next: impl Fn() -> Option<Order> + Send + Sync + 'static,
+        next: impl Fn() -> Option<WorkItem> + Send + Sync + 'static,
     ) -> Result<Self> {
         let elsewhere: Vec<_> =
             stages.voices.iter().map(|voice| voice.tts.concurrency().map(|calls| calls.max(1))).collect();
         let lines = elsewhere.iter().map(|calls| calls.map(Semaphore::new)).collect();
-        let speakers = jobs + elsewhere.iter().flatten().sum::<usize>();
+        let tts_workers = jobs + elsewhere.iter().flatten().sum::<usize>();
         let (next, cores, runtime) = (Box::new(next), Semaphore::new(jobs), Handle::current());
         let shared = Arc::new(Shared { stages, backend, next, cores, lines, runtime });
-        let (to_listeners, spoken) = async_channel::bounded(jobs);
+        let (to_asr, spoken) = async_channel::bounded(jobs);
         let (to_finished, finished) = async_channel::bounded(BACKLOG);
-        let pool = Self { shared, finished, threads: speakers + jobs };
-        for _ in 0..speakers {
-            let (shared, to_listeners, failures) =
-                (Arc::clone(&pool.shared), to_listeners.clone(), to_finished.clone());
-            spawn("speaker", move || shared.speak(&to_listeners, &failures))?;
+        let pool = Self { shared, finished, threads: tts_workers + jobs };
+        for _ in 0..tts_workers {
+            let (shared, to_asr, failures) = (Arc::clone(&pool.shared), to_asr.clone(), to_finished.clone());
+            spawn("tts", move || shared.speak(&to_asr, &failures))?;
         }
         for _ in 0..jobs {
             let (shared, spoken, to_finished) = (Arc::clone(&pool.shared), spoken.clone(), to_finished.clone());
-            spawn("listener", move || shared.listen(&spoken, &to_finished))?;
+            spawn("asr", move || shared.transcribe(&spoken, &to_finished))?;
         }
         Ok(pool)
     }
@@ -111,12 +110,12 @@ impl Shared {
     }
 
     /// Ends, with `None`, as soon as the pool is stopped or the next stage is gone.
-    fn speak(&self, to_listeners: &Sender<Spoken>, to_finished: &Sender<Finished>) -> Option<()> {
+    fn speak(&self, to_asr: &Sender<Spoken>, to_finished: &Sender<Finished>) -> Option<()> {
         loop {
-            let Order { task, source, keeper } = (self.next)().filter(|_| self.is_going())?;
+            let WorkItem { task, source, cache } = (self.next)().filter(|_| self.is_going())?;
             let (_, voice) = task.id;
             let speech = match source {
-                Ok(Ok(source)) => self.stages.speak(source, voice, &*keeper, || self.turn(voice)),
+                Ok(Ok(source)) => self.stages.speak(source, voice, &*cache, || self.turn(voice)),
                 Ok(Err(failure)) => Ok(Err(failure)),
                 Err(fatal) => Err(fatal),
             };
@@ -126,11 +125,11 @@ impl Shared {
             };
             for (key, &(_, seed)) in task.keys().zip(&task.takes) {
                 let sound = match &speech {
-                    Ok(speech) => self.stages.condition(speech, key.variant, seed, &*keeper),
+                    Ok(speech) => self.stages.condition(speech, key.variant, seed, &*cache),
                     Err(failure) => Ok(Err(failure.clone())),
                 };
                 match sound {
-                    Ok(Ok(sound)) => to_listeners.send_blocking((key, task.text.clone(), sound)).ok()?,
+                    Ok(Ok(sound)) => to_asr.send_blocking((key, task.text.clone(), sound)).ok()?,
                     Ok(Err(failure)) => to_finished.send_blocking((key, Ok(Err(failure)))).ok()?,
                     Err(fatal) => return to_finished.send_blocking((key, Err(fatal))).ok(),
                 }
@@ -138,7 +137,7 @@ impl Shared {
         }
     }
 
-    fn listen(&self, spoken: &Receiver<Spoken>, to_finished: &Sender<Finished>) -> Option<()> {
+    fn transcribe(&self, spoken: &Receiver<Spoken>, to_finished: &Sender<Finished>) -> Option<()> {
         loop {
             let (key, text, sound) = spoken.recv_blocking().ok().filter(|_| self.is_going())?;
             let core = if self.backend == "cpu" { Some(self.turn(None).ok()?) } else { None };

@@ -14,7 +14,7 @@ use crate::asr::Asr;
 use crate::audio::Clip;
 use crate::run::{Failure, Heard, Take};
 use crate::score::{Norm, Score};
-use crate::store::audio::Keeper;
+use crate::store::audio::AudioCache;
 use crate::tts::Voice;
 use crate::util::error::{Error, Result};
 use crate::util::threads::panic_message;
@@ -49,11 +49,11 @@ impl Stages {
     }
 
     /// Loads the recogniser and these voices, and returns the recogniser's backend.
-    pub fn load(&self, voices: &BTreeSet<u16>, keeper: &dyn Keeper, jobs: usize) -> Result<String> {
+    pub fn load(&self, voices: &BTreeSet<u16>, cache: &dyn AudioCache, jobs: usize) -> Result<String> {
         let load = || {
             let backend = self.asr.load()?;
             voices.iter().try_for_each(|&voice| self.voice(voice).tts.load())?;
-            self.acoustics.talk(keeper, jobs).map(|_| backend)
+            self.acoustics.talk(cache, jobs).map(|_| backend)
         };
         self.clock.time(|times| &mut times.loading, load)
     }
@@ -68,38 +68,38 @@ impl Stages {
         &self,
         source: Source,
         voice: Option<u16>,
-        keeper: &dyn Keeper,
+        cache: &dyn AudioCache,
         core: impl Fn() -> Result<Core>,
     ) -> Attempt<Sound> {
-        let script = match source {
-            Source::Script(script) => script,
+        let request = match source {
+            Source::Text(request) => request,
             Source::Recording(clip) => {
                 return Ok(Ok(Sound { clip, sha256: None, speech: Vec::new(), flags: Vec::new(), draws: None }));
             }
         };
         attempt("speak", || {
             let tts = &self.voice(voice.unwrap_or_default()).tts;
-            let (clip, speech) = script.clip(keeper, |form| {
+            let (clip, speech) = request.clip(cache, |form| {
                 let _core = core()?;
                 let clip = self.clock.time(|times| &mut times.speaking, || Clip::from_audio(tts.speak(form)?))?;
                 self.clock.add(|times| &mut times.speech, clip.seconds());
                 Ok(clip)
             })?;
-            let sha256 = speech.first().filter(|_| keeper.keeps() && !script.in_clauses).cloned();
-            Ok(Sound { flags: script.doubts.flags(clip.seconds()), clip, sha256, speech, draws: None })
+            let sha256 = speech.first().filter(|_| cache.keeps() && !request.in_clauses).cloned();
+            Ok(Sound { flags: request.warnings.flags(clip.seconds()), clip, sha256, speech, draws: None })
         })
     }
 
-    pub fn condition(&self, speech: &Sound, variant: Variant, seed: u64, keeper: &dyn Keeper) -> Attempt<Sound> {
+    pub fn condition(&self, speech: &Sound, variant: Variant, seed: u64, cache: &dyn AudioCache) -> Attempt<Sound> {
         attempt("condition", || {
             let (condition, mut sound) = (&self.acoustics.conditions[usize::from(variant.condition)], speech.clone());
             if !condition.steps.is_empty() {
                 let speaker = variant.voice.map(|voice| self.voice(voice));
-                let (clip, draws) = self.acoustics.apply(condition, &sound.clip, speaker, seed, keeper)?;
+                let (clip, draws) = self.acoustics.apply(condition, &sound.clip, speaker, seed, cache)?;
                 sound = Sound { clip, sha256: None, draws: Some(draws), ..sound };
             }
             if sound.sha256.is_none() {
-                sound.sha256 = keeper.put(&sound.clip)?;
+                sound.sha256 = cache.put(&sound.clip)?;
             }
             sound.speech.retain(|piece| Some(piece) != sound.sha256.as_ref());
             Ok(sound)

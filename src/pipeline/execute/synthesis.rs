@@ -1,11 +1,11 @@
-//! What a voice is asked to say for one utterance, and the recipes that the audio is looked up by.
+//! What a voice is asked to say for one utterance, and the keys that the audio is looked up by.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::audio::{self, Clip};
-use crate::store::audio::Keeper;
-use crate::tts::{Doubts, Spoken};
+use crate::store::audio::AudioCache;
+use crate::tts::{Spoken, TtsWarnings};
 use crate::util::error::Result;
 use crate::util::files;
 
@@ -13,40 +13,41 @@ use crate::util::files;
 pub const CLAUSES_VERSION: u32 = 1;
 
 /// As in the first release, whose stored speech is therefore still found.
-const FRONT_END_IN_RECIPES: u32 = 3;
+const FRONT_END_IN_KEYS: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
-pub struct Script {
-    /// Each form to speak, with its recipe: the whole, or its clauses.
+pub struct SynthesisRequest {
+    /// Each form to speak, with its cache key: the whole, or its clauses.
     pub pieces: Vec<(String, String)>,
     pub in_clauses: bool,
-    pub doubts: Doubts,
+    #[serde(rename = "doubts")]
+    pub warnings: TtsWarnings,
     #[serde(skip)]
     pub caveat: Option<String>,
 }
 
-impl Script {
+impl SynthesisRequest {
     pub fn new(spoken: &Spoken, voice: &Value, in_clauses: bool) -> Self {
-        // The form holds all that the front end decides, so its version keeps one value in every recipe.
+        // The form holds all that the front end decides, so its version keeps one value in every key.
         let mut voice = voice.clone();
-        voice.get_mut("front_end_version").into_iter().for_each(|version| *version = FRONT_END_IN_RECIPES.into());
+        voice.get_mut("front_end_version").into_iter().for_each(|version| *version = FRONT_END_IN_KEYS.into());
         let piece = |form: &str| {
-            let mut recipe = json!({ "form": form, "voice": voice, "resampler": audio::VERSION });
-            recipe.sort_all_objects();
-            (form.to_owned(), files::sha256(recipe.to_string()))
+            let mut cache_key = json!({ "form": form, "voice": voice, "resampler": audio::VERSION });
+            cache_key.sort_all_objects();
+            (form.to_owned(), files::sha256(cache_key.to_string()))
         };
         let forms = if in_clauses { clauses(&spoken.form) } else { vec![&*spoken.form] };
         let pieces = forms.into_iter().map(piece).collect();
-        Self { pieces, in_clauses, doubts: spoken.doubts(), caveat: spoken.caveat() }
+        Self { pieces, in_clauses, warnings: spoken.warnings(), caveat: spoken.caveat() }
     }
 
-    pub fn recipes(&self) -> impl Iterator<Item = &str> {
-        self.pieces.iter().map(|(_, recipe)| &**recipe)
+    pub fn cache_keys(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().map(|(_, cache_key)| &**cache_key)
     }
 
-    /// The whole utterance, and the hashes of its stored pieces. `speak` is called for each that `keeper` lacks.
-    pub fn clip(&self, keeper: &dyn Keeper, speak: impl Fn(&str) -> Result<Clip>) -> Result<(Clip, Vec<String>)> {
-        let piece = |(form, recipe): &(String, String)| keeper.find_or_make(recipe, &|| speak(form));
+    /// The whole utterance, and the hashes of its stored pieces. `speak` is called for each that `cache` lacks.
+    pub fn clip(&self, cache: &dyn AudioCache, speak: impl Fn(&str) -> Result<Clip>) -> Result<(Clip, Vec<String>)> {
+        let piece = |(form, cache_key): &(String, String)| cache.find_or_make(cache_key, &|| speak(form));
         let (mut clips, stored): (Vec<_>, Vec<_>) = self.pieces.iter().map(piece).collect::<Result<_>>()?;
         Ok((if self.in_clauses { Clip::join(&clips) } else { clips.remove(0) }, stored.into_iter().flatten().collect()))
     }

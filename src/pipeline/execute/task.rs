@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::synthesis::Script;
+use super::synthesis::SynthesisRequest;
 use crate::audio::Clip;
 
 /// One of an utterance's takes, by indices among the run's voices and conditions.
@@ -48,6 +48,7 @@ impl Task {
 /// Where a task's speech comes from.
 #[derive(Serialize, Deserialize)]
 pub enum Source {
-    Script(Script),
+    #[serde(rename = "Script")]
+    Text(SynthesisRequest),
     Recording(Clip),
 }

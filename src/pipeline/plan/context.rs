@@ -11,37 +11,37 @@ use super::todo::{Plan, Todo};
 use super::upgrade::Upgrade;
 use crate::audio::{self, Clip};
 use crate::corpus::{Corpus, Utterance};
-use crate::mandarin::Reader;
+use crate::mandarin::G2p;
 use crate::pipeline::execute::stages::{Attempt, Stages, attempt};
-use crate::pipeline::execute::synthesis::Script;
+use crate::pipeline::execute::synthesis::SynthesisRequest;
 use crate::pipeline::execute::task::{Key, Source, Task};
 use crate::run::Failure;
 use crate::score::Norm;
-use crate::store::audio::Shelf;
+use crate::store::audio::AudioStore;
 use crate::util::error::{Error, Result};
 use crate::util::files;
 use crate::util::threads::lock;
 
-pub struct Planned {
+pub struct RunContext {
     pub corpus: Corpus,
     pub plan: Plan,
     pub sweep: Sweep,
-    pub reader: Reader,
+    pub g2p: G2p,
     pub settings: Value,
     /// How the stored run's settings differ from those.
     pub upgrade: Upgrade,
     pub stages: Arc<Stages>,
-    pub shelf: Arc<Shelf>,
+    pub audio_store: Arc<AudioStore>,
     /// Each caveat is logged for its first row only. The flags mark them all.
     pub warned: Mutex<BTreeSet<String>>,
 }
 
-impl Planned {
+impl RunContext {
     /// `takes` share their row and voice.
     pub fn task(&self, takes: &[Todo]) -> (Task, Attempt<Source>) {
         let (key, utterance) = (takes[0].key, self.utterance(takes[0].key));
         let source = self.source(key, &utterance);
-        if let Ok(Ok(Source::Script(Script { caveat: Some(caveat), .. }))) = &source
+        if let Ok(Ok(Source::Text(SynthesisRequest { caveat: Some(caveat), .. }))) = &source
             && lock(&self.warned).insert(caveat.clone())
         {
             tracing::warn!("{}", self.corpus.about(key.row as usize, ":", caveat));
@@ -59,7 +59,7 @@ impl Planned {
             return Ok(Err(failure));
         }
         let source = match key.variant.voice {
-            Some(voice) => attempt("speak", || self.script(voice, utterance).map(Source::Script))?,
+            Some(voice) => attempt("speak", || self.request(voice, utterance).map(Source::Text))?,
             None => attempt("read", || self.recording(key.row, utterance).map(Source::Recording))?,
         };
         if source.is_ok() && self.stages.norm.apply(&utterance.text)?.is_empty() {
@@ -74,20 +74,20 @@ impl Planned {
         let mut clips = HashSet::new();
         for utterance in self.corpus.utterances().filter(|utterance| utterance.fault.is_none()) {
             let voices: BTreeSet<_> = self.sweep.variants(&utterance).iter().filter_map(|each| each.voice).collect();
-            for script in voices.into_iter().filter_map(|voice| self.script(voice, &utterance).ok()) {
-                clips.extend(script.recipes().filter_map(|recipe| self.shelf.clip_of(recipe)));
+            for request in voices.into_iter().filter_map(|voice| self.request(voice, &utterance).ok()) {
+                clips.extend(request.cache_keys().filter_map(|cache_key| self.audio_store.clip_of(cache_key)));
             }
         }
         clips
     }
 
-    /// The voices with something to say that is not on the shelf.
+    /// The voices with something to say that is not in the audio store.
     pub fn voices_needed(&self) -> Result<BTreeSet<u16>> {
         let mut needed = BTreeSet::new();
         for takes in self.plan.tasks_from(0) {
             if let Some(voice) = takes[0].key.variant.voice.filter(|voice| !needed.contains(voice))
-                && let Ok(Source::Script(script)) = self.source(takes[0].key, &self.utterance(takes[0].key))?
-                && script.recipes().any(|recipe| self.shelf.find(recipe).is_none())
+                && let Ok(Source::Text(request)) = self.source(takes[0].key, &self.utterance(takes[0].key))?
+                && request.cache_keys().any(|cache_key| self.audio_store.find(cache_key).is_none())
             {
                 needed.insert(voice);
             }
@@ -95,10 +95,14 @@ impl Planned {
         Ok(needed)
     }
 
-    fn script(&self, voice: u16, utterance: &Utterance) -> Result<Script> {
+    fn request(&self, voice: u16, utterance: &Utterance) -> Result<SynthesisRequest> {
         let voice = self.stages.voice(voice);
-        let spoken = voice.tts.prepare_with(&self.corpus.layout.to_say(utterance), &self.reader)?;
-        Ok(Script::new(&spoken, &self.settings["voices"][&voice.name], settings::reuses_clauses(&self.settings)))
+        let spoken = voice.tts.prepare_with(&self.corpus.layout.to_say(utterance), &self.g2p)?;
+        Ok(SynthesisRequest::new(
+            &spoken,
+            &self.settings["voices"][&voice.name],
+            settings::reuses_clauses(&self.settings),
+        ))
     }
 
     fn recording(&self, row: u32, utterance: &Utterance) -> Result<Clip> {

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::context::Planned;
+use super::context::RunContext;
 use super::settings;
 use crate::audio::RATE;
 use crate::mandarin::Token;
 use crate::pipeline::execute::task::Source;
-use crate::store::audio::Keeper;
+use crate::store::audio::AudioCache;
 use crate::util::error::Result;
 
 const SECONDS_PER_SYLLABLE: f64 = 0.22;
@@ -40,26 +40,30 @@ pub struct Estimate {
 }
 
 impl Estimate {
-    pub fn of(run: String, planned: &Planned, jobs: usize, needs_update: bool) -> Result<Self> {
-        let Planned { corpus, plan, settings, stages, shelf, upgrade, .. } = planned;
+    pub fn of(run: String, context: &RunContext, jobs: usize, needs_update: bool) -> Result<Self> {
+        let RunContext { corpus, plan, settings, stages, audio_store, upgrade, .. } = context;
         let mut estimate =
             Self { run, jobs, rows: corpus.len(), stored: plan.done, to_make: plan.todo.len(), ..Self::default() };
         let changes = plan.changes.any().then(|| plan.changes.to_string()).into_iter().chain(upgrade.lines());
         estimate.changes = needs_update.then(|| changes.collect::<Vec<_>>().join("; "));
-        let (mut core_seconds, mut kept_seconds, mut recipes) = (0.0, 0.0, HashSet::new());
+        let (mut core_seconds, mut kept_seconds, mut cache_keys) = (0.0, 0.0, HashSet::new());
         for takes in plan.tasks_from(0) {
-            let (key, utterance) = (takes[0].key, planned.utterance(takes[0].key));
+            let (key, utterance) = (takes[0].key, context.utterance(takes[0].key));
             // The clip's length, how much of it is yet to be spoken, and whether it is stored as it is spoken.
-            let (seconds, unspoken, whole) = match planned.source(key, &utterance)? {
+            let (seconds, unspoken, whole) = match context.source(key, &utterance)? {
                 Ok(Source::Recording(clip)) => (clip.seconds(), 0.0, false),
-                Ok(Source::Script(script)) => {
-                    let seconds = spoken_seconds(&planned.reader.read(&corpus.layout.to_say(&utterance))?);
+                Ok(Source::Text(request)) => {
+                    let seconds = spoken_seconds(&context.g2p.read(&corpus.layout.to_say(&utterance))?);
                     let (mut all, mut new) = (0, 0);
-                    for (form, recipe) in script.pieces {
+                    for (form, cache_key) in request.pieces {
                         all += form.len();
-                        new += if shelf.find(&recipe).is_none() && recipes.insert(recipe) { form.len() } else { 0 };
+                        new += if audio_store.find(&cache_key).is_none() && cache_keys.insert(cache_key) {
+                            form.len()
+                        } else {
+                            0
+                        };
                     }
-                    (seconds, seconds * new as f64 / all.max(1) as f64, !script.in_clauses)
+                    (seconds, seconds * new as f64 / all.max(1) as f64, !request.in_clauses)
                 }
                 Err(failure) => {
                     let message = corpus.about(key.row as usize, " will fail:", &failure.reason);
@@ -81,15 +85,16 @@ impl Estimate {
         }
         if !plan.todo.is_empty() {
             // The built-in voices share one model.
-            let speech = planned.voices_needed()?.into_iter().map(|voice| stages.voice(voice).tts.bytes_to_download());
+            let speech = context.voices_needed()?.into_iter().map(|voice| stages.voice(voice).tts.bytes_to_download());
             estimate.download_bytes = stages.asr.bytes_to_download() + speech.max().unwrap_or(0);
         }
         let takes = (plan.todo.len() - estimate.failing.len()) as f64;
-        let audio_bytes = if shelf.keeps() { kept_seconds * f64::from(RATE) * 2.0 + takes * UNUSED_BYTES } else { 0.0 };
+        let audio_bytes =
+            if audio_store.keeps() { kept_seconds * f64::from(RATE) * 2.0 + takes * UNUSED_BYTES } else { 0.0 };
         let cores = std::thread::available_parallelism().map_or(jobs, |cores| jobs.min(cores.get()));
         let time = Duration::from_secs_f64(core_seconds / cores as f64);
         Ok(Self {
-            to_synthesise: recipes.len(),
+            to_synthesise: cache_keys.len(),
             time,
             disk_bytes: (audio_bytes + takes * ROW_BYTES) as u64,
             ..estimate

@@ -8,11 +8,11 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::context::Planned;
+use super::context::RunContext;
 use crate::pipeline::execute::task::Key;
 use crate::report::counted;
-use crate::store::audio::{Keeper, Recent, Shelf};
-use crate::store::{Database, Pair, Run, Slot};
+use crate::store::audio::{AudioCache, AudioStore, MemoryCache};
+use crate::store::{Database, Pair, Run, TakeState};
 use crate::util::error::{Error, Result};
 use crate::util::files;
 use crate::util::threads::{self, Lazy};
@@ -48,22 +48,22 @@ pub enum Effort {
 
 /// The takes whose audio is missing or cut short. For an update, also those whose audio is damaged
 /// within, which means reading it all, and those that the upgrade concerns.
-pub async fn find(planned: &Planned, database: &Database, run: &Run, update: bool) -> Result<Vec<Doubtful>> {
-    let Planned { corpus, plan, sweep, stages, shelf, upgrade, .. } = planned;
+pub async fn find(context: &RunContext, database: &Database, run: &Run, update: bool) -> Result<Vec<Doubtful>> {
+    let RunContext { corpus, plan, sweep, stages, audio_store, upgrade, .. } = context;
     let is_outdated = |pair: &Pair| {
         let condition = stages.acoustics.conditions.iter().find(|condition| condition.name == pair.condition);
         update && condition.is_some_and(|condition| upgrade.concerns(pair.voice.as_deref(), condition))
     };
-    let check = |slot: Slot| {
-        let Slot::Done(pair) = slot else { return None };
-        let is_lost = shelf.keeps() && pair.audio.as_ref().is_some_and(|path| !is_whole(path, &pair, update));
+    let check = |state: TakeState| {
+        let TakeState::Done(pair) = state else { return None };
+        let is_lost = audio_store.keeps() && pair.audio.as_ref().is_some_and(|path| !is_whole(path, &pair, update));
         let is_outdated = is_outdated(&pair);
         (is_lost || is_outdated).then(|| (Pair { fields: String::new(), ..pair }, is_lost, is_outdated))
     };
     let mut found: Vec<(Pair, bool, bool)> = Vec::new();
-    if shelf.keeps() || update && upgrade.any() {
-        let visit = |slots: Vec<Slot>| {
-            found.par_extend(slots.into_par_iter().filter_map(check));
+    if audio_store.keeps() || update && upgrade.any() {
+        let visit = |states: Vec<TakeState>| {
+            found.par_extend(states.into_par_iter().filter_map(check));
             Ok(())
         };
         database.each_batch(run, visit).await?;
@@ -93,13 +93,13 @@ fn hash_in(path: &Path) -> Option<String> {
 fn is_whole(path: &Path, pair: &Pair, by_hash: bool) -> bool {
     match by_hash {
         true => files::sha256_of_file(path).ok() == hash_in(path),
-        false => path.metadata().is_ok_and(|file| pair.seconds.map(Shelf::bytes_of) == Some(file.len())),
+        false => path.metadata().is_ok_and(|file| pair.seconds.map(AudioStore::bytes_of) == Some(file.len())),
     }
 }
 
 /// Makes each take's audio again, and puts it back where it was lost and is the same.
-pub fn settle(planned: &Planned, takes: &[Doubtful], effort: Effort) -> Result<Vec<Verdict>> {
-    let Planned { stages, shelf, .. } = planned;
+pub fn settle(context: &RunContext, takes: &[Doubtful], effort: Effort) -> Result<Vec<Verdict>> {
+    let RunContext { stages, audio_store, .. } = context;
     let (may_speak, jobs) = if let Effort::Speak(jobs) = effort { (true, jobs) } else { (false, 1) };
     let lost = takes.iter().filter(|take| take.is_lost).count();
     if lost > 0 && effort != Effort::Look {
@@ -107,12 +107,13 @@ pub fn settle(planned: &Planned, takes: &[Doubtful], effort: Effort) -> Result<V
     }
     let is_noisy = |key: Key| !stages.acoustics.conditions[usize::from(key.variant.condition)].steps.is_empty();
     let has_talk = !takes.iter().any(|take| is_noisy(take.key))
-        || (may_speak || stages.acoustics.is_talk_on(shelf)?) && stages.acoustics.talk(&**shelf, jobs).map(|_| true)?;
+        || (may_speak || stages.acoustics.is_talk_stored(audio_store)?)
+            && stages.acoustics.talk(&**audio_store, jobs).map(|_| true)?;
 
     let loaded: Vec<Lazy<()>> = stages.voices.iter().map(|_| Lazy::new()).collect();
     let verdict = |take: &Doubtful| {
-        let (key, voice, utterance) = (take.key, take.key.variant.voice, planned.utterance(take.key));
-        let source = match planned.source(key, &utterance)? {
+        let (key, voice, utterance) = (take.key, take.key.variant.voice, context.utterance(take.key));
+        let source = match context.source(key, &utterance)? {
             Ok(source) => source,
             Err(failure) if voice.is_none() => return Ok(Verdict::Unavailable(failure.reason)),
             Err(_) => return Ok(Verdict::Other),
@@ -125,16 +126,16 @@ pub fn settle(planned: &Planned, takes: &[Doubtful], effort: Effort) -> Result<V
             Some(voice) => loaded[usize::from(voice)].get_or_try(|| stages.voice(voice).tts.load()),
             None => Err(Error::Take("its speech is not stored".into())),
         };
-        let speech = match stages.speak(source, voice, &**shelf, ready)? {
+        let speech = match stages.speak(source, voice, &**audio_store, ready)? {
             Ok(speech) => speech,
             Err(failure) if speaks.is_some() => return Ok(Verdict::Unavailable(failure.reason)),
             Err(_) => return Ok(Verdict::Other),
         };
-        let seed = planned.sweep.seed_of(&utterance, key.variant);
-        match stages.condition(&speech, key.variant, seed, &Recent::default())? {
+        let seed = context.sweep.seed_of(&utterance, key.variant);
+        match stages.condition(&speech, key.variant, seed, &MemoryCache::default())? {
             Ok(sound) if files::sha256(sound.clip.to_wav()?) == *sha256 => {
                 if take.is_lost && effort != Effort::Look {
-                    shelf.put(&sound.clip)?;
+                    audio_store.put(&sound.clip)?;
                 }
                 Ok(Verdict::Same)
             }
@@ -147,14 +148,14 @@ pub fn settle(planned: &Planned, takes: &[Doubtful], effort: Effort) -> Result<V
 }
 
 /// Why one of the voices of these takes cannot speak, if the first few that it is given all fail.
-pub fn broken_voice(planned: &Planned, takes: &[Key]) -> Result<Option<String>> {
+pub fn broken_voice(context: &RunContext, takes: &[Key]) -> Result<Option<String>> {
     const TRIES: usize = 3;
-    let Planned { stages, shelf, .. } = planned;
+    let RunContext { stages, audio_store, .. } = context;
     for voice in takes.iter().filter_map(|key| key.variant.voice).collect::<BTreeSet<_>>() {
         let mut failures = Vec::new();
         for &key in takes.iter().filter(|key| key.variant.voice == Some(voice)) {
-            let Ok(source) = planned.source(key, &planned.utterance(key))? else { continue };
-            match stages.speak(source, Some(voice), &**shelf, || stages.voice(voice).tts.load())? {
+            let Ok(source) = context.source(key, &context.utterance(key))? else { continue };
+            match stages.speak(source, Some(voice), &**audio_store, || stages.voice(voice).tts.load())? {
                 Ok(_) => failures.clear(),
                 Err(failure) => failures.push(failure.reason),
             }

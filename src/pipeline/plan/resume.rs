@@ -1,6 +1,6 @@
 //! Sets a plan against the run that is stored: what is left to make, and what needs `--update`.
 
-use super::context::Planned;
+use super::context::RunContext;
 use super::recheck::{self, Effort, Verdict};
 use super::settings;
 use super::upgrade::Upgrade;
@@ -9,7 +9,7 @@ use crate::store::{Database, Run};
 use crate::util::error::{Error, Result};
 use crate::util::threads::blocking;
 
-impl Planned {
+impl RunContext {
     /// Takes out of the plan what the run has, and notes how the run differs.
     pub async fn subtract(&mut self, database: &Database, run: &Run) -> Result<()> {
         for voice in settings::omit_unrecorded_files(&run.settings, &mut self.settings) {
@@ -54,15 +54,15 @@ impl Planned {
             );
         }
         let lost = recheck::find(&self, database, run, false).await?;
-        let (left, planned) = blocking(move || Ok((recheck::settle(&self, &lost, effort), self))).await?;
+        let (left, context) = blocking(move || Ok((recheck::settle(&self, &lost, effort), self))).await?;
         let left = match left {
             Ok(verdicts) => verdicts.iter().filter(|verdict| !matches!(verdict, Verdict::Same)).count(),
             Err(error) => {
                 tracing::warn!("{error}");
-                recheck::find(&planned, database, run, false).await?.len()
+                recheck::find(&context, database, run, false).await?.len()
             }
         };
-        Ok((planned, left as u64))
+        Ok((context, left as u64))
     }
 
     /// Plans to make again each stored take whose audio would now be other, or be heard otherwise.

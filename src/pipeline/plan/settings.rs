@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::sweep::Sweep;
 use crate::audio;
-use crate::mandarin::Reader;
+use crate::mandarin::G2p;
 use crate::pipeline::execute::stages::Stages;
 use crate::pipeline::execute::synthesis::CLAUSES_VERSION;
 use crate::score::Norm;
@@ -15,7 +15,7 @@ use crate::store::Run;
 use crate::tts::VOICE_FILES;
 use crate::util::error::{Error, Result};
 
-pub fn of(stages: &Stages, reader: &Reader, reuse_clauses: bool, sweep: &Sweep) -> Result<Value> {
+pub fn of(stages: &Stages, g2p: &G2p, reuse_clauses: bool, sweep: &Sweep) -> Result<Value> {
     let mut settings = json!({
         "preset": null,
         "seed": sweep.seed,
@@ -23,8 +23,8 @@ pub fn of(stages: &Stages, reader: &Reader, reuse_clauses: bool, sweep: &Sweep) 
         "acoustics": null,
         "draw_one": sweep.draw_one,
         "voices": null,
-        "accent": reader.accent,
-        "lexicon_sha256": reader.lexicon.sha256(),
+        "accent": g2p.accent,
+        "lexicon_sha256": g2p.lexicon.sha256(),
     });
     set_stages(&mut settings, stages, reuse_clauses)?;
     Ok(settings)

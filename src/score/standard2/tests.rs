@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use crate::mandarin::numbers::cardinal;
-use crate::mandarin::{Reader, Token};
+use crate::mandarin::{G2p, Token};
 use crate::score::{Norm, Score};
 use crate::util::files::sha256;
 use crate::util::random::Random;
@@ -142,7 +142,7 @@ proptest! {
             Token::Latin(letters) => letters,
             _ => String::new(),
         };
-        let said: String = Reader::default().read(&text).unwrap().into_iter().map(word).collect();
+        let said: String = G2p::default().read(&text).unwrap().into_iter().map(word).collect();
         prop_assert_eq!(score(&text, &said).errors, 0, "{} is said as {}", text, said);
     }
 

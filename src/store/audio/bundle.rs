@@ -7,49 +7,50 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::{Keeper, Kept, Recent};
+use super::{AudioCache, CachedClip, MemoryCache};
 use crate::audio::Clip;
 use crate::util::error::Result;
 use crate::util::files;
 use crate::util::threads::lock;
 
-/// Part of a [`Shelf`](super::Shelf).
+/// Part of an [`AudioStore`](super::AudioStore).
 #[derive(Default, Serialize, Deserialize)]
-pub struct Parcel {
+pub struct AudioBundle {
     /// By hash.
     pub(super) clips: BTreeMap<String, Wav>,
-    /// The hash of each recipe's clip.
-    pub(super) recipes: BTreeMap<String, String>,
+    /// The hash of each cache key's clip.
+    #[serde(rename = "recipes")]
+    pub(super) cache_keys: BTreeMap<String, String>,
 }
 
 /// A file's bytes, which travel as Base64.
 pub(super) struct Wav(pub Vec<u8>);
 
-/// Stands in for a shelf on another machine, for one task.
-pub struct Courier {
-    /// What that shelf had of the task's speech.
-    stored: Parcel,
-    recent: Arc<Recent>,
-    /// What is to go on that shelf, if it keeps audio.
-    made: Option<Mutex<Parcel>>,
+/// Stands in for an audio store on another machine, for one task.
+pub struct TaskAudioCache {
+    /// What that store had of the task's speech.
+    stored: AudioBundle,
+    memory: Arc<MemoryCache>,
+    /// What is to go into that store, if it keeps audio.
+    made: Option<Mutex<AudioBundle>>,
 }
 
-impl Courier {
-    pub fn new(stored: Parcel, recent: Arc<Recent>, keeps: bool) -> Self {
-        Self { stored, recent, made: keeps.then(Mutex::default) }
+impl TaskAudioCache {
+    pub fn new(stored: AudioBundle, memory: Arc<MemoryCache>, keeps: bool) -> Self {
+        Self { stored, memory, made: keeps.then(Mutex::default) }
     }
 
-    pub fn take_made(&self) -> Parcel {
+    pub fn take_made(&self) -> AudioBundle {
         self.made.as_ref().map(|made| std::mem::take(&mut *lock(made))).unwrap_or_default()
     }
 
-    fn find(&self, recipe: &str) -> Option<Kept> {
-        let sha256 = self.stored.recipes.get(recipe)?;
+    fn find(&self, cache_key: &str) -> Option<CachedClip> {
+        let sha256 = self.stored.cache_keys.get(cache_key)?;
         Some((Clip::from_wav(&self.stored.clips.get(sha256)?.0)?, Some(sha256.clone())))
     }
 }
 
-impl Keeper for Courier {
+impl AudioCache for TaskAudioCache {
     fn keeps(&self) -> bool {
         self.made.is_some()
     }
@@ -62,14 +63,14 @@ impl Keeper for Courier {
         Ok(Some(sha256))
     }
 
-    fn find_or_make(&self, recipe: &str, make: &dyn Fn() -> Result<Clip>) -> Result<Kept> {
-        if let Some(found) = self.find(recipe) {
+    fn find_or_make(&self, cache_key: &str, make: &dyn Fn() -> Result<Clip>) -> Result<CachedClip> {
+        if let Some(found) = self.find(cache_key) {
             return Ok(found);
         }
-        let (clip, _) = self.recent.find_or_make(recipe, make)?;
+        let (clip, _) = self.memory.find_or_make(cache_key, make)?;
         let sha256 = self.put(&clip)?;
         if let (Some(made), Some(sha256)) = (&self.made, &sha256) {
-            lock(made).recipes.insert(recipe.into(), sha256.clone());
+            lock(made).cache_keys.insert(cache_key.into(), sha256.clone());
         }
         Ok((clip, sha256))
     }

@@ -1,59 +1,59 @@
 //! The audio folder beside a database.
 //!
-//! A clip is filed under its own hash, as `ab/abcd….wav`. A *recipe* is the hash of all that made a
-//! clip; `recipes/12/1234…` holds the name of the clip that it gave.
+//! A clip is filed under its own hash, as `ab/abcd….wav`. A *cache key* is the hash of all that made a
+//! clip; `cache_keys/12/1234…` holds the name of the clip that it gave.
 
 use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
 use super::bundle::Wav;
-use super::keyed_lock::Claims;
-use super::{Keeper, Kept, Parcel, Recent};
+use super::keyed_lock::KeyedLock;
+use super::{AudioBundle, AudioCache, CachedClip, MemoryCache};
 use crate::audio::Clip;
 use crate::util::error::{FileContext, Result};
 use crate::util::files;
 
-pub struct Shelf {
+pub struct AudioStore {
     folder: PathBuf,
     /// Takes the place of the folder for new speech, when audio is not kept.
-    recent: Option<Recent>,
-    claims: Claims,
+    memory: Option<MemoryCache>,
+    making: KeyedLock,
 }
 
-impl Keeper for Shelf {
+impl AudioCache for AudioStore {
     fn keeps(&self) -> bool {
-        self.recent.is_none()
+        self.memory.is_none()
     }
 
     fn put(&self, clip: &Clip) -> Result<Option<String>> {
         self.keeps().then(|| self.put_bytes(&clip.to_wav()?)).transpose()
     }
 
-    fn find_or_make(&self, recipe: &str, make: &dyn Fn() -> Result<Clip>) -> Result<Kept> {
-        let _claim = self.claims.claim(recipe);
-        if let Some((sha256, wav)) = self.find(recipe)
+    fn find_or_make(&self, cache_key: &str, make: &dyn Fn() -> Result<Clip>) -> Result<CachedClip> {
+        let _guard = self.making.lock(cache_key);
+        if let Some((sha256, wav)) = self.find(cache_key)
             && let Some(clip) = Clip::from_wav(&wav)
         {
             return Ok((clip, Some(sha256)));
-        } else if let Some(recent) = &self.recent {
-            return recent.find_or_make(recipe, make);
+        } else if let Some(memory) = &self.memory {
+            return memory.find_or_make(cache_key, make);
         }
         let clip = make()?;
         let sha256 = self.put_bytes(&clip.to_wav()?)?;
-        files::write_atomically(&self.recipe_path(recipe), sha256.as_bytes())?;
+        files::write_atomically(&self.key_path(cache_key), sha256.as_bytes())?;
         Ok((clip, Some(sha256)))
     }
 }
 
-impl Shelf {
+impl AudioStore {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, recent: None, claims: Claims::default() }
+        Self { folder, memory: None, making: KeyedLock::default() }
     }
 
     /// Finds what the folder holds, but adds nothing to it.
     pub fn without_keeping(self) -> Self {
-        Self { recent: Some(Recent::default()), ..self }
+        Self { memory: Some(MemoryCache::default()), ..self }
     }
 
     fn put_bytes(&self, bytes: &[u8]) -> Result<String> {
@@ -70,15 +70,15 @@ impl Shelf {
         fs::read(self.clip_path(sha256)).ok().filter(|bytes| files::sha256(bytes) == sha256)
     }
 
-    /// The hash and the file of the recipe's clip, unless it is missing or damaged.
-    pub fn find(&self, recipe: &str) -> Option<(String, Vec<u8>)> {
-        let sha256 = self.clip_of(recipe)?;
+    /// The hash and the file of the key's clip, unless it is missing or damaged.
+    pub fn find(&self, cache_key: &str) -> Option<(String, Vec<u8>)> {
+        let sha256 = self.clip_of(cache_key)?;
         self.read(&sha256).map(|wav| (sha256, wav))
     }
 
-    /// The hash of the clip that the recipe gave.
-    pub fn clip_of(&self, recipe: &str) -> Option<String> {
-        fs::read_to_string(self.recipe_path(recipe)).ok()
+    /// The hash of the clip that the key gave.
+    pub fn clip_of(&self, cache_key: &str) -> Option<String> {
+        fs::read_to_string(self.key_path(cache_key)).ok()
     }
 
     /// The size of the file of a clip that lasts this long.
@@ -93,24 +93,25 @@ impl Shelf {
         folders.for_each(|folder| files::remove_drafts(&folder.path(), "."));
     }
 
-    /// What it holds of these recipes.
-    pub fn pack<'a>(&self, recipes: impl Iterator<Item = &'a str>) -> Parcel {
-        let mut parcel = Parcel::default();
-        for (recipe, (sha256, wav)) in recipes.filter_map(|recipe| Some((recipe, self.find(recipe)?))) {
-            parcel.recipes.insert(recipe.into(), sha256.clone());
-            parcel.clips.insert(sha256, Wav(wav));
+    /// What it holds of these keys.
+    pub fn pack<'a>(&self, cache_keys: impl Iterator<Item = &'a str>) -> AudioBundle {
+        let mut bundle = AudioBundle::default();
+        for (cache_key, (sha256, wav)) in cache_keys.filter_map(|cache_key| Some((cache_key, self.find(cache_key)?))) {
+            bundle.cache_keys.insert(cache_key.into(), sha256.clone());
+            bundle.clips.insert(sha256, Wav(wav));
         }
-        parcel
+        bundle
     }
 
-    /// Files a parcel's clips. A recipe that has a clip keeps it.
-    pub fn unpack(&self, parcel: &Parcel) -> Result<()> {
-        parcel.clips.values().try_for_each(|wav| self.put_bytes(&wav.0).map(drop))?;
-        let mut new = parcel.recipes.iter().filter(|(recipe, _)| is_hash(recipe) && self.find(recipe).is_none());
-        new.try_for_each(|(recipe, sha256)| files::write_atomically(&self.recipe_path(recipe), sha256.as_bytes()))
+    /// Stores a bundle's clips. A key that has a clip keeps it.
+    pub fn unpack(&self, bundle: &AudioBundle) -> Result<()> {
+        bundle.clips.values().try_for_each(|wav| self.put_bytes(&wav.0).map(drop))?;
+        let mut new =
+            bundle.cache_keys.iter().filter(|(cache_key, _)| is_hash(cache_key) && self.find(cache_key).is_none());
+        new.try_for_each(|(cache_key, sha256)| files::write_atomically(&self.key_path(cache_key), sha256.as_bytes()))
     }
 
-    /// Copies these clips with their recipes, and returns those that `other` lacks or holds damaged.
+    /// Copies these clips with their keys, and returns those that `other` lacks or holds damaged.
     pub fn copy_from(&self, other: &Self, clips: Vec<String>) -> Result<Vec<String>> {
         let (mut copied, mut lost) = (HashSet::new(), Vec::new());
         for clip in clips {
@@ -119,19 +120,19 @@ impl Shelf {
                 None => lost.push(clip),
             }
         }
-        for (recipe, clip) in
-            other.recipes().filter(|(recipe, clip)| copied.contains(clip) && !self.recipe_path(recipe).exists())
+        for (cache_key, clip) in
+            other.cache_keys().filter(|(cache_key, clip)| copied.contains(clip) && !self.key_path(cache_key).exists())
         {
-            files::write_atomically(&self.recipe_path(&recipe), clip.as_bytes())?;
+            files::write_atomically(&self.key_path(&cache_key), clip.as_bytes())?;
         }
         Ok(lost)
     }
 
-    /// Deletes these clips with their recipes, and returns the bytes that the clips took.
+    /// Deletes these clips with their keys, and returns the bytes that the clips took.
     pub fn remove(&self, clips: &[String]) -> Result<u64> {
         let (gone, mut bytes): (HashSet<_>, _) = (clips.iter().collect(), 0);
-        for (recipe, _) in self.recipes().filter(|(_, clip)| gone.contains(clip)) {
-            fs::remove_file(self.recipe_path(&recipe)).cannot("remove", &self.recipe_path(&recipe))?;
+        for (cache_key, _) in self.cache_keys().filter(|(_, clip)| gone.contains(clip)) {
+            fs::remove_file(self.key_path(&cache_key)).cannot("remove", &self.key_path(&cache_key))?;
         }
         for path in clips.iter().map(|clip| self.clip_path(clip)) {
             let Ok(metadata) = path.metadata() else { continue };
@@ -141,12 +142,12 @@ impl Shelf {
         Ok(bytes)
     }
 
-    /// Each recipe that can be read, with the hash of its clip.
-    fn recipes(&self) -> impl Iterator<Item = (String, String)> {
+    /// Each key that can be read, with the hash of its clip.
+    fn cache_keys(&self) -> impl Iterator<Item = (String, String)> {
         let files = list(self.folder.join("recipes")).flat_map(|prefix| list(prefix.path()));
-        let recipes = files
+        let cache_keys = files
             .filter_map(|file| Some((file.file_name().into_string().ok()?, fs::read_to_string(file.path()).ok()?)));
-        recipes.filter(|(recipe, _)| is_hash(recipe))
+        cache_keys.filter(|(cache_key, _)| is_hash(cache_key))
     }
 
     /// A damaged database cannot make this a path outside the folder.
@@ -155,8 +156,8 @@ impl Shelf {
         self.folder.join(prefix(sha256)).join(format!("{sha256}.wav"))
     }
 
-    fn recipe_path(&self, recipe: &str) -> PathBuf {
-        self.folder.join("recipes").join(prefix(recipe)).join(recipe)
+    fn key_path(&self, cache_key: &str) -> PathBuf {
+        self.folder.join("recipes").join(prefix(cache_key)).join(cache_key)
     }
 }
 
@@ -179,25 +180,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_recipe_is_made_once_until_its_clip_is_damaged() {
+    fn a_clip_is_made_once_until_it_is_damaged() {
         let folder = tempfile::tempdir().unwrap();
-        let shelf = Shelf::new(folder.path().into());
+        let audio_store = AudioStore::new(folder.path().into());
         let made = AtomicUsize::new(0);
         let get = || {
             let make = || {
                 made.fetch_add(1, Ordering::SeqCst);
                 Ok(Clip(vec![1, -2, 3]))
             };
-            let (clip, sha256) = shelf.find_or_make("abcdef", &make).unwrap();
+            let (clip, sha256) = audio_store.find_or_make("abcdef", &make).unwrap();
             assert_eq!(clip, Clip(vec![1, -2, 3]));
             sha256.unwrap()
         };
         std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(get))));
         assert_eq!(made.load(Ordering::SeqCst), 1);
 
-        fs::write(shelf.clip_path(&get()), Clip(vec![9]).to_wav().unwrap()).unwrap();
+        fs::write(audio_store.clip_path(&get()), Clip(vec![9]).to_wav().unwrap()).unwrap();
         let sha256 = get();
         assert_eq!(made.load(Ordering::SeqCst), 2);
-        assert_eq!(files::sha256_of_file(&shelf.clip_path(&sha256)).unwrap(), sha256);
+        assert_eq!(files::sha256_of_file(&audio_store.clip_path(&sha256)).unwrap(), sha256);
     }
 }

@@ -5,30 +5,30 @@ use std::sync::{Condvar, Mutex, PoisonError};
 
 use crate::util::threads::lock;
 
-/// The recipes that some thread is working on.
+/// The keys that some thread is working on.
 #[derive(Default)]
-pub struct Claims {
+pub struct KeyedLock {
     held: Mutex<HashSet<String>>,
     released: Condvar,
 }
 
-impl Claims {
-    /// Waits until no other thread holds `recipe`, and holds it until the result is dropped.
-    pub fn claim<'a>(&'a self, recipe: &'a str) -> Claim<'a> {
-        let free = self.released.wait_while(lock(&self.held), |held| held.contains(recipe));
-        free.unwrap_or_else(PoisonError::into_inner).insert(recipe.to_owned());
-        Claim { claims: self, recipe }
+impl KeyedLock {
+    /// Waits until no other thread holds `cache_key`, and holds it until the result is dropped.
+    pub fn lock<'a>(&'a self, cache_key: &'a str) -> KeyGuard<'a> {
+        let free = self.released.wait_while(lock(&self.held), |held| held.contains(cache_key));
+        free.unwrap_or_else(PoisonError::into_inner).insert(cache_key.to_owned());
+        KeyGuard { making: self, cache_key }
     }
 }
 
-pub struct Claim<'a> {
-    claims: &'a Claims,
-    recipe: &'a str,
+pub struct KeyGuard<'a> {
+    making: &'a KeyedLock,
+    cache_key: &'a str,
 }
 
-impl Drop for Claim<'_> {
+impl Drop for KeyGuard<'_> {
     fn drop(&mut self) {
-        lock(&self.claims.held).remove(self.recipe);
-        self.claims.released.notify_all();
+        lock(&self.making.held).remove(self.cache_key);
+        self.making.released.notify_all();
     }
 }

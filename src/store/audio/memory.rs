@@ -3,8 +3,8 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::Mutex;
 
-use super::keyed_lock::Claims;
-use super::{Keeper, Kept};
+use super::keyed_lock::KeyedLock;
+use super::{AudioCache, CachedClip};
 use crate::audio::Clip;
 use crate::util::error::Result;
 use crate::util::threads::lock;
@@ -14,9 +14,9 @@ const MOST_SAMPLES: usize = 16 << 20;
 const MOST_CLIPS: usize = 10_000;
 
 #[derive(Default)]
-pub struct Recent {
+pub struct MemoryCache {
     held: Mutex<Held>,
-    claims: Claims,
+    making: KeyedLock,
 }
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ struct Held {
     samples: usize,
 }
 
-impl Keeper for Recent {
+impl AudioCache for MemoryCache {
     fn keeps(&self) -> bool {
         false
     }
@@ -35,22 +35,22 @@ impl Keeper for Recent {
         Ok(None)
     }
 
-    fn find_or_make(&self, recipe: &str, make: &dyn Fn() -> Result<Clip>) -> Result<Kept> {
-        let _claim = self.claims.claim(recipe);
-        if let Some(clip) = lock(&self.held).clips.get(recipe) {
+    fn find_or_make(&self, cache_key: &str, make: &dyn Fn() -> Result<Clip>) -> Result<CachedClip> {
+        let _guard = self.making.lock(cache_key);
+        if let Some(clip) = lock(&self.held).clips.get(cache_key) {
             return Ok((clip.clone(), None));
         }
         let clip = make()?;
-        lock(&self.held).add(recipe, clip.clone());
+        lock(&self.held).add(cache_key, clip.clone());
         Ok((clip, None))
     }
 }
 
 impl Held {
-    fn add(&mut self, recipe: &str, clip: Clip) {
+    fn add(&mut self, cache_key: &str, clip: Clip) {
         self.samples += clip.0.len();
-        self.clips.insert(recipe.into(), clip);
-        self.oldest_first.push_back(recipe.into());
+        self.clips.insert(cache_key.into(), clip);
+        self.oldest_first.push_back(cache_key.into());
         while (self.samples > MOST_SAMPLES || self.clips.len() > MOST_CLIPS)
             && let Some(oldest) = self.oldest_first.pop_front()
         {
@@ -65,10 +65,11 @@ mod tests {
 
     #[test]
     fn the_oldest_is_forgotten_first() {
-        let recent = Recent::default();
-        let get =
-            |recipe, level| recent.find_or_make(recipe, &|| Ok(Clip(vec![level; MOST_SAMPLES / 2]))).unwrap().0.0[0];
-        assert_eq!(["a", "b", "c"].map(|recipe| get(recipe, 1)), [1, 1, 1]);
-        assert_eq!(["c", "b", "a"].map(|recipe| get(recipe, 2)), [1, 1, 2]);
+        let memory = MemoryCache::default();
+        let get = |cache_key, level| {
+            memory.find_or_make(cache_key, &|| Ok(Clip(vec![level; MOST_SAMPLES / 2]))).unwrap().0.0[0]
+        };
+        assert_eq!(["a", "b", "c"].map(|cache_key| get(cache_key, 1)), [1, 1, 1]);
+        assert_eq!(["c", "b", "a"].map(|cache_key| get(cache_key, 2)), [1, 1, 2]);
     }
 }

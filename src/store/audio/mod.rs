@@ -6,7 +6,7 @@ mod folder;
 mod keyed_lock;
 mod memory;
 
-pub use bundle::{Courier, Parcel};
-pub use cache::{Keeper, Kept};
-pub use folder::Shelf;
-pub use memory::Recent;
+pub use bundle::{AudioBundle, TaskAudioCache};
+pub use cache::{AudioCache, CachedClip};
+pub use folder::AudioStore;
+pub use memory::MemoryCache;

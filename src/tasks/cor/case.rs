@@ -4,7 +4,7 @@ use super::compass::{Direction, Place};
 use super::input::{self, ASR_INPUT, CLEAN_INPUT};
 use crate::corpus::{Fields, Layout};
 use crate::score::{Norm, Score, Severity, Thresholds};
-use crate::store::{Database, Pair, Run, Slot, Subset};
+use crate::store::{Database, Pair, Run, Subset, TakeState};
 use crate::util::error::{Error, Result};
 
 /// The clean text, or what the recogniser made of it.
@@ -60,18 +60,18 @@ impl Cases {
     ) -> Result<Self> {
         subset.check(run)?;
         let mut cases = Self { run: run.name.clone(), norm, list: Vec::new(), missing: 0 };
-        let visit = |slot: Slot| {
-            let (Slot::Done(pair) | Slot::Failed(pair, _) | Slot::Pending(pair)) = &slot;
-            match &slot {
+        let visit = |state: TakeState| {
+            let (TakeState::Done(pair) | TakeState::Failed(pair, _) | TakeState::Pending(pair)) = &state;
+            match &state {
                 _ if !subset.holds(run, pair) => {}
-                Slot::Done(pair) => {
+                TakeState::Done(pair) => {
                     cases.list.push(Case::new(pair, &run.corpus.layout, pair.score_under(norm)?, thresholds)?)
                 }
                 _ => cases.missing += 1,
             }
             Ok(())
         };
-        database.each_slot(run, visit).await?;
+        database.each_take(run, visit).await?;
         if cases.list.is_empty() {
             return Err(Error::Input(format!("the run {:?} has no finished take", run.name)));
         }

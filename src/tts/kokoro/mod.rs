@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 use super::{Spoken, Tts};
 use crate::audio::{self, Audio};
-use crate::mandarin::{self, Reader};
+use crate::mandarin::{self, G2p};
 use crate::models::Cache;
 use crate::util::error::{Error, Result};
 use crate::util::threads::Lazy;
@@ -79,11 +79,11 @@ impl Tts for Kokoro {
     }
 
     fn prepare(&self, text: &str) -> Result<Spoken> {
-        self.prepare_with(text, &Reader::default())
+        self.prepare_with(text, &G2p::default())
     }
 
-    fn prepare_with(&self, text: &str, reader: &Reader) -> Result<Spoken> {
-        phonemes::spell(&reader.read_aloud(text)?)
+    fn prepare_with(&self, text: &str, g2p: &G2p) -> Result<Spoken> {
+        phonemes::spell(&g2p.read_aloud(text)?)
     }
 
     fn load(&self) -> Result<()> {

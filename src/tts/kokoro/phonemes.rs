@@ -101,10 +101,10 @@ fn lines(mut words: &[String]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mandarin::Reader;
+    use crate::mandarin::G2p;
 
     fn spoken(text: &str) -> Spoken {
-        spell(&Reader::default().read_aloud(text).unwrap()).unwrap()
+        spell(&G2p::default().read_aloud(text).unwrap()).unwrap()
     }
 
     #[test]
@@ -117,7 +117,7 @@ mod tests {
     fn what_is_left_out_or_spelled_out_is_reported() {
         let spoken = spoken("K7的ktv😀");
         assert_eq!((spoken.unspoken, spoken.spelled_out), (vec!['😀'], vec!["ktv".to_owned()]));
-        assert!(matches!(spell(&Reader::default().read_aloud("……😀").unwrap()), Err(Error::Take(_))));
+        assert!(matches!(spell(&G2p::default().read_aloud("……😀").unwrap()), Err(Error::Take(_))));
     }
 
     #[test]

@@ -136,7 +136,7 @@ impl Fourier {
                 Product { left, right, out: (tile, stride), shape }.dispatch();
                 for (at, frame) in (start..frames).step_by(dilation).zip(tile.chunks(stride)).take(gives) {
                     let out = &mut out.data[at * channels..][..channels];
-                    Finish { frame, bias: &self.bias, add, out, sums: &mut moments.recent }.dispatch();
+                    Finish { frame, bias: &self.bias, add, out, sums: &mut moments.memory }.dispatch();
                 }
                 moments.settle();
             }

@@ -26,7 +26,7 @@ impl Signal {
     pub fn moments(&self) -> Moments {
         let mut moments = Moments::new(self.channels);
         for frames in self.data.chunks(64 * self.channels) {
-            let [sums, squares] = &mut moments.recent;
+            let [sums, squares] = &mut moments.memory;
             for frame in frames.chunks_exact(self.channels) {
                 sums.iter_mut().zip(frame).for_each(|(sum, value)| *sum += value);
                 squares.iter_mut().zip(frame).for_each(|(sum, value)| *sum += value * value);
@@ -46,19 +46,19 @@ fn transpose(data: &[f32], rows: usize) -> Vec<f32> {
 #[derive(Clone)]
 pub struct Moments {
     /// Over a few frames only: single precision would lose a long sum.
-    pub recent: [Vec<f32>; 2],
+    pub memory: [Vec<f32>; 2],
     totals: [Vec<f64>; 2],
 }
 
 impl Moments {
     pub fn new(channels: usize) -> Self {
-        Self { recent: [0, 1].map(|_| vec![0.0; channels]), totals: [0, 1].map(|_| vec![0.0; channels]) }
+        Self { memory: [0, 1].map(|_| vec![0.0; channels]), totals: [0, 1].map(|_| vec![0.0; channels]) }
     }
 
     /// Moves the recent sums into the totals.
     pub fn settle(&mut self) {
-        for (totals, recent) in self.totals.iter_mut().zip(&mut self.recent) {
-            totals.iter_mut().zip(recent).for_each(|(total, sum)| *total += f64::from(std::mem::take(sum)));
+        for (totals, memory) in self.totals.iter_mut().zip(&mut self.memory) {
+            totals.iter_mut().zip(memory).for_each(|(total, sum)| *total += f64::from(std::mem::take(sum)));
         }
     }
 
