@@ -11,7 +11,7 @@
 //! Implement [`Tts`] for another voice, or [`Asr`] for another recogniser. [`Worker`]s share a job
 //! among machines.
 
-// Each module imports only from those below it.
+// Each module imports only from those below it, which a test checks.
 #[doc(hidden)]
 pub mod cli;
 #[cfg(any(test, feature = "__fuzz"))]

@@ -22,7 +22,7 @@ use crate::pipeline::plan::todo::Plan;
 use crate::pipeline::plan::upgrade::Upgrade;
 use crate::pipeline::writer::{Report, Writer};
 use crate::queue::{Coordinator, Server};
-use crate::run::{Outcome, Status};
+use crate::run::{Outcome, Status, backend};
 use crate::score::Norm;
 use crate::store::audio::AudioStore;
 use crate::store::{Database, NewUtterance, Revision, Run};
@@ -205,13 +205,12 @@ impl Start<'_> {
     }
 
     fn require_backend(&self, backend: &str) -> Result<()> {
-        match self.backends.iter().flatten().find(|earlier| *earlier != backend) {
-            Some(earlier) => Err(Error::Conflict(format!(
-                "the run {:?} has takes made on {earlier}, and {backend} may transcribe differently; choose the same with --device, or pass --mix-backends",
-                self.name
-            ))),
-            None => Ok(()),
-        }
+        backend::conflict(self.backends.iter().flatten(), backend).map_or(Ok(()), |cause| {
+            let name = self.name;
+            Err(Error::Conflict(format!(
+                "the run {name:?} {cause}; choose the same with --device, or pass --mix-backends"
+            )))
+        })
     }
 
     async fn store(&mut self) -> Result<Run> {

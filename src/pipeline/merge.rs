@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::plan::settings;
 use crate::report::counted;
+use crate::run::backend;
 use crate::store::{Database, Run, TakeState};
 use crate::util::error::{Error, Result};
 use crate::util::threads::blocking;
@@ -102,10 +103,10 @@ async fn require_alike(parts: &[&Part<'_>], mix_backends: bool) -> Result<()> {
             }
         }
         backends.extend(database.backends(run).await?);
-        if backends.len() > 1 && !mix_backends {
-            return refuse(format!(
-                "the backends {backends:?} may transcribe differently; pass --mix-backends to allow that"
-            ));
+        if let Some(cause) =
+            backends.first().and_then(|first| backend::conflict(&backends, first)).filter(|_| !mix_backends)
+        {
+            return refuse(format!("it {cause}; pass --mix-backends to allow that"));
         }
     }
     Ok(())

@@ -13,7 +13,7 @@ use super::run_queues::RunQueues;
 use super::server::{Outage, QueueResult, Server, with_short_timeout, with_timeout};
 use crate::pipeline::plan::context::RunContext;
 use crate::pipeline::writer::Writer;
-use crate::run::Status;
+use crate::run::{Status, backend};
 use crate::store::audio::AudioCache;
 use crate::util::error::{Error, Result};
 use crate::util::files;
@@ -205,7 +205,7 @@ impl<'a, 'w> Coordinator<'a, 'w> {
             tracing::info!("recognising on {backend}; workers on other backends need --mix-backends");
             (self.manifest.backend, self.posted) = (Some(backend.into()), false);
         }
-        self.manifest.backend.as_ref().is_none_or(|settled| settled == backend)
+        backend::conflict(&self.manifest.backend, backend).is_none()
     }
 
     /// Sends the next tasks that the writer lacks, and returns whether there were any.

@@ -11,7 +11,7 @@ use super::refusal::is_missing;
 use super::run_queues::{Outbox, RunQueues};
 use super::server::{Outage, QueueResult, with_short_timeout, with_timeout};
 use crate::pipeline::execute::pool::{Finished, Pool, WorkItem};
-use crate::run::Status;
+use crate::run::{Status, backend};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// How often the manifest is read again, and how long an idle worker waits for a task.
@@ -131,7 +131,6 @@ impl RunSession<'_> {
     }
 
     fn still_suits(&self, manifest: &RunManifest) -> bool {
-        manifest.voices.is_subset(&self.manifest.voices)
-            && manifest.backend.as_ref().is_none_or(|backend| backend == self.backend)
+        manifest.voices.is_subset(&self.manifest.voices) && backend::conflict(&manifest.backend, self.backend).is_none()
     }
 }

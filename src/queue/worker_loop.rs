@@ -13,7 +13,7 @@ use super::server::{Outage, QueueResult, Server, with_timeout};
 use super::session::RunSession;
 use crate::pipeline::execute::pool::Pool;
 use crate::pipeline::execute::stages::Stages;
-use crate::run::Status;
+use crate::run::{Status, backend};
 use crate::store::audio::MemoryCache;
 use crate::util::error::{Error, Result};
 use crate::util::threads::blocking;
@@ -159,11 +159,9 @@ fn prepare(
         Err(reason) => return Ok(Err(reason.to_string())),
     };
     let backend = stages.load(&manifest.voices, &*memory, jobs)?;
-    Ok(match &manifest.backend {
-        Some(settled) if *settled != backend => Err(format!(
-            "it has takes made on {settled}, and {backend} may transcribe differently; choose the same with --device, or give the run --mix-backends"
-        )),
-        _ => Ok(Ready { stages: Arc::new(stages), backend, memory }),
+    Ok(match backend::conflict(&manifest.backend, &backend) {
+        Some(cause) => Err(format!("it {cause}; choose the same with --device, or give the run --mix-backends")),
+        None => Ok(Ready { stages: Arc::new(stages), backend, memory }),
     })
 }
 

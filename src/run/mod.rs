@@ -1,5 +1,6 @@
 //! What a run produces, in the words that all the modules above share.
 
+pub mod backend;
 mod outcome;
 mod take;
 

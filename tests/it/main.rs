@@ -12,6 +12,7 @@ mod faults;
 mod field;
 mod harness;
 mod job;
+mod layers;
 mod memory_limit;
 mod migrations;
 mod mock;
