@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::{Audit, Set};
-use crate::augment::{CLEAN, Point, points};
+use crate::augment::{Point, points};
 use crate::report::{Table, interval, rate};
+use crate::run::CLEAN;
 
 /// Conditions that differ in one number, from mild to harsh. `clean` has no strength, and comes first.
 pub struct Curve<'a> {

@@ -13,8 +13,8 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::augment::CLEAN;
 use crate::report::Diff;
+use crate::run::CLEAN;
 use crate::run::Failure;
 use crate::score::diff::Alignment;
 use crate::score::stats::{Estimate, Tally};

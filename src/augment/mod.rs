@@ -15,7 +15,7 @@ use crate::audio::{Audio, Clip, RATE};
 use crate::util::error::{Error, Result};
 use crate::util::random::Random;
 use parse::Step;
-pub use parse::{CLEAN, Condition, Kind, Point, points};
+pub use parse::{Condition, Kind, Point, points};
 pub use recordings::Recordings;
 
 /// Raise this when the same speech, condition and seed would give other samples.

@@ -6,11 +6,9 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::run::CLEAN;
 use crate::util::error::{Error, FileContext, Result};
 use crate::util::files;
-
-/// The condition of audio that nothing was done to.
-pub const CLEAN: &str = "clean";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {

@@ -74,8 +74,12 @@ impl Scoring {
     pub fn norm<'a>(&self, runs: impl IntoIterator<Item = &'a Run> + Clone) -> Norm {
         self.norm.unwrap_or_else(|| {
             let norm = Run::common_norm(runs.clone());
-            for run in runs.into_iter().filter(|run| run.norm != norm) {
-                tracing::info!("the run {:?} was made under {}, and is scored again under {norm}", run.name, run.norm);
+            for run in runs.into_iter().filter(|run| run.settings.norm != norm) {
+                tracing::info!(
+                    "the run {:?} was made under {}, and is scored again under {norm}",
+                    run.name,
+                    run.settings.norm
+                );
             }
             norm
         })

@@ -34,7 +34,7 @@ impl Args {
                     "provenance": run.provenance(),
                 }));
                 let (voices, conditions) = (run.voices().join(","), run.conditions().join(","));
-                let norm = run.settings["norm"].as_str().unwrap_or_default().to_owned();
+                let norm = run.settings.norm.to_string();
                 table.row([
                     run.name,
                     run.created_at,

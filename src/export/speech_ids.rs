@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::destination::put_file;
 use super::{Export, Records};
-use crate::augment::CLEAN;
 use crate::corpus::Fields;
+use crate::run::CLEAN;
 use crate::store::Pair;
 use crate::util::error::Result;
 

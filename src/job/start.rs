@@ -3,8 +3,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::Job;
 use crate::mandarin::G2p;
 use crate::pipeline::execute::acoustics::Acoustics;
@@ -22,7 +20,7 @@ use crate::pipeline::plan::todo::Plan;
 use crate::pipeline::plan::upgrade::Upgrade;
 use crate::pipeline::writer::{Report, Writer};
 use crate::queue::{Coordinator, Server};
-use crate::run::{Outcome, Status, backend};
+use crate::run::{Outcome, RunSettings, Status, backend};
 use crate::score::Norm;
 use crate::store::audio::AudioStore;
 use crate::store::{Database, NewUtterance, Revision, Run};
@@ -36,7 +34,7 @@ struct Start<'a> {
     name: &'a str,
     context: Arc<RunContext>,
     /// What the run is to record. Without an update, an earlier run keeps its own.
-    settings: &'a Value,
+    settings: &'a RunSettings,
     /// Those that new takes must share: the run's earlier ones. `None` if they may be mixed.
     backends: Option<Vec<String>>,
     report: Box<Report>,

@@ -29,7 +29,7 @@ pub use syllable::Syllable;
 pub const VERSION: u32 = 4;
 
 /// Whose readings the built-in voices use, where Taiwan and the mainland differ.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Accent {

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use super::plan::settings;
 use crate::report::counted;
 use crate::run::backend;
 use crate::store::{Database, Run, TakeState};
@@ -91,7 +90,7 @@ async fn require_alike(parts: &[&Part<'_>], mix_backends: bool) -> Result<()> {
             )))
         };
         let differences: Vec<_> =
-            settings::compare(&first.1.settings, &run.settings).iter().map(ToString::to_string).collect();
+            run.settings.differences_from(&first.1.settings).iter().map(ToString::to_string).collect();
         if !differences.is_empty() {
             return refuse(format!("its settings differ\n  {}", differences.join("\n  ")));
         } else if (&run.corpus.sha256, &run.corpus.layout) != (&first.1.corpus.sha256, &first.1.corpus.layout) {

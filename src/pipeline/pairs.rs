@@ -1,11 +1,10 @@
 //! Turns existing clean/ASR pairs into a run. Loads no model.
 
 use rayon::prelude::*;
-use serde_json::json;
 use tokio::sync::mpsc;
 
 use crate::corpus::{Corpus, Utterance};
-use crate::run::{Failure, Take};
+use crate::run::{Failure, RunSettings, Take};
 use crate::score::{Norm, Score};
 use crate::store::{Database, Run, Source};
 use crate::util::error::{Error, Result};
@@ -15,9 +14,9 @@ pub async fn import(database: &Database, name: &str, corpus: Corpus, norm: Optio
     let _lock = database.lock_run(name).await?;
     let (earlier, source) = (database.find_run(name).await?, Source::from(&corpus));
     let norm = super::plan::settings::norm(norm, earlier.as_ref())?;
-    let settings = json!({ "source": "pairs", "norm": norm.to_string() });
+    let settings = RunSettings::of_pairs(norm);
     match earlier {
-        Some(run) if run.settings["source"] != settings["source"] => {
+        Some(run) if run.settings.source != settings.source => {
             return Err(Error::Conflict(format!(
                 "the run {name:?} was not made by `score`; choose another name with --name"
             )));
@@ -28,7 +27,7 @@ pub async fn import(database: &Database, name: &str, corpus: Corpus, norm: Optio
                 "differs from"
             } else if run.corpus.layout != source.layout {
                 "is read with other columns or --quoting than"
-            } else if run.norm != norm {
+            } else if run.settings.norm != norm {
                 "is to be scored under another normaliser than"
             } else {
                 return Ok(run);

@@ -60,7 +60,7 @@ impl<'a, 'w> Coordinator<'a, 'w> {
         let manifest = RunManifest {
             protocol: PROTOCOL,
             run: writer.run.name.clone(),
-            settings: context.settings.as_object().cloned().unwrap_or_default(),
+            settings: context.settings.clone(),
             voices: blocking(move || shared.voices_needed()).await?,
             keep_audio,
             backend: backends.iter().flatten().next().cloned(),

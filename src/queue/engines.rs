@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
 use super::messages::RunManifest;
 use crate::asr::Asr;
 use crate::pipeline::execute::acoustics::{Acoustics, Folders};
 use crate::pipeline::execute::clock::Clock;
 use crate::pipeline::execute::stages::Stages;
-use crate::pipeline::plan::settings::{self, Difference};
-use crate::store::norm_in;
+use crate::pipeline::plan::settings;
+use crate::run::{Difference, differences};
 use crate::tts::Voice;
 use crate::util::error::{Error, Result};
 
@@ -30,9 +28,9 @@ impl Engines {
 
     /// The stages whose settings equal the manifest's, or why there are none. Loads no model.
     pub fn fit(&self, manifest: &RunManifest) -> Result<Stages> {
-        let wanted = Value::from(manifest.settings.clone());
+        let wanted = &manifest.settings;
         let mut voices = Vec::new();
-        for (name, settings) in wanted["voices"].as_object().into_iter().flatten() {
+        for (name, settings) in &wanted.voices {
             // Failing equal settings, its namesake, so that the refusal can say what differs.
             let likeness =
                 |voice: &&Voice| (voice.tts.settings().is_ok_and(|own| own == *settings), voice.name == *name);
@@ -41,20 +39,16 @@ impl Engines {
             voices.push(Voice { name: name.clone(), ..voice.ok_or_else(lacking)?.clone() });
         }
         voices.sort_by(|a, b| a.name.cmp(&b.name));
-        let gap = |asr: &&Arc<dyn Asr>| {
-            asr.settings().map_or(usize::MAX, |own| settings::compare(&wanted["asr"], &own).len())
-        };
+        let gap = |asr: &&Arc<dyn Asr>| asr.settings().map_or(usize::MAX, |own| differences(&wanted.asr, &own).len());
         let asr = self.recognisers.iter().min_by_key(gap).ok_or_else(|| Error::Input("it has no recogniser".into()))?;
-        let acoustics = Acoustics::from_settings(&wanted, &self.folders)?;
-        let stages =
-            Stages { voices, acoustics, asr: Arc::clone(asr), norm: norm_in(&wanted)?, clock: Clock::default() };
+        let acoustics = Acoustics::from_settings(wanted, &self.folders)?;
+        let stages = Stages { voices, acoustics, asr: Arc::clone(asr), norm: wanted.norm, clock: Clock::default() };
 
-        let mut own = wanted.clone();
-        settings::set_stages(&mut own, &stages, settings::reuses_clauses(&wanted))?;
-        settings::omit_unrecorded_files(&wanted, &mut own);
+        let mut own = settings::with_stages(wanted.clone(), &stages, wanted.reuses_clauses())?;
+        settings::omit_unrecorded_files(wanted, &mut own);
         let describe =
             |Difference { path, was, now }| format!("{}: the run has {was}, the worker {now}", path.join("."));
-        match settings::compare(&wanted, &own).into_iter().map(describe).collect::<Vec<_>>() {
+        match own.differences_from(wanted).into_iter().map(describe).collect::<Vec<_>>() {
             found if found.is_empty() => Ok(stages),
             found => Err(Error::Conflict(format!("it would make other takes:\n  {}", found.join("\n  ")))),
         }

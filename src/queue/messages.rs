@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::pipeline::execute::task::{Source, Task};
 use crate::pipeline::writer::Made;
-use crate::run::Failure;
+use crate::run::{Failure, RunSettings};
 use crate::store::audio::AudioBundle;
 
 /// Raise this when a message changes its form or its meaning.
@@ -21,7 +21,7 @@ pub struct RunManifest {
     pub protocol: u32,
     pub run: String,
     /// Only ever compared with a worker's own.
-    pub settings: Map<String, Value>,
+    pub settings: RunSettings,
     /// The voices that have something to say.
     pub voices: BTreeSet<u16>,
     pub keep_audio: bool,

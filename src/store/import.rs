@@ -1,14 +1,12 @@
 //! Storing pairs that were made elsewhere, in bulk.
 
-use serde_json::Value;
 use sqlx::{QueryBuilder, SqliteConnection};
 use tokio::sync::mpsc::Receiver;
 
 use super::utterances::{BATCH, put_run};
 use super::{Database, Run, Source, Within};
-use crate::augment::CLEAN;
 use crate::corpus::Utterance;
-use crate::run::{Failure, Take};
+use crate::run::{CLEAN, Failure, RunSettings, Take};
 use crate::util::error::Result;
 
 pub type Scored = (Utterance, Result<Take, Failure>);
@@ -22,7 +20,7 @@ impl Database {
     pub(crate) async fn import(
         &self,
         name: &str,
-        settings: &Value,
+        settings: &RunSettings,
         corpus: &Source,
         mut batches: Receiver<Result<Vec<Scored>>>,
     ) -> Result<Run> {

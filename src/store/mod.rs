@@ -29,7 +29,7 @@ pub(crate) use columns::Column;
 pub use read::Pair;
 pub(crate) use read::TakeState;
 pub(crate) use replies::Reply;
-pub(crate) use runs::{Run, Source, conditions_in, norm_in};
+pub(crate) use runs::{Run, Source};
 pub(crate) use subset::{Subset, require_known};
 pub(crate) use takes::Record;
 pub(crate) use utterances::{NewUtterance, Revision, StoredUtterance};

@@ -93,7 +93,10 @@ impl Database {
         let mut batches = sqlx::query(query).bind(run.key).fetch(&self.pool).try_chunks(ROWS_AT_ONCE);
         while let Some(rows) = batches.try_next().await.map_err(|error| error.1).within(self)? {
             visit(
-                rows.iter().map(|row| state(row, &audio_store, run.norm)).collect::<sqlx::Result<_>>().within(self)?,
+                rows.iter()
+                    .map(|row| state(row, &audio_store, run.settings.norm))
+                    .collect::<sqlx::Result<_>>()
+                    .within(self)?,
             )?;
         }
         Ok(())

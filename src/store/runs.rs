@@ -7,8 +7,8 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::{Database, Within, over_takes};
-use crate::augment::CLEAN;
 use crate::corpus::{Corpus, Fields, Layout};
+use crate::run::RunSettings;
 use crate::score::{Norm, Score};
 use crate::util::error::{Error, Result};
 
@@ -17,9 +17,7 @@ pub struct Run {
     pub(super) key: i64,
     pub name: String,
     pub created_at: String,
-    pub settings: Value,
-    /// The one that its stored scores were counted under.
-    pub norm: Norm,
+    pub settings: RunSettings,
     pub corpus: Source,
     builds: Value,
     /// The values of its corpus's own `voice` and `condition` columns, where those stand in for ours.
@@ -56,13 +54,11 @@ impl Run {
         fn json<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> sqlx::Result<T> {
             serde_json::from_str(row.try_get(column)?).map_err(|cause| sqlx::Error::Decode(cause.into()))
         }
-        let settings = json(row, "settings")?;
         Ok(Self {
             key: row.try_get("key")?,
             name: row.try_get("name")?,
             created_at: row.try_get("created_at")?,
-            norm: norm_in(&settings).map_err(|cause| sqlx::Error::Decode(cause.into()))?,
-            settings,
+            settings: json(row, "settings")?,
             corpus: json(row, "corpus")?,
             builds: json(row, "builds")?,
             own_voices: Vec::new(),
@@ -72,12 +68,12 @@ impl Run {
 
     /// The normaliser for figures on these runs: their own, or the newest where they differ.
     pub fn common_norm<'a>(runs: impl IntoIterator<Item = &'a Self>) -> Norm {
-        let mut norms = runs.into_iter().map(|run| run.norm);
+        let mut norms = runs.into_iter().map(|run| run.settings.norm);
         norms.next().filter(|first| norms.all(|norm| norm == *first)).unwrap_or_default()
     }
 
     pub fn voices(&self) -> Vec<&str> {
-        self.settings["voices"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect()
+        self.settings.voices.keys().map(String::as_str).collect()
     }
 
     /// The corpus's column that names the speaker of a take that no voice of ours spoke.
@@ -92,7 +88,7 @@ impl Run {
     }
 
     pub fn conditions(&self) -> Vec<&str> {
-        conditions_in(&self.settings)
+        self.settings.conditions.iter().map(String::as_str).collect()
     }
 
     /// The N of `--shard I/N`, if all that worked on the run had the same.
@@ -106,20 +102,10 @@ impl Run {
             "run": self.name,
             "created_at": self.created_at,
             "corpus": { "path": self.corpus.path, "sha256": self.corpus.sha256 },
-            "settings": self.settings,
+            "settings": self.settings.to_json(),
             "builds": self.builds,
         })
     }
-}
-
-pub fn norm_in(settings: &Value) -> Result<Norm> {
-    let unknown = |_| Error::Conflict(format!("a run is scored under {}; upgrade mishear", settings["norm"]));
-    settings["norm"].as_str().unwrap_or_default().parse().map_err(unknown)
-}
-
-/// Pairs that were made elsewhere count as clean.
-pub fn conditions_in(settings: &Value) -> Vec<&str> {
-    settings["conditions"].as_array().map_or(vec![CLEAN], |names| names.iter().filter_map(Value::as_str).collect())
 }
 
 impl Database {

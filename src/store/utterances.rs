@@ -1,12 +1,12 @@
 //! A run's rows: reading what is stored, and bringing it in line with a corpus.
 
 use futures_util::TryStreamExt;
-use serde_json::{Value, json};
+use serde_json::json;
 use sqlx::{QueryBuilder, Row, SqliteConnection};
 
-use super::runs::conditions_in;
 use super::{Database, Run, Source, Within};
 use crate::corpus::Utterance;
+use crate::run::RunSettings;
 use crate::util::error::Result;
 
 /// Rows in one statement, well inside SQLite's limit on parameters.
@@ -39,7 +39,7 @@ pub struct NewUtterance {
 /// What one transaction does to a run. It is created if it is new.
 pub struct Revision<'a, Rows> {
     pub name: &'a str,
-    pub settings: &'a Value,
+    pub settings: &'a RunSettings,
     pub voices: Vec<&'a str>,
     pub corpus: Source,
     /// The ids and parts of utterances to delete first, with their takes.
@@ -141,7 +141,7 @@ impl Database {
 pub(super) async fn put_run(
     connection: &mut SqliteConnection,
     name: &str,
-    settings: &Value,
+    settings: &RunSettings,
     corpus: &Source,
 ) -> sqlx::Result<i64> {
     let query = "
@@ -149,11 +149,11 @@ pub(super) async fn put_run(
         ON CONFLICT (name) DO UPDATE SET settings = excluded.settings, corpus = excluded.corpus RETURNING key";
     let run = sqlx::query_scalar(query)
         .bind(name)
-        .bind(settings.to_string())
+        .bind(settings.to_json().to_string())
         .bind(json!(corpus).to_string())
         .fetch_one(&mut *connection)
         .await?;
-    for condition in conditions_in(settings) {
+    for condition in &settings.conditions {
         sqlx::query("INSERT OR IGNORE INTO conditions VALUES (?, ?)")
             .bind(run)
             .bind(condition)

@@ -8,9 +8,9 @@ use serde_json::{Map, Value, json};
 
 use super::synthesis::SynthesisRequest;
 use crate::audio::Clip;
-use crate::augment::{self, CLEAN, Condition, Kind, Recordings, Sources};
+use crate::augment::{self, Condition, Kind, Recordings, Sources};
+use crate::run::{CLEAN, RunSettings};
 use crate::store::audio::{AudioCache, AudioStore};
-use crate::store::conditions_in;
 use crate::tts::Voice;
 use crate::util::error::{Error, Result};
 use crate::util::threads::{self, Lazy, lock};
@@ -83,9 +83,9 @@ impl Acoustics {
     }
 
     /// The conditions that a run's settings record, with this machine's recordings.
-    pub fn from_settings(settings: &Value, folders: &Folders) -> Result<Self> {
-        let names = conditions_in(settings).into_iter();
-        let steps = |name: &str| settings["acoustics"]["steps"][name].as_str().unwrap_or_default();
+    pub fn from_settings(settings: &RunSettings, folders: &Folders) -> Result<Self> {
+        let names = settings.conditions.iter();
+        let steps = |name: &str| settings.acoustics["steps"][name].as_str().unwrap_or_default();
         Self::of(names.map(|name| Condition::from_steps(name, steps(name))).collect::<Result<_>>()?, folders)
     }
 

@@ -3,9 +3,6 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, Mutex};
 
-use serde_json::Value;
-
-use super::settings;
 use super::sweep::Sweep;
 use super::todo::{Plan, Todo};
 use super::upgrade::Upgrade;
@@ -15,7 +12,7 @@ use crate::mandarin::G2p;
 use crate::pipeline::execute::stages::{Attempt, Stages, attempt};
 use crate::pipeline::execute::synthesis::SynthesisRequest;
 use crate::pipeline::execute::task::{Key, Source, Task};
-use crate::run::Failure;
+use crate::run::{Failure, RunSettings};
 use crate::score::Norm;
 use crate::store::audio::AudioStore;
 use crate::util::error::{Error, Result};
@@ -27,7 +24,7 @@ pub struct RunContext {
     pub plan: Plan,
     pub sweep: Sweep,
     pub g2p: G2p,
-    pub settings: Value,
+    pub settings: RunSettings,
     /// How the stored run's settings differ from those.
     pub upgrade: Upgrade,
     pub stages: Arc<Stages>,
@@ -98,11 +95,7 @@ impl RunContext {
     fn request(&self, voice: u16, utterance: &Utterance) -> Result<SynthesisRequest> {
         let voice = self.stages.voice(voice);
         let spoken = voice.tts.prepare_with(&self.corpus.layout.to_say(utterance), &self.g2p)?;
-        Ok(SynthesisRequest::new(
-            &spoken,
-            &self.settings["voices"][&voice.name],
-            settings::reuses_clauses(&self.settings),
-        ))
+        Ok(SynthesisRequest::new(&spoken, &self.settings.voices[&voice.name], self.settings.reuses_clauses()))
     }
 
     fn recording(&self, row: u32, utterance: &Utterance) -> Result<Clip> {

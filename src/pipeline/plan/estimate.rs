@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::context::RunContext;
-use super::settings;
 use crate::audio::RATE;
 use crate::mandarin::Token;
 use crate::pipeline::execute::task::Source;
@@ -72,7 +71,7 @@ impl Estimate {
                 }
             };
             let windows = match seconds {
-                _ if settings::is_trimmed(settings) => (seconds + TRIMMED_MARGIN_SECONDS) / 30.0,
+                _ if settings.is_trimmed() => (seconds + TRIMMED_MARGIN_SECONDS) / 30.0,
                 ..=30.0 => 1.0,
                 _ => seconds / 10.0,
             };

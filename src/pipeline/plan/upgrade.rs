@@ -4,8 +4,8 @@
 
 use std::fmt;
 
-use super::settings::{self, Difference};
 use crate::augment::{Condition, Kind};
+use crate::run::{Difference, RunSettings};
 use crate::store::Run;
 use crate::tts::VOICE_FILES;
 use crate::util::error::{Error, Result};
@@ -15,8 +15,9 @@ pub struct Upgrade(Vec<Difference>);
 
 impl Upgrade {
     /// Refuses any other difference, so as not to put results made in two ways under one name.
-    pub fn of(run: &Run, asked: &serde_json::Value) -> Result<Self> {
-        let (upgrades, others): (Vec<_>, Vec<_>) = settings::compare(&run.settings, asked)
+    pub fn of(run: &Run, asked: &RunSettings) -> Result<Self> {
+        let (upgrades, others): (Vec<_>, Vec<_>) = asked
+            .differences_from(&run.settings)
             .into_iter()
             .partition(|difference| is_version(difference) || is_voice_file(difference));
         if others.is_empty() {

@@ -1,0 +1,161 @@
+//! A run's settings: all that decides its results, and nothing that does not.
+//!
+//! They are stored as JSON. A setting that is added later needs a default under which every earlier run
+//! still matches, and a change to what a stored one means needs a new [`FORMAT`].
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::{Map, Value, json};
+
+use super::difference::{Difference, differences};
+use crate::mandarin::Accent;
+use crate::score::Norm;
+
+/// The first is not written, so that the first release's records stay as they are.
+const FORMAT: u32 = 1;
+
+/// The name of the condition that does nothing to the audio.
+pub const CLEAN: &str = "clean";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunSettings {
+    #[serde(skip_serializing_if = "is_first", deserialize_with = "known_format")]
+    pub format: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<Origin>,
+    pub preset: Preset,
+    pub seed: u64,
+    /// In the order of their names.
+    pub conditions: Vec<String>,
+    /// What decides the sound of the conditions. Null for a clean run.
+    pub acoustics: Value,
+    pub draw_one: bool,
+    /// What each voice says of itself, by its name.
+    pub voices: Map<String, Value>,
+    pub accent: Accent,
+    pub lexicon_sha256: Option<String>,
+    /// `Some` where utterances are joined from clauses.
+    pub clauses_version: Option<u32>,
+    pub resampler_version: u32,
+    /// What the recogniser says of itself.
+    pub asr: Value,
+    #[serde(serialize_with = "norm_name", deserialize_with = "known_norm")]
+    pub norm: Norm,
+    /// Those of a later release. They are kept, and differ from any that this one asks for.
+    #[serde(flatten)]
+    pub unknown: Map<String, Value>,
+}
+
+/// Where takes came from, if they were not made here.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Origin {
+    Pairs,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Preset {
+    Reference,
+    Fast,
+    Custom,
+}
+
+/// What a run that does not record a setting was made with.
+impl Default for RunSettings {
+    fn default() -> Self {
+        Self {
+            format: 1,
+            source: None,
+            preset: Preset::Reference,
+            seed: 0,
+            conditions: vec![CLEAN.into()],
+            acoustics: Value::Null,
+            draw_one: false,
+            voices: Map::new(),
+            accent: Accent::Tw,
+            lexicon_sha256: None,
+            clauses_version: None,
+            resampler_version: 1,
+            asr: Value::Null,
+            norm: Norm::Standard1,
+            unknown: Map::new(),
+        }
+    }
+}
+
+impl RunSettings {
+    pub fn of_pairs(norm: Norm) -> Self {
+        Self { source: Some(Origin::Pairs), norm, ..Self::default() }
+    }
+
+    /// As they are stored and shown. Pairs that were made elsewhere have no setting but their normaliser.
+    pub fn to_json(&self) -> Value {
+        match self.source {
+            Some(source) => json!({ "source": source, "norm": self.norm.to_string() }),
+            None => json!(self),
+        }
+    }
+
+    pub fn differences_from(&self, stored: &Self) -> Vec<Difference> {
+        differences(&stored.to_json(), &self.to_json())
+    }
+
+    pub fn reuses_clauses(&self) -> bool {
+        self.clauses_version.is_some()
+    }
+
+    pub fn is_trimmed(&self) -> bool {
+        self.asr["decoding"]["audio_context"] == "trimmed"
+    }
+}
+
+fn is_first(format: &u32) -> bool {
+    *format == 1
+}
+
+fn too_new<E: de::Error>(what: String) -> E {
+    E::custom(format!("a run has {what}, which this version of mishear does not know; upgrade it"))
+}
+
+fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    let format = u32::deserialize(deserializer)?;
+    if format <= FORMAT { Ok(format) } else { Err(too_new(format!("settings in format {format}"))) }
+}
+
+fn norm_name<S: Serializer>(norm: &Norm, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(norm)
+}
+
+fn known_norm<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Norm, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    name.parse().map_err(|_| too_new(format!("the normaliser {name}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(json: &str) -> Result<RunSettings, String> {
+        serde_json::from_str(json).map_err(|cause| cause.to_string())
+    }
+
+    #[test]
+    fn a_setting_that_a_run_does_not_record_matches_its_default_and_no_other_value() {
+        let stored = read(r#"{"seed": 18446744073709551615}"#).unwrap();
+        let asked = RunSettings { seed: u64::MAX, ..RunSettings::default() };
+        assert!(asked.differences_from(&stored).is_empty());
+        let found = RunSettings { draw_one: true, ..asked }.differences_from(&stored);
+        assert_eq!(found.iter().map(ToString::to_string).collect::<Vec<_>>(), ["draw_one: was false, now true"]);
+    }
+
+    #[test]
+    fn a_later_releases_settings_are_never_taken_for_ours() {
+        let stored = read(r#"{"beams": 5}"#).unwrap();
+        assert_eq!(RunSettings::default().differences_from(&stored)[0].path, ["beams"]);
+        assert_eq!(stored.to_json()["beams"], 5);
+        for json in [r#"{"format": 2}"#, r#"{"norm": "standard@9"}"#] {
+            assert!(read(json).unwrap_err().contains("upgrade"), "{json}");
+        }
+    }
+}
