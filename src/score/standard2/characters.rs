@@ -1,6 +1,8 @@
 //! Single characters: their widths, scripts and variants, and those that are not speech.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
@@ -8,7 +10,7 @@ use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCa
 use super::pattern::{Pattern, comparable};
 use super::piece::Piece;
 use crate::mandarin::numbers::cardinal;
-use crate::mandarin::{Script, is_han, notation};
+use crate::mandarin::{is_han, notation};
 use crate::score::unit::{Unit, by_cluster, is_content, is_invisible, is_plain_han};
 
 /// Variants that OpenCC leaves apart, as it folds them. Each is followed by the character that it stands for.
@@ -71,13 +73,6 @@ pub fn prepare(text: &str, tags: &[Range<usize>]) -> Vec<Unit> {
     units
 }
 
-/// The characters in one script, as a string and as units.
-pub fn fold(written: &[Unit], script: &Script) -> (String, Vec<Unit>) {
-    let folded = script.fold(&Unit::join(written));
-    let units = folded.chars().zip(written).map(|(c, unit)| Unit { c, source: unit.source.clone() }).collect();
-    (folded, units)
-}
-
 /// What a character outside any expression counts as, if it is speech.
 ///
 /// It may be as it folds in its phrase or as it folds `alone`, since a misheard neighbour breaks the phrase.
@@ -95,18 +90,23 @@ pub fn piece(units: &[Unit], index: usize, alone: char) -> Option<Piece> {
         words.split(' ').any(|word| pairs.iter().any(|pair| word.chars().map(Some).eq(*pair)))
     };
     let in_word = VARIANTS_IN_WORDS.iter().find(|(variant, _, words)| *variant == c && in_a_word(words));
-    let mut ways = vec![usual_form(c), usual_form(alone)];
-    ways.extend(in_word.map(|(_, usual, _)| *usual));
-    ways.dedup();
-    Some(match ways[..] {
-        [c] => Piece::Fixed(Unit { c, source }),
-        _ => Piece::choice(Pattern::Any(ways.into_iter().map(Pattern::text).collect()), &units[index..=index]),
+    let usual = usual_form(c);
+    let others = [(alone != c).then(|| usual_form(alone)), in_word.map(|(_, usual, _)| *usual)];
+    Some(match others.map(|other| other.filter(|other| *other != usual)) {
+        [None, None] => Piece::Fixed(Unit { c: usual, source }),
+        others => {
+            let ways = [usual].into_iter().chain(others.into_iter().flatten()).map(Pattern::text);
+            Piece::choice(Pattern::Any(ways.collect()), &units[index..=index])
+        }
     })
 }
 
 fn usual_form(c: char) -> char {
-    let usual = VARIANTS.split_once(c).and_then(|(_, after)| after.chars().next()).filter(|&usual| usual != ' ');
-    comparable(usual.unwrap_or(c))
+    static SORTED: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
+        let pairs = VARIANTS.split_whitespace().filter_map(|pair| pair.chars().next().zip(pair.chars().last()));
+        BTreeSet::from_iter(pairs).into_iter().collect()
+    });
+    comparable(SORTED.binary_search_by_key(&c, |(variant, _)| *variant).map_or(c, |at| SORTED[at].1))
 }
 
 /// No voice says an emoji, an arrow or a star. The signs that have names are expressions.

@@ -39,7 +39,7 @@ const FORMS: [(&str, Rule); 14] = [
 pub fn find(before: &str, rest: &str) -> Option<(usize, Pattern)> {
     static RULES: LazyLock<Vec<(Regex, Rule)>> =
         LazyLock::new(|| FORMS.iter().filter_map(|&(form, rule)| Some((notation::form(form)?, rule))).collect());
-    let c = rest.chars().next()?;
+    let c = rest.chars().next().filter(|&c| !is_han(c) || numbers::is_numeral(c) || matches!(c, '廿' | '卅'))?;
     let after = &rest[c.len_utf8()..];
     let by_form = |(form, rule): &(Regex, Rule)| {
         let groups = form.captures(rest)?;

@@ -26,21 +26,28 @@ use crate::util::error::Result;
 
 /// A reference as it is usually said.
 pub fn usual(text: &str) -> Result<Vec<Unit>> {
-    Ok(piece::usual(&pieces(text, &tags::in_text(text))?))
+    Ok(piece::usual(&pieces(text, &tags::in_text(text), Script::fold)?))
 }
 
 pub fn closest(reference: &str, transcript: &str) -> Result<Normalised> {
-    let said = pieces(reference, &tags::in_text(reference))?;
-    let heard = pieces(transcript, &tags::in_transcript(transcript, reference))?;
+    if reference == transcript {
+        // Folding by phrase is the slow step, and could change neither their length nor their equality.
+        let by_character = |script: &Script, text: &str| text.chars().map(|c| script.fold_alone(c)).collect();
+        let said = piece::usual(&pieces(reference, &tags::in_text(reference), by_character)?);
+        return Ok(Normalised { ref_chars: said.len(), heard: said.clone(), said });
+    }
+    let said = pieces(reference, &tags::in_text(reference), Script::fold)?;
+    let heard = pieces(transcript, &tags::in_transcript(transcript, reference), Script::fold)?;
     let ref_chars = said.iter().map(Piece::usual_length).sum();
     let (said, heard) = search::closest(&said, &heard);
     Ok(Normalised { said, heard, ref_chars })
 }
 
-fn pieces(text: &str, tags: &[Range<usize>]) -> Result<Vec<Piece>> {
+fn pieces(text: &str, tags: &[Range<usize>], fold: fn(&Script, &str) -> String) -> Result<Vec<Piece>> {
     let script = Script::shared()?;
     let written = characters::prepare(text, tags);
-    let (folded, units) = characters::fold(&written, script);
+    let folded = fold(script, &Unit::join(&written));
+    let units: Vec<_> = folded.chars().zip(&written).map(|(c, unit)| Unit { c, source: unit.source.clone() }).collect();
     let (mut pieces, mut index, mut at) = (Vec::with_capacity(units.len()), 0, 0);
     while let Some(unit) = units.get(index) {
         let (before, rest) = folded.split_at(at);

@@ -32,6 +32,10 @@ pub fn is_measured(after: &str) -> bool {
     after.starts_with(|c| MEASURES.contains(c))
 }
 
+pub fn is_numeral(c: char) -> bool {
+    digit(plain(c)).is_some() || unit(plain(c)).is_some()
+}
+
 /// Digits with any separators and decimals, before the text `after`.
 pub fn decimal(number: &str, after: &str) -> Pattern {
     let mut groups = number.split('.');
@@ -85,8 +89,8 @@ fn quantity(value: u64) -> Vec<Pattern> {
 
 /// The length in bytes of the number with Han units, such as 三萬二 or 1.5萬, that `text` starts with.
 pub fn with_units(text: &str) -> Option<usize> {
-    let is_part = |c: char| digit(c).is_some() || unit(c).is_some() || ".,点".contains(c);
-    let length = text.chars().take(LONGEST).take_while(|&c| is_part(plain(c))).map(char::len_utf8).sum();
+    let length =
+        text.chars().take(LONGEST).take_while(|&c| is_numeral(c) || ".,点".contains(c)).map(char::len_utf8).sum();
     let run = &text[..length];
     let mut ends = run.char_indices().skip(1).map(|(at, c)| at + c.len_utf8()).collect::<Vec<_>>().into_iter().rev();
     ends.find(|&end| {

@@ -1,7 +1,8 @@
 //! The ways to say one expression.
 
 use crate::mandarin::Script;
-use crate::mandarin::numbers::one_by_one;
+use crate::mandarin::numbers::{DIGITS, one_by_one};
+use crate::score::unit::is_plain_han;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Pattern {
@@ -56,8 +57,9 @@ impl Pattern {
 /// One character for each Han or Arabic digit, and for each letter.
 pub fn comparable(c: char) -> char {
     match c {
-        '0'..='9' => crate::mandarin::numbers::DIGITS[c as usize - '0' as usize],
+        '0'..='9' => DIGITS[c as usize - '0' as usize],
         '两' => '二',
+        _ if is_plain_han(c) => c,
         _ => c.to_lowercase().next().unwrap_or(c),
     }
 }
