@@ -16,7 +16,7 @@ const NAMES: &str = "\
 const CHINESE: &str =
     "音[樂乐]聲?|背景音[樂乐]|笑[聲声]?|掌[聲声]|鼓掌|噪[音声]|[雜杂]音|[靜静]音|咳嗽[聲声]?|[聽听]不清楚?";
 
-/// The bytes of each tag in a clean text, where only a well-known one is no word: 按[Enter] is speech.
+/// The bytes of each tag in a clean text, where only a well-known one is no word: `按[Enter]` is speech.
 pub fn in_text(text: &str) -> Vec<Range<usize>> {
     bracketed(text).filter(|span| is_known(&text[span.clone()])).collect()
 }
