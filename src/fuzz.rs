@@ -6,8 +6,8 @@ use std::path::Path;
 use crate::audio::{self, Audio, Clip};
 use crate::augment::{Condition, Sources, points};
 use crate::mandarin::{G2p, Token};
+use crate::tasks::cor::Solver;
 use crate::tasks::cor::input;
-use crate::tasks::cor::solve::Solver;
 use crate::{Corpus, Norm, ReadOptions, Score};
 
 /// Whatever hound reads whole as 16-bit mono is refused, or read as the same samples.

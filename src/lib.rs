@@ -8,17 +8,35 @@
 #![doc = include_str!("../examples/quickstart.rs")]
 //! ```
 //!
-//! Implement [`Tts`] for another voice, or [`Asr`] for another recogniser. [`Worker`]s share a job
-//! among machines.
+//! | to | call |
+//! |---|---|
+//! | make a run, or see what it would cost | [`Job::run`], [`Job::estimate`] |
+//! | make a run of pairs that you have | [`Database::import_pairs`] |
+//! | read runs and takes | [`Database::runs`], [`Database::takes`] |
+//! | measure the noise | [`Database::audit`], [`Database::compare`], [`Score::of`] |
+//! | write a noisy set | [`Database::export`] |
+//! | share a run among machines | [`Job::shard`] and [`Database::merge`], or [`Job::queue`] and [`Worker`] |
+//! | use another voice or recogniser | [`Tts`], [`Asr`], [`HttpAsr`] |
+//! | work with the COR benchmark | [`cor`] |
+//!
+//! Every future is `Send` and needs a tokio runtime. Warnings are logged through `tracing`.
+
+// The command line is also compiled in the binary, where it can see nothing but the public API.
+extern crate self as mishear;
 
 // Each module imports only from those below it, which a test checks.
 #[doc(hidden)]
+#[allow(unreachable_patterns, clippy::field_reassign_with_default, reason = "`non_exhaustive` binds only the binary")]
 pub mod cli;
 #[cfg(any(test, feature = "__fuzz"))]
 #[doc(hidden)]
 pub mod fuzz;
 
+mod api;
+
 mod tasks;
+
+mod llm;
 
 mod job;
 
@@ -29,7 +47,7 @@ mod pipeline;
 mod audit;
 mod export;
 
-mod report;
+pub mod report;
 
 mod store;
 
@@ -51,14 +69,28 @@ mod models;
 
 mod util;
 
-pub use asr::{Asr, Device, Whisper};
+pub use api::{AuditOptions, Check, ImportOptions, Pairs, Pronunciation, Removal, RunSummary, Speech, Takes, diagnose};
+pub use asr::{Asr, Device, HttpAsr, Whisper};
 pub use audio::Audio;
+pub use audit::compare::{CompareOptions, Comparison};
+pub use audit::{Audit, Figures};
 pub use corpus::{Corpus, ReadOptions};
+pub use export::ExportOptions;
 pub use job::Job;
+pub use llm::{Chat, Temperature};
 pub use mandarin::Accent;
+pub use pipeline::merge::{MergeOptions, Merged};
+pub use pipeline::plan::estimate::Estimate;
 pub use queue::Worker;
-pub use run::{Outcome, Progress, Status};
-pub use score::{Norm, Score, Severity};
-pub use store::{Database, Pair};
+pub use run::{Failure, Origin, Outcome, Preset, Progress, Resources, RunSettings, Scoring, Status, Take, Transcript};
+pub use score::stats::Statistic;
+pub use score::{Norm, Score, Severity, Thresholds};
+pub use store::{Database, Filter, Pair};
+pub use tasks::cor;
 pub use tts::{Spoken, Tts, Voice};
 pub use util::error::{Error, Result};
+pub use util::service::Endpoint;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryGuide;

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::Asr;
+use super::recogniser::Asr;
 use crate::audio::{Audio, Clip, RATE};
 use crate::corpus::LONGEST_TEXT;
+use crate::run::Resources;
 use crate::util::error::{Error, Result};
 use crate::util::files;
 use crate::util::service::{Endpoint, Request, Service, reports_error};
@@ -12,15 +13,25 @@ use crate::util::threads::Lazy;
 
 const OPTIONS: [(&str, &str); 3] = [("language", "zh"), ("temperature", "0"), ("response_format", "json")];
 
-pub struct Transcriptions {
+/// A recogniser behind an OpenAI-compatible `/audio/transcriptions` endpoint.
+///
+/// ```
+/// use mishear::{Corpus, Endpoint, HttpAsr, Job};
+///
+/// let endpoint = Endpoint::new("http://localhost:8000/v1").api_key_env("ASR_KEY");
+/// let job = Job::new(Corpus::from_texts("shops", ["前面是飲料店"])?).asr(HttpAsr::new(endpoint, "large-v3"));
+/// # Ok::<(), mishear::Error>(())
+/// ```
+pub struct HttpAsr {
     endpoint: Endpoint,
     model: String,
     service: Lazy<Service>,
 }
 
-impl Transcriptions {
-    pub fn new(endpoint: Endpoint, model: String) -> Self {
-        Self { endpoint, model, service: Lazy::new() }
+impl HttpAsr {
+    /// `model` is the model's name at that endpoint. Nothing is sent until a clip is transcribed.
+    pub fn new(endpoint: Endpoint, model: impl Into<String>) -> Self {
+        Self { endpoint, model: model.into(), service: Lazy::new() }
     }
 
     fn service(&self) -> Result<&Service> {
@@ -42,7 +53,7 @@ impl Transcriptions {
     }
 }
 
-impl Asr for Transcriptions {
+impl Asr for HttpAsr {
     fn settings(&self) -> Result<Value> {
         let decoding: Value = OPTIONS.into_iter().collect();
         Ok(
@@ -52,6 +63,10 @@ impl Asr for Transcriptions {
 
     fn load(&self) -> Result<String> {
         self.service().map(|_| "service".into())
+    }
+
+    fn resources(&self) -> Resources {
+        Resources::OFFLOADED
     }
 
     fn transcribe(&self, samples: &[f32]) -> Result<String> {

@@ -5,29 +5,48 @@ use std::collections::{BTreeSet, HashMap};
 use serde_json::{Value, json};
 
 use super::json::{buckets, identify, join};
+use super::labels::{diff, name_of};
 use super::ranking::Ranking;
-use super::{diff, name_of};
 use crate::report::{Report, Table, counted, interval, rate};
-use crate::score::stats::{Estimate, Ratios};
+use crate::run::Scoring;
+use crate::score::stats::{Ratios, Statistic};
 use crate::score::{Norm, Score, Severity, Thresholds};
-use crate::store::{Column, Database, Pair, Run, Subset, TakeState};
+use crate::store::{Column, Database, Filter, Matcher, Pair, Run, TakeState};
 use crate::util::error::{Error, Result};
 
-/// A run, or a part of it.
-pub struct Side {
-    pub run: Run,
-    pub subset: Subset,
-}
-
-pub struct Options {
-    pub norm: Norm,
-    pub thresholds: Thresholds,
-    pub seed: u64,
+/// How to compare two runs.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct CompareOptions {
+    /// The voice to take from the first run, and from the second. By default takes are paired by voice.
+    pub voices: Option<[String; 2]>,
+    /// The condition to take from the first run, and from the second. By default takes are paired by condition.
+    pub conditions: Option<[String; 2]>,
+    /// How many of the takes that moved most to list.
     pub top: usize,
+    /// The seed of the bootstrap.
+    pub seed: u64,
+    /// How the takes are scored.
+    pub scoring: Scoring,
 }
 
+impl Default for CompareOptions {
+    fn default() -> Self {
+        Self { voices: None, conditions: None, top: 5, seed: 0, scoring: Scoring::default() }
+    }
+}
+
+/// A run, or its takes in one voice or under one condition.
+struct Side {
+    run: Run,
+    filter: Filter,
+    matcher: Matcher,
+}
+
+/// Two runs of the same texts, take against take. [`Database::compare`] makes one.
 pub struct Comparison {
-    options: Options,
+    norm: Norm,
+    thresholds: Thresholds,
     names: [String; 2],
     pairs: u64,
     /// Takes of each side that the other lacks, and takes that failed or are still to make.
@@ -35,7 +54,7 @@ pub struct Comparison {
     missing: [u64; 2],
     scores: [Score; 2],
     /// The second less the first, in corpus CER and in mean CER.
-    differences: [Estimate; 2],
+    differences: [Statistic; 2],
     /// From the first's bucket to the second's.
     transitions: [[u64; 5]; 5],
     better: u64,
@@ -44,16 +63,22 @@ pub struct Comparison {
 }
 
 impl Side {
+    /// `index` is 0 for the first run, and 1 for the second.
+    async fn new(database: &Database, name: &str, options: &CompareOptions, index: usize) -> Result<Self> {
+        let own = |both: &Option<[String; 2]>| both.iter().map(|both| both[index].clone()).collect();
+        let filter = Filter { voices: own(&options.voices), conditions: own(&options.conditions), ..Filter::default() };
+        let run = database.run(Some(name)).await?;
+        Ok(Self { matcher: Matcher::new(&filter, &run, true)?, filter, run })
+    }
+
     fn name(&self) -> String {
-        let parts = [Some(&self.run.name), self.subset.voice.as_ref(), self.subset.condition.as_ref()];
-        parts.into_iter().flatten().cloned().collect::<Vec<_>>().join(" ")
+        [std::slice::from_ref(&self.run.name), &self.filter.voices, &self.filter.conditions].concat().join(" ")
     }
 
     /// Its voices and its conditions.
-    fn variants(&self) -> Result<[BTreeSet<&str>; 2]> {
-        self.subset.check(&self.run)?;
-        let choices = [(&self.subset.voice, self.run.voices()), (&self.subset.condition, self.run.conditions())];
-        Ok(choices.map(|(one, all)| one.as_deref().map_or(all.into_iter().collect(), |one| [one].into())))
+    fn variants(&self) -> [BTreeSet<&str>; 2] {
+        let choices = [(&self.filter.voices, self.run.voices()), (&self.filter.conditions, self.run.conditions())];
+        choices.map(|(one, all)| one.first().map_or(all.into_iter().collect(), |one| [one.as_str()].into()))
     }
 
     /// Visits its finished takes, and returns the number of the others.
@@ -65,7 +90,7 @@ impl Side {
     ) -> Result<u64> {
         let (mut missing, voice) = (0, Column::voice(&self.run));
         let chosen = |pair: &Pair| {
-            self.subset.holds(&self.run, pair) && (recordings || !voice.value(pair, pair.score.severity()).is_empty())
+            self.matcher.covers(pair) && (recordings || !voice.value(pair, pair.score.severity()).is_empty())
         };
         let state = |state| match state {
             TakeState::Done(pair) if chosen(&pair) => visit(Pair { fields: String::new(), audio: None, ..pair }),
@@ -80,20 +105,23 @@ impl Side {
 }
 
 impl Comparison {
-    pub async fn of(database: &Database, [first, second]: [Side; 2], options: Options) -> Result<Self> {
-        let (ours, theirs) = (first.variants()?, second.variants()?);
-        let pair_by = |index: usize, what: &str| match (&ours[index], &theirs[index]) {
+    pub(crate) async fn of(database: &Database, first: &str, second: &str, options: &CompareOptions) -> Result<Self> {
+        let first = Side::new(database, first, options, 0).await?;
+        let second = Side::new(database, second, options, 1).await?;
+        let (ours, theirs) = (first.variants(), second.variants());
+        let pair_by = |index: usize, what: &str, option: &str| match (&ours[index], &theirs[index]) {
             (ours, theirs) if ours.len().max(theirs.len()) <= 1 => Ok(false),
             (ours, theirs) if ours == theirs => Ok(true),
             (ours, theirs) => Err(Error::Input(format!(
-                "takes in the {what}s {ours:?} cannot be paired with {theirs:?}; choose with --{what}"
+                "takes in the {what}s {ours:?} cannot be paired with {theirs:?}; choose with {option}"
             ))),
         };
-        let (by_voice, by_condition) = (pair_by(0, "voice")?, pair_by(1, "condition")?);
+        let by_voice = pair_by(0, "voice", "`CompareOptions::voices`")?;
+        let by_condition = pair_by(1, "condition", "`CompareOptions::conditions`")?;
         // Where a file's own rows hold the voices or conditions, no two share an id. They go by their texts, in order.
         let by_text = first.run.name == second.run.name
-            && (first.subset.voice != second.subset.voice && first.run.voice_column().is_some()
-                || first.subset.condition != second.subset.condition && first.run.condition_column().is_some());
+            && (first.filter.voices != second.filter.voices && first.run.voice_column().is_some()
+                || first.filter.conditions != second.filter.conditions && first.run.condition_column().is_some());
         let [mut first_seen, mut second_seen] = [(); 2].map(|()| HashMap::<String, u64>::new());
         let key = |pair: &Pair, seen: &mut HashMap<String, u64>| {
             let id = match by_text {
@@ -119,7 +147,8 @@ impl Comparison {
             better: 0,
             worse: 0,
             moved: Ranking::new(options.top),
-            options,
+            norm: Run::norm_for([&first.run, &second.run], options.scoring.norm),
+            thresholds: options.scoring.thresholds,
         };
         let (mut waiting, mut ratios) = (HashMap::new(), Ratios::default());
         let keep = |pair| {
@@ -127,7 +156,7 @@ impl Comparison {
             Ok(())
         };
         // Between two named voices, a recording would be compared with itself, and dilute their difference.
-        let recordings = first.subset.voice == second.subset.voice;
+        let recordings = first.filter.voices == second.filter.voices;
         let first_missing = first.each(database, recordings, keep).await?;
         let second_missing = second
             .each(database, recordings, |pair| {
@@ -139,7 +168,7 @@ impl Comparison {
             return Err(Error::Input(format!("the runs {first:?} and {second:?} have no id with a take in both")));
         }
         (comparison.unpaired[0], comparison.missing) = (waiting.len() as u64, [first_missing, second_missing]);
-        comparison.differences = ratios.estimate(comparison.options.seed);
+        comparison.differences = ratios.estimate(options.seed);
         Ok(comparison)
     }
 
@@ -155,7 +184,7 @@ impl Comparison {
                 first.id, first.text, second.text
             )));
         }
-        let (a, b) = (first.score_under(self.options.norm)?, second.score_under(self.options.norm)?);
+        let (a, b) = (first.score_under(self.norm)?, second.score_under(self.norm)?);
         let (more, characters) = (b.errors as f64 - a.errors as f64, a.ref_chars as f64);
         // Scored again under another normaliser, a reference may have no characters left.
         let change = if a.ref_chars > 0 { more / characters } else { 0.0 };
@@ -165,13 +194,24 @@ impl Comparison {
         self.scores[1] += b;
         self.better += u64::from(more < 0.0);
         self.worse += u64::from(more > 0.0);
-        self.transitions[self.options.thresholds.bucket(a) as usize][self.options.thresholds.bucket(b) as usize] += 1;
+        self.transitions[self.thresholds.bucket(a) as usize][self.thresholds.bucket(b) as usize] += 1;
         if a != b {
             self.moved.offer(change.abs(), [(first, a), (second, b)]);
         }
         Ok(())
     }
 
+    /// The number of takes that were paired.
+    pub fn pairs(&self) -> u64 {
+        self.pairs
+    }
+
+    /// The second run's corpus CER less the first's, over the paired takes.
+    pub fn difference(&self) -> Statistic {
+        self.differences[0]
+    }
+
+    /// Every figure, with the takes that moved most. `docs/auditing.md` lists the fields.
     pub fn to_json(&self) -> Value {
         let side = |index: usize| json!({ "run": self.names[index], "corpus_cer": self.scores[index].cer(), "unpaired": self.unpaired[index], "failed_or_pending": self.missing[index] });
         let moved = self.moved.iter().map(|takes| {
@@ -180,7 +220,7 @@ impl Comparison {
         });
         let [corpus, mean] = self.differences;
         json!({
-            "norm": self.options.norm.to_string(),
+            "norm": self.norm.to_string(),
             "pairs": self.pairs,
             "first": side(0),
             "second": side(1),
@@ -195,8 +235,9 @@ impl Comparison {
         })
     }
 
+    /// Its tables and the takes that moved most, for people.
     pub fn to_report(&self) -> Result<Report> {
-        let ([first, second], norm, mut report) = (&self.names, self.options.norm, Report::default());
+        let ([first, second], norm, mut report) = (&self.names, self.norm, Report::default());
         report.note(format!(
             "{} paired. From {first} to {second}, {} got better and {} worse.",
             counted(self.pairs, "take"),

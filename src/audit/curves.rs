@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{Audit, Set};
+use super::summary::{Audit, Set};
 use crate::augment::{Point, points};
 use crate::report::{Table, interval, rate};
 use crate::run::CLEAN;

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::curves::Curve;
-use super::{Audit, QUANTILES, Set};
+use super::summary::{Audit, QUANTILES, Set};
 use crate::score::align::Edit;
 use crate::score::cause::Cause;
 use crate::score::stats::{self, RESAMPLES};
@@ -11,6 +11,7 @@ use crate::score::{Score, Severity};
 use crate::store::Pair;
 
 impl Audit {
+    /// Every figure, with the failures and the provenance. `docs/auditing.md` lists the fields.
     pub fn to_json(&self) -> Value {
         let (options, tally) = (&self.options, &self.total.tally);
         let run = |index: &usize| &self.runs[*index].name;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Audit;
+use super::summary::Audit;
 use crate::report::{Report, counted};
 use crate::store::Run;
 
@@ -32,7 +32,7 @@ impl Audit {
         if self.is_pooled() {
             report.warn(format!(
                 "POOLED: every figure counts the {} runs together, except in the table \"By run\". \
-                 To see how two runs differ, use mishear compare.",
+                 To see how two runs differ, compare them.",
                 self.runs.len()
             ));
         }

@@ -1,6 +1,7 @@
 //! The audit for people.
 
-use super::{Audit, QUANTILES, Set, diff, name_of};
+use super::labels::{diff, name_of};
+use super::summary::{Audit, QUANTILES, Set};
 use crate::report::{Report, Table, counted, interval, percent, rate};
 use crate::score::cause::Cause;
 use crate::score::{Severity, stats};
@@ -11,6 +12,7 @@ const FAILURES_SHOWN: usize = 20;
 const FAILED_TEXT_SHOWN: usize = 40;
 
 impl Audit {
+    /// Its tables and its worst takes, for people.
     pub fn to_report(&self) -> Result<Report> {
         let mut report = Report::default();
         self.counts(&mut report);
@@ -201,7 +203,10 @@ impl Audit {
         }
         report.table(self.with_pooled_runs("Failed, and not scored"), table);
         if self.failures.len() > FAILURES_SHOWN {
-            report.note(format!("And {} more, which --json and --html list.", self.failures.len() - FAILURES_SHOWN));
+            report.note(format!(
+                "And {} more, which the JSON and the HTML page list.",
+                self.failures.len() - FAILURES_SHOWN
+            ));
         }
     }
 }

@@ -1,12 +1,10 @@
 //! `mishear compare`
 
 use anyhow::{Result, ensure};
+use mishear::{CompareOptions, Database};
 
-use super::Exit;
+use super::exit::Exit;
 use super::options::{Printing, Scoring};
-use crate::Database;
-use crate::audit::compare::{Comparison, Options, Side};
-use crate::store::Subset;
 
 /// Compare two runs of the same texts, paired by id
 #[derive(clap::Args)]
@@ -25,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "C[,C]", value_delimiter = ',')]
     condition: Vec<String>,
     /// How many of the takes that moved most to list
-    #[arg(long, value_name = "N", default_value_t = 5)]
+    #[arg(long, value_name = "N", default_value_t = CompareOptions::default().top)]
     top: usize,
     /// The seed of the bootstrap
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -40,19 +38,14 @@ impl Args {
     pub async fn run(self, database: &Database) -> Result<Exit> {
         ensure!(self.voice.len() <= 2, "--voice takes one voice for both runs, or one for each");
         ensure!(self.condition.len() <= 2, "--condition takes one condition for both runs, or one for each");
-        let sides = [
-            Side {
-                run: database.run(Some(&self.first)).await?,
-                subset: Subset { voice: self.voice.first().cloned(), condition: self.condition.first().cloned() },
-            },
-            Side {
-                run: database.run(Some(&self.second)).await?,
-                subset: Subset { voice: self.voice.last().cloned(), condition: self.condition.last().cloned() },
-            },
-        ];
-        let (norm, thresholds) = (self.scoring.norm(sides.iter().map(|side| &side.run)), self.scoring.thresholds);
-        let comparison =
-            Comparison::of(database, sides, Options { norm, thresholds, seed: self.seed, top: self.top }).await?;
+        let for_each_run = |names: &[String]| Some([names.first()?.clone(), names.last()?.clone()]);
+        let mut options = CompareOptions::default();
+        options.voices = for_each_run(&self.voice);
+        options.conditions = for_each_run(&self.condition);
+        options.top = self.top;
+        options.seed = self.seed;
+        options.scoring = self.scoring.into();
+        let comparison = database.compare(&self.first, &self.second, &options).await?;
         self.printing.print(|| comparison.to_json(), || comparison.to_report())?;
         Ok(Exit::Done)
     }

@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
+use mishear::report::counted;
+use mishear::{Database, ExportOptions, Severity, cor};
 
-use super::Exit;
-use super::options::{Scoring, choose_run, non_negative};
-use crate::export::{Export, FORMATS, Filter, Format, REPLACE, Target};
-use crate::report::counted;
-use crate::tasks::cor;
-use crate::{Database, Severity};
+use super::database::choose_run;
+use super::exit::Exit;
+use super::options::{Scoring, non_negative};
 
 /// Write a run's pairs for other tools
 #[derive(clap::Args)]
@@ -25,7 +24,7 @@ pub struct Args {
     /// [default: the newest]
     run: Option<String>,
     /// [default: what --out ends in, else jsonl]
-    #[arg(long, value_parser = PossibleValuesParser::new(formats().map(|format| format.name)))]
+    #[arg(long, value_parser = PossibleValuesParser::new(ExportOptions::formats()))]
     format: Option<String>,
     /// Write the input's own rows, columns and format, with transcripts in place of its texts
     #[arg(long, conflicts_with = "format")]
@@ -52,7 +51,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     split: Option<String>,
     /// The layout of --format cor, where the corpus does not make it evident
-    #[arg(long, value_name = "SET", value_parser = cor::export::SET_NAMES, conflicts_with = "split")]
+    #[arg(long, value_name = "SET", value_parser = cor::SET_NAMES, conflicts_with = "split")]
     cor_set: Option<String>,
     #[command(flatten)]
     choosing: Choosing,
@@ -95,57 +94,44 @@ struct Choosing {
     seed: u64,
 }
 
-fn formats() -> impl Iterator<Item = Format> {
-    FORMATS.into_iter().chain([cor::export::FORMAT])
+impl From<Choosing> for ExportOptions {
+    fn from(choosing: Choosing) -> Self {
+        let mut options = Self::default();
+        options.filter.severities = choosing.severity;
+        options.filter.min_cer = choosing.min_cer;
+        options.filter.max_cer = choosing.max_cer;
+        options.filter.voices = choosing.voice;
+        options.filter.conditions = choosing.condition;
+        options.filter.columns = choosing.columns;
+        options.sample = choosing.sample;
+        options.stratify = choosing.stratify;
+        options.profile = choosing.profile;
+        options.seed = choosing.seed;
+        options
+    }
 }
 
 impl Args {
     pub async fn run(self, database: &Database) -> Result<Exit> {
-        let run = choose_run(database, self.run.as_deref()).await?;
-        let out = self.out.filter(|out| out.as_os_str() != "-");
-        // COR's files go into a folder, and do not replace it.
-        let into_folder = self.format.as_deref() == Some(cor::export::FORMAT.name);
-        let same_file = |out: &PathBuf| {
-            out.canonicalize().is_ok_and(|out| {
-                database.path().canonicalize().is_ok_and(|db| db == out || !into_folder && db.starts_with(out))
-            })
-        };
-        ensure!(!out.iter().any(same_file), "--out would replace the database itself");
-        let name = self.format.or_else(|| Some(out.as_ref()?.extension()?.to_str()?.to_lowercase()));
-        let format = formats().find(|format| Some(format.name) == name.as_deref()).unwrap_or(FORMATS[0]);
-        let format = if self.replace { REPLACE } else { format };
-        ensure!(self.split.is_none() || format.name == "audiofolder", "--split goes with --format audiofolder");
-        ensure!(self.cor_set.is_none() || format.name == cor::export::FORMAT.name, "--cor-set goes with --format cor");
-        let Choosing {
-            severity: severities,
-            min_cer,
-            max_cer,
-            voice: voices,
-            condition: conditions,
-            columns,
-            sample,
-            stratify,
-            profile,
-            seed,
-        } = self.choosing;
-        let export = Export {
-            run: &run,
-            format,
-            norm: self.scoring.norm([&run]),
-            thresholds: self.scoring.thresholds,
-            filter: Filter { severities, min_cer, max_cer, voices, conditions, columns, sample, stratify, seed },
-            target: profile.map(|profile| Target::parse(&profile, &cor::published::PROFILES)).transpose()?,
-            traditional: self.script == "traditional",
-            spreadsheet: self.spreadsheet,
-            utf8: self.utf8,
-            split: self.split.or(self.cor_set),
-            allow_partial: self.allow_partial,
-            overwrite: self.force,
-        };
-        let written = export.write(database, out.as_deref()).await?;
+        // Two flags set one option.
+        let format = self.format.as_deref();
+        ensure!(self.split.is_none() || format == Some("audiofolder"), "--split goes with --format audiofolder");
+        ensure!(self.cor_set.is_none() || format == Some("cor"), "--cor-set goes with --format cor");
+        let mut options = ExportOptions::from(self.choosing);
+        options.out = self.out.filter(|out| out.as_os_str() != "-");
+        options.overwrite = self.force;
+        options.format = self.format;
+        options.replace = self.replace;
+        options.utf8 = self.utf8;
+        options.split = self.split.or(self.cor_set);
+        options.traditional = self.script == "traditional";
+        options.spreadsheet = self.spreadsheet;
+        options.allow_partial = self.allow_partial;
+        options.scoring = self.scoring.into();
+        let written = database.export(&choose_run(database, self.run).await?, &options).await?;
         if written == 0 {
             tracing::warn!("no take was chosen, so the export is empty");
-        } else if let Some(out) = out {
+        } else if let Some(out) = options.out {
             tracing::info!("wrote {} to {}", counted(written, "take"), out.display());
         }
         Ok(Exit::Done)

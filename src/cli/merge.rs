@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
+use mishear::report::counted;
+use mishear::{Database, MergeOptions, Merged};
 
-use super::Exit;
-use crate::Database;
-use crate::pipeline::merge::{Merged, merge};
-use crate::report::counted;
+use super::database::lend;
+use super::exit::Exit;
 
 /// Join the shards of a run, with their audio, into --db. It can be repeated
 #[derive(clap::Args)]
@@ -25,35 +25,33 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, db: &Path) -> Result<Exit> {
-        let (mut sources, mut seen) = (Vec::new(), Vec::from_iter(db.canonicalize()));
-        for path in &self.shards {
-            Database::require_existing(path)?;
-            // `merge *.db` names the result too, from the second time on.
-            if !seen.contains(&path.canonicalize()?) {
-                seen.push(path.canonicalize()?);
-                sources.push(path.as_path());
-            }
+        // Before --db is made, so that a misspelt name leaves no empty database.
+        if let Some(path) = self.shards.iter().find(|path| !path.exists()) {
+            bail!("there is no database {}", path.display());
         }
-        ensure!(!sources.is_empty(), "{} cannot be merged into itself; name the result with --db", db.display());
-        let merged = merge(db, &sources, self.mix_backends).await;
-        let whole: Vec<bool> = merged?.iter().map(report).collect();
+        let mut options = MergeOptions::default();
+        options.mix_backends = self.mix_backends;
+        let merged =
+            lend(Database::open(db).await?, async |database| Ok(database.merge(&self.shards, &options).await?));
+        let whole: Vec<bool> = merged.await?.iter().map(report).collect();
         Ok(if whole.contains(&false) { Exit::SomeFailed } else { Exit::Done })
     }
 }
 
 /// Returns whether the run is whole.
-fn report(Merged { run, takes, failed, pending, rows, shards, lost_clips }: &Merged) -> bool {
+fn report(merged: &Merged) -> bool {
+    let Merged { run, takes, failed, pending, pending_rows: rows, pending_shards: shards, lost_audio, .. } = merged;
     tracing::info!("run {run:?}: {takes} done, {failed} failed, {pending} missing");
     if *pending > 0 {
         let shards =
             if shards.is_empty() { String::new() } else { format!(". Finish and merge --shard {}", shards.join(", ")) };
         tracing::warn!("the missing takes begin with the rows {rows:?}{shards}");
     }
-    if *lost_clips > 0 {
+    if *lost_audio > 0 {
         tracing::warn!(
             "the shards lacked {}, or held them damaged; the transcripts are merged",
-            counted(*lost_clips, "audio file")
+            counted(*lost_audio, "audio file")
         );
     }
-    failed + pending == 0 && *lost_clips == 0
+    failed + pending == 0 && *lost_audio == 0
 }

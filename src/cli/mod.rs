@@ -3,8 +3,11 @@
 mod audit;
 mod compare;
 mod cor;
+mod database;
 mod doctor;
+mod exit;
 mod export;
+mod flags;
 mod merge;
 mod options;
 mod progress;
@@ -25,7 +28,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::Database;
+use database::with_existing;
+use exit::Exit;
 
 /// Turn clean Traditional Chinese text into what a speech recogniser would have heard, and measure the damage.
 #[derive(Parser)]
@@ -76,16 +80,6 @@ enum Command {
     },
 }
 
-#[derive(Clone, Copy)]
-enum Exit {
-    Done = 0,
-    SomeFailed = 1,
-    Refused = 2,
-    Stopped = 3,
-    Above = 4,
-    Interrupted = 130,
-}
-
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     terminal::start_logging();
@@ -112,15 +106,15 @@ fn dispatch(command: Command, db: &Path) -> Result<Exit> {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     match command {
         Command::Run(args) => runtime.block_on(args.run(db)),
-        Command::Audit(args) => runtime.block_on(reading(db, async |database| args.run(database).await)),
-        Command::Export(args) => runtime.block_on(reading(db, async |database| args.run(database).await)),
-        Command::Compare(args) => runtime.block_on(reading(db, async |database| args.run(database).await)),
+        Command::Audit(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
+        Command::Export(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
+        Command::Compare(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Score(args) => runtime.block_on(args.run(db)),
         Command::Runs(args) => runtime.block_on(args.run(db)),
         Command::Cor(command) => runtime.block_on(command.run(db)),
         Command::Doctor => runtime.block_on(doctor::run(db)),
         Command::Merge(args) => runtime.block_on(args.run(db)),
-        Command::Remove(args) => runtime.block_on(writing(db, async |database| args.run(database).await)),
+        Command::Remove(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Completions { shell } => completions(shell),
         Command::Worker(args) => runtime.block_on(args.run()),
         Command::Say(args) => args.run(),
@@ -136,27 +130,10 @@ fn completions(shell: clap_complete::Shell) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// Lends an existing database to `command`, and closes it however that ends.
-async fn writing<T>(path: &Path, command: impl AsyncFnOnce(&Database) -> Result<T>) -> Result<T> {
-    Database::require_existing(path)?;
-    lend(Database::open(path).await?, command).await
-}
-
-/// As [`writing`], with one snapshot, so that all that `command` prints agrees while a run goes on.
-async fn reading<T>(path: &Path, command: impl AsyncFnOnce(&Database) -> Result<T>) -> Result<T> {
-    writing(path, async |database| lend(database.snapshot().await?, command).await).await
-}
-
-async fn lend<T>(database: Database, command: impl AsyncFnOnce(&Database) -> Result<T>) -> Result<T> {
-    let result = command(&database).await;
-    database.close().await;
-    result
-}
-
 /// `mishear export | head` is no error.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let cause = match error.downcast_ref() {
-        Some(crate::Error::File { cause, .. }) => Some(cause),
+        Some(mishear::Error::File { cause, .. }) => Some(cause),
         _ => error.downcast_ref::<std::io::Error>(),
     };
     cause.is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe)
@@ -165,6 +142,18 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_flag_in_a_message_exists() {
+        fn flags_of(command: &clap::Command) -> Vec<String> {
+            let own = command.get_arguments().filter_map(|argument| Some(format!("--{}", argument.get_long()?)));
+            own.chain(command.get_subcommands().flat_map(flags_of)).collect()
+        }
+        let known = flags_of(&Cli::command());
+        for flag in flags::FLAGS.iter().flat_map(|(_, text)| text.split(' ')).filter(|word| word.starts_with("--")) {
+            assert!(known.contains(&flag.into()), "{flag}");
+        }
+    }
 
     #[test]
     fn every_command_has_examples_that_parse() {

@@ -5,16 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use mishear::report::Report;
+use mishear::{Asr, Device, Endpoint, HttpAsr, Norm, ReadOptions, Thresholds, Whisper};
 
 use super::terminal;
-use crate::asr::openai::Transcriptions;
-use crate::asr::whisper::DEFAULT_MODEL;
-use crate::report::Report;
-use crate::score::Thresholds;
-use crate::store::Run;
-use crate::tasks::cor::input::{TEXT_COLUMNS, TRANSCRIPT_COLUMNS};
-use crate::util::service::Endpoint;
-use crate::{Asr, Database, Device, Norm, ReadOptions, Whisper};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the file")]
@@ -43,19 +37,16 @@ pub struct Reading {
 }
 
 impl From<Reading> for ReadOptions {
-    fn from(Reading { text_column, id_column, encoding, input_format, columns, quoting, sheet }: Reading) -> Self {
-        Self {
-            text_columns: text_column,
-            id_column,
-            encoding,
-            format: input_format,
-            columns,
-            quoted: quoting.map(|style| style == "csv"),
-            sheet,
-            embedded_texts: TEXT_COLUMNS,
-            embedded_transcripts: TRANSCRIPT_COLUMNS,
-            ..Self::default()
-        }
+    fn from(reading: Reading) -> Self {
+        let mut options = Self::default();
+        options.text_columns = reading.text_column;
+        options.id_column = reading.id_column;
+        options.encoding = reading.encoding;
+        options.format = reading.input_format;
+        options.columns = reading.columns;
+        options.quoted = reading.quoting.map(|style| style == "csv");
+        options.sheet = reading.sheet;
+        options
     }
 }
 
@@ -67,22 +58,14 @@ pub struct Scoring {
     norm: Option<Norm>,
     /// The upper edges of minor, moderate and major
     #[arg(long, value_name = "A,B,C", default_value = "0.10,0.25,0.50")]
-    pub thresholds: Thresholds,
+    thresholds: Thresholds,
 }
 
-impl Scoring {
-    pub fn norm<'a>(&self, runs: impl IntoIterator<Item = &'a Run> + Clone) -> Norm {
-        self.norm.unwrap_or_else(|| {
-            let norm = Run::common_norm(runs.clone());
-            for run in runs.into_iter().filter(|run| run.settings.norm != norm) {
-                tracing::info!(
-                    "the run {:?} was made under {}, and is scored again under {norm}",
-                    run.name,
-                    run.settings.norm
-                );
-            }
-            norm
-        })
+impl From<Scoring> for mishear::Scoring {
+    fn from(Scoring { norm, thresholds }: Scoring) -> Self {
+        let mut scoring = Self::default();
+        (scoring.norm, scoring.thresholds) = (norm, thresholds);
+        scoring
     }
 }
 
@@ -109,7 +92,7 @@ impl Printing {
     pub fn print(
         &self,
         json: impl FnOnce() -> serde_json::Value,
-        report: impl FnOnce() -> crate::Result<Report>,
+        report: impl FnOnce() -> mishear::Result<Report>,
     ) -> Result<()> {
         Ok(match if self.json { Form::Json } else { self.format } {
             Form::Json => terminal::print_json(&json()),
@@ -125,13 +108,16 @@ pub fn non_negative(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|rate: &f64| *rate >= 0.0).ok_or("give a rate from 0 up, such as 0.15")
 }
 
-/// The run of this name, or the newest, which is then named on stderr.
-pub async fn choose_run(database: &Database, name: Option<&str>) -> Result<Run> {
-    let run = database.run(name).await?;
-    if name.is_none() {
-        tracing::info!("using the newest run, {:?}", run.name);
-    }
-    Ok(run)
+pub fn endpoint(
+    url: &str,
+    key_env: Option<String>,
+    seconds: NonZero<u32>,
+    per_minute: Option<NonZero<u32>>,
+) -> Endpoint {
+    let endpoint = Endpoint::new(url).timeout(Duration::from_secs(seconds.get().into()));
+    per_minute
+        .into_iter()
+        .fold(key_env.into_iter().fold(endpoint, Endpoint::api_key_env), Endpoint::requests_per_minute)
 }
 
 /// How text is read aloud.
@@ -152,10 +138,10 @@ enum AccentName {
 }
 
 impl Pronouncing {
-    pub fn accent(&self) -> crate::Accent {
+    pub fn accent(&self) -> mishear::Accent {
         match self.accent {
-            AccentName::Tw => crate::Accent::Tw,
-            AccentName::Cn => crate::Accent::Cn,
+            AccentName::Tw => mishear::Accent::Tw,
+            AccentName::Cn => mishear::Accent::Cn,
         }
     }
 }
@@ -164,7 +150,7 @@ impl Pronouncing {
 #[derive(clap::Args)]
 pub struct Recognising {
     /// A Whisper checkpoint: a hub name, a folder or a ggml file
-    #[arg(long, default_value = DEFAULT_MODEL)]
+    #[arg(long, default_value = Whisper::DEFAULT_MODEL)]
     model: String,
     /// Transcribe with --model at this OpenAI-compatible endpoint, up to and including /v1
     #[arg(long, value_name = "URL", requires = "model", conflicts_with = "device")]
@@ -200,8 +186,7 @@ impl Recognising {
         let (model, key) = (self.model.clone(), self.asr_key_env.clone());
         match &self.asr_url {
             Some(url) => {
-                let endpoint = Endpoint::new(url, key, Duration::from_secs(self.asr_timeout.get().into()));
-                Arc::new(Transcriptions::new(endpoint.per_minute(self.asr_requests_per_minute), model))
+                Arc::new(HttpAsr::new(endpoint(url, key, self.asr_timeout, self.asr_requests_per_minute), model))
             }
             None => Arc::new(Whisper::new(model).device(device).trim_encoder(trim_encoder)),
         }

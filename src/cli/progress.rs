@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::terminal::BARS;
-use crate::Progress;
+use mishear::Progress;
 
 const BETWEEN_LINES: Duration = Duration::from_secs(15);
 
@@ -40,7 +40,7 @@ impl Display {
 }
 
 fn describe(progress: &Progress, elapsed: Duration) -> String {
-    let Progress { total, done, failed, score } = *progress;
+    let Progress { total, done, failed, score, .. } = *progress;
     let mut parts = vec![format!("{done}/{total}")];
     if done > 0 {
         let each = elapsed.as_secs_f64() / done as f64;

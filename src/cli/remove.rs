@@ -3,9 +3,9 @@
 use anyhow::Result;
 use indicatif::HumanBytes;
 
-use super::Exit;
-use crate::Database;
-use crate::report::counted;
+use super::exit::Exit;
+use mishear::Database;
+use mishear::report::counted;
 
 /// Delete a run, and the audio that no other run uses
 #[derive(clap::Args)]
@@ -23,14 +23,15 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, database: &Database) -> Result<Exit> {
-        let run = database.run(Some(&self.run)).await?;
-        let takes = counted(database.counts(&run).await?.takes, "take");
+        let run = &self.run;
         if self.dry_run {
-            let clips = counted(database.own_clips(&run).await?.len(), "audio file");
-            tracing::info!("removing the run {:?} would delete {takes} and {clips}", run.name);
+            let removal = database.plan_removal(run).await?;
+            let (takes, clips) = (counted(removal.takes, "take"), counted(removal.audio_files, "audio file"));
+            tracing::info!("removing the run {run:?} would delete {takes} and {clips}");
         } else {
-            let bytes = HumanBytes(database.remove(&run).await?);
-            tracing::info!("removed the run {:?}: {takes} and {bytes} of audio", run.name);
+            let removal = database.remove_run(run).await?;
+            let (takes, bytes) = (counted(removal.takes, "take"), HumanBytes(removal.audio_bytes));
+            tracing::info!("removed the run {run:?}: {takes} and {bytes} of audio");
         }
         Ok(Exit::Done)
     }

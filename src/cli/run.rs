@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::ValueEnum;
 use indicatif::HumanBytes;
+use mishear::report::{counted, printable, rate};
+use mishear::{Corpus, Database, Estimate, Job, Norm, Outcome, ReadOptions, Status, Voice};
 
+use super::exit::Exit;
 use super::options::{Pronouncing, Reading, Recognising};
-use super::{Exit, progress, signals, terminal};
-use crate::pipeline::plan::estimate::Estimate;
-use crate::report::{counted, printable, rate};
-use crate::util::files;
-use crate::{Corpus, Database, Job, Norm, Outcome, ReadOptions, Status, Voice};
+use super::{progress, signals, terminal};
 
 /// Speak a corpus, transcribe it and store the scored pairs. The same command again resumes
 #[derive(clap::Args)]
@@ -127,16 +126,15 @@ impl Args {
     }
 
     fn into_job(mut self) -> Result<Job> {
-        let options = ReadOptions { audio_column: self.audio_column, ..self.reading.into() };
+        let mut options = ReadOptions::from(self.reading);
+        options.audio_column = self.audio_column;
         let corpus = Corpus::read_with(&self.corpus, &options)?;
         if self.queue.is_some() && (self.recognising.drop_device() || self.jobs.is_some()) {
             tracing::warn!("with --queue, --device and --jobs count only where they are given to the workers");
         }
         let (shard, shards) = self.shard.unwrap_or((0, 1));
         let fast = self.preset == Preset::Fast;
-        let name = self.name.unwrap_or_else(|| corpus.stem());
         let job = Job::new(corpus)
-            .name(name)
             .voices(self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?)
             .shared_asr(self.recognising.recogniser(fast || self.trim_encoder))
             .accent(self.pronouncing.accent())
@@ -149,6 +147,7 @@ impl Args {
             .keep_audio(self.keep_audio == "all")
             .update(self.update)
             .mix_backends(self.mix_backends);
+        let job = self.name.into_iter().fold(job, Job::name);
         let job = self.pronouncing.lexicon.into_iter().fold(job, Job::lexicon);
         let job = self.conditions.noise_dir.into_iter().fold(job, Job::noise_dir);
         let job = self.conditions.impulse_dir.into_iter().fold(job, Job::impulse_dir);
@@ -164,7 +163,7 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 fn report(outcome: &Outcome) -> Exit {
-    let Outcome { run, takes, failed, pending, lost_audio, score, status } = outcome;
+    let Outcome { run, takes, failed, pending, lost_audio, score, status, .. } = outcome;
     tracing::info!("run {run:?}: {takes} done, {failed} failed, {pending} pending; corpus CER {}", rate(score.cer()));
     if *lost_audio > 0 {
         tracing::warn!(
@@ -183,7 +182,8 @@ fn report(outcome: &Outcome) -> Exit {
             tracing::info!("interrupted; the same command resumes");
             Exit::Interrupted
         }
-        Status::Stopped(reason) => terminal::stopped_early(reason),
+        Status::Stopped(reason) => Exit::stopped_early(reason),
+        other => Exit::stopped_early(&format!("{other:?}")),
     }
 }
 
@@ -191,8 +191,7 @@ fn report_estimate(estimate: &Estimate, db: &Path) -> Result<Exit> {
     for message in &estimate.failing {
         tracing::warn!("{message}");
     }
-    let free =
-        files::folder_of(db).ancestors().find_map(|folder| fs4::available_space(Path::new(".").join(folder)).ok());
+    let free = db.ancestors().find_map(|folder| fs4::available_space(Path::new(".").join(folder)).ok());
     let free = free.map(|bytes| format!(" ({} free)", HumanBytes(bytes))).unwrap_or_default();
     let Estimate { rows, stored, to_make, to_synthesise, jobs, .. } = estimate;
     let lines = [

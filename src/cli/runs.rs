@@ -3,10 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::json;
+use mishear::RunSummary;
+use mishear::report::{Table, rate};
+use serde_json::{Value, json};
 
-use super::{Exit, reading, terminal};
-use crate::report::{Table, rate};
+use super::database::with_existing;
+use super::exit::Exit;
+use super::terminal;
 
 /// List the runs in the database, oldest first
 #[derive(clap::Args)]
@@ -22,41 +25,35 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, db: &Path) -> Result<Exit> {
-        let mut table =
-            Table::new(["run", "created", ">takes", ">failed", ">pending", ">CER", "norm", "voices", "conditions"]);
-        let mut list = Vec::new();
-        let gather = async |database: &crate::Database| {
-            for run in database.runs().await? {
-                let counts = database.counts(&run).await?;
-                let (takes, failed, pending, cer) = (counts.takes, counts.failed, counts.pending, counts.score.cer());
-                list.push(json!({
-                    "run": run.name, "takes": takes, "failed": failed, "pending": pending, "corpus_cer": cer,
-                    "provenance": run.provenance(),
-                }));
-                let (voices, conditions) = (run.voices().join(","), run.conditions().join(","));
-                let norm = run.settings.norm.to_string();
-                table.row([
-                    run.name,
-                    run.created_at,
-                    takes.to_string(),
-                    failed.to_string(),
-                    pending.to_string(),
-                    rate(cer),
-                    norm,
-                    voices,
-                    conditions,
-                ]);
-            }
-            Ok(())
+        let runs = if db.exists() {
+            with_existing(db, async |database| Ok(database.runs().await?)).await?
+        } else {
+            Vec::new()
         };
-        if db.exists() {
-            reading(db, gather).await?;
-        }
-        match (self.json, list.is_empty()) {
-            (true, _) => terminal::print_json(&list.into())?,
+        match (self.json, runs.is_empty()) {
+            (true, _) => terminal::print_json(&runs.iter().map(to_json).collect())?,
             (false, true) => tracing::info!("there are no runs in {} yet", db.display()),
-            (false, false) => terminal::print(table)?,
+            (false, false) => terminal::print(to_table(runs))?,
         }
         Ok(Exit::Done)
     }
+}
+
+fn to_json(run: &RunSummary) -> Value {
+    json!({
+        "run": run.name, "takes": run.takes, "failed": run.failed, "pending": run.pending,
+        "corpus_cer": run.score.cer(), "provenance": run.provenance,
+    })
+}
+
+fn to_table(runs: Vec<RunSummary>) -> Table {
+    let mut table =
+        Table::new(["run", "created", ">takes", ">failed", ">pending", ">CER", "norm", "voices", "conditions"]);
+    for RunSummary { name, created_at, settings, takes, failed, pending, score, .. } in runs {
+        let [takes, failed, pending] = [takes, failed, pending].map(|count| count.to_string());
+        let (norm, conditions) = (settings.norm.to_string(), settings.conditions.join(","));
+        let voices = settings.voices.keys().cloned().collect::<Vec<_>>().join(",");
+        table.row([name, created_at, takes, failed, pending, rate(score.cer()), norm, voices, conditions]);
+    }
+    table
 }

@@ -4,14 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use mishear::{Pronunciation, Voice};
 
+use super::exit::Exit;
 use super::options::Pronouncing;
-use super::{Exit, terminal};
-use crate::Voice;
-use crate::audio::Clip;
-use crate::mandarin::{G2p, Token};
-use crate::tts::kokoro::english;
-use crate::util::files;
+use super::terminal;
 
 /// Speak one text into a WAV file, exactly as the recogniser would hear it
 #[derive(clap::Args)]
@@ -41,44 +38,22 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let g2p = G2p::new(self.pronouncing.accent(), self.pronouncing.lexicon.as_deref())?;
+        let pronunciation = Pronunciation::new(self.pronouncing.accent(), self.pronouncing.lexicon.as_deref())?;
         let text = self.text.map_or_else(|| io::read_to_string(io::stdin()), Ok).context("cannot read stdin")?;
         if self.pinyin {
             for line in text.lines() {
-                terminal::print(pinyin(&g2p, line, self.all)? + "\n")?;
+                let reading = if self.all { pronunciation.sounds(line) } else { pronunciation.pinyin(line) };
+                terminal::print(reading? + "\n")?;
             }
             return Ok(Exit::Done);
         }
-        let tts = Voice::find(&self.voice)?.tts;
-        let spoken = tts.prepare_with(&text, &g2p)?;
-        if let Some(caveat) = spoken.caveat() {
-            tracing::warn!("{caveat}");
-        }
-        tts.load()?;
-        let clip = Clip::from_audio(tts.speak(&spoken.form)?)?;
+        let speech = Voice::find(&self.voice)?.say(&text, &pronunciation)?;
         if self.out.as_os_str() == "-" {
-            io::stdout().write_all(&clip.to_wav()?)?;
+            io::stdout().write_all(&speech.to_wav()?)?;
         } else {
-            files::write_output(&self.out, &clip.to_wav()?)?;
-            tracing::info!("wrote {:.1} s to {}", clip.seconds(), self.out.display());
+            speech.save(&self.out)?;
+            tracing::info!("wrote {:.1} s to {}", speech.seconds(), self.out.display());
         }
         Ok(Exit::Done)
     }
-}
-
-fn pinyin(g2p: &G2p, line: &str, all: bool) -> Result<String> {
-    let mut items = Vec::new();
-    for token in if all { g2p.read_aloud(line)? } else { g2p.read(line)? } {
-        match token {
-            Token::Word(word) => items.extend(word.iter().map(|(c, syllable)| format!("{c}/{syllable}"))),
-            Token::Unspoken(c) => tracing::warn!("{c:?} cannot be spoken"),
-            Token::Guess(written) => tracing::warn!("the reading of {written:?} is a guess"),
-            Token::Latin(letters) if all => {
-                items.push(format!("{letters}/{}", english::read(&letters).words.join("-")))
-            }
-            Token::Pause(mark) if all => items.push(mark.into()),
-            Token::Latin(_) | Token::Pause(_) => {}
-        }
-    }
-    Ok(items.join(" "))
 }

@@ -3,13 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use mishear::report::rate;
+use mishear::{Database, Filter, ImportOptions, Norm, Pairs, ReadOptions, RunSummary};
 
-use super::Exit;
+use super::database::lend;
+use super::exit::Exit;
 use super::options::Reading;
-use crate::pipeline::pairs;
-use crate::report::rate;
-use crate::store::TakeState;
-use crate::{Corpus, Database, Norm, ReadOptions};
 
 const FAILURES_SHOWN: u64 = 20;
 
@@ -40,39 +39,29 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, db: &Path) -> Result<Exit> {
-        let corpus = Corpus::read_with(
-            &self.pairs,
-            &ReadOptions { transcript_column: Some(self.asr_column), ..self.reading.into() },
-        )?;
-        let name = self.name.unwrap_or_else(|| corpus.stem());
-        let database = Database::open(db).await?;
-        let exit = score(&database, &name, corpus, self.norm, self.update).await;
-        database.close().await;
-        exit
+        let mut reading = ReadOptions::from(self.reading);
+        reading.asr_column = self.asr_column;
+        let pairs = Pairs::read_with(&self.pairs, &reading)?;
+        let mut options = ImportOptions::default();
+        options.name = self.name;
+        options.norm = self.norm;
+        options.update = self.update;
+        let import = async |database: &Database| report(database, database.import_pairs(pairs, &options).await?).await;
+        lend(Database::open(db).await?, import).await
     }
 }
 
-async fn score(database: &Database, name: &str, corpus: Corpus, norm: Option<Norm>, update: bool) -> Result<Exit> {
-    let run = pairs::import(database, name, corpus, norm, update).await?;
-    let counts = database.counts(&run).await?;
-    if counts.failed > 0 {
-        let mut shown = 0..FAILURES_SHOWN;
-        let list = |state| {
-            if let TakeState::Failed(pair, failure) = state
-                && shown.next().is_some()
-            {
-                tracing::warn!("row {:?} is not scored: {}", pair.id, failure.reason);
-            }
-            Ok(())
-        };
-        database.each_take(&run, list).await?;
+async fn report(database: &Database, RunSummary { name, takes, failed, score, .. }: RunSummary) -> Result<Exit> {
+    let (mut stored, mut shown) = (database.takes(&name, &Filter::default()).await?, 0);
+    while shown < failed.min(FAILURES_SHOWN)
+        && let Some(take) = stored.try_next().await?
+    {
+        if let Some(failure) = take.failure {
+            tracing::warn!("row {:?} is not scored: {}", take.id, failure.reason);
+            shown += 1;
+        }
     }
-    let rest = if counts.failed > FAILURES_SHOWN { " (`mishear audit --json` lists them all)" } else { "" };
-    tracing::info!(
-        "run {name:?}: {} scored, {} not{rest}; corpus CER {}",
-        counts.takes,
-        counts.failed,
-        rate(counts.score.cer())
-    );
-    Ok(if counts.failed == 0 { Exit::Done } else { Exit::SomeFailed })
+    let rest = if failed > FAILURES_SHOWN { " (`mishear audit --json` lists them all)" } else { "" };
+    tracing::info!("run {name:?}: {takes} scored, {failed} not{rest}; corpus CER {}", rate(score.cer()));
+    Ok(if failed == 0 { Exit::Done } else { Exit::SomeFailed })
 }

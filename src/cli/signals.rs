@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use tokio::sync::{Notify, mpsc};
 
-use super::Exit;
+use super::exit::Exit;
 
 /// Starts listening. The future completes at the first signal.
 ///

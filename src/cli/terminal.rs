@@ -12,8 +12,8 @@ use tracing::field::Field;
 use tracing::{Event, Level, Metadata, Subscriber};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
-use super::Exit;
-use crate::report::printable;
+use super::flags::with_flags;
+use mishear::report::printable;
 
 pub static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
@@ -24,11 +24,6 @@ pub fn print(text: impl Display) -> io::Result<()> {
 
 pub fn print_json(value: &serde_json::Value) -> io::Result<()> {
     print(format_args!("{value:#}\n"))
-}
-
-pub(super) fn stopped_early(reason: &str) -> Exit {
-    tracing::error!("stopped early: {reason}\nOnce that is mended, the same command resumes");
-    Exit::Stopped
 }
 
 pub fn start_logging() {
@@ -52,7 +47,7 @@ impl<S: Subscriber> Layer<S> for Plain {
     fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
         let mut message = String::new();
         event.record(&mut |_: &Field, value: &dyn fmt::Debug| message += &format!("{value:?}"));
-        let message = without_passwords(&message).lines().map(printable).collect::<Vec<_>>().join("\n");
+        let message = with_flags(&without_passwords(&message)).lines().map(printable).collect::<Vec<_>>().join("\n");
         let prefix = match *event.metadata().level() {
             Level::ERROR => style("error: ").red().bold(),
             Level::WARN => style("warning: ").yellow(),

@@ -2,15 +2,16 @@
 
 use anyhow::Result;
 
-use super::{Exit, terminal};
-use crate::Voice;
-use crate::report::Table;
+use super::exit::Exit;
+use super::terminal;
+use mishear::Voice;
+use mishear::report::Table;
 
 pub fn run() -> Result<Exit> {
     let mut table = Table::new(["voice", "backend", "description"]);
     for voice in Voice::built_in()? {
-        let default = if voice.name == Voice::DEFAULT { " (default)" } else { "" };
-        table.row([voice.name, voice.backend, voice.description + default]);
+        let default = if voice.name() == Voice::DEFAULT { " (default)" } else { "" };
+        table.row([voice.name().into(), voice.backend().into(), format!("{}{default}", voice.description())]);
     }
     terminal::print(table)?;
     Ok(Exit::Done)

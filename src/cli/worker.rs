@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::exit::Exit;
 use super::options::Recognising;
-use super::{Exit, signals, terminal};
-use crate::{Status, Voice, Worker};
+use super::signals;
+use mishear::{Status, Voice, Worker};
 
 /// Speak and transcribe for the runs on a PostgreSQL queue. It needs no corpus and no database
 #[derive(clap::Args)]
@@ -58,7 +59,8 @@ impl Args {
         Ok(match worker.run_until(stop).await? {
             Status::Finished => Exit::Done,
             Status::Interrupted => Exit::Interrupted,
-            Status::Stopped(reason) => terminal::stopped_early(&reason),
+            Status::Stopped(reason) => Exit::stopped_early(&reason),
+            other => Exit::stopped_early(&format!("{other:?}")),
         })
     }
 }

@@ -50,6 +50,8 @@ pub struct ReadOptions {
     pub columns: Vec<String>,
     /// Whether quotation marks enclose cells, as in CSV, or are part of the text. By default the file tells.
     pub quoted: Option<bool>,
+    /// The column of transcripts, in a file of pairs.
+    pub asr_column: Option<String>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
     /// `Some` for a file of pairs, with the name of its transcripts' column if that was given.

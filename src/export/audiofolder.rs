@@ -5,13 +5,12 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::destination::{copy_file, put_file};
-use super::{Destination, Export, Records, Sink, audio_of};
+use super::destination::{Destination, copy_file, put_file};
+use super::record::Records;
+use super::sink::{Export, Sink, audio_of};
 use crate::corpus::{Cell, Fields};
 use crate::store::Pair;
-use crate::util::error::{Error, Result};
-
-const SPLITS: [&str; 3] = ["test", "validation", "train"];
+use crate::util::error::Result;
 
 struct AudioFolder<'a> {
     records: Records<'a>,
@@ -20,10 +19,7 @@ struct AudioFolder<'a> {
 }
 
 pub fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
-    let split = export.split.as_deref().unwrap_or(SPLITS[0]);
-    if !SPLITS.contains(&split) {
-        return Err(Error::Input(format!("an audiofolder has no split {split:?}; use {}", SPLITS.join(", "))));
-    }
+    let split = export.options.split.as_deref().unwrap_or(export.format.splits[0]);
     let records = Records::new(export, &["file_name", "file_names", "audio"]);
     Ok(Box::new(AudioFolder { records, folder: destination.folder()?.join(split), rows: Vec::new() }))
 }

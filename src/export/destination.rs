@@ -1,28 +1,28 @@
 //! Where an export goes: stdout, files or a folder. Files and folders appear whole, or not at all.
 
-use std::cell::RefCell;
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 use tempfile::TempDir;
 
 use crate::util::error::{Error, FileContext, Result};
 use crate::util::files::{self, AtomicFile};
+use crate::util::threads::lock;
 
 pub struct Destination {
     out: Option<PathBuf>,
     overwrite: bool,
-    files: RefCell<Vec<(PathBuf, Shared)>>,
+    files: Mutex<Vec<(PathBuf, Shared)>>,
     /// Holds the folder while it is written, and then whatever it replaced.
-    staging: RefCell<Option<TempDir>>,
+    staging: Mutex<Option<TempDir>>,
 }
 
 /// An open output, with the name that errors call it by.
 pub struct Stream {
     pub name: PathBuf,
-    writer: Box<dyn Write>,
+    writer: Box<dyn Write + Send>,
 }
 
 impl Destination {
@@ -30,8 +30,8 @@ impl Destination {
         Self {
             out: out.map(|out| out.components().collect()),
             overwrite,
-            files: RefCell::default(),
-            staging: RefCell::default(),
+            files: Mutex::default(),
+            staging: Mutex::default(),
         }
     }
 
@@ -53,19 +53,21 @@ impl Destination {
             return Err(Error::Input(format!("{} is a folder, and this format is a file", path.display())));
         }
         files::remove_drafts_of(path);
-        let file = Shared(Rc::new(RefCell::new(Some(AtomicFile::create(path)?))));
-        self.files.borrow_mut().push((path.into(), file.clone()));
+        let file = Shared(Arc::new(Mutex::new(Some(AtomicFile::create(path)?))));
+        lock(&self.files).push((path.into(), file.clone()));
         Ok(Stream { name: path.into(), writer: Box::new(file) })
     }
 
     /// An empty folder to fill, which takes the place of the one that was asked for.
     pub fn folder(&self) -> Result<PathBuf> {
-        let path = self.path().ok_or_else(|| Error::Input("this format is a folder; name it with --out".into()))?;
+        let path = self
+            .path()
+            .ok_or_else(|| Error::Input("this format is a folder; name it with `ExportOptions::out`".into()))?;
         if !fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none()) {
             self.check(path)?;
-            if path.exists() && !super::provenance_of(path).exists() {
+            if path.exists() && !provenance_of(path).exists() {
                 return Err(Error::Input(format!(
-                    "{} is not an earlier export, so --force will not delete it",
+                    "{} is not an earlier export, so `overwrite = true` will not delete it",
                     path.display()
                 )));
             }
@@ -78,22 +80,22 @@ impl Destination {
             .cannot("write", path)?;
         let folder = staging.path().join("new");
         fs::create_dir(&folder).cannot("write", path)?;
-        self.staging.replace(Some(staging));
+        *lock(&self.staging) = Some(staging);
         Ok(folder)
     }
 
     fn check(&self, path: &Path) -> Result<()> {
         if path.exists() && !self.overwrite {
-            return Err(Error::Conflict(format!("{} exists; pass --force to replace it", path.display())));
+            return Err(Error::Exists { path: path.into() });
         }
         Ok(())
     }
 
     /// Returns what now exists.
     pub(super) fn commit(&self) -> Result<Vec<PathBuf>> {
-        let (paths, files): (Vec<_>, Vec<_>) = self.files.take().into_iter().unzip();
-        files.iter().filter_map(|file| file.0.take()).try_for_each(AtomicFile::commit)?;
-        let (Some(staging), Some(path)) = (self.staging.take(), self.path()) else { return Ok(paths) };
+        let (paths, files): (Vec<_>, Vec<_>) = lock(&self.files).drain(..).unzip();
+        files.iter().filter_map(|file| lock(&file.0).take()).try_for_each(AtomicFile::commit)?;
+        let (Some(staging), Some(path)) = (lock(&self.staging).take(), self.path()) else { return Ok(paths) };
         if path.exists() {
             fs::rename(path, staging.path().join("old")).cannot("replace", path)?;
         }
@@ -104,15 +106,15 @@ impl Destination {
 
 /// A file that a sink writes and the destination commits.
 #[derive(Clone)]
-struct Shared(Rc<RefCell<Option<AtomicFile>>>);
+struct Shared(Arc<Mutex<Option<AtomicFile>>>);
 
 impl Write for Shared {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().as_mut().map_or(Ok(0), |file| file.write(bytes))
+        lock(&self.0).as_mut().map_or(Ok(0), |file| file.write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.borrow_mut().as_mut().map_or(Ok(()), Write::flush)
+        lock(&self.0).as_mut().map_or(Ok(()), Write::flush)
     }
 }
 
@@ -124,6 +126,10 @@ impl Stream {
     pub fn finish(mut self) -> Result<()> {
         self.writer.flush().cannot("write", &self.name)
     }
+}
+
+pub fn provenance_of(out: &Path) -> PathBuf {
+    files::with_suffix(out, ".provenance.json")
 }
 
 /// Writes one file of a folder.

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::destination::{copy_file, put_file};
+use super::destination::{Destination, copy_file, put_file};
+use super::sink::{Export, Sink, audio_of};
 use super::speech_ids::SpeechIds;
-use super::{Destination, Export, Sink, audio_of};
 use crate::store::Pair;
 use crate::util::error::{FileContext, Result};
 

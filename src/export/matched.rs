@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use super::Target;
+use super::matching::Target;
 use crate::report::counted;
 use crate::score::{Severity, stats};
 

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::destination::Stream;
-use super::{Destination, Export, Records, Sink, audio_of};
+use super::destination::{Destination, Stream};
+use super::record::Records;
+use super::sink::{Export, Sink, audio_of};
 use crate::corpus::Fields;
 use crate::store::Pair;
 use crate::util::error::{FileContext, Result};

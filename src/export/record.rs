@@ -1,7 +1,8 @@
 //! The fields that an export gives for each take, and the formats that are just a table of them.
 
+use super::destination::Destination;
+use super::sink::{Export, Sink};
 use super::tables::{self, Shape, TableWriter};
-use super::{Destination, Export, Sink};
 use crate::corpus::{Cell, Fields, Format};
 use crate::store::Pair;
 use crate::util::error::Result;
@@ -97,7 +98,7 @@ fn open<'a>(
     let records = Records::new(export, &[]);
     let format = format(&records);
     let has_arrays = matches!(format, Format::Jsonl | Format::Json { .. });
-    let table = Shape::new(format, records.columns(), export.spreadsheet).open(destination.stream()?)?;
+    let table = Shape::new(format, records.columns(), export.options.spreadsheet).open(destination.stream()?)?;
     Ok(Box::new(RecordTable { records, table, has_arrays }))
 }
 

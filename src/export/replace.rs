@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use super::destination::Destination;
+use super::sink::{Export, Format, Sink};
 use super::tables::{Shape, TableWriter};
-use super::{Destination, Export, Format, Sink};
 use crate::corpus::{self, Charset, Fields, Layout};
 use crate::store::Pair;
 use crate::util::error::{Error, Result};
 
-pub const REPLACE: Format = Format { name: "replace", open, by_row: true };
+pub const REPLACE: Format = Format { by_row: true, ..Format::new("replace", open) };
 
 struct Replace<'a> {
     layout: &'a Layout,
@@ -19,14 +20,19 @@ struct Replace<'a> {
 
 fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
     let layout = &export.run.corpus.layout;
-    let charset = if export.utf8 { Charset::default() } else { layout.charset.clone() };
-    let shape =
-        Shape { format: layout.format.clone(), charset, columns: layout.columns.clone(), guard: export.spreadsheet };
+    destination.path().into_iter().try_for_each(|out| require_fitting_name(layout, out))?;
+    let charset = if export.options.utf8 { Charset::default() } else { layout.charset.clone() };
+    let shape = Shape {
+        format: layout.format.clone(),
+        charset,
+        columns: layout.columns.clone(),
+        guard: export.options.spreadsheet,
+    };
     Ok(Box::new(Replace { layout, table: shape.open(destination.stream()?)?, row: None }))
 }
 
 /// Refuses a name that promises another format than the input's.
-pub fn require_fitting_name(layout: &Layout, out: &Path) -> Result<()> {
+fn require_fitting_name(layout: &Layout, out: &Path) -> Result<()> {
     let fitting: &[&str] = match layout.format {
         corpus::Format::Txt => &["txt"],
         corpus::Format::Csv { .. } => &["csv", "tsv", "txt"],
@@ -40,7 +46,7 @@ pub fn require_fitting_name(layout: &Layout, out: &Path) -> Result<()> {
     {
         let (out, fitting) = (out.display(), fitting[0]);
         return Err(Error::Input(format!(
-            "--replace writes the input's own format, so {out} should end in .{fitting}"
+            "`ExportOptions::replace` writes the input's own format, so {out} should end in .{fitting}"
         )));
     }
     Ok(())

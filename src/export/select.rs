@@ -2,35 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
-
 use super::matched::Matched;
-use super::{Export, Target};
+use super::matching::Target;
+use super::sink::Export;
 use crate::report::counted;
 use crate::score::Severity;
-use crate::store::{Column, Database, Pair, Run, TakeState, require_known};
+use crate::store::{Column, Database, Matcher, Pair, TakeState};
 use crate::util::error::{Error, Result};
 use crate::util::random::Random;
-
-/// A take must pass every part that is set.
-#[derive(Default, Serialize)]
-pub struct Filter {
-    #[serde(serialize_with = "names")]
-    pub severities: Vec<Severity>,
-    pub min_cer: Option<f64>,
-    pub max_cer: Option<f64>,
-    pub voices: Vec<String>,
-    pub conditions: Vec<String>,
-    /// Each `COLUMN=VALUE` or `COLUMN!=VALUE`. Values that one column may equal are alternatives.
-    pub columns: Vec<String>,
-    pub sample: Option<usize>,
-    pub stratify: Option<String>,
-    pub seed: u64,
-}
-
-fn names<S: serde::Serializer>(severities: &[Severity], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(severities.iter().map(|severity| severity.name()))
-}
 
 #[derive(Default)]
 pub struct Selection {
@@ -64,12 +43,6 @@ impl Candidate {
 
 type Texts = BTreeMap<u64, BTreeSet<Option<String>>>;
 
-struct Test<'a> {
-    column: Column,
-    allowed: Vec<&'a str>,
-    barred: Vec<&'a str>,
-}
-
 impl Selection {
     pub async fn of(export: &Export<'_>, database: &Database) -> Result<Self> {
         let mut selection = Self::default();
@@ -82,7 +55,7 @@ impl Selection {
         if let Some(pair) = candidates.windows(2).find(|pair| by_row && pair[0].same_utterance(pair[1])) {
             let (voices, conditions) = (export.run.voices().join(", "), export.run.conditions().join(", "));
             return Err(Error::Input(format!(
-                "the row {:?} has several takes, and room for one; choose with --voice: {voices}; with --condition: {conditions}; or with --match",
+                "the row {:?} has several takes, and room for one; choose with `Filter::voices`: {voices}; with `Filter::conditions`: {conditions}; or with `ExportOptions::profile`",
                 pair[0].id
             )));
         }
@@ -99,7 +72,7 @@ impl Selection {
         }
         let mut eligible: Vec<_> =
             groups.into_iter().filter(|group| group.iter().all(|candidate| candidate.severity.is_some())).collect();
-        if let Some(size) = export.filter.sample {
+        if let Some(size) = export.options.sample {
             eligible = sample(eligible, size)?;
         }
         selection.chosen = eligible.into_iter().flatten().map(|candidate| candidate.index).collect();
@@ -109,8 +82,10 @@ impl Selection {
 
     /// With, for a format that writes whole rows, the text columns of the row at each position.
     async fn candidates(&mut self, export: &Export<'_>, database: &Database) -> Result<(Vec<Candidate>, Texts)> {
-        let (filter, tests) = (&export.filter, tests(export)?);
-        let stratify = filter.stratify.as_ref().map(|name| Column::find(name, export.run)).transpose()?;
+        // Where a voice is chosen to get one take of each row, a recording belongs with every voice.
+        let (options, matcher) =
+            (export.options, Matcher::new(&export.options.filter, export.run, export.format.by_row)?);
+        let stratify = options.stratify.as_ref().map(|name| Column::find(name, export.run)).transpose()?;
         let (mut candidates, mut texts, mut indices) = (Vec::new(), Texts::new(), 0..);
         let visit = |state| {
             let index = indices.next().unwrap_or_default();
@@ -122,25 +97,18 @@ impl Selection {
             if export.format.by_row {
                 texts.entry(pair.position).or_default().insert(pair.text_column.clone());
             }
-            let severity = export.thresholds.bucket(pair.score);
-            let passes = |of_result: bool| {
-                tests
-                    .iter()
-                    .filter(|test| test.is_of_result() == of_result)
-                    .all(|test| test.passes(export.run, &pair, severity))
-            };
-            if !passes(false) {
+            if !matcher.covers(&pair) {
                 return Ok(());
             }
-            let cer = pair.score.cer().unwrap_or(0.0);
-            let in_range = filter.min_cer.is_none_or(|min| cer >= min) && filter.max_cer.is_none_or(|max| cer <= max);
-            let passes = unmade.map(|count| *count += 1).is_none() && passes(true) && in_range;
+            let severity = export.thresholds.bucket(pair.score);
+            let passes =
+                unmade.map(|count| *count += 1).is_none() && matcher.accepts(&pair, pair.score, export.thresholds);
             candidates.push(Candidate {
                 index,
                 severity: passes.then_some(severity),
                 stratum: stratify.as_ref().map(|column| column.value(&pair, severity)).unwrap_or_default(),
-                random_rank: if filter.sample.is_some() || export.target.is_some() {
-                    random_rank(filter.seed, &pair)
+                random_rank: if options.sample.is_some() || export.target.is_some() {
+                    random_rank(options.seed, &pair)
                 } else {
                     0
                 },
@@ -185,44 +153,6 @@ impl Selection {
 fn random_rank(seed: u64, pair: &Pair) -> u64 {
     Random::new(seed, &serde_json::json!(["sample", pair.id, pair.text_column, pair.voice, pair.condition]).to_string())
         .next()
-}
-
-fn tests<'a>(export: &'a Export) -> Result<Vec<Test<'a>>> {
-    let filter = &export.filter;
-    require_known(export.run, &filter.voices, &filter.conditions)?;
-    let any_of = |column, allowed| Test { column, allowed, barred: Vec::new() };
-    // Where a voice is chosen to get one take of each row, a recording belongs with every voice.
-    let recordings =
-        (export.format.by_row && export.run.corpus.layout.audio.is_some() && !filter.voices.is_empty()).then_some("");
-    let mut tests = vec![
-        any_of(Column::Severity, filter.severities.iter().map(|severity| severity.name()).collect()),
-        any_of(Column::voice(export.run), filter.voices.iter().map(String::as_str).chain(recordings).collect()),
-        any_of(Column::condition(export.run), filter.conditions.iter().map(String::as_str).collect()),
-    ];
-    let mut by_name = BTreeMap::new();
-    for text in &filter.columns {
-        let (left, value) = text
-            .split_once('=')
-            .ok_or_else(|| Error::Input(format!("--where takes COLUMN=VALUE or COLUMN!=VALUE, not {text:?}")))?;
-        let name = left.trim_end_matches('!');
-        let test = by_name.entry(name).or_insert(any_of(Column::find(name, export.run)?, Vec::new()));
-        if name == left { &mut test.allowed } else { &mut test.barred }.push(value);
-    }
-    tests.extend(by_name.into_values());
-    tests.retain(|test| !test.allowed.is_empty() || !test.barred.is_empty());
-    Ok(tests)
-}
-
-impl Test<'_> {
-    /// Whether only a finished take can be put to it.
-    fn is_of_result(&self) -> bool {
-        matches!(self.column, Column::Severity | Column::Flags)
-    }
-
-    fn passes(&self, run: &Run, pair: &Pair, severity: Severity) -> bool {
-        let is = |wanted: &&str| self.column.is(wanted, run, pair, severity);
-        (self.allowed.is_empty() || self.allowed.iter().any(is)) && !self.barred.iter().any(is)
-    }
 }
 
 /// Each stratum gets its share of the sample, rounded by largest remainder.

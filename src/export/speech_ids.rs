@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::destination::put_file;
-use super::{Export, Records};
+use super::record::Records;
+use super::sink::Export;
 use crate::corpus::Fields;
 use crate::run::CLEAN;
 use crate::store::Pair;

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::destination::put_file;
+use super::destination::{Destination, put_file};
+use super::sink::{Export, Sink};
 use super::speech_ids::SpeechIds;
-use super::{Destination, Export, Sink};
 use crate::score::Norm;
 use crate::score::diff::Alignment;
 use crate::store::Pair;

@@ -76,7 +76,8 @@ impl Job {
         self.shared_asr(Arc::new(asr))
     }
 
-    pub(crate) fn shared_asr(self, asr: Arc<dyn Asr>) -> Self {
+    /// As [`asr`](Self::asr), for a recogniser that several jobs share, so that its model is loaded once.
+    pub fn shared_asr(self, asr: Arc<dyn Asr>) -> Self {
         Self { asr, ..self }
     }
 

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Job;
+use super::options::Job;
 use crate::mandarin::G2p;
 use crate::pipeline::execute::acoustics::Acoustics;
 use crate::pipeline::execute::clock::Clock;
-use crate::pipeline::execute::resources;
+use crate::pipeline::execute::jobs;
 use crate::pipeline::execute::stages::Stages;
 use crate::pipeline::execute::task::Key;
 use crate::pipeline::local;
@@ -59,7 +59,7 @@ impl Job {
             None => None,
         };
         let (context, earlier) = self.plan(database.path(), Some(database)).await?;
-        let effort = if server.is_some() { Effort::Restore } else { Effort::Speak(resources::jobs(jobs)) };
+        let effort = if server.is_some() { Effort::Restore } else { Effort::Speak(jobs::count(jobs)) };
         let (context, lost_audio) = match &earlier {
             Some(run) if update => context.update(database, run, effort).await?,
             Some(run) if let Some(refusal) = context.needs_update(run) => return Err(refusal),
@@ -99,8 +99,20 @@ impl Job {
         })
     }
 
-    /// What [`run`](Self::run) would cost on the database at `path`. Loads no model and stores nothing.
-    pub(crate) async fn estimate(self, path: &Path) -> Result<Estimate> {
+    /// What [`run`](Self::run) would cost on the database at `path`, which need not exist. Loads no
+    /// model and makes no take.
+    ///
+    /// ```
+    /// use mishear::{Corpus, Job};
+    ///
+    /// # #[tokio::main] async fn main() -> mishear::Result<()> {
+    /// let job = Job::new(Corpus::from_texts("shops", ["前面是飲料店", "右邊是銀行"])?);
+    /// let estimate = job.conditions(["clean", "white:10"]).estimate("none-yet.db").await?;
+    /// assert_eq!((estimate.to_make, estimate.to_synthesise), (4, 2));
+    /// # Ok(()) }
+    /// ```
+    pub async fn estimate(self, path: impl AsRef<Path>) -> Result<Estimate> {
+        let path = path.as_ref();
         let database = if path.exists() { Some(Database::open(path).await?) } else { None };
         let (name, jobs, update) = (self.name.clone(), self.jobs, self.update);
         let work = async {
@@ -173,7 +185,7 @@ impl Start<'_> {
             return Ok((self.store().await?, Status::Finished));
         }
         // Models first: a run that cannot start leaves the database as it was.
-        let load = move || context.stages.load(&context.voices_needed()?, &*context.audio_store, resources::jobs(jobs));
+        let load = move || context.stages.load(&context.voices_needed()?, &*context.audio_store, jobs::count(jobs));
         let backend = blocking(load).await?;
         self.require_backend(&backend)?;
         let (run, context) = (self.store().await?, &self.context);
@@ -206,7 +218,7 @@ impl Start<'_> {
         backend::conflict(self.backends.iter().flatten(), backend).map_or(Ok(()), |cause| {
             let name = self.name;
             Err(Error::Conflict(format!(
-                "the run {name:?} {cause}; choose the same with --device, or pass --mix-backends"
+                "the run {name:?} {cause}; choose the same with `Whisper::device`, or pass `Job::mix_backends`"
             )))
         })
     }
@@ -231,5 +243,5 @@ impl Start<'_> {
 }
 
 fn jobs_for(context: &RunContext, asked: Option<usize>) -> usize {
-    resources::jobs(asked).min(context.plan.todo.len()).max(1)
+    jobs::count(asked).min(context.plan.todo.len()).max(1)
 }

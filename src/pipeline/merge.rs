@@ -1,41 +1,67 @@
 //! Joins the shards of a run. Every check is made before anything is written.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 
 use crate::report::counted;
 use crate::run::backend;
 use crate::store::{Database, Run, TakeState};
-use crate::util::error::{Error, Result};
+use crate::util::error::{Error, FileContext, Result};
 use crate::util::threads::blocking;
 
 /// A run and the database that it is in.
 type Part<'a> = (&'a Database, Run);
 
-/// What a merged run still lacks.
-pub struct Merged {
-    pub run: String,
-    pub takes: u64,
-    pub failed: u64,
-    pub pending: u64,
-    /// The first rows with a take still to make.
-    pub rows: Vec<String>,
-    /// The shards that those rows belong to, as `I/N`, where the run's parts agree on N.
-    pub shards: Vec<String>,
-    /// Clips that were missing or damaged in their shard.
-    pub lost_clips: usize,
+/// How to merge shards.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct MergeOptions {
+    /// Join takes that were made on different compute backends.
+    pub mix_backends: bool,
 }
 
-/// Merges each run that any of `sources` has, by name.
-pub async fn merge(target: &Path, sources: &[&Path], mix_backends: bool) -> Result<Vec<Merged>> {
+/// A run after a merge, and what it still lacks.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Merged {
+    /// The run's name.
+    pub run: String,
+    /// Its takes that have a transcript.
+    pub takes: u64,
+    /// Those that failed.
+    pub failed: u64,
+    /// Those that no shard has made.
+    pub pending: u64,
+    /// The ids of the first rows with a take still to make.
+    pub pending_rows: Vec<String>,
+    /// The shards that lack takes, as `I/N`, where the run's parts agree on N.
+    pub pending_shards: Vec<String>,
+    /// Audio files that were missing or damaged in their shard.
+    pub lost_audio: usize,
+}
+
+/// Merges each run that any of `shards` has, by name.
+pub async fn merge(target: &Database, shards: Vec<PathBuf>, options: &MergeOptions) -> Result<Vec<Merged>> {
+    // `*.db` names the result too, from the second time on.
+    let (mut sources, mut seen) = (Vec::new(), HashSet::<_>::from_iter(target.path().canonicalize()));
+    for path in shards {
+        Database::require_existing(&path)?;
+        sources.extend(seen.insert(path.canonicalize().cannot("find", &path)?).then_some(path));
+    }
+    if sources.is_empty() {
+        let path = target.path().display();
+        return Err(Error::Input(format!(
+            "{path} cannot be merged into itself; name the result with `Database::open`"
+        )));
+    }
     // Before any is opened, which may change its format under a run that is going.
     let _locks = sources.iter().map(|path| Database::lock_all(path)).collect::<Result<Vec<_>>>()?;
     let mut open = Vec::new();
     let work = async {
-        for path in sources.iter().chain([&target]) {
+        for path in &sources {
             open.push(Database::open(path).await?);
         }
-        merge_open(&open[sources.len()], &open[..sources.len()], mix_backends).await
+        merge_open(target, &open, options.mix_backends).await
     };
     let merged = work.await;
     for database in open {
@@ -49,7 +75,7 @@ async fn merge_open(target: &Database, sources: &[Database], mix_backends: bool)
     let (mut runs, mut locks) = (BTreeMap::<String, Vec<Part>>::new(), Vec::new());
     for source in sources {
         source.run(None).await?;
-        for run in source.runs().await? {
+        for run in source.stored_runs().await? {
             runs.entry(run.name.clone()).or_default().push((source, run));
         }
     }
@@ -105,13 +131,13 @@ async fn require_alike(parts: &[&Part<'_>], mix_backends: bool) -> Result<()> {
         if let Some(cause) =
             backends.first().and_then(|first| backend::conflict(&backends, first)).filter(|_| !mix_backends)
         {
-            return refuse(format!("it {cause}; pass --mix-backends to allow that"));
+            return refuse(format!("it {cause}; pass `MergeOptions::mix_backends` to allow that"));
         }
     }
     Ok(())
 }
 
-async fn summarise(database: &Database, name: String, lost_clips: usize) -> Result<Merged> {
+async fn summarise(database: &Database, name: String, lost_audio: usize) -> Result<Merged> {
     const ROWS_NAMED: usize = 5;
     let run = database.run(Some(&name)).await?;
     let (counts, shard_count) = (database.counts(&run).await?, run.shard_count());
@@ -132,8 +158,8 @@ async fn summarise(database: &Database, name: String, lost_clips: usize) -> Resu
         takes: counts.takes,
         failed: counts.failed,
         pending: counts.pending,
-        rows,
-        shards,
-        lost_clips,
+        pending_rows: rows,
+        pending_shards: shards,
+        lost_audio,
     })
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use tokio::sync::mpsc;
 
 use crate::corpus::{Corpus, Utterance};
-use crate::run::{Failure, RunSettings, Take};
+use crate::run::{Failure, NewTake, RunSettings};
 use crate::score::{Norm, Score};
 use crate::store::{Database, Run, Source};
 use crate::util::error::{Error, Result};
@@ -18,7 +18,7 @@ pub async fn import(database: &Database, name: &str, corpus: Corpus, norm: Optio
     match earlier {
         Some(run) if run.settings.source != settings.source => {
             return Err(Error::Conflict(format!(
-                "the run {name:?} was not made by `score`; choose another name with --name"
+                "the run {name:?} was not made from pairs; choose another name with `ImportOptions::name`"
             )));
         }
         _ if update => {}
@@ -26,14 +26,14 @@ pub async fn import(database: &Database, name: &str, corpus: Corpus, norm: Optio
             let cause = if run.corpus.sha256 != source.sha256 {
                 "differs from"
             } else if run.corpus.layout != source.layout {
-                "is read with other columns or --quoting than"
+                "is read with other columns or `ReadOptions::quoted` than"
             } else if run.settings.norm != norm {
                 "is to be scored under another normaliser than"
             } else {
                 return Ok(run);
             };
             return Err(Error::Conflict(format!(
-                "{} {cause} the pairs of the run {name:?}; replace them with --update, or start another run with --name",
+                "{} {cause} the pairs of the run {name:?}; replace them with `ImportOptions::update`, or start another run with `ImportOptions::name`",
                 source.path
             )));
         }
@@ -58,7 +58,7 @@ pub async fn import(database: &Database, name: &str, corpus: Corpus, norm: Optio
     database.import(name, &settings, &source, batches).await
 }
 
-fn score(row: &Utterance, norm: Norm, place: impl Fn() -> String) -> Result<Result<Take, Failure>> {
+fn score(row: &Utterance, norm: Norm, place: impl Fn() -> String) -> Result<Result<NewTake, Failure>> {
     if let Some(fault) = &row.fault {
         return Ok(Err(Failure { stage: "read".into(), reason: fault.clone() }));
     }
@@ -68,6 +68,6 @@ fn score(row: &Utterance, norm: Norm, place: impl Fn() -> String) -> Result<Resu
             stage: "score".into(),
             reason: format!("{}: the reference is empty but for punctuation and marks", place()),
         }),
-        (score, flags) => Ok(Take { asr_text, score, flags, heard: None }),
+        (score, flags) => Ok(NewTake { asr_text, score, flags, heard: None }),
     })
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::execute::task::Key;
 use super::plan::context::RunContext;
-use crate::run::{Failure, Progress, Status, Take};
+use crate::run::{Failure, NewTake, Progress, Status};
 use crate::store::{Database, Record, Run};
 use crate::util::error::Result;
 
@@ -13,7 +13,7 @@ use crate::util::error::Result;
 /// same command again always gets further.
 const LONGEST_STREAK: usize = 25;
 
-pub type Made = (Key, Result<Take, Failure>);
+pub type Made = (Key, Result<NewTake, Failure>);
 pub type Report = dyn FnMut(&Progress) + Send;
 
 pub struct Writer<'a> {
@@ -80,7 +80,7 @@ impl<'a> Writer<'a> {
         true
     }
 
-    fn count(&mut self, index: usize, outcome: &Result<Take, Failure>) {
+    fn count(&mut self, index: usize, outcome: &Result<NewTake, Failure>) {
         self.progress.done += 1;
         let failure = match outcome {
             Ok(take) => return self.progress.score += take.score,

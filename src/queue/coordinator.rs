@@ -149,7 +149,7 @@ impl<'a, 'w> Coordinator<'a, 'w> {
         if leased > 0 {
             self.attended = self.counted;
         } else if self.attended.elapsed() >= BETWEEN_REMINDERS {
-            tracing::warn!("no worker is on this run; start one with `mishear worker --queue URL`");
+            tracing::warn!("no worker is on this run; start one with `Worker::run`");
             self.attended = self.counted;
         }
         Ok(waiting + leased)
@@ -202,7 +202,7 @@ impl<'a, 'w> Coordinator<'a, 'w> {
     /// A run without takes settles on the backend of its first.
     fn accepts(&mut self, backend: &str) -> bool {
         if !self.mixes_backends && self.manifest.backend.is_none() {
-            tracing::info!("recognising on {backend}; workers on other backends need --mix-backends");
+            tracing::info!("recognising on {backend}; workers on other backends need `Job::mix_backends`");
             (self.manifest.backend, self.posted) = (Some(backend.into()), false);
         }
         backend::conflict(&self.manifest.backend, backend).is_none()

@@ -35,8 +35,11 @@ impl Engines {
             let likeness =
                 |voice: &&Voice| (voice.tts.settings().is_ok_and(|own| own == *settings), voice.name == *name);
             let voice = self.voices.iter().rev().max_by_key(likeness).filter(|voice| likeness(voice) != (false, false));
-            let lacking = || Error::Input(format!("it has no voice {name:?}; give it that voice's file with --voice"));
-            voices.push(Voice { name: name.clone(), ..voice.ok_or_else(lacking)?.clone() });
+            let lacking =
+                || Error::Input(format!("it has no voice {name:?}; give it that voice's file with `Worker::voices`"));
+            let mut voice = voice.ok_or_else(lacking)?.clone();
+            voice.name.clone_from(name);
+            voices.push(voice);
         }
         voices.sort_by(|a, b| a.name.cmp(&b.name));
         let gap = |asr: &&Arc<dyn Asr>| asr.settings().map_or(usize::MAX, |own| differences(&wanted.asr, &own).len());

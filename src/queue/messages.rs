@@ -67,7 +67,7 @@ impl Envelope {
         let body = serde_json::to_string(message).map_err(|cause| failure(cause.to_string()))?;
         if body.len() > LARGEST {
             let size = body.len() >> 20;
-            return Err(failure(format!("its audio makes a message of {size} MiB; run this row without --queue")));
+            return Err(failure(format!("its audio makes a message of {size} MiB; run this row without a queue")));
         }
         Ok(Self { body, attempts: 0, cause: None })
     }

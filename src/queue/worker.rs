@@ -8,7 +8,7 @@ use super::engines::Engines;
 use super::server::Server;
 use super::worker_loop::WorkerLoop;
 use crate::asr::{Asr, Whisper};
-use crate::pipeline::execute::resources;
+use crate::pipeline::execute::jobs;
 use crate::run::Status;
 use crate::tts::Voice;
 use crate::util::error::Result;
@@ -50,7 +50,8 @@ impl Worker {
         self.shared_asr(Arc::new(asr))
     }
 
-    pub(crate) fn shared_asr(mut self, asr: Arc<dyn Asr>) -> Self {
+    /// As [`asr`](Self::asr), for a recogniser that is shared.
+    pub fn shared_asr(mut self, asr: Arc<dyn Asr>) -> Self {
         self.engines.recognisers.push(asr);
         self
     }
@@ -100,6 +101,6 @@ impl Worker {
         }
         let engines = blocking(move || engines.check().map(|()| engines)).await?;
         tracing::info!("waiting for work on {server}");
-        WorkerLoop::new(server, engines, resources::jobs(jobs), lease).serve(idle_exit, std::pin::pin!(stop)).await
+        WorkerLoop::new(server, engines, jobs::count(jobs), lease).serve(idle_exit, std::pin::pin!(stop)).await
     }
 }

@@ -160,7 +160,9 @@ fn prepare(
     };
     let backend = stages.load(&manifest.voices, &*memory, jobs)?;
     Ok(match backend::conflict(&manifest.backend, &backend) {
-        Some(cause) => Err(format!("it {cause}; choose the same with --device, or give the run --mix-backends")),
+        Some(cause) => {
+            Err(format!("it {cause}; choose the same with `Whisper::device`, or give the run `Job::mix_backends`"))
+        }
         None => Ok(Ready { stages: Arc::new(stages), backend, memory }),
     })
 }

@@ -1,6 +1,8 @@
 //! Reports as Markdown and LaTeX, to paste into a paper. Users' text is escaped.
 
-use super::{Block, Diff, Report, Table, printable};
+use super::document::{Block, Diff, Report};
+use super::table::Table;
+use super::text::printable;
 
 struct Markup {
     escape: fn(&str) -> String,
@@ -55,11 +57,12 @@ fn escape(text: &str, special: impl Fn(char) -> Option<String>) -> String {
 }
 
 impl Report {
+    /// As Markdown, with the users' text escaped.
     pub fn to_markdown(&self) -> String {
         self.render(&MARKDOWN)
     }
 
-    /// Needs the `booktabs` package.
+    /// As LaTeX tables, which need the `booktabs` package.
     pub fn to_latex(&self) -> String {
         self.render(&LATEX)
     }

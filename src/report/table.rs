@@ -2,6 +2,9 @@
 
 use serde::Serialize;
 
+use super::numbers::percent;
+
+/// Rows of text. It displays with its columns aligned, counting a Han character as two.
 #[derive(Serialize)]
 pub struct Table {
     pub(super) headings: Vec<String>,
@@ -22,18 +25,19 @@ impl Table {
         Self { headings, numeric, rows: Vec::new(), bars: Vec::new() }
     }
 
+    /// Adds a row.
     pub fn row(&mut self, cells: impl IntoIterator<Item = String>) {
         self.rows.push(cells.into_iter().collect());
     }
 
     /// A row that ends with a count, its share of `whole`, and a bar.
-    pub fn share_row(&mut self, cells: impl IntoIterator<Item = String>, count: u64, whole: u64) {
-        let cells = cells.into_iter().chain([count.to_string(), super::percent(count, whole)]);
+    pub(crate) fn share_row(&mut self, cells: impl IntoIterator<Item = String>, count: u64, whole: u64) {
+        let cells = cells.into_iter().chain([count.to_string(), percent(count, whole)]);
         self.bar_row(cells, count as f64 / whole.max(1) as f64);
     }
 
     /// A row that ends with a bar whose length is from 0 to 1.
-    pub fn bar_row(&mut self, cells: impl IntoIterator<Item = String>, length: f64) {
+    pub(crate) fn bar_row(&mut self, cells: impl IntoIterator<Item = String>, length: f64) {
         self.row(cells);
         self.bars.push(length);
     }

@@ -4,7 +4,8 @@ use std::fmt;
 
 use console::{Alignment, Term, measure_text_width, pad_str, style};
 
-use super::{Block, Diff, Report, Table};
+use super::document::{Block, Diff, Report};
+use super::table::Table;
 
 const BAR_WIDTH: f64 = 40.0;
 

@@ -3,10 +3,16 @@
 pub mod backend;
 mod difference;
 mod outcome;
+mod resources;
+mod scoring;
 mod settings;
 mod take;
+mod transcript;
 
 pub use difference::{Difference, differences};
 pub use outcome::{Outcome, Progress, Status};
-pub use settings::{CLEAN, Preset, RunSettings};
-pub use take::{Failure, Heard, Take};
+pub use resources::Resources;
+pub use scoring::Scoring;
+pub use settings::{CLEAN, Origin, Preset, RunSettings};
+pub use take::{Failure, Heard, NewTake, Take};
+pub use transcript::Transcript;

@@ -16,48 +16,64 @@ const FORMAT: u32 = 1;
 /// The name of the condition that does nothing to the audio.
 pub const CLEAN: &str = "clean";
 
+/// All that decides a run's results. A run is resumed or merged only with equal settings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct RunSettings {
     #[serde(skip_serializing_if = "is_first", deserialize_with = "known_format")]
-    pub format: u32,
+    pub(crate) format: u32,
+    /// Where the takes came from, if they were not made here. Only `norm` applies then.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Origin>,
+    /// The name of its trade between speed and likeness to OpenAI's Whisper.
     pub preset: Preset,
+    /// The seed of every random draw.
     pub seed: u64,
-    /// In the order of their names.
+    /// Its conditions, in the order of their names.
     pub conditions: Vec<String>,
     /// What decides the sound of the conditions. Null for a clean run.
     pub acoustics: Value,
+    /// Whether each utterance has one voice and condition, drawn at random.
     pub draw_one: bool,
-    /// What each voice says of itself, by its name.
+    /// Each voice's [settings](crate::Tts::settings), by its name.
     pub voices: Map<String, Value>,
+    /// Whose readings the built-in voices use.
     pub accent: Accent,
+    /// The hash of its lexicon, if it has one.
     pub lexicon_sha256: Option<String>,
     /// `Some` where utterances are joined from clauses.
-    pub clauses_version: Option<u32>,
-    pub resampler_version: u32,
-    /// What the recogniser says of itself.
+    pub(crate) clauses_version: Option<u32>,
+    pub(crate) resampler_version: u32,
+    /// The recogniser's [settings](crate::Asr::settings).
     pub asr: Value,
+    /// The normaliser of its stored scores.
     #[serde(serialize_with = "norm_name", deserialize_with = "known_norm")]
     pub norm: Norm,
     /// Those of a later release. They are kept, and differ from any that this one asks for.
     #[serde(flatten)]
-    pub unknown: Map<String, Value>,
+    pub(crate) unknown: Map<String, Value>,
 }
 
-/// Where takes came from, if they were not made here.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// Where a run's takes came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Origin {
+    /// They were [imported](crate::Database::import_pairs).
     Pairs,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// A trade between speed and likeness to OpenAI's Whisper.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Preset {
+    /// Whole utterances are spoken, and Whisper encodes its whole window.
     Reference,
+    /// With [`Job::reuse_clauses`](crate::Job::reuse_clauses) and [`Whisper::trim_encoder`](crate::Whisper::trim_encoder).
     Fast,
+    /// With only one of those.
     Custom,
 }
 
@@ -85,27 +101,28 @@ impl Default for RunSettings {
 }
 
 impl RunSettings {
-    pub fn of_pairs(norm: Norm) -> Self {
+    pub(crate) fn of_pairs(norm: Norm) -> Self {
         Self { source: Some(Origin::Pairs), norm, ..Self::default() }
     }
 
     /// As they are stored and shown. Pairs that were made elsewhere have no setting but their normaliser.
-    pub fn to_json(&self) -> Value {
+    pub(crate) fn to_json(&self) -> Value {
         match self.source {
             Some(source) => json!({ "source": source, "norm": self.norm.to_string() }),
             None => json!(self),
         }
     }
 
-    pub fn differences_from(&self, stored: &Self) -> Vec<Difference> {
+    pub(crate) fn differences_from(&self, stored: &Self) -> Vec<Difference> {
         differences(&stored.to_json(), &self.to_json())
     }
 
+    /// Whether utterances are joined from clauses.
     pub fn reuses_clauses(&self) -> bool {
         self.clauses_version.is_some()
     }
 
-    pub fn is_trimmed(&self) -> bool {
+    pub(crate) fn is_trimmed(&self) -> bool {
         self.asr["decoding"]["audio_context"] == "trimmed"
     }
 }

@@ -1,11 +1,55 @@
 //! What became of one take: a transcript with its score, or a failure.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use crate::score::Score;
+use crate::score::{Norm, Score};
 
-#[derive(Serialize, Deserialize)]
+/// One text in one voice, under one condition. It has a transcript, or a failure, or is still to make.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Take {
+    /// The id of its row.
+    pub id: String,
+    /// Its row's place in the corpus, from 1.
+    pub position: u64,
+    /// Every cell of its row, by column.
+    pub row: Map<String, Value>,
+    /// The column that the text came from, where its row has several.
+    pub text_column: Option<String>,
+    /// The clean text.
+    pub text: String,
+    /// The recording that stands in for speech, as its row names it.
+    pub recording: Option<String>,
+    /// `None` where nothing is synthesised.
+    pub voice: Option<String>,
+    /// What is done to the audio: `clean` if nothing.
+    pub condition: String,
+    /// The raw transcript. `None` if the take has failed or is still to make.
+    pub asr_text: Option<String>,
+    /// The transcript's score, under [`norm`](Self::norm).
+    pub score: Option<Score>,
+    /// The normaliser that its run was made with.
+    pub norm: Norm,
+    /// Warnings such as `looping` and `unspoken`.
+    pub flags: Vec<String>,
+    /// The WAV file that the recogniser heard, if it was kept.
+    pub audio: Option<PathBuf>,
+    /// The length of that audio.
+    pub seconds: Option<f64>,
+    /// The compute backend that the recogniser ran on.
+    pub backend: Option<String>,
+    /// What the condition drew at random.
+    pub draws: Option<Value>,
+    /// Why it failed, if it did.
+    pub failure: Option<Failure>,
+}
+
+/// A finished take on its way to the database.
+#[derive(Serialize, Deserialize)]
+pub struct NewTake {
     pub asr_text: String,
     #[serde(with = "Counts")]
     pub score: Score,
@@ -31,12 +75,15 @@ pub struct Heard {
     pub seconds: f64,
     pub backend: String,
     /// What the condition drew at random.
-    pub draws: Option<serde_json::Value>,
+    pub draws: Option<Value>,
 }
 
+/// Why a take could not be made.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Failure {
     /// `read`, `score`, `speak`, `condition`, `transcribe` or `queue`.
     pub stage: String,
+    /// The cause, in words.
     pub reason: String,
 }

@@ -55,9 +55,20 @@ pub struct Profile {
 
 const MILLION: u64 = 1_000_000;
 
-/// The upper edges of `minor`, `moderate` and `major`, in millionths.
+/// The upper edges of the severities `minor`, `moderate` and `major`.
+///
+/// ```
+/// use mishear::{Norm, Score, Severity, Thresholds};
+///
+/// let lenient: Thresholds = "0.2,0.4,0.8".parse()?;
+/// assert_eq!(lenient.bucket(Score::of("前面是飲料店", "前面是飲料電", Norm::Standard)?), Severity::Minor);
+/// # Ok::<(), mishear::Error>(())
+/// ```
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Thresholds([u64; 3]);
+pub struct Thresholds(
+    /// In millionths.
+    [u64; 3],
+);
 
 impl Default for Thresholds {
     fn default() -> Self {
@@ -66,24 +77,25 @@ impl Default for Thresholds {
 }
 
 impl Thresholds {
+    /// The severity of a score. An edge belongs to the bucket below it.
     pub fn bucket(self, score: Score) -> Severity {
         let edges = [0].into_iter().chain(self.0);
         Severity::ALL[edges.filter(|edge| score.errors * MILLION > edge * score.ref_chars).count()]
     }
 
-    pub fn edges(self) -> [f64; 3] {
+    pub(crate) fn edges(self) -> [f64; 3] {
         self.0.map(|edge| edge as f64 / MILLION as f64)
     }
 
     /// Whether any number of errors puts a reference of this length in the bucket.
-    pub fn can_reach(self, severity: Severity, ref_chars: u64) -> bool {
+    pub(crate) fn can_reach(self, severity: Severity, ref_chars: u64) -> bool {
         let most = |index: usize| index.checked_sub(1).map_or(0, |index| self.0[index] * ref_chars / MILLION);
         matches!(severity, Severity::Perfect | Severity::Severe)
             || most(severity as usize) > most(severity as usize - 1)
     }
 
     /// The bucket's span in words, such as `up to 0.25`.
-    pub fn span(self, severity: Severity) -> String {
+    pub(crate) fn span(self, severity: Severity) -> String {
         let edge = |index: usize| {
             let edge = self.edges()[index];
             if self.0[index].is_multiple_of(10_000) { format!("{edge:.2}") } else { edge.to_string() }

@@ -10,10 +10,13 @@ use crate::util::random::Random;
 
 pub const RESAMPLES: usize = 1000;
 
-/// An estimate with its 95% interval. There is no interval for fewer than two distinct texts.
+/// A figure with its 95% interval, from a bootstrap over distinct texts.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Estimate {
+#[non_exhaustive]
+pub struct Statistic {
+    /// `None` where there is nothing to compute it from.
     pub value: Option<f64>,
+    /// `None` for fewer than two distinct texts.
     pub interval: Option<[f64; 2]>,
 }
 
@@ -41,7 +44,7 @@ impl Ratios {
     }
 
     /// The percentile bootstrap.
-    pub fn estimate(&self, seed: u64) -> [Estimate; 2] {
+    pub fn estimate(&self, seed: u64) -> [Statistic; 2] {
         let ratios = |sum: [f64; 4]| [sum[0] / sum[1], sum[2] / sum[3]];
         let whole = ratios(self.sums.iter().fold([0.0; 4], plus));
         let mut draws =
@@ -50,7 +53,7 @@ impl Ratios {
             draws.sort_by(|a, b| a[which].total_cmp(&b[which]));
             let tail = RESAMPLES / 40;
             let interval = (!draws.is_empty()).then(|| [draws[tail - 1][which], draws[RESAMPLES - tail][which]]);
-            Estimate { value: (self.texts() > 0).then_some(whole[which]), interval }
+            Statistic { value: (self.texts() > 0).then_some(whole[which]), interval }
         })
     }
 
@@ -101,7 +104,7 @@ impl Tally {
     }
 
     /// The corpus CER and the mean CER.
-    pub fn rates(&self, seed: u64) -> [Estimate; 2] {
+    pub fn rates(&self, seed: u64) -> [Statistic; 2] {
         self.ratios.estimate(seed)
     }
 
@@ -199,8 +202,8 @@ mod tests {
         let many = tally(&(1..40).map(|n| (n % 5, n + 3)).collect::<Vec<_>>());
         assert_eq!(many.rates(1), many.rates(1));
         assert_ne!(many.rates(1), many.rates(2));
-        assert_eq!(tally(&[(1, 4)]).rates(0)[0], Estimate { value: Some(0.25), interval: None });
-        assert_eq!(tally(&[]).rates(0)[0], Estimate::default());
+        assert_eq!(tally(&[(1, 4)]).rates(0)[0], Statistic { value: Some(0.25), interval: None });
+        assert_eq!(tally(&[]).rates(0)[0], Statistic::default());
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! What takes can be grouped or filtered by.
 
-use super::{Pair, Run};
+use super::read::Pair;
+use super::runs::Run;
 use crate::corpus::Fields;
 use crate::score::Severity;
 use crate::util::error::{Error, Result};
@@ -50,6 +51,11 @@ impl Column {
 
     pub fn condition(run: &Run) -> Self {
         Self::Condition(run.condition_column().cloned())
+    }
+
+    /// Whether only a finished take has a value in it.
+    pub fn is_of_a_result(&self) -> bool {
+        matches!(self, Self::Severity | Self::Flags)
     }
 
     fn is_of_the_corpus(&self) -> bool {

@@ -3,13 +3,14 @@
 use sqlx::{QueryBuilder, SqliteConnection};
 use tokio::sync::mpsc::Receiver;
 
+use super::database::{Database, Within};
+use super::runs::{Run, Source};
 use super::utterances::{BATCH, put_run};
-use super::{Database, Run, Source, Within};
 use crate::corpus::Utterance;
-use crate::run::{CLEAN, Failure, RunSettings, Take};
+use crate::run::{CLEAN, Failure, NewTake, RunSettings};
 use crate::util::error::Result;
 
-pub type Scored = (Utterance, Result<Take, Failure>);
+pub type Scored = (Utterance, Result<NewTake, Failure>);
 
 impl Database {
     /// The most rows that one batch of [`import`](Self::import) may hold.

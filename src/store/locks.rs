@@ -1,17 +1,15 @@
 //! Who may work on a database's runs and audio at the same time.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::Database;
+use super::database::{Database, FORMAT_LOCK, lock_folder};
 use crate::util::error::{Error, Result};
 use crate::util::files::{self, Lock};
 use crate::util::threads::blocking;
 
 /// Shared by all who work on a run, even one that is not stored yet.
 const AUDIO: &str = "audio";
-/// Held while the file's format is brought up to date.
-pub(super) const FORMAT: &str = "format";
 
 impl Database {
     /// Keeps other processes from working on the same run, and from deleting any audio.
@@ -19,9 +17,9 @@ impl Database {
         if name.trim().is_empty() {
             return Err(Error::Input("a run's name cannot be empty".into()));
         }
-        let (audio, path) = (folder(&self.path).join(AUDIO), self.path.display());
+        let (audio, path) = (lock_folder(&self.path).join(AUDIO), self.path.display());
         let shared = blocking(move || Lock::share(&audio)).await?;
-        let own = Lock::try_take(&folder(&self.path).join(&files::sha256(name)[..16]))?.ok_or_else(|| {
+        let own = Lock::try_take(&lock_folder(&self.path).join(&files::sha256(name)[..16]))?.ok_or_else(|| {
             Error::Conflict(format!(
                 "another process is working on the run {name:?} in {path}; wait for it, or stop it"
             ))
@@ -39,10 +37,10 @@ impl Database {
             ))
         };
         // The first release takes only the lock of its own run.
-        let runs = fs::read_dir(folder(path)).into_iter().flatten().flatten().map(|entry| entry.path());
-        let runs = runs.filter(|lock| !lock.ends_with(AUDIO) && !lock.ends_with(FORMAT));
+        let runs = fs::read_dir(lock_folder(path)).into_iter().flatten().flatten().map(|entry| entry.path());
+        let runs = runs.filter(|lock| !lock.ends_with(AUDIO) && !lock.ends_with(FORMAT_LOCK));
         let mut locks = Vec::new();
-        for lock in runs.chain([folder(path).join(AUDIO)]).collect::<Vec<_>>().into_iter().rev() {
+        for lock in runs.chain([lock_folder(path).join(AUDIO)]).collect::<Vec<_>>().into_iter().rev() {
             match Lock::try_take(&lock) {
                 // In a folder that is read-only.
                 Err(_) if !lock.exists() => {}
@@ -53,8 +51,4 @@ impl Database {
         locks.reverse();
         Ok(locks)
     }
-}
-
-pub(super) fn folder(database: &Path) -> PathBuf {
-    files::with_suffix(database, ".audio").join("locks")
 }

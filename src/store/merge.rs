@@ -3,7 +3,8 @@
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::{Connection, SqliteConnection};
 
-use super::{Database, Run, Within};
+use super::database::{Database, Within, is_immutable};
+use super::runs::Run;
 use crate::util::error::Result;
 
 /// `?1` is the run's key here, and `?2` its key in `other`. Utterances have other keys there, so they
@@ -58,7 +59,7 @@ impl Database {
 
 async fn copy(connection: &mut SqliteConnection, other: &Database, run: &Run) -> sqlx::Result<u64> {
     let path = std::path::absolute(&other.path)?;
-    let options = if super::is_immutable(&path) { "?immutable=1" } else { "" };
+    let options = if is_immutable(&path) { "?immutable=1" } else { "" };
     let uri = format!("file:{}{options}", percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC));
     sqlx::query("ATTACH ? AS other").bind(uri).execute(&mut *connection).await?;
     let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;

@@ -2,19 +2,16 @@
 
 use std::path::PathBuf;
 
-use futures_util::TryStreamExt;
-
+use futures_util::{Stream, StreamExt, TryStreamExt};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::audio::AudioStore;
-use super::{Database, Run, Within, over_takes};
-use crate::run::Failure;
+use super::database::{Database, ROWS_AT_ONCE, Within, over_takes};
+use super::runs::Run;
+use crate::run::{Failure, Take};
 use crate::score::{Norm, Score};
-use crate::util::error::Result;
-
-/// Rows cross from SQLite's thread in batches: waking it for each row costs more than reading the row.
-pub(super) const ROWS_AT_ONCE: usize = 2048;
+use crate::util::error::{Error, Result};
 
 /// A clean text and what the recogniser heard.
 #[derive(Debug, Clone)]
@@ -43,6 +40,9 @@ pub struct Pair {
     pub(crate) seconds: Option<f64>,
     pub(crate) position: u64,
     pub(crate) fields: String,
+    pub(crate) recording: Option<String>,
+    pub(crate) backend: Option<String>,
+    pub(crate) draws: Option<String>,
 }
 
 impl Pair {
@@ -54,14 +54,48 @@ impl Pair {
 /// One take that a run calls for. Only a finished one has a transcript.
 pub enum TakeState {
     Done(Pair),
-
     Failed(Pair, Failure),
     Pending(Pair),
 }
 
+impl TakeState {
+    pub fn pair(&self) -> &Pair {
+        let (Self::Done(pair) | Self::Failed(pair, _) | Self::Pending(pair)) = self;
+        pair
+    }
+
+    pub fn into_take(self) -> Result<Take> {
+        let (pair, is_done, failure) = match self {
+            Self::Done(pair) => (pair, true, None),
+            Self::Failed(pair, failure) => (pair, false, Some(failure)),
+            Self::Pending(pair) => (pair, false, None),
+        };
+        let unreadable = |cause| Error::Database(format!("the row {:?} cannot be read: {cause}", pair.id));
+        Ok(Take {
+            row: serde_json::from_str(&pair.fields).map_err(unreadable)?,
+            draws: pair.draws.as_deref().map(serde_json::from_str).transpose().map_err(unreadable)?,
+            id: pair.id,
+            position: pair.position,
+            text_column: pair.text_column,
+            text: pair.text,
+            recording: pair.recording,
+            voice: pair.voice,
+            condition: pair.condition,
+            asr_text: is_done.then_some(pair.asr_text),
+            score: is_done.then_some(pair.score),
+            norm: pair.norm,
+            flags: pair.flags,
+            audio: pair.audio,
+            seconds: pair.seconds,
+            backend: pair.backend,
+            failure,
+        })
+    }
+}
+
 impl Database {
     /// The pairs of the run called `name`, in corpus order. Failed and unfinished takes have none:
-    /// [`Outcome`](crate::Outcome) counts those.
+    /// [`takes`](Self::takes) gives those too.
     pub async fn pairs(&self, name: &str) -> Result<Vec<Pair>> {
         let mut pairs = Vec::new();
         self.each_take(&self.run(Some(name)).await?, |state| {
@@ -78,28 +112,26 @@ impl Database {
         self.each_batch(run, |states| states.into_iter().try_for_each(&mut visit)).await
     }
 
-    /// Streams one snapshot of the run, even while it is being written.
     pub(crate) async fn each_batch(
         &self,
         run: &Run,
         mut visit: impl FnMut(Vec<TakeState>) -> Result<()>,
     ) -> Result<()> {
+        self.batches(run).try_for_each(|batch| std::future::ready(visit(batch))).await
+    }
+
+    /// Streams one snapshot of the run, even while it is being written.
+    pub(crate) fn batches<'a>(&'a self, run: &Run) -> impl Stream<Item = Result<Vec<TakeState>>> + Send + use<'a> {
         let query = over_takes!(
             "SELECT u.id, u.text, u.position, u.fields, v.name, t.asr_text, t.errors, t.ref_chars, t.flags,
-                t.audio_sha256, f.stage, f.reason, nullif(u.part, ''), t.seconds, c.name",
+                t.audio_sha256, f.stage, f.reason, nullif(u.part, ''), t.seconds, c.name, u.recording, t.backend, t.draws",
             "ORDER BY u.position, u.part, v.name, c.name"
         );
-        let audio_store = self.audio_store();
-        let mut batches = sqlx::query(query).bind(run.key).fetch(&self.pool).try_chunks(ROWS_AT_ONCE);
-        while let Some(rows) = batches.try_next().await.map_err(|error| error.1).within(self)? {
-            visit(
-                rows.iter()
-                    .map(|row| state(row, &audio_store, run.settings.norm))
-                    .collect::<sqlx::Result<_>>()
-                    .within(self)?,
-            )?;
-        }
-        Ok(())
+        let (audio_store, norm) = (self.audio_store(), run.settings.norm);
+        sqlx::query(query).bind(run.key).fetch(&self.pool).try_chunks(ROWS_AT_ONCE).map(move |rows| {
+            let rows = rows.map_err(|error| error.1).within(self)?;
+            rows.iter().map(|row| state(row, &audio_store, norm)).collect::<sqlx::Result<_>>().within(self)
+        })
     }
 }
 
@@ -115,6 +147,9 @@ fn state(row: &SqliteRow, audio_store: &AudioStore, norm: Norm) -> sqlx::Result<
         text_column: row.try_get(12)?,
         seconds: row.try_get(13)?,
         condition: row.try_get(14)?,
+        recording: row.try_get(15)?,
+        backend: row.try_get(16)?,
+        draws: row.try_get(17)?,
         asr_text: optional(5)?.unwrap_or_default().into(),
         score: Score { errors: count(6)?, ref_chars: count(7)? },
         norm,

@@ -1,6 +1,6 @@
 //! A language model's replies, kept by what was asked.
 
-use super::{Database, Within};
+use super::database::{Database, Within};
 use crate::util::error::Result;
 use crate::util::files;
 

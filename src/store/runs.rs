@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use super::{Database, Within, over_takes};
+use super::database::{Database, Within, over_takes};
 use crate::corpus::{Corpus, Fields, Layout};
 use crate::run::RunSettings;
 use crate::score::{Norm, Score};
@@ -72,6 +72,15 @@ impl Run {
         norms.next().filter(|first| norms.all(|norm| norm == *first)).unwrap_or_default()
     }
 
+    /// The normaliser that was asked for, or else their [common](Self::common_norm) one.
+    pub fn norm_for<'a>(runs: impl IntoIterator<Item = &'a Self> + Clone, asked: Option<Norm>) -> Norm {
+        let norm = asked.unwrap_or_else(|| Self::common_norm(runs.clone()));
+        for Self { name, settings, .. } in runs.into_iter().filter(|run| asked.is_none() && run.settings.norm != norm) {
+            tracing::info!("the run {name:?} was made under {}, and is scored again under {norm}", settings.norm);
+        }
+        norm
+    }
+
     pub fn voices(&self) -> Vec<&str> {
         self.settings.voices.keys().map(String::as_str).collect()
     }
@@ -91,7 +100,7 @@ impl Run {
         self.settings.conditions.iter().map(String::as_str).collect()
     }
 
-    /// The N of `--shard I/N`, if all that worked on the run had the same.
+    /// The number of shards, if all that worked on the run had the same.
     pub fn shard_count(&self) -> Option<u64> {
         let mut counts = self.builds.as_array()?.iter().filter_map(|build| build["shards"].as_u64());
         counts.next().filter(|&first| first > 1 && counts.all(|count| count == first))
@@ -110,18 +119,18 @@ impl Run {
 
 impl Database {
     /// Oldest first.
-    pub(crate) async fn runs(&self) -> Result<Vec<Run>> {
+    pub(crate) async fn stored_runs(&self) -> Result<Vec<Run>> {
         let rows = sqlx::query("SELECT * FROM runs ORDER BY key").fetch_all(&self.pool).await.within(self)?;
         rows.iter().map(Run::from_row).collect::<sqlx::Result<_>>().within(self)
     }
 
     pub(crate) async fn find_run(&self, name: &str) -> Result<Option<Run>> {
-        Ok(self.runs().await?.into_iter().find(|run| run.name == name))
+        Ok(self.stored_runs().await?.into_iter().find(|run| run.name == name))
     }
 
     /// The run of this name, or the newest.
     pub(crate) async fn run(&self, name: Option<&str>) -> Result<Run> {
-        let runs = self.runs().await?;
+        let runs = self.stored_runs().await?;
         let (path, names) = (self.path.display(), runs.iter().map(|run| &run.name).collect::<Vec<_>>());
         match (runs.iter().rfind(|run| name.is_none_or(|name| run.name == name)), name) {
             (Some(run), _) => Ok(Run {
@@ -132,7 +141,7 @@ impl Database {
             (None, Some(name)) if !runs.is_empty() => {
                 Err(Error::Input(format!("{path} has no run {name:?}, only {names:?}")))
             }
-            (None, _) => Err(Error::Input(format!("{path} has no runs yet; make one with `mishear run`"))),
+            (None, _) => Err(Error::Input(format!("{path} has no runs yet; make one with `Job::run`"))),
         }
     }
 

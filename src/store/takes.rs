@@ -2,8 +2,9 @@
 
 use sqlx::SqliteConnection;
 
-use super::{Database, Run, Within};
-use crate::run::{Failure, Take};
+use super::database::{Database, Within};
+use super::runs::Run;
+use crate::run::{Failure, NewTake};
 use crate::util::error::Result;
 
 /// What became of one utterance in one voice, under one condition.
@@ -12,7 +13,7 @@ pub struct Record {
     pub part: String,
     pub voice: Option<String>,
     pub condition: String,
-    pub outcome: Result<Take, Failure>,
+    pub outcome: Result<NewTake, Failure>,
 }
 
 impl Database {

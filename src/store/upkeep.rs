@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::{Database, Run, Within};
+use super::database::{Database, Within};
+use super::runs::Run;
 use crate::util::error::Result;
 use crate::util::threads::blocking;
 
@@ -101,7 +102,7 @@ impl Database {
     }
 
     /// Deletes a run and then the audio that only it used, and gives the bytes of that audio.
-    pub(crate) async fn remove(&self, run: &Run) -> Result<u64> {
+    pub(crate) async fn delete_run(&self, run: &Run) -> Result<u64> {
         // A run that is going may have found a clip that it has not yet recorded.
         let _locks = Self::lock_all(&self.path)?;
         let (clips, audio_store) = (self.own_clips(run).await?, self.audio_store());

@@ -4,7 +4,8 @@ use futures_util::TryStreamExt;
 use serde_json::json;
 use sqlx::{QueryBuilder, Row, SqliteConnection};
 
-use super::{Database, Run, Source, Within};
+use super::database::{Database, Within};
+use super::runs::{Run, Source};
 use crate::corpus::Utterance;
 use crate::run::RunSettings;
 use crate::util::error::Result;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::service::{ServiceVoice, take_limits};
-use super::{Tts, options};
+use super::synthesiser::{Tts, options};
 use crate::util::service::{Endpoint, Request};
 use crate::util::threads::Lazy;
 

@@ -11,7 +11,9 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Spoken, Tts, VOICE_FILES, command_files, options};
+use super::command_files;
+use super::spoken::Spoken;
+use super::synthesiser::{Tts, VOICE_FILES, options};
 use crate::audio::{self, Audio};
 use crate::util::error::{Error, FileContext, Result};
 

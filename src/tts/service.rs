@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Spoken, Tts, pace};
+use super::pace;
+use super::spoken::Spoken;
+use super::synthesiser::Tts;
 use crate::audio::{self, Audio};
 use crate::mandarin::Script;
 use crate::util::error::{Error, Result};
@@ -23,7 +25,7 @@ pub fn take_limits(settings: &mut toml::Table, per_minute: Option<u32>) -> Resul
     };
     let timeout = Duration::from_secs(take("timeout")?.map_or(120, NonZero::get).into());
     let per_minute = take("requests_per_minute")?.or(per_minute.and_then(NonZero::new));
-    let endpoint = Endpoint::new("", None, timeout).per_minute(per_minute);
+    let endpoint = Endpoint { per_minute, ..Endpoint::new("").timeout(timeout) };
     Ok((endpoint, take("concurrency")?.map_or(CONCURRENCY, |count| count.get().min(256) as usize)))
 }
 
@@ -108,6 +110,10 @@ impl Tts for ServiceVoice {
             });
         }
         Ok(audio)
+    }
+
+    fn compute_backend(&self) -> Option<String> {
+        Some("service".into())
     }
 
     fn concurrency(&self) -> Option<usize> {

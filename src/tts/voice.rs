@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{Tts, azure, command, kokoro, openai};
+use super::synthesiser::Tts;
+use super::{azure, command, kokoro, openai};
 use crate::util::error::{Error, FileContext, Result};
 use crate::util::files;
 
@@ -39,8 +40,8 @@ const BUILT_IN: [(&str, &str); 8] = built_in!(
 #[derive(Clone)]
 pub struct Voice {
     pub(crate) name: String,
-    pub(crate) backend: String,
-    pub(crate) description: String,
+    backend: String,
+    description: String,
     pub(crate) tts: Arc<dyn Tts>,
 }
 
@@ -55,7 +56,8 @@ struct VoiceFile {
 }
 
 impl Voice {
-    pub(crate) const DEFAULT: &str = BUILT_IN[0].0;
+    /// The name of the voice that speaks unless others are chosen.
+    pub const DEFAULT: &str = BUILT_IN[0].0;
 
     /// A voice with a backend of your own.
     pub fn new(name: impl Into<String>, tts: impl Tts + 'static) -> Self {
@@ -77,8 +79,24 @@ impl Voice {
         Self::parse(&files::read_text(path).cannot("read the voice file", path)?, path)
     }
 
-    pub(crate) fn built_in() -> Result<Vec<Self>> {
+    /// All the built-in voices. Loads no model.
+    pub fn built_in() -> Result<Vec<Self>> {
         BUILT_IN.iter().map(|(name, _)| Self::find(name)).collect()
+    }
+
+    /// What a run calls it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The `backend` of its voice file, such as `kokoro`. Empty if it has no file.
+    pub fn backend(&self) -> &str {
+        &self.backend
+    }
+
+    /// The `description` of its voice file, which may be empty.
+    pub fn description(&self) -> &str {
+        &self.description
     }
 
     fn parse(text: &str, path: &Path) -> Result<Self> {

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong. Each message names the file, row or value, and where it can, the remedy.
+///
+/// A remedy names an option as this library does, in backticks: `` `Job::update` ``. A program with
+/// options of its own can put their names in its place, as the command line does.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -25,6 +28,34 @@ pub enum Error {
     /// The database cannot be read or written.
     #[error("{0}")]
     Database(String),
+    /// There is no database where one is needed.
+    #[error("there is no database {}; make one with `Job::run`, or name one with `Database::open`", path.display())]
+    #[non_exhaustive]
+    NoDatabase {
+        /// Where it was looked for.
+        path: PathBuf,
+    },
+    /// An output is there already, and may not be replaced.
+    #[error("{} exists; pass `overwrite = true` to replace it", path.display())]
+    #[non_exhaustive]
+    Exists {
+        /// The file or folder.
+        path: PathBuf,
+    },
+    /// A run lacks some of the takes that an export asks for.
+    #[error(
+        "the run {run:?} has {failed} failed and {pending} unfinished takes; \
+         finish it, or pass `ExportOptions::allow_partial` to export the rest"
+    )]
+    #[non_exhaustive]
+    Incomplete {
+        /// The run's name.
+        run: String,
+        /// The takes that failed.
+        failed: u64,
+        /// The takes that were not tried.
+        pending: u64,
+    },
     /// A file cannot be read or written.
     #[error("cannot {action} {}: {cause}", path.display())]
     #[non_exhaustive]

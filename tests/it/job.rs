@@ -69,7 +69,7 @@ fn other_settings_under_the_same_name_are_refused() {
     assert_eq!(folder.job("a.txt", |job| Engines::default().install(job)).unwrap().takes, 1);
     let other = Engines { accent: "喔", ..Engines::default() };
     let error = folder.job("a.txt", |job| other.install(job).seed(5).update(true)).unwrap_err().to_string();
-    for part in ["seed: was 0, now 5", "voices.stand-in.accent: was \"\", now \"喔\"", "--name"] {
+    for part in ["seed: was 0, now 5", "voices.stand-in.accent: was \"\", now \"喔\"", "`Job::name`"] {
         assert!(error.contains(part), "{error}");
     }
 }
@@ -83,7 +83,7 @@ fn a_changed_corpus_needs_update_which_makes_only_what_changed() {
     folder.write("a.csv", "id,text,note\n5,戊,\n1,甲,\n2,己,\n4,丁,new\n");
     let engines = Engines::default();
     let error = folder.job("a.csv", |job| engines.install(job)).unwrap_err().to_string();
-    assert!(error.contains("1 added, 2 changed, 1 removed") && error.contains("--update"), "{error}");
+    assert!(error.contains("1 added, 2 changed, 1 removed") && error.contains("`Job::update`"), "{error}");
     assert_eq!(heard(&folder, "a"), ["甲", "乙", "丙", "丁"]);
 
     assert_eq!(counts(&folder.job("a.csv", |job| engines.install(job).update(true)).unwrap()), (4, 0, 0));
@@ -168,7 +168,7 @@ fn mixing_backends_needs_a_flag() {
     folder.write("a.txt", "甲\n乙\n");
     assert_eq!(folder.job("a.txt", |job| Engines::default().install(job).limit(1)).unwrap().takes, 1);
     let gpu = Engines { gpu: true, ..Engines::default() };
-    assert!(folder.job("a.txt", |job| gpu.install(job)).unwrap_err().to_string().contains("--mix-backends"));
+    assert!(folder.job("a.txt", |job| gpu.install(job)).unwrap_err().to_string().contains("`Job::mix_backends`"));
     assert_eq!(folder.job("a.txt", |job| gpu.install(job).mix_backends(true)).unwrap().takes, 2);
     assert_eq!(folder.sql("SELECT backend FROM pairs"), ["cpu", "cuda"]);
 }

@@ -52,6 +52,10 @@ impl Tts for Engines {
         Ok(())
     }
 
+    fn compute_backend(&self) -> Option<String> {
+        Some("cpu".into())
+    }
+
     fn speak(&self, text: &str) -> Result<Audio> {
         assert!(!text.contains("panic"), "the voice broke");
         if self.refuse.is_some_and(|word| text.contains(word)) {

@@ -72,7 +72,10 @@ fn an_update_makes_again_only_the_takes_whose_audio_changes() {
     assert_eq!(run(&folder, &Release::new(1, 1), |job| job.limit(3)).unwrap().takes, 6);
     let new = Release::new(2, 1);
     let refusal = run(&folder, &new, |job| job).unwrap_err().to_string();
-    assert!(refusal.contains("voices.v.front_end_version: was 1, now 2") && refusal.contains("--update"), "{refusal}");
+    assert!(
+        refusal.contains("voices.v.front_end_version: was 1, now 2") && refusal.contains("`Job::update`"),
+        "{refusal}"
+    );
     assert_eq!(run(&folder, &new, |job| job.limit(3)).unwrap().takes, 6);
     assert_eq!(new.heard(), 0);
 

@@ -1,4 +1,4 @@
-//! From what `--model` says to a ggml file that whisper.cpp can load.
+//! From a model's name to a ggml file that whisper.cpp can load.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

@@ -80,7 +80,7 @@ pub fn choose_gpu(device: Device) -> Result<Option<Gpu>> {
             }
             features => format!("{features} finds no GPU on this machine; check its driver"),
         };
-        return Err(Error::Engine(format!("--device gpu was asked for, but {cause}, or use --device cpu")));
+        return Err(Error::Engine(format!("`Device::Gpu` was asked for, but {cause}, or use `Device::Cpu`")));
     }
     Ok(gpu)
 }
@@ -151,9 +151,9 @@ impl State {
         // A GPU that fails to start is only logged, and the CPU is used in its place.
         match (state.map(|state| Self { state, model: Arc::clone(model) }), ERRORS.take()) {
             (Some(state), errors) if errors.is_empty() => Ok(state),
-            (_, errors) => {
-                Err(Error::Engine(format!("whisper.cpp cannot start: {errors}; try fewer --jobs, or --device cpu")))
-            }
+            (_, errors) => Err(Error::Engine(format!(
+                "whisper.cpp cannot start: {errors}; try fewer `Job::jobs`, or `Device::Cpu`"
+            ))),
         }
     }
 

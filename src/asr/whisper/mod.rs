@@ -12,13 +12,14 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
-use super::Asr;
+use super::recogniser::Asr;
 use crate::audio::RATE;
 use crate::models::Cache;
+use crate::run::Resources;
 use crate::util::error::{Error, Result};
 use crate::util::threads::{Lazy, lock};
 use checkpoint::Checkpoint;
-pub(crate) use checkpoint::DEFAULT_MODEL;
+use checkpoint::DEFAULT_MODEL;
 pub(crate) use engine::Build;
 use engine::{Model, State};
 use mel::Mel;
@@ -66,6 +67,9 @@ impl Default for Whisper {
 }
 
 impl Whisper {
+    /// The model that is used unless another is named.
+    pub const DEFAULT_MODEL: &str = DEFAULT_MODEL;
+
     /// `model` is a hub name (`org/name` or `org/name@revision`), a checkpoint's folder or a ggml
     /// file. Nothing is read or downloaded until it is needed.
     pub fn new(model: impl Into<String>) -> Self {
@@ -136,6 +140,10 @@ impl Asr for Whisper {
         }
         lock(&loaded.idle).push(state);
         Ok(text.trim().to_owned())
+    }
+
+    fn resources(&self) -> Resources {
+        if self.loaded().is_ok_and(|loaded| loaded.model.gpu.is_some()) { Resources::OFFLOADED } else { Resources::CPU }
     }
 
     fn notes(&self) -> Value {

@@ -5,6 +5,7 @@
 mod diff;
 mod variants;
 
+use std::io::Read;
 use std::path::Path;
 
 use base64::Engine;
@@ -12,17 +13,17 @@ use base64::engine::general_purpose::STANDARD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
-use super::Audit;
 use super::json::join;
+use super::summary::Audit;
 use crate::report::Report;
 use crate::run::Failure;
 use crate::score::diff::Alignment;
 use crate::store::{Database, Pair, TakeState};
-use crate::util::error::{FileContext, Result};
+use crate::util::error::{Error, FileContext, Result};
 use crate::util::files;
 
 /// Tells a page that may be replaced from a file that may not.
-pub const GENERATOR: &str = r#"<meta name="generator" content="mishear">"#;
+const GENERATOR: &str = r#"<meta name="generator" content="mishear">"#;
 
 /// One script, in which each file uses only those before it.
 const SCRIPT: &str = concat!(
@@ -36,6 +37,17 @@ const SCRIPT: &str = concat!(
 );
 
 const IN_A_LINK: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+/// An earlier page is replaced without asking. No other file is.
+pub fn require_replaceable(path: &Path) -> Result<()> {
+    let mut start = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(500).read_to_end(&mut start));
+    if read.is_ok_and(|length| length > 0) && !String::from_utf8_lossy(&start).contains(GENERATOR) {
+        let path = path.display();
+        return Err(Error::Input(format!("{path} exists and is not an audit page; remove it, or name another file")));
+    }
+    Ok(())
+}
 
 /// Audio is linked relative to `path`, where the page will lie, unless it is embedded.
 pub async fn render(audit: &Audit, database: &Database, path: &Path, embed_audio: bool) -> Result<String> {
@@ -74,8 +86,8 @@ pub async fn render(audit: &Audit, database: &Database, path: &Path, embed_audio
     let summary = json!({
         "audit": audit.to_json(),
         "pooledRuns": audit.pooled_runs(),
-        "overview": overview,
-        "report": report,
+        "overview": overview.0,
+        "report": report.0,
         "variants": variants::table()?,
     });
     let data = format!(r#"{{"summary":{summary},"rows":[{}]}}"#, rows.join(","));

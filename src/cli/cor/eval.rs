@@ -2,18 +2,16 @@
 
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
+use mishear::cor::{Prompt, Side};
+use mishear::{Chat, Database, Temperature};
 
-use super::Questions;
-use crate::Database;
-use crate::cli::options::Printing;
-use crate::cli::{Exit, signals, terminal};
-use crate::tasks::cor::case::Side;
-use crate::tasks::cor::eval::{self, Chat, Parameters, Prompt, Temperature};
-use crate::util::service::Endpoint;
+use super::questions::Questions;
+use crate::cli::exit::Exit;
+use crate::cli::options::{Printing, endpoint};
+use crate::cli::signals;
 
 /// Put a run's questions to a language model, or score its answers from a file
 #[derive(clap::Args)]
@@ -32,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "VARIABLE")]
     api_key_env: Option<String>,
     /// How the question is put. bare is the input alone, for a fine-tuned model
-    #[arg(long, value_parser = PossibleValuesParser::new(Prompt::ALL.map(Prompt::name)), default_value = "zero-shot")]
+    #[arg(long, value_parser = PossibleValuesParser::new(Prompt::ALL.iter().map(|prompt| prompt.name())), default_value = "zero-shot")]
     prompt: String,
     /// Which text the model is given
     #[arg(long, value_parser = ["clean", "asr", "both"], default_value = "both")]
@@ -80,35 +78,28 @@ impl Args {
     pub async fn run(self, database: &Database) -> Result<Exit> {
         // Never polled, so a signal ends the process at once: each reply is stored already.
         let _stop = signals::stop_request()?;
-        let cases = self.questions.read(database).await?;
-        let (results, stopped) = match &self.predictions {
-            Some(path) => (eval::read(&cases, path)?, None),
+        let questions = self.questions.read(database).await?;
+        let results = match &self.predictions {
+            Some(path) => questions.score_predictions(path)?,
             None => {
-                let chat = Chat {
-                    endpoint: Endpoint::new(
-                        &self.base_url.unwrap_or_default(),
-                        self.api_key_env,
-                        Duration::from_secs(self.timeout.get().into()),
-                    )
-                    .per_minute(self.requests_per_minute),
-                    parameters: Parameters {
-                        model: self.model.unwrap_or_default(),
-                        temperature: self.temperature.unwrap_or(Temperature::ZeroIfAccepted),
-                        max_tokens: self.max_tokens.0,
-                    },
-                    jobs: self.jobs.get().into(),
-                };
+                let url = self.base_url.unwrap_or_default();
+                let endpoint = endpoint(&url, self.api_key_env, self.timeout, self.requests_per_minute);
+                let chat = Chat::new(endpoint, self.model.unwrap_or_default())
+                    .temperature(self.temperature.unwrap_or_default())
+                    .max_tokens(self.max_tokens.0)
+                    .jobs(self.jobs.get().into());
                 let prompt =
-                    Prompt::ALL.into_iter().find(|prompt| prompt.name() == self.prompt).unwrap_or(Prompt::ZeroShot);
-                let sides: Vec<_> = Side::BOTH
-                    .into_iter()
-                    .filter(|side| [side.name(), "both"].contains(&self.input.as_str()))
-                    .collect();
-                eval::ask(database, &cases, chat, prompt, &sides).await?
+                    Prompt::ALL.iter().find(|prompt| prompt.name() == self.prompt).unwrap_or(&Prompt::ZeroShot);
+                let sides: &[_] = match self.input.as_str() {
+                    "clean" => &[Side::Clean],
+                    "asr" => &[Side::Asr],
+                    _ => &Side::BOTH,
+                };
+                questions.ask(database, &chat, *prompt, sides).await?
             }
         };
-        if let Some(reason) = stopped {
-            return Ok(terminal::stopped_early(&reason));
+        if let Some(reason) = &results.stopped {
+            return Ok(Exit::stopped_early(reason));
         }
         self.printing.print(|| results.to_json(), || Ok(results.to_report()))?;
         if results.failed > 0 {

@@ -1,14 +1,11 @@
 //! `mishear cor generate`
 
-use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use mishear::cor::{self, GenerateOptions};
 
-use crate::cli::Exit;
-use crate::tasks::cor::generate;
-use crate::tasks::cor::map::Map;
-use crate::util::files;
+use crate::cli::exit::Exit;
 
 /// Write a seeded COR-style benchmark and its training curriculum
 #[derive(clap::Args)]
@@ -36,18 +33,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Exit> {
-        let main = self.map.as_deref().map_or_else(Map::gongguan, Map::read)?;
-        let cross = self.cross_map.as_deref().map_or_else(Map::taipei_station, Map::read)?;
-        let contents = generate::files(&main, &cross, self.seed)?;
-        for (name, content) in &contents {
-            let path = self.out.join(name);
-            if !self.force && fs::read(&path).is_ok_and(|held| held != content.as_bytes()) {
-                bail!("{} exists and holds something else; pass --force to replace it", path.display());
-            }
-        }
-        contents
-            .iter()
-            .try_for_each(|(name, content)| files::write_output(&self.out.join(name), content.as_bytes()))?;
+        let mut options = GenerateOptions::default();
+        options.seed = self.seed;
+        options.map = self.map;
+        options.cross_map = self.cross_map;
+        options.overwrite = self.force;
+        cor::generate(&self.out, &options)?;
         tracing::info!("wrote a COR-style benchmark with seed {} to {}", self.seed, self.out.display());
         Ok(Exit::Done)
     }

@@ -1,13 +1,14 @@
 //! `mishear cor solve`
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use mishear::Database;
+use mishear::cor::Solver;
+use mishear::report::printable;
 
-use super::Questions;
-use crate::Database;
+use super::questions::Questions;
+use crate::cli::exit::Exit;
 use crate::cli::options::Printing;
-use crate::cli::{Exit, terminal};
-use crate::report::printable;
-use crate::tasks::cor::solve::Solver;
+use crate::cli::terminal;
 
 /// Answer a run's questions without a language model, to see what the noise costs
 #[derive(clap::Args)]
@@ -33,20 +34,15 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, database: &Database) -> Result<Exit> {
-        let cases = self.questions.read(database).await?;
+        let questions = self.questions.read(database).await?;
         let solver = if self.solver == "exact" { Solver::Exact } else { Solver::Phonetic };
         if !self.trace {
-            let results = solver.solve(&cases)?;
+            let results = questions.solve(solver)?;
             self.printing.print(|| results.to_json(), || Ok(results.to_report()))?;
             return Ok(Exit::Done);
         }
-        for id in &self.id {
-            ensure!(cases.list.iter().any(|case| case.id == *id), "the run has no take with the id {id:?}");
-        }
-        for case in cases.list.iter().filter(|case| self.id.is_empty() || self.id.contains(&case.id)) {
-            terminal::print(
-                solver.explain(case)?.lines().map(|line| printable(line) + "\n").collect::<String>() + "\n",
-            )?;
+        for trace in questions.explain(solver, &self.id)? {
+            terminal::print(trace.lines().map(|line| printable(line) + "\n").collect::<String>() + "\n")?;
         }
         Ok(Exit::Done)
     }

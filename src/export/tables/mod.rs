@@ -1,32 +1,16 @@
 //! Writes rows in any format that a corpus can be read from.
 
+mod shape;
 mod text;
 mod xlsx;
 
 use super::destination::Stream;
-use crate::corpus::{Charset, Fields, Format, Quoting};
+use crate::corpus::{Format, Quoting};
 use crate::util::error::Result;
+pub use shape::{Shape, TableWriter};
 pub use text::csv_line;
 
-pub trait TableWriter {
-    /// A column that the row lacks is left out of JSON, and empty elsewhere.
-    fn row(&mut self, row: &Fields) -> Result<()>;
-    fn finish(self: Box<Self>) -> Result<()>;
-}
-
-pub struct Shape {
-    pub format: Format,
-    pub charset: Charset,
-    pub columns: Vec<String>,
-    /// Make CSV safe to open in a spreadsheet.
-    pub guard: bool,
-}
-
 impl Shape {
-    pub fn new(format: Format, columns: Vec<String>, guard: bool) -> Self {
-        Self { format, charset: Charset::default(), columns, guard }
-    }
-
     pub fn open(self, out: Stream) -> Result<Box<dyn TableWriter>> {
         Ok(match &self.format {
             Format::Xlsx { sheet, above, dates, headerless } => {

@@ -2,7 +2,7 @@
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use super::{Shape, TableWriter};
+use super::shape::{Shape, TableWriter};
 use crate::corpus::{Fields, Format};
 use crate::export::destination::Stream;
 use crate::util::error::{Error, Result};
@@ -63,7 +63,7 @@ impl Text {
         match self.encoding.encode(text) {
             (bytes, _, false) => self.out.put(bytes),
             _ => Err(Error::Input(format!(
-                "the input's encoding, {}, cannot hold {:?}; pass --utf8, or try --script traditional",
+                "the input's encoding, {}, cannot hold {:?}; pass `ExportOptions::utf8`, or try `ExportOptions::traditional`",
                 self.encoding.name(),
                 text.trim()
             ))),
@@ -111,7 +111,7 @@ impl TableWriter for Text {
         }
         if self.formulas > 0 && !self.shape.guard {
             tracing::warn!(
-                "a spreadsheet would run {} of the cells as formulas; to open it in one, use xlsx or --spreadsheet",
+                "a spreadsheet would run {} of the cells as formulas; to open it in one, use xlsx or `ExportOptions::spreadsheet`",
                 self.formulas
             );
         }

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 
-use super::TableWriter;
+use super::shape::TableWriter;
 use crate::corpus::{Cell, Fields};
 use crate::export::destination::Stream;
 use crate::util::error::{Error, Result};
@@ -24,7 +24,9 @@ impl Sheet {
     /// `top` has the rows before the first record: any titles, and the header.
     pub fn new(out: Stream, name: &str, top: &[Vec<String>], columns: Vec<String>, dates: Vec<String>) -> Result<Self> {
         if out.name.as_os_str() == "stdout" && std::io::stdout().is_terminal() {
-            return Err(Error::Input("a workbook cannot be shown in a terminal; name a file with --out".into()));
+            return Err(Error::Input(
+                "a workbook cannot be shown in a terminal; name a file with `ExportOptions::out`".into(),
+            ));
         }
         let mut sheet = Self { out, book: Workbook::new(), columns, dates, next_row: top.len() as u32 };
         sheet.start(name, top).map_err(|cause| sheet.failure("its header", &cause))?;

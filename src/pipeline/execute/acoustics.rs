@@ -26,9 +26,9 @@ const TALK: [(&str, &str); 7] = [
     ("zm_yunyang", "公司打算明年換一套新的系統所以每個部門都要派兩個人去上課"),
 ];
 
-/// The steps that draw on a folder: their kind, their form and the folder's flag.
-const NOISES: (Kind, &str, &str) = (Kind::Noise, "noise:SNR", "--noise-dir");
-const IMPULSES: (Kind, &str, &str) = (Kind::Impulses, "reverb:files", "--impulse-dir");
+/// The steps that draw on a folder: their kind, their form and the folder's option.
+const NOISES: (Kind, &str, &str) = (Kind::Noise, "noise:SNR", "`Job::noise_dir`");
+const IMPULSES: (Kind, &str, &str) = (Kind::Impulses, "reverb:files", "`Job::impulse_dir`");
 
 /// As a user asks for them.
 pub struct Asked {
@@ -77,7 +77,9 @@ impl Acoustics {
             (asked.folders.impulses.is_some() && acoustics.impulses.is_none(), IMPULSES),
         ];
         match unused.into_iter().find(|(unused, _)| *unused) {
-            Some((_, (_, form, flag))) => Err(Error::Input(format!("{flag} is given, but no condition has {form}"))),
+            Some((_, (_, form, option))) => {
+                Err(Error::Input(format!("{option} is given, but no condition has {form}")))
+            }
             None => Ok(acoustics),
         }
     }
@@ -91,9 +93,9 @@ impl Acoustics {
 
     fn of(conditions: Vec<Condition>, folders: &Folders) -> Result<Self> {
         let uses = |kind| conditions.iter().flat_map(|condition| &condition.steps).any(|step| step.kind == kind);
-        let recordings = |(kind, form, flag), folder: Option<&Path>| {
+        let recordings = |(kind, form, option), folder: Option<&Path>| {
             let lacking =
-                || Error::Input(format!("the condition {form} needs a folder of recordings; name one with {flag}"));
+                || Error::Input(format!("the condition {form} needs a folder of recordings; name one with {option}"));
             uses(kind).then(|| Recordings::find(folder.ok_or_else(lacking)?)).transpose()
         };
         let talkers = TALK.iter().filter(|_| uses(Kind::Babble)).map(|(name, text)| Ok((Voice::find(name)?, *text)));

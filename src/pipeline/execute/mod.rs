@@ -2,8 +2,8 @@
 
 pub mod acoustics;
 pub mod clock;
+pub mod jobs;
 pub mod pool;
-pub mod resources;
 pub mod stages;
 pub mod synthesis;
 pub mod task;

@@ -4,8 +4,8 @@
 //! tasks ─▶ TTS workers ─▶ ASR workers ─▶ finished takes
 //!               └─────── failures ──────────▶┘
 //! ```
-//! Each stage has `jobs` threads, and both draw on `jobs` cores. So the cores stay busy whichever
-//! stage is the slower, and a recogniser on a GPU leaves them all to the TTS workers.
+//! Both stages draw on `jobs` cores, so the cores stay busy whichever stage is the slower. An engine
+//! whose [`Resources`] need no core leaves them all to the other.
 
 use std::sync::Arc;
 use std::thread;
@@ -16,7 +16,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::stages::{Attempt, Sound, Stages};
 use super::task::{Key, Source, Task};
-use crate::run::Take;
+use crate::run::{NewTake, Resources};
 use crate::store::audio::AudioCache;
 use crate::util::error::{Error, Result};
 
@@ -30,8 +30,8 @@ pub struct WorkItem {
     pub cache: Arc<dyn AudioCache>,
 }
 
-type Spoken = (Key, String, Sound);
-pub type Finished = (Key, Attempt<Take>);
+type Spoken = (Key, (String, Sound));
+pub type Finished = (Key, Attempt<NewTake>);
 
 struct Shared {
     stages: Arc<Stages>,
@@ -39,8 +39,8 @@ struct Shared {
     next: Box<dyn Fn() -> Option<WorkItem> + Send + Sync>,
     /// Closed to stop the pool: work in hand is finished, and no more is begun.
     cores: Semaphore,
-    /// For each voice that runs elsewhere, its own limit in place of the cores.
-    lines: Vec<Option<Semaphore>>,
+    /// What each voice needs, and the calls that it may have under way.
+    voices: Vec<(Resources, Semaphore)>,
     runtime: Handle,
 }
 
@@ -59,22 +59,22 @@ impl Pool {
         jobs: usize,
         next: impl Fn() -> Option<WorkItem> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let elsewhere: Vec<_> =
-            stages.voices.iter().map(|voice| voice.tts.concurrency().map(|calls| calls.max(1))).collect();
-        let lines = elsewhere.iter().map(|calls| calls.map(Semaphore::new)).collect();
-        let tts_workers = jobs + elsewhere.iter().flatten().sum::<usize>();
+        let (voices, asr) = (stages.voices.iter().map(|voice| voice.tts.resources()), stages.asr.resources());
+        let offloaded = voices.clone().filter(|voice| !voice.takes_core).map(|voice| voice.calls(jobs));
+        let (tts_workers, asr_workers) = (jobs + offloaded.sum::<usize>(), asr.calls(jobs));
+        let voices = voices.map(|voice| (voice, Semaphore::new(voice.calls(jobs)))).collect();
         let (next, cores, runtime) = (Box::new(next), Semaphore::new(jobs), Handle::current());
-        let shared = Arc::new(Shared { stages, backend, next, cores, lines, runtime });
-        let (to_asr, spoken) = async_channel::bounded(jobs);
+        let shared = Arc::new(Shared { stages, backend, next, cores, voices, runtime });
+        let (to_asr, spoken) = async_channel::bounded(asr_workers * asr.batch_size);
         let (to_finished, finished) = async_channel::bounded(BACKLOG);
-        let pool = Self { shared, finished, threads: tts_workers + jobs };
+        let pool = Self { shared, finished, threads: tts_workers + asr_workers * asr.batch_size };
         for _ in 0..tts_workers {
             let (shared, to_asr, failures) = (Arc::clone(&pool.shared), to_asr.clone(), to_finished.clone());
             spawn("tts", move || shared.speak(&to_asr, &failures))?;
         }
-        for _ in 0..jobs {
+        for _ in 0..asr_workers {
             let (shared, spoken, to_finished) = (Arc::clone(&pool.shared), spoken.clone(), to_finished.clone());
-            spawn("asr", move || shared.transcribe(&spoken, &to_finished))?;
+            spawn("asr", move || shared.transcribe(asr, &spoken, &to_finished))?;
         }
         Ok(pool)
     }
@@ -98,11 +98,19 @@ impl Drop for Pool {
 }
 
 impl Shared {
-    /// Waits for a core, or for a free line to `voice` if that runs elsewhere.
-    fn turn(&self, voice: Option<u16>) -> Result<SemaphorePermit<'_>> {
-        let line = voice.and_then(|voice| self.lines[usize::from(voice)].as_ref());
-        let permit = self.runtime.block_on(line.unwrap_or(&self.cores).acquire()).ok().filter(|_| self.is_going());
+    fn acquire<'a>(&self, semaphore: &'a Semaphore) -> Result<SemaphorePermit<'a>> {
+        let permit = self.runtime.block_on(semaphore.acquire()).ok().filter(|_| self.is_going());
         permit.ok_or_else(|| Error::Conflict("the run is stopping".into()))
+    }
+
+    fn core_for(&self, engine: Resources) -> Result<Option<SemaphorePermit<'_>>> {
+        engine.takes_core.then(|| self.acquire(&self.cores)).transpose()
+    }
+
+    /// Waits until the voice may be called. That lasts until the result is dropped.
+    fn turn_of(&self, voice: u16) -> Result<impl Sized> {
+        let (resources, calls) = &self.voices[usize::from(voice)];
+        Ok((self.acquire(calls)?, self.core_for(*resources)?))
     }
 
     fn is_going(&self) -> bool {
@@ -115,7 +123,7 @@ impl Shared {
             let WorkItem { task, source, cache } = (self.next)().filter(|_| self.is_going())?;
             let (_, voice) = task.id;
             let speech = match source {
-                Ok(Ok(source)) => self.stages.speak(source, voice, &*cache, || self.turn(voice)),
+                Ok(Ok(source)) => self.stages.speak(source, voice, &*cache, || self.turn_of(voice.unwrap_or_default())),
                 Ok(Err(failure)) => Ok(Err(failure)),
                 Err(fatal) => Err(fatal),
             };
@@ -129,7 +137,7 @@ impl Shared {
                     Err(failure) => Ok(Err(failure.clone())),
                 };
                 match sound {
-                    Ok(Ok(sound)) => to_asr.send_blocking((key, task.text.clone(), sound)).ok()?,
+                    Ok(Ok(sound)) => to_asr.send_blocking((key, (task.text.clone(), sound))).ok()?,
                     Ok(Err(failure)) => to_finished.send_blocking((key, Ok(Err(failure)))).ok()?,
                     Err(fatal) => return to_finished.send_blocking((key, Err(fatal))).ok(),
                 }
@@ -137,18 +145,22 @@ impl Shared {
         }
     }
 
-    fn transcribe(&self, spoken: &Receiver<Spoken>, to_finished: &Sender<Finished>) -> Option<()> {
+    fn transcribe(&self, asr: Resources, spoken: &Receiver<Spoken>, to_finished: &Sender<Finished>) -> Option<()> {
         loop {
-            let (key, text, sound) = spoken.recv_blocking().ok().filter(|_| self.is_going())?;
-            let core = if self.backend == "cpu" { Some(self.turn(None).ok()?) } else { None };
-            let attempt = self.stages.hear(&text, sound, &self.backend);
+            let first = spoken.recv_blocking().ok().filter(|_| self.is_going())?;
+            let core = self.core_for(asr).ok()?;
+            let waiting = std::iter::from_fn(|| spoken.try_recv().ok());
+            let (keys, batch): (Vec<_>, _) = std::iter::once(first).chain(waiting).take(asr.batch_size).unzip();
+            let attempts = self.stages.hear(batch, &self.backend);
             drop(core);
-            to_finished.send_blocking((key, attempt)).ok()?;
+            keys.into_iter().zip(attempts).try_for_each(|finished| to_finished.send_blocking(finished).ok())?;
         }
     }
 }
 
 fn spawn(name: &str, work: impl FnOnce() -> Option<()> + Send + 'static) -> Result<()> {
     let spawned = thread::Builder::new().name(name.into()).spawn(work);
-    spawned.map(drop).map_err(|cause| Error::Engine(format!("cannot start a worker thread: {cause}; try fewer --jobs")))
+    spawned
+        .map(drop)
+        .map_err(|cause| Error::Engine(format!("cannot start a worker thread: {cause}; try fewer `Job::jobs`")))
 }

@@ -12,7 +12,8 @@ use super::clock::Clock;
 use super::task::{Source, Variant};
 use crate::asr::Asr;
 use crate::audio::Clip;
-use crate::run::{Failure, Heard, Take};
+use crate::report::counted;
+use crate::run::{Failure, Heard, NewTake, Transcript};
 use crate::score::{Norm, Score};
 use crate::store::audio::AudioCache;
 use crate::tts::Voice;
@@ -60,7 +61,13 @@ impl Stages {
 
     /// What a run records of whoever worked on it.
     pub fn build(&self, backend: &str) -> Value {
-        json!({ "mishear": env!("CARGO_PKG_VERSION"), "backend": backend, "asr": self.asr.notes() })
+        let voices = self.voices.iter().filter_map(|voice| Some((&voice.name, voice.tts.compute_backend()?)));
+        json!({
+            "mishear": env!("CARGO_PKG_VERSION"),
+            "backend": backend,
+            "asr": self.asr.notes(),
+            "voice_backends": voices.collect::<Value>(),
+        })
     }
 
     /// `core` waits for the voice's turn, which is held until its result is dropped.
@@ -106,10 +113,31 @@ impl Stages {
         })
     }
 
-    pub fn hear(&self, text: &str, sound: Sound, backend: &str) -> Attempt<Take> {
+    /// Gives an attempt for each clean text and its sound, unless the first stops the run.
+    pub fn hear(&self, batch: Vec<(String, Sound)>, backend: &str) -> Vec<Attempt<NewTake>> {
+        let transcribe = || {
+            let samples: Vec<_> = batch.iter().map(|(_, sound)| sound.clip.samples()).collect();
+            let clips: Vec<_> = samples.iter().map(Vec::as_slice).collect();
+            let results = self.clock.time(|times| &mut times.transcribing, || self.asr.transcribe_batch(&clips));
+            if results.len() != clips.len() {
+                let (results, clips) = (counted(results.len(), "result"), counted(clips.len(), "clip"));
+                return Err(Error::Engine(format!("the recogniser gave {results} for {clips}")));
+            }
+            Ok(results)
+        };
+        match attempt("transcribe", transcribe) {
+            Ok(Ok(results)) => {
+                let scored = |((text, sound), result): ((String, _), _)| self.score(&text, sound, result, backend);
+                batch.into_iter().zip(results).map(scored).collect()
+            }
+            Ok(Err(failure)) => batch.iter().map(|_| Ok(Err(failure.clone()))).collect(),
+            Err(fatal) => vec![Err(fatal)],
+        }
+    }
+
+    fn score(&self, text: &str, sound: Sound, transcript: Result<Transcript>, backend: &str) -> Attempt<NewTake> {
         attempt("transcribe", || {
-            let asr_text =
-                self.clock.time(|times| &mut times.transcribing, || self.asr.transcribe(&sound.clip.samples()))?;
+            let asr_text = transcript?.text;
             let (score, flags) = Score::with_flags(text, &asr_text, self.norm)?;
             let heard = Heard {
                 audio_sha256: sound.sha256,
@@ -118,7 +146,7 @@ impl Stages {
                 backend: backend.to_owned(),
                 draws: sound.draws,
             };
-            Ok(Take { asr_text, score, flags: [sound.flags, flags].concat(), heard: Some(heard) })
+            Ok(NewTake { asr_text, score, flags: [sound.flags, flags].concat(), heard: Some(heard) })
         })
     }
 }

@@ -21,25 +21,36 @@ const TRIMMED_MARGIN_SECONDS: f64 = 5.0;
 const ROW_BYTES: f64 = 1000.0;
 const UNUSED_BYTES: f64 = 6000.0;
 
-#[derive(Default)]
+/// What a job would cost. [`Job::estimate`](crate::Job::estimate) makes one.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
 pub struct Estimate {
+    /// The run's name.
     pub run: String,
+    /// The rows of its corpus.
     pub rows: usize,
-    /// How the corpus and the engines differ from the run's, where that needs an update.
+    /// How the corpus and the engines differ from the run's, where that needs an [update](crate::Job::update).
     pub changes: Option<String>,
+    /// The takes that are stored, and stay.
     pub stored: u64,
+    /// The takes to make.
     pub to_make: usize,
+    /// The utterances or clauses whose speech is not stored.
     pub to_synthesise: usize,
     /// For each take that is sure to fail, which and why.
     pub failing: Vec<String>,
+    /// The cores that would be kept busy.
     pub jobs: usize,
+    /// About how long it would take.
     pub time: Duration,
+    /// About how much it would add to the database and its audio.
     pub disk_bytes: u64,
+    /// The size of the models that it would download.
     pub download_bytes: u64,
 }
 
 impl Estimate {
-    pub fn of(run: String, context: &RunContext, jobs: usize, needs_update: bool) -> Result<Self> {
+    pub(crate) fn of(run: String, context: &RunContext, jobs: usize, needs_update: bool) -> Result<Self> {
         let RunContext { corpus, plan, settings, stages, audio_store, upgrade, .. } = context;
         let mut estimate =
             Self { run, jobs, rows: corpus.len(), stored: plan.done, to_make: plan.todo.len(), ..Self::default() };

@@ -143,7 +143,7 @@ pub fn settle(context: &RunContext, takes: &[Doubtful], effort: Effort) -> Resul
             Err(failure) => Ok(Verdict::Unavailable(failure.reason)),
         }
     };
-    let threads = stages.voices.iter().filter_map(|voice| voice.tts.concurrency()).fold(jobs, usize::min);
+    let threads = stages.voices.iter().map(|voice| voice.tts.resources().calls(jobs)).fold(jobs, usize::min);
     threads::try_map(takes, threads, verdict)
 }
 

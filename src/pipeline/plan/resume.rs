@@ -1,4 +1,4 @@
-//! Sets a plan against the run that is stored: what is left to make, and what needs `--update`.
+//! Sets a plan against the run that is stored: what is left to make, and what needs an update.
 
 use super::context::RunContext;
 use super::recheck::{self, Effort, Verdict};
@@ -14,7 +14,7 @@ impl RunContext {
     pub async fn subtract(&mut self, database: &Database, run: &Run) -> Result<()> {
         for voice in settings::omit_unrecorded_files(&run.settings, &mut self.settings) {
             tracing::warn!(
-                "the run {:?} did not record the files of the voice {voice:?}; if they have changed, start another run with --name",
+                "the run {:?} did not record the files of the voice {voice:?}; if they have changed, start another run with `Job::name`",
                 run.name
             );
         }
@@ -39,7 +39,7 @@ impl RunContext {
         } else {
             return None;
         };
-        Some(Error::Conflict(format!("{cause} with --update, or start another run with --name")))
+        Some(Error::Conflict(format!("{cause} with `Job::update`, or start another run with `Job::name`")))
     }
 
     /// Leaves every stored take as it is. Returns the number whose lost audio could not be put back.
@@ -48,7 +48,7 @@ impl RunContext {
             // Retrying a failure would mix two versions.
             self.plan.todo.clear();
             tracing::info!(
-                "the run {:?} is finished, and stays as it is. Its engines have changed since:{}\n--update makes again the takes that this changes, and retries failures",
+                "the run {:?} is finished, and stays as it is. Its engines have changed since:{}\n`Job::update` makes again the takes that this changes, and retries failures",
                 run.name,
                 self.upgrade
             );
@@ -85,7 +85,9 @@ impl RunContext {
             let outside = stale.iter().filter(|key| !self.plan.scope.holds(self.utterance(**key).position)).count();
             if outside > 0 {
                 let takes = counted(outside, "take");
-                return refuse(format!("--limit or --shard leaves out {takes} that the update must make again"));
+                return refuse(format!(
+                    "`Job::limit` or `Job::shard` leaves out {takes} that the update must make again"
+                ));
             } else if let Effort::Speak(_) = effort
                 && let Some(reason) = recheck::broken_voice(&self, &stale)?
             {

@@ -24,7 +24,7 @@ impl Upgrade {
             return Ok(Self(upgrades));
         }
         Err(Error::Conflict(format!(
-            "the run {:?} was made with other settings:{}\nRepeat those settings, or start another run with --name",
+            "the run {:?} was made with other settings:{}\nRepeat those settings, or start another run with `Job::name`",
             run.name,
             Self(others)
         )))

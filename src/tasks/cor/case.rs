@@ -3,21 +3,24 @@
 use super::compass::{Direction, Place};
 use super::input::{self, ASR_INPUT, CLEAN_INPUT};
 use crate::corpus::{Fields, Layout};
-use crate::score::{Norm, Score, Severity, Thresholds};
-use crate::store::{Database, Pair, Run, Subset, TakeState};
+use crate::score::{Score, Severity, Thresholds};
+use crate::store::Pair;
 use crate::util::error::{Error, Result};
 
-/// The clean text, or what the recogniser made of it.
+/// Which text a question is put in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
+    /// The clean text.
     Clean,
+    /// What the recogniser made of it.
     Asr,
 }
 
 impl Side {
+    /// The clean text, and then the transcript.
     pub const BOTH: [Self; 2] = [Self::Clean, Self::Asr];
 
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         ["clean", "asr"][self as usize]
     }
 }
@@ -39,44 +42,6 @@ pub struct Case {
     pub(super) input: Option<String>,
     pub(super) trace: Option<String>,
     pub(super) variation: Option<String>,
-}
-
-/// A run's questions.
-pub struct Cases {
-    pub(super) run: String,
-    pub(super) norm: Norm,
-    pub list: Vec<Case>,
-    /// Takes that failed or are still to make.
-    pub(super) missing: u64,
-}
-
-impl Cases {
-    pub async fn of(
-        database: &Database,
-        run: &Run,
-        norm: Norm,
-        thresholds: Thresholds,
-        subset: &Subset,
-    ) -> Result<Self> {
-        subset.check(run)?;
-        let mut cases = Self { run: run.name.clone(), norm, list: Vec::new(), missing: 0 };
-        let visit = |state: TakeState| {
-            let (TakeState::Done(pair) | TakeState::Failed(pair, _) | TakeState::Pending(pair)) = &state;
-            match &state {
-                _ if !subset.holds(run, pair) => {}
-                TakeState::Done(pair) => {
-                    cases.list.push(Case::new(pair, &run.corpus.layout, pair.score_under(norm)?, thresholds)?)
-                }
-                _ => cases.missing += 1,
-            }
-            Ok(())
-        };
-        database.each_take(run, visit).await?;
-        if cases.list.is_empty() {
-            return Err(Error::Input(format!("the run {:?} has no finished take", run.name)));
-        }
-        Ok(cases)
-    }
 }
 
 impl Case {

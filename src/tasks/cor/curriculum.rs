@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::compass::{Direction, Relation, multimodal_input};
-use super::generate::Row;
+use super::row::Row;
 use super::trace;
 use crate::export::tables::csv_line;
 

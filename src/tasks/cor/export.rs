@@ -1,4 +1,4 @@
-//! `--format cor`: the files that the authors' evaluation scripts read.
+//! The format `cor`: the files that the authors' evaluation scripts read.
 
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ use crate::store::Pair;
 use crate::util::error::{Error, Result};
 use crate::util::files;
 
-pub const FORMAT: Format = Format { name: "cor", open, by_row: true };
+pub const FORMAT: Format = Format { by_row: true, adds_files: true, splits: &SET_NAMES, ..Format::new("cor", open) };
 
 struct Set {
     name: &'static str,
@@ -46,6 +46,7 @@ const SETS: [Set; 3] = [
     },
 ];
 
+/// The sets that an export in the format `cor` can be, as its [`split`](crate::ExportOptions::split).
 pub const SET_NAMES: [&str; 3] = [SETS[0].name, SETS[1].name, SETS[2].name];
 
 /// The ambiguity script reads no ASR column. So its noisy file has the transcript in
@@ -75,9 +76,9 @@ struct Files<'a> {
 fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
     let layout = &export.run.corpus.layout;
     let set = choose_set(export)?;
-    let out = destination
-        .path()
-        .ok_or_else(|| Error::Input("--format cor needs --out: a folder, or a .csv or .xlsx file".into()))?;
+    let out = destination.path().ok_or_else(|| {
+        Error::Input("the format cor needs `ExportOptions::out`: a folder, or a .csv or .xlsx file".into())
+    })?;
     let path = if out.extension().is_some_and(|extension| extension == "csv" || extension == "xlsx") {
         out.to_owned()
     } else {
@@ -119,11 +120,11 @@ fn choose_set(export: &Export) -> Result<&'static Set> {
         () if has("original_text") && has("landmarks") && !has(CLEAN_INPUT) => Some("ambiguity"),
         () => SET_NAMES.into_iter().rfind(|name| stem.split(['_', '-', '.']).any(|word| word == *name)),
     };
-    let name = export.split.as_deref().or(evident);
+    let name = export.options.split.as_deref().or(evident);
     let set = SETS.iter().find(|set| Some(set.name) == name);
     set.ok_or_else(|| {
         Error::Input(format!(
-            "which COR set is the run {:?}? Say with --cor-set: {}",
+            "which COR set is the run {:?}? Say with `ExportOptions::split = SET`: {}",
             export.run.name,
             SET_NAMES.join(", ")
         ))

@@ -1,14 +1,15 @@
 //! A COR-style benchmark: the paper's task and set sizes, on maps and in words of our own.
 
 use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use serde::Serialize;
-
+use super::curriculum;
 use super::map::Map;
-use super::phrasing::{Phrased, Variation, phrase};
+use super::phrasing::{Variation, phrase};
+use super::row::Row;
 use super::scene::Scene;
-use super::{curriculum, trace};
 use crate::util::error::{Error, Result};
+use crate::util::files::write_output;
 use crate::util::random::Random;
 
 const SPLITS: [(&str, usize); 3] = [("train", 3216), ("val", 688), ("test", 696)];
@@ -16,21 +17,43 @@ const CROSS_DOMAIN: usize = 540;
 const EACH_VARIATION: usize = 100;
 const EACH_AMBIGUITY: usize = 50;
 
-#[derive(Serialize)]
-pub struct Row {
-    pub id: String,
-    pub text: String,
-    pub landmarks: String,
-    pub target_direction: String,
-    pub training_target: String,
-    pub variation_type: &'static str,
-    pub spatial_relations: String,
-    #[serde(skip)]
-    pub(super) scene: Scene,
+/// What [`generate`] draws from.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct GenerateOptions {
+    /// One seed always gives the same bytes.
+    pub seed: u64,
+    /// A TOML file with the map of the main and ambiguity sets. By default, Gongguan.
+    pub map: Option<PathBuf>,
+    /// The same for the cross-domain set. By default, Taipei Station.
+    pub cross_map: Option<PathBuf>,
+    /// Whether files that hold something else may be replaced.
+    pub overwrite: bool,
+}
+
+/// Writes a COR-style benchmark and its training curriculum into `folder`.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// mishear::cor::generate(&folder, &Default::default())?;
+/// assert_eq!(std::fs::read_to_string(folder.path().join("test.jsonl"))?.lines().count(), 696);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn generate(folder: impl AsRef<Path>, options: &GenerateOptions) -> Result<()> {
+    let main = options.map.as_deref().map_or_else(Map::gongguan, Map::read)?;
+    let cross = options.cross_map.as_deref().map_or_else(Map::taipei_station, Map::read)?;
+    let contents = files(&main, &cross, options.seed)?;
+    for (name, content) in &contents {
+        let path = folder.as_ref().join(name);
+        if !options.overwrite && std::fs::read(&path).is_ok_and(|held| held != content.as_bytes()) {
+            return Err(Error::Exists { path });
+        }
+    }
+    contents.iter().try_for_each(|(name, content)| write_output(&folder.as_ref().join(name), content.as_bytes()))
 }
 
 /// Each file's name and content.
-pub fn files(main: &Map, cross: &Map, seed: u64) -> Result<Vec<(String, String)>> {
+pub(super) fn files(main: &Map, cross: &Map, seed: u64) -> Result<Vec<(String, String)>> {
     let sets = sets(main, cross, seed)?;
     let lines = |rows: &[Row]| rows.iter().map(|row| format!("{}\n", serde_json::json!(row))).collect();
     let stages = curriculum::files(&sets[0].1, &sets[1].1).map(|(name, content)| (name.to_owned(), content));
@@ -97,34 +120,6 @@ impl Writer {
             self.said.insert(phrased.text.clone()).then_some((index, phrased))
         })?;
         Some(Row::new(pile.remove(index), variation, phrased))
-    }
-}
-
-impl Row {
-    fn new(scene: Scene, variation: Variation, Phrased { text, or }: Phrased) -> Self {
-        let (mut clauses, mut facings) = (scene.clauses.clone(), vec![scene.facing]);
-        if let Some(relation) = or {
-            let place = clauses[0].1.clone();
-            facings.push(scene.speaker.direction_of(&place).facing_if(relation));
-            clauses.push((relation, place));
-        }
-        // Sorted, so that the order does not tell which reading the scene began with.
-        facings.sort();
-        clauses.sort();
-        Self {
-            id: String::new(),
-            text,
-            landmarks: scene.landmarks(),
-            target_direction: facings.iter().map(|facing| facing.label()).collect::<Vec<_>>().join("|"),
-            training_target: trace::write(&scene.speaker, &clauses, &facings),
-            variation_type: variation.name(),
-            spatial_relations: clauses
-                .iter()
-                .map(|(relation, _)| relation.word())
-                .collect::<Vec<_>>()
-                .join(if or.is_some() { "|" } else { "," }),
-            scene,
-        }
     }
 }
 

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use super::case::{Case, Cases, Side};
+use super::case::{Case, Side};
 use super::compass::{Direction, Relation};
 use super::curve::Curve;
 use super::published;
+use super::questions::Questions;
 use crate::report::{Report, Table, counted};
 use crate::score::{Norm, Severity};
 use crate::util::error::Result;
@@ -49,11 +50,15 @@ impl Share {
     }
 }
 
-/// Each pair of figures is by [`Side`].
-pub struct Results<'a> {
-    cases: &'a Cases,
+/// How a solver or a model did, on clean text and on transcripts.
+pub struct Results {
+    run: String,
+    norm: Norm,
+    takes: usize,
+    missing: u64,
     method: String,
     paper: Vec<(&'static str, &'static str, &'static str)>,
+    /// Each pair of figures is by [`Side`].
     right: [Share; 2],
     unanswered: [Share; 2],
     headings: [Share; 2],
@@ -65,24 +70,29 @@ pub struct Results<'a> {
     curve: Curve,
     landmarks_survived: Share,
     words_survived: Share,
-    wrong: Vec<&'a str>,
+    wrong: Vec<String>,
     /// Questions that were put but have no reply. They are in no figure.
     pub failed: u64,
+    /// Why the asking stopped early, if it did. The same call again goes on from there.
+    pub stopped: Option<String>,
 }
 
 const CLASSES: [&str; 3] = ["direction", "relation", "asr"];
 
-impl<'a> Results<'a> {
+impl Results {
     /// `answers` has each case's answer to each side, where there is one.
     pub(super) fn new(
-        cases: &'a Cases,
+        cases: &Questions,
         method: String,
         answers: Vec<[Option<Answer>; 2]>,
         paper: Vec<(&'static str, &'static str, &'static str)>,
     ) -> Result<Self> {
         let none = [Share::default(); 2];
         let mut results = Self {
-            cases,
+            run: cases.run.clone(),
+            norm: cases.norm,
+            takes: cases.list.len(),
+            missing: cases.missing,
             method,
             paper,
             right: none,
@@ -97,6 +107,7 @@ impl<'a> Results<'a> {
             words_survived: Share::default(),
             wrong: Vec::new(),
             failed: 0,
+            stopped: None,
         };
         for (case, answers) in cases.list.iter().zip(&answers) {
             results.count_survivors(case)?;
@@ -112,7 +123,7 @@ impl<'a> Results<'a> {
         Ok(results)
     }
 
-    fn add(&mut self, case: &'a Case, side: Side, answer: &Answer, noise_is_to_blame: bool) {
+    fn add(&mut self, case: &Case, side: Side, answer: &Answer, noise_is_to_blame: bool) {
         let (right, at) = (case.accepts(&answer.directions), side as usize);
         self.right[at].add(right);
         self.unanswered[at].add(answer.directions.is_empty());
@@ -123,7 +134,7 @@ impl<'a> Results<'a> {
         if side == Side::Asr {
             self.curve.add(case, right);
         }
-        self.wrong.extend((!right && side == Side::Asr).then_some(case.id.as_str()));
+        self.wrong.extend((!right && side == Side::Asr).then(|| case.id.clone()));
         if let Some(review) = &answer.review {
             self.headings[at].add(review.headings);
             self.steps[at].add(review.steps);
@@ -151,14 +162,20 @@ impl<'a> Results<'a> {
         self.headings.iter().any(|share| share.whole > 0)
     }
 
+    /// The share of right answers, from 0 to 1. `None` if no question was answered on that side.
+    pub fn accuracy(&self, side: Side) -> Option<f64> {
+        self.right[side as usize].value()
+    }
+
+    /// Every figure. `docs/cor.md` lists the fields.
     pub fn to_json(&self) -> Value {
         let group = |[clean, asr]: &[Share; 2]| json!({ "takes": clean.whole.max(asr.whole), "clean_accuracy": clean.value(), "asr_accuracy": asr.value() });
         let mut json = json!({
-            "run": self.cases.run,
+            "run": self.run,
             "method": self.method,
-            "norm": self.cases.norm.to_string(),
-            "takes": self.cases.list.len(),
-            "missing_takes": self.cases.missing,
+            "norm": self.norm.to_string(),
+            "takes": self.takes,
+            "missing_takes": self.missing,
             "failed": self.failed,
         });
         for (at, side) in Side::BOTH.map(Side::name).into_iter().enumerate() {
@@ -192,18 +209,14 @@ impl<'a> Results<'a> {
         json
     }
 
+    /// Its tables, beside the paper's figures.
     pub fn to_report(&self) -> Report {
         let mut report = Report::default();
-        report.note(format!(
-            "Run {}: {}, answered by {}",
-            self.cases.run,
-            counted(self.cases.list.len(), "take"),
-            self.method
-        ));
-        if self.cases.missing + self.failed > 0 {
+        report.note(format!("Run {}: {}, answered by {}", self.run, counted(self.takes, "take"), self.method));
+        if self.missing + self.failed > 0 {
             report.warn(format!(
                 "INCOMPLETE: {} failed or unfinished, and {} with no reply",
-                counted(self.cases.missing, "take"),
+                counted(self.missing, "take"),
                 counted(self.failed, "question")
             ));
         }
@@ -247,8 +260,8 @@ impl<'a> Results<'a> {
             table
         };
         let by_severity = self.by_severity.iter().map(|(name, shares)| (name.to_string(), shares)).collect();
-        report.table(format!("Accuracy by severity ({})", self.cases.norm), groups("severity", by_severity));
-        self.curve.add_to_report(&mut report, self.cases.norm);
+        report.table(format!("Accuracy by severity ({})", self.norm), groups("severity", by_severity));
+        self.curve.add_to_report(&mut report, self.norm);
         report.table(
             "Accuracy by variation",
             groups("variation", self.by_variation.iter().map(|(name, shares)| (name.clone(), shares)).collect()),

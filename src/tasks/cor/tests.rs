@@ -4,14 +4,15 @@ use std::collections::HashSet;
 
 use proptest::prelude::*;
 
-use super::generate::{self, Row};
+use super::generate::{files, sets as generated_sets};
 use super::input::places;
 use super::map::Map;
+use super::row::Row;
 use super::solve::Solver;
 use crate::util::testing::seeded;
 
 fn sets(seed: u64) -> Vec<(&'static str, Vec<Row>)> {
-    generate::sets(&Map::gongguan().unwrap(), &Map::taipei_station().unwrap(), seed).unwrap()
+    generated_sets(&Map::gongguan().unwrap(), &Map::taipei_station().unwrap(), seed).unwrap()
 }
 
 fn answer(solver: Solver, text: &str, coordinates: &str) -> Option<&'static str> {
@@ -121,8 +122,7 @@ fn a_map_that_cannot_serve_is_refused_with_its_cause() {
         ("rows = [['a', 'b']]", "add places"),
     ];
     for (text, cause) in cases {
-        let error =
-            Map::parse(text, "mine.toml").and_then(|map| generate::files(&map, &map, 0)).unwrap_err().to_string();
+        let error = Map::parse(text, "mine.toml").and_then(|map| files(&map, &map, 0)).unwrap_err().to_string();
         assert!(error.contains("mine.toml") && error.contains(cause), "{error}");
     }
 }

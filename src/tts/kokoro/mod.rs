@@ -12,7 +12,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Spoken, Tts};
+use super::spoken::Spoken;
+use super::synthesiser::{Tts, options};
 use crate::audio::{self, Audio};
 use crate::mandarin::{self, G2p};
 use crate::models::Cache;
@@ -42,7 +43,7 @@ struct Kokoro {
 }
 
 pub(super) fn from_file(settings: toml::Table, folder: &Path, _: &str) -> Result<Arc<dyn Tts>, String> {
-    let Options { voice, speed, model } = super::options(settings)?;
+    let Options { voice, speed, model } = options(settings)?;
     let speed = speed.unwrap_or(1.0);
     if !(0.5..=2.0).contains(&speed) {
         return Err(format!("speed is {speed}, but must be from 0.5 to 2"));
@@ -101,6 +102,10 @@ impl Tts for Kokoro {
             samples.extend(part);
         }
         Ok(Audio::new(samples, RATE))
+    }
+
+    fn compute_backend(&self) -> Option<String> {
+        Some("cpu".into())
     }
 
     fn bytes_to_download(&self) -> u64 {

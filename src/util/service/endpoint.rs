@@ -8,24 +8,38 @@ use serde_json::Value;
 
 use crate::util::error::{Error, Result};
 
-/// Where a service is, and how it may be called.
+/// Where an HTTP service is, and how it may be called. Passing failures are retried.
 #[derive(Clone)]
+#[must_use]
 pub struct Endpoint {
-    pub base_url: String,
+    pub(crate) base_url: String,
     /// The environment variable that holds the key, and its header if it is not a bearer token.
-    pub key_variable: Option<String>,
-    pub key_header: Option<&'static str>,
-    pub timeout: Duration,
-    pub per_minute: Option<NonZero<u32>>,
+    pub(crate) key_variable: Option<String>,
+    pub(crate) key_header: Option<&'static str>,
+    pub(crate) timeout: Duration,
+    pub(crate) per_minute: Option<NonZero<u32>>,
 }
 
 impl Endpoint {
-    pub fn new(base_url: &str, key_variable: Option<String>, timeout: Duration) -> Self {
-        Self { base_url: base_url.into(), key_variable, key_header: None, timeout, per_minute: None }
+    /// The service at this URL, up to and including `/v1`.
+    pub fn new(base_url: impl Into<String>) -> Self {
+        let timeout = Duration::from_secs(300);
+        Self { base_url: base_url.into(), key_variable: None, key_header: None, timeout, per_minute: None }
     }
 
-    pub fn per_minute(self, per_minute: Option<NonZero<u32>>) -> Self {
-        Self { per_minute, ..self }
+    /// Sends the key that this environment variable holds. By default none is sent.
+    pub fn api_key_env(self, variable: impl Into<String>) -> Self {
+        Self { key_variable: Some(variable.into()), ..self }
+    }
+
+    /// Sets the longest wait for one reply, which is five minutes by default.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// Sends no more requests than this in a minute. By default there is no limit.
+    pub fn requests_per_minute(self, limit: NonZero<u32>) -> Self {
+        Self { per_minute: Some(limit), ..self }
     }
 
     pub(super) fn url(&self) -> Result<Url> {
@@ -34,7 +48,7 @@ impl Endpoint {
     }
 
     /// The base URL without a password or query, fit to print and store.
-    pub fn address(&self) -> Result<String> {
+    pub(crate) fn address(&self) -> Result<String> {
         self.url().map(|url| url.origin().ascii_serialization() + url.path().trim_end_matches('/'))
     }
 }

@@ -1,49 +1,47 @@
 //! Evaluating a language model: asking it, or reading what it answered elsewhere.
 
-mod chat;
-mod completion;
 mod prompt;
 mod reply;
-mod request;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::case::{Cases, Side};
+use super::case::Side;
 use super::published;
+use super::questions::Questions;
 use super::results::Results;
 use crate::corpus::{Corpus, Embedded, ReadOptions};
+use crate::llm::Chat;
 use crate::store::Database;
 use crate::util::error::{Error, Result};
-pub use chat::Chat;
 pub use prompt::Prompt;
-pub use request::{Parameters, Temperature};
 
-/// Also returns why it stopped early, if it did. The replies so far are stored either way.
-pub async fn ask<'a>(
-    database: &Database,
-    cases: &'a Cases,
-    chat: Chat,
-    prompt: Prompt,
-    sides: &[Side],
-) -> Result<(Results<'a>, Option<String>)> {
-    let questions = cases.list.iter().flat_map(|case| sides.iter().map(move |&side| prompt.write(case, side)));
-    let answers = chat.answer_all(database, questions.collect()).await?;
-    let sampling = match chat.parameters.temperature(answers.refused) {
-        Some(0.0) => String::new(),
-        Some(temperature) => format!(", temperature {temperature}"),
-        None => ", the model's default temperature".into(),
-    };
-    let method = format!("{}, {}{sampling}", chat.parameters.model, prompt.name());
-    let reply = |index: usize, side| Some(answers.replies.get(&prompt.write(&cases.list[index], side))?.text.clone());
-    Ok((judge(cases, method, sides, reply, vec![prompt.published()])?, answers.stopped))
+impl Questions {
+    /// Puts each question to a model, in each of these texts. Check [`Results::stopped`] and [`Results::failed`].
+    pub async fn ask(&self, database: &Database, chat: &Chat, prompt: Prompt, sides: &[Side]) -> Result<Results> {
+        let sides: Vec<_> = Side::BOTH.into_iter().filter(|side| sides.contains(side)).collect();
+        let mut questions = Vec::new();
+        self.list.iter().for_each(|case| questions.extend(sides.iter().map(|&side| prompt.write(case, side))));
+        let answers = chat.answer_all(database, questions.clone()).await?;
+        let reply = |index: usize, side| {
+            let question = &questions[index * sides.len() + sides.iter().position(|each| *each == side)?];
+            Some(answers.replies.get(question)?.text.clone())
+        };
+        let mut results = judge(self, chat.describe(prompt.name(), &answers), &sides, reply, vec![prompt.published()])?;
+        results.stopped = answers.stopped;
+        Ok(results)
+    }
+
+    /// Scores a model's answers from a table with an id column, and `prediction` or `clean_prediction` or both.
+    pub fn score_predictions(&self, path: impl AsRef<Path>) -> Result<Results> {
+        read(self, path.as_ref())
+    }
 }
 
 /// The columns that hold replies to each [`Side`].
 const PREDICTIONS: [&[&str]; 2] = [&["clean_prediction"], &["asr_prediction", "prediction"]];
 
-/// Scores a table with an id column, and `prediction` or `clean_prediction` or both.
-pub fn read<'a>(cases: &'a Cases, path: &Path) -> Result<Results<'a>> {
+fn read(cases: &Questions, path: &Path) -> Result<Results> {
     const fn whole(column: &'static str) -> Embedded {
         Embedded { column, span: |cell| Some(0..cell.len()) }
     }
@@ -62,7 +60,7 @@ pub fn read<'a>(cases: &'a Cases, path: &Path) -> Result<Results<'a>> {
     let ids: HashSet<_> = cases.list.iter().map(|case| case.id.as_str()).collect();
     if ids.len() < cases.list.len() {
         return Err(bad(
-            "the run has several takes of an id; say with --voice and --condition which were answered".into()
+            "the run has several takes of an id; say with `Filter::voices` and `Filter::conditions` which were answered".into()
         ));
     }
     let rows: HashMap<_, _> = table.rows().collect::<Result<_>>()?;
@@ -74,13 +72,13 @@ pub fn read<'a>(cases: &'a Cases, path: &Path) -> Result<Results<'a>> {
     judge(cases, path.display().to_string(), &sides, reply, vec![published::FINE_TUNED])
 }
 
-fn judge<'a>(
-    cases: &'a Cases,
+fn judge(
+    cases: &Questions,
     method: String,
     sides: &[Side],
     reply: impl Fn(usize, Side) -> Option<String>,
     paper: Vec<(&'static str, &'static str, &'static str)>,
-) -> Result<Results<'a>> {
+) -> Result<Results> {
     let mut answers = Vec::new();
     for (index, case) in cases.list.iter().enumerate() {
         let answer = |side| {

@@ -5,11 +5,17 @@ use crate::tasks::cor::compass::{Direction, Place, Relation, multimodal_input};
 use crate::tasks::cor::scene::Scene;
 use crate::tasks::cor::{published, trace};
 
+/// How a question is put to a model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Prompt {
+    /// The task and the input.
     ZeroShot,
+    /// With four examples and their answers.
     FewShot,
+    /// With four examples and their reasoning.
     FewShotTrace,
+    /// The task and the utterance, without the coordinates.
     NoCoordinates,
     /// The input alone, as a fine-tuned model was trained on it.
     Bare,
@@ -20,8 +26,10 @@ const GRID: &str = "座標的x往東增加，y往北增加，第一個座標是�
 const FORM: &str = "回答的最後一行請寫「結論：使用者面朝」，再接上方向（東方、西方、南方或北方）。";
 
 impl Prompt {
-    pub const ALL: [Self; 5] = [Self::ZeroShot, Self::FewShot, Self::FewShotTrace, Self::NoCoordinates, Self::Bare];
+    /// Every prompt.
+    pub const ALL: &[Self] = &[Self::ZeroShot, Self::FewShot, Self::FewShotTrace, Self::NoCoordinates, Self::Bare];
 
+    /// As results give it, such as `zero-shot`.
     pub fn name(self) -> &'static str {
         ["zero-shot", "few-shot", "few-shot-trace", "no-coordinates", "bare"][self as usize]
     }

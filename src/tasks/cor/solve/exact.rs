@@ -1,6 +1,6 @@
 //! Exact string matching: each `前面是X` must name a landmark to the letter, or the row fails.
 
-use super::Reading;
+use super::reading::Reading;
 use crate::tasks::cor::compass::{Place, Relation};
 
 pub fn read(text: &str, speaker: &Place, landmarks: &[Place]) -> Option<Reading> {

@@ -2,25 +2,46 @@
 
 mod exact;
 mod phonetic;
+mod reading;
 
-use super::case::{Case, Cases, Side};
-use super::compass::{Direction, Place, Relation};
+use super::case::{Case, Side};
+use super::compass::Place;
+use super::questions::Questions;
 use super::results::{Answer, Results};
 use super::{published, trace};
-use crate::util::error::Result;
+use crate::util::error::{Error, Result};
+use reading::Reading;
 
-#[derive(Debug, Clone, Copy)]
+/// A way to answer without a language model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Solver {
-    /// The paper's rule-based baseline.
+    /// The paper's rule-based baseline, which looks names up to the letter.
     Exact,
+    /// Matches names by their sound.
     Phonetic,
 }
 
-/// What a solver took an utterance to say.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Reading {
-    pub clauses: Vec<(Relation, Place)>,
-    pub facing: Direction,
+impl Questions {
+    /// Answers each question, on clean text and on the transcript.
+    pub fn solve(&self, solver: Solver) -> Result<Results> {
+        let answer = |case: &Case, side| -> Result<Option<Answer>> {
+            let reading = solver.read(case.text(side), &case.speaker, &case.landmarks)?;
+            Ok(Some(Answer { directions: reading.map(|reading| reading.facing).into_iter().collect(), review: None }))
+        };
+        let answers = self.list.iter().map(|case| Ok([answer(case, Side::Clean)?, answer(case, Side::Asr)?]));
+        let name = format!("{solver:?}").to_lowercase();
+        Results::new(self, name, answers.collect::<Result<_>>()?, vec![published::RULES, published::FINE_TUNED])
+    }
+
+    /// The solver's three steps of reasoning about each transcript with one of these ids, or about all if none is given.
+    pub fn explain(&self, solver: Solver, ids: &[String]) -> Result<Vec<String>> {
+        if let Some(id) = ids.iter().find(|id| !self.list.iter().any(|case| case.id == **id)) {
+            return Err(Error::Input(format!("the run has no take with the id {id:?}")));
+        }
+        let chosen = self.list.iter().filter(|case| ids.is_empty() || ids.contains(&case.id));
+        chosen.map(|case| solver.explain(case)).collect()
+    }
 }
 
 impl Solver {
@@ -32,18 +53,7 @@ impl Solver {
         }
     }
 
-    pub fn solve(self, cases: &Cases) -> Result<Results<'_>> {
-        let answer = |case: &Case, side| -> Result<Option<Answer>> {
-            let reading = self.read(case.text(side), &case.speaker, &case.landmarks)?;
-            Ok(Some(Answer { directions: reading.map(|reading| reading.facing).into_iter().collect(), review: None }))
-        };
-        let answers = cases.list.iter().map(|case| Ok([answer(case, Side::Clean)?, answer(case, Side::Asr)?]));
-        let name = format!("{self:?}").to_lowercase();
-        Results::new(cases, name, answers.collect::<Result<_>>()?, vec![published::RULES, published::FINE_TUNED])
-    }
-
-    /// The solver's reasoning about the transcript, as the three-step trace.
-    pub fn explain(self, case: &Case) -> Result<String> {
+    fn explain(self, case: &Case) -> Result<String> {
         let reading = self.read(case.text(Side::Asr), &case.speaker, &case.landmarks)?;
         let verdict =
             if reading.as_ref().is_some_and(|reading| case.accepts(&[reading.facing])) { "right" } else { "wrong" };

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::Reading;
+use super::reading::Reading;
 use crate::mandarin::{Script, Syllable, sound};
 use crate::score::Norm;
 use crate::tasks::cor::compass::{Direction, Place, Relation};

@@ -1,4 +1,4 @@
-//! A model behind an OpenAI-compatible chat endpoint. Each reply is stored as it arrives.
+//! Asking many questions. Each reply is stored as it arrives.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
 
 use super::completion;
-use super::request::{Parameters, Refused};
+use super::request::{Parameters, Refused, Temperature};
 use crate::store::{Database, Reply};
 use crate::util::error::{Error, Result};
 use crate::util::service::{Endpoint, Request, SendError, Service};
@@ -17,19 +17,22 @@ use crate::util::threads::blocking;
 const LONGEST_STREAK: usize = 10;
 const BETWEEN_LINES: Duration = Duration::from_secs(15);
 
+/// A language model behind an OpenAI-compatible chat endpoint. Its replies are stored in the
+/// database, so no question is asked twice.
+#[derive(Clone)]
+#[must_use]
 pub struct Chat {
-    pub endpoint: Endpoint,
-    pub parameters: Parameters,
-    /// How many requests are in flight at once.
-    pub jobs: usize,
+    endpoint: Endpoint,
+    parameters: Parameters,
+    jobs: usize,
 }
 
 #[derive(Default)]
-pub(super) struct Answers {
+pub struct Answers {
     /// For each question that has one.
     pub replies: HashMap<String, Reply>,
     /// What was given up to get any of them.
-    pub refused: Refused,
+    refused: Refused,
     /// Why the asking stopped early, if it did.
     pub stopped: Option<String>,
 }
@@ -50,7 +53,46 @@ impl Answers {
 }
 
 impl Chat {
-    pub(super) async fn answer_all(&self, database: &Database, questions: Vec<String>) -> Result<Answers> {
+    /// `model` is the model's name at that endpoint.
+    pub fn new(endpoint: Endpoint, model: impl Into<String>) -> Self {
+        let parameters =
+            Parameters { model: model.into(), temperature: Temperature::default(), max_tokens: Some(1024) };
+        Self { endpoint, parameters, jobs: 4 }
+    }
+
+    /// Sets the sampling temperature.
+    pub fn temperature(mut self, temperature: Temperature) -> Self {
+        self.parameters.temperature = temperature;
+        self
+    }
+
+    /// Sets the longest reply, which is 1,024 tokens by default. With `None`, no limit is sent.
+    pub fn max_tokens(mut self, limit: Option<u32>) -> Self {
+        self.parameters.max_tokens = limit;
+        self
+    }
+
+    /// Has this many requests in flight: four by default.
+    pub fn jobs(self, jobs: usize) -> Self {
+        Self { jobs: jobs.max(1), ..self }
+    }
+
+    /// The model and `method`, with the temperature that these answers were sampled at unless that is 0.
+    pub(crate) fn describe(&self, method: &str, answers: &Answers) -> String {
+        let sampling = match self.parameters.temperature(answers.refused) {
+            Some(0.0) => String::new(),
+            Some(temperature) => format!(", temperature {temperature}"),
+            None => ", the model's default temperature".into(),
+        };
+        format!("{}, {method}{sampling}", self.parameters.model)
+    }
+
+    pub(crate) async fn answer_all(&self, database: &Database, questions: Vec<String>) -> Result<Answers> {
+        if let Temperature::Exactly(value) = self.parameters.temperature
+            && !(0.0..f64::INFINITY).contains(&value)
+        {
+            return Err(Error::Input(format!("a temperature must be a number from 0 up, not {value}")));
+        }
         let place = self.endpoint.clone();
         let service = Arc::new(blocking(move || Service::new(&place)).await?);
         let (endpoint, mut answers, mut unasked, mut seen) =
@@ -92,7 +134,8 @@ impl Chat {
         }
         let truncated = answers.replies.values().filter(|reply| reply.truncated).count();
         if truncated > 0 {
-            let limit = self.parameters.max_tokens.map_or("the server's limit".into(), |n| format!("--max-tokens {n}"));
+            let limit =
+                self.parameters.max_tokens.map_or("the server's limit".into(), |n| format!("`Chat::max_tokens` {n}"));
             tracing::warn!("{truncated} of the replies were cut off at {limit}");
         }
         Ok(Answers { stopped, ..answers })

@@ -11,7 +11,7 @@ const SHARED: u64 = 700 * MIB;
 const EACH_JOB: u64 = 800 * MIB;
 
 /// The number of cores to keep busy: as many as were asked for, or all that memory allows.
-pub fn jobs(asked: Option<usize>) -> usize {
+pub fn count(asked: Option<usize>) -> usize {
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
     asked.unwrap_or_else(|| fitting(cores(), free_memory())).max(1)
 }
@@ -43,6 +43,6 @@ mod tests {
     fn the_scarcer_of_cores_and_memory_decides_unless_a_number_is_asked_for() {
         let free = [None, Some(0), Some(2048 * MIB), Some(8192 * MIB), Some(u64::MAX)];
         assert_eq!(free.map(|free| fitting(16, free)), [16, 0, 1, 9, 16]);
-        assert_eq!([Some(0), Some(500)].map(jobs), [1, 500]);
+        assert_eq!([Some(0), Some(500)].map(count), [1, 500]);
     }
 }

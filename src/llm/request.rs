@@ -2,11 +2,16 @@
 
 use serde_json::{Value, json};
 
-#[derive(Clone, Copy)]
+/// How a [`Chat`](crate::Chat) model is sampled.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Temperature {
-    /// 0, unless the model refuses it.
+    /// At 0, unless the model refuses that.
+    #[default]
     ZeroIfAccepted,
+    /// At this temperature. A refusal fails the question.
     Exactly(f64),
+    /// At the model's own default.
     NotSent,
 }
 

@@ -1,0 +1,117 @@
+//! Auditing and comparing runs.
+
+use std::path::PathBuf;
+
+use crate::audit::compare::{CompareOptions, Comparison};
+use crate::audit::{Audit, Options, page};
+use crate::run::Scoring;
+use crate::score::Profile;
+use crate::store::{Database, Run};
+use crate::tasks::PROFILES;
+use crate::util::error::{Error, Result};
+use crate::util::files;
+
+/// What an audit shows.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct AuditOptions {
+    /// Break the figures down by `voice`, `condition`, `severity`, `flags`, `text_column` or a column of the corpus.
+    pub by: Option<String>,
+    /// Set the severities beside those of one of the [`profiles`](Self::profiles).
+    pub against: Option<String>,
+    /// How many of the worst takes and the commonest confusions to list.
+    pub top: usize,
+    /// The seed of the bootstrap.
+    pub seed: u64,
+    /// Also write one page with every take. It replaces an earlier page, and no other file.
+    pub html: Option<PathBuf>,
+    /// Put the audio into that page, in place of links to it.
+    pub embed_audio: bool,
+    /// How the takes are scored.
+    pub scoring: Scoring,
+}
+
+impl Default for AuditOptions {
+    fn default() -> Self {
+        Self { by: None, against: None, top: 10, seed: 0, html: None, embed_audio: false, scoring: Scoring::default() }
+    }
+}
+
+impl AuditOptions {
+    /// The names of the published severity distributions.
+    pub fn profiles() -> Vec<&'static str> {
+        PROFILES.iter().map(|profile| profile.name).collect()
+    }
+}
+
+impl Database {
+    /// Shows how noisy these runs are, where, and why. Several are pooled, and each has its own row too.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let folder = tempfile::tempdir()?;
+    /// # std::env::set_current_dir(&folder)?;
+    /// # let database = mishear::Database::open("mishear.db").await?;
+    /// # let pairs = [("前面是飲料店", "前面是飲料電"), ("右邊是銀行", "右邊是銀行")];
+    /// # database.import_pairs(mishear::Pairs::from_texts("shops", pairs)?, &Default::default()).await?;
+    /// let audit = database.audit(&["shops"], &mishear::AuditOptions::default()).await?;
+    /// assert_eq!(audit.total().corpus_cer.value, Some(1.0 / 11.0));
+    /// assert_eq!(audit.to_json()["confusions"][0]["heard"], "電");
+    /// println!("{}", audit.to_report()?);
+    /// # Ok(()) }
+    /// ```
+    pub async fn audit(&self, runs: &[impl AsRef<str>], options: &AuditOptions) -> Result<Audit> {
+        let snapshot = self.snapshot().await?;
+        let audit = audit(&snapshot, runs, options).await;
+        snapshot.closing(audit).await
+    }
+
+    /// Pairs the takes of two runs of the same texts by id. Differences are the second's figures less the first's.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let folder = tempfile::tempdir()?;
+    /// # std::env::set_current_dir(&folder)?;
+    /// # let database = mishear::Database::open("mishear.db").await?;
+    /// # let pairs = [("前面是飲料店", "前面是飲料電"), ("右邊是銀行", "右邊是銀行")];
+    /// # database.import_pairs(mishear::Pairs::from_texts("shops", pairs)?, &Default::default()).await?;
+    /// # let pairs = [("前面是飲料店", "前面是飲料店"), ("右邊是銀行", "右邊是銀行")];
+    /// # database.import_pairs(mishear::Pairs::from_texts("better", pairs)?, &Default::default()).await?;
+    /// let comparison = database.compare("shops", "better", &mishear::CompareOptions::default()).await?;
+    /// assert_eq!((comparison.pairs(), comparison.difference().value), (2, Some(-1.0 / 11.0)));
+    /// # Ok(()) }
+    /// ```
+    pub async fn compare(&self, first: &str, second: &str, options: &CompareOptions) -> Result<Comparison> {
+        let snapshot = self.snapshot().await?;
+        let comparison = Comparison::of(&snapshot, first, second, options).await;
+        snapshot.closing(comparison).await
+    }
+}
+
+async fn audit(database: &Database, names: &[impl AsRef<str>], options: &AuditOptions) -> Result<Audit> {
+    let AuditOptions { by, against, top, seed, html, embed_audio, scoring } = options.clone();
+    html.iter().try_for_each(|path| page::require_replaceable(path))?;
+    let against = against.as_deref().map(profile).transpose()?;
+    let mut runs = Vec::<Run>::new();
+    for name in names {
+        let run = database.run(Some(name.as_ref())).await?;
+        if runs.iter().any(|earlier| earlier.name == run.name) {
+            return Err(Error::Input(format!("the run {:?} is named twice", run.name)));
+        }
+        runs.push(run);
+    }
+    if runs.is_empty() {
+        return Err(Error::Input("an audit needs at least one run".into()));
+    }
+    let (norm, thresholds) = (Run::norm_for(&runs, scoring.norm), scoring.thresholds);
+    let audit = Audit::of(database, runs, Options { norm, thresholds, seed, by, against, top }).await?;
+    if let Some(path) = html {
+        files::write_output(&path, page::render(&audit, database, &path, embed_audio).await?.as_bytes())?;
+    }
+    Ok(audit)
+}
+
+fn profile(name: &str) -> Result<Profile> {
+    let unknown = || Error::Input(format!("there is no profile {name:?}; use {}", AuditOptions::profiles().join(", ")));
+    PROFILES.iter().copied().find(|profile| profile.name == name).ok_or_else(unknown)
+}

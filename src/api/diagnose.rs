@@ -1,0 +1,104 @@
+//! Checking this build, the models, a database and its audio.
+
+use std::path::Path;
+
+use indicatif::HumanBytes;
+
+use crate::asr::whisper::Build;
+use crate::asr::{Asr, Whisper};
+use crate::models::Cache;
+use crate::report::{counted, printable};
+use crate::score::{Norm, Score};
+use crate::store::Database;
+use crate::tts::Voice;
+use crate::util::error::{Error, Result};
+
+/// One thing that [`diagnose`] looked at.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Check {
+    /// What it is, such as `GPU`.
+    pub subject: &'static str,
+    /// What was found. An error means that a run would not start, or that something stored is damaged.
+    pub finding: Result<String>,
+}
+
+/// Checks this build, the models, and the database at this path with all its audio. Downloads and loads nothing.
+pub async fn diagnose(database: impl AsRef<Path>) -> Vec<Check> {
+    let build = Build::describe();
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let kernels = match build.fast_kernels {
+        true => "on (GGML_LLAMAFILE)",
+        false => "off, so Whisper is slower on the CPU; install again with GGML_LLAMAFILE=ON set",
+    };
+    let gpu = match (build.gpu_features.join(", "), Build::gpu()) {
+        (_, Some(gpu)) => format!("{} ({})", gpu.description, gpu.backend),
+        (features, None) if features.is_empty() => "none: built without the cuda, vulkan and metal features".into(),
+        (features, None) => format!("none found, though built with {features}"),
+    };
+    let kokoro = Voice::find(Voice::DEFAULT).and_then(|voice| model("Kokoro-82M v1.0", voice.tts.bytes_to_download()));
+    let checks = [
+        ("mishear", Ok(env!("CARGO_PKG_VERSION").into())),
+        ("whisper.cpp", Ok(build.version)),
+        ("fast kernels", Ok(kernels.into())),
+        ("cores", Ok(cores.to_string())),
+        ("GPU", Ok(gpu)),
+        ("OpenCC", opencc()),
+        ("model cache", cache()),
+        ("Whisper", model(Whisper::DEFAULT_MODEL, Whisper::default().bytes_to_download())),
+        ("Kokoro", kokoro),
+        ("database", stored(database.as_ref()).await),
+    ];
+    checks.map(|(subject, finding)| Check { subject, finding }).into()
+}
+
+fn opencc() -> Result<String> {
+    match Score::of("麵", "面", Norm::Standard)?.errors {
+        0 => Ok("works, with the built-in dictionaries".into()),
+        _ => Err(Error::Engine("it does not fold 麵 to 面".into())),
+    }
+}
+
+fn cache() -> Result<String> {
+    let Cache { folder, hub } = Cache::from_env()?;
+    let source = if hub.offline { "offline".into() } else { format!("downloads from {}", hub.origin()) };
+    Ok(format!("{} ({source})", folder.display()))
+}
+
+fn model(name: &str, missing_bytes: u64) -> Result<String> {
+    if missing_bytes == 0 {
+        Ok(format!("{name}: downloaded"))
+    } else if Cache::from_env()?.hub.offline {
+        Err(Error::Engine(format!("{name} is not downloaded, and HF_HUB_OFFLINE is set")))
+    } else {
+        Ok(format!("{name}: {} to download on first use", HumanBytes(missing_bytes)))
+    }
+}
+
+async fn stored(path: &Path) -> Result<String> {
+    if !path.exists() {
+        return Ok(format!("{}: not made yet", path.display()));
+    }
+    let database = Database::open(path).await?;
+    let work = async {
+        let snapshot = database.snapshot().await?;
+        let finding = verify(&snapshot).await;
+        snapshot.closing(finding).await
+    };
+    let finding = work.await;
+    database.closing(finding).await
+}
+
+async fn verify(database: &Database) -> Result<String> {
+    let (health, path) = (database.verify().await?, database.path().display());
+    let clips = counted(health.clips, "audio file");
+    let problem = if let Some(first) = health.damage.first() {
+        format!("{path} is damaged; restore a copy, or try sqlite3's .recover. SQLite says: {}", printable(first))
+    } else if let Some(first) = health.bad_clips.first() {
+        let (bad, first) = (health.bad_clips.len(), first.display());
+        format!("{path} is whole, but {bad} of {clips} cannot be used, such as {first}. No transcript is lost")
+    } else {
+        return Ok(format!("{path}: whole, with {} and {clips}", counted(database.stored_runs().await?.len(), "run")));
+    };
+    Err(Error::Database(problem))
+}

@@ -1,0 +1,92 @@
+//! Exporting a run: which format is meant, and which options go together.
+
+use std::path::Path;
+
+use crate::export::{Export, ExportOptions, FORMATS, Format, REPLACE, Target};
+use crate::store::{Database, Run};
+use crate::tasks;
+use crate::util::error::{Error, Result};
+
+fn formats() -> impl Iterator<Item = Format> {
+    FORMATS.into_iter().chain(tasks::FORMATS)
+}
+
+impl ExportOptions {
+    /// The names of the formats.
+    pub fn formats() -> Vec<&'static str> {
+        formats().map(|format| format.name).collect()
+    }
+
+    fn chosen_format(&self) -> Result<Format> {
+        let find = |name: &str| formats().find(|format| format.name == name);
+        let by_extension = || find(&self.out.as_ref()?.extension()?.to_str()?.to_lowercase());
+        match &self.format {
+            Some(name) => find(name).ok_or_else(|| {
+                Error::Input(format!("there is no format {name:?}; use {}", Self::formats().join(", ")))
+            }),
+            None if self.replace => Ok(REPLACE),
+            None => Ok(by_extension().unwrap_or(FORMATS[0])),
+        }
+    }
+
+    /// Refuses an option that would be ignored.
+    fn check(&self, Format { name, splits, .. }: Format) -> Result<()> {
+        let fault = match &self.split {
+            _ if self.replace && self.format.is_some() => "`ExportOptions::replace` keeps the input's format".into(),
+            _ if self.utf8 && !self.replace => "`ExportOptions::utf8` goes with `ExportOptions::replace`".into(),
+            _ if self.stratify.is_some() && self.sample.is_none() => {
+                "`ExportOptions::stratify` goes with `ExportOptions::sample`".into()
+            }
+            _ if self.profile.is_some() && self.sample.is_some() => {
+                "`ExportOptions::profile` cannot go with `ExportOptions::sample`".into()
+            }
+            Some(_) if splits.is_empty() => format!("the format {name} has no splits or sets to choose from"),
+            Some(split) if !splits.contains(&split.as_str()) => {
+                format!("the format {name} has no split {split:?}; use {}", splits.join(", "))
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Input(fault))
+    }
+}
+
+impl Database {
+    /// Writes a run's pairs for other tools, and returns the number of takes written. Files appear
+    /// whole, or not at all.
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let folder = tempfile::tempdir()?;
+    /// # std::env::set_current_dir(&folder)?;
+    /// # let database = mishear::Database::open("mishear.db").await?;
+    /// # let pairs = [("前面是飲料店", "前面是飲料電"), ("右邊是銀行", "右邊是銀行")];
+    /// # database.import_pairs(mishear::Pairs::from_texts("shops", pairs)?, &Default::default()).await?;
+    /// let mut options = mishear::ExportOptions::default();
+    /// options.out = Some("errors.csv".into());
+    /// options.filter.min_cer = Some(0.1);
+    /// assert_eq!(database.export("shops", &options).await?, 1);
+    /// assert!(std::fs::read_to_string("errors.csv")?.contains("前面是飲料店,前面是飲料電"));
+    /// # Ok(()) }
+    /// ```
+    pub async fn export(&self, run: &str, options: &ExportOptions) -> Result<usize> {
+        let snapshot = self.snapshot().await?;
+        let written = export(&snapshot, run, options).await;
+        snapshot.closing(written).await
+    }
+}
+
+async fn export(database: &Database, run: &str, options: &ExportOptions) -> Result<usize> {
+    let (run, format) = (&database.run(Some(run)).await?, options.chosen_format()?);
+    options.check(format)?;
+    if options.out.as_ref().is_some_and(|out| would_replace(out, format, database.path())) {
+        return Err(Error::Input("`ExportOptions::out` would replace the database itself".into()));
+    }
+    let target = options.profile.as_ref().map(|profile| Target::parse(profile, tasks::PROFILES)).transpose()?;
+    let (norm, thresholds) = (Run::norm_for([run], options.scoring.norm), options.scoring.thresholds);
+    Export { run, options, format, norm, thresholds, target }.write(database).await
+}
+
+fn would_replace(out: &Path, format: Format, database: &Path) -> bool {
+    let (Ok(out), Ok(database)) = (out.canonicalize(), database.canonicalize()) else { return false };
+    database == out || !format.adds_files && database.starts_with(out)
+}

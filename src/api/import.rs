@@ -1,0 +1,40 @@
+//! Making a run of pairs that were made elsewhere.
+
+use super::read::Pairs;
+use super::runs::RunSummary;
+use crate::pipeline::pairs;
+use crate::score::Norm;
+use crate::store::Database;
+use crate::util::error::Result;
+
+/// How to store pairs as a run.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The run's name. By default, the file's stem.
+    pub name: Option<String>,
+    /// A version of `standard`. By default a new run takes the newest, and an earlier run keeps its own.
+    pub norm: Option<Norm>,
+    /// Whether these may replace the other pairs that the run holds.
+    pub update: bool,
+}
+
+impl Database {
+    /// Scores the pairs and stores them as a run, all or none. Loads no model. A row that cannot
+    /// be scored is stored as a failed take, so check [`RunSummary::failed`].
+    ///
+    /// ```
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let folder = tempfile::tempdir()?;
+    /// # std::env::set_current_dir(&folder)?;
+    /// # let database = mishear::Database::open("mishear.db").await?;
+    /// let pairs = mishear::Pairs::from_texts("shops", [("前面是飲料店", "前面是飲料電")])?;
+    /// let run = database.import_pairs(pairs, &mishear::ImportOptions::default()).await?;
+    /// assert_eq!((run.takes, run.failed, run.score.errors), (1, 0, 1));
+    /// # Ok(()) }
+    /// ```
+    pub async fn import_pairs(&self, pairs: Pairs, options: &ImportOptions) -> Result<RunSummary> {
+        let name = options.name.clone().unwrap_or_else(|| pairs.0.stem());
+        self.summarise(pairs::import(self, &name, pairs.0, options.norm, options.update).await?).await
+    }
+}

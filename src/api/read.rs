@@ -1,0 +1,41 @@
+//! Reading a file of texts or of pairs, in a general layout or in a benchmark's own.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::corpus::{Corpus, ReadOptions};
+use crate::tasks;
+use crate::util::error::Result;
+
+/// Clean texts with transcripts that were made elsewhere, for [`Database::import_pairs`](crate::Database::import_pairs).
+pub struct Pairs(pub(super) Corpus);
+
+impl Pairs {
+    /// Reads a table with `text` and `asr_text` columns, in any format that a [`Corpus`] can have.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read_with(path, &ReadOptions::default())
+    }
+
+    /// Reads a table whose columns, format or encoding must be named.
+    pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        Corpus::read_with(
+            path,
+            &ReadOptions {
+                transcript_column: Some(None),
+                embedded_texts: tasks::TEXT_COLUMNS,
+                embedded_transcripts: tasks::TRANSCRIPT_COLUMNS,
+                ..options.clone()
+            },
+        )
+        .map(Self)
+    }
+
+    /// Each clean text with its transcript, as if they were the rows of a file called `name`.
+    pub fn from_texts(name: &str, pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Result<Self> {
+        let rows = pairs.into_iter().map(|(text, heard)| json!({ "text": text.as_ref(), "asr_text": heard.as_ref() }));
+        let lines: String = rows.map(|row| format!("{row}\n")).collect();
+        let options = ReadOptions { transcript_column: Some(None), ..ReadOptions::default() };
+        Corpus::parse(lines.into(), Path::new(&format!("{name}.jsonl")), &options).map(Self)
+    }
+}

@@ -1,0 +1,82 @@
+//! Speaking one text, and showing how it is read.
+
+use std::path::Path;
+
+use crate::audio::Clip;
+use crate::mandarin::{Accent, G2p, Token};
+use crate::tts::Voice;
+use crate::tts::kokoro::english;
+use crate::util::error::Result;
+use crate::util::files;
+
+/// How text is read aloud. Loads no model.
+///
+/// ```
+/// let pronunciation = mishear::Pronunciation::new(mishear::Accent::Tw, None)?;
+/// assert_eq!(pronunciation.pinyin("銀行")?, "銀/yin2 行/hang2");
+/// # Ok::<(), mishear::Error>(())
+/// ```
+pub struct Pronunciation(G2p);
+
+impl Pronunciation {
+    /// With an accent's readings, and those of a lexicon file over them.
+    pub fn new(accent: Accent, lexicon: Option<&Path>) -> Result<Self> {
+        G2p::new(accent, lexicon).map(Self)
+    }
+
+    /// Each Han character of a line with its reading. What is guessed or left unsaid is logged.
+    pub fn pinyin(&self, line: &str) -> Result<String> {
+        Ok(spell(self.0.read(line)?.into_iter().filter(|token| !matches!(token, Token::Latin(_) | Token::Pause(_)))))
+    }
+
+    /// All that is said: English with its phonemes, pauses, and tones as they are spoken.
+    pub fn sounds(&self, line: &str) -> Result<String> {
+        Ok(spell(self.0.read_aloud(line)?.into_iter()))
+    }
+}
+
+fn spell(tokens: impl Iterator<Item = Token>) -> String {
+    let mut items = Vec::new();
+    for token in tokens {
+        match token {
+            Token::Word(word) => items.extend(word.iter().map(|(c, syllable)| format!("{c}/{syllable}"))),
+            Token::Unspoken(c) => tracing::warn!("{c:?} cannot be spoken"),
+            Token::Guess(written) => tracing::warn!("the reading of {written:?} is a guess"),
+            Token::Latin(letters) => items.push(format!("{letters}/{}", english::read(&letters).words.join("-"))),
+            Token::Pause(mark) => items.push(mark.into()),
+        }
+    }
+    items.join(" ")
+}
+
+/// Speech exactly as a recogniser would hear it: 16-bit mono at 16 kHz.
+pub struct Speech(Clip);
+
+impl Speech {
+    /// Its length.
+    pub fn seconds(&self) -> f64 {
+        self.0.seconds()
+    }
+
+    /// The bytes of its WAV file.
+    pub fn to_wav(&self) -> Result<Vec<u8>> {
+        self.0.to_wav()
+    }
+
+    /// Writes its WAV file, whole or not at all.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        files::write_output(path.as_ref(), &self.to_wav()?)
+    }
+}
+
+impl Voice {
+    /// Speaks one text, loading the voice's model if need be. It blocks, so call it off tokio's threads.
+    pub fn say(&self, text: &str, pronunciation: &Pronunciation) -> Result<Speech> {
+        let spoken = self.tts.prepare_with(text, &pronunciation.0)?;
+        if let Some(caveat) = spoken.caveat() {
+            tracing::warn!("{caveat}");
+        }
+        self.tts.load()?;
+        Clip::from_audio(self.tts.speak(&spoken.form)?).map(Speech)
+    }
+}

@@ -1,0 +1,41 @@
+//! What a run needs of any recogniser.
+
+use crate::run::{Resources, Transcript};
+use crate::util::error::Result;
+
+/// A speech recogniser. A run calls one from several threads at once, never from tokio's.
+pub trait Asr: Send + Sync {
+    /// All that decides a transcript, such as model hashes and decoding options, and no secret.
+    /// It is stored with the run, and a run is resumed only with equal settings.
+    fn settings(&self) -> Result<serde_json::Value>;
+
+    /// Gets ready to transcribe and names the compute backend really in use, such as `cpu`.
+    /// Not called when a run has nothing left to do.
+    fn load(&self) -> Result<String>;
+
+    /// Transcribes 16 kHz mono samples. Return [`Error::Take`](crate::Error::Take) to fail this
+    /// take alone.
+    fn transcribe(&self, samples: &[f32]) -> Result<String>;
+
+    /// Gives a result for each clip, in order. No result may depend on the other clips. A run calls
+    /// only this, and by default it calls [`transcribe`](Self::transcribe) on each.
+    fn transcribe_batch(&self, clips: &[&[f32]]) -> Vec<Result<Transcript>> {
+        clips.iter().map(|samples| self.transcribe(samples).map(Transcript::from)).collect()
+    }
+
+    /// What it needs while it works: by default a core for each clip. Called after [`load`](Self::load).
+    fn resources(&self) -> Resources {
+        Resources::CPU
+    }
+
+    /// Facts for the run's record that do not decide a transcript, such as a model's name.
+    /// Called after [`load`](Self::load).
+    fn notes(&self) -> serde_json::Value {
+        serde_json::Value::Null
+    }
+
+    /// The bytes that [`load`](Self::load) would download, for an estimate.
+    fn bytes_to_download(&self) -> u64 {
+        0
+    }
+}

@@ -1,0 +1,18 @@
+//! The exit statuses, which scripts rely on.
+
+#[derive(Clone, Copy)]
+pub enum Exit {
+    Done = 0,
+    SomeFailed = 1,
+    Refused = 2,
+    Stopped = 3,
+    Above = 4,
+    Interrupted = 130,
+}
+
+impl Exit {
+    pub fn stopped_early(reason: &str) -> Self {
+        tracing::error!("stopped early: {reason}\nOnce that is mended, the same command resumes");
+        Self::Stopped
+    }
+}

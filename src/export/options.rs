@@ -1,0 +1,43 @@
+//! What a user may ask of an export.
+
+use std::path::PathBuf;
+
+use crate::run::Scoring;
+use crate::store::Filter;
+
+/// What to export, in which form, and where to. The default is every take, as JSON Lines, to stdout.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ExportOptions {
+    /// The file or folder to write, with a record of provenance beside it. By default, stdout.
+    pub out: Option<PathBuf>,
+    /// Whether what `out` names may be replaced.
+    pub overwrite: bool,
+    /// One of [`formats`](Self::formats). By default the one that `out` ends in, or else `jsonl`.
+    pub format: Option<String>,
+    /// In place of a format: the corpus's own rows, columns and format, with transcripts in place of its texts.
+    pub replace: bool,
+    /// With `replace`, write UTF-8 and not the corpus's encoding.
+    pub utf8: bool,
+    /// The split that an audiofolder is filed under, or the set of a benchmark's format.
+    pub split: Option<String>,
+    /// Convert the Simplified characters of each transcript.
+    pub traditional: bool,
+    /// Make CSV safe to open in a spreadsheet, at the price of changing some cells.
+    pub spreadsheet: bool,
+    /// Leave out failed and unfinished takes. By default they are an [error](crate::Error::Incomplete).
+    pub allow_partial: bool,
+    /// The takes to choose from.
+    pub filter: Filter,
+    /// Draw this many of them.
+    pub sample: Option<usize>,
+    /// With `sample`, keep the shares of this column's values.
+    pub stratify: Option<String>,
+    /// In place of a sample: one take of each utterance, chosen so that the severities match one of
+    /// the [published profiles](crate::AuditOptions::profiles), or five shares such as `10,30,40,15,5`.
+    pub profile: Option<String>,
+    /// The seed of the sample, and of the choice among equal matches.
+    pub seed: u64,
+    /// How the takes are scored.
+    pub scoring: Scoring,
+}

@@ -1,0 +1,78 @@
+//! An export from its first check to its provenance.
+
+use serde_json::{Value, json};
+
+use super::destination::{Destination, provenance_of};
+use super::matched::Matched;
+use super::options::ExportOptions;
+use super::select::Selection;
+use super::sink::Export;
+use crate::score::Severity;
+use crate::store::{Database, TakeState};
+use crate::util::error::{Error, Result};
+use crate::util::files;
+
+impl Export<'_> {
+    /// Returns the number of takes written.
+    pub async fn write(&self, database: &Database) -> Result<usize> {
+        let destination = Destination::new(self.options.out.as_deref(), self.options.overwrite);
+        let mut sink = (self.format.open)(self, &destination)?;
+        let selection = Selection::of(self, database).await?;
+        let (run, Selection { failed, pending, .. }) = (&self.run.name, &selection);
+        if failed + pending > 0 {
+            if !self.options.allow_partial {
+                return Err(Error::Incomplete { run: run.clone(), failed: *failed, pending: *pending });
+            }
+            tracing::warn!("the run {run:?} has {failed} failed and {pending} unfinished takes, which are left out");
+        }
+        selection.matched.iter().for_each(Matched::log);
+        let (mut index, mut written) = (0, 0);
+        let visit = |state| {
+            if let (TakeState::Done(pair), Some(_)) =
+                (state, selection.chosen.get(written).filter(|&&next| next == index))
+            {
+                sink.write(&self.present(pair)?)?;
+                written += 1;
+            }
+            index += 1;
+            Ok(())
+        };
+        database.each_take(self.run, visit).await?;
+        if written != selection.chosen.len() {
+            return Err(Error::Conflict(format!("the run {run:?} changed during the export; try again")));
+        }
+        sink.finish()?;
+        for path in destination.commit()? {
+            files::write_output(&provenance_of(&path), format!("{:#}\n", self.provenance(&selection)).as_bytes())?;
+        }
+        Ok(written)
+    }
+
+    fn provenance(&self, selection: &Selection) -> Value {
+        let ExportOptions { filter, sample, stratify, seed, traditional, .. } = self.options;
+        let mut provenance = self.run.provenance();
+        provenance["export"] = json!({
+            "mishear": env!("CARGO_PKG_VERSION"),
+            "format": self.format.name,
+            "norm": self.norm.to_string(),
+            "thresholds": self.thresholds.edges(),
+            "script": if *traditional { "traditional" } else { "raw" },
+            "filter": {
+                "severities": filter.severities.iter().map(Severity::to_string).collect::<Value>(),
+                "min_cer": filter.min_cer,
+                "max_cer": filter.max_cer,
+                "voices": filter.voices,
+                "conditions": filter.conditions,
+                "columns": filter.columns,
+                "sample": sample,
+                "stratify": stratify,
+                "seed": seed,
+            },
+            "match": selection.matched.as_ref().map(Matched::to_json),
+            "takes": selection.chosen.len(),
+            "failed": selection.failed,
+            "pending": selection.pending,
+        });
+        provenance
+    }
+}

@@ -1,0 +1,13 @@
+//! How stored takes are scored when they are read.
+
+use crate::score::{Norm, Thresholds};
+
+/// How takes are scored for an audit, a comparison or an export. Nothing that is stored changes.
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Scoring {
+    /// By default the runs' own normaliser, or the newest where theirs differ.
+    pub norm: Option<Norm>,
+    /// The edges between the severities.
+    pub thresholds: Thresholds,
+}
