@@ -1,4 +1,6 @@
 //! The Hugging Face hub, or a mirror of it, over HTTP.
+//!
+//! Not `hf-hub`, which sends a HEAD before every download, checks no hash and ignores `HF_HUB_OFFLINE`.
 
 use std::env;
 use std::io::{Read, Write};
@@ -11,14 +13,20 @@ use reqwest::redirect::Policy;
 use reqwest::{Method, StatusCode, Url};
 use sha2::Digest;
 
-use super::HubPath;
 use crate::util::error::{Error, FileContext, Result};
 use crate::util::files::{AtomicFile, Lock};
+use crate::util::retry::{Retry, RetryError, retry};
 use crate::util::service::explain;
 
-const ATTEMPTS: u32 = 3;
 /// How long a connection may stay quiet; a download as a whole has no limit.
 const PATIENCE: Duration = Duration::from_secs(300);
+
+#[derive(Debug, Clone)]
+pub(super) struct HubPath {
+    pub repo: String,
+    pub revision: String,
+    pub name: String,
+}
 
 /// What the hub says that a file hashes to.
 pub(super) enum Checksum {
@@ -39,18 +47,6 @@ pub struct Hub {
     pub(super) endpoint: String,
     pub(super) token: Option<String>,
     pub offline: bool,
-}
-
-enum RetryError {
-    /// Worth another attempt.
-    Passing(String),
-    Final(Error),
-}
-
-impl From<Error> for RetryError {
-    fn from(error: Error) -> Self {
-        Self::Final(error)
-    }
 }
 
 impl Hub {
@@ -78,7 +74,7 @@ impl Hub {
                 _ => next.stop(),
             })
         };
-        let Some(reply) = self.persist(at, || self.send(Method::HEAD, at, own_host_only()))? else {
+        let Some(reply) = self.when_online(at, || self.send(Method::HEAD, at, own_host_only()))? else {
             return Ok(None);
         };
         let header = |name: &str| reply.headers().get(name)?.to_str().ok();
@@ -97,14 +93,14 @@ impl Hub {
     }
 
     pub(super) fn download(&self, at: &HubPath, checksum: &Checksum, path: &Path, lock: &Lock) -> Result<()> {
-        self.persist(at, || {
+        self.when_online(at, || {
             let reply = self.send(Method::GET, at, Policy::default())?;
             let reply = reply.ok_or_else(|| self.failure(at, "404 Not Found"))?;
             let mut file = AtomicFile::create_locked(path, lock)?;
             let (found, expected) = match checksum {
-                Checksum::Sha256(expected) => (receive(reply, at, &mut file, path)?, expected),
+                Checksum::Sha256(expected) => (self.receive(reply, at, &mut file, path)?, expected),
                 Checksum::GitBlob(expected) => {
-                    let body = reply.bytes().map_err(passing)?;
+                    let body = reply.bytes().map_err(|cause| self.transient(at, &explain(cause)))?;
                     file.write_all(&body).cannot("write", path)?;
                     let blob = sha1::Sha1::new_with_prefix(format!("blob {}\0", body.len()));
                     (hex::encode(blob.chain_update(&body).finalize()), expected)
@@ -117,24 +113,14 @@ impl Hub {
         })
     }
 
-    fn persist<T>(&self, at: &HubPath, attempt: impl Fn() -> Result<T, RetryError>) -> Result<T> {
+    fn when_online<T>(&self, at: &HubPath, attempt: impl Fn() -> Result<T, RetryError>) -> Result<T> {
         if self.offline {
             return Err(Error::Engine(format!(
                 "{} of {} is not in the model cache and HF_HUB_OFFLINE is set; unset it, or use a local copy of the model",
                 at.name, at.repo
             )));
         }
-        let mut made = 0;
-        loop {
-            made += 1;
-            match attempt() {
-                Ok(value) => return Ok(value),
-                Err(RetryError::Final(error)) => return Err(error),
-                Err(RetryError::Passing(cause)) if made == ATTEMPTS => return Err(self.failure(at, &cause)),
-                Err(RetryError::Passing(cause)) => tracing::warn!("{}: {cause}; trying again", at.name),
-            }
-            std::thread::sleep(Duration::from_millis(500) * made);
-        }
+        retry(attempt)
     }
 
     fn send(&self, method: Method, at: &HubPath, redirects: Policy) -> Result<Option<Response>, RetryError> {
@@ -150,11 +136,11 @@ impl Hub {
         if let Some(token) = &self.token {
             request = request.bearer_auth(token);
         }
-        let reply = request.send().map_err(passing)?;
+        let reply = request.send().map_err(|cause| self.transient(at, &explain(cause)))?;
         match reply.status() {
             StatusCode::NOT_FOUND => Ok(None),
             status if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
-                Err(RetryError::Passing(status.to_string()))
+                Err(self.transient(at, &status.to_string()))
             }
             status if status.is_client_error() => {
                 Err(self.failure(at, &format!("{status} (a misspelt name, or a model that needs HF_TOKEN)")).into())
@@ -163,35 +149,42 @@ impl Hub {
         }
     }
 
+    /// Copies the body to `file` under a progress bar, and returns its SHA-256.
+    fn receive(
+        &self,
+        mut reply: Response,
+        at: &HubPath,
+        file: &mut AtomicFile,
+        path: &Path,
+    ) -> Result<String, RetryError> {
+        let size = reply.content_length();
+        let about = size.map(|size| format!(" ({})", HumanBytes(size))).unwrap_or_default();
+        tracing::info!("downloading {} of {}{about}", at.name, at.repo);
+        let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}  {bytes_per_sec}  {eta} left");
+        let bar = size
+            .map_or_else(ProgressBar::no_length, ProgressBar::new)
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+            .with_finish(ProgressFinish::AndClear);
+        let mut hasher = sha2::Sha256::new();
+        let mut buffer = vec![0; 1 << 16];
+        loop {
+            let count = reply
+                .read(&mut buffer)
+                .map_err(|cause| self.transient(at, &format!("cut short ({})", cause.kind())))?;
+            if count == 0 {
+                return Ok(hex::encode(hasher.finalize()));
+            }
+            hasher.update(&buffer[..count]);
+            file.write_all(&buffer[..count]).cannot("write", path)?;
+            bar.inc(count as u64);
+        }
+    }
+
+    fn transient(&self, at: &HubPath, cause: &str) -> RetryError {
+        RetryError { error: self.failure(at, cause), retry: Retry::Briefly, wait: None }
+    }
+
     fn failure(&self, at: &HubPath, cause: &str) -> Error {
         Error::Engine(format!("cannot download {} of {} from {}: {cause}", at.name, at.repo, self.origin()))
     }
-}
-
-/// Copies the body to `file` under a progress bar, and returns its SHA-256.
-fn receive(mut reply: Response, at: &HubPath, file: &mut AtomicFile, path: &Path) -> Result<String, RetryError> {
-    let size = reply.content_length();
-    let about = size.map(|size| format!(" ({})", HumanBytes(size))).unwrap_or_default();
-    tracing::info!("downloading {} of {}{about}", at.name, at.repo);
-    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}  {bytes_per_sec}  {eta} left");
-    let bar = size
-        .map_or_else(ProgressBar::no_length, ProgressBar::new)
-        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-        .with_finish(ProgressFinish::AndClear);
-    let mut hasher = sha2::Sha256::new();
-    let mut buffer = vec![0; 1 << 16];
-    loop {
-        let count =
-            reply.read(&mut buffer).map_err(|cause| RetryError::Passing(format!("cut short ({})", cause.kind())))?;
-        if count == 0 {
-            return Ok(hex::encode(hasher.finalize()));
-        }
-        hasher.update(&buffer[..count]);
-        file.write_all(&buffer[..count]).cannot("write", path)?;
-        bar.inc(count as u64);
-    }
-}
-
-fn passing(error: reqwest::Error) -> RetryError {
-    RetryError::Passing(explain(error))
 }

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::util::error::{Error, FileContext, Result};
 use crate::util::files::{self, AtomicFile, Lock};
 pub use hub::Hub;
+use hub::HubPath;
 
 /// A file known by its content, on this machine or on the hub.
 #[derive(Debug, Clone)]
@@ -28,13 +29,6 @@ pub struct ModelFile {
 enum Place {
     Local(PathBuf),
     Hub(HubPath),
-}
-
-#[derive(Debug, Clone)]
-struct HubPath {
-    repo: String,
-    revision: String,
-    name: String,
 }
 
 impl ModelFile {

@@ -1,8 +1,9 @@
-//! What any module may use: errors, atomic files, seeded draws, HTTP calls and locks.
+//! What any module may use: errors, atomic files, seeded draws, HTTP calls, retries and locks.
 
 pub mod error;
 pub mod files;
 pub mod random;
+pub mod retry;
 pub mod service;
 #[cfg(test)]
 pub mod testing;

@@ -1,19 +1,17 @@
 //! Calling someone else's HTTP service: time-outs, retries, a cap on replies, and keys kept out of errors.
 
 mod endpoint;
-mod retry;
 mod waits;
 
 use std::io::Read;
-use std::time::Duration;
 
 use reqwest::blocking::{Client, Response};
 use reqwest::{StatusCode, Url};
 use serde_json::Value;
 
 use super::error::{Error, Result};
+use super::retry::{Retry, RetryError, retry, retry_after};
 pub use endpoint::{Endpoint, Request};
-use retry::{LONGEST_WAIT, Retry, retry_after};
 use waits::Waits;
 
 const LARGEST_REPLY: u64 = 64 << 20;
@@ -32,21 +30,6 @@ pub struct SendError {
     pub error: Error,
     /// What the service said, if it found fault with the request itself. It is not redacted: never print it.
     pub objection: Option<String>,
-}
-
-/// A failed attempt, and what it amounts to if it is the last.
-struct AttemptError {
-    cause: String,
-    verdict: fn(String) -> Error,
-    retry: Retry,
-    wait: Option<Duration>,
-    objection: Option<String>,
-}
-
-impl AttemptError {
-    fn new(cause: String, verdict: fn(String) -> Error, retry: Retry) -> Self {
-        Self { cause, verdict, retry, wait: None, objection: None }
-    }
 }
 
 impl Service {
@@ -76,31 +59,20 @@ impl Service {
 
     /// As [`send`](Self::send), for a caller that can mend a request which the service objects to.
     pub fn try_send(&self, request: &Request) -> Result<Vec<u8>, SendError> {
-        let mut failures = Vec::new();
-        loop {
+        let mut objection = None;
+        let reply = retry(|| {
             self.endpoint.per_minute.into_iter().for_each(|limit| self.waits.for_turn(limit));
-            let AttemptError { cause, verdict, retry, wait, objection } =
-                match self.waits.for_reply(self.endpoint.timeout, || self.attempt(request)) {
-                    Ok(reply) => return Ok(reply),
-                    Err(failure) => failure,
-                };
-            failures.push(retry);
-            let made = failures.iter().filter(|&&kind| kind == retry).count() as u32;
-            let message = format!("{}: {cause}", self.address());
-            if let Some(wait) = wait.filter(|&wait| retry != Retry::Never && wait > LONGEST_WAIT) {
-                let error = Error::Engine(format!("{message}; it asks for a wait of {} s", wait.as_secs()));
-                return Err(SendError { error, objection });
-            }
-            let Some(wait) = retry.backoff(made).map(|backoff| wait.unwrap_or(backoff)) else {
-                return Err(SendError { error: verdict(message), objection });
-            };
-            let (seconds, retries) = (wait.as_secs_f64(), retry.attempts() - 1);
-            tracing::warn!("{message}; waiting {seconds:.1} s before retry {made} of {retries}");
-            std::thread::sleep(wait);
-        }
+            self.waits.for_reply(self.endpoint.timeout, || self.attempt(request, &mut objection))
+        });
+        reply.map_err(|error| SendError { error, objection })
     }
 
-    fn attempt(&self, request: &Request) -> Result<Vec<u8>, AttemptError> {
+    fn attempt(&self, request: &Request, objection: &mut Option<String>) -> Result<Vec<u8>, RetryError> {
+        let failure = |verdict: fn(String) -> Error, cause: String, retry, wait| RetryError {
+            error: verdict(format!("{}: {cause}", self.address())),
+            retry,
+            wait,
+        };
         let post = self.client.post(request.url(&self.base)).timeout(self.endpoint.timeout).body(request.body.clone());
         let post = request.headers.iter().fold(post, |post, (name, value)| post.header(*name, value));
         let post = match (&self.key, self.endpoint.key_header) {
@@ -112,10 +84,10 @@ impl Service {
             let verdict = if cause.is_connect() || cause.is_builder() { Error::Engine } else { Error::Take };
             let limit = self.endpoint.timeout.as_secs();
             let cause = if cause.is_timeout() { format!("timed out after {limit} s") } else { explain(cause) };
-            AttemptError::new(cause, verdict, Retry::Briefly)
+            failure(verdict, cause, Retry::Briefly, None)
         })?;
         let (status, wait) = (reply.status(), retry_after(reply.headers()));
-        let bytes = read_capped(reply)?;
+        let bytes = read_capped(reply).map_err(|(cause, retry)| failure(Error::Take, cause, retry, None))?;
         if status.is_success() {
             return Ok(bytes);
         }
@@ -129,7 +101,8 @@ impl Service {
             _ => (Error::Engine, Retry::Never),
         };
         let cause = format!("{status}: {}", self.excerpt(&bytes)).trim_end_matches([':', ' ']).to_owned();
-        Err(AttemptError { cause, verdict, retry, wait, objection: objects.then(|| message_of(&bytes)) })
+        *objection = objects.then(|| message_of(&bytes));
+        Err(failure(verdict, cause, retry, wait))
     }
 
     /// The start of a reply, for an error message, without the key, which some services repeat.
@@ -156,14 +129,13 @@ pub fn reports_error(reply: &Value) -> bool {
     }
 }
 
-fn read_capped(reply: Response) -> Result<Vec<u8>, AttemptError> {
+fn read_capped(reply: Response) -> Result<Vec<u8>, (String, Retry)> {
     let mut bytes = Vec::new();
-    let (cause, retry) = match reply.take(LARGEST_REPLY + 1).read_to_end(&mut bytes) {
-        Ok(length) if length as u64 <= LARGEST_REPLY => return Ok(bytes),
-        Ok(_) => (format!("the reply is larger than {} MiB", LARGEST_REPLY >> 20), Retry::Never),
-        Err(_) => ("the reply was cut short or timed out".into(), Retry::Briefly),
-    };
-    Err(AttemptError::new(cause, Error::Take, retry))
+    match reply.take(LARGEST_REPLY + 1).read_to_end(&mut bytes) {
+        Ok(length) if length as u64 <= LARGEST_REPLY => Ok(bytes),
+        Ok(_) => Err((format!("the reply is larger than {} MiB", LARGEST_REPLY >> 20), Retry::Never)),
+        Err(_) => Err(("the reply was cut short or timed out".into(), Retry::Briefly)),
+    }
 }
 
 /// The chain of causes, without the address, which may hold a password or a signature.
