@@ -7,7 +7,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::{AudioCache, CachedClip, MemoryCache};
+use super::cache::{AudioCache, CachedClip};
+use super::memory::MemoryCache;
 use crate::audio::Clip;
 use crate::util::error::Result;
 use crate::util::files;

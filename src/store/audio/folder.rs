@@ -7,9 +7,9 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
-use super::bundle::Wav;
-use super::keyed_lock::KeyedLock;
-use super::{AudioBundle, AudioCache, CachedClip, MemoryCache};
+use super::bundle::{AudioBundle, Wav};
+use super::cache::{AudioCache, CachedClip};
+use super::memory::MemoryCache;
 use crate::audio::Clip;
 use crate::util::error::{FileContext, Result};
 use crate::util::files;
@@ -18,7 +18,8 @@ pub struct AudioStore {
     folder: PathBuf,
     /// Takes the place of the folder for new speech, when audio is not kept.
     memory: Option<MemoryCache>,
-    making: KeyedLock,
+    /// Holds nothing, but keeps two threads from making the same speech at once.
+    making: MemoryCache,
 }
 
 impl AudioCache for AudioStore {
@@ -31,24 +32,25 @@ impl AudioCache for AudioStore {
     }
 
     fn find_or_make(&self, cache_key: &str, make: &dyn Fn() -> Result<Clip>) -> Result<CachedClip> {
-        let _guard = self.making.lock(cache_key);
-        if let Some((sha256, wav)) = self.find(cache_key)
-            && let Some(clip) = Clip::from_wav(&wav)
-        {
-            return Ok((clip, Some(sha256)));
-        } else if let Some(memory) = &self.memory {
-            return memory.find_or_make(cache_key, make);
-        }
-        let clip = make()?;
-        let sha256 = self.put_bytes(&clip.to_wav()?)?;
-        files::write_atomically(&self.key_path(cache_key), sha256.as_bytes())?;
-        Ok((clip, Some(sha256)))
+        self.making.get_or_make(cache_key, || {
+            if let Some((sha256, wav)) = self.find(cache_key)
+                && let Some(clip) = Clip::from_wav(&wav)
+            {
+                return Ok((clip, Some(sha256)));
+            } else if let Some(memory) = &self.memory {
+                return memory.find_or_make(cache_key, make);
+            }
+            let clip = make()?;
+            let sha256 = self.put_bytes(&clip.to_wav()?)?;
+            files::write_atomically(&self.key_path(cache_key), sha256.as_bytes())?;
+            Ok((clip, Some(sha256)))
+        })
     }
 }
 
 impl AudioStore {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, memory: None, making: KeyedLock::default() }
+        Self { folder, memory: None, making: MemoryCache::holding(0) }
     }
 
     /// Finds what the folder holds, but adds nothing to it.

@@ -3,10 +3,9 @@
 mod bundle;
 mod cache;
 mod folder;
-mod keyed_lock;
 mod memory;
 
 pub use bundle::{AudioBundle, TaskAudioCache};
-pub use cache::{AudioCache, CachedClip};
+pub use cache::AudioCache;
 pub use folder::AudioStore;
 pub use memory::MemoryCache;
