@@ -1,5 +1,6 @@
 //! Any OpenAI-compatible transcription endpoint.
 
+use reqwest::blocking::multipart::{Form, Part};
 use serde_json::{Value, json};
 
 use super::recogniser::Asr;
@@ -7,7 +8,6 @@ use crate::audio::{Audio, Clip, RATE};
 use crate::corpus::LONGEST_TEXT;
 use crate::run::Resources;
 use crate::util::error::{Error, Result};
-use crate::util::files;
 use crate::util::service::{Endpoint, Request, Service, reports_error};
 use crate::util::threads::Lazy;
 
@@ -38,18 +38,16 @@ impl HttpAsr {
         self.service.get_or_try(|| Service::new(&self.endpoint))
     }
 
-    fn request(&self, wav: &[u8]) -> Request {
-        // No file holds its own hash.
-        let boundary = files::sha256(wav);
-        let part = |name: &str| format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"");
-        let fields = OPTIONS.into_iter().chain([("model", self.model.as_str())]);
-        let mut head: String = fields.map(|(name, value)| format!("{}\r\n\r\n{value}\r\n", part(name))).collect();
-        head += &format!("{}; filename=\"take.wav\"\r\nContent-Type: audio/wav\r\n\r\n", part("file"));
-        Request {
-            path: "audio/transcriptions",
-            headers: vec![("content-type", format!("multipart/form-data; boundary={boundary}"))],
-            body: [head.as_bytes(), wav, format!("\r\n--{boundary}--\r\n").as_bytes()].concat(),
-        }
+    fn request(&self, wav: &[u8]) -> Result<Request> {
+        let failure = |cause: &dyn std::error::Error| Error::Engine(format!("cannot encode the request: {cause}"));
+        let file =
+            Part::bytes(wav.to_vec()).file_name("take.wav").mime_str("audio/wav").map_err(|cause| failure(&cause))?;
+        let form = OPTIONS.into_iter().fold(Form::new(), |form, (name, value)| form.text(name, value));
+        let form = form.text("model", self.model.clone()).part("file", file);
+        let headers = vec![("content-type", format!("multipart/form-data; boundary={}", form.boundary()))];
+        let mut body = Vec::new();
+        std::io::copy(&mut form.into_reader(), &mut body).map_err(|cause| failure(&cause))?;
+        Ok(Request { path: "audio/transcriptions", headers, body })
     }
 }
 
@@ -71,7 +69,7 @@ impl Asr for HttpAsr {
 
     fn transcribe(&self, samples: &[f32]) -> Result<String> {
         let service = self.service()?;
-        let reply = service.send(&self.request(&Clip::from_audio(Audio::new(samples.to_vec(), RATE))?.to_wav()?))?;
+        let reply = service.send(&self.request(&Clip::from_audio(Audio::new(samples.to_vec(), RATE))?.to_wav()?)?)?;
         let json: Value = serde_json::from_slice(&reply).unwrap_or_default();
         // A reply without a text is no empty transcript.
         match json["text"].as_str().filter(|_| !reports_error(&json)).map(str::trim) {

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use mishear::{Asr, Audio, Error, Job, Result, Tts, Voice};
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::harness::Folder;
 use crate::mock::Mock;
@@ -111,9 +112,10 @@ impl Services {
         let recogniser = Mock::start(move |_, asked| {
             listening();
             let said = || String::from_utf8(hex::decode(asked.body.split_once("<<")?.1.split_once(">>")?.0).ok()?).ok();
-            // Altered audio is heard as its hash, which is the request's boundary.
-            let text =
-                said().map_or_else(|| asked.headers["content-type"][30..38].into(), |text| text.replace('店', "電"));
+            // Altered audio is heard as its hash, taken without the boundary, which is random.
+            let boundary = asked.headers["content-type"].split_once("boundary=").unwrap().1;
+            let hash = || hex::encode(&Sha256::digest(asked.body.replace(boundary, ""))[..4]);
+            let text = said().map_or_else(hash, |text| text.replace('店', "電"));
             (200, json!({ "text": text }).to_string().into())
         });
         let file =
