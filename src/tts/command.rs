@@ -4,12 +4,13 @@ use std::fs::{self, File};
 use std::io;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Command, ExitStatus};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use shared_child::SharedChild;
 
 use super::command_files;
 use super::spoken::Spoken;
@@ -48,7 +49,7 @@ pub(super) fn from_file(settings: toml::Table, folder: &Path, name: &str) -> Res
 
 impl Program {
     /// Its input and outputs are files, so no pipe can fill up or be held open by a grandchild.
-    fn start(&self, text: &str, scratch: &Path) -> io::Result<Child> {
+    fn start(&self, text: &str, scratch: &Path) -> io::Result<SharedChild> {
         let name = &self.command[0];
         let mut command = Command::new(if name.contains('/') { self.folder.join(name) } else { name.into() });
         // The space keeps a text from passing for an option.
@@ -67,21 +68,19 @@ impl Program {
             .stdin(File::open(scratch.join("stdin"))?)
             .stdout(File::create(scratch.join("stdout"))?)
             .stderr(File::create(scratch.join("stderr"))?);
-        command.current_dir(&self.folder).spawn()
+        SharedChild::spawn(command.current_dir(&self.folder))
     }
 
     fn mentions(&self, placeholder: &str) -> bool {
         self.command[1..].iter().any(|argument| argument.contains(placeholder))
     }
 
-    fn wait(&self, mut child: Child) -> Result<ExitStatus, String> {
+    fn wait(&self, child: SharedChild) -> Result<ExitStatus, String> {
         let limit = self.timeout.map_or(120, NonZero::get);
-        let deadline = Instant::now() + Duration::from_secs(limit.into());
-        while Instant::now() < deadline {
-            match child.try_wait().map_err(|cause| cause.to_string())? {
-                Some(status) => return Ok(status),
-                None => std::thread::sleep(Duration::from_millis(5)),
-            }
+        if let Some(status) =
+            child.wait_timeout(Duration::from_secs(limit.into())).map_err(|cause| cause.to_string())?
+        {
+            return Ok(status);
         }
         #[cfg(unix)]
         #[allow(unsafe_code)]
