@@ -5,6 +5,7 @@ use tokio::sync::mpsc::Receiver;
 
 use super::database::{Database, Within};
 use super::runs::{Run, Source};
+use super::takes::{OutcomeRow, insert_outcomes};
 use super::utterances::{BATCH, put_run};
 use crate::corpus::Utterance;
 use crate::run::{CLEAN, Failure, NewTake, RunSettings};
@@ -56,26 +57,6 @@ async fn insert(connection: &mut SqliteConnection, run: i64, first: i64, batch: 
     });
     query.build().execute(&mut *connection).await?;
 
-    let mut takes = keyed().filter_map(|(key, (_, outcome))| Some((key, outcome.as_ref().ok()?))).peekable();
-    if takes.peek().is_some() {
-        let mut query = QueryBuilder::new(
-            "INSERT INTO takes (utterance, voice, condition, asr_text, errors, ref_chars, severity, flags) ",
-        );
-        query.push_values(takes, |mut values, (key, take)| {
-            values.push_bind(key).push("''").push_bind(CLEAN).push_bind(&take.asr_text);
-            values.push_bind(take.score.errors as i64).push_bind(take.score.ref_chars as i64);
-            values.push_bind(take.score.severity().name()).push_bind(take.flags.join("|"));
-        });
-        // Only a full batch's statement is worth keeping: the others each have their own length.
-        query.build().persistent(batch.iter().all(|(_, outcome)| outcome.is_ok())).execute(&mut *connection).await?;
-    }
-    for (key, (_, outcome)) in keyed() {
-        if let Err(Failure { stage, reason }) = outcome {
-            let query = sqlx::query(
-                "INSERT INTO failures (utterance, voice, condition, stage, reason) VALUES (?, '', ?, ?, ?)",
-            );
-            query.bind(key).bind(CLEAN).bind(stage).bind(reason).execute(&mut *connection).await?;
-        }
-    }
-    Ok(())
+    let rows = keyed().map(|(utterance, (_, outcome))| OutcomeRow { utterance, voice: "", condition: CLEAN, outcome });
+    insert_outcomes(connection, &Vec::from_iter(rows)).await
 }

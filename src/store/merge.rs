@@ -5,6 +5,7 @@ use sqlx::{Connection, SqliteConnection};
 
 use super::database::{Database, Within, is_immutable};
 use super::runs::Run;
+use super::takes::take_columns;
 use crate::util::error::Result;
 
 /// `?1` is the run's key here, and `?2` its key in `other`. Utterances have other keys there, so they
@@ -16,11 +17,12 @@ const COPY: [&str; 9] = [
      SELECT ?1, id, part, position, text, fields, recording, recording_sha256, drawn_voice, drawn_condition
      FROM other.utterances WHERE run = ?2 ORDER BY key
      ON CONFLICT (run, id, part) DO UPDATE SET recording_sha256 = coalesce(recording_sha256, excluded.recording_sha256)",
-    "INSERT OR IGNORE INTO main.takes
-     SELECT u.key, voice, condition, asr_text, errors, ref_chars, severity, flags, audio_sha256, seconds, backend, draws
-     FROM other.takes JOIN other.utterances o ON o.key = utterance AND o.run = ?2
-     JOIN main.utterances u ON (u.run, u.id, u.part) = (?1, o.id, o.part)",
-    "INSERT OR IGNORE INTO main.failures
+    concat!(
+        "INSERT OR IGNORE INTO main.takes (utterance, ", take_columns!(), ") SELECT u.key, ", take_columns!(),
+        " FROM other.takes JOIN other.utterances o ON o.key = utterance AND o.run = ?2
+         JOIN main.utterances u ON (u.run, u.id, u.part) = (?1, o.id, o.part)"
+    ),
+    "INSERT OR IGNORE INTO main.failures (utterance, voice, condition, stage, reason, attempts)
      SELECT u.key, voice, condition, stage, reason, attempts
      FROM other.failures JOIN other.utterances o ON o.key = utterance AND o.run = ?2
      JOIN main.utterances u ON (u.run, u.id, u.part) = (?1, o.id, o.part)",
