@@ -1,6 +1,7 @@
 //! Joins clauses that were spoken one by one.
 
-use super::{Clip, RATE};
+use super::clip::Clip;
+use super::samples::RATE;
 
 const MILLISECOND: usize = RATE as usize / 1000;
 const PAUSE: usize = 150 * MILLISECOND;

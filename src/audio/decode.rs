@@ -6,7 +6,8 @@ use symphonia::core::errors::Error as CodecError;
 use symphonia::core::formats::TrackType;
 use symphonia::core::io::MediaSourceStream;
 
-use super::{Audio, FULL_SCALE, to_mono, wav};
+use super::samples::{Audio, FULL_SCALE, to_mono};
+use super::wav;
 use crate::util::error::{Error, Result};
 
 pub fn decode(bytes: &[u8]) -> Result<Audio> {

@@ -3,7 +3,7 @@
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Fft, FixedSync, Resampler, WindowFunction};
 
-use super::{Audio, RATE};
+use super::samples::{Audio, RATE};
 use crate::util::error::{Error, Result};
 
 const RATES: std::ops::RangeInclusive<u32> = 4000..=384_000;

@@ -5,7 +5,9 @@ use std::io::Cursor;
 
 use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
 
-use super::{Audio, Clip, FULL_SCALE, RATE, g711};
+use super::clip::Clip;
+use super::g711;
+use super::samples::{Audio, FULL_SCALE, RATE, to_mono};
 use crate::util::error::{Error, Result};
 
 const PCM: u64 = 1;
@@ -71,7 +73,7 @@ pub fn decode(bytes: &[u8]) -> Result<Audio, String> {
         return Err(format!("it has {bits}-bit samples in {width} bytes each, which programs read in different ways"));
     }
     let samples: Vec<f32> = data.chunks_exact(width).map(|bytes| sample(unsigned(bytes, big_endian), width)).collect();
-    Ok(Audio::new(super::to_mono(&samples, channels), rate))
+    Ok(Audio::new(to_mono(&samples, channels), rate))
 }
 
 /// A writer that cannot seek back leaves a size that no utterance has: a gigabyte or more, or a round

@@ -5,8 +5,8 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 
-use super::Syllable;
 use super::context::Place;
+use super::syllable::Syllable;
 
 const CLASSES: [(&str, &str); 4] = [
     ("{person}", "我你妳您他她它咱谁们"),

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex};
 use chinese_dictionary::{WordEntry, query_by_simplified, query_by_traditional};
 use han_readings::ToPinyin;
 
-use super::Syllable;
+use super::syllable::Syllable;
 use crate::util::threads::lock;
 
 /// One reading of a word.

@@ -6,24 +6,14 @@ use std::path::Path;
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
+use super::accent::Accent;
+use super::han::is_han;
 use super::lexicon::{Lexicon, Said};
 use super::prepare::{close_up, prepare, without_tags};
-use super::{Accent, Script, Syllable, expressions, is_han, readings, sandhi};
+use super::script::Script;
+use super::token::Token;
+use super::{expressions, readings, sandhi};
 use crate::util::error::Result;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Token {
-    /// A word's characters with their readings. Numbers and signs arrive here spelt out.
-    Word(Vec<(char, Syllable)>),
-    /// ASCII letters as they were written, with any apostrophes and hyphens between them.
-    Latin(String),
-    /// One of `, . ! ? ; :`.
-    Pause(char),
-    /// A character with no reading.
-    Unspoken(char),
-    /// An expression that has another likely reading. It makes no sound, and comes after all that does.
-    Guess(String),
-}
 
 /// How text is read aloud.
 #[derive(Debug, Default)]

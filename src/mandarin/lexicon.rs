@@ -5,9 +5,10 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::han::is_han;
 use super::lexicon_header::{self, Header};
 use super::prepare::prepare;
-use super::{Syllable, is_han};
+use super::syllable::Syllable;
 use crate::util::error::{Error, FileContext, Result};
 use crate::util::files;
 

@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::Syllable;
 use super::context::Place;
 use super::dictionary::{self, Entry};
+use super::syllable::Syllable;
 
 const LONGEST_PHRASE: usize = 5;
 

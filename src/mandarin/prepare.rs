@@ -4,8 +4,9 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
+use super::han::is_han;
 use super::numbers::cardinal;
-use super::{is_han, notation, tags};
+use super::{notation, tags};
 
 /// Narrows full-width forms, takes accents off letters and drops what is invisible.
 pub fn prepare(text: &str) -> Vec<char> {

@@ -5,9 +5,12 @@ use std::sync::LazyLock;
 
 use jieba_rs::{Jieba, Tag};
 
+use super::accent::Accent;
 use super::context::{self, Place};
 use super::dictionary::{self, Entry};
-use super::{Accent, Script, Syllable, cues, phrases, taiwan};
+use super::script::Script;
+use super::syllable::Syllable;
+use super::{cues, phrases, taiwan};
 
 /// Fillers and particles, which dictionaries list under their rarer, literary readings.
 const FILLERS: [(char, &str); 12] = [

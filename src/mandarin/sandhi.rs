@@ -2,7 +2,7 @@
 //!
 //! Two third tones in a row are left as they are: see docs/performance.md.
 
-use super::Token;
+use super::token::Token;
 
 pub fn apply(tokens: &mut [Token]) {
     for phrase in tokens.split_mut(|token| !matches!(token, Token::Word(_))) {

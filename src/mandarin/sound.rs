@@ -2,8 +2,8 @@
 
 use han_readings::ToPinyin;
 
-use super::Syllable;
 use super::numbers::DIGITS;
+use super::syllable::Syllable;
 
 /// The characters with more than one reading in daily use, in Simplified script. Dictionaries also
 /// list obscure readings, which would make homophones of characters that are not.

@@ -6,7 +6,9 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::{Accent, Syllable, dictionary};
+use super::accent::Accent;
+use super::dictionary;
+use super::syllable::Syllable;
 
 /// What the dictionary does not note, or notes for one sense only: a character, its mainland
 /// reading, and Taiwan's.

@@ -5,8 +5,9 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::align::{Edit, align};
+use super::likeness;
+use super::norm::Norm;
 use super::unit::{Normalised, Unit};
-use super::{Norm, cause};
 use crate::mandarin::Script;
 use crate::util::error::Result;
 
@@ -151,7 +152,7 @@ fn best_places(short: &[Unit], long: &[Unit], norm: Norm) -> Vec<usize> {
     for (place, unit) in long.iter().enumerate() {
         for placed in (0..best.len().min(short.len())).rev() {
             let next = (
-                best[placed].0 + cause::unlikeness(short[placed].c, unit.c, norm),
+                best[placed].0 + likeness::unlikeness(short[placed].c, unit.c, norm),
                 [&best[placed].1[..], &[place]].concat(),
             );
             match best.get_mut(placed + 1) {

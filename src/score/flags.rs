@@ -1,6 +1,6 @@
 //! Marks for transcripts that are Whisper's failure rather than its mishearing. They are scored all the same.
 
-use super::Norm;
+use super::norm::Norm;
 use super::unit::Unit;
 use crate::util::error::Result;
 

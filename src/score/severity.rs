@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Score;
+use super::cer::Score;
 use crate::util::error::{Error, Result};
 
 /// The bucket of a take's CER. The edges named here are the defaults, and belong to the bucket.
@@ -105,6 +105,13 @@ impl Thresholds {
             Severity::Severe => format!("above {}", edge(2)),
             _ => format!("up to {}", edge(severity as usize - 1)),
         }
+    }
+}
+
+impl Score {
+    /// The bucket of this score, at the default thresholds.
+    pub fn severity(self) -> Severity {
+        Thresholds::default().bucket(self)
     }
 }
 

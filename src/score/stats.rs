@@ -5,7 +5,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rayon::prelude::*;
 
-use super::{Score, Thresholds};
+use super::cer::Score;
+use super::severity::Thresholds;
 use crate::util::random::Random;
 
 pub const RESAMPLES: usize = 1000;

@@ -14,6 +14,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::han::is_han;
 use super::notation;
 use super::numbers::one_by_one;
 use around::{Around, Said, ends_in_digit, starts_with_digit};
@@ -77,7 +78,7 @@ fn read(before: &str, c: char, rest: &str) -> Option<(Said, usize)> {
         LazyLock::new(|| FORMS.iter().filter_map(|&(form, rule)| Some((notation::form(form)?, rule))).collect());
     static AMOUNTS: LazyLock<Vec<Regex>> =
         LazyLock::new(|| ["(A)[%‰]? ?[-~] ?(A)", "(A)"].into_iter().filter_map(notation::form).collect());
-    if super::is_han(c) {
+    if is_han(c) {
         return None;
     }
     let around = |length: usize| Around { before, after: &rest[length..] };

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::around::{Around, Said, ends_in_digit, starts_with_digit};
-use crate::mandarin::{is_han, notation};
+use crate::mandarin::han::is_han;
+use crate::mandarin::notation;
 
 /// What `c` is said as. `None` leaves it to the rules for any text.
 pub fn read(c: char, around: Around) -> Option<Said> {
