@@ -41,6 +41,7 @@ pub fn table(bytes: &[u8]) {
         let Ok(corpus) = Corpus::parse(bytes.into(), Path::new(name), &ReadOptions::default()) else { continue };
         let find = corpus.finder();
         for (index, utterance) in corpus.utterances().enumerate() {
+            let utterance = utterance.expect("a row that was read comes back");
             assert_eq!(find(&utterance.id, &utterance.part), Some(index));
             assert!(utterance.fault.is_some() || !utterance.text.trim().is_empty(), "{utterance:?}");
             assert!(serde_json::from_str::<&serde_json::value::RawValue>(&utterance.fields).is_ok(), "{utterance:?}");

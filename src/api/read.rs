@@ -8,6 +8,18 @@ use crate::corpus::{Corpus, ReadOptions};
 use crate::tasks;
 use crate::util::error::Result;
 
+impl Corpus {
+    /// Reads a text, CSV, TSV, JSON, JSON Lines or xlsx file. The path `-` is stdin.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read_with(path, &ReadOptions::default())
+    }
+
+    /// Reads a file whose columns, format or encoding must be named.
+    pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        Self::open(path.as_ref(), &ReadOptions { embedded_texts: tasks::TEXT_COLUMNS, ..options.clone() })
+    }
+}
+
 /// Clean texts with transcripts that were made elsewhere, for [`Database::import_pairs`](crate::Database::import_pairs).
 pub struct Pairs(pub(super) Corpus);
 
@@ -19,23 +31,15 @@ impl Pairs {
 
     /// Reads a table whose columns, format or encoding must be named.
     pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        Corpus::read_with(
-            path,
-            &ReadOptions {
-                transcript_column: Some(None),
-                embedded_texts: tasks::TEXT_COLUMNS,
-                embedded_transcripts: tasks::TRANSCRIPT_COLUMNS,
-                ..options.clone()
-            },
-        )
-        .map(Self)
+        let options = ReadOptions { is_pairs: true, embedded_transcripts: tasks::TRANSCRIPT_COLUMNS, ..options.clone() };
+        Corpus::read_with(path, &options).map(Self)
     }
 
     /// Each clean text with its transcript, as if they were the rows of a file called `name`.
     pub fn from_texts(name: &str, pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>) -> Result<Self> {
         let rows = pairs.into_iter().map(|(text, heard)| json!({ "text": text.as_ref(), "asr_text": heard.as_ref() }));
         let lines: String = rows.map(|row| format!("{row}\n")).collect();
-        let options = ReadOptions { transcript_column: Some(None), ..ReadOptions::default() };
+        let options = ReadOptions { is_pairs: true, ..ReadOptions::default() };
         Corpus::parse(lines.into(), Path::new(&format!("{name}.jsonl")), &options).map(Self)
     }
 }

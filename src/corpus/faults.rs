@@ -1,8 +1,10 @@
 //! Why a row that is in the file cannot be spoken or scored.
 
 use super::fields::{Cell, Fields};
-use super::roles::{Embedded, Layout};
-use super::table::{Format, Row};
+use super::options::Embedded;
+use super::roles::Layout;
+use super::rows::Row;
+use super::table::Format;
 
 /// The most characters in a text or a transcript. Aligning two costs the product of their lengths.
 pub const LONGEST_TEXT: usize = 10_000;
@@ -76,15 +78,20 @@ impl<'a> RowCheck<'a> {
     }
 }
 
-/// A warning, if a transcript is a word that may stand for a missing one.
-pub fn null_words(rows: &[Row], layout: &Layout) -> Option<String> {
-    let column = layout.transcript.as_ref()?;
-    let cells = NULL_WORDS.map(|word| format!("{}:{}", Cell::new(column).json(), Cell::new(word).json()));
-    rows.iter().find_map(|row| {
-        let word = NULL_WORDS[cells.iter().position(|cell| row.json.contains(cell))?];
+/// Each word that may stand for a missing transcript, as a row's JSON would spell that cell.
+pub struct NullWords([String; NULL_WORDS.len()]);
+
+impl NullWords {
+    pub fn of(layout: &Layout) -> Option<Self> {
+        let column = Cell::new(layout.transcript.as_ref()?);
+        Some(Self(NULL_WORDS.map(|word| format!("{}:{}", column.json(), Cell::new(word).json()))))
+    }
+
+    pub fn warning(&self, row: &Row) -> Option<String> {
+        let word = NULL_WORDS[self.0.iter().position(|cell| row.json.contains(cell))?];
         Some(format!(
             "line {}: the transcript {word:?} is scored as text; remove rows whose result is missing",
             row.line
         ))
-    })
+    }
 }

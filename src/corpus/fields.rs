@@ -6,6 +6,10 @@ use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
+pub fn is_blank(cell: &str) -> bool {
+    cell.chars().all(|c| c.is_whitespace() || c == '\u{1A}')
+}
+
 #[derive(Debug, Clone)]
 pub struct Cell(Box<RawValue>);
 

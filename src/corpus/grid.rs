@@ -1,15 +1,12 @@
 //! What CSV files and spreadsheets share: a header somewhere near the top, and rows of cells below.
 
-use super::fields::{Cell, Fields};
-use super::roles::{NAME_THE_COLUMNS, Wanted};
-use super::table::{Format, Row, Table};
+use super::fields::{Cell, Fields, is_blank};
+use super::options::ReadOptions;
+use super::roles::NAME_THE_COLUMNS;
+use super::rows::Row;
 
 /// How many rows from the top are searched for the header.
 pub const HEADER_SEARCH: usize = 20;
-
-pub fn is_blank(cell: &str) -> bool {
-    cell.chars().all(|c| c.is_whitespace() || c == '\u{1A}')
-}
 
 /// The number of cells, without blank ones at the end.
 pub fn width(cells: &[String]) -> usize {
@@ -18,40 +15,40 @@ pub fn width(cells: &[String]) -> usize {
 
 /// The index of the first row that names the text column. Only titles may stand above it: rows
 /// that are narrower. Otherwise a data cell that happens to say `text` would pass for a header.
-pub fn find_header(rows: &[Vec<String>], wanted: &Wanted) -> Option<usize> {
+pub fn find_header(rows: &[Vec<String>], options: &ReadOptions) -> Option<usize> {
     let filled = |row: &[String]| row.iter().filter(|cell| !is_blank(cell)).count();
-    let index = rows.iter().position(|row| wanted.is_header(row))?;
+    let index = rows.iter().position(|row| options.is_header(row))?;
     rows[..index].iter().all(|title| filled(title) < filled(&rows[index]).max(2)).then_some(index)
 }
 
 pub struct Grid {
-    table: Table,
+    pub columns: Vec<String>,
     header: Vec<String>,
 }
 
 impl Grid {
     pub fn new(mut header: Vec<String>) -> Result<Self, String> {
         header.truncate(width(&header));
-        let mut table = Table::new(Format::Txt);
+        let mut columns = Vec::new();
         for (index, name) in header.iter().enumerate() {
             // What pandas would call it.
             let name = if is_blank(name) { format!("Unnamed: {index}") } else { name.clone() };
-            if table.columns.contains(&name) {
+            if columns.contains(&name) {
                 return Err(format!("two columns are named {name:?}; rename one, or {NAME_THE_COLUMNS}"));
             }
-            table.columns.push(name);
+            columns.push(name);
         }
-        Ok(Self { table, header })
+        Ok(Self { columns, header })
     }
 
-    /// Adds a row, unless it is empty or is the header again, as where files were joined.
-    pub fn add(&mut self, line: usize, cells: Vec<Cell>, fault: Option<String>) {
+    /// A row, unless it is empty or is the header again, as where files were joined.
+    pub fn row(&self, line: usize, cells: Vec<Cell>, fault: Option<String>) -> Option<Row> {
         let texts: Vec<String> = cells.iter().map(Cell::text).collect();
         let width = width(&texts);
         if width == 0 || texts[..width].iter().map(|text| text.trim_start_matches('\u{FEFF}')).eq(&self.header) {
-            return;
+            return None;
         }
-        let columns = &self.table.columns;
+        let columns = &self.columns;
         let too_wide = (width > columns.len()).then(|| {
             format!(
                 "it has {width} cells, but the header has {}; quote any cell that holds the separator",
@@ -61,13 +58,9 @@ impl Grid {
         let padded = cells.into_iter().chain(std::iter::repeat_with(|| Cell::new("")));
         let fields = Fields(columns.iter().cloned().zip(padded).collect());
         let row = Row { lacking: columns.len().saturating_sub(texts.len()), ..Row::new(line, &fields) };
-        self.table.rows.push(match fault.or(too_wide) {
+        Some(match fault.or(too_wide) {
             Some(cause) => row.faulty(&texts.join(","), cause),
             None => row,
-        });
-    }
-
-    pub fn finish(self, format: Format) -> Table {
-        Table { format, ..self.table }
+        })
     }
 }

@@ -5,47 +5,52 @@ use std::fmt::Write;
 
 use sha2::{Digest, Sha256};
 
-use super::table::Row;
-use super::{Fields, Format, Layout, text_of};
+use super::fields::Fields;
+use super::roles::Layout;
+use super::rows::{Row, Rows};
+use super::table::Format;
 
 #[derive(Default)]
 pub struct Ids {
     all: String,
     ends: Vec<usize>,
+    /// How often each hash has been given so far.
+    occurrences: HashMap<[u8; 6], u32>,
 }
 
 impl Ids {
     /// A row without an id gets its text's hash and a count, so that inserting a row renames no other.
-    pub fn of(rows: &[Row], layout: &Layout) -> Result<Self, String> {
-        let (mut ids, mut occurrences) = (Self::default(), HashMap::<[u8; 6], u32>::new());
-        for row in rows {
-            let fields = Fields::from_json(&row.json);
-            match layout.id.as_ref().map(|column| fields.text(column)).filter(|id| !id.trim().is_empty()) {
-                Some(id) => ids.all += &id,
-                None => {
-                    let texts: Vec<_> = layout.text.iter().map(|column| text_of(row, &fields, column)).collect();
-                    let hash = Sha256::digest(texts.join("\0")).as_chunks().0[0];
-                    let count = occurrences.entry(hash).or_default();
-                    *count += 1;
-                    let _ = write!(ids.all, "{}-{count}", hex::encode(hash));
-                }
+    pub fn push(&mut self, row: &Row, fields: &Fields, layout: &Layout) {
+        match layout.id.as_ref().map(|column| fields.text(column)).filter(|id| !id.trim().is_empty()) {
+            Some(id) => self.all += &id,
+            None => {
+                let texts: Vec<_> = layout.text.iter().map(|column| row.text(fields, column)).collect();
+                let hash = Sha256::digest(texts.join("\0")).as_chunks().0[0];
+                let count = self.occurrences.entry(hash).or_default();
+                *count += 1;
+                let _ = write!(self.all, "{}-{count}", hex::encode(hash));
             }
-            ids.ends.push(ids.all.len());
         }
+        self.ends.push(self.all.len());
+    }
+
+    /// Frees the counts, and refuses an id that two rows have.
+    pub fn finish(&mut self, rows: &Rows, layout: &Layout) -> Result<(), String> {
+        self.occurrences = HashMap::new();
         let remedy = match layout.format {
             Format::Csv { headerless: true, .. } => {
-                "give that column another name with --columns, such as speaker,text"
+                "give that column another name with `ReadOptions::columns`, such as speaker,text"
             }
-            _ => "name another column with --id-column",
+            _ => "name another column with `ReadOptions::id_column`",
         };
-        match ids.first_duplicate() {
+        match self.first_duplicate() {
             Some((first, second)) => Err(format!(
                 "the duplicate id {:?} is on lines {} and {}; make ids unique, or {remedy}",
-                ids.get(first),
-                rows[first].line,
-                rows[second].line
+                self.get(first),
+                rows.line(first),
+                rows.line(second)
             )),
-            None => Ok(ids),
+            None => Ok(()),
         }
     }
 

@@ -1,53 +1,55 @@
 //! Tables in JSON.
 
+use std::io::{self, BufRead, BufReader};
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+use super::error::{ReadError, Result};
 use super::fields::Fields;
-use super::table::{Format, Row, Table, lines};
+use super::rows::{Row, Rows};
+use super::spool::Spool;
+use super::table::{Format, Table};
+use super::text::{first_chars, is_padding, lines, read_exactly};
 
 /// An array of objects, an object that holds only such an array, or one object a line.
-pub fn read(text: &str) -> Result<Table, String> {
-    let first_line = lines(text).next().map_or("", |(_, line)| line);
-    let wrapped = serde_json::from_str::<std::collections::HashMap<String, Vec<&RawValue>>>(text).ok();
-    let (key, items) = match wrapped.filter(|object| object.len() == 1).and_then(|object| object.into_iter().next()) {
-        Some((key, items)) => (Some(key), items),
-        None if first_line.starts_with('[') => {
-            (None, serde_json::from_str(text).map_err(|cause| format!("it is not valid JSON: {cause}"))?)
-        }
-        None if first_line == "{" => return Err("it is not an array of objects, nor one object a line".into()),
-        None => return read_lines(text),
+pub fn read(text: &Spool) -> Result<Table> {
+    let mut scanner = Scanner::new(text);
+    let (key, lengths) = if let Some(lengths) = wrapped_array(text)? {
+        (scanner.first_key()?, lengths)
+    } else if first_chars(text, 1, |c| !is_padding(c))? == ['['] {
+        let lengths = unless_io(serde_json::from_reader(text.reader()))?;
+        (None, lengths.map_err(|cause| format!("it is not valid JSON: {cause}"))?)
+    } else if lines(text).next().transpose()?.is_some_and(|(_, line)| line == "{") {
+        return Err(ReadError::Refused("it is not an array of objects, nor one object a line".into()));
+    } else {
+        return table(Format::Jsonl, lines(text));
     };
-    let (mut table, mut line, mut counted) = (Table::new(Format::Json { key }), 1, 0);
-    for item in items {
-        let start = item.get().as_ptr().addr() - text.as_ptr().addr();
-        line += text[counted..start].matches('\n').count();
-        counted = start;
-        add(&mut table, line, item.get());
-    }
-    require_an_object(table)
+    scanner.take(b'[')?;
+    table(Format::Json { key }, lengths.into_iter().map(|length| scanner.item(length)))
 }
 
-fn read_lines(text: &str) -> Result<Table, String> {
-    let mut table = Table::new(Format::Jsonl);
-    for (line, json) in lines(text) {
-        add(&mut table, line, json);
+/// `items` are each a line's number and a row's JSON.
+fn table(format: Format, items: impl Iterator<Item = io::Result<(usize, String)>>) -> Result<Table> {
+    let mut columns = Vec::new();
+    let rows = Rows::collect(items.map(|item| item.map(|(line, json)| row(line, &json, &mut columns))))?;
+    if columns.is_empty()
+        && rows.len() > 0
+        && let Row { line, fault: Some(fault), .. } = rows.get(0)?
+    {
+        return Err(format!("line {line}: {}", fault.cause).into());
     }
-    require_an_object(table)
+    Ok(Table::new(format, columns, rows))
 }
 
-fn require_an_object(table: Table) -> Result<Table, String> {
-    match table.rows.first().and_then(|row| Some((row.line, row.fault.as_ref()?))) {
-        Some((line, fault)) if table.columns.is_empty() => Err(format!("line {line}: {}", fault.cause)),
-        _ => Ok(table),
-    }
-}
-
-fn add(table: &mut Table, line: usize, json: &str) {
-    let row = match serde_json::from_str::<Fields>(json) {
+/// Adds the row's new keys to `columns`.
+fn row(line: usize, json: &str, columns: &mut Vec<String>) -> Row {
+    match serde_json::from_str::<Fields>(json) {
         Ok(fields) => {
             for (name, _) in &fields.0 {
-                if !table.columns.contains(name) {
-                    table.columns.push(name.clone());
+                if !columns.contains(name) {
+                    columns.push(name.clone());
                 }
             }
             Row::new(line, &fields)
@@ -56,6 +58,76 @@ fn add(table: &mut Table, line: usize, json: &str) {
             let cause = cause.to_string().replace("at line 1 column", "at byte");
             Row::new(line, &Fields::default()).faulty(json, format!("it is not a valid JSON object: {cause}"))
         }
-    };
-    table.rows.push(row);
+    }
+}
+
+/// An array is checked whole before its items are read. Only each one's length in bytes is kept.
+#[derive(Deserialize)]
+#[serde(from = "Box<RawValue>")]
+struct Length(usize);
+
+impl From<Box<RawValue>> for Length {
+    fn from(item: Box<RawValue>) -> Self {
+        Self(item.get().len())
+    }
+}
+
+/// `None` unless the text is an object that holds only an array.
+fn wrapped_array(text: &Spool) -> io::Result<Option<Vec<Length>>> {
+    let mut scanner = Scanner::new(text);
+    let lengths = if scanner.first_key()?.is_some() { scanner.value()? } else { None };
+    Ok(if scanner.take(b'}')? && scanner.peek()?.is_none() { lengths } else { None })
+}
+
+fn unless_io<T>(result: serde_json::Result<T>) -> io::Result<serde_json::Result<T>> {
+    match result {
+        Err(cause) if cause.is_io() => Err(cause.into()),
+        result => Ok(result),
+    }
+}
+
+/// Steps over what stands between values, to count lines, which `serde_json` does not tell.
+struct Scanner {
+    reader: BufReader<Spool>,
+    line: usize,
+}
+
+impl Scanner {
+    fn new(text: &Spool) -> Self {
+        Self { reader: text.reader(), line: 1 }
+    }
+
+    /// The next byte that is not white space.
+    fn peek(&mut self) -> io::Result<Option<u8>> {
+        while let Some(&byte @ (b' ' | b'\t' | b'\r' | b'\n')) = self.reader.fill_buf()?.first() {
+            self.line += usize::from(byte == b'\n');
+            self.reader.consume(1);
+        }
+        Ok(self.reader.buffer().first().copied())
+    }
+
+    fn take(&mut self, mark: u8) -> io::Result<bool> {
+        let is_next = self.peek()? == Some(mark);
+        self.reader.consume(is_next.into());
+        Ok(is_next)
+    }
+
+    /// A string or an array: the end of anything else is found only by reading past it.
+    fn value<T: DeserializeOwned>(&mut self) -> io::Result<Option<T>> {
+        self.peek()?;
+        Ok(unless_io(T::deserialize(&mut serde_json::Deserializer::from_reader(&mut self.reader)))?.ok())
+    }
+
+    fn first_key(&mut self) -> io::Result<Option<String>> {
+        let key = if self.take(b'{')? { self.value()? } else { None };
+        Ok(if self.take(b':')? { key } else { None })
+    }
+
+    fn item(&mut self, Length(length): Length) -> io::Result<(usize, String)> {
+        self.take(b',')?;
+        self.peek()?;
+        let (line, json) = (self.line, read_exactly(&mut self.reader, length)?);
+        self.line += json.matches('\n').count();
+        Ok((line, json))
+    }
 }

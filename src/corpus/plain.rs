@@ -1,66 +1,74 @@
 //! Text files: one utterance a line, perhaps after its id.
 
 use super::delimited;
+use super::error::{ReadError, Result};
 use super::fields::Fields;
+use super::options::ReadOptions;
 use super::quoting::Quoting;
-use super::roles::{NAME_THE_COLUMNS, Wanted};
-use super::table::{Format, Row, Table, lines};
+use super::roles::NAME_THE_COLUMNS;
+use super::rows::{Row, Rows};
+use super::spool::Spool;
+use super::table::{Format, Table};
+use super::text::lines;
 use crate::mandarin::is_han;
 
-const AS_THEY_ARE: &str = "--input-format txt speaks each line whole";
+const AS_THEY_ARE: &str = "`ReadOptions::format = txt` speaks each line whole";
 
 /// A table if the file has a header or its lines begin with an id and a tab, and otherwise plain lines.
-pub fn read(text: &str, wanted: &Wanted) -> Result<Table, String> {
+pub fn read(text: &Spool, options: &ReadOptions) -> Result<Table> {
     // Excel saves a tab-separated table as .txt.
-    let first = lines(text).next().map_or("", |(_, line)| line);
+    let (_, first) = lines(text).next().transpose()?.unwrap_or_default();
     // 句子,是語言的單位 is a sentence.
     let is_header = |delimiter| {
         first.contains(delimiter)
             && (delimiter == '\t' || first.is_ascii())
-            && wanted.is_header(&first.split(delimiter).map(str::to_owned).collect::<Vec<_>>())
+            && options.is_header(&first.split(delimiter).map(str::to_owned).collect::<Vec<_>>())
     };
-    if !wanted.columns.is_empty() || ['\t', ',', ';', '|'].into_iter().any(is_header) {
-        return delimited::read(text, b'\t', wanted);
+    if !options.columns.is_empty() || ['\t', ',', ';', '|'].into_iter().any(is_header) {
+        return delimited::read(text, b'\t', options);
     }
-    with_ids(text).unwrap_or_else(|| Ok(whole_lines(text)))
+    with_ids(text)?.map_or_else(|| whole_lines(text), Ok)
 }
 
 /// `None` unless at least half of the lines begin with an id and a tab.
-pub fn with_ids(text: &str) -> Option<Result<Table, String>> {
-    let keyed =
-        || lines(text).filter_map(|(_, line)| line.split_once('\t')).filter(|(id, rest)| is_id(id.trim_end(), rest));
-    let count = keyed().count();
-    if count == 0 || count * 2 < lines(text).count() {
-        return None;
+pub fn with_ids(text: &Spool) -> Result<Option<Table>> {
+    let has_digit = |id: &str| id.contains(|c: char| c.is_ascii_digit());
+    let (mut all, mut keyed, mut wide, mut numbered, mut first, mut doubt) = (0, 0, 0, 0, None, None);
+    for line in lines(text) {
+        let (_, line) = line?;
+        all += 1;
+        let Some((id, rest)) = line.split_once('\t').filter(|(id, rest)| is_id(id.trim_end(), rest)) else { continue };
+        keyed += 1;
+        wide += usize::from(rest.trim_start().contains('\t'));
+        numbered += usize::from(has_digit(id));
+        first.get_or_insert_with(|| [id.to_owned(), rest.to_owned()]);
+        if !id.is_ascii() && doubt.is_none() {
+            doubt = Some(format!(
+                "what stands before each tab, such as {id:?}, is read as an id; if it is not, {NAME_THE_COLUMNS}"
+            ));
+        }
     }
-    if keyed().filter(|(_, rest)| rest.trim_start().contains('\t')).count() * 2 > count {
-        return Some(Err(format!(
-            "its lines have more than two cells between tabs, and no header names a \"text\" column; name the \
-             text's column with --text-column, or {NAME_THE_COLUMNS}; {AS_THEY_ARE}"
+    let Some(first) = first.filter(|_| keyed * 2 >= all) else { return Ok(None) };
+    let remedy = format!("name the text's column with `ReadOptions::text_columns`, or {NAME_THE_COLUMNS}");
+    if wide * 2 > keyed {
+        let cause = "its lines have more than two cells between tabs, and no header names a \"text\" column";
+        return Err(ReadError::NoTextColumn(format!("{cause}; {remedy}; {AS_THEY_ARE}")));
+    }
+    if keyed > 1 && !has_digit(&first[0]) && numbered == keyed - 1 {
+        return Err(ReadError::NoTextColumn(format!(
+            "its first line, {first:?}, could be a header or a row; {remedy}"
         )));
     }
-    let has_digit = |(id, _): (&str, &str)| id.contains(|c: char| c.is_ascii_digit());
-    if let Some((id, name)) =
-        keyed().next().filter(|&first| count > 1 && !has_digit(first) && keyed().skip(1).all(has_digit))
-    {
-        return Some(Err(format!(
-            "its first line, {:?}, could be a header or a row; name the text's column with --text-column, or {NAME_THE_COLUMNS}",
-            [id, name]
-        )));
-    }
-    let doubt = keyed().find(|(id, _)| !id.is_ascii()).map(|(id, _)| {
-        format!("what stands before each tab, such as {id:?}, is read as an id; if it is not, {NAME_THE_COLUMNS}")
-    });
-    Some(Ok(Table { doubts: doubt.into_iter().collect(), ..id_and_text(text, '\t') }))
+    Ok(Some(Table { doubts: doubt.into_iter().collect(), ..id_and_text(text, '\t')? }))
 }
 
 /// Kaldi's `text` file: an id, white space, and the rest of the line.
-pub fn kaldi(text: &str) -> Table {
+pub fn kaldi(text: &Spool) -> Result<Table> {
     id_and_text(text, ' ')
 }
 
-fn id_and_text(text: &str, delimiter: char) -> Table {
-    let row = |(line, whole): (usize, &str)| {
+fn id_and_text(text: &Spool, delimiter: char) -> Result<Table> {
+    let row = |line, whole: &str| {
         let (id, text) = whole.split_once([delimiter, '\t']).unwrap_or((whole, ""));
         let mut fields = Fields::default();
         fields.push("id", id.trim());
@@ -73,24 +81,28 @@ fn id_and_text(text: &str, delimiter: char) -> Table {
         }
     };
     let format = Format::Csv { delimiter, above: String::new(), quoting: Quoting::None, headerless: true };
-    Table { columns: vec!["id".into(), "text".into()], rows: lines(text).map(row).collect(), ..Table::new(format) }
+    let rows = Rows::collect(lines(text).map(|line| line.map(|(number, whole)| row(number, &whole))))?;
+    Ok(Table::new(format, vec!["id".into(), "text".into()], rows))
 }
 
 /// Every line is spoken whole, with a doubt where part of one may not be speech.
-pub fn whole_lines(text: &str) -> Table {
-    let tab = lines(text).find(|(_, line)| line.contains('\t')).map(|(number, _)| {
-        format!("line {number} has a tab, and is spoken whole; if the file is a table, name its columns with --columns")
+pub fn whole_lines(text: &Spool) -> Result<Table> {
+    let is_numbered = |id: &str| id.is_ascii() && id.contains(|c: char| c.is_ascii_digit());
+    // The separators that follow an id on every line so far, with the option that would read it.
+    let mut ids =
+        vec![(&[',', ';', '|'][..], "`ReadOptions::columns = id,text`"), (&[' '], "`ReadOptions::format = kaldi`")];
+    let mut tab = None;
+    let table = Table::of_lines(lines(text).inspect(|line| {
+        let Ok((number, line)) = line else { return };
+        tab = tab.or_else(|| line.contains('\t').then_some(*number));
+        ids.retain(|(separators, _)| line.split_once(*separators).is_some_and(|(id, _)| is_numbered(id)));
+    }))?;
+    let tab = tab.map(|number| {
+        format!("line {number} has a tab, and is spoken whole; if the file is a table, name its columns with `ReadOptions::columns`")
     });
-    let all_have_ids = |separators: &[char]| {
-        let is_numbered = |id: &str| id.is_ascii() && id.contains(|c: char| c.is_ascii_digit());
-        let has_id = |(_, line): (usize, &str)| line.split_once(separators).is_some_and(|(id, _)| is_numbered(id));
-        lines(text).nth(1).is_some() && lines(text).all(has_id)
-    };
-    let ids = [(&[',', ';', '|'][..], "--columns id,text"), (&[' '], "--input-format kaldi")]
-        .into_iter()
-        .find(|(separators, _)| all_have_ids(separators))
-        .map(|(_, option)| format!("each line's first word is spoken; if it is an id, pass {option}"));
-    Table { doubts: tab.or(ids).into_iter().collect(), ..Table::of_lines(lines(text)) }
+    let ids = ids.first().filter(|_| table.rows.len() > 1);
+    let ids = ids.map(|(_, option)| format!("each line's first word is spoken; if it is an id, pass {option}"));
+    Ok(Table { doubts: tab.or(ids).into_iter().collect(), ..table })
 }
 
 /// One word with none of a sentence's punctuation. It is ASCII, or has a digit and less Chinese than the `rest` of its line.

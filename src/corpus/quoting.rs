@@ -3,10 +3,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::grid::is_blank;
+use super::error::Result;
+use super::fields::is_blank;
 use super::records::{Record, Records};
+use super::spool::Spool;
 
-const OPTION: &str = "--quoting none if quotation marks are part of the text";
+const OPTION: &str = "`ReadOptions::quoted = false` if quotation marks are part of the text";
 
 #[derive(Debug, Clone, Copy, Default, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -37,15 +39,18 @@ impl Quoting {
     /// `header` is the header's place among the records, if there is one, and `width` the number of columns.
     /// Also returns a doubt that the user should hear of.
     pub(super) fn detect(
-        text: &str,
+        text: &Spool,
         delimiter: u8,
         header: Option<usize>,
         width: usize,
-    ) -> Result<(Self, Option<String>), String> {
+    ) -> Result<(Self, Option<String>)> {
         let mut seen = Evidence::default();
-        if text.contains('"') {
-            for (number, record) in Records::new(text, delimiter, true).enumerate().skip(header.unwrap_or(0)) {
-                seen.add(&record?, Some(number) == header, delimiter.into(), width);
+        if text.contains(b'"')? {
+            for (number, record) in Records::new(text, delimiter, true).enumerate() {
+                let record = record?;
+                if Some(number) >= header {
+                    seen.add(&record, Some(number) == header, delimiter.into(), width);
+                }
             }
         }
         let joined = |line| format!("line {line}: a quoted cell takes in lines that could be rows of their own");
@@ -57,10 +62,16 @@ impl Quoting {
         let may_be_bare = !seen.quoted && !seen.ragged;
         match seen.joins_rows.or(seen.may_join_rows) {
             Some(line) if may_be_bare => {
-                let doubt = format!("{}; they are read as rows, so pass --quoting csv if they are not", joined(line));
+                let doubt = format!(
+                    "{}; they are read as rows, so pass `ReadOptions::quoted = true` if they are not",
+                    joined(line)
+                );
                 Ok((Self::None, Some(doubt)))
             }
-            Some(line) => Err(format!("{}; pass {OPTION}, or --quoting csv if they enclose cells", joined(line))),
+            Some(line) => {
+                Err(format!("{}; pass {OPTION}, or `ReadOptions::quoted = true` if they enclose cells", joined(line))
+                    .into())
+            }
             None if may_be_bare && seen.bare => Ok((if seen.opens_cell { Self::None } else { Self::Unused }, None)),
             None => Ok((Self::Csv, seen.resembles_rows.map(kept_whole))),
         }
@@ -134,6 +145,8 @@ pub(super) fn fault_of(record: &Record) -> Result<Option<String>, String> {
             record.line
         ))
     } else {
-        Ok(Some(format!("a quotation mark is out of place; double it inside a quoted cell, or pass {OPTION}")))
+        // A row's fault is stored, and shown as it is to users of the library and of the command line.
+        let remedy = "or set quoting to none if quotation marks are part of the text";
+        Ok(Some(format!("a quotation mark is out of place; double it inside a quoted cell, {remedy}")))
     }
 }

@@ -1,52 +1,69 @@
 //! The records of a delimited file, each with its place and its own spelling.
 
+use std::io::{self, BufReader};
+
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-pub struct Record<'a> {
+use super::spool::Spool;
+use super::text::read_exactly;
+
+pub struct Record {
     /// The line and the byte that it starts at.
     pub line: usize,
     pub start: usize,
-    pub raw: &'a str,
+    pub raw: String,
     pub cells: StringRecord,
     /// Whether its quotes are in order.
     pub is_sound: bool,
 }
 
-pub struct Records<'a> {
-    text: &'a str,
-    reader: Reader<&'a [u8]>,
+pub struct Records {
+    reader: Reader<Spool>,
+    /// Follows `reader`, which does not give the bytes that it has parsed.
+    text: BufReader<Spool>,
     delimiter: u8,
     quoted: bool,
-    /// The line and the byte that the last record started at.
-    last: (usize, usize),
+    /// The line that `text` is at, and whether a CR has just ended the one before.
+    line: usize,
+    is_after_cr: bool,
 }
 
-impl<'a> Records<'a> {
+impl Records {
     /// Unless `quoted`, a quotation mark is a character like any other.
-    pub fn new(text: &'a str, delimiter: u8, quoted: bool) -> Self {
+    pub fn new(text: &Spool, delimiter: u8, quoted: bool) -> Self {
         let mut builder = ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(delimiter).quoting(quoted);
-        Self { text, reader: builder.from_reader(text.as_bytes()), delimiter, quoted, last: (1, 0) }
+        let reader = builder.from_reader(text.clone());
+        Self { reader, text: text.reader(), delimiter, quoted, line: 1, is_after_cr: false }
+    }
+
+    fn read(&mut self) -> io::Result<Option<Record>> {
+        let (from, mut cells) = (self.reader.position().byte() as usize, StringRecord::new());
+        if !self.reader.read_record(&mut cells)? {
+            return Ok(None);
+        }
+        let passed = read_exactly(&mut self.text, self.reader.position().byte() as usize - from)?;
+        let (breaks, span) = passed.split_at(passed.len() - passed.trim_start_matches(['\r', '\n']).len());
+        self.count_lines(breaks);
+        let (line, raw) = (self.line, span.trim_end_matches(['\r', '\n']));
+        self.count_lines(span);
+        let is_sound = !self.quoted || quotes_are_sound(raw, self.delimiter);
+        Ok(Some(Record { line, start: from + breaks.len(), raw: raw.into(), cells, is_sound }))
+    }
+
+    fn count_lines(&mut self, text: &str) {
+        for &byte in text.as_bytes() {
+            self.line += usize::from(byte == b'\r' || byte == b'\n' && !self.is_after_cr);
+            self.is_after_cr = byte == b'\r';
+        }
     }
 }
 
-impl<'a> Iterator for Records<'a> {
-    type Item = Result<Record<'a>, String>;
+impl Iterator for Records {
+    type Item = io::Result<Record>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (from, mut cells) = (self.reader.position().byte() as usize, StringRecord::new());
-        match self.reader.read_record(&mut cells) {
-            Ok(true) => {}
-            Ok(false) => return None,
-            Err(cause) => return Some(Err(cause.to_string())),
-        }
-        let end = self.reader.position().byte() as usize;
-        let span = self.text.get(from..end).unwrap_or_default().trim_start_matches(['\r', '\n']);
-        let (raw, start) = (span.trim_end_matches(['\r', '\n']), end - span.len());
-        let passed = self.text.get(self.last.1..start).unwrap_or_default();
-        let line = self.last.0 + passed.matches(['\r', '\n']).count() - passed.matches("\r\n").count();
-        self.last = (line, start);
-        Some(Ok(Record { line, start, raw, cells, is_sound: !self.quoted || quotes_are_sound(raw, self.delimiter) }))
+        self.read().transpose()
     }
 }
 

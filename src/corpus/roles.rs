@@ -1,35 +1,30 @@
 //! Which column holds the text, the id and the recording.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use super::error::{ReadError, Result};
+use super::fields::Fields;
+use super::options::{Embedded, ReadOptions};
 use super::table::{Charset, Format, Table};
-use super::{Fields, Utterance};
+use super::utterance::Utterance;
 
-pub const NAME_THE_COLUMNS: &str = "if the file has no header, name all its columns with --columns, such as id,text";
+pub const NAME_THE_COLUMNS: &str =
+    "if the file has no header, name all its columns with `ReadOptions::columns`, such as id,text";
 
-/// A role's flag, then the names that it is found by. The first name wins over the others.
+/// A role's option, then the names that it is found by. The first name wins over the others.
 struct Role(&'static str, &'static [&'static str]);
 
 const TEXT: Role = Role(
-    "--text-column",
+    "`ReadOptions::text_columns`",
     &["text", "sentence", "original_text", "clean_text", "reference", "ref", "utterance", "文本", "句子"],
 );
-const ID: Role = Role("--id-column", &["id", "sample_id", "utt_id", "utterance_id", "編號"]);
+const ID: Role = Role("`ReadOptions::id_column`", &["id", "sample_id", "utt_id", "utterance_id", "編號"]);
 const TRANSCRIPT: Role =
-    Role("--asr-column", &["asr_text", "pred_text", "hypothesis", "hyp", "prediction", "asr", "辨識結果"]);
-const AUDIO: Role = Role("--audio-column", &["audio", "audio_filepath", "audio_path"]);
+    Role("`ReadOptions::asr_column`", &["asr_text", "pred_text", "hypothesis", "hyp", "prediction", "asr", "辨識結果"]);
+const AUDIO: Role = Role("`ReadOptions::audio_column`", &["audio", "audio_filepath", "audio_path"]);
 
 const SPOKEN: Role = Role("", &["spoken"]);
-
-/// A column that serves where no plain one is found, with the text somewhere inside its cell.
-#[derive(Debug, Clone, Copy)]
-pub struct Embedded {
-    pub column: &'static str,
-    pub span: fn(&str) -> Option<Range<usize>>,
-}
 
 impl Embedded {
     /// The text in a cell of `column`, which is all of it unless one of `known` is that column.
@@ -44,21 +39,6 @@ impl Embedded {
         let free = || columns.iter().filter(|column| !taken.contains(column));
         known.iter().find_map(|embedded| free().find(|column| simplify(column) == simplify(embedded.column))).cloned()
     }
-}
-
-/// What the user said of a table. Columns that are left out are looked for under their usual names.
-#[derive(Debug, Clone, Default)]
-pub struct Wanted {
-    pub text: Vec<String>,
-    pub id: Option<String>,
-    pub audio: Option<String>,
-    /// `Some` for a file of pairs, which must have transcripts.
-    pub transcript: Option<Option<String>>,
-    /// Every column's name, for a table that has no header.
-    pub columns: Vec<String>,
-    pub quoted: Option<bool>,
-    pub embedded_texts: &'static [Embedded],
-    pub embedded_transcripts: &'static [Embedded],
 }
 
 /// A corpus file's shape, as a run stores it.
@@ -77,13 +57,14 @@ pub struct Layout {
     pub spoken: Option<String>,
 }
 
-impl Wanted {
-    pub fn is_header(&self, cells: &[String]) -> bool {
-        !matches!(TEXT.find(self.text.first().map(String::as_str), cells), Ok(None) | Err(Miss::Absent(_)))
-            || self.text.is_empty() && Embedded::find(self.embedded_texts, cells, &[]).is_some()
+impl ReadOptions {
+    pub(super) fn is_header(&self, cells: &[String]) -> bool {
+        !matches!(TEXT.find(self.text_columns.first().map(String::as_str), cells), Ok(None) | Err(Miss::Absent(_)))
+            || self.text_columns.is_empty() && Embedded::find(self.embedded_texts, cells, &[]).is_some()
     }
 
-    pub fn assign(&self, table: &Table) -> Result<Layout, String> {
+    /// Columns that are not named are looked for under their usual names.
+    pub(super) fn assign(&self, table: &Table) -> Result<Layout> {
         let columns = &table.columns;
         let find = |role: &Role, name: Option<&String>| {
             role.find(name.map(String::as_str), columns).map_err(|miss| miss.explain(role, columns))
@@ -92,28 +73,27 @@ impl Wanted {
             let found = find(role, name)?.or_else(|| Embedded::find(embedded, columns, taken));
             found.ok_or_else(|| Miss::Absent(role.1[0].into()).explain(role, columns))
         };
-        let text = match self.text.as_slice() {
+        let text = match self.text_columns.as_slice() {
             [] => vec![need(&TEXT, None, self.embedded_texts, &[])?],
             names => names.iter().map(|name| need(&TEXT, Some(name), &[], &[])).collect::<Result<_, _>>()?,
         };
         let transcript = self
-            .transcript
-            .as_ref()
-            .map(|name| need(&TRANSCRIPT, name.as_ref(), self.embedded_transcripts, &text))
+            .is_pairs
+            .then(|| need(&TRANSCRIPT, self.asr_column.as_ref(), self.embedded_transcripts, &text))
             .transpose()?;
-        let audio = if transcript.is_some() { None } else { find(&AUDIO, self.audio.as_ref())? };
+        let audio = if transcript.is_some() { None } else { find(&AUDIO, self.audio_column.as_ref())? };
         let spoken =
             SPOKEN.find(None, columns).ok().flatten().filter(|column| transcript.is_none() && !text.contains(column));
         if let Some(column) = transcript.as_ref().or(audio.as_ref()).or(spoken.as_ref()).filter(|_| text.len() > 1) {
             return Err(format!(
-                "the one column {column:?} cannot go with several text columns; name just one with --text-column"
-            ));
+                "the one column {column:?} cannot go with several text columns; name just one with `ReadOptions::text_columns`"
+            ).into());
         }
         let used: Vec<_> = text.iter().chain(&transcript).collect();
         if let Some((_, column)) = used.iter().enumerate().find(|(index, column)| used[..*index].contains(column)) {
-            return Err(format!("the column {column:?} is named twice"));
+            return Err(format!("the column {column:?} is named twice").into());
         }
-        let (format, charset, id) = (table.format.clone(), table.charset.clone(), find(&ID, self.id.as_ref())?);
+        let (format, charset, id) = (table.format.clone(), table.charset.clone(), find(&ID, self.id_column.as_ref())?);
         Ok(Layout { format, charset, columns: columns.clone(), text, id, audio, transcript, spoken })
     }
 }
@@ -147,8 +127,9 @@ enum Miss {
 }
 
 impl Miss {
-    fn explain(self, role: &Role, columns: &[String]) -> String {
-        match self {
+    fn explain(self, role: &Role, columns: &[String]) -> ReadError {
+        let error = if role.0 == TEXT.0 { ReadError::NoTextColumn } else { ReadError::Refused };
+        error(match self {
             Self::Absent(name) => {
                 let other = if role.0 == TEXT.0 { format!(", or {NAME_THE_COLUMNS}") } else { String::new() };
                 format!("it has no column {name:?}, only {columns:?}; name the right one with {}{other}", role.0)
@@ -156,7 +137,7 @@ impl Miss {
             Self::Several(names) => {
                 format!("any of the columns {names:?} could be the {}; name one with {}", role.1[0], role.0)
             }
-        }
+        })
     }
 }
 

@@ -1,11 +1,14 @@
+use std::path::Path;
+
 use encoding_rs::{BIG5, GB18030};
 use proptest::prelude::*;
 
 use super::*;
+use crate::util::error::{Error, Result};
 use crate::util::testing::seeded;
 
 fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Utterance>> {
-    Ok(Corpus::parse(bytes.as_ref().to_vec(), Path::new(name), &ReadOptions::default())?.utterances().collect())
+    Corpus::parse(bytes.as_ref().to_vec(), Path::new(name), &ReadOptions::default())?.utterances().collect()
 }
 
 fn summary(name: &str, bytes: impl AsRef<[u8]>) -> String {
@@ -123,24 +126,24 @@ fn a_bad_row_is_faulty_alone_and_says_where() {
 fn a_file_that_cannot_be_trusted_is_refused_with_the_remedy() {
     let two_sheets = workbook(&[("One", CLEAN), ("Two", CLEAN)]);
     let cases: [(&str, &[u8], &str); 14] = [
-        ("a.xlsx", &two_sheets, "name one with --sheet"),
+        ("a.xlsx", &two_sheets, "name one with `ReadOptions::sheet`"),
         ("a.xlsx", b"text", "not a readable workbook"),
         ("a.json", b"[{\"text\": 1},\n{", "line 2"),
-        ("stdin", b"n,words\n1,a", "--input-format"),
+        ("stdin", b"n,words\n1,a", "`ReadOptions::format`"),
         (
             "a.csv",
             b"id,words\n1,a",
-            "no column \"text\", only [\"id\", \"words\"]; name the right one with --text-column",
+            "no column \"text\", only [\"id\", \"words\"]; name the right one with `ReadOptions::text_columns`",
         ),
         ("a.csv", b"kind,words\ntext,a\ntext,b", "no column \"text\""),
-        ("a.csv", b"sentence,reference\na,b", "name one with --text-column"),
+        ("a.csv", b"sentence,reference\na,b", "name one with `ReadOptions::text_columns`"),
         ("a.csv", b"id,text\n1,a\n2,b\n1,c", "id \"1\" is on lines 2 and 4"),
         ("a.csv", b"id,text\n1,\"a\n2,b\n3,c", "line 2: a quoted cell is not closed"),
         ("a.csv", b"text,a,a\n1,2,3", "two columns are named \"a\""),
         ("a.csv", b"id,text\n", "no rows"),
         ("a.txt", b"\n \n", "no rows"),
-        ("a.txt", b"\xBB\xC8\xA6\xE6", "--encoding"),
-        ("a.pdf", b"text", "--input-format"),
+        ("a.txt", b"\xBB\xC8\xA6\xE6", "`ReadOptions::encoding`"),
+        ("a.pdf", b"text", "`ReadOptions::format`"),
     ];
     for (name, bytes, cause) in cases {
         let error = summary(name, bytes);
@@ -154,6 +157,7 @@ fn several_text_columns_give_an_utterance_for_each_that_is_filled() {
     let corpus = Corpus::parse("id,context,q\n1,甲,乙\n2,,丙\n3,,".into(), Path::new("a.csv"), &options).unwrap();
     let seen: Vec<_> = corpus
         .utterances()
+        .map(Result::unwrap)
         .map(|row| format!("{} {} {} {}", row.id, row.part, row.text, row.fault.is_some()))
         .collect();
     assert_eq!(seen, ["1 q 乙 false", "1 context 甲 false", "2 q 丙 false", "3 q  true"]);
@@ -168,7 +172,8 @@ fn options_settle_what_the_file_leaves_open() {
         ..Default::default()
     };
     let corpus = Corpus::parse(b"n,q,text\n1,\xBB\xC8\xA6\xE6,x".to_vec(), Path::new("a.csv"), &options).unwrap();
-    assert_eq!((corpus.utterance(0).id.as_str(), corpus.utterance(0).text.as_str()), ("1", "銀行"));
+    let row = corpus.utterance(0).unwrap();
+    assert_eq!((row.id.as_str(), row.text.as_str()), ("1", "銀行"));
 }
 
 #[test]
@@ -214,7 +219,9 @@ fn bare_quotes_are_text_and_join_no_rows() {
 fn a_file_that_shows_both_kinds_of_quoting_needs_the_option() {
     let file = "id\ttext\n1\t\"說\"\"好\"\"\"\n2\t\"甲\n3\t乙\"\n";
     assert!(summary("a.tsv", file).contains("line 3: a quoted cell takes in lines"));
-    assert!(summary("a.tsv", "id\ttext\ta\tb\n1\t\"甲\t\n2\t乙\t\n3\t丙\"\t\n").contains("--quoting none"));
+    assert!(
+        summary("a.tsv", "id\ttext\ta\tb\n1\t\"甲\t\n2\t乙\t\n3\t丙\"\t\n").contains("`ReadOptions::quoted = false`")
+    );
     let rows = |quoted| {
         let options = ReadOptions { quoted: Some(quoted), ..Default::default() };
         Corpus::parse(file.into(), Path::new("a.tsv"), &options).unwrap().len()
@@ -242,9 +249,9 @@ fn an_id_before_a_tab_is_not_spoken() {
     let cases = [
         ("1\t甲\n乙\n3\t丙", "line 2: it needs an id, a tab and a text"),
         ("1\t甲\n2\t乙\t丙\n3\t丙", "line 2: it has more cells"),
-        ("1\tcmn\t甲\n2\tcmn\t乙", "--columns"),
+        ("1\tcmn\t甲\n2\tcmn\t乙", "`ReadOptions::columns`"),
         ("utt\twords\nu1\t甲", "could be a header"),
-        ("A\t甲\nB\t乙\nA\t丙", "--columns, such as speaker,text"),
+        ("A\t甲\nB\t乙\nA\t丙", "`ReadOptions::columns`, such as speaker,text"),
         ("春天來了\t花開了\n夏天來了\t蟬叫了", "=春天來了\t花開了"),
         ("甲\nA\t乙\n丙", "=A\t乙"),
     ];
@@ -267,13 +274,14 @@ fn a_table_with_no_header_is_read_by_the_names_given() {
         let rows = read(name, &bytes, "id,text")
             .unwrap()
             .utterances()
+            .map(Result::unwrap)
             .map(|row| format!("{}={}", row.id, row.text))
             .collect::<Vec<_>>();
         assert_eq!(rows.join(" "), EXPECTED, "{name}");
     }
-    assert!(summary("a.csv", body).contains("--columns"));
+    assert!(summary("a.csv", body).contains("`ReadOptions::columns`"));
     for (name, columns) in [("a.csv", "id,lang,text"), ("a.csv", "text"), ("a.jsonl", "id,text")] {
-        assert!(read(name, body.as_bytes(), columns).err().unwrap().to_string().contains("--columns"));
+        assert!(read(name, body.as_bytes(), columns).err().unwrap().to_string().contains("`ReadOptions::columns`"));
     }
 }
 
@@ -294,7 +302,74 @@ fn a_place_names_the_line_whatever_ends_lines() {
 #[ignore = "needs the reference data"]
 fn common_voices_bare_quotes_lose_no_row() {
     let corpus = Corpus::read(crate::util::testing::reference_data("field/bare-quotes.tsv")).unwrap();
-    assert_eq!(corpus.utterances().filter(|row| row.fault.is_none()).count(), 4);
+    assert_eq!(corpus.utterances().flatten().filter(|row| row.fault.is_none()).count(), 4);
+}
+
+/// Rows of uneven length put a character, a CRLF and a quoted line break across the edge of some buffer.
+#[test]
+fn a_corpus_too_large_for_memory_gives_every_row_in_any_order_after_its_file_is_gone() {
+    let texts: Vec<_> = (0..3000).map(|n| format!("我在銀行{}{n}", "好".repeat(n % 7 + n % 401))).collect();
+    let file = |head: &str, row: &str, tail: &str| {
+        let rows = texts.iter().enumerate().map(|(n, text)| row.replace('I', &n.to_string()).replace('T', text));
+        format!("{head}{}{tail}", rows.collect::<String>().trim_end_matches(','))
+    };
+    let (csv, object) = (file("id,text,n\r\n", "I,T,\"a\r\nb\"\r\n", ""), "{\"id\":I,\n\"text\":\"T\"}\n,");
+    // Each with the line of its first row, and the lines in a row.
+    let forms: [(&str, Vec<u8>, usize, usize); 7] = [
+        ("a.csv", csv.clone().into(), 2, 2),
+        ("big5.csv", BIG5.encode(&csv).0.into(), 2, 2),
+        ("utf16.csv", format!("\u{FEFF}{csv}").encode_utf16().flat_map(u16::to_le_bytes).collect(), 2, 2),
+        ("a.txt", file("", "I\tT\r", "").into(), 1, 1),
+        ("a.jsonl", file("", "{\"id\":I,\"text\":\"T\"}\r\n", "").into(), 1, 1),
+        ("a.json", file("[", object, "]").into(), 1, 2),
+        ("wrapped.json", file("{\n\"[a]\":\n[", object, "]}").into(), 3, 2),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes, first_line, lines) in forms {
+        let path = folder.path().join(name);
+        std::fs::write(&path, &bytes).unwrap();
+        let corpus = Corpus::read(&path).unwrap();
+        std::fs::remove_file(&path).unwrap();
+        assert_eq!((corpus.len(), &corpus.sha256), (texts.len(), &crate::util::files::sha256(&bytes)), "{name}");
+        for index in (0..texts.len()).chain((0..texts.len()).rev().step_by(7)) {
+            let row = corpus.utterance(index).unwrap();
+            assert_eq!((row.id, &row.text, row.fault), (index.to_string(), &texts[index], None), "{name}");
+            let line = format!("line {}", first_line + index * lines);
+            assert!(corpus.place(index).split(", ").any(|part| part == line), "{name}: {line}");
+        }
+    }
+}
+
+#[test]
+fn a_replacement_character_is_a_fault_only_where_bytes_were_invalid() {
+    assert_eq!(summary("a.csv", "id,text\n1,甲\u{FFFD}"), "1=甲\u{FFFD}");
+    assert!(summary("a.csv", b"id,text\n1,\xE5\xA5\xBD\n2,\xE5\xA5").contains("line 3: it has bytes"));
+}
+
+#[test]
+fn a_key_that_is_given_twice_hides_no_rows() {
+    assert!(summary("a.json", r#"{"a":[{"text":"甲"}],"a":[{"text":"乙"}]}"#).contains("\"a\" appears twice"));
+}
+
+#[test]
+fn an_unreadable_file_a_bad_one_and_one_with_no_text_are_told_apart() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = |content: &str| {
+        std::fs::write(folder.path().join("a.csv"), content).unwrap();
+        Corpus::open_if_it_has_text(&folder.path().join("a.csv"), &ReadOptions::default())
+    };
+    assert!(matches!(open("id,text\n1,a"), Ok(Some(_))));
+    assert!(matches!(open("id,text\n1,a\n1,b"), Err(Error::Input(_))));
+    assert!(matches!(open("id,words\n1,a"), Ok(None)));
+    assert!(matches!(Corpus::read(folder.path().join("a.csv")), Err(Error::Input(_))));
+    for path in [folder.path(), &folder.path().join("absent.csv")] {
+        assert!(matches!(Corpus::read(path), Err(Error::File { action: "read", .. })));
+    }
+}
+
+#[test]
+fn texts_are_hashed_as_the_lines_of_a_file() {
+    assert_eq!(Corpus::from_texts("a", ["甲", "", "乙"]).unwrap().sha256, crate::util::files::sha256("甲\n\n乙"));
 }
 
 proptest! {

@@ -5,12 +5,15 @@ use std::io::Cursor;
 
 use calamine::{Data, Range, Reader, SheetVisible};
 
+use super::error::{ReadError, Result};
 use super::fields::Cell;
 use super::grid::{self, Grid};
-use super::roles::Wanted;
+use super::options::ReadOptions;
+use super::rows::Rows;
 use super::table::{Format, Table};
 
-pub fn read(bytes: &[u8], sheet: Option<&str>, wanted: &Wanted) -> Result<Table, String> {
+pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<Table> {
+    let sheet = options.sheet.as_deref();
     let unreadable = |cause: calamine::Error| format!("it is not a readable workbook: {cause}");
     let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(unreadable)?;
     let all = book.sheet_names();
@@ -26,49 +29,43 @@ pub fn read(bytes: &[u8], sheet: Option<&str>, wanted: &Wanted) -> Result<Table,
             .take(grid::HEADER_SEARCH)
             .map(|row| row.iter().map(|data| cell(data).text()).collect())
             .collect();
-        let header = if wanted.columns.is_empty() { grid::find_header(&top, wanted) } else { top.first().map(|_| 0) };
+        let header = if options.columns.is_empty() { grid::find_header(&top, options) } else { top.first().map(|_| 0) };
         sheets.push((header, name, top, cells));
     }
     let with_header: Vec<_> = sheets.iter().filter(|sheet| sheet.0.is_some()).collect();
     match with_header.first().copied().or(sheets.first()) {
         _ if with_header.len() > 1 => {
-            Err(format!("several of its sheets {all:?} hold a corpus; name one with --sheet"))
+            Err(format!("several of its sheets {all:?} hold a corpus; name one with `ReadOptions::sheet`").into())
         }
         // With no header found, the first row stands in, so that the error can list its columns.
-        Some((header, name, top, cells)) => table(name, top, header.unwrap_or(0), cells, &wanted.columns),
-        None => Err(format!("it has no sheet {:?}, only {all:?}", sheet.unwrap_or("that is visible"))),
+        Some((header, name, top, cells)) => table(name, top, header.unwrap_or(0), cells, &options.columns),
+        None => Err(format!("it has no sheet {:?}, only {all:?}", sheet.unwrap_or("that is visible")).into()),
     }
 }
 
 /// `named` are the columns of a sheet that has no header.
-fn table(
-    sheet: &str,
-    top: &[Vec<String>],
-    header: usize,
-    cells: &Range<Data>,
-    named: &[String],
-) -> Result<Table, String> {
+fn table(sheet: &str, top: &[Vec<String>], header: usize, cells: &Range<Data>, named: &[String]) -> Result<Table> {
     let headerless = !named.is_empty();
-    let mut grid = Grid::new(if headerless { named.to_vec() } else { top.get(header).cloned().unwrap_or_default() })?;
+    let grid = Grid::new(if headerless { named.to_vec() } else { top.get(header).cloned().unwrap_or_default() })?;
     let first_row = cells.start().map_or(0, |(row, _)| row as usize);
     let mut dates = BTreeSet::new();
-    for (index, row) in cells.rows().enumerate().skip(if headerless { 0 } else { header + 1 }) {
+    let rows = cells.rows().enumerate().skip(if headerless { 0 } else { header + 1 }).filter_map(|(index, row)| {
         dates.extend(
             row.iter()
                 .enumerate()
                 .filter(|(_, data)| matches!(data, Data::DateTime(time) if time.is_datetime()))
                 .map(|(column, _)| column),
         );
-        grid.add(first_row + index + 1, row.iter().map(cell).collect(), None);
-    }
-    let mut table = grid.finish(Format::Txt);
-    table.format = Format::Xlsx {
+        grid.row(first_row + index + 1, row.iter().map(cell).collect(), None)
+    });
+    let rows = Rows::collect(rows.map(Ok::<_, ReadError>))?;
+    let format = Format::Xlsx {
         sheet: sheet.into(),
         above: std::iter::repeat_n(Vec::new(), first_row).chain(top[..header].iter().cloned()).collect(),
-        dates: dates.into_iter().filter_map(|column| table.columns.get(column).cloned()).collect(),
+        dates: dates.into_iter().filter_map(|column| grid.columns.get(column).cloned()).collect(),
         headerless,
     };
-    Ok(table)
+    Ok(Table::new(format, grid.columns, rows))
 }
 
 fn cell(data: &Data) -> Cell {

@@ -84,7 +84,7 @@ impl Job {
         };
         let counts = database.counts(&run).await?;
         if update && earlier.is_some() && status == Status::Finished {
-            let needed = blocking(move || Ok(context.stored_speech())).await?;
+            let needed = blocking(move || context.stored_speech()).await?;
             drop(lock);
             database.release_speech(&run, needed).await?;
         }
@@ -163,7 +163,7 @@ impl Job {
             Sweep { voices: voices.iter().map(|voice| voice.name.clone()).collect(), conditions, draw_one, seed };
         let stages = Arc::new(Stages { voices, acoustics, asr, norm, clock: Clock::default() });
         let settings = settings::of(&stages, &g2p, reuse_clauses, &sweep)?;
-        let plan = Plan::new(&corpus, &sweep, scope);
+        let plan = Plan::new(&corpus, &sweep, scope)?;
         Ok(RunContext {
             corpus,
             plan,
@@ -225,20 +225,24 @@ impl Start<'_> {
 
     async fn store(&mut self) -> Result<Run> {
         let RunContext { corpus, plan, sweep, .. } = &*self.context;
+        // A row that cannot be fetched ends the list. The run then differs from its corpus until it is updated.
+        let mut outcome = Ok(());
         let new = |row: usize| {
-            let utterance = corpus.utterance(row);
+            let utterance = corpus.utterance(row).map_err(|error| outcome = Err(error)).ok()?;
             let drawn = sweep.draw_one.then(|| sweep.names(sweep.variants(&utterance)[0]));
-            NewUtterance { utterance, recording_sha256: plan.recordings.get(&row).cloned(), drawn }
+            Some(NewUtterance { utterance, recording_sha256: plan.recordings.get(&row).cloned(), drawn })
         };
         let put: Box<dyn Iterator<Item = _> + Send> =
-            Box::new((0..plan.put.len()).filter(|&row| plan.put[row]).map(new));
+            Box::new((0..plan.put.len()).filter(|&row| plan.put[row]).map_while(new));
         let (name, voices) = (self.name, sweep.voices.iter().map(String::as_str).collect());
         let take = |key: &Key| {
             let ((id, part), (voice, condition)) = (corpus.name(key.row as usize), sweep.names(key.variant));
             [id.into(), part.into(), voice.unwrap_or_default(), condition]
         };
         let (settings, drop, discard) = (self.settings, &plan.drop, plan.stale.iter().map(take).collect());
-        self.database.revise(Revision { name, settings, voices, corpus: corpus.into(), drop, discard, put }).await
+        let run =
+            self.database.revise(Revision { name, settings, voices, corpus: corpus.into(), drop, discard, put }).await;
+        outcome.and(run)
     }
 }
 

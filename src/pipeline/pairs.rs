@@ -47,7 +47,9 @@ pub async fn import(database: &Database, name: &str, corpus: Corpus, norm: Optio
             let rows: Vec<_> = utterances.by_ref().take(Database::IMPORT_BATCH).collect();
             let batch: Result<Vec<_>> = rows
                 .into_par_iter()
-                .map(|(index, row)| score(&row, norm, || corpus.place(index)).map(|outcome| (row, outcome)))
+                .map(|(index, row)| {
+                    row.and_then(|row| score(&row, norm, || corpus.place(index)).map(|outcome| (row, outcome)))
+                })
                 .collect();
             let last = !batch.as_ref().is_ok_and(|batch| !batch.is_empty());
             if sender.blocking_send(batch).is_err() || last {

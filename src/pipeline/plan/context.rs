@@ -36,7 +36,14 @@ pub struct RunContext {
 impl RunContext {
     /// `takes` share their row and voice.
     pub fn task(&self, takes: &[Todo]) -> (Task, Attempt<Source>) {
-        let (key, utterance) = (takes[0].key, self.utterance(takes[0].key));
+        let key = takes[0].key;
+        let utterance = match self.utterance(key) {
+            Ok(utterance) => utterance,
+            Err(fatal) => {
+                let takes = takes.iter().map(|todo| (todo.key.variant.condition, 0)).collect();
+                return (Task { id: key.task(), takes, text: String::new() }, Err(fatal));
+            }
+        };
         let source = self.source(key, &utterance);
         if let Ok(Ok(Source::Text(SynthesisRequest { caveat: Some(caveat), .. }))) = &source
             && lock(&self.warned).insert(caveat.clone())
@@ -47,7 +54,7 @@ impl RunContext {
         (Task { id: key.task(), takes: takes.iter().map(seeded).collect(), text: utterance.text }, source)
     }
 
-    pub fn utterance(&self, key: Key) -> Utterance {
+    pub fn utterance(&self, key: Key) -> Result<Utterance> {
         self.corpus.utterance(key.row as usize)
     }
 
@@ -67,15 +74,16 @@ impl RunContext {
     }
 
     /// The stored speech of every utterance in the corpus, in each of its voices.
-    pub fn stored_speech(&self) -> HashSet<String> {
+    pub fn stored_speech(&self) -> Result<HashSet<String>> {
         let mut clips = HashSet::new();
-        for utterance in self.corpus.utterances().filter(|utterance| utterance.fault.is_none()) {
+        for utterance in self.corpus.utterances() {
+            let utterance @ Utterance { fault: None, .. } = utterance? else { continue };
             let voices: BTreeSet<_> = self.sweep.variants(&utterance).iter().filter_map(|each| each.voice).collect();
             for request in voices.into_iter().filter_map(|voice| self.request(voice, &utterance).ok()) {
                 clips.extend(request.cache_keys().filter_map(|cache_key| self.audio_store.clip_of(cache_key)));
             }
         }
-        clips
+        Ok(clips)
     }
 
     /// The voices with something to say that is not in the audio store.
@@ -83,7 +91,7 @@ impl RunContext {
         let mut needed = BTreeSet::new();
         for takes in self.plan.tasks_from(0) {
             if let Some(voice) = takes[0].key.variant.voice.filter(|voice| !needed.contains(voice))
-                && let Ok(Source::Text(request)) = self.source(takes[0].key, &self.utterance(takes[0].key))?
+                && let Ok(Source::Text(request)) = self.source(takes[0].key, &self.utterance(takes[0].key)?)?
                 && request.cache_keys().any(|cache_key| self.audio_store.find(cache_key).is_none())
             {
                 needed.insert(voice);

@@ -58,7 +58,7 @@ impl Estimate {
         estimate.changes = needs_update.then(|| changes.collect::<Vec<_>>().join("; "));
         let (mut core_seconds, mut kept_seconds, mut cache_keys) = (0.0, 0.0, HashSet::new());
         for takes in plan.tasks_from(0) {
-            let (key, utterance) = (takes[0].key, context.utterance(takes[0].key));
+            let (key, utterance) = (takes[0].key, context.utterance(takes[0].key)?);
             // The clip's length, how much of it is yet to be spoken, and whether it is stored as it is spoken.
             let (seconds, unspoken, whole) = match context.source(key, &utterance)? {
                 Ok(Source::Recording(clip)) => (clip.seconds(), 0.0, false),

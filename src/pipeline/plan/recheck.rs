@@ -112,7 +112,7 @@ pub fn settle(context: &RunContext, takes: &[Doubtful], effort: Effort) -> Resul
 
     let loaded: Vec<Lazy<()>> = stages.voices.iter().map(|_| Lazy::new()).collect();
     let verdict = |take: &Doubtful| {
-        let (key, voice, utterance) = (take.key, take.key.variant.voice, context.utterance(take.key));
+        let (key, voice, utterance) = (take.key, take.key.variant.voice, context.utterance(take.key)?);
         let source = match context.source(key, &utterance)? {
             Ok(source) => source,
             Err(failure) if voice.is_none() => return Ok(Verdict::Unavailable(failure.reason)),
@@ -154,7 +154,7 @@ pub fn broken_voice(context: &RunContext, takes: &[Key]) -> Result<Option<String
     for voice in takes.iter().filter_map(|key| key.variant.voice).collect::<BTreeSet<_>>() {
         let mut failures = Vec::new();
         for &key in takes.iter().filter(|key| key.variant.voice == Some(voice)) {
-            let Ok(source) = context.source(key, &context.utterance(key))? else { continue };
+            let Ok(source) = context.source(key, &context.utterance(key)?)? else { continue };
             match stages.speak(source, Some(voice), &**audio_store, || stages.voice(voice).tts.load())? {
                 Ok(_) => failures.clear(),
                 Err(failure) => failures.push(failure.reason),

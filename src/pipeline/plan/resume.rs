@@ -82,7 +82,8 @@ impl RunContext {
                     }
                 }
             }
-            let outside = stale.iter().filter(|key| !self.plan.scope.holds(self.utterance(**key).position)).count();
+            let outside =
+                stale.iter().filter(|key| !self.plan.scope.holds(self.corpus.position(key.row as usize))).count();
             if outside > 0 {
                 let takes = counted(outside, "take");
                 return refuse(format!(

@@ -86,7 +86,7 @@ impl fmt::Display for Changes {
 
 impl Plan {
     /// The plan of a new run. Reads every recording, to hash it. Only the rows in `scope` get takes.
-    pub fn new(corpus: &Corpus, sweep: &Sweep, scope: Scope) -> Self {
+    pub fn new(corpus: &Corpus, sweep: &Sweep, scope: Scope) -> Result<Self> {
         let mut plan = Self {
             scope,
             todo: Vec::new(),
@@ -98,6 +98,7 @@ impl Plan {
             recordings: HashMap::new(),
         };
         for (row, utterance) in (0..).zip(corpus.utterances()) {
+            let utterance = utterance?;
             let sha256 = utterance.recording.as_ref().and_then(|path| files::sha256_of_file(&corpus.locate(path)).ok());
             plan.recordings.extend(sha256.map(|sha256| (row as usize, sha256)));
             plan.put.push(true);
@@ -106,18 +107,24 @@ impl Plan {
                 plan.todo.extend(keys.map(|key| Todo { key, failed_before: false }));
             }
         }
-        plan
+        Ok(plan)
     }
 
     /// Takes out what the run has stored. Its rows pass by one at a time, so memory does not grow with them.
     pub async fn subtract(&mut self, database: &Database, run: &Run, corpus: &Corpus, sweep: &Sweep) -> Result<()> {
         let (find, mut stored) = (corpus.finder(), vec![false; self.todo.len()]);
         self.changes.added = self.put.len();
+        let mut outcome = Ok(());
         let visit = |known: StoredUtterance| {
             let row = find(&known.utterance.id, &known.utterance.part);
             self.changes.added -= usize::from(row.is_some());
             self.changes.removed += usize::from(row.is_none());
-            let Some(row) = row.filter(|&row| self.compare(corpus, row, &known, &run.corpus.layout)) else {
+            let holds = row.map_or(Ok(false), |row| self.compare(corpus, row, &known, &run.corpus.layout));
+            let holds = match holds {
+                Ok(holds) => holds,
+                Err(error) => return outcome = Err(error),
+            };
+            let Some(row) = row.filter(|_| holds) else {
                 return self.drop.push((known.utterance.id, known.utterance.part));
             };
             let key = |[voice, condition]: &[String; 2]| {
@@ -132,6 +139,7 @@ impl Plan {
             }
         };
         database.each_utterance(run, visit).await?;
+        outcome?;
         let mut stored = stored.into_iter();
         self.todo.retain(|_| stored.next() == Some(false));
         Ok(())
@@ -156,8 +164,8 @@ impl Plan {
     }
 
     /// Notes how the row has changed, and returns whether its stored takes still hold.
-    fn compare(&mut self, corpus: &Corpus, row: usize, known: &StoredUtterance, layout: &Layout) -> bool {
-        let (now, before) = (corpus.utterance(row), &known.utterance);
+    fn compare(&mut self, corpus: &Corpus, row: usize, known: &StoredUtterance, layout: &Layout) -> Result<bool> {
+        let (now, before) = (corpus.utterance(row)?, &known.utterance);
         if let Some(sha256) = known.recording_sha256.as_ref().filter(|_| now.recording == before.recording) {
             // A recording that has gone missing is no reason to discard its transcript.
             self.recordings.entry(row).or_insert_with(|| sha256.clone());
@@ -177,6 +185,6 @@ impl Plan {
         self.changes.changed += usize::from(changed);
         self.changes.moved |= moved;
         self.put[row] = changed || moved || !same_sound;
-        holds
+        Ok(holds)
     }
 }

@@ -48,10 +48,8 @@ fn read(cases: &Questions, path: &Path) -> Result<Results> {
     const COLUMNS: &[Embedded] = &[whole(PREDICTIONS[1][1]), whole(PREDICTIONS[1][0]), whole(PREDICTIONS[0][0])];
     let bad = |cause: String| Error::Input(format!("cannot use {}: {cause}", path.display()));
     let needs = || bad("it needs an \"id\" column, and \"prediction\" or \"clean_prediction\"".into());
-    let table = match Corpus::read_with(path, &ReadOptions { embedded_texts: COLUMNS, ..ReadOptions::default() }) {
-        Err(Error::Input(message)) if message.contains("--text-column") => return Err(needs()),
-        table => table?,
-    };
+    let options = ReadOptions { embedded_texts: COLUMNS, ..ReadOptions::default() };
+    let table = Corpus::open_if_it_has_text(path, &options)?.ok_or_else(needs)?;
     let columns = PREDICTIONS.map(|names| names.iter().find_map(|name| table.layout.column(name)));
     let sides: Vec<_> = Side::BOTH.into_iter().filter(|&side| columns[side as usize].is_some()).collect();
     if sides.is_empty() || table.layout.id.is_none() {

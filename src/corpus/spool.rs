@@ -1,0 +1,70 @@
+//! Bytes that are written once and read many times. All but a few go to a temporary file with no name.
+
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom};
+use std::sync::{Arc, Mutex};
+
+use tempfile::SpooledTempFile;
+
+use crate::util::threads::lock;
+
+const MOST_IN_MEMORY: usize = 1 << 20;
+
+/// The bytes from some offset on. Each clone is read by itself.
+#[derive(Clone)]
+pub struct Spool {
+    file: Arc<Mutex<SpooledTempFile>>,
+    offset: u64,
+}
+
+impl Spool {
+    pub fn write<E: From<io::Error>>(
+        fill: impl FnOnce(&mut BufWriter<SpooledTempFile>) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let mut writer = BufWriter::with_capacity(1 << 16, SpooledTempFile::new(MOST_IN_MEMORY));
+        fill(&mut writer)?;
+        let file = writer.into_inner().map_err(io::IntoInnerError::into_error)?;
+        Ok(Self { file: Arc::new(Mutex::new(file)), offset: 0 })
+    }
+
+    pub fn reader(&self) -> BufReader<Self> {
+        BufReader::new(self.clone())
+    }
+
+    pub fn after(&self, length: usize) -> Self {
+        Self { offset: self.offset + length as u64, ..self.clone() }
+    }
+
+    /// The first `length` bytes, or all if there are fewer.
+    pub fn head(&self, length: usize) -> io::Result<Vec<u8>> {
+        let mut head = Vec::new();
+        self.clone().take(length as u64).read_to_end(&mut head)?;
+        Ok(head)
+    }
+
+    pub fn contains(&self, byte: u8) -> io::Result<bool> {
+        let mut reader = self.reader();
+        while !reader.fill_buf()?.is_empty() && !reader.buffer().contains(&byte) {
+            reader.consume(reader.buffer().len());
+        }
+        Ok(!reader.buffer().is_empty())
+    }
+}
+
+impl Read for Spool {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut file = lock(&self.file);
+        file.seek(SeekFrom::Start(self.offset))?;
+        let length = file.read(buffer)?;
+        self.offset += length as u64;
+        Ok(length)
+    }
+}
+
+/// Keeps the buffer if the reader is there already.
+pub fn seek(reader: &mut BufReader<Spool>, offset: u64) {
+    let buffered = reader.buffer().len();
+    if reader.get_ref().offset != offset + buffered as u64 {
+        reader.consume(buffered);
+        reader.get_mut().offset = offset;
+    }
+}

@@ -1,0 +1,20 @@
+//! What a corpus gives a run.
+
+/// One text of one corpus row.
+#[derive(Debug, Clone)]
+pub(crate) struct Utterance {
+    pub id: String,
+    /// The text's column where the corpus has several to speak, and otherwise empty.
+    pub part: String,
+    /// Its row's place among the rows, from 1.
+    pub position: usize,
+    pub text: String,
+    /// Every cell of the row, as a JSON object.
+    pub fields: String,
+    /// The path of a recording to transcribe, as the row gives it.
+    pub recording: Option<String>,
+    /// What was heard, in a file of pairs.
+    pub transcript: Option<String>,
+    /// Why the row cannot be used, with its file and line.
+    pub fault: Option<String>,
+}
