@@ -7,11 +7,14 @@ use std::path::Path;
 use std::ptr::{self, NonNull};
 use std::sync::{Arc, Mutex, Once};
 
-use whisper_rs::whisper_rs_sys as sys;
+use whisper_rs_sys as sys;
 
-use super::Device;
+use super::{Device, backend};
 use crate::util::error::{Error, Result};
 use crate::util::threads::lock;
+
+/// Held to read or add to ggml's list of devices, and while a GPU backend sets up its shared devices.
+static DEVICES: Mutex<()> = Mutex::new(());
 
 /// The options of [`State::transcribe`], as a run records them.
 pub fn decoding(trimmed: bool) -> serde_json::Value {
@@ -46,15 +49,16 @@ impl Build {
             ("vulkan", cfg!(feature = "vulkan")),
             ("metal", cfg!(feature = "metal")),
         ];
-        // SAFETY: both take no argument; the version is a static C string.
-        let (version, llamafile) = unsafe { (text(sys::whisper_version()), sys::ggml_cpu_has_llamafile()) };
+        // SAFETY: the version is a static C string.
+        let version = unsafe { text(sys::whisper_version()) };
         let gpu_features = features.into_iter().filter_map(|(name, on)| on.then_some(name)).collect();
-        Self { version, fast_kernels: llamafile != 0, gpu_features }
+        Self { version, fast_kernels: backend::is_usable(), gpu_features }
     }
 
     /// The device that whisper.cpp would take: the first GPU.
     pub fn gpu() -> Option<Gpu> {
         capture_logs();
+        let _turn = lock(&DEVICES);
         let kinds = [
             sys::ggml_backend_dev_type_GGML_BACKEND_DEVICE_TYPE_GPU,
             sys::ggml_backend_dev_type_GGML_BACKEND_DEVICE_TYPE_IGPU,
@@ -109,6 +113,11 @@ unsafe impl Sync for Model {}
 impl Model {
     pub fn load(path: &Path, gpu: Option<Gpu>) -> Result<Self> {
         capture_logs();
+        let _turn = lock(&DEVICES);
+        if gpu.is_none() {
+            // SAFETY: whatever reads the list of devices holds the lock.
+            unsafe { backend::register() }?;
+        }
         let failure = |cause: String| Error::Engine(format!("whisper.cpp cannot load {}: {cause}", path.display()));
         let name = CString::new(path.as_os_str().as_encoded_bytes()).map_err(|cause| failure(cause.to_string()))?;
         // SAFETY: `name` outlives the call, and the parameters are the library's own defaults.
@@ -142,9 +151,7 @@ unsafe impl Send for State {}
 
 impl State {
     pub fn new(model: &Arc<Model>) -> Result<Self> {
-        // GPU backends set up shared devices here.
-        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-        let _turn = lock(&ONE_AT_A_TIME);
+        let _turn = lock(&DEVICES);
         ERRORS.take();
         // SAFETY: the context is alive.
         let state = NonNull::new(unsafe { sys::whisper_init_state(model.context.as_ptr()) });

@@ -1,5 +1,6 @@
 //! Whisper through whisper.cpp, fed so that it hears what OpenAI's implementation hears.
 
+mod backend;
 mod checkpoint;
 mod convert;
 mod engine;
@@ -25,7 +26,7 @@ use engine::{Model, State};
 use mel::Mel;
 
 /// Raise this when the same samples and model could give another transcript.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// whisper.cpp answers 100 ms or less with no text and no error.
 const FEWEST_SAMPLES: usize = 11 * mel::HOP;
