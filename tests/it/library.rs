@@ -31,7 +31,8 @@ fn takes(folder: &Folder, choose: impl FnOnce(&mut Filter)) -> Result<Vec<Take>>
 
 #[test]
 fn a_take_has_every_stored_field_and_only_a_finished_one_has_a_score() {
-    let takes = takes(&partial_run(), |_| {}).unwrap();
+    let folder = partial_run();
+    let takes = takes(&folder, |_| {}).unwrap();
     let (clean, noisy, failed, pending) = (&takes[0], &takes[1], &takes[4], &takes[6]);
     assert_eq!((takes.len(), &*clean.id, clean.position, &clean.row["n"]), (8, "a", 1, &json!([1])));
     assert_eq!(
@@ -156,7 +157,7 @@ fn every_call_can_be_made_in_a_spawned_task() {
         let (planned, removed) = (all.plan_removal("b").await?, all.remove_run("b").await?);
         assert_eq!((removed.takes, removed.audio_files, removed.audio_bytes), (1, 1, planned.audio_bytes));
         let checks = mishear::diagnose(folder.path("all.db")).await;
-        Ok::<_, Error>(checks.into_iter().find(|check| check.subject == "database").unwrap().finding?)
+        checks.into_iter().find(|check| check.subject == "database").unwrap().finding
     };
     assert!(block_on(async { tokio::spawn(calls).await }).unwrap().unwrap().contains("whole, with 1 run and 0 audio"));
 }
