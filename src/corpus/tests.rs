@@ -182,7 +182,7 @@ fn a_legacy_encoding_is_never_guessed_wrongly_and_seldom_not_at_all() {
     let sentences = std::fs::read_to_string(crate::util::testing::reference_data("free-text/sentences.txt")).unwrap();
     let (mut tried, mut told) = (0, 0);
     for line in sentences.lines() {
-        let simplified = crate::mandarin::Script::shared().unwrap().simplified(line);
+        let simplified = crate::mandarin::Script::shared().simplified(line);
         for (encoding, text) in [(BIG5, line), (GB18030, line), (GB18030, &simplified)] {
             let (bytes, _, lossy) = encoding.encode(text);
             tried += usize::from(!lossy);

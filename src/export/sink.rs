@@ -51,7 +51,7 @@ impl Export<'_> {
     /// The pair as it is exported: its score is always that of the transcript beside it.
     pub(super) fn present(&self, mut pair: Pair) -> Result<Pair> {
         if self.options.traditional {
-            pair.asr_text = Script::shared()?.traditional(&pair.asr_text);
+            pair.asr_text = Script::shared().traditional(&pair.asr_text);
             pair.score = Score::of(&pair.text, &pair.asr_text, self.norm)?;
         } else {
             pair.score = pair.score_under(self.norm)?;

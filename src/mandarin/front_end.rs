@@ -80,7 +80,7 @@ impl G2p {
     }
 
     fn read_plain(&self, text: &str, tokens: &mut Vec<Token>) -> Result<()> {
-        let script = Script::shared()?;
+        let script = Script::shared();
         let expressions::SpeltOut { text, guesses } = expressions::spell_out(text);
         tokens.extend(guesses.into_iter().map(Token::Guess));
         let text: Vec<char> = close_up(text.chars().collect());

@@ -12,6 +12,7 @@ mod lexicon_header;
 pub mod notation;
 pub mod numbers;
 pub mod numerals;
+mod opencc;
 mod phrases;
 mod prepare;
 mod readings;

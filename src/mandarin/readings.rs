@@ -167,7 +167,7 @@ mod tests {
     /// The reading of the character in brackets.
     fn marked(text: &str, accent: Accent) -> String {
         let at = text.chars().position(|c| c == '[').unwrap();
-        let words = words(Script::shared().unwrap(), &text.replace(['[', ']'], ""), accent);
+        let words = words(Script::shared(), &text.replace(['[', ']'], ""), accent);
         words.concat()[at].1.as_ref().unwrap().to_string()
     }
 

@@ -1,12 +1,11 @@
-//! Traditional and Simplified script, through OpenCC and the dictionaries compiled into the binary.
+//! Traditional and Simplified script.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use encoding_rs::BIG5;
-use opencc_rust::{DefaultConfig, OpenCC, generate_static_dictionary};
 
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::threads::Lazy;
+use super::opencc::Converter;
 
 /// The only characters that [`Script::fold`] treats differently in some phrase than alone: those with
 /// more than one outcome over all entries of the pinned dictionaries.
@@ -17,34 +16,24 @@ const NEEDS_PHRASE: u32 = 1 << 31;
 
 /// Every conversion here gives exactly one character for each that it is given.
 pub struct Script {
-    to_taiwan: OpenCC,
-    from_taiwan: OpenCC,
-    /// What each character folds to, or 0 until it is first met. OpenCC is slow, and most text needs only this.
+    to_taiwan: Converter,
+    from_taiwan: Converter,
+    /// What each character folds to, or 0 until it is first met. Most text needs only this.
     folded: Vec<AtomicU32>,
 }
 
 impl Script {
-    pub fn shared() -> Result<&'static Self> {
-        static SHARED: Lazy<Script> = Lazy::new();
-        SHARED.get_or_try(|| {
-            // OpenCC opens only files, and holds them in memory afterwards. A private folder that is
-            // gone at once can be neither half written nor stale.
-            let folder = tempfile::tempdir().cannot("create a folder in", &std::env::temp_dir())?;
-            let open = |config: DefaultConfig| {
-                let path = folder.path().join(config);
-                path.to_str()
-                    .ok_or("its path is not UTF-8.")
-                    .and_then(|_| generate_static_dictionary(&folder, config))
-                    .and_then(|()| OpenCC::new(&path))
-                    .map_err(|cause| Error::Engine(format!("cannot unpack and load OpenCC's {}: {cause} Is that disk full? TMPDIR names another folder", path.display())))
-            };
-            let folded = (0..0x1_0000).map(|_| AtomicU32::new(0)).collect();
-            Ok(Self { folded, to_taiwan: open(DefaultConfig::S2TW)?, from_taiwan: open(DefaultConfig::TW2S)? })
-        })
+    pub fn shared() -> &'static Self {
+        static SHARED: LazyLock<Script> = LazyLock::new(|| Script {
+            to_taiwan: Converter::s2tw(),
+            from_taiwan: Converter::tw2s(),
+            folded: (0..0x1_0000).map(|_| AtomicU32::new(0)).collect(),
+        });
+        &SHARED
     }
 
     pub fn simplified(&self, text: &str) -> String {
-        convert(&self.from_taiwan, text)
+        convert(&[&self.from_taiwan], text)
     }
 
     /// One spelling for both scripts and their variants. For comparing only: the round trip
@@ -74,7 +63,7 @@ impl Script {
     }
 
     fn round_trip(&self, text: &str) -> String {
-        self.simplified(&convert(&self.to_taiwan, text))
+        convert(&[&self.to_taiwan, &self.from_taiwan], text)
     }
 
     /// Converts the Simplified characters and no others.
@@ -82,7 +71,7 @@ impl Script {
     /// 后, 里 and 干 are Traditional characters too (皇后, 里長, 干擾). They are converted only in a text
     /// that shows itself to be Simplified, and has nothing that is only Traditional.
     pub fn traditional(&self, text: &str) -> String {
-        let converted = convert(&self.to_taiwan, text);
+        let converted = convert(&[&self.to_taiwan], text);
         let in_daily_use = |c: char| matches!(*BIG5.encode(&c.to_string()).0, [0xA4..=0xC6, _]);
         let only_simplified = |(c, new): (char, char)| c != new && !in_daily_use(c);
         let pairs = || text.chars().zip(converted.chars());
@@ -91,16 +80,10 @@ impl Script {
     }
 }
 
-fn convert(converter: &OpenCC, text: &str) -> String {
-    // OpenCC takes C strings, and its binding panics on NUL.
-    if text.contains('\0') {
-        return text.split('\0').map(|part| convert(converter, part)).collect::<Vec<_>>().join("\0");
-    }
-    let converted = converter.convert(text);
-    if converted.chars().count() == text.chars().count() {
-        return converted;
-    }
-    text.chars().map(|c| converter.convert(c.to_string()).chars().next().unwrap_or(c)).collect()
+fn convert(converters: &[&Converter], text: &str) -> String {
+    let mut text: Vec<_> = text.chars().collect();
+    converters.iter().for_each(|converter| converter.convert(&mut text));
+    String::from_iter(text)
 }
 
 #[cfg(test)]
@@ -109,7 +92,7 @@ mod tests {
 
     #[test]
     fn both_scripts_and_their_variants_fold_together() {
-        let script = Script::shared().unwrap();
+        let script = Script::shared();
         for (a, b) in [("麵包", "面包"), ("臺北", "台北"), ("看著", "看着"), ("裡面", "裏面"), ("頭髮", "头发")]
         {
             assert_eq!(script.fold(a), script.fold(b));
@@ -118,8 +101,8 @@ mod tests {
     }
 
     #[test]
-    fn the_short_cut_gives_what_opencc_gives() {
-        let script = Script::shared().unwrap();
+    fn the_short_cut_gives_what_the_round_trip_gives() {
+        let script = Script::shared();
         let phrases = "回覆 藉由 瞭解 乾隆 計畫 什麼 著作 頭髮 发现 里長 干擾 后面 台风 只有 麵條 𠀀";
         let in_blocks =
             ('\u{4E00}'..='\u{9FFF}').collect::<Vec<_>>().chunks(3).map(String::from_iter).collect::<Vec<_>>();
@@ -135,11 +118,11 @@ mod tests {
             ("范先生和里長说有干擾", "范先生和里長說有干擾"),
             ("皇后在台北", "皇后在台北"),
         ];
-        assert_eq!(cases.map(|(text, _)| Script::shared().unwrap().traditional(text)), cases.map(|case| case.1));
+        assert_eq!(cases.map(|(text, _)| Script::shared().traditional(text)), cases.map(|case| case.1));
     }
 
     #[test]
     fn nul_passes_through() {
-        assert_eq!(Script::shared().unwrap().simplified("銀\0行\0"), "银\0行\0");
+        assert_eq!(Script::shared().simplified("銀\0行\0"), "银\0行\0");
     }
 }

@@ -137,10 +137,10 @@ fn shown(text: &str, units: &[Unit], place: Range<usize>) -> (String, Source) {
     let is_respelt = place.clone().any(|at| continues(units, at) || continues(units, at + 1));
     let (counted, bytes) = (Unit::join(&units[place.clone()]), bytes(&units[place]));
     let written = &text[bytes.clone()];
-    let shown = match Script::shared() {
-        _ if !is_respelt => written.into(),
-        Ok(script) if !written.contains(&counted) => script.traditional(&counted),
-        _ => counted,
+    let shown = match is_respelt {
+        false => written.into(),
+        true if written.contains(&counted) => counted,
+        true => Script::shared().traditional(&counted),
     };
     (shown, Source { bytes, is_respelt })
 }

@@ -72,7 +72,7 @@ impl Cause {
     /// For texts that differ only in how they are written.
     pub(super) fn of_spelling(said: &str, heard: &str) -> Result<Option<Self>> {
         let (said, heard) = (Norm::Surface.text(said)?, Norm::Surface.text(heard)?);
-        let script = Script::shared()?;
+        let script = Script::shared();
         Ok(if said == heard {
             Some(Self::Punctuation)
         } else if script.fold(&said) == script.fold(&heard) {

@@ -98,7 +98,7 @@ fn surface(text: &str) -> Vec<Unit> {
 }
 
 fn fold_script(mut units: Vec<Unit>) -> Result<Vec<Unit>> {
-    let folded = Script::shared()?.fold(&Unit::join(&units));
+    let folded = Script::shared().fold(&Unit::join(&units));
     units.iter_mut().zip(folded.chars()).for_each(|(unit, c)| unit.c = c);
     Ok(units)
 }

@@ -85,7 +85,7 @@ impl Tts for ServiceVoice {
     }
 
     fn prepare(&self, text: &str) -> Result<Spoken> {
-        let form = if self.simplify { Script::shared()?.simplified(text) } else { text.into() };
+        let form = if self.simplify { Script::shared().simplified(text) } else { text.into() };
         Ok(Spoken { shortest: pace::shortest(text, self.speed), ..Spoken::new(form) })
     }
 

@@ -88,7 +88,7 @@ pub async fn render(audit: &Audit, database: &Database, path: &Path, embed_audio
         "pooledRuns": audit.pooled_runs(),
         "overview": overview.0,
         "report": report.0,
-        "variants": variants::table()?,
+        "variants": variants::table(),
     });
     let data = format!(r#"{{"summary":{summary},"rows":[{}]}}"#, rows.join(","));
     // The data goes in last, so that no marker is looked for in it.

@@ -44,7 +44,7 @@ pub fn closest(reference: &str, transcript: &str) -> Result<Normalised> {
 }
 
 fn pieces(text: &str, tags: &[Range<usize>], fold: fn(&Script, &str) -> String) -> Result<Vec<Piece>> {
-    let script = Script::shared()?;
+    let script = Script::shared();
     let written = characters::prepare(text, tags);
     let folded = fold(script, &Unit::join(&written));
     let units: Vec<_> = folded.chars().zip(&written).map(|(c, unit)| Unit { c, source: unit.source.clone() }).collect();

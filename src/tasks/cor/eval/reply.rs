@@ -54,7 +54,7 @@ fn own_answer(reply: &str) -> &str {
 }
 
 fn simplify(text: &str) -> Result<String> {
-    Ok(Script::shared()?.fold(&text.to_lowercase().replace(['*', ' '], "")))
+    Ok(Script::shared().fold(&text.to_lowercase().replace(['*', ' '], "")))
 }
 
 /// The directions in `text`, but not those in a name such as 台北車站 or 北門.

@@ -68,7 +68,7 @@ pub fn read(text: &str, speaker: &Place, landmarks: &[Place]) -> Result<Option<R
 
 /// Simplified, without punctuation. Numerals stay as they are: 四十 may be 4 and then 是.
 fn plain(text: &str) -> Result<Vec<char>> {
-    Ok(Script::shared()?.fold(&Norm::Surface.text(text)?).chars().collect())
+    Ok(Script::shared().fold(&Norm::Surface.text(text)?).chars().collect())
 }
 
 fn sounds(c: char) -> Vec<Syllable> {
