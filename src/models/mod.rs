@@ -1,4 +1,4 @@
-//! Model files: downloaded once, checked against their hash on every use, shared between processes.
+//! Model files: downloaded once, checked on every use, shared between processes.
 
 mod hub;
 pub mod npm;
@@ -7,8 +7,9 @@ mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
+use flate2::CrcWriter;
 use serde::{Deserialize, Serialize};
 
 use crate::util::error::{Error, FileContext, Result};
@@ -21,7 +22,7 @@ use hub::HubPath;
 pub struct ModelFile {
     pub sha256: String,
     /// For estimates only; 0 where it is not known.
-    size: u64,
+    pub size: u64,
     place: Place,
 }
 
@@ -33,7 +34,8 @@ enum Place {
 
 impl ModelFile {
     pub fn local(path: &Path) -> Result<Self> {
-        Ok(Self { sha256: files::sha256_of_file(path)?, size: 0, place: Place::Local(path.to_owned()) })
+        let size = fs::metadata(path).cannot("read", path)?.len();
+        Ok(Self { sha256: files::sha256_of_file(path)?, size, place: Place::Local(path.to_owned()) })
     }
 
     pub fn pinned(repo: &str, revision: &str, name: &str, sha256: &str) -> Self {
@@ -173,8 +175,20 @@ pub fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     serde_json::from_slice(&bytes).map_err(|cause| Error::Engine(format!("{}: {cause}", path.display())))
 }
 
+/// Once a file has matched its hash, a CRC-32 is recorded beside it. That finds later damage many times sooner.
 fn is_whole(path: &Path, sha256: &str) -> bool {
-    files::sha256_of_file(path).is_ok_and(|found| found == sha256)
+    let mut crc = CrcWriter::new(io::sink());
+    let Ok(length) = fs::File::open(path).and_then(|mut file| io::copy(&mut file, &mut crc)) else { return false };
+    let (record, found) = (files::with_suffix(path, ".checked"), format!("{sha256} {length} {:08x}", crc.crc().sum()));
+    if fs::read_to_string(&record).is_ok_and(|recorded| recorded == found) {
+        return true;
+    }
+    let matches = files::sha256_of_file(path).is_ok_and(|found| found == sha256);
+    if matches {
+        // In a read-only folder, each start hashes the file.
+        let _ = fs::write(record, found);
+    }
+    matches
 }
 
 fn lock_for(path: &Path) -> Result<Lock> {

@@ -80,6 +80,16 @@ fn a_damaged_file_and_a_leftover_draft_are_replaced() {
 }
 
 #[test]
+fn a_file_that_has_been_checked_is_still_found_damaged_or_of_another_hash() {
+    let hub = serving("weights");
+    let path = hub.cache.fetch(&weights()).and_then(|_| hub.cache.fetch(&weights())).unwrap();
+    assert!(files::with_suffix(&path, ".checked").exists() && !is_whole(&path, &files::sha256("other")));
+    fs::write(&path, "weighty").unwrap();
+    assert_eq!(fs::read(hub.cache.fetch(&weights()).unwrap()).unwrap(), b"weights");
+    assert_eq!(hub.requests.lock().unwrap().len(), 2);
+}
+
+#[test]
 fn a_server_error_is_tried_again() {
     let hub = mock(|number, _| (if number == 0 { 503 } else { 200 }, String::new(), "weights"));
     hub.cache.fetch(&weights()).unwrap();
