@@ -87,7 +87,7 @@ pub use score::stats::Statistic;
 pub use score::{Norm, Score, Severity, Thresholds};
 pub use store::{Database, Filter, Pair};
 pub use tasks::cor;
-pub use tts::{Spoken, Tts, Voice};
+pub use tts::{SpeechDevice, Spoken, Tts, Voice};
 pub use util::error::{Error, Result};
 pub use util::service::Endpoint;
 

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use indicatif::HumanBytes;
 
-use crate::asr::whisper::Build;
+use crate::asr::whisper::{Gpu, has_fast_kernels, whisper_cpp_version, why_no_gpu};
 use crate::asr::{Asr, Whisper};
 use crate::models::Cache;
 use crate::report::{counted, printable};
 use crate::score::{Norm, Score};
 use crate::store::Database;
-use crate::tts::Voice;
+use crate::tts::{Voice, onnx};
 use crate::util::error::{Error, Result};
+use crate::util::threads::cores;
 
 /// One thing that [`diagnose`] looked at.
 #[derive(Debug)]
@@ -23,26 +24,28 @@ pub struct Check {
     pub finding: Result<String>,
 }
 
-/// Checks this build, the models, and the database at this path with all its audio. Downloads and loads nothing.
+/// Checks this build, the models, and the database at this path with all its audio. Downloads nothing, and loads no model.
 pub async fn diagnose(database: impl AsRef<Path>) -> Vec<Check> {
-    let build = Build::describe();
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let kernels = match build.fast_kernels {
-        true => "on (GGML_LLAMAFILE)",
-        false => "off, so Whisper is slower on the CPU; install again with GGML_LLAMAFILE=ON set",
+    let kernels = if has_fast_kernels() { "on" } else { "off, so Whisper is slower: this CPU has no AVX2 or NEON" };
+    let gpus = Gpu::all();
+    let free = |gpu: &Gpu| format!("{gpu} with {} free", HumanBytes(gpu.free_memory()));
+    let (listed, recognition) = match gpus.first() {
+        Some(first) => (gpus.iter().map(free).collect::<Vec<_>>().join("; "), format!("on {first}")),
+        None => ("none for Whisper".into(), format!("on the CPU, because {}", why_no_gpu())),
     };
-    let gpu = match (build.gpu_features.join(", "), Build::gpu()) {
-        (_, Some(gpu)) => format!("{} ({})", gpu.description, gpu.backend),
-        (features, None) if features.is_empty() => "none: built without the cuda, vulkan and metal features".into(),
-        (features, None) => format!("none found, though built with {features}"),
+    let speech = match onnx::gpus(&[]) {
+        Ok(gpus) => format!("on {}, through ONNX Runtime", gpus[0].0),
+        Err(cause) => format!("on the CPU, because {cause}"),
     };
     let kokoro = Voice::find(Voice::DEFAULT).and_then(|voice| model("Kokoro-82M v1.0", voice.tts.bytes_to_download()));
     let checks = [
         ("mishear", Ok(env!("CARGO_PKG_VERSION").into())),
-        ("whisper.cpp", Ok(build.version)),
+        ("whisper.cpp", Ok(whisper_cpp_version())),
         ("fast kernels", Ok(kernels.into())),
-        ("cores", Ok(cores.to_string())),
-        ("GPU", Ok(gpu)),
+        ("cores", Ok(cores().to_string())),
+        ("GPU", Ok(listed)),
+        ("recognition", Ok(recognition)),
+        ("speech", Ok(speech)),
         ("OpenCC", opencc()),
         ("model cache", cache()),
         ("Whisper", model(Whisper::DEFAULT_MODEL, Whisper::default().bytes_to_download())),

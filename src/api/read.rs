@@ -31,7 +31,8 @@ impl Pairs {
 
     /// Reads a table whose columns, format or encoding must be named.
     pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        let options = ReadOptions { is_pairs: true, embedded_transcripts: tasks::TRANSCRIPT_COLUMNS, ..options.clone() };
+        let options =
+            ReadOptions { is_pairs: true, embedded_transcripts: tasks::TRANSCRIPT_COLUMNS, ..options.clone() };
         Corpus::read_with(path, &options).map(Self)
     }
 

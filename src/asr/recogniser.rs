@@ -34,6 +34,12 @@ pub trait Asr: Send + Sync {
         serde_json::Value::Null
     }
 
+    /// For the built-in recogniser, which an estimate may try out: its model's size, where Whisper-base's is 1.
+    #[doc(hidden)]
+    fn relative_size(&self) -> Option<f64> {
+        None
+    }
+
     /// The bytes that [`load`](Self::load) would download, for an estimate.
     fn bytes_to_download(&self) -> u64 {
         0

@@ -12,8 +12,8 @@ use super::terminal;
 pub async fn run(db: &Path) -> Result<Exit> {
     let checks = mishear::diagnose(db).await;
     for Check { subject, finding, .. } in &checks {
-        let finding = finding.as_ref().map_or_else(|error| with_flags(&format!("PROBLEM: {error}")), String::clone);
-        terminal::print(format_args!("{subject:<13} {finding}\n"))?;
+        let finding = finding.as_ref().map_or_else(|error| format!("PROBLEM: {error}"), String::clone);
+        terminal::print(format_args!("{subject:<13} {}\n", with_flags(&finding)))?;
     }
     Ok(if checks.iter().all(|check| check.finding.is_ok()) { Exit::Done } else { Exit::SomeFailed })
 }

@@ -47,6 +47,7 @@ pub const FLAGS: &[(&str, &str)] = &[
     ("`ReadOptions::quoted`", "--quoting"),
     ("`ReadOptions::sheet`", "--sheet"),
     ("`ReadOptions::text_columns`", "--text-column"),
+    ("`SpeechDevice::Cpu`", "--speech-device cpu"),
     ("`Whisper::device`", "--device"),
     ("`Worker::run`", "`mishear worker --queue URL`"),
     ("`Worker::voices`", "--voice"),

@@ -4,6 +4,7 @@ mod audit;
 mod compare;
 mod cor;
 mod database;
+mod devices;
 mod doctor;
 mod exit;
 mod export;
@@ -53,7 +54,7 @@ Exit status: 0 all done; 1 finished, but some rows failed; 2 could not start;
 
 #[derive(Subcommand)]
 enum Command {
-    Run(run::Args),
+    Run(Box<run::Args>),
     Score(score::Args),
     Audit(audit::Args),
     Compare(compare::Args),

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use mishear::report::Report;
-use mishear::{Asr, Device, Endpoint, HttpAsr, Norm, ReadOptions, Thresholds, Whisper};
+use mishear::{Asr, Endpoint, HttpAsr, Norm, ReadOptions, Thresholds, Whisper};
 
+use super::devices::Devices;
 use super::terminal;
 
 #[derive(clap::Args)]
@@ -153,7 +154,7 @@ pub struct Recognising {
     #[arg(long, default_value = Whisper::DEFAULT_MODEL)]
     model: String,
     /// Transcribe with --model at this OpenAI-compatible endpoint, up to and including /v1
-    #[arg(long, value_name = "URL", requires = "model", conflicts_with = "device")]
+    #[arg(long, value_name = "URL", requires = "model")]
     asr_url: Option<String>,
     /// The environment variable that holds that endpoint's key
     #[arg(long, value_name = "VARIABLE", requires = "asr_url")]
@@ -164,36 +165,18 @@ pub struct Recognising {
     /// The most requests to send to that endpoint in a minute [default: no limit]
     #[arg(long, value_name = "N", requires = "asr_url")]
     asr_requests_per_minute: Option<NonZero<u32>>,
-    /// Where Whisper runs
-    #[arg(long, value_enum, default_value = "auto")]
-    device: DeviceName,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum DeviceName {
-    Auto,
-    Cpu,
-    Gpu,
+    #[command(flatten)]
+    pub devices: Devices,
 }
 
 impl Recognising {
     pub fn recogniser(&self, trim_encoder: bool) -> Arc<dyn Asr> {
-        let device = match self.device {
-            DeviceName::Auto => Device::Auto,
-            DeviceName::Cpu => Device::Cpu,
-            DeviceName::Gpu => Device::Gpu,
-        };
         let (model, key) = (self.model.clone(), self.asr_key_env.clone());
         match &self.asr_url {
             Some(url) => {
                 Arc::new(HttpAsr::new(endpoint(url, key, self.asr_timeout, self.asr_requests_per_minute), model))
             }
-            None => Arc::new(Whisper::new(model).device(device).trim_encoder(trim_encoder)),
+            None => Arc::new(self.devices.place(Whisper::new(model)).trim_encoder(trim_encoder)),
         }
-    }
-
-    /// Forgets `--device`, and returns whether it was given.
-    pub fn drop_device(&mut self) -> bool {
-        std::mem::replace(&mut self.device, DeviceName::Auto) != DeviceName::Auto
     }
 }

@@ -129,12 +129,15 @@ impl Args {
         let mut options = ReadOptions::from(self.reading);
         options.audio_column = self.audio_column;
         let corpus = Corpus::read_with(&self.corpus, &options)?;
-        if self.queue.is_some() && (self.recognising.drop_device() || self.jobs.is_some()) {
+        if self.queue.is_some() && (self.recognising.devices.drop_device() || self.jobs.is_some()) {
             tracing::warn!("with --queue, --device and --jobs count only where they are given to the workers");
         }
         let (shard, shards) = self.shard.unwrap_or((0, 1));
         let fast = self.preset == Preset::Fast;
+        let (speech_device, speech_gpus) = self.recognising.devices.speech();
         let job = Job::new(corpus)
+            .speech_device(speech_device)
+            .speech_gpus(speech_gpus)
             .voices(self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?)
             .shared_asr(self.recognising.recogniser(fast || self.trim_encoder))
             .accent(self.pronouncing.accent())
@@ -193,22 +196,25 @@ fn report_estimate(estimate: &Estimate, db: &Path) -> Result<Exit> {
     }
     let free = db.ancestors().find_map(|folder| fs4::available_space(Path::new(".").join(folder)).ok());
     let free = free.map(|bytes| format!(" ({} free)", HumanBytes(bytes))).unwrap_or_default();
-    let Estimate { rows, stored, to_make, to_synthesise, jobs, .. } = estimate;
+    let Estimate { rows, stored, to_make, to_synthesise, sampled, jobs, cores, .. } = estimate;
+    let (about, at_least) = if sampled.is_some() { ("about ", "at least ") } else { ("", "") };
+    let takes = format!(
+        "{to_make} to make ({about}{to_synthesise} to synthesise, {at_least}{} will fail), {stored} stored",
+        estimate.failing.len()
+    );
+    let mut time = format!("about {}, {cores} at a time", progress::duration(estimate.time));
+    if jobs > cores {
+        let faster = progress::duration(estimate.time_with_all_cores);
+        time += &format!(", which is all the cores here; about {faster} with {jobs} such cores");
+    }
     let lines = [
         Some(("run", printable(&estimate.run))),
         Some(("rows", rows.to_string())),
         estimate.changes.as_ref().map(|changes| ("changes", format!("{changes}; these need --update"))),
-        Some((
-            "takes",
-            format!(
-                "{to_make} to make ({to_synthesise} to synthesise, {} will fail), {stored} stored",
-                estimate.failing.len()
-            ),
-        )),
-        Some((
-            "time",
-            format!("about {}, {jobs} at a time, at the built-in models' CPU rates", progress::duration(estimate.time)),
-        )),
+        Some(("takes", takes)),
+        sampled.map(|count| ("sample", format!("{count} utterances, drawn at random, stand for the rest"))),
+        Some(("time", time)),
+        (!estimate.rates.is_empty()).then(|| ("rates", estimate.rates.join(&format!("\n{:10}", "")))),
         Some(("disk", format!("about {}{free}", HumanBytes(estimate.disk_bytes)))),
         (estimate.download_bytes > 0)
             .then(|| ("download", format!("{} of models, once", HumanBytes(estimate.download_bytes)))),

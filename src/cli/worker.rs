@@ -52,6 +52,8 @@ impl Args {
         let worker = Worker::new(self.queue).voices(voices).lease(Duration::from_secs(self.lease));
         let worker =
             [false, true].map(|trim| self.recognising.recogniser(trim)).into_iter().fold(worker, Worker::shared_asr);
+        let (speech_device, speech_gpus) = self.recognising.devices.speech();
+        let worker = worker.speech_device(speech_device).speech_gpus(speech_gpus);
         let worker = self.jobs.into_iter().map(|jobs| jobs.get().into()).fold(worker, Worker::jobs);
         let worker = self.noise_dir.into_iter().fold(worker, Worker::noise_dir);
         let worker = self.impulse_dir.into_iter().fold(worker, Worker::impulse_dir);

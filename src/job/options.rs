@@ -11,7 +11,7 @@ use crate::pipeline::plan::todo::Scope;
 use crate::pipeline::writer::Report;
 use crate::run::Progress;
 use crate::score::Norm;
-use crate::tts::Voice;
+use crate::tts::{SpeechDevice, SpeechPlacement, Voice};
 
 /// The work of turning a corpus into a run. Running the same job again resumes it.
 #[must_use]
@@ -19,6 +19,7 @@ pub struct Job {
     pub(super) corpus: Corpus,
     pub(super) name: String,
     pub(super) voices: Option<Vec<Voice>>,
+    pub(super) speech: SpeechPlacement,
     pub(super) asr: Arc<dyn Asr>,
     pub(super) accent: Accent,
     pub(super) lexicon: Option<PathBuf>,
@@ -43,6 +44,7 @@ impl Job {
             name: corpus.stem(),
             corpus,
             voices: None,
+            speech: SpeechPlacement::default(),
             asr: Arc::new(Whisper::default()),
             accent: Accent::default(),
             lexicon: None,
@@ -69,6 +71,18 @@ impl Job {
     /// Speaks each utterance in each of these voices.
     pub fn voices(self, voices: impl IntoIterator<Item = Voice>) -> Self {
         Self { voices: Some(voices.into_iter().collect()), ..self }
+    }
+
+    /// Chooses where the built-in voices speak. A new run on a [queue](Self::queue) has a GPU only if it asks for one.
+    pub fn speech_device(mut self, device: SpeechDevice) -> Self {
+        self.speech.device = device;
+        self
+    }
+
+    /// If they speak on a GPU, uses these in place of the first. The numbers are CUDA's.
+    pub fn speech_gpus(mut self, numbers: impl IntoIterator<Item = usize>) -> Self {
+        self.speech.gpus = numbers.into_iter().collect();
+        self
     }
 
     /// Transcribes with this recogniser.

@@ -24,7 +24,7 @@ use crate::run::{Outcome, RunSettings, Status, backend};
 use crate::score::Norm;
 use crate::store::audio::AudioStore;
 use crate::store::{Database, NewUtterance, Revision, Run};
-use crate::tts::Voice;
+use crate::tts::{SpeechDevice, Voice};
 use crate::util::error::{Error, Result};
 use crate::util::threads::blocking;
 
@@ -54,8 +54,8 @@ impl Job {
         let lock = database.lock_run(&self.name).await?;
         let Self { jobs, update, mix_backends, .. } = self;
         let (name, report) = (self.name.clone(), std::mem::replace(&mut self.report, Box::new(|_| {})));
-        let server = match self.queue.take() {
-            Some(url) => Some(Server::connect(&url).await?),
+        let server = match &self.queue {
+            Some(url) => Some(Server::connect(url).await?),
             None => None,
         };
         let (context, earlier) = self.plan(database.path(), Some(database)).await?;
@@ -99,8 +99,8 @@ impl Job {
         })
     }
 
-    /// What [`run`](Self::run) would cost on the database at `path`, which need not exist. Loads no
-    /// model and makes no take.
+    /// What [`run`](Self::run) would cost on the database at `path`, which need not exist. It makes no
+    /// take, downloads no model and calls no service. For 50 takes or more, it times the built-in models on a few.
     ///
     /// ```
     /// use mishear::{Corpus, Job};
@@ -114,7 +114,7 @@ impl Job {
     pub async fn estimate(self, path: impl AsRef<Path>) -> Result<Estimate> {
         let path = path.as_ref();
         let database = if path.exists() { Some(Database::open(path).await?) } else { None };
-        let (name, jobs, update) = (self.name.clone(), self.jobs, self.update);
+        let (name, jobs, update, is_local) = (self.name.clone(), self.jobs, self.update, self.queue.is_none());
         let work = async {
             let (context, earlier) = self.plan(path, database.as_ref()).await?;
             let Some((database, run)) = database.as_ref().zip(earlier) else { return Ok((context, false)) };
@@ -128,7 +128,7 @@ impl Job {
             database.close().await;
         }
         let (context, needs_update) = context?;
-        blocking(move || Estimate::of(name, &context, jobs_for(&context, jobs), needs_update)).await
+        blocking(move || Estimate::of(name, &context, jobs_for(&context, jobs), is_local, needs_update)).await
     }
 
     async fn plan(self, path: &Path, database: Option<&Database>) -> Result<(RunContext, Option<Run>)> {
@@ -145,18 +145,36 @@ impl Job {
             None => None,
         };
         let norm = settings::norm(self.norm, earlier.as_ref())?;
-        let mut context = blocking(move || self.plan_afresh(audio_store, norm)).await?;
+        let recorded = earlier.as_ref().map(|run| run.settings.clone());
+        let mut context = blocking(move || self.plan_afresh(audio_store, norm, recorded)).await?;
         if let Some((database, run)) = database.zip(earlier.as_ref()) {
             context.subtract(database, run).await?;
         }
         Ok((context, earlier))
     }
 
-    /// Reads the files that the options name, and plans as if nothing were stored.
-    fn plan_afresh(self, audio_store: AudioStore, norm: Norm) -> Result<RunContext> {
-        let Self { corpus, voices, asr, accent, lexicon, reuse_clauses, acoustics, draw_one, seed, scope, .. } = self;
-        let mut voices = voices.map_or_else(|| Voice::find(Voice::DEFAULT).map(|voice| vec![voice]), Ok)?;
+    /// In the order of their names, with the built-in ones on their device.
+    fn placed_voices(&self, recorded: Option<&RunSettings>) -> Result<Vec<Voice>> {
+        let mut voices =
+            self.voices.clone().map_or_else(|| Voice::find(Voice::DEFAULT).map(|voice| vec![voice]), Ok)?;
         voices.sort_by(|a, b| a.name.cmp(&b.name));
+        // What this machine has says nothing of the workers' machines.
+        let is_left_to_workers = self.queue.is_some() && recorded.is_none() && self.speech.device == SpeechDevice::Auto;
+        if is_left_to_workers || !voices.iter().any(Voice::is_built_in) {
+            return Ok(voices);
+        }
+        let runtime = self.speech.runtime(recorded.map(|settings| &settings.voices));
+        if self.queue.is_none() && self.speech.device != SpeechDevice::Auto {
+            // Before any download.
+            runtime.check()?;
+        }
+        Ok(voices.into_iter().map(|voice| voice.on_runtime(&runtime)).collect())
+    }
+
+    /// Reads the files that the options name, and plans as if nothing were stored.
+    fn plan_afresh(self, audio_store: AudioStore, norm: Norm, recorded: Option<RunSettings>) -> Result<RunContext> {
+        let voices = self.placed_voices(recorded.as_ref())?;
+        let Self { corpus, asr, accent, lexicon, reuse_clauses, acoustics, draw_one, seed, scope, .. } = self;
         let (g2p, acoustics) = (G2p::new(accent, lexicon.as_deref())?, Acoustics::new(&acoustics)?);
         let conditions = acoustics.conditions.iter().map(|condition| condition.name.clone()).collect();
         let sweep =
@@ -192,7 +210,11 @@ impl Start<'_> {
         self.database.note_build(&run, &context.plan.scope.noted_in(context.stages.build(&backend))).await?;
 
         let (total, done, jobs) = (context.plan.todo.len(), context.plan.done, jobs_for(context, jobs));
-        tracing::info!("run {name:?}: {total} to make, {done} stored; {jobs} at a time, recognising on {backend}");
+        let speaking = context.stages.voices.iter().find_map(|voice| voice.tts.compute_backend());
+        let speaking = speaking.map(|backend| format!("speaking on {backend}, ")).unwrap_or_default();
+        tracing::info!(
+            "run {name:?}: {total} to make, {done} stored; {jobs} at a time, {speaking}recognising on {backend}"
+        );
         let mut writer = Writer::new(self.database, &run, context, &mut *self.report).await?;
         local::work(context, backend, jobs, &mut writer, stop).await?;
         tracing::info!("time, summed over the workers: {}", context.stages.clock.times());

@@ -9,12 +9,13 @@ use crate::pipeline::execute::clock::Clock;
 use crate::pipeline::execute::stages::Stages;
 use crate::pipeline::plan::settings;
 use crate::run::{Difference, differences};
-use crate::tts::Voice;
+use crate::tts::{SpeechPlacement, Voice};
 use crate::util::error::{Error, Result};
 
 #[derive(Default)]
 pub struct Engines {
     pub voices: Vec<Voice>,
+    pub speech: SpeechPlacement,
     pub recognisers: Vec<Arc<dyn Asr>>,
     pub folders: Folders,
 }
@@ -29,17 +30,22 @@ impl Engines {
     /// The stages whose settings equal the manifest's, or why there are none. Loads no model.
     pub fn fit(&self, manifest: &RunManifest) -> Result<Stages> {
         let wanted = &manifest.settings;
+        let runtime = self.speech.runtime(Some(&wanted.voices));
+        let own: Vec<_> = self.voices.iter().map(|voice| voice.clone().on_runtime(&runtime)).collect();
         let mut voices = Vec::new();
         for (name, settings) in &wanted.voices {
             // Failing equal settings, its namesake, so that the refusal can say what differs.
             let likeness =
                 |voice: &&Voice| (voice.tts.settings().is_ok_and(|own| own == *settings), voice.name == *name);
-            let voice = self.voices.iter().rev().max_by_key(likeness).filter(|voice| likeness(voice) != (false, false));
+            let voice = own.iter().rev().max_by_key(likeness).filter(|voice| likeness(voice) != (false, false));
             let lacking =
                 || Error::Input(format!("it has no voice {name:?}; give it that voice's file with `Worker::voices`"));
             let mut voice = voice.ok_or_else(lacking)?.clone();
             voice.name.clone_from(name);
             voices.push(voice);
+        }
+        if voices.iter().any(Voice::is_built_in) {
+            runtime.check()?;
         }
         voices.sort_by(|a, b| a.name.cmp(&b.name));
         let gap = |asr: &&Arc<dyn Asr>| asr.settings().map_or(usize::MAX, |own| differences(&wanted.asr, &own).len());

@@ -10,7 +10,7 @@ use super::worker_loop::WorkerLoop;
 use crate::asr::{Asr, Whisper};
 use crate::pipeline::execute::jobs;
 use crate::run::Status;
-use crate::tts::Voice;
+use crate::tts::{SpeechDevice, Voice};
 use crate::util::error::Result;
 use crate::util::threads::blocking;
 
@@ -42,6 +42,18 @@ impl Worker {
     /// Adds voices that runs may call for.
     pub fn voices(mut self, voices: impl IntoIterator<Item = Voice>) -> Self {
         self.engines.voices.extend(voices);
+        self
+    }
+
+    /// Takes only the runs whose built-in voices speak there. By default it speaks wherever a run calls for, if it can.
+    pub fn speech_device(mut self, device: SpeechDevice) -> Self {
+        self.engines.speech.device = device;
+        self
+    }
+
+    /// If they speak on a GPU, uses these in place of the first. The numbers are CUDA's.
+    pub fn speech_gpus(mut self, numbers: impl IntoIterator<Item = usize>) -> Self {
+        self.engines.speech.gpus = numbers.into_iter().collect();
         self
     }
 

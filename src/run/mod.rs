@@ -2,6 +2,7 @@
 
 pub mod backend;
 mod difference;
+mod gpu_memory;
 mod outcome;
 mod resources;
 mod scoring;
@@ -10,6 +11,7 @@ mod take;
 mod transcript;
 
 pub use difference::{Difference, differences};
+pub(crate) use gpu_memory::GpuNeeds;
 pub use outcome::{Outcome, Progress, Status};
 pub use resources::Resources;
 pub use scoring::Scoring;

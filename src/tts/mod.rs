@@ -3,14 +3,19 @@
 mod azure;
 mod command;
 mod command_files;
+mod cuda;
 pub(crate) mod kokoro;
+pub(crate) mod onnx;
 mod openai;
 mod pace;
+mod runtime;
 mod service;
 mod spoken;
 mod synthesiser;
 mod voice;
 
+pub use runtime::SpeechDevice;
+pub(crate) use runtime::SpeechPlacement;
 pub use spoken::Spoken;
 pub(crate) use spoken::TtsWarnings;
 pub use synthesiser::Tts;

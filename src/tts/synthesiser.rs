@@ -1,5 +1,8 @@
 //! What a run needs of any voice backend.
 
+use std::sync::Arc;
+
+use super::runtime::Runtime;
 use super::spoken::Spoken;
 use crate::audio::Audio;
 use crate::mandarin::G2p;
@@ -48,6 +51,12 @@ pub trait Tts: Send + Sync {
 
     /// The compute backend that it speaks on, such as `cpu`, if it knows. A run records it.
     fn compute_backend(&self) -> Option<String> {
+        None
+    }
+
+    /// For a built-in voice: the same voice, run by `runtime`.
+    #[doc(hidden)]
+    fn on_runtime(&self, _runtime: &Runtime) -> Option<Arc<dyn Tts>> {
         None
     }
 

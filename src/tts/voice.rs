@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::runtime::Runtime;
 use super::synthesiser::Tts;
 use super::{azure, command, kokoro, openai};
 use crate::util::error::{Error, FileContext, Result};
@@ -97,6 +98,16 @@ impl Voice {
     /// The `description` of its voice file, which may be empty.
     pub fn description(&self) -> &str {
         &self.description
+    }
+
+    /// Whether mishear's own model speaks it. Nothing but time is then spent by trying it out.
+    pub(crate) fn is_built_in(&self) -> bool {
+        self.backend == BACKENDS[0].0
+    }
+
+    /// Only a built-in voice changes.
+    pub(crate) fn on_runtime(self, runtime: &Runtime) -> Self {
+        Self { tts: self.tts.on_runtime(runtime).unwrap_or(self.tts), ..self }
     }
 
     fn parse(text: &str, path: &Path) -> Result<Self> {

@@ -2,6 +2,7 @@
 
 pub mod error;
 pub mod files;
+pub mod object_pool;
 pub mod random;
 pub mod retry;
 pub mod service;

@@ -19,3 +19,20 @@ pub fn tone(hertz: f32, rate: u32, samples: usize) -> Vec<f32> {
 pub fn reference_data(name: &str) -> std::path::PathBuf {
     std::path::Path::new(&std::env::var_os("MISHEAR_TEST_DATA").expect("MISHEAR_TEST_DATA is not set")).join(name)
 }
+
+/// Runs the current test again in a process of its own, and gives its output. `None` in that process.
+pub fn in_own_process() -> Option<std::process::Output> {
+    const MARK: &str = "MISHEAR_TEST_IN_OWN_PROCESS";
+    std::env::var_os(MARK).is_none().then(|| {
+        let arguments = ["--exact", "--include-ignored", std::thread::current().name().unwrap()].map(String::from);
+        std::process::Command::new(std::env::current_exe().unwrap()).args(arguments).env(MARK, "1").output().unwrap()
+    })
+}
+
+/// As [`in_own_process`], for a test that must pass there. False in that process.
+pub fn passes_in_own_process() -> bool {
+    let Some(output) = in_own_process() else { return false };
+    let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success() && stdout.contains(" 1 passed"), "{stdout}{stderr}");
+    true
+}

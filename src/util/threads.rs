@@ -12,6 +12,11 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// The cores that this process may use.
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// Runs slow, blocking work without holding up the runtime.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|cause| Error::Engine(cause.to_string()))?
@@ -61,6 +66,10 @@ pub struct Lazy<T> {
 impl<T> Lazy<T> {
     pub const fn new() -> Self {
         Self { value: OnceLock::new(), making: Mutex::new(()) }
+    }
+
+    pub fn get(&self) -> Option<&T> {
+        self.value.get()
     }
 
     pub fn get_or_try(&self, make: impl FnOnce() -> Result<T>) -> Result<&T> {

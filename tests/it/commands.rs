@@ -40,7 +40,7 @@ fn runs_voices_and_doctor_say_what_there_is() {
     assert_eq!(folder.ok("runs --json").json()[0]["takes"], 4);
     folder.run("audit b").exits(2).says("no run \"b\", only [\"a\"]");
     assert_eq!(folder.ok("voices").prints("outlier").stdout.matches("kokoro").count(), 8);
-    folder.run("doctor").exits(1).prints("GGML_LLAMAFILE").prints("not downloaded, and HF_HUB_OFFLINE is set");
+    folder.run("doctor").exits(1).prints("fast kernels  on").prints("not downloaded, and HF_HUB_OFFLINE is set");
 }
 
 #[test]

@@ -16,6 +16,7 @@ pub struct Folder {
     folder: tempfile::TempDir,
     /// Whether the user's model cache, and the network, are within reach.
     models: bool,
+    variables: Vec<(&'static str, String)>,
 }
 
 #[derive(Debug)]
@@ -28,7 +29,7 @@ pub struct Output {
 impl Folder {
     /// With no models and no way to get them: a command that loads one fails.
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), models: false }
+        Self { folder: tempfile::tempdir().unwrap(), models: false, variables: Vec::new() }
     }
 
     pub fn with_models() -> Self {
@@ -37,6 +38,12 @@ impl Folder {
 
     pub fn without_models(self) -> Self {
         Self { models: false, ..self }
+    }
+
+    /// Sets an environment variable for its commands.
+    pub fn env(mut self, name: &'static str, value: &str) -> Self {
+        self.variables.push((name, value.into()));
+        self
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -70,6 +77,8 @@ impl Folder {
         command
             .args(line.split(' '))
             .current_dir(&self.folder)
+            .env_remove("ORT_DYLIB_PATH")
+            .envs(self.variables.clone())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());

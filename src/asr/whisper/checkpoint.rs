@@ -115,6 +115,15 @@ impl Checkpoint {
         }
     }
 
+    /// The size of its weights, where the default's is 1. A ggml file has halves, and the default has singles.
+    pub fn relative_size(&self) -> f64 {
+        let bytes = match self {
+            Self::Ggml(file) => 2 * file.size,
+            Self::Transformers { weights, .. } => weights.iter().map(|file| file.size).sum(),
+        };
+        if bytes == 0 { 1.0 } else { bytes as f64 / DEFAULT_FILES[2].2 as f64 }
+    }
+
     fn ggml_name(&self) -> String {
         format!("whisper-{}-v{}.bin", &files::sha256(self.hashes().to_string())[..16], convert::VERSION)
     }

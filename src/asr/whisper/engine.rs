@@ -1,20 +1,17 @@
 //! whisper.cpp's C interface. The safe one in whisper-rs cannot decode from a mel made elsewhere.
 #![allow(unsafe_code)]
 
-use std::cell::RefCell;
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_int};
 use std::path::Path;
 use std::ptr::{self, NonNull};
-use std::sync::{Arc, Mutex, Once};
+use std::sync::Arc;
 
 use whisper_rs_sys as sys;
 
-use super::{Device, backend};
+use super::gpus::{DEVICES, Gpu};
+use super::{backend, log};
 use crate::util::error::{Error, Result};
 use crate::util::threads::lock;
-
-/// Held to read or add to ggml's list of devices, and while a GPU backend sets up its shared devices.
-static DEVICES: Mutex<()> = Mutex::new(());
 
 /// The options of [`State::transcribe`], as a run records them.
 pub fn decoding(trimmed: bool) -> serde_json::Value {
@@ -28,65 +25,10 @@ pub fn decoding(trimmed: bool) -> serde_json::Value {
     })
 }
 
-#[derive(Debug, Clone)]
-pub struct Gpu {
-    /// `cuda`, `vulkan` or `metal`.
-    pub backend: String,
-    pub description: String,
-}
-
-/// How whisper.cpp was compiled, and what it finds on this machine.
-pub struct Build {
-    pub version: String,
-    pub fast_kernels: bool,
-    pub gpu_features: Vec<&'static str>,
-}
-
-impl Build {
-    pub fn describe() -> Self {
-        let features = [
-            ("cuda", cfg!(feature = "cuda")),
-            ("vulkan", cfg!(feature = "vulkan")),
-            ("metal", cfg!(feature = "metal")),
-        ];
-        // SAFETY: the version is a static C string.
-        let version = unsafe { text(sys::whisper_version()) };
-        let gpu_features = features.into_iter().filter_map(|(name, on)| on.then_some(name)).collect();
-        Self { version, fast_kernels: backend::is_usable(), gpu_features }
-    }
-
-    /// The device that whisper.cpp would take: the first GPU.
-    pub fn gpu() -> Option<Gpu> {
-        capture_logs();
-        let _turn = lock(&DEVICES);
-        let kinds = [
-            sys::ggml_backend_dev_type_GGML_BACKEND_DEVICE_TYPE_GPU,
-            sys::ggml_backend_dev_type_GGML_BACKEND_DEVICE_TYPE_IGPU,
-        ];
-        // SAFETY: indices are below the count, and devices and their names last as long as the process.
-        unsafe {
-            let mut devices = (0..sys::ggml_backend_dev_count()).map(|index| sys::ggml_backend_dev_get(index));
-            let device = devices.find(|&device| kinds.contains(&sys::ggml_backend_dev_type(device)))?;
-            Some(Gpu {
-                backend: text(sys::ggml_backend_reg_name(sys::ggml_backend_dev_backend_reg(device))).to_lowercase(),
-                description: text(sys::ggml_backend_dev_description(device)),
-            })
-        }
-    }
-}
-
-pub fn choose_gpu(device: Device) -> Result<Option<Gpu>> {
-    let gpu = if device == Device::Cpu { None } else { Build::gpu() };
-    if device == Device::Gpu && gpu.is_none() {
-        let cause = match Build::describe().gpu_features.join(" and ") {
-            none if none.is_empty() => {
-                "this build has no GPU support; build with --features cuda, vulkan or metal".into()
-            }
-            features => format!("{features} finds no GPU on this machine; check its driver"),
-        };
-        return Err(Error::Engine(format!("`Device::Gpu` was asked for, but {cause}, or use `Device::Cpu`")));
-    }
-    Ok(gpu)
+/// The release of whisper.cpp.
+pub fn version() -> String {
+    // SAFETY: it is a static C string.
+    unsafe { log::text(sys::whisper_version()) }
 }
 
 /// The bytes that a tensor takes, or `None` if `kind` is not one of ggml's types.
@@ -102,7 +44,6 @@ pub fn tensor_bytes(kind: u32, elements: u32) -> Option<i64> {
 /// The weights, shared by every [`State`].
 pub struct Model {
     context: NonNull<sys::whisper_context>,
-    pub gpu: Option<Gpu>,
 }
 
 // SAFETY: a context without a state is only read after loading; all that changes is in the states.
@@ -111,8 +52,8 @@ unsafe impl Send for Model {}
 unsafe impl Sync for Model {}
 
 impl Model {
-    pub fn load(path: &Path, gpu: Option<Gpu>) -> Result<Self> {
-        capture_logs();
+    pub fn load(path: &Path, gpu: Option<&Gpu>) -> Result<Self> {
+        log::capture();
         let _turn = lock(&DEVICES);
         if gpu.is_none() {
             // SAFETY: whatever reads the list of devices holds the lock.
@@ -123,13 +64,13 @@ impl Model {
         // SAFETY: `name` outlives the call, and the parameters are the library's own defaults.
         let context = unsafe {
             let mut params = sys::whisper_context_default_params();
-            params.use_gpu = gpu.is_some();
+            (params.use_gpu, params.gpu_device) = (gpu.is_some(), gpu.map_or(0, |gpu| gpu.index as c_int));
             // Slower on the CPU, and its rounding differs from OpenAI's.
             params.flash_attn = false;
             sys::whisper_init_from_file_with_params_no_state(name.as_ptr(), params)
         };
-        let errors = ERRORS.take();
-        Ok(Self { context: NonNull::new(context).ok_or_else(|| failure(errors))?, gpu })
+        let errors = log::take_errors();
+        Ok(Self { context: NonNull::new(context).ok_or_else(|| failure(errors))? })
     }
 }
 
@@ -152,11 +93,11 @@ unsafe impl Send for State {}
 impl State {
     pub fn new(model: &Arc<Model>) -> Result<Self> {
         let _turn = lock(&DEVICES);
-        ERRORS.take();
+        log::take_errors();
         // SAFETY: the context is alive.
         let state = NonNull::new(unsafe { sys::whisper_init_state(model.context.as_ptr()) });
         // A GPU that fails to start is only logged, and the CPU is used in its place.
-        match (state.map(|state| Self { state, model: Arc::clone(model) }), ERRORS.take()) {
+        match (state.map(|state| Self { state, model: Arc::clone(model) }), log::take_errors()) {
             (Some(state), errors) if errors.is_empty() => Ok(state),
             (_, errors) => Err(Error::Engine(format!(
                 "whisper.cpp cannot start: {errors}; try fewer `Job::jobs`, or `Device::Cpu`"
@@ -196,7 +137,7 @@ impl State {
                 status => status,
             }
         };
-        let errors = ERRORS.take();
+        let errors = log::take_errors();
         if status != 0 {
             return Err(Error::Take(format!("whisper.cpp failed with status {status}: {errors}")));
         }
@@ -217,33 +158,4 @@ impl Drop for State {
         // SAFETY: the state is alive, and its model is dropped after this.
         unsafe { sys::whisper_free_state(self.state.as_ptr()) }
     }
-}
-
-thread_local! {
-    /// The errors that whisper.cpp has logged on this thread.
-    static ERRORS: RefCell<String> = const { RefCell::new(String::new()) };
-}
-
-/// Keeps the library's errors for our own messages, and its chatter off the terminal.
-fn capture_logs() {
-    unsafe extern "C" fn log(level: sys::ggml_log_level, message: *const c_char, _: *mut c_void) {
-        if level == sys::ggml_log_level_GGML_LOG_LEVEL_ERROR {
-            // SAFETY: the library passes a C string.
-            let message = unsafe { text(message) };
-            let _ = ERRORS.try_with(|errors| errors.borrow_mut().push_str(message.trim_end()));
-        }
-    }
-    static ONCE: Once = Once::new();
-    // SAFETY: the callback is a plain function that does not unwind.
-    ONCE.call_once(|| unsafe { sys::whisper_log_set(Some(log), ptr::null_mut()) });
-}
-
-/// # Safety
-/// `pointer` is null or a C string.
-unsafe fn text(pointer: *const c_char) -> String {
-    if pointer.is_null() {
-        return String::new();
-    }
-    // SAFETY: the caller's promise.
-    unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into_owned()
 }

@@ -5,11 +5,16 @@ mod checkpoint;
 mod convert;
 mod engine;
 mod ggml;
+#[cfg(test)]
+mod gpu_tests;
+mod gpus;
+mod log;
 mod mel;
 mod pieces;
+mod states;
 mod trim;
 
-use std::sync::{Arc, Mutex};
+use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
@@ -18,12 +23,15 @@ use crate::audio::RATE;
 use crate::models::Cache;
 use crate::run::Resources;
 use crate::util::error::{Error, Result};
-use crate::util::threads::{Lazy, lock};
+use crate::util::threads::Lazy;
+pub(crate) use backend::is_usable as has_fast_kernels;
 use checkpoint::Checkpoint;
 use checkpoint::DEFAULT_MODEL;
-pub(crate) use engine::Build;
-use engine::{Model, State};
+pub(crate) use engine::version as whisper_cpp_version;
+pub use gpus::Device;
+pub(crate) use gpus::{Gpu, why_none as why_no_gpu};
 use mel::Mel;
+use states::States;
 
 /// Raise this when the same samples and model could give another transcript.
 const VERSION: u32 = 2;
@@ -31,33 +39,20 @@ const VERSION: u32 = 2;
 /// whisper.cpp answers 100 ms or less with no text and no error.
 const FEWEST_SAMPLES: usize = 11 * mel::HOP;
 
-/// Where Whisper runs.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Device {
-    /// A GPU if this build can use one, and otherwise the CPU.
-    #[default]
-    Auto,
-    /// The CPU.
-    Cpu,
-    /// A GPU. Having none is an error.
-    Gpu,
-}
-
 /// The built-in recogniser: Mandarin, greedy, with one copy of the weights for all threads.
 pub struct Whisper {
     model: String,
     device: Device,
+    gpus: Vec<usize>,
     trimmed: bool,
     checkpoint: Lazy<Checkpoint>,
     loaded: Lazy<Loaded>,
 }
 
 struct Loaded {
-    model: Arc<Model>,
+    gpus: Vec<Gpu>,
     mel: Mel,
-    /// Decoder states that no thread is using.
-    idle: Mutex<Vec<State>>,
+    states: States,
 }
 
 impl Default for Whisper {
@@ -74,7 +69,14 @@ impl Whisper {
     /// `model` is a hub name (`org/name` or `org/name@revision`), a checkpoint's folder or a ggml
     /// file. Nothing is read or downloaded until it is needed.
     pub fn new(model: impl Into<String>) -> Self {
-        Self { model: model.into(), device: Device::Auto, trimmed: false, checkpoint: Lazy::new(), loaded: Lazy::new() }
+        Self {
+            model: model.into(),
+            device: Device::Auto,
+            gpus: Vec::new(),
+            trimmed: false,
+            checkpoint: Lazy::new(),
+            loaded: Lazy::new(),
+        }
     }
 
     /// Chooses where it runs.
@@ -82,6 +84,13 @@ impl Whisper {
     pub fn device(mut self, device: Device) -> Self {
         self.device = device;
         self
+    }
+
+    /// Runs on these GPUs, numbered as [`diagnose`](crate::diagnose) lists them, in place of the first.
+    /// It implies [`Device::Gpu`].
+    #[must_use]
+    pub fn gpus(self, numbers: impl IntoIterator<Item = usize>) -> Self {
+        Self { device: Device::Gpu, gpus: BTreeSet::from_iter(numbers).into_iter().collect(), ..self }
     }
 
     /// Encodes only as much of the 30 s window as each clip needs. That is several times quicker and
@@ -98,11 +107,10 @@ impl Whisper {
 
     fn loaded(&self) -> Result<&Loaded> {
         self.loaded.get_or_try(|| {
-            let gpu = engine::choose_gpu(self.device)?;
+            let gpus = Gpu::choose(self.device, &self.gpus)?;
             let path = self.checkpoint()?.to_ggml(&Cache::from_env()?)?;
-            let mel = Mel::new(ggml::verify(&path)?.mels as usize);
-            let model = Arc::new(Model::load(&path, gpu)?);
-            Ok(Loaded { idle: Mutex::new(vec![State::new(&model)?]), model, mel })
+            let header = ggml::verify(&path)?;
+            Ok(Loaded { states: States::load(&path, &header, &gpus)?, mel: Mel::new(header.mels as usize), gpus })
         })
     }
 }
@@ -111,7 +119,7 @@ impl Asr for Whisper {
     fn settings(&self) -> Result<Value> {
         // Refused here too, so that it is refused before any download and when nothing is left to do.
         if self.device == Device::Gpu {
-            engine::choose_gpu(self.device)?;
+            Gpu::choose(self.device, &self.gpus)?;
         }
         Ok(json!({
             "backend": "whisper.cpp",
@@ -122,7 +130,7 @@ impl Asr for Whisper {
     }
 
     fn load(&self) -> Result<String> {
-        Ok(self.loaded()?.model.gpu.as_ref().map_or("cpu", |gpu| &gpu.backend).to_owned())
+        Ok(self.loaded()?.gpus.first().map_or("cpu", |gpu| &gpu.backend).to_owned())
     }
 
     fn transcribe(&self, samples: &[f32]) -> Result<String> {
@@ -130,32 +138,33 @@ impl Asr for Whisper {
             let millis = samples.len() * 1000 / RATE as usize;
             return Err(Error::Take(format!("the audio lasts {millis} ms, too short for Whisper to transcribe")));
         }
-        let loaded = self.loaded()?;
-        let idle = lock(&loaded.idle).pop();
-        let mut state = idle.map_or_else(|| State::new(&loaded.model), Ok)?;
-        let mut text = String::new();
+        let (loaded, mut text) = (self.loaded()?, String::new());
         for piece in pieces::split(samples) {
             let mel = loaded.mel.of(piece)?;
-            let mut hear = |positions| state.transcribe(&mel, loaded.mel.bands(), positions);
-            text += &if self.trimmed { trim::transcribe(piece.len(), hear) } else { hear(None) }?;
+            text += &loaded.states.with_one(|state| {
+                let mut hear = |positions| state.transcribe(&mel, loaded.mel.bands(), positions);
+                if self.trimmed { trim::transcribe(piece.len(), hear) } else { hear(None) }
+            })?;
         }
-        lock(&loaded.idle).push(state);
         Ok(text.trim().to_owned())
     }
 
     fn resources(&self) -> Resources {
-        if self.loaded().is_ok_and(|loaded| loaded.model.gpu.is_some()) { Resources::OFFLOADED } else { Resources::CPU }
+        self.loaded().map_or(Resources::CPU, |loaded| loaded.states.resources())
     }
 
     fn notes(&self) -> Value {
-        let build = Build::describe();
-        let gpu = self.loaded().ok().and_then(|loaded| loaded.model.gpu.as_ref());
+        let gpus: Vec<_> = self.loaded().iter().flat_map(|loaded| &loaded.gpus).map(|gpu| &*gpu.description).collect();
         json!({
             "model": self.model,
-            "device": gpu.map_or("cpu", |gpu| &gpu.description),
-            "whisper_cpp": build.version,
-            "fast_kernels": build.fast_kernels,
+            "device": if gpus.is_empty() { "cpu".into() } else { gpus.join(", ") },
+            "whisper_cpp": whisper_cpp_version(),
+            "fast_kernels": has_fast_kernels(),
         })
+    }
+
+    fn relative_size(&self) -> Option<f64> {
+        Some(self.checkpoint().map_or(1.0, Checkpoint::relative_size))
     }
 
     fn bytes_to_download(&self) -> u64 {

@@ -1,8 +1,8 @@
 //! How many jobs this process has the cores and the memory for.
 
-use std::num::NonZero;
-
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::util::threads::cores;
 
 const MIB: u64 = 1 << 20;
 /// About what the built-in models and the dictionaries take, however many jobs share them.
@@ -12,7 +12,6 @@ const EACH_JOB: u64 = 800 * MIB;
 
 /// The number of cores to keep busy: as many as were asked for, or all that memory allows.
 pub fn count(asked: Option<usize>) -> usize {
-    let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
     asked.unwrap_or_else(|| fitting(cores(), free_memory())).max(1)
 }
 

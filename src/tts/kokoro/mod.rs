@@ -1,8 +1,11 @@
 //! The built-in backend: Kokoro-82M, run in this process.
 
+mod engine;
 pub(crate) mod english;
 mod graph;
+mod input;
 pub(crate) mod phonemes;
+mod sessions;
 mod source;
 mod vocoder;
 
@@ -12,14 +15,17 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::runtime::{PROVIDER, Runtime};
 use super::spoken::Spoken;
 use super::synthesiser::{Tts, options};
 use crate::audio::{self, Audio};
 use crate::mandarin::{self, G2p};
 use crate::models::Cache;
+use crate::run::Resources;
 use crate::util::error::{Error, Result};
 use crate::util::threads::Lazy;
-use graph::{Graph, Styles};
+use engine::Engine;
+use input::Speaker;
 use source::Source;
 
 /// Raise this when the same phonemes and files would give other samples.
@@ -39,7 +45,8 @@ struct Kokoro {
     voice: String,
     speed: f64,
     source: Source,
-    loaded: Lazy<(Arc<Graph>, Styles)>,
+    runtime: Runtime,
+    loaded: Lazy<(Arc<Engine>, Speaker)>,
 }
 
 pub(super) fn from_file(settings: toml::Table, folder: &Path, _: &str) -> Result<Arc<dyn Tts>, String> {
@@ -52,22 +59,23 @@ pub(super) fn from_file(settings: toml::Table, folder: &Path, _: &str) -> Result
         Some(model) => Source::in_folder(&folder.join(model), &voice),
         None => Source::published(&voice),
     };
-    Ok(Arc::new(Kokoro { source: source.map_err(|cause| cause.to_string())?, voice, speed, loaded: Lazy::new() }))
+    let source = source.map_err(|cause| cause.to_string())?;
+    Ok(Arc::new(Kokoro { source, voice, speed, runtime: Runtime::BuiltIn, loaded: Lazy::new() }))
 }
 
 impl Kokoro {
-    fn loaded(&self) -> Result<&(Arc<Graph>, Styles)> {
+    fn loaded(&self) -> Result<&(Arc<Engine>, Speaker)> {
         self.loaded.get_or_try(|| {
             let cache = Cache::from_env()?;
-            let styles = Styles::read(&self.source.fetch_styles(&cache)?)?;
-            Ok((Graph::shared(&self.source, &cache)?, styles))
+            let speaker = self.source.speaker(&cache)?;
+            Ok((Engine::shared(&self.source.model, &self.runtime, &cache)?, speaker))
         })
     }
 }
 
 impl Tts for Kokoro {
     fn settings(&self) -> Result<Value> {
-        Ok(json!({
+        let mut settings = json!({
             "backend": "kokoro",
             "voice": self.voice,
             "speed": self.speed,
@@ -76,7 +84,11 @@ impl Tts for Kokoro {
             "voice_sha256": self.source.styles.sha256,
             "front_end_version": mandarin::VERSION,
             "vocoder_version": VOCODER_VERSION,
-        }))
+        });
+        if let Some(provider) = self.runtime.provider() {
+            settings[PROVIDER] = provider.into();
+        }
+        Ok(settings)
     }
 
     fn prepare(&self, text: &str) -> Result<Spoken> {
@@ -92,10 +104,10 @@ impl Tts for Kokoro {
     }
 
     fn speak(&self, form: &str) -> Result<Audio> {
-        let (graph, styles) = self.loaded()?;
+        let (engine, speaker) = self.loaded()?;
         let mut samples = Vec::new();
         for phonemes in form.lines() {
-            let part = graph.speak(phonemes, styles, self.speed as f32)?;
+            let part = engine.speak(&speaker.input(phonemes, self.speed as f32)?)?;
             if audio::is_silent(&part) {
                 return Err(Error::Take(format!("Kokoro gave silent audio for {phonemes:?}")));
             }
@@ -104,8 +116,18 @@ impl Tts for Kokoro {
         Ok(Audio::new(samples, RATE))
     }
 
+    fn resources(&self) -> Resources {
+        // A voice whose speech is all stored is never loaded.
+        self.loaded.get().map_or(Resources::CPU, |(engine, _)| engine.resources())
+    }
+
     fn compute_backend(&self) -> Option<String> {
-        Some("cpu".into())
+        Some(self.runtime.provider().unwrap_or("cpu").into())
+    }
+
+    fn on_runtime(&self, runtime: &Runtime) -> Option<Arc<dyn Tts>> {
+        let (voice, source, runtime) = (self.voice.clone(), self.source.clone(), runtime.clone());
+        (runtime != self.runtime).then(|| Arc::new(Self { voice, source, runtime, loaded: Lazy::new(), ..*self }) as _)
     }
 
     fn bytes_to_download(&self) -> u64 {

@@ -19,7 +19,7 @@ const KIND: sys::ggml_backend_dev_type = sys::ggml_backend_dev_type_GGML_BACKEND
 static REGISTRY: Registry =
     Registry { api_version: abi::MIRRORED.0, name, device_count, device, proc_address: None, context: None };
 
-static DEVICE: Device = Device {
+pub(super) static DEVICE: Device = Device {
     name,
     description: name,
     memory,

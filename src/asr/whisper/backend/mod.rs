@@ -12,6 +12,8 @@ mod matrices;
 mod pages;
 mod product;
 mod softmax;
+#[cfg(test)]
+pub mod stand_in;
 mod tensor;
 #[cfg(test)]
 mod testing;

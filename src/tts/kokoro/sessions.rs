@@ -1,0 +1,84 @@
+//! Kokoro's whole graph in ONNX Runtime. A session makes one utterance at a time.
+
+use std::path::{Path, PathBuf};
+
+use ort::ep::cuda::ConvAlgorithmSearch;
+use ort::ep::{ArenaExtendStrategy, CUDA, ExecutionProviderDispatch};
+use ort::session::Session;
+use ort::value::Tensor;
+
+use super::input::{Input, STYLE_WIDTH, unloadable};
+use crate::tts::onnx;
+use crate::util::error::{Error, Result};
+use crate::util::object_pool::ObjectPool;
+use crate::util::threads::{cores, try_map};
+
+pub enum Sessions {
+    /// One for each thread that comes, from this file.
+    OnCpu(ObjectPool<Session>, PathBuf),
+    /// As many as fit, and how many that is.
+    OnGpus(ObjectPool<Session>, usize),
+}
+
+impl Sessions {
+    pub fn on_cpu(path: PathBuf) -> Result<Self> {
+        Ok(Self::OnCpu(ObjectPool::new(vec![open(&path, None)?]), path))
+    }
+
+    pub fn on_gpus(path: &Path, numbers: &[usize]) -> Result<Self> {
+        let places: Vec<_> =
+            onnx::gpus(numbers)?.iter().flat_map(|(gpu, sessions)| vec![gpu.number; *sessions]).collect();
+        Ok(Self::OnGpus(ObjectPool::new(try_map(&places, cores(), |&gpu| open(path, Some(gpu)))?), places.len()))
+    }
+
+    pub fn speak(&self, input: &Input) -> Result<Vec<f32>> {
+        // The input has been checked, so a failure is the machine's and would fail every take.
+        let speak = |session: &mut Session| {
+            run(session, input).map_err(|cause| Error::Engine(format!("Kokoro failed in ONNX Runtime: {cause}")))
+        };
+        match self {
+            Self::OnCpu(pool, path) => pool.with_idle_or_new(|| open(path, None), speak),
+            Self::OnGpus(pool, _) => pool.with_idle(speak),
+        }
+    }
+}
+
+fn open(path: &Path, gpu: Option<usize>) -> Result<Session> {
+    let environment = onnx::environment()?;
+    let configure = || -> ort::Result<_> {
+        // Samples depend on the number of threads. Shapes differ from take to take, so no memory pattern would be reused.
+        let builder = Session::builder(environment)?.with_intra_threads(1)?.with_memory_pattern(false)?;
+        Ok(builder.with_deterministic_compute(true)?.with_execution_providers(Vec::from_iter(gpu.map(cuda)))?)
+    };
+    let mut builder = configure().map_err(|cause| {
+        Error::Engine(format!(
+            "ONNX Runtime cannot start: {cause}; see that LD_LIBRARY_PATH has its CUDA and cuDNN, or use `SpeechDevice::Cpu`"
+        ))
+    })?;
+    builder.commit_from_file(path).map_err(|cause| unloadable(path, &cause))
+}
+
+fn cuda(gpu: usize) -> ExecutionProviderDispatch {
+    CUDA::default()
+        .with_device_id(gpu as i32)
+        // The default times every algorithm for each new shape, and every take has another length.
+        .with_conv_algorithm_search(ConvAlgorithmSearch::Heuristic)
+        .with_conv_max_workspace(false)
+        .with_arena_extend_strategy(ArenaExtendStrategy::SameAsRequested)
+        // Full single precision, as on the CPU.
+        .with_tf32(false)
+        .build()
+        // By default the session would go on without it, on the CPU.
+        .error_on_failure()
+}
+
+fn run(session: &mut Session, Input { ids, style, speed }: &Input) -> ort::Result<Vec<f32>> {
+    let ids: Vec<i64> = ids.iter().map(|&id| id.into()).collect();
+    let outputs = session.run(ort::inputs![
+        "input_ids" => Tensor::from_array(([1, ids.len()], ids))?,
+        "style" => Tensor::from_array(([1, STYLE_WIDTH], style.to_vec()))?,
+        "speed" => Tensor::from_array(([1], vec![*speed]))?,
+    ])?;
+    let waveform = outputs.get("waveform").ok_or_else(|| ort::Error::new("the model has no output \"waveform\""))?;
+    Ok(waveform.try_extract_tensor::<f32>()?.1.to_vec())
+}
