@@ -55,7 +55,7 @@ impl SynthesisRequest {
 
 /// Cuts text or phonemes at their pauses. Commas and full stops are dropped, so that a clause is
 /// the same wherever it stands. An ASCII mark counts only before a space: not in 3.5 or 1,200.
-fn clauses(form: &str) -> Vec<&str> {
+pub fn clauses(form: &str) -> Vec<&str> {
     let (mut clauses, mut start) = (Vec::new(), 0);
     let mut marks = form.char_indices().peekable();
     while let Some((at, c)) = marks.next() {

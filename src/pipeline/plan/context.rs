@@ -118,7 +118,7 @@ impl RunContext {
 }
 
 /// Fails a row that could not be read, or that no transcript could be scored against.
-fn check(utterance: &Utterance) -> Result<()> {
+pub fn check(utterance: &Utterance) -> Result<()> {
     match &utterance.fault {
         Some(fault) => Err(Error::Take(fault.clone())),
         None if Norm::Surface.apply(&utterance.text)?.is_empty() => {
