@@ -13,10 +13,10 @@ COPY --from=toolchain /usr/local/rustup /usr/local/rustup
 ENV CARGO_HOME=/usr/local/cargo RUSTUP_HOME=/usr/local/rustup PATH=/usr/local/cargo/bin:$PATH
 WORKDIR /src
 COPY . .
-RUN scripts/install-packages && GGML_NATIVE=OFF cargo build --locked --release --features cuda
+RUN GGML_NATIVE=OFF scripts/build-gpu cuda
 
 FROM nvidia/cuda:12.6.3-runtime-ubuntu24.04 AS gpu
-RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates libgomp1 libopencc1.1 \
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates libgomp1 \
     && rm -rf /var/lib/apt/lists/* && install -d -m 1777 /models
 COPY --from=gpu-build /src/target/release/mishear /usr/local/bin/
 ENV MISHEAR_HOME=/models
@@ -24,7 +24,7 @@ WORKDIR /data
 ENTRYPOINT ["mishear"]
 
 FROM debian:12.11-slim AS cpu
-RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates libgomp1 libopencc1.1 \
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates libgomp1 \
     && rm -rf /var/lib/apt/lists/* && install -d -m 1777 /models
 COPY --from=cpu-build /src/target/release/mishear /usr/local/bin/
 ENV MISHEAR_HOME=/models
