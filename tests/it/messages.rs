@@ -12,8 +12,8 @@ use crate::layers::sources;
 fn library_lines() -> Vec<(String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut lines = Vec::new();
-    for path in sources(&root).iter().filter(|path| !path.starts_with(root.join("cli")) && !path.ends_with("tests.rs"))
-    {
+    let is_test = |path: &Path| path.ends_with("tests.rs") || path.ends_with("util/testing.rs");
+    for path in sources(&root).iter().filter(|path| !path.starts_with(root.join("cli")) && !is_test(path)) {
         let text = fs::read_to_string(path).unwrap();
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
         let code = code.filter(|line| !line.trim_start().starts_with("//"));
