@@ -27,6 +27,7 @@ impl<'a> RowCheck<'a> {
     pub fn fault(&self, column: &'a String, text: &str) -> Option<(Option<&'a str>, String)> {
         let Layout { transcript, spoken, .. } = self.layout;
         let too_long = |column: &'a String| {
+            self.fields.get(column).filter(|cell| cell.json().len() > LONGEST_TEXT)?;
             let length = self.extract(column)?.chars().count();
             let cause = || format!("it has {length} characters, and the limit is {LONGEST_TEXT}; split the row");
             (length > LONGEST_TEXT).then(|| (Some(column.as_str()), cause()))
@@ -42,7 +43,7 @@ impl<'a> RowCheck<'a> {
             Some(fault.cause.clone())
         } else if let Some(column) = roles().find(|column| fields.get(column).is_some_and(Cell::is_nested)) {
             Some(format!("{column:?} is a list or an object, not text"))
-        } else if let Some(column) = roles().find(|column| SPREADSHEET_ERRORS.contains(&&*fields.text(column))) {
+        } else if let Some(column) = roles().find(|column| fields.get(column).is_some_and(is_spreadsheet_error)) {
             Some(format!("{column:?} holds the spreadsheet error {}", fields.text(column)))
         } else if let Some(column) = id.as_ref().filter(|column| fields.text(column).trim().is_empty()) {
             Some(format!("{column:?} is empty"))
@@ -78,20 +79,15 @@ impl<'a> RowCheck<'a> {
     }
 }
 
-/// Each word that may stand for a missing transcript, as a row's JSON would spell that cell.
-pub struct NullWords([String; NULL_WORDS.len()]);
+fn is_spreadsheet_error(cell: &Cell) -> bool {
+    SPREADSHEET_ERRORS.contains(&&*cell.as_text())
+}
 
-impl NullWords {
-    pub fn of(layout: &Layout) -> Option<Self> {
-        let column = Cell::new(layout.transcript.as_ref()?);
-        Some(Self(NULL_WORDS.map(|word| format!("{}:{}", column.json(), Cell::new(word).json()))))
-    }
-
-    pub fn warning(&self, row: &Row) -> Option<String> {
-        let word = NULL_WORDS[self.0.iter().position(|cell| row.json.contains(cell))?];
-        Some(format!(
-            "line {}: the transcript {word:?} is scored as text; remove rows whose result is missing",
-            row.line
-        ))
-    }
+/// A warning, if the row's transcript is a word that may stand for a missing one.
+pub fn null_word(row: &Row, fields: &Fields, layout: &Layout) -> Option<String> {
+    let cell = fields.get(layout.transcript.as_ref()?).filter(|cell| !cell.is_null())?;
+    let (word, line) = (cell.as_text(), row.line);
+    NULL_WORDS
+        .contains(&&*word)
+        .then(|| format!("line {line}: the transcript {word:?} is scored as text; remove rows whose result is missing"))
 }

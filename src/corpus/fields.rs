@@ -1,5 +1,6 @@
 //! A row's cells, in order, each kept as the JSON that it came as: `1.50` stays `1.50`.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::{self, MapAccess, Visitor};
@@ -32,10 +33,17 @@ impl Cell {
 
     /// As a table shows it: a string without its quotes, null as nothing, the rest as JSON.
     pub fn text(&self) -> String {
-        match self.json() {
-            "null" => String::new(),
-            json if json.starts_with('"') => serde_json::from_str(json).unwrap_or_else(|_| json.to_owned()),
-            json => json.to_owned(),
+        self.as_text().into_owned()
+    }
+
+    /// As [`text`](Self::text), copied only if it has escapes.
+    pub fn as_text(&self) -> Cow<'_, str> {
+        let json = self.json();
+        match json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            Some(inner) if inner.contains('\\') => serde_json::from_str(json).map_or(json.into(), Cow::Owned),
+            Some(inner) => inner.into(),
+            None if self.is_null() => "".into(),
+            None => json.into(),
         }
     }
 }
@@ -98,10 +106,11 @@ impl<'de> Visitor<'de> for Fields {
             if self.get(&name).is_some() {
                 return Err(de::Error::custom(format!("the key {name:?} appears twice")));
             }
-            if value.get().starts_with('"') && value.get().contains("\\u") {
+            let is_string = value.get().starts_with('"');
+            if is_string && value.get().contains("\\u") {
                 // Checks that the escapes are whole characters, and gives a text one spelling.
                 value = Cell::new(serde_json::from_str::<String>(value.get()).map_err(de::Error::custom)?).0;
-            } else if value.get().contains(['\n', '\r']) {
+            } else if !is_string && value.get().contains(['\n', '\r']) {
                 // A bare line break can only be indentation.
                 let one_line = value.get().split(['\n', '\r']).map(str::trim_start).collect();
                 value = RawValue::from_string(one_line).map_err(de::Error::custom)?;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::error::ReadError;
-use super::faults::{NullWords, RowCheck};
+use super::faults::{self, RowCheck};
 use super::fields::Fields;
 use super::ids::Ids;
 use super::options::{Embedded, ReadOptions};
@@ -34,14 +34,13 @@ impl Corpus {
             return Err(ReadError::Refused("it has no rows".into()));
         }
         let layout = options.assign(&table)?;
-        let (mut ids, mut utterances) = (Ids::default(), Vec::new());
-        let (null_words, mut null_word) = (NullWords::of(&layout), None);
+        let (mut ids, mut utterances, mut null_word) = (Ids::default(), Vec::new(), None);
         for index in 0..table.rows.len() {
             let row = table.rows.get(index)?;
             let fields = Fields::from_json(&row.json);
             ids.push(&row, &fields, &layout);
             utterances.extend(parts(&row, &fields, &layout).into_iter().map(|part| (index as u32, part)));
-            null_word = null_word.or_else(|| null_words.as_ref()?.warning(&row));
+            null_word = null_word.or_else(|| faults::null_word(&row, &fields, &layout));
         }
         ids.finish(&table.rows, &layout)?;
         for doubt in table.doubts.iter().chain(&null_word) {
