@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use futures_util::{Stream, StreamExt, TryStreamExt};
+use serde::Deserialize;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
@@ -123,8 +124,10 @@ impl Database {
     /// Streams one snapshot of the run, even while it is being written.
     pub(crate) fn batches<'a>(&'a self, run: &Run) -> impl Stream<Item = Result<Vec<TakeState>>> + Send + use<'a> {
         let query = over_takes!(
-            "SELECT u.id, u.text, u.position, u.fields, v.name, t.asr_text, t.errors, t.ref_chars, t.flags,
-                t.audio_sha256, f.stage, f.reason, nullif(u.part, ''), t.seconds, c.name, u.recording, t.backend, t.draws",
+            "SELECT u.fields, t.seconds, json_array(
+                u.id, u.text, u.position, nullif(u.part, ''), u.recording, v.name, c.name,
+                t.asr_text, t.errors, t.ref_chars, t.flags, t.audio_sha256, t.backend, t.draws, f.stage, f.reason
+            )",
             "ORDER BY u.position, u.part, v.name, c.name"
         );
         let (audio_store, norm) = (self.audio_store(), run.settings.norm);
@@ -135,30 +138,52 @@ impl Database {
     }
 }
 
+/// The array that [`Database::batches`] selects. sqlx copies each column of each row, which costs more than
+/// parsing one array does. `seconds` stays outside it, because SQLite's JSON may round a real number.
+#[derive(Deserialize)]
+struct Packed {
+    id: String,
+    text: String,
+    position: u64,
+    text_column: Option<String>,
+    recording: Option<String>,
+    voice: Option<String>,
+    condition: String,
+    asr_text: Option<String>,
+    errors: Option<u64>,
+    ref_chars: Option<u64>,
+    flags: Option<String>,
+    audio_sha256: Option<String>,
+    backend: Option<String>,
+    draws: Option<String>,
+    stage: Option<String>,
+    reason: Option<String>,
+}
+
 fn state(row: &SqliteRow, audio_store: &AudioStore, norm: Norm) -> sqlx::Result<TakeState> {
-    let optional = |index| row.try_get::<Option<&str>, _>(index);
-    let count = |index| row.try_get::<Option<u64>, _>(index).map(Option::unwrap_or_default);
+    let packed: Packed = serde_json::from_str(row.try_get(2)?).map_err(|cause| sqlx::Error::Decode(cause.into()))?;
+    let is_done = packed.asr_text.is_some();
     let pair = Pair {
-        id: row.try_get(0)?,
-        text: row.try_get(1)?,
-        position: row.try_get(2)?,
-        fields: row.try_get(3)?,
-        voice: row.try_get(4)?,
-        text_column: row.try_get(12)?,
-        seconds: row.try_get(13)?,
-        condition: row.try_get(14)?,
-        recording: row.try_get(15)?,
-        backend: row.try_get(16)?,
-        draws: row.try_get(17)?,
-        asr_text: optional(5)?.unwrap_or_default().into(),
-        score: Score { errors: count(6)?, ref_chars: count(7)? },
+        id: packed.id,
+        text: packed.text,
+        position: packed.position,
+        fields: row.try_get(0)?,
+        voice: packed.voice,
+        text_column: packed.text_column,
+        seconds: row.try_get(1)?,
+        condition: packed.condition,
+        recording: packed.recording,
+        backend: packed.backend,
+        draws: packed.draws,
+        asr_text: packed.asr_text.unwrap_or_default(),
+        score: Score { errors: packed.errors.unwrap_or_default(), ref_chars: packed.ref_chars.unwrap_or_default() },
         norm,
-        flags: optional(8)?.unwrap_or_default().split_terminator('|').map(str::to_owned).collect(),
-        audio: optional(9)?.map(|sha256| audio_store.clip_path(sha256)),
+        flags: packed.flags.unwrap_or_default().split_terminator('|').map(str::to_owned).collect(),
+        audio: packed.audio_sha256.map(|sha256| audio_store.clip_path(&sha256)),
     };
-    Ok(match (optional(5)?, optional(10)?) {
-        (Some(_), _) => TakeState::Done(pair),
-        (None, Some(stage)) => TakeState::Failed(pair, Failure { stage: stage.into(), reason: row.try_get(11)? }),
-        (None, None) => TakeState::Pending(pair),
+    Ok(match packed.stage.zip(packed.reason) {
+        _ if is_done => TakeState::Done(pair),
+        Some((stage, reason)) => TakeState::Failed(pair, Failure { stage, reason }),
+        None => TakeState::Pending(pair),
     })
 }
