@@ -1,6 +1,6 @@
 //! Errors counted by kind, by cause, and by the characters confused.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use crate::score::Norm;
 use crate::score::align::Edit;
@@ -16,7 +16,7 @@ pub struct Errors {
     /// By [`Cause`].
     pub causes: [u64; Cause::ALL.len()],
     /// Keyed by the normalised characters, so that 電 and 电 count together where they are equal.
-    confusions: HashMap<(char, char), Confusion>,
+    confusions: FxHashMap<(char, char), Confusion>,
 }
 
 /// One character heard as another, spelt as it was first met.

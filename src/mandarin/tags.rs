@@ -36,7 +36,8 @@ fn bracketed(text: &str) -> impl Iterator<Item = Range<usize>> {
         let name = format!(" ?(?:/?[A-Za-z][A-Za-z0-9_ :.-]{{0,30}}/?|{CHINESE}) ?");
         Regex::new(&format!(r"<\|[^|<>]{{1,40}}\|>|<{name}>|[\[【]{name}[\]】]|\{{{name}\}}|[(（]{name}[)）]")).ok()
     });
-    FORM.iter().flat_map(move |form| form.find_iter(text).map(|found| found.range()))
+    let form = text.contains(['<', '[', '【', '{', '(', '（']).then(|| FORM.as_ref()).flatten();
+    form.into_iter().flat_map(move |form| form.find_iter(text).map(|found| found.range()))
 }
 
 fn name_of(tag: &str) -> &str {

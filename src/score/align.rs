@@ -12,8 +12,16 @@ pub enum Edit {
 /// Above this many cells, an alignment is halved instead of held as one table.
 const LARGEST_TABLE: usize = 1 << 20;
 
+/// What differs between most pairs is shorter than this. A plain table is then the quickest, and allocates nothing.
+const SHORT: usize = 16;
+
 pub fn distance<T: Ord + Copy>(reference: &[T], transcript: &[T]) -> usize {
     let (_, reference, transcript, _) = trim(reference, transcript);
+    if transcript.len() < SHORT {
+        let mut row: [usize; SHORT] = std::array::from_fn(|j| j);
+        reference.iter().for_each(|x| advance(&mut row, x, transcript.iter().copied()));
+        return row[transcript.len()];
+    }
     last_row(reference, transcript)[transcript.len()]
 }
 

@@ -1,7 +1,9 @@
 //! How two characters are alike, and so why one was heard as the other.
 
 use std::cell::RefCell;
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
 
 use super::norm::Norm;
 use crate::mandarin::{Script, sound};
@@ -33,7 +35,7 @@ impl Cause {
     /// For one character heard as another.
     pub(super) fn of_substitution(said: char, heard: char, norm: Norm) -> Result<Self> {
         thread_local! {
-            static KNOWN: RefCell<HashMap<(char, char, bool), Cause>> = RefCell::default();
+            static KNOWN: RefCell<FxHashMap<(char, char, bool), Cause>> = RefCell::default();
         }
         let as_spoken = norm == Norm::Standard;
         KNOWN.with_borrow_mut(|known| match known.entry((said, heard, as_spoken)) {

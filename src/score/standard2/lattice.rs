@@ -83,8 +83,10 @@ pub fn cheapest(said: &[Piece], heard: &[Piece]) -> Option<[Vec<Spelling>; 2]> {
         });
         best
     };
-    for cell in 0..a.len() * width {
-        table.push(way_into(&table, cell / width, cell % width).map_or(0, |best| best.0));
+    for i in 0..a.len() {
+        for j in 0..width {
+            table.push(way_into(&table, i, j).map_or(0, |best| best.0));
+        }
     }
     let mut spellings = [said.len(), heard.len()].map(|pieces| vec![Spelling::default(); pieces]);
     let (mut i, mut j) = (a.len() - 1, width - 1);
