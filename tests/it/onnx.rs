@@ -15,22 +15,28 @@ static LIBRARY: LazyLock<String> = LazyLock::new(|| {
 });
 
 #[test]
-fn the_sample_corpus_has_the_cer_that_the_built_in_engine_gives() {
+fn the_sample_corpus_is_nearly_the_speech_that_the_built_in_engine_gives() {
     let folder = Folder::with_models().env("ORT_DYLIB_PATH", &LIBRARY);
     folder.write("a.csv", include_str!("../../corpora/sample.csv"));
     folder.ok("run a.csv --name ours --device cpu");
     folder.ok("run a.csv --name onnx --device cpu --speech-device onnx-cpu");
     let [ours, onnx] =
         ["ours", "onnx"].map(|run| folder.ok(&format!("audit {run} --json")).json()["corpus_cer"].as_f64().unwrap());
-    assert!((ours - onnx).abs() <= 0.02 && ours < 0.2, "{ours} and {onnx}");
+    // One error in these 120 characters is 0.008, and another processor alone moves the count.
+    assert!(ours.max(onnx) < 0.2, "{ours} and {onnx}");
 
-    // Neither run was given the other's audio, though each clip is as long.
     let clips = |sql| {
         Vec::from_iter(folder.sql(sql).iter().map(|clip| wav_samples(&folder.path("mishear.db.audio").join(clip))))
     };
     let (ours, onnx) =
         (clips("SELECT audio FROM pairs WHERE run = 'ours'"), clips("SELECT audio FROM pairs WHERE run = 'onnx'"));
-    assert!(ours.len() == 8 && ours.iter().zip(&onnx).all(|(a, b)| a != b && a.len() == b.len()));
+    assert_eq!((ours.len(), onnx.len()), (8, 8));
+    for (a, b) in ours.iter().zip(&onnx) {
+        assert!(a != b && a.len() == b.len(), "each run makes its own clip, of the same length");
+        let dot = |a: &[i16], b: &[i16]| a.iter().zip(b).map(|(&x, &y)| f64::from(x) * f64::from(y)).sum::<f64>();
+        let correlation = dot(a, b) / (dot(a, a) * dot(b, b)).sqrt();
+        assert!(correlation > 0.85, "{correlation}");
+    }
 }
 
 #[test]
