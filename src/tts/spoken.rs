@@ -8,7 +8,7 @@ use super::pace;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Spoken {
-    /// What [`Tts::speak`] is given: text, phonemes or markup.
+    /// What [`Tts::speak`](crate::Tts::speak) is given: text, phonemes or markup.
     pub form: String,
     /// Characters of the text that will not be heard. Any flags the take `unspoken`.
     pub unspoken: Vec<char>,

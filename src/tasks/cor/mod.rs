@@ -1,7 +1,7 @@
 //! COR, the Conversational Orientation Reasoning benchmark: its files, a generator, and solvers.
 //!
 //! A speaker on a grid says which landmarks are around them. The task is to tell which way they face.
-//! [`generate`] writes a benchmark in its style. A [`Job`](crate::Job) makes a run of that, or of the
+//! [`generate()`] writes a benchmark in its style. A [`Job`](crate::Job) makes a run of that, or of the
 //! authors' files, and [`Questions`] measures what the noise costs.
 //!
 //! ```
