@@ -27,6 +27,7 @@ impl<'a> RowCheck<'a> {
     pub fn fault(&self, column: &'a String, text: &str) -> Option<(Option<&'a str>, String)> {
         let Layout { transcript, spoken, .. } = self.layout;
         let too_long = |column: &'a String| {
+            // A text has no more characters than its cell has bytes, so most need no counting.
             self.fields.get(column).filter(|cell| cell.json().len() > LONGEST_TEXT)?;
             let length = self.extract(column)?.chars().count();
             let cause = || format!("it has {length} characters, and the limit is {LONGEST_TEXT}; split the row");
@@ -85,8 +86,7 @@ fn is_spreadsheet_error(cell: &Cell) -> bool {
 
 /// A warning, if the row's transcript is a word that may stand for a missing one.
 pub fn null_word(row: &Row, fields: &Fields, layout: &Layout) -> Option<String> {
-    let cell = fields.get(layout.transcript.as_ref()?).filter(|cell| !cell.is_null())?;
-    let (word, line) = (cell.as_text(), row.line);
+    let (word, line) = (fields.get(layout.transcript.as_ref()?)?.as_text(), row.line);
     NULL_WORDS
         .contains(&&*word)
         .then(|| format!("line {line}: the transcript {word:?} is scored as text; remove rows whose result is missing"))

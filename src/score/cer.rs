@@ -26,9 +26,6 @@ impl Score {
     /// # Ok::<(), mishear::Error>(())
     /// ```
     pub fn of(reference: &str, transcript: &str, norm: Norm) -> Result<Self> {
-        if reference == transcript && !norm.is_standard() {
-            return Ok(Self { errors: 0, ref_chars: norm.apply(reference)?.len() as u64 });
-        }
         Ok(Self::between(&norm.apply_to_both(reference, transcript)?))
     }
 

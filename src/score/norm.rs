@@ -55,6 +55,7 @@ impl Norm {
     pub(crate) fn apply_to_both(self, reference: &str, transcript: &str) -> Result<Normalised> {
         let (said, heard) = match self {
             Self::Standard => return standard2::closest(reference, transcript),
+            _ if reference == transcript => self.apply(reference).map(|said| (said.clone(), said))?,
             _ => (self.apply(reference)?, self.apply(transcript)?),
         };
         Ok(Normalised { ref_chars: said.len(), said, heard })
