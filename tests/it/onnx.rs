@@ -22,8 +22,7 @@ fn the_sample_corpus_is_nearly_the_speech_that_the_built_in_engine_gives() {
     folder.ok("run a.csv --name onnx --device cpu --speech-device onnx-cpu");
     let [ours, onnx] =
         ["ours", "onnx"].map(|run| folder.ok(&format!("audit {run} --json")).json()["corpus_cer"].as_f64().unwrap());
-    // One error in these 120 characters is 0.008, and another processor alone moves the count.
-    assert!(ours.max(onnx) < 0.2, "{ours} and {onnx}");
+    assert!(ours < 0.2 && (ours - onnx).abs() <= 0.02, "{ours} and {onnx}");
 
     let clips = |sql| {
         Vec::from_iter(folder.sql(sql).iter().map(|clip| wav_samples(&folder.path("mishear.db.audio").join(clip))))
@@ -35,7 +34,8 @@ fn the_sample_corpus_is_nearly_the_speech_that_the_built_in_engine_gives() {
         assert!(a != b && a.len() == b.len(), "each run makes its own clip, of the same length");
         let dot = |a: &[i16], b: &[i16]| a.iter().zip(b).map(|(&x, &y)| f64::from(x) * f64::from(y)).sum::<f64>();
         let correlation = dot(a, b) / (dot(a, a) * dot(b, b)).sqrt();
-        assert!(correlation > 0.85, "{correlation}");
+        let amplitude_ratio = (dot(a, a) / dot(b, b)).sqrt();
+        assert!(correlation > 0.99 && (0.97..1.03).contains(&amplitude_ratio), "{correlation}, {amplitude_ratio}");
     }
 }
 

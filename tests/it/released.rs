@@ -91,19 +91,26 @@ fn an_old_run_keeps_its_normaliser_and_can_be_scored_under_the_new() {
 }
 
 #[test]
-fn an_unfinished_run_says_what_changed_and_an_update_speaks_only_that_again() {
+fn an_unfinished_run_says_what_changed_and_an_update_makes_those_takes_again() {
     let folder = copy_of(&fixture(), "stored.db", Folder::with_models());
     let audio = || folder.sql("SELECT audio FROM pairs WHERE run = 'half'");
     let before = audio();
-    folder.run("run half.txt").exits(2).says("front_end_version: was 3").says("--update");
-    // The recogniser's version has changed too, so both stored takes are heard again. One keeps its speech.
-    folder.ok("run half.txt --dry-run").prints("asr.version: was 1").prints("3 to make (2 to synthesise");
+    folder
+        .run("run half.txt")
+        .exits(2)
+        .says("front_end_version: was 3")
+        .says("vocoder_version: was 2")
+        .says("--update");
+    folder.ok("run half.txt --dry-run").prints("asr.version: was 1").prints("3 to make (3 to synthesise");
     folder.ok("run half.txt --update").says("2 takes to make again").says("3 done");
 
-    // 2封 is 兩封 to this release.
     let (after, takes) = (audio(), export(&folder, "half"));
-    assert!(after[0] == before[0] && after[1] != before[1]);
-    assert_eq!(takes[0], json_lines(&folder.read("half.export.jsonl"))[0]);
+    assert!(after[0] != before[0] && after[1] != before[1]);
+    let recorded = &json_lines(&folder.read("half.export.jsonl"))[0];
+    assert_eq!(
+        ["id", "position", "text"].map(|key| &takes[0][key]),
+        ["id", "position", "text"].map(|key| &recorded[key])
+    );
     assert!(takes.iter().all(|take| take["norm"] == "standard@1"));
     assert!(!folder.ok("run half.txt").stderr.contains("changed"));
     prints_as_recorded(&folder, &["done"]);

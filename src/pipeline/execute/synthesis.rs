@@ -12,7 +12,7 @@ use crate::util::files;
 /// Raise this when a form would be cut elsewhere, or its clauses joined otherwise.
 pub const CLAUSES_VERSION: u32 = 1;
 
-/// As in the first release, whose stored speech is therefore still found.
+/// Any fixed number would do. Another would only hide the speech that is stored.
 const FRONT_END_IN_KEYS: u32 = 3;
 
 #[derive(Serialize, Deserialize)]

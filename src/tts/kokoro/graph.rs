@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value};
 
+use super::harmonics::correct_phases;
 use super::input::{Input, STYLE_WIDTH, unloadable as bad};
 use super::vocoder::{self, Signal, Vocoder};
 use crate::util::error::{Error, Result};
@@ -55,11 +56,8 @@ impl Graph {
             (node("speed")?, Value::from_shape([1], vec![*speed])?.into()),
         ];
         let [harmonics, features] = self.model.run_n(inputs, [node(HARMONICS)?, node(FEATURES)?], one_thread())?;
-
-        // The graph takes a phase as atan(im / re). rten's STFT gives an exact 0 / 0 for silence,
-        // and one NaN here would spread to every sample.
         let mut harmonics = harmonics.into_shape_vec::<f32, 3>()?.1;
-        harmonics.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = 0.0);
+        correct_phases(&mut harmonics);
         Ok(Decoded { features: features.into_shape_vec::<f32, 3>()?.1, harmonics })
     }
 

@@ -3,7 +3,9 @@
 mod engine;
 pub(crate) mod english;
 mod graph;
+mod harmonics;
 mod input;
+mod onnx_file;
 pub(crate) mod phonemes;
 mod sessions;
 mod source;
@@ -29,7 +31,7 @@ use input::Speaker;
 use source::Source;
 
 /// Raise this when the same phonemes and files would give other samples.
-const VOCODER_VERSION: u32 = 2;
+const VOCODER_VERSION: u32 = 3;
 const RATE: u32 = 24_000;
 
 #[derive(Deserialize)]

@@ -6,10 +6,14 @@ use ort::ep::cuda::ConvAlgorithmSearch;
 use ort::ep::{ArenaExtendStrategy, CUDA, ExecutionProviderDispatch};
 use ort::session::Session;
 use ort::value::Tensor;
+use prost::Message;
+use prost::bytes::Bytes;
 
+use super::harmonics::correct_graph;
 use super::input::{Input, STYLE_WIDTH, unloadable};
+use super::onnx_file::Model;
 use crate::tts::onnx;
-use crate::util::error::{Error, Result};
+use crate::util::error::{Error, FileContext, Result};
 use crate::util::object_pool::ObjectPool;
 use crate::util::threads::{cores, try_map};
 
@@ -22,13 +26,14 @@ pub enum Sessions {
 
 impl Sessions {
     pub fn on_cpu(path: PathBuf) -> Result<Self> {
-        Ok(Self::OnCpu(ObjectPool::new(vec![open(&path, None)?]), path))
+        Ok(Self::OnCpu(ObjectPool::new(vec![ModelBytes::read(&path)?.open(None)?]), path))
     }
 
     pub fn on_gpus(path: &Path, numbers: &[usize]) -> Result<Self> {
         let places: Vec<_> =
             onnx::gpus(numbers)?.iter().flat_map(|(gpu, sessions)| vec![gpu.number; *sessions]).collect();
-        Ok(Self::OnGpus(ObjectPool::new(try_map(&places, cores(), |&gpu| open(path, Some(gpu)))?), places.len()))
+        let model = ModelBytes::read(path)?;
+        Ok(Self::OnGpus(ObjectPool::new(try_map(&places, cores(), |&gpu| model.open(Some(gpu)))?), places.len()))
     }
 
     pub fn speak(&self, input: &Input) -> Result<Vec<f32>> {
@@ -37,25 +42,40 @@ impl Sessions {
             run(session, input).map_err(|cause| Error::Engine(format!("Kokoro failed in ONNX Runtime: {cause}")))
         };
         match self {
-            Self::OnCpu(pool, path) => pool.with_idle_or_new(|| open(path, None), speak),
+            Self::OnCpu(pool, path) => pool.with_idle_or_new(|| ModelBytes::read(path)?.open(None), speak),
             Self::OnGpus(pool, _) => pool.with_idle(speak),
         }
     }
 }
 
-fn open(path: &Path, gpu: Option<usize>) -> Result<Session> {
-    let environment = onnx::environment()?;
-    let configure = || -> ort::Result<_> {
-        // Samples depend on the number of threads. Shapes differ from take to take, so no memory pattern would be reused.
-        let builder = Session::builder(environment)?.with_intra_threads(1)?.with_memory_pattern(false)?;
-        Ok(builder.with_deterministic_compute(true)?.with_execution_providers(Vec::from_iter(gpu.map(cuda)))?)
-    };
-    let mut builder = configure().map_err(|cause| {
+/// The file, with its graph as it is to be run.
+struct ModelBytes<'a> {
+    bytes: Vec<u8>,
+    path: &'a Path,
+}
+
+impl<'a> ModelBytes<'a> {
+    fn read(path: &'a Path) -> Result<Self> {
+        let file = Bytes::from(std::fs::read(path).cannot("read", path)?);
+        let mut model = Model::decode(file).map_err(|cause| unloadable(path, &cause))?;
+        correct_graph(&mut model.graph).map_err(|cause| unloadable(path, &cause))?;
+        Ok(Self { bytes: model.encode_to_vec(), path })
+    }
+
+    fn open(&self, gpu: Option<usize>) -> Result<Session> {
+        let environment = onnx::environment()?;
+        let configure = || -> ort::Result<_> {
+            // Samples depend on the number of threads. Shapes differ from take to take, so no memory pattern would be reused.
+            let builder = Session::builder(environment)?.with_intra_threads(1)?.with_memory_pattern(false)?;
+            Ok(builder.with_deterministic_compute(true)?.with_execution_providers(Vec::from_iter(gpu.map(cuda)))?)
+        };
+        let mut builder = configure().map_err(|cause| {
         Error::Engine(format!(
             "ONNX Runtime cannot start: {cause}; see that LD_LIBRARY_PATH has its CUDA and cuDNN, or use `SpeechDevice::Cpu`"
         ))
     })?;
-    builder.commit_from_file(path).map_err(|cause| unloadable(path, &cause))
+        builder.commit_from_memory(&self.bytes).map_err(|cause| unloadable(self.path, &cause))
+    }
 }
 
 fn cuda(gpu: usize) -> ExecutionProviderDispatch {

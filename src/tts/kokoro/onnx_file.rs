@@ -1,0 +1,118 @@
+//! As much of ONNX's file format as it takes to change some nodes of a graph. The numbers are those of `onnx.proto`.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use prost::Message;
+use prost::bytes::Bytes;
+
+#[derive(Message)]
+pub struct Model {
+    #[prost(int64, tag = "1")]
+    ir_version: i64,
+    #[prost(message, required, tag = "7")]
+    pub graph: Graph,
+    #[prost(bytes = "bytes", repeated, tag = "8")]
+    operator_sets: Vec<Bytes>,
+}
+
+#[derive(Message)]
+pub struct Graph {
+    #[prost(message, repeated, tag = "1")]
+    pub nodes: Vec<Node>,
+    #[prost(string, tag = "2")]
+    name: String,
+    #[prost(bytes = "bytes", repeated, tag = "5")]
+    constants: Vec<Bytes>,
+    #[prost(bytes = "bytes", repeated, tag = "11")]
+    inputs: Vec<Bytes>,
+    #[prost(bytes = "bytes", repeated, tag = "12")]
+    outputs: Vec<Bytes>,
+}
+
+#[derive(Message)]
+pub struct Node {
+    #[prost(string, repeated, tag = "1")]
+    pub inputs: Vec<String>,
+    #[prost(string, repeated, tag = "2")]
+    pub outputs: Vec<String>,
+    #[prost(string, tag = "3")]
+    name: String,
+    #[prost(string, tag = "4")]
+    pub operator: String,
+    #[prost(bytes = "bytes", repeated, tag = "5")]
+    attributes: Vec<Bytes>,
+}
+
+#[derive(Message)]
+struct Attribute {
+    #[prost(string, tag = "1")]
+    name: String,
+    #[prost(int64, repeated, tag = "8")]
+    integers: Vec<i64>,
+    #[prost(int32, tag = "20")]
+    kind: i32,
+}
+
+#[derive(Message)]
+struct Tensor {
+    #[prost(int64, repeated, tag = "1")]
+    shape: Vec<i64>,
+    #[prost(int32, tag = "2")]
+    kind: i32,
+    #[prost(float, repeated, tag = "4")]
+    floats: Vec<f32>,
+    #[prost(string, tag = "8")]
+    name: String,
+}
+
+impl Graph {
+    /// Takes out the node that gives this value.
+    pub fn remove(&mut self, value: &str) -> Result<Node, String> {
+        let at = self.nodes.iter().position(|node| node.gives(value));
+        Ok(self.nodes.remove(at.ok_or_else(|| format!("no node gives {value}"))?))
+    }
+
+    /// Adds a node. ONNX Runtime puts the nodes in order itself.
+    pub fn add(&mut self, operator: &str, inputs: &[&str]) -> &mut Node {
+        let (inputs, name) = (inputs.iter().map(|&name| name.into()).collect(), new_name());
+        let operator = operator.into();
+        self.nodes.push_mut(Node { inputs, outputs: vec![name.clone()], name, operator, attributes: vec![] })
+    }
+
+    /// Adds a constant, and returns its name.
+    pub fn floats(&mut self, shape: &[i64], floats: Vec<f32>) -> String {
+        const FLOAT: i32 = 1;
+        let tensor = Tensor { shape: shape.into(), kind: FLOAT, floats, name: new_name() };
+        self.constants.push(tensor.encode_to_vec().into());
+        tensor.name
+    }
+}
+
+fn new_name() -> String {
+    static NEXT: AtomicUsize = AtomicUsize::new(0);
+    format!("added_{:06}", NEXT.fetch_add(1, Relaxed))
+}
+
+impl Node {
+    fn gives(&self, value: &str) -> bool {
+        self.outputs.iter().any(|name| name == value)
+    }
+
+    /// The name of its first output.
+    pub fn output(&self) -> String {
+        self.outputs.first().cloned().unwrap_or_default()
+    }
+
+    /// Gives its output the name that other nodes know it by.
+    pub fn named(&mut self, output: &str) {
+        self.outputs = vec![output.into()];
+    }
+
+    pub fn with_list(&mut self, name: &str, integers: &[i64]) -> &mut Self {
+        const INTEGERS: i32 = 7;
+        let attribute = Attribute { name: name.into(), integers: integers.into(), kind: INTEGERS };
+        self.attributes.push(attribute.encode_to_vec().into());
+        self
+    }
+}
