@@ -2,6 +2,16 @@
 
 mod cli;
 
+/// Scoring makes many small values on one thread and frees them on another, at which glibc's allocator is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
+    // SQLite would take one lock for every allocation, only to keep statistics that nothing reads.
+    // SAFETY: nothing has used SQLite yet, and there is no other thread.
+    #[allow(unsafe_code)]
+    unsafe {
+        libsqlite3_sys::sqlite3_config(libsqlite3_sys::SQLITE_CONFIG_MEMSTATUS, 0)
+    };
     cli::main()
 }

@@ -39,8 +39,9 @@ impl Script {
     /// One spelling for both scripts and their variants. For comparing only: the round trip
     /// damages some correct text.
     pub fn fold(&self, text: &str) -> String {
-        let by_table = |c| self.look_up(c).and_then(char::from_u32);
-        text.chars().map(by_table).collect::<Option<_>>().unwrap_or_else(|| self.round_trip(text))
+        let mut folded = String::with_capacity(text.len());
+        let by_table = text.chars().try_for_each(|c| self.look_up(c).and_then(char::from_u32).map(|c| folded.push(c)));
+        by_table.map_or_else(|| self.round_trip(text), |()| folded)
     }
 
     /// What a character folds to with no neighbours.

@@ -30,7 +30,8 @@ impl Score {
     }
 
     fn between(Normalised { said, heard, ref_chars }: &Normalised) -> Self {
-        Self { errors: align::distance(&Unit::chars(said), &Unit::chars(heard)) as u64, ref_chars: *ref_chars as u64 }
+        let errors = if said == heard { 0 } else { align::distance(&Unit::chars(said), &Unit::chars(heard)) };
+        Self { errors: errors as u64, ref_chars: *ref_chars as u64 }
     }
 
     /// The score that is stored, with the transcript's flags.

@@ -24,6 +24,9 @@ const LONGEST_PHRASE: usize = 60;
 
 /// Takes both texts as `standard` normalises them.
 pub fn of(said: &[Unit], heard: &[Unit]) -> Vec<String> {
+    if said == heard && !heard.is_empty() {
+        return Vec::new();
+    }
     let (reference, transcript) = (Unit::join(said), Unit::join(heard));
     let looping = heard.len() > said.len() && longest_loop(heard) >= LOOP_CHARS.max(2 * longest_loop(said));
     let credit = CREDITS.iter().any(|credit| transcript.contains(credit) && !reference.contains(credit));

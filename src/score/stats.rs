@@ -1,9 +1,10 @@
 //! Rates over many takes, with their uncertainty.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::cer::Score;
 use super::severity::Thresholds;
@@ -25,7 +26,7 @@ pub struct Statistic {
 /// draws whole texts.
 #[derive(Default)]
 pub struct Ratios {
-    by_text: HashMap<u64, u32>,
+    by_text: FxHashMap<u64, u32>,
     /// Each text's first numerator and denominator, then its second.
     sums: Vec<[f64; 4]>,
 }
@@ -61,7 +62,7 @@ impl Ratios {
     /// Most texts share their sums with many others. Drawing two bytes that name the sums, and not
     /// the sums themselves, keeps a million texts within the processor's cache.
     fn resample(&self, seed: u64) -> Vec<[f64; 4]> {
-        let (mut kinds, mut index_of) = (Vec::new(), HashMap::new());
+        let (mut kinds, mut index_of) = (Vec::new(), FxHashMap::default());
         let mut kind = |sums: &[f64; 4]| {
             *index_of.entry(sums.map(f64::to_bits)).or_insert_with(|| {
                 kinds.push(*sums);

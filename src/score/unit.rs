@@ -24,7 +24,9 @@ pub struct Normalised {
 
 impl Unit {
     pub fn join(units: &[Self]) -> String {
-        units.iter().map(|unit| unit.c).collect()
+        let mut text = String::with_capacity(3 * units.len());
+        text.extend(units.iter().map(|unit| unit.c));
+        text
     }
 
     pub fn chars(units: &[Self]) -> Vec<char> {
@@ -57,10 +59,12 @@ pub fn by_cluster(text: &str, map: impl Fn(&str, &mut Vec<char>)) -> Vec<Unit> {
     for end in starts.chain([text.len()]) {
         let cluster = &text[start..end];
         match cluster.chars().next() {
-            Some(c) if is_plain_han(c) && c.len_utf8() == cluster.len() => mapped.push(c),
-            _ => map(cluster, &mut mapped),
+            Some(c) if is_plain_han(c) && c.len_utf8() == cluster.len() => units.push(Unit { c, source: start..end }),
+            _ => {
+                map(cluster, &mut mapped);
+                units.extend(mapped.drain(..).map(|c| Unit { c, source: start..end }));
+            }
         }
-        units.extend(mapped.drain(..).map(|c| Unit { c, source: start..end }));
         start = end;
     }
     units

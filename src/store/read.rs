@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use futures_util::{Stream, StreamExt, TryStreamExt};
+use rayon::prelude::*;
 use serde::Deserialize;
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
@@ -123,17 +124,26 @@ impl Database {
 
     /// Streams one snapshot of the run, even while it is being written.
     pub(crate) fn batches<'a>(&'a self, run: &Run) -> impl Stream<Item = Result<Vec<TakeState>>> + Send + use<'a> {
-        let query = over_takes!(
-            "SELECT u.fields, t.seconds, json_array(
-                u.id, u.text, u.position, nullif(u.part, ''), u.recording, v.name, c.name,
-                t.asr_text, t.errors, t.ref_chars, t.flags, t.audio_sha256, t.backend, t.draws, f.stage, f.reason
-            )",
-            "ORDER BY u.position, u.part, v.name, c.name"
-        );
+        macro_rules! in_order {
+            ($order:literal) => {
+                over_takes!(
+                    "SELECT u.fields, t.seconds, json_array(
+                        u.id, u.text, u.position, nullif(u.part, ''), u.recording, v.name, c.name,
+                        t.asr_text, t.errors, t.ref_chars, t.flags, t.audio_sha256, t.backend, t.draws, f.stage, f.reason
+                    )",
+                    $order
+                )
+            };
+        }
+        // SQLite would sort each utterance's takes even where there is only one.
+        let query = match run.voices().len().max(run.conditions().len()) {
+            ..=1 => in_order!("ORDER BY u.position, u.part"),
+            _ => in_order!("ORDER BY u.position, u.part, v.name, c.name"),
+        };
         let (audio_store, norm) = (self.audio_store(), run.settings.norm);
         sqlx::query(query).bind(run.key).fetch(&self.pool).try_chunks(ROWS_AT_ONCE).map(move |rows| {
             let rows = rows.map_err(|error| error.1).within(self)?;
-            rows.iter().map(|row| state(row, &audio_store, norm)).collect::<sqlx::Result<_>>().within(self)
+            rows.into_par_iter().map(|row| state(&row, &audio_store, norm)).collect::<sqlx::Result<_>>().within(self)
         })
     }
 }

@@ -1,9 +1,9 @@
 //! Single characters: their widths, scripts and variants, and those that are not speech.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
@@ -102,11 +102,10 @@ pub fn piece(units: &[Unit], index: usize, alone: char) -> Option<Piece> {
 }
 
 fn usual_form(c: char) -> char {
-    static SORTED: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
-        let pairs = VARIANTS.split_whitespace().filter_map(|pair| pair.chars().next().zip(pair.chars().last()));
-        BTreeSet::from_iter(pairs).into_iter().collect()
+    static USUAL: LazyLock<FxHashMap<char, char>> = LazyLock::new(|| {
+        VARIANTS.split_whitespace().filter_map(|pair| pair.chars().next().zip(pair.chars().last())).collect()
     });
-    comparable(SORTED.binary_search_by_key(&c, |(variant, _)| *variant).map_or(c, |at| SORTED[at].1))
+    comparable(*USUAL.get(&c).unwrap_or(&c))
 }
 
 /// No voice says an emoji, an arrow or a star. The signs that have names are expressions.

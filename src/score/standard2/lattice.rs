@@ -103,6 +103,7 @@ pub fn cheapest(said: &[Piece], heard: &[Piece]) -> Option<[Vec<Spelling>; 2]> {
 }
 
 /// Visits each cell that leads to the cell `(i, j)` of these nodes, with the cost of the move.
+#[inline(always)]
 fn moves(a: &Node, b: &Node, i: usize, j: usize, mut visit: impl FnMut(usize, usize, i64)) {
     if let (Node::Character { c, from, is_digit, .. }, Node::Character { c: other, from: q, is_digit: too, .. }) =
         (a, b)

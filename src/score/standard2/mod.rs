@@ -32,7 +32,11 @@ pub fn usual(text: &str) -> Result<Vec<Unit>> {
 pub fn closest(reference: &str, transcript: &str) -> Result<Normalised> {
     if reference == transcript {
         // Folding by phrase is the slow step, and could change neither their length nor their equality.
-        let by_character = |script: &Script, text: &str| text.chars().map(|c| script.fold_alone(c)).collect();
+        let by_character = |script: &Script, text: &str| {
+            let mut folded = String::with_capacity(text.len());
+            folded.extend(text.chars().map(|c| script.fold_alone(c)));
+            folded
+        };
         let said = piece::usual(&pieces(reference, &tags::in_text(reference), by_character)?);
         return Ok(Normalised { ref_chars: said.len(), heard: said.clone(), said });
     }
@@ -47,7 +51,8 @@ fn pieces(text: &str, tags: &[Range<usize>], fold: fn(&Script, &str) -> String) 
     let script = Script::shared();
     let written = characters::prepare(text, tags);
     let folded = fold(script, &Unit::join(&written));
-    let units: Vec<_> = folded.chars().zip(&written).map(|(c, unit)| Unit { c, source: unit.source.clone() }).collect();
+    let mut units = written.clone();
+    units.iter_mut().zip(folded.chars()).for_each(|(unit, c)| unit.c = c);
     let (mut pieces, mut index, mut at) = (Vec::with_capacity(units.len()), 0, 0);
     while let Some(unit) = units.get(index) {
         let (before, rest) = folded.split_at(at);
