@@ -11,7 +11,8 @@ use super::tile::{Tile, has_few_registers, transpose};
 
 /// The width of a head, in every size of Whisper.
 pub const HEAD: usize = 64;
-const BLOCK: usize = 64;
+/// Keys at a time. Their values then make a square, as they do themselves.
+const BLOCK: usize = HEAD;
 
 /// `softmax(scale × queries × keysᵀ) × valuesᵀ` for each head. The result is left in `scratch`.
 pub struct Attention<'a, 'out> {
@@ -29,7 +30,8 @@ impl<'out> SimdOp for Attention<'_, 'out> {
 
     #[inline(always)]
     fn eval<I: Isa>(self, isa: I) -> &'out [f32] {
-        if has_few_registers(isa) { self.in_tiles::<I, 4>(isa) } else { self.in_tiles::<I, 8>(isa) }
+        // Four rows would need all of AVX2's registers. The compiler then keeps a sum in memory, at half the speed.
+        if has_few_registers(isa) { self.in_tiles::<I, 3>(isa) } else { self.in_tiles::<I, 8>(isa) }
     }
 }
 
@@ -65,18 +67,10 @@ impl<'out> Attention<'_, 'out> {
 
                 for first in (0..keys.rows).step_by(BLOCK) {
                     let count = BLOCK.min(keys.rows - first);
-                    for key in (0..count).step_by(ROWS) {
-                        let (left, out) = (&all_keys[(first + key) * HEAD..], &mut scores[key * width..]);
-                        Tile { left, panel, out: (out, width), add: false }
-                            .multiply::<I, ROWS, VECTORS, HEAD>(isa, None);
-                    }
+                    multiply::<I, ROWS>(isa, (&all_keys[first * HEAD..], count), panel, scores, false);
                     let scores = &mut scores[..count * width];
                     softmax.take_in(scores, sums);
-                    for row in (0..HEAD).step_by(ROWS) {
-                        let (left, out) = (&all_values[first * HEAD + row * BLOCK..], &mut sums[row * width..]);
-                        Tile { left, panel: scores, out: (out, width), add: true }
-                            .multiply::<I, ROWS, VECTORS, BLOCK>(isa, None);
-                    }
+                    multiply::<I, ROWS>(isa, (&all_values[first * HEAD..], HEAD), scores, sums, true);
                 }
 
                 softmax.finish(sums);
@@ -85,6 +79,26 @@ impl<'out> Attention<'_, 'out> {
             }
         }
         out
+    }
+}
+
+/// Multiplies at least `rows` rows of a square of [`HEAD`] with `panel`.
+#[inline(always)]
+fn multiply<I: Isa, const ROWS: usize>(
+    isa: I,
+    (square, rows): (&[f32], usize),
+    panel: &[f32],
+    out: &mut [f32],
+    add: bool,
+) {
+    let (width, in_whole_tiles) = (VECTORS * isa.f32().len(), rows.min(HEAD - HEAD % (2 * ROWS)));
+    for row in (0..in_whole_tiles).step_by(ROWS) {
+        let (left, out) = (&square[row * HEAD..], (&mut out[row * width..], width));
+        Tile { left, panel, out, add }.multiply::<I, ROWS, VECTORS, HEAD>(isa, None);
+    }
+    for row in (in_whole_tiles..rows).step_by(2) {
+        let (left, out) = (&square[row * HEAD..], (&mut out[row * width..], width));
+        Tile { left, panel, out, add }.multiply::<I, 2, VECTORS, HEAD>(isa, None);
     }
 }
 
