@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::audit::compare::{CompareOptions, Comparison};
 use crate::audit::{Audit, Options, page};
 use crate::run::Scoring;
-use crate::score::Profile;
+use crate::score::{ErrorUnit, Metric, Profile};
 use crate::store::{Database, Run};
 use crate::tasks::PROFILES;
 use crate::util::error::{Error, Result};
@@ -29,11 +29,22 @@ pub struct AuditOptions {
     pub embed_audio: bool,
     /// How the takes are scored.
     pub scoring: Scoring,
+    /// What the errors and rates count.
+    pub unit: ErrorUnit,
 }
 
 impl Default for AuditOptions {
     fn default() -> Self {
-        Self { by: None, against: None, top: 10, seed: 0, html: None, embed_audio: false, scoring: Scoring::default() }
+        Self {
+            by: None,
+            against: None,
+            top: 10,
+            seed: 0,
+            html: None,
+            embed_audio: false,
+            scoring: Scoring::default(),
+            unit: ErrorUnit::Char,
+        }
     }
 }
 
@@ -89,7 +100,7 @@ impl Database {
 }
 
 async fn audit(database: &Database, names: &[impl AsRef<str>], options: &AuditOptions) -> Result<Audit> {
-    let AuditOptions { by, against, top, seed, html, embed_audio, scoring } = options.clone();
+    let AuditOptions { by, against, top, seed, html, embed_audio, scoring, unit } = options.clone();
     html.iter().try_for_each(|path| page::require_replaceable(path))?;
     let against = against.as_deref().map(profile).transpose()?;
     let mut runs = Vec::<Run>::new();
@@ -104,7 +115,9 @@ async fn audit(database: &Database, names: &[impl AsRef<str>], options: &AuditOp
         return Err(Error::Input("an audit needs at least one run".into()));
     }
     let (norm, thresholds) = (Run::norm_for(&runs, scoring.norm), scoring.thresholds);
-    let audit = Audit::of(database, runs, Options { norm, thresholds, seed, by, against, top }).await?;
+    let audit =
+        Audit::of(database, runs, Options { metric: Metric { norm, unit }, thresholds, seed, by, against, top })
+            .await?;
     if let Some(path) = html {
         files::write_output(&path, page::render(&audit, database, &path, embed_audio).await?.as_bytes())?;
     }

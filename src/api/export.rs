@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::export::{Export, ExportOptions, FORMATS, Format, REPLACE, Target};
+use crate::corpus::{self, LostSpans};
+use crate::export::{Export, ExportOptions, FORMATS, FlaggedTakes, Format, REPLACE, Target};
 use crate::store::{Database, Run};
 use crate::tasks;
 use crate::util::error::{Error, Result};
@@ -19,7 +20,7 @@ impl ExportOptions {
 
     fn chosen_format(&self) -> Result<Format> {
         let find = |name: &str| formats().find(|format| format.name == name);
-        let by_extension = || find(&self.out.as_ref()?.extension()?.to_str()?.to_lowercase());
+        let by_extension = || find(&corpus::extension(self.out.as_ref()?));
         match &self.format {
             Some(name) => find(name).ok_or_else(|| {
                 Error::Input(format!("there is no format {name:?}; use {}", Self::formats().join(", ")))
@@ -30,7 +31,7 @@ impl ExportOptions {
     }
 
     /// Refuses an option that would be ignored.
-    fn check(&self, Format { name, splits, .. }: Format) -> Result<()> {
+    fn check(&self, run: &Run, Format { name, splits, .. }: Format) -> Result<()> {
         let fault = match &self.split {
             _ if self.replace && self.format.is_some() => "`ExportOptions::replace` keeps the input's format".into(),
             _ if self.utf8 && !self.replace => "`ExportOptions::utf8` goes with `ExportOptions::replace`".into(),
@@ -39,6 +40,12 @@ impl ExportOptions {
             }
             _ if self.profile.is_some() && self.sample.is_some() => {
                 "`ExportOptions::profile` cannot go with `ExportOptions::sample`".into()
+            }
+            _ if !self.replace && self.flagged == FlaggedTakes::Original => {
+                "with `ExportOptions::flagged`, original goes with `ExportOptions::replace`".into()
+            }
+            _ if self.lost_spans != LostSpans::Keep && run.corpus.layout.spans.is_none() => {
+                "`ExportOptions::lost_spans` is for a run that was made with `ReadOptions::spans`".into()
             }
             Some(_) if splits.is_empty() => format!("the format {name} has no splits or sets to choose from"),
             Some(split) if !splits.contains(&split.as_str()) => {
@@ -77,13 +84,14 @@ impl Database {
 
 async fn export(database: &Database, run: &str, options: &ExportOptions) -> Result<usize> {
     let (run, format) = (&database.run(Some(run)).await?, options.chosen_format()?);
-    options.check(format)?;
+    options.check(run, format)?;
     if options.out.as_ref().is_some_and(|out| would_replace(out, format, database.path())) {
         return Err(Error::Input("`ExportOptions::out` would replace the database itself".into()));
     }
     let target = options.profile.as_ref().map(|profile| Target::parse(profile, tasks::PROFILES)).transpose()?;
     let (norm, thresholds) = (Run::norm_for([run], options.scoring.norm), options.scoring.thresholds);
-    Export { run, options, format, norm, thresholds, target }.write(database).await
+    let copies = if options.replace { database.copies(run).await? } else { Default::default() };
+    Export { run, options, format, norm, thresholds, target, copies }.write(database).await
 }
 
 fn would_replace(out: &Path, format: Format, database: &Path) -> bool {

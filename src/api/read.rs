@@ -9,14 +9,20 @@ use crate::tasks;
 use crate::util::error::Result;
 
 impl Corpus {
-    /// Reads a text, CSV, TSV, JSON, JSON Lines or xlsx file. The path `-` is stdin.
+    /// Reads a text, CSV, TSV, JSON, JSON Lines, xlsx or Parquet file, or a folder of them. The path `-` is stdin.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         Self::read_with(path, &ReadOptions::default())
     }
 
     /// Reads a file whose columns, format or encoding must be named.
     pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        Self::open(path.as_ref(), &ReadOptions { embedded_texts: tasks::TEXT_COLUMNS, ..options.clone() })
+        Self::read_all(&[path], options)
+    }
+
+    /// Reads several files or folders as one corpus. Each id then begins with its file's name.
+    pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self> {
+        let paths = Vec::from_iter(paths.iter().map(AsRef::as_ref));
+        Self::open(&paths, &ReadOptions { embedded_texts: tasks::TEXT_COLUMNS, ..options.clone() })
     }
 }
 
@@ -31,9 +37,14 @@ impl Pairs {
 
     /// Reads a table whose columns, format or encoding must be named.
     pub fn read_with(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        Self::read_all(&[path], options)
+    }
+
+    /// Reads several files or folders as one set. Each id then begins with its file's name.
+    pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self> {
         let options =
             ReadOptions { is_pairs: true, embedded_transcripts: tasks::TRANSCRIPT_COLUMNS, ..options.clone() };
-        Corpus::read_with(path, &options).map(Self)
+        Corpus::read_all(paths, &options).map(Self)
     }
 
     /// Each clean text with its transcript, as if they were the rows of a file called `name`.

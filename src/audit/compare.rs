@@ -10,7 +10,7 @@ use super::ranking::Ranking;
 use crate::report::{Report, Table, counted, interval, rate};
 use crate::run::Scoring;
 use crate::score::stats::{Ratios, Statistic};
-use crate::score::{Norm, Score, Severity, Thresholds};
+use crate::score::{ErrorUnit, Metric, Score, Severity, Thresholds};
 use crate::store::{Column, Database, Filter, Matcher, Pair, Run, TakeState};
 use crate::util::error::{Error, Result};
 
@@ -28,11 +28,13 @@ pub struct CompareOptions {
     pub seed: u64,
     /// How the takes are scored.
     pub scoring: Scoring,
+    /// What the errors and rates count.
+    pub unit: ErrorUnit,
 }
 
 impl Default for CompareOptions {
     fn default() -> Self {
-        Self { voices: None, conditions: None, top: 5, seed: 0, scoring: Scoring::default() }
+        Self { voices: None, conditions: None, top: 5, seed: 0, scoring: Scoring::default(), unit: ErrorUnit::Char }
     }
 }
 
@@ -45,7 +47,7 @@ struct Side {
 
 /// Two runs of the same texts, take against take. [`Database::compare`] makes one.
 pub struct Comparison {
-    norm: Norm,
+    metric: Metric,
     thresholds: Thresholds,
     names: [String; 2],
     pairs: u64,
@@ -147,7 +149,7 @@ impl Comparison {
             better: 0,
             worse: 0,
             moved: Ranking::new(options.top),
-            norm: Run::norm_for([&first.run, &second.run], options.scoring.norm),
+            metric: Metric { norm: Run::norm_for([&first.run, &second.run], options.scoring.norm), unit: options.unit },
             thresholds: options.scoring.thresholds,
         };
         let (mut waiting, mut ratios) = (HashMap::new(), Ratios::default());
@@ -184,7 +186,7 @@ impl Comparison {
                 first.id, first.text, second.text
             )));
         }
-        let (a, b) = (first.score_under(self.norm)?, second.score_under(self.norm)?);
+        let (a, b) = (first.score_under(self.metric)?, second.score_under(self.metric)?);
         let (more, characters) = (b.errors as f64 - a.errors as f64, a.ref_chars as f64);
         // Scored again under another normaliser, a reference may have no characters left.
         let change = if a.ref_chars > 0 { more / characters } else { 0.0 };
@@ -220,7 +222,8 @@ impl Comparison {
         });
         let [corpus, mean] = self.differences;
         json!({
-            "norm": self.norm.to_string(),
+            "norm": self.metric.norm.to_string(),
+            "unit": self.metric.unit.to_string(),
             "pairs": self.pairs,
             "first": side(0),
             "second": side(1),
@@ -237,7 +240,7 @@ impl Comparison {
 
     /// Its tables and the takes that moved most, for people.
     pub fn to_report(&self) -> Result<Report> {
-        let ([first, second], norm, mut report) = (&self.names, self.norm, Report::default());
+        let ([first, second], metric, mut report) = (&self.names, self.metric, Report::default());
         report.note(format!(
             "{} paired. From {first} to {second}, {} got better and {} worse.",
             counted(self.pairs, "take"),
@@ -249,7 +252,7 @@ impl Comparison {
                 report.warn(format!("Left out of {name}: {unpaired} with no partner, {missing} failed or unfinished."));
             }
         }
-        let mut table = Table::new(["", ">CER", ">95% interval"]);
+        let mut table = Table::new(["", &format!(">{}", metric.unit.rate()), ">95% interval"]);
         self.names
             .iter()
             .zip(self.scores)
@@ -257,20 +260,20 @@ impl Comparison {
         for (name, estimate) in ["corpus difference", "mean difference"].into_iter().zip(self.differences) {
             table.row([name.into(), format!("{:+.4}", estimate.value.unwrap_or(0.0)), interval(estimate)]);
         }
-        report.table(format!("Character error rate ({norm})"), table);
+        report.table(format!("{} ({metric})", metric.unit.rate_in_full()), table);
 
         let mut table =
             Table::new([String::new()].into_iter().chain(Severity::ALL.map(|severity| format!(">{severity}"))));
         for (severity, counts) in Severity::ALL.into_iter().zip(self.transitions) {
             table.row([severity.to_string()].into_iter().chain(counts.map(|count| count.to_string())));
         }
-        report.table(format!("Severity, {first} in rows and {second} in columns ({norm})"), table);
+        report.table(format!("Severity, {first} in rows and {second} in columns ({metric})"), table);
 
         let takes = self.moved.iter().flat_map(|takes| self.names.iter().zip(takes));
         let diffs = takes.map(|(name, (pair, score))| {
-            diff(format!("{}  in {name}  CER {}", name_of(pair), rate(score.cer())), pair, norm)
+            diff(format!("{}  in {name}  {} {}", name_of(pair), metric.unit.rate(), rate(score.cer())), pair, metric)
         });
-        report.diffs(format!("Moved most ({norm})"), diffs.collect::<Result<_>>()?);
+        report.diffs(format!("Moved most ({metric})"), diffs.collect::<Result<_>>()?);
         Ok(report)
     }
 }

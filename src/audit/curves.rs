@@ -36,8 +36,8 @@ impl Audit {
 }
 
 impl Curve<'_> {
-    pub fn to_table(&self) -> Table {
-        let mut table = Table::new(["condition", ">corpus CER", ">95% interval"]);
+    pub fn to_table(&self, rate_name: &str) -> Table {
+        let mut table = Table::new(["condition", &format!(">corpus {rate_name}"), ">95% interval"]);
         let tallest = self.points.iter().filter_map(|(_, _, set)| set.rates[0].value).fold(f64::MIN_POSITIVE, f64::max);
         for (name, _, Set { rates: [cer, _], .. }) in &self.points {
             table.bar_row([(*name).into(), rate(cer.value), interval(*cer)], cer.value.unwrap_or(0.0) / tallest);

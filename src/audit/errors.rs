@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::score::Norm;
+use crate::score::Metric;
 use crate::score::align::Edit;
 use crate::score::cause::{self, Cause};
 use crate::score::diff::{Alignment, Column, Step};
@@ -16,10 +16,16 @@ pub struct Errors {
     /// By [`Cause`].
     pub causes: [u64; Cause::ALL.len()],
     /// Keyed by the normalised characters, so that 電 and 电 count together where they are equal.
-    confusions: FxHashMap<(char, char), Confusion>,
+    confusions: FxHashMap<[Key; 2], Confusion>,
 }
 
-/// One character heard as another, spelt as it was first met.
+#[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Key {
+    Character(char),
+    Word(Box<str>),
+}
+
+/// One character or word heard as another, spelt as it was first met.
 pub struct Confusion {
     pub said: String,
     pub heard: String,
@@ -31,11 +37,11 @@ pub struct Confusion {
 pub struct Finding {
     edit: Edit,
     cause: Cause,
-    confusion: Option<((char, char), Confusion)>,
+    confusion: Option<([Key; 2], Confusion)>,
 }
 
-pub fn find(pair: &Pair, norm: Norm) -> Result<Vec<Finding>> {
-    let alignment = Alignment::new(&pair.text, &pair.asr_text, norm)?;
+pub fn find(pair: &Pair, metric: Metric) -> Result<Vec<Finding>> {
+    let alignment = Alignment::new(&pair.text, &pair.asr_text, metric)?;
     let finding = |(step, cause): (Step, Cause)| {
         let Column { said, heard, .. } = alignment.column(&step);
         // To standard@1, 十 is two digits. It is still what was written.
@@ -43,7 +49,12 @@ pub fn find(pair: &Pair, norm: Norm) -> Result<Vec<Finding>> {
         let spelt = |written: &str, shown| if written.chars().count() == 1 { written.to_owned() } else { shown };
         let (said, heard) = (spelt(written.0, said), spelt(written.1, heard));
         let units = alignment.said[step.said].first().zip(alignment.heard[step.heard].first());
-        let confusion = units.map(|(a, b)| ((a.c, b.c), Confusion { said, heard, cause, count: 0 }));
+        let confusion = units.map(|(a, b)| {
+            (
+                [a, b].map(|unit| alignment.word(unit).map_or(Key::Character(unit.c), |word| Key::Word(word.into()))),
+                Confusion { said, heard, cause, count: 0 },
+            )
+        });
         Finding { edit: step.edit, cause, confusion }
     };
     Ok(cause::of_errors(&alignment)?.into_iter().map(finding).collect())
@@ -60,7 +71,7 @@ impl Errors {
 
     pub fn commonest(&self, count: usize) -> impl Iterator<Item = &Confusion> {
         let mut all: Vec<_> = self.confusions.iter().collect();
-        all.sort_unstable_by_key(|(key, confusion)| (std::cmp::Reverse(confusion.count), **key));
+        all.sort_unstable_by_key(|&(key, confusion)| (std::cmp::Reverse(confusion.count), key));
         all.into_iter().take(count).map(|(_, confusion)| confusion)
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::curves::Curve;
+use super::spans::Spans;
 use super::summary::{Audit, QUANTILES, Set};
 use crate::score::align::Edit;
 use crate::score::cause::Cause;
@@ -23,7 +24,7 @@ impl Audit {
             json!({ "name": profile.name, "severity": buckets(profile.counts), "distance": distance })
         });
         let names: Vec<_> = self.runs.iter().map(|run| run.name.as_str()).collect();
-        let head = json!({ "run": names.join(","), "norm": options.norm.to_string() });
+        let head = json!({ "run": names.join(","), "norm": options.metric.norm.to_string(), "unit": options.metric.unit.to_string() });
         let details = json!({
             "pooled": self.is_pooled(),
             "bootstrap": { "seed": options.seed, "resamples": RESAMPLES, "level": 0.95 },
@@ -40,6 +41,9 @@ impl Audit {
                 json!({ "said": each.said, "heard": each.heard, "count": each.count, "cause": each.cause.name() })
             }).collect::<Value>(),
             "flags": self.flags,
+            "looping_or_empty": { "takes": self.flagged.takes, "corpus_cer_without": self.flagged.without(tally.score).cer() },
+            "left_as_written": self.left,
+            "spans": self.spans.as_ref().map(Spans::to_json),
             "against": against,
             "runs": self.by_run().map(|(run, set)| join([json!({ "run": run.name }), self.set(set), json!({ "provenance": run.provenance() })])).collect::<Value>(),
             "by": options.by,

@@ -1,9 +1,10 @@
 //! How a report names and shows one take.
 
+use crate::mandarin::is_han;
 use crate::report::Diff;
 use crate::run::CLEAN;
-use crate::score::Norm;
-use crate::score::diff::Alignment;
+use crate::score::diff::{Alignment, Column};
+use crate::score::{ErrorUnit, Metric};
 use crate::store::Pair;
 use crate::util::error::Result;
 
@@ -22,6 +23,21 @@ pub fn name_of(pair: &Pair) -> String {
     .join("  ")
 }
 
-pub fn diff(label: String, pair: &Pair, norm: Norm) -> Result<Diff> {
-    Ok(Diff { label, columns: Alignment::new(&pair.text, &pair.asr_text, norm)?.columns() })
+pub fn diff(label: String, pair: &Pair, metric: Metric) -> Result<Diff> {
+    let (texts, mut ends, mut columns) = ([&pair.text, &pair.asr_text], [0; 2], Vec::new());
+    for column in Alignment::new(&pair.text, &pair.asr_text, metric)?.columns() {
+        // Spaces between Han characters say nothing, unless words are counted.
+        let has_space = |side: usize| {
+            let (text, start) = (texts[side], column.sources[side].bytes.start);
+            let is_between_han = || text[..ends[side]].ends_with(is_han) && text[start..].starts_with(is_han);
+            text.get(ends[side]..start).is_some_and(|gap| ends[side] > 0 && gap.contains(char::is_whitespace))
+                && (metric.unit == ErrorUnit::Word || !is_between_han())
+        };
+        if has_space(0) || has_space(1) {
+            columns.push(Column::space());
+        }
+        ends = [0, 1].map(|side| ends[side].max(column.sources[side].bytes.end));
+        columns.push(column);
+    }
+    Ok(Diff { label, columns })
 }

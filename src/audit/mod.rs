@@ -8,6 +8,7 @@ mod labels;
 pub mod page;
 mod pooling;
 mod ranking;
+mod spans;
 mod summary;
 mod tables;
 

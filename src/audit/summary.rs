@@ -6,16 +6,18 @@ use rayon::prelude::*;
 
 use super::errors::{self, Errors};
 use super::ranking::Ranking;
+use super::spans::Spans;
+use crate::corpus::Layout;
 use crate::run::Failure;
 use crate::score::stats::{Statistic, Tally};
-use crate::score::{Norm, Profile, Score, Severity, Thresholds};
+use crate::score::{Flagged, Metric, Norm, Profile, Score, Severity, Thresholds};
 use crate::store::{Column, Database, Pair, Run, TakeState};
 use crate::util::error::Result;
 
 pub const QUANTILES: [f64; 7] = [0.0, 0.25, 0.5, 0.75, 0.9, 0.95, 1.0];
 
 pub struct Options {
-    pub norm: Norm,
+    pub metric: Metric,
     pub thresholds: Thresholds,
     pub seed: u64,
     pub by: Option<String>,
@@ -59,16 +61,17 @@ struct Analysis {
     /// Under the one that was asked for.
     score: Score,
     findings: Vec<errors::Finding>,
+    spans: Option<Spans>,
 }
 
 impl Analysis {
-    fn of(state: &TakeState, norm: Norm, norms: [Norm; 3]) -> Result<Option<Self>> {
+    fn of(state: &TakeState, layout: &Layout, metric: Metric, norms: [Norm; 3]) -> Result<Option<Self>> {
         let TakeState::Done(pair) = state else { return Ok(None) };
-        let [strict, surface, standard] = norms.map(|norm| pair.score_under(norm));
+        let [strict, surface, standard] = norms.map(|norm| pair.score_under(Metric { norm, ..metric }));
         let scores = [strict?, surface?, standard?];
-        let score = scores[norms.iter().position(|each| *each == norm).unwrap_or_default()];
-        let findings = if score.errors > 0 { errors::find(pair, norm)? } else { Vec::new() };
-        Ok(Some(Self { scores, score, findings }))
+        let score = scores[norms.iter().position(|each| *each == metric.norm).unwrap_or_default()];
+        let findings = if score.errors > 0 { errors::find(pair, metric)? } else { Vec::new() };
+        Ok(Some(Self { scores, score, findings, spans: Spans::of(pair, layout, metric.norm)? }))
     }
 }
 
@@ -86,6 +89,11 @@ pub struct Audit {
     pub(super) norms: [(Norm, Score); 3],
     pub(super) errors: Errors,
     pub(super) flags: BTreeMap<String, u64>,
+    pub(super) flagged: Flagged,
+    /// `None` unless some text has spans.
+    pub(super) spans: Option<Spans>,
+    /// The texts that are left as written.
+    pub(super) left: u64,
     /// These two name each take's run by its index.
     pub(super) failures: Vec<(usize, Pair, Failure)>,
     pub(super) worst: Ranking<(usize, Pair, Score)>,
@@ -98,7 +106,8 @@ impl Audit {
         if conditions.len() == 1 {
             conditions.clear();
         }
-        let standard = if options.norm.is_standard() { options.norm } else { Run::common_norm(&runs) };
+        let asked = options.metric.norm;
+        let standard = if asked.is_standard() { asked } else { Run::common_norm(&runs) };
         let norms = [Norm::Strict, Norm::Surface, standard];
         let mut audit = Self {
             conditions,
@@ -108,6 +117,9 @@ impl Audit {
             norms: norms.map(|norm| (norm, Score::default())),
             errors: Errors::default(),
             flags: BTreeMap::new(),
+            flagged: Flagged::default(),
+            spans: None,
+            left: 0,
             failures: Vec::new(),
             worst: Ranking::new(options.top),
             runs: runs.clone(),
@@ -118,7 +130,7 @@ impl Audit {
             let visit = |states: Vec<TakeState>| {
                 let analyses = states
                     .par_iter()
-                    .map(|state| Analysis::of(state, audit.options.norm, norms))
+                    .map(|state| Analysis::of(state, &run.corpus.layout, audit.options.metric, norms))
                     .collect::<Result<Vec<_>>>()?;
                 states
                     .into_iter()
@@ -127,6 +139,7 @@ impl Audit {
                 Ok(())
             };
             database.each_batch(run, visit).await?;
+            audit.left += database.count_left(run).await?;
         }
         let groups = audit.groups.values_mut().chain(audit.conditions.values_mut());
         for set in [&mut audit.total].into_iter().chain(&mut audit.each_run).chain(groups) {
@@ -188,6 +201,13 @@ impl Audit {
         pair.flags.iter().for_each(|flag| *self.flags.entry(flag.clone()).or_default() += 1);
         self.norms.iter_mut().zip(analysis.scores).for_each(|((_, total), score)| *total += score);
         analysis.findings.into_iter().for_each(|finding| self.errors.add(finding));
+        if let Some(spans) = analysis.spans {
+            self.spans.get_or_insert_default().add(spans);
+        }
+        if Flagged::is(&pair.flags) {
+            self.flagged.takes += 1;
+            self.flagged.score += analysis.score;
+        }
         analysis.score
     }
 

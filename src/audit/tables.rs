@@ -4,7 +4,8 @@ use super::labels::{diff, name_of};
 use super::summary::{Audit, QUANTILES, Set};
 use crate::report::{Report, Table, counted, interval, percent, rate};
 use crate::score::cause::Cause;
-use crate::score::{Severity, stats};
+use crate::score::stats::Tally;
+use crate::score::{ErrorUnit, Metric, Severity, stats};
 use crate::util::error::Result;
 
 const FAILURES_SHOWN: usize = 20;
@@ -19,16 +20,19 @@ impl Audit {
         self.error_rate(&mut report);
         self.breakdowns(&mut report);
         for curve in self.curves() {
-            report.table(self.titled(&format!("CER against {}", curve.name)), curve.to_table());
+            report.table(
+                self.titled(&format!("{} against {}", self.rate_name(), curve.name)),
+                curve.to_table(self.rate_name()),
+            );
         }
         self.distribution(&mut report);
         self.explanation(&mut report);
         let mut worst = Vec::new();
         for (run, pair, score) in self.worst.iter() {
             worst.push(diff(
-                format!("{}{}  CER {}", self.prefix(*run), name_of(pair), rate(score.cer())),
+                format!("{}{}  {} {}", self.prefix(*run), name_of(pair), self.rate_name(), rate(score.cer())),
                 pair,
-                self.options.norm,
+                self.options.metric,
             )?);
         }
         report.diffs(self.titled("Worst takes"), worst);
@@ -36,13 +40,18 @@ impl Audit {
         Ok(report)
     }
 
-    /// A table is often pasted alone, so each names its normaliser, and the runs that it pools.
+    /// A table is often pasted alone, so each names its normaliser, its unit, and the runs that it pools.
     fn titled(&self, title: &str) -> String {
         self.with_norm(&self.with_pooled_runs(title))
     }
 
     fn with_norm(&self, title: &str) -> String {
-        format!("{title} ({})", self.options.norm)
+        format!("{title} ({})", self.options.metric)
+    }
+
+    /// `CER`, `WER` or `MER`.
+    fn rate_name(&self) -> &'static str {
+        self.options.metric.unit.rate()
     }
 
     fn prefix(&self, run: usize) -> String {
@@ -58,15 +67,27 @@ impl Audit {
                 report.warn(format!("UNFINISHED: {} still to make", counted(set.pending, "take")));
             }
         }
+        if self.left > 0 {
+            report.note(format!("Left as written, and in no figure: {}", counted(self.left, "text")));
+        }
         self.explain_pooling(report);
     }
 
     pub(super) fn error_rate(&self, report: &mut Report) {
-        let mut table = Table::new(["", ">CER", ">95% interval"]);
+        let mut table = Table::new(["", &format!(">{}", self.rate_name()), ">95% interval"]);
         for (name, estimate) in ["corpus", "mean of takes"].into_iter().zip(self.total.rates) {
             table.row([name.into(), rate(estimate.value), interval(estimate)]);
         }
-        report.table(self.titled("Character error rate"), table);
+        report.table(self.titled(self.options.metric.unit.rate_in_full()), table);
+        let Tally { takes, score, .. } = self.total.tally;
+        if self.options.metric.unit == ErrorUnit::Word && score.ref_chars < 2 * takes {
+            report.warn(
+                "Words end at spaces, and these references have few. For Chinese as it is written, use mixed units.",
+            );
+        }
+        if let Some(warning) = self.flagged.warning(takes, score, self.options.metric.unit) {
+            report.warn(format!("FLAGGED: {warning}."));
+        }
     }
 
     pub(super) fn breakdowns(&self, report: &mut Report) {
@@ -87,7 +108,8 @@ impl Audit {
     }
 
     fn sets<'a>(&'a self, heading: &str, sets: impl Iterator<Item = (&'a str, &'a Set)>) -> Table {
-        let headings = [heading, ">takes", ">corpus CER", ">95% interval", ">mean CER"].map(str::to_owned);
+        let [corpus, mean] = ["corpus", "mean"].map(|kind| format!(">{kind} {}", self.rate_name()));
+        let headings = [heading, ">takes", &corpus, ">95% interval", &mean].map(str::to_owned);
         let mut table = Table::new(headings.into_iter().chain(Severity::ALL.map(|severity| format!(">{severity}"))));
         let total = if self.is_pooled() { "total, pooled" } else { "total" };
         for (name, set) in sets.chain([(total, &self.total)]) {
@@ -104,7 +126,7 @@ impl Audit {
     fn distribution(&self, report: &mut Report) {
         let tally = &self.total.tally;
         self.severity(report);
-        let mut table = Table::new(["CER", ">takes", ">share"]);
+        let mut table = Table::new([self.rate_name(), ">takes", ">share"]);
         let bins = tally.histogram();
         for (bin, &takes) in
             bins.iter().enumerate().take(bins.iter().rposition(|&takes| takes > 0).map_or(0, |last| last + 1))
@@ -119,8 +141,9 @@ impl Audit {
         let (tally, thresholds) = (&self.total.tally, self.options.thresholds);
         let counts = tally.severity(thresholds);
         let reference = self.options.against.map(|profile| format!(">{}", profile.name));
-        let mut table =
-            Table::new(["severity", "CER"].into_iter().chain(reference.as_deref()).chain([">takes", ">share"]));
+        let mut table = Table::new(
+            ["severity", self.rate_name()].into_iter().chain(reference.as_deref()).chain([">takes", ">share"]),
+        );
         for (severity, count) in Severity::ALL.into_iter().zip(counts) {
             let reference = self
                 .options
@@ -149,11 +172,16 @@ impl Audit {
     pub(super) fn quantiles(&self, report: &mut Report) {
         let mut table = Table::new([">min", ">25%", ">median", ">75%", ">90%", ">95%", ">max"]);
         table.row(QUANTILES.map(|share| rate(self.total.tally.quantile(share))));
-        report.table(self.titled("Quantiles of CER"), table);
+        report.table(self.titled(&format!("Quantiles of {}", self.rate_name())), table);
     }
 
     pub(super) fn explanation(&self, report: &mut Report) {
-        let mut table = Table::new(["normaliser", ">errors", ">characters", ">corpus CER"]);
+        let Metric { norm, unit } = self.options.metric;
+        if let Some(spans) = &self.spans {
+            report.table(format!("{} ({norm})", self.with_pooled_runs("Spans")), spans.to_table());
+        }
+        let mut table =
+            Table::new(["normaliser", ">errors", &format!(">{}", unit.plural()), &format!(">corpus {}", unit.rate())]);
         for (norm, score) in self.norms {
             table.row([norm.to_string(), score.errors.to_string(), score.ref_chars.to_string(), rate(score.cer())]);
         }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use mishear::report::rate;
-use mishear::{AuditOptions, Database};
+use mishear::{AuditOptions, Database, ErrorUnit};
 
 use super::database::choose_run;
 use super::exit::Exit;
-use super::options::{Printing, Scoring, non_negative};
+use super::options::{Counting, Printing, Scoring, non_negative};
 
 /// Show how noisy a run is, where, and why
 #[derive(clap::Args)]
@@ -47,6 +47,8 @@ pub struct Args {
     printing: Printing,
     #[command(flatten)]
     scoring: Scoring,
+    #[command(flatten)]
+    counting: Counting,
 }
 
 impl Args {
@@ -60,6 +62,7 @@ impl Args {
         options.html = self.html;
         options.embed_audio = self.embed_audio;
         options.scoring = self.scoring.into();
+        options.unit = self.counting.unit;
         let audit = database.audit(&runs, &options).await?;
         if let Some(path) = &options.html {
             tracing::info!("wrote {}", path.display());
@@ -71,7 +74,8 @@ impl Args {
         if let Some(limit) = self.fail_above
             && let Some((run, cer)) = rates.find(|(_, cer)| cer.is_none_or(|cer| cer > limit))
         {
-            tracing::error!("the corpus CER of {run:?} is {}, and --fail-above is {limit}", rate(cer));
+            let name = if options.unit == ErrorUnit::Char { "CER" } else { "error rate" };
+            tracing::error!("the corpus {name} of {run:?} is {}, and --fail-above is {limit}", rate(cer));
             return Ok(Exit::Above);
         }
         printed.map(|()| Exit::Done)

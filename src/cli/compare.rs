@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use mishear::{CompareOptions, Database};
 
 use super::exit::Exit;
-use super::options::{Printing, Scoring};
+use super::options::{Counting, Printing, Scoring};
 
 /// Compare two runs of the same texts, paired by id
 #[derive(clap::Args)]
@@ -32,6 +32,8 @@ pub struct Args {
     printing: Printing,
     #[command(flatten)]
     scoring: Scoring,
+    #[command(flatten)]
+    counting: Counting,
 }
 
 impl Args {
@@ -45,6 +47,7 @@ impl Args {
         options.top = self.top;
         options.seed = self.seed;
         options.scoring = self.scoring.into();
+        options.unit = self.counting.unit;
         let comparison = database.compare(&self.first, &self.second, &options).await?;
         self.printing.print(|| comparison.to_json(), || comparison.to_report())?;
         Ok(Exit::Done)

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 use mishear::report::counted;
-use mishear::{Database, ExportOptions, Severity, cor};
+use mishear::{Database, ExportOptions, FlaggedTakes, LostSpans, Severity, cor};
 
 use super::database::choose_run;
 use super::exit::Exit;
-use super::options::{Scoring, non_negative};
+use super::options::{Counting, Scoring, non_negative};
 
 /// Write a run's pairs for other tools
 #[derive(clap::Args)]
@@ -47,6 +47,12 @@ pub struct Args {
     /// With --replace, write UTF-8 and not the input's encoding
     #[arg(long, requires = "replace")]
     utf8: bool,
+    /// For a take that loops or is empty: keep it, drop its row, or with --replace write its original text
+    #[arg(long, value_name = "WHAT", value_parser = ["keep", "drop", "original"], default_value = "keep")]
+    flagged: String,
+    /// For a row with a span of which nothing was heard: keep it without that span, drop it, or keep it and mark it
+    #[arg(long, value_name = "WHAT", value_parser = ["keep", "drop", "mark"], default_value = "keep")]
+    lost_spans: String,
     /// The split of an audiofolder: train, validation or test [default: test]
     #[arg(long, value_name = "NAME")]
     split: Option<String>,
@@ -57,6 +63,8 @@ pub struct Args {
     choosing: Choosing,
     #[command(flatten)]
     scoring: Scoring,
+    #[command(flatten)]
+    counting: Counting,
 }
 
 #[derive(clap::Args)]
@@ -125,9 +133,20 @@ impl Args {
         options.utf8 = self.utf8;
         options.split = self.split.or(self.cor_set);
         options.traditional = self.script == "traditional";
+        options.flagged = match &*self.flagged {
+            "drop" => FlaggedTakes::Drop,
+            "original" => FlaggedTakes::Original,
+            _ => FlaggedTakes::Keep,
+        };
+        options.lost_spans = match &*self.lost_spans {
+            "drop" => LostSpans::Drop,
+            "mark" => LostSpans::Mark,
+            _ => LostSpans::Keep,
+        };
         options.spreadsheet = self.spreadsheet;
         options.allow_partial = self.allow_partial;
         options.scoring = self.scoring.into();
+        options.unit = self.counting.unit;
         let written = database.export(&choose_run(database, self.run).await?, &options).await?;
         if written == 0 {
             tracing::warn!("no take was chosen, so the export is empty");

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use mishear::report::Report;
-use mishear::{Asr, Endpoint, HttpAsr, Norm, ReadOptions, Thresholds, Whisper};
+use mishear::{Asr, Endpoint, ErrorUnit, HttpAsr, Norm, ReadOptions, Thresholds, Whisper};
 
 use super::devices::Devices;
 use super::terminal;
@@ -14,9 +14,13 @@ use super::terminal;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the file")]
 pub struct Reading {
-    /// The column of clean text. `run` takes several, and speaks each separately [default: text, sentence, ...]
-    #[arg(long, value_name = "C,..", value_delimiter = ',')]
+    /// The column of clean text, or a JSONPath that starts with $. `run` takes several, and speaks each separately
+    /// [default: text, sentence, ...]
+    #[arg(long, value_name = "C,..")]
     text_column: Vec<String>,
+    /// Labels that follow the text onto its transcript: squad, brackets, bio or offsets. Add :COLUMN for an unusual column
+    #[arg(long, value_name = "SCHEME")]
+    spans: Option<String>,
     /// The column of ids [default: id, sample_id, ...]
     #[arg(long, value_name = "COLUMN")]
     id_column: Option<String>,
@@ -24,7 +28,7 @@ pub struct Reading {
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
     /// The file's format, where its name does not tell
-    #[arg(long, value_name = "FORMAT", value_parser = ["txt", "csv", "tsv", "json", "jsonl", "xlsx", "kaldi"])]
+    #[arg(long, value_name = "FORMAT", value_parser = ["txt", "csv", "tsv", "json", "jsonl", "xlsx", "parquet", "kaldi", "trn", "lines"])]
     input_format: Option<String>,
     /// For a table with no header: a name for each of its columns, in order, such as id,text
     #[arg(long, value_name = "C,..", value_delimiter = ',')]
@@ -40,7 +44,8 @@ pub struct Reading {
 impl From<Reading> for ReadOptions {
     fn from(reading: Reading) -> Self {
         let mut options = Self::default();
-        options.text_columns = reading.text_column;
+        options.text_columns = reading.text_column.iter().flat_map(|names| split_names(names)).collect();
+        options.spans = reading.spans;
         options.id_column = reading.id_column;
         options.encoding = reading.encoding;
         options.format = reading.input_format;
@@ -49,6 +54,20 @@ impl From<Reading> for ReadOptions {
         options.sheet = reading.sheet;
         options
     }
+}
+
+/// Splits at commas, except within the brackets of a path, as in `$['A','B']`.
+fn split_names(names: &str) -> Vec<String> {
+    let mut split = Vec::<String>::new();
+    for name in names.split(',') {
+        match split.last_mut() {
+            Some(path) if path.starts_with('$') && path.matches('[').count() > path.matches(']').count() => {
+                *path += &format!(",{name}")
+            }
+            _ => split.push(name.into()),
+        }
+    }
+    split
 }
 
 #[derive(clap::Args)]
@@ -68,6 +87,14 @@ impl From<Scoring> for mishear::Scoring {
         (scoring.norm, scoring.thresholds) = (norm, thresholds);
         scoring
     }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Scoring")]
+pub struct Counting {
+    /// What an error is: char, word (WER), or mixed, in which a Han character, a Latin word and a number are one each
+    #[arg(long, value_name = "UNIT", default_value = "char")]
+    pub unit: ErrorUnit,
 }
 
 #[derive(clap::Args)]

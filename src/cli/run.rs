@@ -21,11 +21,13 @@ Examples:
   mishear run corpus.csv --name two-voices --voice zf_xiaoyi,zm_yunxi
   mishear run corpus.csv --name quick --preset fast
   mishear run corpus.csv --name noisy --condition clean,white:10,reverb:0.6+babble:10+phone
+  mishear run DRCD_dev.json --text-column '$.data[*].paragraphs[*].context' --spans squad
   mishear run corpus.csv --queue postgres://mishear@db.example.org/mishear
   mishear run corpus.csv --update")]
 pub struct Args {
-    /// A .txt file of one utterance a line, a table with a text column, or - for stdin
-    corpus: PathBuf,
+    /// A .txt file of one utterance a line, a table, nested JSON, or - for stdin. Several files, or a folder, are one corpus
+    #[arg(required = true)]
+    corpus: Vec<PathBuf>,
     /// The run's name [default: the corpus file's stem]
     #[arg(long, value_name = "RUN")]
     name: Option<String>,
@@ -82,6 +84,22 @@ pub struct Args {
     /// The column of recordings to transcribe in place of speaking [default: audio]
     #[arg(long, value_name = "COLUMN")]
     audio_column: Option<String>,
+    #[command(flatten)]
+    leaving: Leaving,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Leaving texts as written")]
+struct Leaving {
+    /// Do not speak a text that has no Han character, such as the choice ±2
+    #[arg(long)]
+    leave_no_han: bool,
+    /// Do not speak a text of fewer than N characters
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    leave_shorter: usize,
+    /// Do not speak a text in which this regular expression is found. May be repeated
+    #[arg(long, value_name = "PATTERN")]
+    leave_matching: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -128,7 +146,10 @@ impl Args {
     fn into_job(mut self) -> Result<Job> {
         let mut options = ReadOptions::from(self.reading);
         options.audio_column = self.audio_column;
-        let corpus = Corpus::read_with(&self.corpus, &options)?;
+        options.leave_without_han = self.leaving.leave_no_han;
+        options.leave_shorter_than = self.leaving.leave_shorter;
+        options.leave_matching = self.leaving.leave_matching;
+        let corpus = Corpus::read_all(&self.corpus, &options)?;
         if self.queue.is_some() && (self.recognising.devices.drop_device() || self.jobs.is_some()) {
             tracing::warn!("with --queue, --device and --jobs count only where they are given to the workers");
         }

@@ -17,10 +17,15 @@ const FAILURES_SHOWN: u64 = 20;
 #[command(after_help = "\
 Examples:
   mishear score pairs.xlsx
-  mishear score results.csv --text-column gold --asr-column whisper")]
+  mishear score results.csv --text-column gold --asr-column whisper
+  mishear score data/test/text --hyp decode/text --input-format kaldi")]
 pub struct Args {
-    /// A table with text and asr_text columns, or - for stdin
-    pairs: PathBuf,
+    /// A table with text and asr_text columns, or - for stdin. Several files, or a folder, are one set
+    #[arg(required = true)]
+    pairs: Vec<PathBuf>,
+    /// A second file with the transcripts, paired with the references by id, or else line by line
+    #[arg(long, value_name = "FILE")]
+    hyp: Option<PathBuf>,
     /// The run's name [default: the file's stem]
     #[arg(long, value_name = "RUN")]
     name: Option<String>,
@@ -41,7 +46,8 @@ impl Args {
     pub async fn run(self, db: &Path) -> Result<Exit> {
         let mut reading = ReadOptions::from(self.reading);
         reading.asr_column = self.asr_column;
-        let pairs = Pairs::read_with(&self.pairs, &reading)?;
+        reading.hypotheses = self.hyp;
+        let pairs = Pairs::read_all(&self.pairs, &reading)?;
         let mut options = ImportOptions::default();
         options.name = self.name;
         options.norm = self.norm;

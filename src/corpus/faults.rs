@@ -1,8 +1,9 @@
 //! Why a row that is in the file cannot be spoken or scored.
 
 use super::fields::{Cell, Fields};
+use super::layout::Layout;
 use super::options::Embedded;
-use super::roles::Layout;
+use super::recording;
 use super::rows::Row;
 use super::table::Format;
 
@@ -26,24 +27,36 @@ impl<'a> RowCheck<'a> {
     /// The cause, after its column unless it names that itself. `text` is what was read from `column`.
     pub fn fault(&self, column: &'a String, text: &str) -> Option<(Option<&'a str>, String)> {
         let Layout { transcript, spoken, .. } = self.layout;
-        let too_long = |column: &'a String| {
+        let is_long = |column: &'a String| {
             // A text has no more characters than its cell has bytes, so most need no counting.
             self.fields.get(column).filter(|cell| cell.json().len() > LONGEST_TEXT)?;
-            let length = self.extract(column)?.chars().count();
-            let cause = || format!("it has {length} characters, and the limit is {LONGEST_TEXT}; split the row");
-            (length > LONGEST_TEXT).then(|| (Some(column.as_str()), cause()))
+            too_long(&self.extract(column)?).map(|cause| (Some(column.as_str()), cause))
         };
         let unusable = self.unusable(column, text).map(|cause| (None, cause));
-        unusable.or_else(|| [column].into_iter().chain(transcript).chain(spoken).find_map(too_long))
+        unusable.or_else(|| [column].into_iter().chain(transcript).chain(spoken).find_map(is_long))
+    }
+
+    /// The same for a string that a path has found.
+    pub fn fault_at_path(&self, text: &str) -> Option<String> {
+        let id = self.layout.id.as_ref().filter(|column| self.fields.text(column).trim().is_empty());
+        let cause = self.row.fault.as_ref().map(|fault| fault.cause.clone());
+        cause.or_else(|| id.map(|column| format!("{column:?} is empty"))).or_else(|| too_long(text))
     }
 
     fn unusable(&self, column: &String, text: &str) -> Option<String> {
         let (fields, Layout { id, audio, transcript, spoken, .. }) = (self.fields, self.layout);
         let roles = || [id, audio, transcript, spoken].into_iter().flatten().chain([column]);
+        let is_nested = |column: &String| {
+            let is_audio = |cell| audio.as_ref() == Some(column) && recording::path_in(cell).is_some();
+            fields.get(column).is_some_and(|cell| cell.is_nested() && !is_audio(cell))
+        };
+        let is_typed = matches!(self.layout.format, Format::Parquet { .. });
         if let Some(fault) = &self.row.fault {
             Some(fault.cause.clone())
-        } else if let Some(column) = roles().find(|column| fields.get(column).is_some_and(Cell::is_nested)) {
+        } else if let Some(column) = roles().find(|column| is_nested(column)) {
             Some(format!("{column:?} is a list or an object, not text"))
+        } else if is_typed && fields.get(column).is_some_and(|cell| !cell.is_null() && !cell.json().starts_with('"')) {
+            Some(format!("{column:?} is not a column of strings"))
         } else if let Some(column) = roles().find(|column| fields.get(column).is_some_and(is_spreadsheet_error)) {
             Some(format!("{column:?} holds the spreadsheet error {}", fields.text(column)))
         } else if let Some(column) = id.as_ref().filter(|column| fields.text(column).trim().is_empty()) {
@@ -78,6 +91,12 @@ impl<'a> RowCheck<'a> {
     fn extract(&self, column: &str) -> Option<String> {
         Embedded::extract(self.embedded, column, self.fields.text(column))
     }
+}
+
+fn too_long(text: &str) -> Option<String> {
+    let length = text.chars().count();
+    (length > LONGEST_TEXT)
+        .then(|| format!("it has {length} characters, and the limit is {LONGEST_TEXT}; split the row"))
 }
 
 fn is_spreadsheet_error(cell: &Cell) -> bool {

@@ -70,6 +70,14 @@ impl Fields {
         self.get(column).map(Cell::text).unwrap_or_default()
     }
 
+    pub fn add_names_to(&self, columns: &mut Vec<String>) {
+        for (name, _) in &self.0 {
+            if !columns.contains(name) {
+                columns.push(name.clone());
+            }
+        }
+    }
+
     pub fn set(&mut self, column: &str, value: impl Serialize) {
         match self.0.iter_mut().find(|(name, _)| name == column) {
             Some((_, cell)) => *cell = Cell::new(value),

@@ -6,12 +6,14 @@ use std::fmt::Write;
 use sha2::{Digest, Sha256};
 
 use super::fields::Fields;
-use super::roles::Layout;
-use super::rows::{Row, Rows};
+use super::layout::Layout;
+use super::rows::Rows;
 use super::table::Format;
 
 #[derive(Default)]
 pub struct Ids {
+    /// What each begins with: its file's name, in a corpus of several.
+    prefix: String,
     all: String,
     ends: Vec<usize>,
     /// How often each hash has been given so far.
@@ -19,13 +21,17 @@ pub struct Ids {
 }
 
 impl Ids {
+    pub fn after(prefix: String) -> Self {
+        Self { prefix, ..Self::default() }
+    }
+
     /// A row without an id gets its text's hash and a count, so that inserting a row renames no other.
-    pub fn push(&mut self, row: &Row, fields: &Fields, layout: &Layout) {
+    pub fn push(&mut self, fields: &Fields, layout: &Layout, texts: impl FnOnce() -> Vec<String>) {
+        self.all += &self.prefix;
         match layout.id.as_ref().map(|column| fields.text(column)).filter(|id| !id.trim().is_empty()) {
             Some(id) => self.all += &id,
             None => {
-                let texts: Vec<_> = layout.text.iter().map(|column| row.text(fields, column)).collect();
-                let hash = Sha256::digest(texts.join("\0")).as_chunks().0[0];
+                let hash = Sha256::digest(texts().join("\0")).as_chunks().0[0];
                 let count = self.occurrences.entry(hash).or_default();
                 *count += 1;
                 let _ = write!(self.all, "{}-{count}", hex::encode(hash));
@@ -43,9 +49,10 @@ impl Ids {
             }
             _ => "name another column with `ReadOptions::id_column`",
         };
+        let lines = if let Format::Parquet { .. } = layout.format { "rows" } else { "lines" };
         match self.first_duplicate() {
             Some((first, second)) => Err(format!(
-                "the duplicate id {:?} is on lines {} and {}; make ids unique, or {remedy}",
+                "the duplicate id {:?} is on {lines} {} and {}; make ids unique, or {remedy}",
                 self.get(first),
                 rows.line(first),
                 rows.line(second)
@@ -58,7 +65,7 @@ impl Ids {
         &self.all[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
     }
 
-    fn first_duplicate(&self) -> Option<(usize, usize)> {
+    pub fn first_duplicate(&self) -> Option<(usize, usize)> {
         let mut rows: Vec<_> = (0..self.ends.len()).collect();
         rows.sort_unstable_by_key(|&row| (self.get(row), row));
         let neighbours = rows.windows(2).map(|pair| (pair[0], pair[1]));

@@ -1,79 +1,134 @@
 //! A corpus that has been read: its ids in memory, and its rows fetched by their index.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::compression::plain_name;
 use super::error::ReadError;
-use super::faults::{self, RowCheck};
 use super::fields::Fields;
-use super::ids::Ids;
-use super::options::{Embedded, ReadOptions};
-use super::roles::Layout;
-use super::rows::{Row, Rows};
+use super::file::File;
+use super::layout::{FileLayout, Layout};
+use super::options::ReadOptions;
+use super::recording::Recording;
+use super::rows::Row;
+use super::spool::Spool;
 use super::table::{Format, Table};
 use super::utterance::Utterance;
-use crate::util::error::Result;
+use crate::util::error::{Error, Result};
+
+type Test = Box<dyn Fn(&str) -> bool + Send + Sync + std::panic::RefUnwindSafe + std::panic::UnwindSafe>;
 
 /// The utterances to speak. A row that cannot be read is kept, and fails alone when it is run.
 ///
 /// A large corpus keeps its rows in a temporary file of its own, so the file that it was read from may change or go.
 pub struct Corpus {
+    /// Its file, or the folder of its files.
     pub(crate) path: PathBuf,
     pub(crate) sha256: String,
     pub(crate) layout: Layout,
-    rows: Rows,
-    ids: Ids,
-    /// Each utterance's row, and its index among the text columns.
-    utterances: Vec<(u32, u16)>,
-    /// Those of the embedded columns that the file has.
-    embedded: Vec<Embedded>,
+    /// Each with the number of rows before it.
+    files: Vec<(usize, File)>,
+    copies: Vec<(String, Spool)>,
+    /// Each utterance's row, and its index among `parts`.
+    utterances: Vec<(u32, u32)>,
+    parts: Vec<String>,
+    is_left: Option<Test>,
 }
 
+/// A table, with its file's path and its name in the corpus's folder.
+pub type Named = (Table, PathBuf, String);
+
 impl Corpus {
-    pub(super) fn of(table: Table, path: &Path, sha256: String, options: &ReadOptions) -> Result<Self, ReadError> {
-        if table.rows.len() == 0 && (table.columns.is_empty() || options.is_header(&table.columns)) {
-            return Err(ReadError::Refused("it has no rows".into()));
+    pub(super) fn of(tables: Vec<Named>, path: &Path, sha256: String, options: &ReadOptions) -> Result<Self> {
+        let (mut files, mut layouts, mut copies, mut rows) = (Vec::<(usize, File)>::new(), Vec::new(), Vec::new(), 0);
+        let (mut utterances, mut parts, mut index_of) = (Vec::new(), Vec::new(), HashMap::<String, u32>::new());
+        // The ids of a Kaldi folder stay its own.
+        let is_companion = |table: &Table| matches!(table.format, Format::Companion { .. });
+        let is_kaldi =
+            tables.iter().any(|(table, ..)| is_companion(table)) && tables.iter().all(|(.., name)| !name.contains('/'));
+        for (table, path, name) in tables {
+            copies.extend(table.format.copy().map(String::from).zip(table.copy.clone()));
+            let (format, charset, columns) = (
+                table.format.clone(),
+                table.charset.clone(),
+                table.columns[..table.columns.len() - table.joined].into(),
+            );
+            let (before, prefix) = (rows, if name.is_empty() || is_kaldi { String::new() } else { format!("{name}:") });
+            rows += table.rows.len();
+            layouts.push(FileLayout { name, end: rows as u64, format, charset, columns });
+            let mut add = |row: usize, part: &str| {
+                let index = index_of.get(part).copied().unwrap_or_else(|| {
+                    parts.push(part.to_owned());
+                    *index_of.entry(part.into()).or_insert(parts.len() as u32 - 1)
+                });
+                utterances.push(((before + row) as u32, index));
+            };
+            if !is_companion(&table) {
+                files.push((
+                    before,
+                    File::of(table, &path, prefix, options, &mut add).map_err(|cause| cause.at(&path))?,
+                ));
+            }
         }
-        let layout = options.assign(&table)?;
-        let (mut ids, mut utterances, mut null_word) = (Ids::default(), Vec::new(), None);
-        for index in 0..table.rows.len() {
-            let row = table.rows.get(index)?;
-            let fields = Fields::from_json(&row.json);
-            ids.push(&row, &fields, &layout);
-            utterances.extend(parts(&row, &fields, &layout).into_iter().map(|part| (index as u32, part)));
-            null_word = null_word.or_else(|| faults::null_word(&row, &fields, &layout));
+        let layout = common_layout(&files, layouts)?;
+        let is_left = layout
+            .leave
+            .as_ref()
+            .map(|leave| leave.test().map(|test| Box::new(test) as Test))
+            .transpose()
+            .map_err(Error::Input)?;
+        let corpus = Self { path: path.to_owned(), sha256, layout, files, copies, utterances, parts, is_left };
+        corpus.require_spans().map(|()| corpus)
+    }
+
+    fn require_spans(&self) -> Result<()> {
+        let Some(scheme) = &self.layout.spans else { return Ok(()) };
+        for utterance in self.utterances() {
+            let Utterance { fields, part, .. } = utterance?;
+            // A row whose spans cannot be read says so itself.
+            if self
+                .layout
+                .labels(&fields, Some(&part))
+                .map_or(true, |labels| labels.is_some_and(|labels| !labels.spans.is_empty()))
+            {
+                return Ok(());
+            }
         }
-        ids.finish(&table.rows, &layout)?;
-        for doubt in table.doubts.iter().chain(&null_word) {
-            tracing::warn!("{}: {doubt}", path.display());
-        }
-        let embedded = options
-            .embedded_texts
-            .iter()
-            .chain(options.embedded_transcripts)
-            .filter(|each| layout.column(each.column).is_some())
-            .copied()
-            .collect();
-        Ok(Self { path: path.to_owned(), sha256, layout, rows: table.rows, ids, utterances, embedded })
+        Err(ReadError::Refused(format!("no text of {:?} has a span; {}", self.layout.text, scheme.advice()))
+            .at(&self.path))
     }
 
     /// The default name of its run.
     pub(crate) fn stem(&self) -> String {
-        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+        let stem = if self.layout.is_folder() { self.path.file_name() } else { plain_name(&self.path).file_stem() };
+        stem.map_or("corpus".into(), |stem| stem.to_string_lossy().into_owned())
     }
 
     /// The number of rows.
     pub(crate) fn len(&self) -> usize {
-        self.rows.len()
+        self.files.last().map_or(0, |(before, file)| before + file.table.rows.len())
+    }
+
+    /// The files that are to be stored whole, with their hashes.
+    pub(crate) fn copies(&self) -> Vec<(String, Spool)> {
+        self.copies.clone()
     }
 
     pub(crate) fn utterances(&self) -> impl Iterator<Item = Result<Utterance>> {
         (0..self.utterances.len()).map(|index| self.utterance(index))
     }
 
+    /// An utterance's file, its row there, and its part.
+    fn locate(&self, index: usize) -> (&File, usize, &str) {
+        let (row, part) = self.utterances[index];
+        let (before, file) = &self.files[self.files.partition_point(|(before, _)| *before <= row as usize) - 1];
+        (file, row as usize - before, &self.parts[part as usize])
+    }
+
     /// An utterance's id and part.
     pub(crate) fn name(&self, index: usize) -> (&str, &str) {
-        let (row, part) = self.utterances[index];
-        (self.ids.get(row as usize), if self.layout.text.len() > 1 { &self.layout.text[usize::from(part)] } else { "" })
+        let (file, row, part) = self.locate(index);
+        (file.ids.get(row), part)
     }
 
     /// The place of an utterance's row among the rows, from 1.
@@ -93,71 +148,64 @@ impl Corpus {
 
     /// Where an utterance's text is, for a message: `a.csv, line 3, column "text"`.
     pub(crate) fn place(&self, index: usize) -> String {
-        let (row, part) = self.utterances[index];
-        self.place_of(self.rows.line(row as usize), Some(&self.layout.text[usize::from(part)]))
+        let (file, row, part) = self.locate(index);
+        file.place(row, Some(if part.is_empty() { &self.layout.text[0] } else { part }))
     }
 
     /// A message about an utterance: its id, `verb`, its place unless `reason` starts with one, and `reason`.
     pub(crate) fn about(&self, index: usize, verb: &str, reason: &str) -> String {
-        let is_placed = reason.starts_with(&format!("{}, line ", self.path.display()));
+        let is_placed = reason.starts_with(&format!("{}, ", self.locate(index).0.path.display()));
         let place = if is_placed { String::new() } else { self.place(index) + ": " };
         format!("row {:?}{verb} {place}{reason}", self.name(index).0)
     }
 
-    fn place_of(&self, line: usize, column: Option<&str>) -> String {
-        let column = column.filter(|_| self.layout.format != Format::Txt).map(|name| format!(", column {name:?}"));
-        format!("{}, line {line}{}", self.path.display(), column.unwrap_or_default())
+    pub(crate) fn utterance(&self, index: usize) -> Result<Utterance> {
+        let (file, row, part) = self.locate(index);
+        let utterance = file.utterance(row, part).map_err(|cause| cause.at(&file.path))?;
+        let is_left =
+            utterance.fault.is_none() && self.is_left.as_ref().is_some_and(|is_left| is_left(&utterance.text));
+        Ok(Utterance { position: self.position(index), is_left: is_left || utterance.is_left, ..utterance })
     }
 
-    pub(crate) fn utterance(&self, index: usize) -> Result<Utterance> {
-        let (name, (index, part)) = (self.name(index), self.utterances[index]);
-        let (row, layout) = (self.row(index as usize)?, &self.layout);
-        let (fields, column) = (Fields::from_json(&row.json), &layout.text[usize::from(part)]);
-        let extract = |column: &str| Embedded::extract(&self.embedded, column, fields.text(column));
-        let text = extract(column).filter(|_| row.fault.is_none()).unwrap_or_else(|| row.text(&fields, column));
-        let fault = RowCheck { row: &row, fields: &fields, layout, embedded: &self.embedded }.fault(column, &text);
-        let recording = layout.audio.as_ref().map(|column| fields.text(column).trim().to_owned());
-        Ok(Utterance {
-            id: name.0.into(),
-            part: name.1.into(),
-            position: index as usize + 1,
-            text,
-            recording: recording.filter(|path| !path.is_empty()),
-            transcript: layout.transcript.as_deref().and_then(extract),
-            fault: fault.map(|(column, cause)| format!("{}: {cause}", self.place_of(row.line, column))),
-            fields: row.json,
-        })
+    /// The recording of the utterance that has this index.
+    pub(crate) fn recording(&self, index: usize, utterance: &Utterance) -> Option<Recording> {
+        let (file, row, _) = self.locate(index);
+        file.recording(row, utterance)
     }
 
     /// Each row's id and cells, for a table that is not to be spoken.
     pub(crate) fn rows(&self) -> impl Iterator<Item = Result<(&str, Fields)>> {
-        (0..self.len()).map(|index| match self.row(index)? {
+        let rows = self.files.iter().flat_map(|(_, file)| (0..file.table.rows.len()).map(move |index| (file, index)));
+        rows.map(|(file, index)| match file.table.rows.get(index).map_err(|cause| cause.at(&file.path))? {
             Row { line, fault: Some(fault), .. } => {
-                Err(ReadError::Refused(format!("line {line}: {}", fault.cause)).at(&self.path))
+                Err(ReadError::Refused(format!("line {line}: {}", fault.cause)).at(&file.path))
             }
-            row => Ok((self.ids.get(index), Fields::from_json(&row.json))),
+            row => Ok((file.ids.get(index), Fields::from_json(&row.json))),
         })
-    }
-
-    fn row(&self, index: usize) -> Result<Row> {
-        self.rows.get(index).map_err(|cause| cause.at(&self.path))
-    }
-
-    /// Recordings are named relative to the corpus file.
-    pub(crate) fn locate(&self, recording: &str) -> PathBuf {
-        self.path.parent().unwrap_or(Path::new("")).join(recording)
     }
 }
 
-/// The text columns that have something to say in this row. If none has, the first stands for the row, and fails.
-fn parts(row: &Row, fields: &Fields, layout: &Layout) -> Vec<u16> {
-    if layout.text.len() == 1 || row.fault.is_some() {
-        return vec![0];
+/// With every file's columns. Refuses files whose texts are in different ones.
+fn common_layout(files: &[(usize, File)], mut each: Vec<FileLayout>) -> Result<Layout> {
+    let (_, first) = files.first().ok_or_else(|| Error::Input("a corpus needs at least one file".into()))?;
+    let mut common = first.layout.clone();
+    for (_, File { path, layout, .. }) in files {
+        let roles = |layout: &Layout| (layout.text.clone(), layout.transcript.clone());
+        let mut others = [(&mut common.audio, &layout.audio), (&mut common.spoken, &layout.spoken)].into_iter();
+        if roles(layout) != roles(&first.layout)
+            || others
+                .any(|(known, own)| own.as_ref().is_some_and(|own| known.get_or_insert_with(|| own.clone()) != own))
+        {
+            let (columns, other) = (&layout.columns, first.path.display());
+            return Err(ReadError::Refused(format!(
+                "its columns {columns:?} do not have the roles of those in {other}"
+            ))
+            .at(path));
+        }
+        common.id = common.id.or_else(|| layout.id.clone());
+        let added = Vec::from_iter(layout.columns.iter().filter(|column| !common.columns.contains(column)).cloned());
+        common.columns.extend(added);
     }
-    let filled: Vec<u16> = (0..)
-        .zip(&layout.text)
-        .filter(|(_, column)| !fields.text(column).trim().is_empty())
-        .map(|(part, _)| part)
-        .collect();
-    if filled.is_empty() { vec![0] } else { filled }
+    each.retain(|file| !file.name.is_empty() || file.columns != common.columns);
+    Ok(Layout { files: each, ..common })
 }

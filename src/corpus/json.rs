@@ -24,10 +24,14 @@ pub fn read(text: &Spool) -> Result<Table> {
     } else if lines(text).next().transpose()?.is_some_and(|(_, line)| line == "{") {
         return Err(ReadError::Refused("it is not an array of objects, nor one object a line".into()));
     } else {
-        return table(Format::Jsonl, lines(text));
+        return read_lines(text);
     };
     scanner.take(b'[')?;
     table(Format::Json { key }, lengths.into_iter().map(|length| scanner.item(length)))
+}
+
+pub fn read_lines(text: &Spool) -> Result<Table> {
+    table(Format::Jsonl, lines(text))
 }
 
 /// `items` are each a line's number and a row's JSON.
@@ -47,11 +51,7 @@ fn table(format: Format, items: impl Iterator<Item = io::Result<(usize, String)>
 fn row(line: usize, json: &str, columns: &mut Vec<String>) -> Row {
     match serde_json::from_str::<Fields>(json) {
         Ok(fields) => {
-            for (name, _) in &fields.0 {
-                if !columns.contains(name) {
-                    columns.push(name.clone());
-                }
-            }
+            fields.add_names_to(columns);
             Row::new(line, &fields)
         }
         Err(cause) => {

@@ -1,21 +1,34 @@
 //! Tables in, as people save them.
 
+mod compression;
 mod delimited;
+pub mod document;
+mod edits;
 mod encoding;
 mod error;
 mod faults;
 mod fields;
+mod file;
+mod folder;
 mod grid;
+mod hypotheses;
 mod ids;
 mod indexed;
 mod json;
+mod kaldi;
+mod layout;
+mod leave;
+mod location;
 mod open;
 mod options;
+pub mod parquet;
 mod plain;
 mod quoting;
+mod recording;
 mod records;
 mod roles;
 mod rows;
+mod spans;
 mod spool;
 mod table;
 #[cfg(test)]
@@ -24,12 +37,18 @@ mod text;
 mod utterance;
 mod xlsx;
 
+pub(crate) use compression::extension;
+pub(crate) use edits::Edit;
 pub(crate) use faults::LONGEST_TEXT;
 pub(crate) use fields::{Cell, Fields};
 pub use indexed::Corpus;
+pub(crate) use layout::{FileLayout, Layout};
+pub(crate) use location::{Location, Step};
 pub(crate) use options::Embedded;
 pub use options::ReadOptions;
 pub(crate) use quoting::Quoting;
-pub(crate) use roles::Layout;
-pub(crate) use table::{Charset, Format};
+pub use spans::LostSpans;
+pub(crate) use spans::{Heard, LOST_SPANS, Labels, characters_of};
+pub(crate) use spool::Spool;
+pub(crate) use table::{Charset, Format, Record};
 pub(crate) use utterance::Utterance;

@@ -1,12 +1,13 @@
 //! What a caller says of a corpus file.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 /// How to read a corpus file, where its name and header do not say.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// The columns to speak, each separately.
+    /// The columns to speak, each separately. One that starts with `$` is a JSONPath, and each string that it matches is spoken.
     pub text_columns: Vec<String>,
     /// The column of ids.
     pub id_column: Option<String>,
@@ -24,6 +25,16 @@ pub struct ReadOptions {
     pub quoted: Option<bool>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
+    /// For pairs: a second file, with the transcripts. Its rows go with the first file's by id, or else in order.
+    pub hypotheses: Option<PathBuf>,
+    /// How the texts are labelled: `squad`, `brackets`, `bio` or `offsets`. After a colon comes the labels' column, if it is unusual.
+    pub spans: Option<String>,
+    /// Leave a text as written, unspoken and unscored, if it has no Han character.
+    pub leave_without_han: bool,
+    /// Leave it as written if it has fewer characters than this.
+    pub leave_shorter_than: usize,
+    /// Leave it as written if any of these regular expressions is found in it.
+    pub leave_matching: Vec<String>,
     /// Whether the file must have transcripts.
     pub(crate) is_pairs: bool,
     pub(crate) embedded_texts: &'static [Embedded],

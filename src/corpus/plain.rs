@@ -9,7 +9,7 @@ use super::roles::NAME_THE_COLUMNS;
 use super::rows::{Row, Rows};
 use super::spool::Spool;
 use super::table::{Format, Table};
-use super::text::lines;
+use super::text::{count_lines, lines};
 use crate::mandarin::is_han;
 
 const AS_THEY_ARE: &str = "`ReadOptions::format = txt` speaks each line whole";
@@ -67,6 +67,33 @@ pub fn kaldi(text: &Spool) -> Result<Table> {
     id_and_text(text, ' ')
 }
 
+/// Whether each line begins with what may be an id, as in Kaldi's `text` file.
+pub fn has_kaldi_ids(text: &Spool) -> Result<bool> {
+    let has_id = |line: &str| line.split_whitespace().next().is_some_and(|id| id.is_ascii() && is_id(id, ""));
+    Ok(lines(text).try_fold(true, |all, line| line.map(|(_, line)| all && has_id(&line)))?)
+}
+
+/// sclite's trn: a text, and then its id in parentheses.
+pub fn trn(text: &Spool) -> Result<Table> {
+    let row = |(line, whole): (usize, String)| {
+        let parts = whole.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+        let (text, id) = parts.unwrap_or((&whole, ""));
+        let mut fields = Fields::default();
+        fields.push("id", id.trim());
+        fields.push("text", text.trim());
+        let row = Row::new(line, &fields);
+        match parts {
+            None => row.faulty(&whole, "it does not end in an id in parentheses"),
+            Some(_) if text.contains('{') && text.contains('/') => {
+                row.faulty(&whole, "alternatives in braces cannot be read")
+            }
+            Some(_) => row,
+        }
+    };
+    let rows = lines(text).filter(|line| !line.as_ref().is_ok_and(|(_, line)| line.starts_with(";;")));
+    Ok(Table::new(Format::Trn, vec!["id".into(), "text".into()], Rows::collect(rows.map(|line| line.map(row)))?))
+}
+
 fn id_and_text(text: &Spool, delimiter: char) -> Result<Table> {
     let row = |line, whole: &str| {
         let (id, text) = whole.split_once([delimiter, '\t']).unwrap_or((whole, ""));
@@ -102,7 +129,7 @@ pub fn whole_lines(text: &Spool) -> Result<Table> {
     });
     let ids = ids.first().filter(|_| table.rows.len() > 1);
     let ids = ids.map(|(_, option)| format!("each line's first word is spoken; if it is an id, pass {option}"));
-    Ok(Table { doubts: tab.or(ids).into_iter().collect(), ..table })
+    Ok(Table { doubts: tab.or(ids).into_iter().collect(), lines: count_lines(text)?, ..table })
 }
 
 /// One word with none of a sentence's punctuation. It is ASCII, or has a digit and less Chinese than the `rest` of its line.

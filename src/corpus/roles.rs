@@ -1,13 +1,11 @@
 //! Which column holds the text, the id and the recording.
 
-use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
-
 use super::error::{ReadError, Result};
-use super::fields::Fields;
+use super::layout::{Layout, is_path, simplify};
+use super::leave::Leave;
 use super::options::{Embedded, ReadOptions};
-use super::table::{Charset, Format, Table};
-use super::utterance::Utterance;
+use super::spans::Scheme;
+use super::table::Table;
 
 pub const NAME_THE_COLUMNS: &str =
     "if the file has no header, name all its columns with `ReadOptions::columns`, such as id,text";
@@ -41,22 +39,6 @@ impl Embedded {
     }
 }
 
-/// A corpus file's shape, as a run stores it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Layout {
-    pub format: Format,
-    pub charset: Charset,
-    pub columns: Vec<String>,
-    /// One column or more.
-    pub text: Vec<String>,
-    pub id: Option<String>,
-    pub audio: Option<String>,
-    pub transcript: Option<String>,
-    /// What to say in place of the text.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub spoken: Option<String>,
-}
-
 impl ReadOptions {
     pub(super) fn is_header(&self, cells: &[String]) -> bool {
         !matches!(TEXT.find(self.text_columns.first().map(String::as_str), cells), Ok(None) | Err(Miss::Absent(_)))
@@ -66,58 +48,71 @@ impl ReadOptions {
     /// Columns that are not named are looked for under their usual names.
     pub(super) fn assign(&self, table: &Table) -> Result<Layout> {
         let columns = &table.columns;
-        let find = |role: &Role, name: Option<&String>| {
-            role.find(name.map(String::as_str), columns).map_err(|miss| miss.explain(role, columns))
-        };
+        let find =
+            |role: &Role, name: Option<&str>| role.find(name, columns).map_err(|miss| miss.explain(role, columns));
         let need = |role: &Role, name, embedded, taken: &[String]| {
             let found = find(role, name)?.or_else(|| Embedded::find(embedded, columns, taken));
             found.ok_or_else(|| Miss::Absent(role.1[0].into()).explain(role, columns))
         };
-        let text = match self.text_columns.as_slice() {
-            [] => vec![need(&TEXT, None, self.embedded_texts, &[])?],
-            names => names.iter().map(|name| need(&TEXT, Some(name), &[], &[])).collect::<Result<_, _>>()?,
+        let spans = self.spans.as_deref().map(Scheme::parse).transpose()?;
+        let usual =
+            spans.as_ref().and_then(Scheme::usual_text).filter(|name| columns.iter().any(|column| column == name));
+        let named = |name| if is_path(name, columns) { Ok(name.to_owned()) } else { need(&TEXT, Some(name), &[], &[]) };
+        let text = match (self.text_columns.as_slice(), usual) {
+            _ if !table.paths.is_empty() => table.paths.clone(),
+            ([], Some(usual)) => vec![usual.into()],
+            ([], None) => vec![need(&TEXT, None, self.embedded_texts, &[])?],
+            (names, _) => names.iter().map(|name| named(name)).collect::<Result<_, _>>()?,
         };
+        let is_several = text.len() > 1 || is_path(&text[0], columns);
         let transcript = self
             .is_pairs
-            .then(|| need(&TRANSCRIPT, self.asr_column.as_ref(), self.embedded_transcripts, &text))
+            .then(|| need(&TRANSCRIPT, self.asr_column.as_deref(), self.embedded_transcripts, &text))
             .transpose()?;
-        let audio = if transcript.is_some() { None } else { find(&AUDIO, self.audio_column.as_ref())? };
+        let audio = if transcript.is_some() { None } else { find(&AUDIO, self.audio_column.as_deref())? };
         let spoken =
             SPOKEN.find(None, columns).ok().flatten().filter(|column| transcript.is_none() && !text.contains(column));
-        if let Some(column) = transcript.as_ref().or(audio.as_ref()).or(spoken.as_ref()).filter(|_| text.len() > 1) {
+        if let Some(column) = transcript.as_ref().or(audio.as_ref()).or(spoken.as_ref()).filter(|_| is_several) {
             return Err(format!(
-                "the one column {column:?} cannot go with several text columns; name just one with `ReadOptions::text_columns`"
+                "the one column {column:?} cannot go with several text columns, or with a path; name just one with `ReadOptions::text_columns`"
             ).into());
         }
         let used: Vec<_> = text.iter().chain(&transcript).collect();
         if let Some((_, column)) = used.iter().enumerate().find(|(index, column)| used[..*index].contains(column)) {
             return Err(format!("the column {column:?} is named twice").into());
         }
-        let (format, charset, id) = (table.format.clone(), table.charset.clone(), find(&ID, self.id_column.as_ref())?);
-        Ok(Layout { format, charset, columns: columns.clone(), text, id, audio, transcript, spoken })
-    }
-}
-
-impl Layout {
-    /// The columns that an export does not already give under the same name.
-    pub fn own_columns(&self) -> impl Iterator<Item = &String> {
-        let text = self.text.first().filter(|_| self.text.len() == 1);
-        let given = [(text, "text"), (self.id.as_ref(), "id"), (self.transcript.as_ref(), "asr_text")];
-        self.columns.iter().filter(move |column| {
-            !given.iter().any(|(role, name)| *role == Some(column) && simplify(column) == simplify(name))
+        let (format, charset, id) =
+            (table.format.clone(), table.charset.clone(), find(&ID, self.id_column.as_deref())?);
+        Ok(Layout {
+            format,
+            charset,
+            columns: columns.clone(),
+            text,
+            id,
+            audio,
+            transcript,
+            spoken,
+            spans,
+            leave: Leave::of(self),
+            files: Vec::new(),
         })
     }
 
-    /// What a voice is given for this utterance.
-    pub fn to_say(&self, utterance: &Utterance) -> String {
-        let spoken = self.spoken.as_ref().map(|column| Fields::from_json(&utterance.fields).text(column));
-        spoken.filter(|spoken| !spoken.trim().is_empty()).unwrap_or_else(|| utterance.text.clone())
+    pub(super) fn id_column_among(&self, columns: &[String]) -> Option<String> {
+        ID.find(self.id_column.as_deref(), columns).ok().flatten()
     }
 
-    /// The column that a user means by `name`.
-    pub fn column(&self, name: &str) -> Option<&String> {
-        let exact = self.columns.iter().find(|column| *column == name);
-        exact.or_else(|| self.columns.iter().find(|column| simplify(column) == simplify(name)))
+    pub(super) fn audio_column_among(&self, columns: &[String]) -> Option<String> {
+        AUDIO.find(self.audio_column.as_deref(), columns).ok().flatten().filter(|_| !self.is_pairs)
+    }
+
+    /// In a file that has only transcripts, they may be called the text.
+    pub(super) fn transcript_column_among(&self, columns: &[String]) -> Result<String, String> {
+        let found = TRANSCRIPT.find(self.asr_column.as_deref(), columns).and_then(|found| match found {
+            None => TEXT.find(None, columns)?.ok_or(Miss::Absent(TRANSCRIPT.1[0].into())),
+            Some(found) => Ok(found),
+        });
+        found.map_err(|miss| miss.cause(&TRANSCRIPT, columns))
     }
 }
 
@@ -129,7 +124,11 @@ enum Miss {
 impl Miss {
     fn explain(self, role: &Role, columns: &[String]) -> ReadError {
         let error = if role.0 == TEXT.0 { ReadError::NoTextColumn } else { ReadError::Refused };
-        error(match self {
+        error(self.cause(role, columns))
+    }
+
+    fn cause(self, role: &Role, columns: &[String]) -> String {
+        match self {
             Self::Absent(name) => {
                 let other = if role.0 == TEXT.0 { format!(", or {NAME_THE_COLUMNS}") } else { String::new() };
                 format!("it has no column {name:?}, only {columns:?}; name the right one with {}{other}", role.0)
@@ -137,7 +136,7 @@ impl Miss {
             Self::Several(names) => {
                 format!("any of the columns {names:?} could be the {}; name one with {}", role.1[0], role.0)
             }
-        })
+        }
     }
 }
 
@@ -168,12 +167,4 @@ impl Role {
             _ => Err(Miss::Several(found)),
         }
     }
-}
-
-/// ` Sample ID ` and `sample_id` are the same name.
-fn simplify(name: &str) -> String {
-    name.nfkc()
-        .filter(|&c| !c.is_whitespace() && !matches!(c, '_' | '-' | '"' | '\u{FEFF}' | '\u{200B}'))
-        .flat_map(char::to_lowercase)
-        .collect()
 }

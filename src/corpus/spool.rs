@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex};
 
+use sha2::{Digest, Sha256};
 use tempfile::SpooledTempFile;
 
 use crate::util::threads::lock;
@@ -10,20 +11,39 @@ use crate::util::threads::lock;
 const MOST_IN_MEMORY: usize = 1 << 20;
 
 /// The bytes from some offset on. Each clone is read by itself.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Spool {
     file: Arc<Mutex<SpooledTempFile>>,
     offset: u64,
+    end: u64,
 }
 
 impl Spool {
     pub fn write<E: From<io::Error>>(
         fill: impl FnOnce(&mut BufWriter<SpooledTempFile>) -> Result<(), E>,
     ) -> Result<Self, E> {
-        let mut writer = BufWriter::with_capacity(1 << 16, SpooledTempFile::new(MOST_IN_MEMORY));
+        let mut writer = Self::writer();
         fill(&mut writer)?;
-        let file = writer.into_inner().map_err(io::IntoInnerError::into_error)?;
-        Ok(Self { file: Arc::new(Mutex::new(file)), offset: 0 })
+        Ok(Self::of(writer)?)
+    }
+
+    pub fn writer() -> BufWriter<SpooledTempFile> {
+        BufWriter::with_capacity(1 << 16, SpooledTempFile::new(MOST_IN_MEMORY))
+    }
+
+    pub fn of(writer: BufWriter<SpooledTempFile>) -> io::Result<Self> {
+        let mut file = writer.into_inner().map_err(io::IntoInnerError::into_error)?;
+        Ok(Self { end: file.stream_position()?, file: Arc::new(Mutex::new(file)), offset: 0 })
+    }
+
+    pub fn len(&self) -> usize {
+        self.end.saturating_sub(self.offset) as usize
+    }
+
+    pub fn sha256(&self) -> io::Result<String> {
+        let mut hasher = Sha256::new();
+        io::copy(&mut self.reader(), &mut hasher)?;
+        Ok(hex::encode(hasher.finalize()))
     }
 
     pub fn reader(&self) -> BufReader<Self> {
@@ -31,7 +51,7 @@ impl Spool {
     }
 
     pub fn after(&self, length: usize) -> Self {
-        Self { offset: self.offset + length as u64, ..self.clone() }
+        Self { offset: self.offset.saturating_add(length as u64), ..self.clone() }
     }
 
     /// The first `length` bytes, or all if there are fewer.

@@ -4,11 +4,14 @@ use std::io;
 use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::error::Result;
 use super::fields::Fields;
+use super::location::Location;
 use super::quoting::Quoting;
 use super::rows::{Row, Rows};
+use super::spool::Spool;
 
 /// A file's kind, with what it takes to write another like it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +41,45 @@ pub enum Format {
         #[serde(default, skip_serializing_if = "Not::not")]
         headerless: bool,
     },
+    /// sclite's: a text, and then its id in parentheses.
+    Trn,
+    /// These three are written back from a copy of the file, which is stored under this hash.
+    Parquet {
+        copy: String,
+    },
+    /// One JSON value, whose texts are found by JSONPath.
+    Document {
+        copy: String,
+    },
+    /// A file that has no rows of its own, such as Kaldi's `wav.scp`.
+    Companion {
+        copy: String,
+    },
+}
+
+impl Format {
+    pub fn copy(&self) -> Option<&str> {
+        match self {
+            Self::Parquet { copy } | Self::Document { copy } | Self::Companion { copy } => Some(copy),
+            _ => None,
+        }
+    }
+}
+
+/// Where a row of a [`Format::Document`] is.
+pub struct Record {
+    pub at: Location,
+    /// Whether that is one string, which the row holds as its column `text`.
+    pub is_string: bool,
+    /// Within the row.
+    pub texts: Vec<Location>,
+}
+
+/// The recordings that a file holds.
+pub struct Recordings {
+    pub bytes: Spool,
+    /// Where each row's ends.
+    pub ends: Vec<usize>,
 }
 
 /// How a file's text was encoded.
@@ -60,11 +102,37 @@ pub struct Table {
     pub rows: Rows,
     /// Warnings of where the file could be read in another way.
     pub doubts: Vec<String>,
+    /// How many of the last columns came from other files.
+    pub joined: usize,
+    /// In a file of plain lines, how many it has, with the blank ones.
+    pub lines: usize,
+    /// For a document: the paths that it was cut by, and where each row is.
+    pub paths: Vec<String>,
+    pub records: Vec<Record>,
+    pub recordings: Option<Recordings>,
+    pub copy: Option<Spool>,
 }
 
 impl Table {
     pub fn new(format: Format, columns: Vec<String>, rows: Rows) -> Self {
-        Self { format, charset: Charset::default(), columns, rows, doubts: Vec::new() }
+        Self {
+            format,
+            charset: Charset::default(),
+            columns,
+            rows,
+            doubts: Vec::new(),
+            joined: 0,
+            lines: 0,
+            paths: Vec::new(),
+            records: Vec::new(),
+            recordings: None,
+            copy: None,
+        }
+    }
+
+    /// The first rows, as far as they are JSON.
+    pub fn top(&self) -> impl Iterator<Item = Value> {
+        (0..self.rows.len().min(1000)).filter_map(|row| serde_json::from_str(&self.rows.get(row).ok()?.json).ok())
     }
 
     pub fn of_lines<T: AsRef<str>>(lines: impl Iterator<Item = io::Result<(usize, T)>>) -> Result<Self> {

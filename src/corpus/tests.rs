@@ -362,9 +362,9 @@ fn an_unreadable_file_a_bad_one_and_one_with_no_text_are_told_apart() {
     assert!(matches!(open("id,text\n1,a\n1,b"), Err(Error::Input(_))));
     assert!(matches!(open("id,words\n1,a"), Ok(None)));
     assert!(matches!(Corpus::read(folder.path().join("a.csv")), Err(Error::Input(_))));
-    for path in [folder.path(), &folder.path().join("absent.csv")] {
-        assert!(matches!(Corpus::read(path), Err(Error::File { action: "read", .. })));
-    }
+    assert!(matches!(Corpus::read(folder.path().join("absent.csv")), Err(Error::File { action: "read", .. })));
+    std::fs::remove_file(folder.path().join("a.csv")).unwrap();
+    assert!(matches!(Corpus::read(folder.path()), Err(Error::Input(cause)) if cause.contains("has no file")));
 }
 
 #[test]

@@ -26,6 +26,15 @@ pub fn lines(text: &Spool) -> impl Iterator<Item = io::Result<(usize, String)>> 
     std::iter::from_fn(move || next().transpose())
 }
 
+/// With the blank ones.
+pub fn count_lines(text: &Spool) -> io::Result<usize> {
+    let (mut reader, mut count) = (text.reader(), 0);
+    while !read_line(&mut reader)?.is_empty() {
+        count += 1;
+    }
+    Ok(count)
+}
+
 fn read_line(reader: &mut BufReader<Spool>) -> io::Result<String> {
     let mut line = Vec::new();
     while !matches!(line.last(), Some(b'\r' | b'\n')) && !reader.fill_buf()?.is_empty() {

@@ -4,7 +4,7 @@
 #[derive(Debug, Clone)]
 pub(crate) struct Utterance {
     pub id: String,
-    /// The text's column where the corpus has several to speak, and otherwise empty.
+    /// The text's column where the corpus has several to speak, its path in the row where one found it, and otherwise empty.
     pub part: String,
     /// Its row's place among the rows, from 1.
     pub position: usize,
@@ -17,4 +17,6 @@ pub(crate) struct Utterance {
     pub transcript: Option<String>,
     /// Why the row cannot be used, with its file and line.
     pub fault: Option<String>,
+    /// Whether it is left as written, and so has no take. With no text, it stands for a row that has nothing to speak.
+    pub is_left: bool,
 }

@@ -31,7 +31,7 @@ impl Sink for AudioFolder<'_> {
         copy_file(&self.folder, &name, audio_of(pair)?)?;
         let mut row = Fields::default();
         row.push("file_name", name);
-        for (name, cell) in self.records.of(pair).0 {
+        for (name, cell) in self.records.of(pair)?.0 {
             // The loader takes any column with such an ending for more audio.
             let names_audio = name.ends_with("_file_name") || name.ends_with("_file_names");
             row.0.push((if names_audio { name + "_" } else { name }, cell));

@@ -1,12 +1,13 @@
 //! Where an export goes: stdout, files or a folder. Files and folders appear whole, or not at all.
 
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use tempfile::TempDir;
 
+use super::stream::Stream;
 use crate::util::error::{Error, FileContext, Result};
 use crate::util::files::{self, AtomicFile};
 use crate::util::threads::lock;
@@ -17,12 +18,6 @@ pub struct Destination {
     files: Mutex<Vec<(PathBuf, Shared)>>,
     /// Holds the folder while it is written, and then whatever it replaced.
     staging: Mutex<Option<TempDir>>,
-}
-
-/// An open output, with the name that errors call it by.
-pub struct Stream {
-    pub name: PathBuf,
-    writer: Box<dyn Write + Send>,
 }
 
 impl Destination {
@@ -43,7 +38,7 @@ impl Destination {
     pub fn stream(&self) -> Result<Stream> {
         match &self.out {
             Some(path) => self.file(path),
-            None => Ok(Stream { name: "stdout".into(), writer: Box::new(BufWriter::new(io::stdout())) }),
+            None => Ok(Stream::stdout()),
         }
     }
 
@@ -55,7 +50,7 @@ impl Destination {
         files::remove_drafts_of(path);
         let file = Shared(Arc::new(Mutex::new(Some(AtomicFile::create(path)?))));
         lock(&self.files).push((path.into(), file.clone()));
-        Ok(Stream { name: path.into(), writer: Box::new(file) })
+        Stream::new(path, file)
     }
 
     /// An empty folder to fill, which takes the place of the one that was asked for.
@@ -115,16 +110,6 @@ impl Write for Shared {
 
     fn flush(&mut self) -> io::Result<()> {
         lock(&self.0).as_mut().map_or(Ok(()), Write::flush)
-    }
-}
-
-impl Stream {
-    pub fn put(&mut self, bytes: impl AsRef<[u8]>) -> Result<()> {
-        self.writer.write_all(bytes.as_ref()).cannot("write", &self.name)
-    }
-
-    pub fn finish(mut self) -> Result<()> {
-        self.writer.flush().cannot("write", &self.name)
     }
 }
 

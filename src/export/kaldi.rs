@@ -28,7 +28,7 @@ pub fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<
 
 impl Sink for Kaldi<'_> {
     fn write(&mut self, pair: &Pair) -> Result<()> {
-        let (speaker, id) = self.ids.next(pair);
+        let (speaker, id) = self.ids.next(pair)?;
         let wav = format!("wav/{id}.wav");
         copy_file(&self.folder, &wav, audio_of(pair)?)?;
         let one_line = |text: &str| {

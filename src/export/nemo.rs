@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::destination::{Destination, Stream};
+use super::destination::Destination;
 use super::record::Records;
 use super::sink::{Export, Sink, audio_of};
+use super::stream::Stream;
 use crate::corpus::Fields;
 use crate::store::Pair;
 use crate::util::error::{FileContext, Result};
@@ -32,7 +33,7 @@ impl Sink for Nemo<'_> {
         line.push("audio_filepath", path.to_string_lossy());
         line.push("duration", pair.seconds);
         line.push("pred_text", &pair.asr_text);
-        line.0.extend(self.records.of(pair).0.into_iter().filter(|(name, _)| name != "asr_text"));
+        line.0.extend(self.records.of(pair)?.0.into_iter().filter(|(name, _)| name != "asr_text"));
         self.out.put(line.to_json() + "\n")
     }
 

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::corpus::LostSpans;
 use crate::run::Scoring;
+use crate::score::ErrorUnit;
 use crate::store::Filter;
 
 /// What to export, in which form, and where to. The default is every take, as JSON Lines, to stdout.
@@ -40,4 +42,23 @@ pub struct ExportOptions {
     pub seed: u64,
     /// How the takes are scored.
     pub scoring: Scoring,
+    /// What `errors`, `ref_chars` and `cer` count.
+    pub unit: ErrorUnit,
+    /// What becomes of a take that loops or is empty.
+    pub flagged: FlaggedTakes,
+    /// What becomes of a row with a lost span.
+    pub lost_spans: LostSpans,
+}
+
+/// What an export does with a take that is flagged `looping` or `empty`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FlaggedTakes {
+    /// Write its transcript.
+    #[default]
+    Keep,
+    /// Leave it out. With [`replace`](ExportOptions::replace), leave out its row.
+    Drop,
+    /// With [`replace`](ExportOptions::replace), leave its text as it was.
+    Original,
 }

@@ -1,15 +1,22 @@
 //! The fields that an export gives for each take, and the formats that are just a table of them.
 
+use std::ops::Range;
+
+use serde_json::{Value, json};
+
 use super::destination::Destination;
 use super::sink::{Export, Sink};
 use super::tables::{self, Shape, TableWriter};
-use crate::corpus::{Cell, Fields, Format};
+use crate::corpus::{Cell, Fields, Format, characters_of};
+use crate::score::ErrorUnit;
+use crate::score::spans::Moved;
 use crate::store::Pair;
 use crate::util::error::Result;
 
-const OURS: [&str; 13] = [
+const OURS: [&str; 16] = [
     "id",
     "position",
+    "file",
     "text_column",
     "text",
     "asr_text",
@@ -21,11 +28,12 @@ const OURS: [&str; 13] = [
     "condition",
     "flags",
     "norm",
+    "unit",
+    "spans",
 ];
 
 pub struct Records<'a> {
     export: &'a Export<'a>,
-    several_texts: bool,
     /// Each of the corpus's own columns, and its name in the export.
     own: Vec<(&'a String, String)>,
 }
@@ -39,7 +47,11 @@ impl<'a> Records<'a> {
             let taken = |name: &String| {
                 let by_corpus =
                     name != column && (layout.columns.contains(name) || own.iter().any(|own| own.1 == *name));
-                by_corpus || OURS.iter().chain(reserved).any(|ours| ours == name)
+                by_corpus
+                    || OURS
+                        .iter()
+                        .chain(reserved)
+                        .any(|ours| ours == name && (*ours == "text_column" || gives(export, ours)))
             };
             let mut name = column.clone();
             while taken(&name) {
@@ -47,23 +59,20 @@ impl<'a> Records<'a> {
             }
             own.push((column, name));
         }
-        Self { export, several_texts: layout.text.len() > 1, own }
-    }
-
-    fn gives(&self, name: &str) -> bool {
-        self.several_texts || name != "text_column"
+        Self { export, own }
     }
 
     fn columns(&self) -> Vec<String> {
-        let ours = OURS.into_iter().filter(|name| self.gives(name)).map(str::to_owned);
+        let ours = OURS.into_iter().filter(|name| gives(self.export, name)).map(str::to_owned);
         ours.chain(self.own.iter().map(|(_, name)| name.clone())).collect()
     }
 
     /// A column that this row lacked is left out.
-    pub fn of(&self, pair: &Pair) -> Fields {
+    pub fn of(&self, pair: &Pair) -> Result<Fields> {
         let ours = [
             Cell::new(&pair.id),
             Cell::new(pair.position),
+            Cell::new(self.export.run.corpus.layout.file_name(pair.position)),
             Cell::new(&pair.text_column),
             Cell::new(&pair.text),
             Cell::new(&pair.asr_text),
@@ -75,13 +84,45 @@ impl<'a> Records<'a> {
             Cell::new(&pair.condition),
             Cell::new(&pair.flags),
             Cell::new(self.export.norm.to_string()),
+            Cell::new(self.export.options.unit.to_string()),
+            Cell::new(spans(self.export, pair)?),
         ];
-        let ours =
-            OURS.into_iter().zip(ours).filter(|(name, _)| self.gives(name)).map(|(name, cell)| (name.to_owned(), cell));
+        let ours = OURS
+            .into_iter()
+            .zip(ours)
+            .filter(|(name, _)| gives(self.export, name))
+            .map(|(name, cell)| (name.to_owned(), cell));
         let row = Fields::from_json(&pair.fields);
         let own = self.own.iter().filter_map(|(column, name)| Some((name.clone(), row.get(column)?.clone())));
-        Fields(ours.chain(own).collect())
+        Ok(Fields(ours.chain(own).collect()))
     }
+}
+
+/// Some fields are given only where they have something to say.
+fn gives(export: &Export, name: &str) -> bool {
+    let layout = &export.run.corpus.layout;
+    match name {
+        "file" => layout.is_folder(),
+        "text_column" => layout.has_parts(),
+        "unit" => export.options.unit != ErrorUnit::Char,
+        "spans" => layout.spans.is_some(),
+        _ => true,
+    }
+}
+
+/// Each span in the text and in the transcript, with its offsets in characters.
+fn spans(export: &Export, pair: &Pair) -> Result<Value> {
+    let Some((labels, moved)) = export.spans(pair)? else { return Ok(json!([])) };
+    let span = |((label, bytes), Moved { state, bytes: heard }): ((_, Range<usize>), _)| {
+        let (ours, theirs) =
+            (characters_of(&pair.text, &bytes), heard.as_ref().map(|heard| characters_of(&pair.asr_text, heard)));
+        json!({
+            "label": label, "state": state.name(), "text": pair.text[bytes], "start": ours.start, "end": ours.end,
+            "asr_text": heard.map(|heard| &pair.asr_text[heard]),
+            "asr_start": theirs.as_ref().map(|span| span.start), "asr_end": theirs.map(|span| span.end),
+        })
+    };
+    Ok(labels.names.into_iter().zip(labels.spans).zip(moved).map(span).collect())
 }
 
 struct RecordTable<'a> {
@@ -97,7 +138,7 @@ fn open<'a>(
 ) -> Result<Box<dyn Sink + 'a>> {
     let records = Records::new(export, &[]);
     let format = format(&records);
-    let has_arrays = matches!(format, Format::Jsonl | Format::Json { .. });
+    let has_arrays = matches!(format, Format::Jsonl | Format::Json { .. } | Format::Parquet { .. });
     let table = Shape::new(format, records.columns(), export.options.spreadsheet).open(destination.stream()?)?;
     Ok(Box::new(RecordTable { records, table, has_arrays }))
 }
@@ -118,6 +159,10 @@ pub fn tsv<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<d
     open(export, destination, |_| tables::csv('\t'))
 }
 
+pub fn parquet<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
+    open(export, destination, |_| Format::Parquet { copy: String::new() })
+}
+
 pub fn xlsx<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
     let is_date = |column: &String| matches!(&export.run.corpus.layout.format, Format::Xlsx { dates, .. } if dates.contains(column));
     open(export, destination, |records| {
@@ -127,7 +172,7 @@ pub fn xlsx<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<
 
 impl Sink for RecordTable<'_> {
     fn write(&mut self, pair: &Pair) -> Result<()> {
-        let mut record = self.records.of(pair);
+        let mut record = self.records.of(pair)?;
         if !self.has_arrays {
             record.set("flags", pair.flags.join("|"));
         }

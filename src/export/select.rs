@@ -1,9 +1,10 @@
 //! Which takes an export holds.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::matched::Matched;
 use super::matching::Target;
+use super::outcomes::{Faults, Outcomes};
 use super::sink::Export;
 use crate::report::counted;
 use crate::score::Severity;
@@ -19,18 +20,22 @@ pub struct Selection {
     pub failed: u64,
     pub pending: u64,
     pub matched: Option<Matched>,
+    pub outcomes: Outcomes,
+    /// The rows that have no take, and are written as they are.
+    pub unchanged: Vec<Pair>,
 }
 
 /// A take that the run calls for, and that no test of its utterance, voice or condition rules out.
 struct Candidate {
     index: usize,
-    id: String,
+    id: Box<str>,
     position: u64,
-    part: Option<String>,
-    condition: String,
+    part: Option<Box<str>>,
+    condition: Box<str>,
     /// `None` if it is not made, or its result fails a test.
     severity: Option<Severity>,
-    stratum: String,
+    faults: Faults,
+    stratum: Box<str>,
     /// Its place in a draw, which depends on the seed and on what it is, and on nothing else.
     random_rank: u64,
 }
@@ -41,7 +46,8 @@ impl Candidate {
     }
 }
 
-type Texts = BTreeMap<u64, BTreeSet<Option<String>>>;
+/// The number of texts that have takes, for the row at each position.
+type Texts = Vec<u32>;
 
 impl Selection {
     pub async fn of(export: &Export<'_>, database: &Database) -> Result<Self> {
@@ -63,30 +69,44 @@ impl Selection {
         let groups = candidates.chunk_by(|a, b| by_row && a.position == b.position);
         // A row with a take of only some of its texts would keep the others clean.
         let (groups, partial): (Vec<_>, Vec<_>) =
-            groups.partition(|group| !by_row || group.len() == texts[&group[0].position].len());
+            groups.partition(|group| !by_row || group.len() == texts[group[0].position as usize] as usize);
         if let Some(first) = partial.first() {
             let (rows, id) = (counted(partial.len(), "row"), &first[0].id);
             tracing::warn!(
                 "leaving out {rows}, such as {id:?}, where the filters pass a take of only some of the texts"
             );
         }
-        let mut eligible: Vec<_> =
-            groups.into_iter().filter(|group| group.iter().all(|candidate| candidate.severity.is_some())).collect();
+        let (dropped, mut eligible): (Vec<_>, Vec<_>) = groups
+            .into_iter()
+            .filter(|group| group.iter().all(|candidate| candidate.severity.is_some()))
+            .partition(|group| group.iter().any(|candidate| candidate.faults.is_dropped));
         if let Some(size) = export.options.sample {
             eligible = sample(eligible, size)?;
         }
+        let dropped = dropped.into_iter().flatten().filter(|candidate| candidate.faults.is_dropped);
+        eligible
+            .iter()
+            .copied()
+            .flatten()
+            .chain(dropped)
+            .for_each(|candidate| selection.outcomes.add(candidate.faults));
         selection.chosen = eligible.into_iter().flatten().map(|candidate| candidate.index).collect();
         selection.chosen.sort_unstable();
         Ok(selection)
     }
 
-    /// With, for a format that writes whole rows, the text columns of the row at each position.
+    /// With, for a format that writes whole rows, the texts of each.
     async fn candidates(&mut self, export: &Export<'_>, database: &Database) -> Result<(Vec<Candidate>, Texts)> {
         // Where a voice is chosen to get one take of each row, a recording belongs with every voice.
         let (options, matcher) =
             (export.options, Matcher::new(&export.options.filter, export.run, export.format.by_row)?);
         let stratify = options.stratify.as_ref().map(|name| Column::find(name, export.run)).transpose()?;
         let (mut candidates, mut texts, mut indices) = (Vec::new(), Texts::new(), 0..);
+        if options.replace && options.sample.is_none() {
+            self.unchanged = database.rows_left(export.run).await?;
+            self.unchanged.retain(|row| matcher.covers_row(row));
+        }
+        let mut last_text = None;
         let visit = |state| {
             let index = indices.next().unwrap_or_default();
             let (pair, unmade) = match state {
@@ -94,8 +114,10 @@ impl Selection {
                 TakeState::Failed(pair, _) => (pair, Some(&mut self.failed)),
                 TakeState::Pending(pair) => (pair, Some(&mut self.pending)),
             };
-            if export.format.by_row {
-                texts.entry(pair.position).or_default().insert(pair.text_column.clone());
+            let text = Some((pair.position, pair.text_column.clone()));
+            if export.format.by_row && std::mem::replace(&mut last_text, text) != last_text {
+                texts.resize(texts.len().max(pair.position as usize + 1), 0);
+                texts[pair.position as usize] += 1;
             }
             if !matcher.covers(&pair) {
                 return Ok(());
@@ -106,16 +128,17 @@ impl Selection {
             candidates.push(Candidate {
                 index,
                 severity: passes.then_some(severity),
-                stratum: stratify.as_ref().map(|column| column.value(&pair, severity)).unwrap_or_default(),
+                faults: if passes { Faults::of(export, &pair)? } else { Faults::default() },
+                stratum: stratify.as_ref().map(|column| column.value(&pair, severity)).unwrap_or_default().into(),
                 random_rank: if options.sample.is_some() || export.target.is_some() {
                     random_rank(options.seed, &pair)
                 } else {
                     0
                 },
-                id: pair.id,
+                id: pair.id.into(),
                 position: pair.position,
-                part: pair.text_column,
-                condition: pair.condition,
+                part: pair.text_column.map(Into::into),
+                condition: pair.condition.into(),
             });
             Ok(())
         };
@@ -128,10 +151,13 @@ impl Selection {
         let (mut chosen, mut utterances) = (Vec::new(), Vec::new());
         let mut by_condition = BTreeMap::<String, [u64; 5]>::new();
         for candidates in candidates.chunk_by(Candidate::same_utterance) {
-            let mut takes: Vec<_> =
-                candidates.iter().filter_map(|candidate| Some((candidate, candidate.severity?))).collect();
+            let mut takes: Vec<_> = candidates
+                .iter()
+                .filter(|candidate| !candidate.faults.is_dropped)
+                .filter_map(|candidate| Some((candidate, candidate.severity?)))
+                .collect();
             takes.iter().for_each(|(candidate, severity)| {
-                by_condition.entry(candidate.condition.clone()).or_default()[*severity as usize] += 1
+                by_condition.entry(candidate.condition.to_string()).or_default()[*severity as usize] += 1
             });
             takes.sort_by_key(|(candidate, _)| candidate.random_rank);
             if takes.is_empty() { chosen.push(&candidates[0]) } else { utterances.push(takes) }

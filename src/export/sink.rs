@@ -1,12 +1,15 @@
 //! What a format is given, and what it must do.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use super::destination::Destination;
 use super::matching::Target;
-use super::options::ExportOptions;
+use super::options::{ExportOptions, FlaggedTakes};
+use crate::corpus::{Labels, Spool};
 use crate::mandarin::Script;
-use crate::score::{Norm, Score, Thresholds};
+use crate::score::spans::{Follower, Moved};
+use crate::score::{Flagged, Metric, Norm, Score, Thresholds};
 use crate::store::{Pair, Run};
 use crate::util::error::{Error, Result};
 use crate::util::files;
@@ -14,6 +17,10 @@ use crate::util::files;
 /// Takes the chosen takes one by one, in corpus order.
 pub trait Sink: Send {
     fn write(&mut self, pair: &Pair) -> Result<()>;
+    /// A row that has no take, because its texts are left as written.
+    fn write_unchanged(&mut self, _row: &Pair) -> Result<()> {
+        Ok(())
+    }
     fn finish(self: Box<Self>) -> Result<()>;
 }
 
@@ -45,6 +52,8 @@ pub struct Export<'a> {
     pub norm: Norm,
     pub thresholds: Thresholds,
     pub target: Option<Target>,
+    /// The corpus files that the run has stored whole, by their hashes, if the format needs them.
+    pub copies: HashMap<String, Spool>,
 }
 
 impl Export<'_> {
@@ -52,11 +61,28 @@ impl Export<'_> {
     pub(super) fn present(&self, mut pair: Pair) -> Result<Pair> {
         if self.options.traditional {
             pair.asr_text = Script::shared().traditional(&pair.asr_text);
-            pair.score = Score::of(&pair.text, &pair.asr_text, self.norm)?;
+            pair.score = Score::in_units(&pair.text, &pair.asr_text, self.norm, self.options.unit)?;
         } else {
-            pair.score = pair.score_under(self.norm)?;
+            pair.score = pair.score_under(self.metric())?;
         }
         Ok(Pair { norm: self.norm, ..pair })
+    }
+
+    pub(super) fn metric(&self) -> Metric {
+        Metric { norm: self.norm, unit: self.options.unit }
+    }
+
+    /// Whether the take's text is written in place of its transcript.
+    pub(super) fn keeps_original(&self, pair: &Pair) -> bool {
+        self.options.flagged == FlaggedTakes::Original && Flagged::is(&pair.flags)
+    }
+
+    /// The spans of a pair that has been presented, and what became of each.
+    pub(super) fn spans(&self, pair: &Pair) -> Result<Option<(Labels, Vec<Moved>)>> {
+        let Some(labels) = pair.labels(&self.run.corpus.layout)? else { return Ok(None) };
+        let heard = if self.keeps_original(pair) { &pair.text } else { &pair.asr_text };
+        let moved = Follower::new(&pair.text, heard, self.norm)?.follow(&labels.spans);
+        Ok(Some((labels, moved)))
     }
 }
 

@@ -24,7 +24,7 @@ impl<'a> SpeechIds<'a> {
     }
 
     /// The take's speaker, and an id of the form `speaker-id` that no other take has.
-    pub fn next(&mut self, pair: &Pair) -> (String, String) {
+    pub fn next(&mut self, pair: &Pair) -> Result<(String, String)> {
         let plain = |text: &str| {
             text.chars().take(100).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect::<String>()
         };
@@ -37,9 +37,9 @@ impl<'a> SpeechIds<'a> {
         }
         let mut row = Fields::default();
         row.push("utt_id", &id);
-        row.0.extend(self.records.of(pair).0);
+        row.0.extend(self.records.of(pair)?.0);
         self.table += &(row.to_json() + "\n");
-        (speaker, id)
+        Ok((speaker, id))
     }
 
     /// Writes the table that leads from each of these ids back to its take.

@@ -1,18 +1,18 @@
-//! sclite's trn: `ref.trn` and `hyp.trn`, normalised, with one character to a word.
+//! sclite's trn: `ref.trn` and `hyp.trn`, normalised, with one unit to a word.
 
 use std::path::PathBuf;
 
 use super::destination::{Destination, put_file};
 use super::sink::{Export, Sink};
 use super::speech_ids::SpeechIds;
-use crate::score::Norm;
+use crate::score::Metric;
 use crate::score::diff::Alignment;
 use crate::store::Pair;
 use crate::util::error::Result;
 
 struct Trn<'a> {
     ids: SpeechIds<'a>,
-    norm: Norm,
+    metric: Metric,
     folder: PathBuf,
     said: String,
     heard: String,
@@ -22,7 +22,7 @@ pub fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<
     let folder = destination.folder()?;
     Ok(Box::new(Trn {
         ids: SpeechIds::new(export),
-        norm: export.norm,
+        metric: export.metric(),
         folder,
         said: String::new(),
         heard: String::new(),
@@ -31,10 +31,14 @@ pub fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<
 
 impl Sink for Trn<'_> {
     fn write(&mut self, pair: &Pair) -> Result<()> {
-        let (_, id) = self.ids.next(pair);
-        let Alignment { said, heard, .. } = Alignment::new(&pair.text, &pair.asr_text, self.norm)?;
-        for (file, units) in [(&mut self.said, said), (&mut self.heard, heard)] {
-            file.extend(units.iter().flat_map(|unit| [word(unit.c), ' ']));
+        let (_, id) = self.ids.next(pair)?;
+        let alignment = Alignment::new(&pair.text, &pair.asr_text, self.metric)?;
+        for (file, units) in [(&mut self.said, &alignment.said), (&mut self.heard, &alignment.heard)] {
+            for unit in units {
+                file.extend(
+                    alignment.word(unit).unwrap_or(unit.c.encode_utf8(&mut [0; 4])).chars().map(word).chain([' ']),
+                );
+            }
             *file += &format!("({id})\n");
         }
         Ok(())

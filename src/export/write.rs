@@ -26,11 +26,15 @@ impl Export<'_> {
             tracing::warn!("the run {run:?} has {failed} failed and {pending} unfinished takes, which are left out");
         }
         selection.matched.iter().for_each(Matched::log);
-        let (mut index, mut written) = (0, 0);
+        selection.outcomes.log(self.options);
+        let (mut index, mut written, mut unchanged) = (0, 0, selection.unchanged.iter().peekable());
         let visit = |state| {
             if let (TakeState::Done(pair), Some(_)) =
                 (state, selection.chosen.get(written).filter(|&&next| next == index))
             {
+                while let Some(row) = unchanged.next_if(|row| row.position < pair.position) {
+                    sink.write_unchanged(row)?;
+                }
                 sink.write(&self.present(pair)?)?;
                 written += 1;
             }
@@ -41,6 +45,7 @@ impl Export<'_> {
         if written != selection.chosen.len() {
             return Err(Error::Conflict(format!("the run {run:?} changed during the export; try again")));
         }
+        unchanged.try_for_each(|row| sink.write_unchanged(row))?;
         sink.finish()?;
         for path in destination.commit()? {
             files::write_output(&provenance_of(&path), format!("{:#}\n", self.provenance(&selection)).as_bytes())?;
@@ -55,6 +60,7 @@ impl Export<'_> {
             "mishear": env!("CARGO_PKG_VERSION"),
             "format": self.format.name,
             "norm": self.norm.to_string(),
+            "unit": self.options.unit.to_string(),
             "thresholds": self.thresholds.edges(),
             "script": if *traditional { "traditional" } else { "raw" },
             "filter": {
@@ -73,6 +79,9 @@ impl Export<'_> {
             "failed": selection.failed,
             "pending": selection.pending,
         });
+        for (name, value) in selection.outcomes.to_json(self.options) {
+            provenance["export"][name] = value;
+        }
         provenance
     }
 }

@@ -20,6 +20,7 @@ use crate::pipeline::plan::todo::Plan;
 use crate::pipeline::plan::upgrade::Upgrade;
 use crate::pipeline::writer::{Report, Writer};
 use crate::queue::{Coordinator, Server};
+use crate::report::counted;
 use crate::run::{Outcome, RunSettings, Status, backend};
 use crate::score::Norm;
 use crate::store::audio::AudioStore;
@@ -83,6 +84,7 @@ impl Job {
             None => start.here(jobs, stop).await?,
         };
         let counts = database.counts(&run).await?;
+        database.warn_of_flagged(&run, counts.takes, counts.score).await?;
         if update && earlier.is_some() && status == Status::Finished {
             let needed = blocking(move || context.stored_speech()).await?;
             drop(lock);
@@ -180,8 +182,12 @@ impl Job {
         let sweep =
             Sweep { voices: voices.iter().map(|voice| voice.name.clone()).collect(), conditions, draw_one, seed };
         let stages = Arc::new(Stages { voices, acoustics, asr, norm, clock: Clock::default() });
-        let settings = settings::of(&stages, &g2p, reuse_clauses, &sweep)?;
+        let whole_sentences = recorded.is_none_or(|recorded| recorded.whole_sentences);
+        let settings = RunSettings { whole_sentences, ..settings::of(&stages, &g2p, reuse_clauses, &sweep)? };
         let plan = Plan::new(&corpus, &sweep, scope)?;
+        if corpus.layout.leave.is_some() {
+            tracing::info!("left as written: {}", counted(plan.left, "text"));
+        }
         Ok(RunContext {
             corpus,
             plan,
@@ -251,7 +257,7 @@ impl Start<'_> {
         let mut outcome = Ok(());
         let new = |row: usize| {
             let utterance = corpus.utterance(row).map_err(|error| outcome = Err(error)).ok()?;
-            let drawn = sweep.draw_one.then(|| sweep.names(sweep.variants(&utterance)[0]));
+            let drawn = (sweep.draw_one && !utterance.is_left).then(|| sweep.names(sweep.variants(&utterance)[0]));
             Some(NewUtterance { utterance, recording_sha256: plan.recordings.get(&row).cloned(), drawn })
         };
         let put: Box<dyn Iterator<Item = _> + Send> =

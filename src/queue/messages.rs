@@ -13,7 +13,7 @@ use crate::run::{Failure, RunSettings};
 use crate::store::audio::AudioBundle;
 
 /// Raise this when a message changes its form or its meaning.
-pub const PROTOCOL: u32 = 2;
+pub const PROTOCOL: u32 = 3;
 
 /// A run, for workers to take or refuse.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

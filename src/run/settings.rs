@@ -3,6 +3,8 @@
 //! They are stored as JSON. A setting that is added later needs a default under which every earlier run
 //! still matches, and a change to what a stored one means needs a new [`FORMAT`].
 
+use std::ops::Not;
+
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::{Map, Value, json};
 
@@ -44,6 +46,9 @@ pub struct RunSettings {
     pub lexicon_sha256: Option<String>,
     /// `Some` where utterances are joined from clauses.
     pub(crate) clauses_version: Option<u32>,
+    /// Whether a long text is spoken and heard a few sentences at a time. A run that was begun without goes on so.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub(crate) whole_sentences: bool,
     pub(crate) resampler_version: u32,
     /// The recogniser's [settings](crate::Asr::settings).
     pub asr: Value,
@@ -92,6 +97,7 @@ impl Default for RunSettings {
             accent: Accent::Tw,
             lexicon_sha256: None,
             clauses_version: None,
+            whole_sentences: false,
             resampler_version: 1,
             asr: Value::Null,
             norm: Norm::Standard1,

@@ -19,6 +19,10 @@ pub fn of_errors(alignment: &Alignment) -> Result<Vec<(Step, Cause)>> {
             !norm.is_standard() && stretch.len() > 1 && Cause::of_spelling(said, heard)? == Some(Cause::Numeral);
         for step in stretch {
             let cause = match (&alignment.said[step.said.clone()], &alignment.heard[step.heard.clone()]) {
+                (said, heard) if said.iter().chain(heard).any(|unit| alignment.word(unit).is_some()) => {
+                    let (said, heard) = alignment.written_for(std::slice::from_ref(&step));
+                    Cause::of_spelling(said, heard)?.unwrap_or(Cause::Other)
+                }
                 ([said], [heard]) => Cause::of_substitution(said.c, heard.c, norm)?,
                 (said, heard) => Cause::of_spelling(&Unit::join(said), &Unit::join(heard))?.unwrap_or(Cause::Other),
             };

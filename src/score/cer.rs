@@ -1,5 +1,6 @@
 //! A pair's errors, and their rate.
 
+use super::metric::{ErrorUnit, Metric};
 use super::norm::Norm;
 use super::unit::{Normalised, Unit};
 use super::{align, flags};
@@ -29,7 +30,20 @@ impl Score {
         Ok(Self::between(&norm.apply_to_both(reference, transcript)?))
     }
 
-    fn between(Normalised { said, heard, ref_chars }: &Normalised) -> Self {
+    /// As [`of`](Self::of), with `errors` and `ref_chars` counted in these units.
+    ///
+    /// ```
+    /// use mishear::{ErrorUnit, Norm, Score};
+    ///
+    /// let score = Score::in_units("我要去 Costco", "我要去 Cosco", Norm::Standard, ErrorUnit::Mixed)?;
+    /// assert_eq!((score.errors, score.ref_chars), (1, 4));
+    /// # Ok::<(), mishear::Error>(())
+    /// ```
+    pub fn in_units(reference: &str, transcript: &str, norm: Norm, unit: ErrorUnit) -> Result<Self> {
+        Ok(Self::between(&Metric { norm, unit }.apply_to_both(reference, transcript)?))
+    }
+
+    fn between(Normalised { said, heard, ref_chars, .. }: &Normalised) -> Self {
         let errors = if said == heard { 0 } else { align::distance(&Unit::chars(said), &Unit::chars(heard)) };
         Self { errors: errors as u64, ref_chars: *ref_chars as u64 }
     }

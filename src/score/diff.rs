@@ -1,11 +1,13 @@
 //! A pair's alignment, tied back to the characters as they were written.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::Serialize;
 
 use super::align::{Edit, align};
 use super::likeness;
+use super::metric::Metric;
 use super::norm::Norm;
 use super::unit::{Normalised, Unit};
 use crate::mandarin::Script;
@@ -20,6 +22,7 @@ pub struct Alignment<'a> {
     pub norm: Norm,
     pub said: Vec<Unit>,
     pub heard: Vec<Unit>,
+    words: BTreeMap<char, String>,
 }
 
 /// One step of an alignment, with the units that it takes from each side: one or none.
@@ -49,10 +52,24 @@ pub struct Source {
     pub is_respelt: bool,
 }
 
+impl Column {
+    /// What parts two words.
+    pub fn space() -> Self {
+        let sources = [(); 2].map(|()| Source { bytes: 0..0, is_respelt: false });
+        Self { said: " ".into(), heard: " ".into(), wrong: false, sources }
+    }
+}
+
 impl<'a> Alignment<'a> {
-    pub fn new(reference: &'a str, transcript: &'a str, norm: Norm) -> Result<Self> {
-        let Normalised { said, heard, .. } = norm.apply_to_both(reference, transcript)?;
-        Ok(Self { reference, transcript, norm, said, heard })
+    pub fn new(reference: &'a str, transcript: &'a str, metric: impl Into<Metric>) -> Result<Self> {
+        let metric: Metric = metric.into();
+        let Normalised { said, heard, words, .. } = metric.apply_to_both(reference, transcript)?;
+        Ok(Self { reference, transcript, norm: metric.norm, said, heard, words })
+    }
+
+    /// The normalised word that a unit stands for, unless it is one character.
+    pub fn word(&self, unit: &Unit) -> Option<&str> {
+        self.words.get(&unit.c).map(String::as_str)
     }
 
     pub fn steps(&self) -> Vec<Step> {
@@ -104,9 +121,25 @@ impl<'a> Alignment<'a> {
     }
 
     pub fn column(&self, step: &Step) -> Column {
-        let (said, ours) = shown(self.reference, &self.said, step.said.clone());
-        let (heard, theirs) = shown(self.transcript, &self.heard, step.heard.clone());
+        let (said, ours) = self.shown(self.reference, &self.said, step.said.clone());
+        let (heard, theirs) = self.shown(self.transcript, &self.heard, step.heard.clone());
         Column { said, heard, wrong: step.edit != Edit::Keep, sources: [ours, theirs] }
+    }
+
+    /// One unit, or none, as it was written. One that shares its source has no text of its own, so it is
+    /// shown as it was counted: in the source's script, or else in Traditional.
+    fn shown(&self, text: &str, units: &[Unit], place: Range<usize>) -> (String, Source) {
+        let is_respelt = place.clone().any(|at| continues(units, at) || continues(units, at + 1));
+        let word = units[place.clone()].first().and_then(|unit| self.word(unit));
+        let (counted, bytes) =
+            (word.map_or_else(|| Unit::join(&units[place.clone()]), String::from), bytes(&units[place]));
+        let written = &text[bytes.clone()];
+        let shown = match is_respelt {
+            false => written.into(),
+            true if written.contains(&counted) => counted,
+            true => Script::shared().traditional(&counted),
+        };
+        (shown, Source { bytes, is_respelt })
     }
 
     /// The original text behind consecutive steps.
@@ -129,20 +162,6 @@ fn bytes(units: &[Unit]) -> Range<usize> {
 /// Whether this unit shares its source with the one before it.
 fn continues(units: &[Unit], at: usize) -> bool {
     at > 0 && units.get(at).is_some_and(|unit| unit.source.start < units[at - 1].source.end)
-}
-
-/// One unit, or none, as it was written. One that shares its source has no text of its own, so it is
-/// shown as it was counted: in the source's script, or else in Traditional.
-fn shown(text: &str, units: &[Unit], place: Range<usize>) -> (String, Source) {
-    let is_respelt = place.clone().any(|at| continues(units, at) || continues(units, at + 1));
-    let (counted, bytes) = (Unit::join(&units[place.clone()]), bytes(&units[place]));
-    let written = &text[bytes.clone()];
-    let shown = match is_respelt {
-        false => written.into(),
-        true if written.contains(&counted) => counted,
-        true => Script::shared().traditional(&counted),
-    };
-    (shown, Source { bytes, is_respelt })
 }
 
 /// The rising places in `long` whose units are most like those of `short`. Of equals, the earliest.

@@ -58,7 +58,7 @@ impl Norm {
             _ if reference == transcript => self.apply(reference).map(|said| (said.clone(), said))?,
             _ => (self.apply(reference)?, self.apply(transcript)?),
         };
-        Ok(Normalised { ref_chars: said.len(), said, heard })
+        Ok(Normalised { ref_chars: said.len(), said, heard, ..Normalised::default() })
     }
 
     pub(crate) fn text(self, text: &str) -> Result<String> {

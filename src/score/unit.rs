@@ -1,5 +1,6 @@
 //! Normalised characters that remember where they came from.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use unicode_normalization::char::canonical_combining_class;
@@ -15,12 +16,17 @@ pub struct Unit {
 }
 
 /// A reference and a transcript, ready to be aligned.
+#[derive(Default)]
 pub struct Normalised {
     pub said: Vec<Unit>,
     pub heard: Vec<Unit>,
     /// The reference's length, which no transcript changes. `said` may be another spelling, of another length.
     pub ref_chars: usize,
+    /// What each character from [`FIRST_WORD`] on stands for, where words are counted.
+    pub words: BTreeMap<char, String>,
 }
+
+pub const FIRST_WORD: char = '\u{F0000}';
 
 impl Unit {
     pub fn join(units: &[Self]) -> String {

@@ -2,7 +2,7 @@
 
 use super::read::Pair;
 use super::runs::Run;
-use crate::corpus::Fields;
+use crate::corpus::{Fields, Layout};
 use crate::score::Severity;
 use crate::util::error::{Error, Result};
 
@@ -15,6 +15,8 @@ pub enum Column {
     Severity,
     Part,
     Flags,
+    /// Of a corpus of several files.
+    File(Box<Layout>),
     Corpus(String),
 }
 
@@ -29,6 +31,7 @@ impl Column {
             "severity" => Self::Severity,
             "text_column" => Self::Part,
             "flags" => Self::Flags,
+            "file" if layout.is_folder() => Self::File(layout.clone().into()),
             _ => {
                 let column = layout.column(name).or_else(|| layout.column(name.strip_prefix("corpus_")?));
                 return column.cloned().map(Self::Corpus).ok_or_else(|| {
@@ -81,6 +84,7 @@ impl Column {
             Self::Severity => severity.to_string(),
             Self::Part => pair.text_column.clone().unwrap_or_default(),
             Self::Flags => pair.flags.join("|"),
+            Self::File(layout) => layout.file_name(pair.position).into(),
             Self::Corpus(column) => cell(column),
         }
     }

@@ -30,10 +30,16 @@ macro_rules! over_takes {
 }
 pub(super) use over_takes;
 
+/// The `drawn_condition` of a text that is left as written. No condition has this name, so the text has no take.
+pub(super) const LEFT: &str = "";
+
 static MIGRATOR: Migrator = sqlx::migrate!();
 
 /// Set by the first migration.
 const APPLICATION_ID: i64 = 0x4D53_4852;
+
+/// The formats after this one add only what their own runs use, so a file in it can be read without an upgrade.
+const READABLE_AS_IT_IS: usize = 4;
 
 /// Rows cross from SQLite's thread in batches: waking it for each row costs more than reading the row.
 pub(super) const ROWS_AT_ONCE: usize = 2048;
@@ -151,7 +157,8 @@ impl Database {
                 "{path} was written by a newer version of mishear (format {version}); upgrade mishear, or name a different file with `Database::open`"
             )));
         }
-        Ok(applied.len() == MIGRATOR.iter().count())
+        let is_readable = applied.len() >= READABLE_AS_IT_IS;
+        Ok(applied.len() == MIGRATOR.iter().count() || is_readable && is_in_a_read_only_folder(&self.path))
     }
 
     /// Takes the write lock at once: a read that turns into a write would ignore the busy timeout.

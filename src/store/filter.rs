@@ -78,6 +78,12 @@ impl Matcher {
         self.pass(&self.tests, pair, Severity::Perfect)
     }
 
+    /// Whether a row that has no take passes, whatever voice or condition is asked for.
+    pub fn covers_row(&self, row: &Pair) -> bool {
+        let of_rows = self.tests.iter().filter(|test| !matches!(test.column, Column::Voice(_) | Column::Condition(_)));
+        !self.needs_a_result() && self.pass(of_rows, row, Severity::Perfect)
+    }
+
     /// Whether a finished take's result passes.
     pub fn accepts(&self, pair: &Pair, score: Score, thresholds: Thresholds) -> bool {
         let ([min, max], cer) = (self.cer, score.cer().unwrap_or(0.0));
@@ -90,8 +96,8 @@ impl Matcher {
         !self.result_tests.is_empty() || self.cer != [None; 2]
     }
 
-    fn pass(&self, tests: &[Test], pair: &Pair, severity: Severity) -> bool {
-        tests.iter().all(|Test { column, allowed, barred }| {
+    fn pass<'a>(&self, tests: impl IntoIterator<Item = &'a Test>, pair: &Pair, severity: Severity) -> bool {
+        tests.into_iter().all(|Test { column, allowed, barred }| {
             let is = |wanted: &String| column.is(wanted, &self.run, pair, severity);
             (allowed.is_empty() || allowed.iter().any(is)) && !barred.iter().any(is)
         })

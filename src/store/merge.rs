@@ -69,6 +69,11 @@ async fn copy(connection: &mut SqliteConnection, other: &Database, run: &Run) ->
     for statement in COPY {
         sqlx::query(statement).bind(key).bind(run.key).execute(&mut *transaction).await?;
     }
+    if run.corpus.layout.copies().next().is_some() {
+        let copies =
+            "INSERT OR IGNORE INTO main.copies SELECT ?1, sha256, piece, bytes FROM other.copies WHERE run = ?2";
+        sqlx::query(copies).bind(key).bind(run.key).execute(&mut *transaction).await?;
+    }
     let disagreements = sqlx::query_scalar(DISAGREEMENTS).bind(key).bind(run.key).fetch_one(&mut *transaction).await?;
     transaction.commit().await.map(|()| disagreements)
 }

@@ -2,6 +2,7 @@
 
 pub mod audio;
 mod columns;
+mod copies;
 mod database;
 mod filter;
 mod import;

@@ -9,10 +9,11 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::audio::AudioStore;
-use super::database::{Database, ROWS_AT_ONCE, Within, over_takes};
+use super::database::{Database, LEFT, ROWS_AT_ONCE, Within, over_takes};
 use super::runs::Run;
+use crate::corpus::{Labels, Layout};
 use crate::run::{Failure, Take};
-use crate::score::{Norm, Score};
+use crate::score::{Metric, Norm, Score};
 use crate::util::error::{Error, Result};
 
 /// A clean text and what the recogniser heard.
@@ -48,8 +49,17 @@ pub struct Pair {
 }
 
 impl Pair {
-    pub(crate) fn score_under(&self, norm: Norm) -> Result<Score> {
-        if norm == self.norm { Ok(self.score) } else { Score::of(&self.text, &self.asr_text, norm) }
+    pub(crate) fn score_under(&self, metric: impl Into<Metric>) -> Result<Score> {
+        match metric.into() {
+            metric if metric == self.norm.into() => Ok(self.score),
+            Metric { norm, unit } => Score::in_units(&self.text, &self.asr_text, norm, unit),
+        }
+    }
+
+    /// The spans of its text, if it has any.
+    pub(crate) fn labels(&self, layout: &Layout) -> Result<Option<Labels>> {
+        let unreadable = |cause| Error::Database(format!("the spans of the row {:?} cannot be read: {cause}", self.id));
+        layout.labels(&self.fields, self.text_column.as_deref()).map_err(unreadable)
     }
 }
 
@@ -108,6 +118,19 @@ impl Database {
         })
         .await?;
         Ok(pairs)
+    }
+
+    /// The rows that have no take, because all their texts are left as written. Each is given as a pair with no transcript.
+    pub(crate) async fn rows_left(&self, run: &Run) -> Result<Vec<Pair>> {
+        if run.corpus.layout.leave.is_none() && !run.corpus.layout.has_parts() {
+            return Ok(Vec::new());
+        }
+        let query = "
+            SELECT fields, NULL, json_array(id, text, position, NULL, NULL, NULL, '', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
+            FROM utterances WHERE run = ? GROUP BY position HAVING min(drawn_condition IS ?) ORDER BY position";
+        let (audio_store, norm) = (self.audio_store(), run.settings.norm);
+        let rows = sqlx::query(query).bind(run.key).bind(LEFT).fetch(&self.pool);
+        rows.map(|row| Ok(state(&row?, &audio_store, norm)?.pair().clone())).try_collect::<Vec<_>>().await.within(self)
     }
 
     pub(crate) async fn each_take(&self, run: &Run, mut visit: impl FnMut(TakeState) -> Result<()>) -> Result<()> {

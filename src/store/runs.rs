@@ -7,9 +7,9 @@ use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
 use super::database::{Database, Within, over_takes};
-use crate::corpus::{Corpus, Fields, Layout};
+use crate::corpus::{Corpus, Fields, Layout, Spool};
 use crate::run::RunSettings;
-use crate::score::{Norm, Score};
+use crate::score::{ErrorUnit, Flagged, Norm, Score};
 use crate::util::error::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -31,11 +31,19 @@ pub struct Source {
     pub path: String,
     pub sha256: String,
     pub layout: Layout,
+    /// Those of its files that are to be stored whole, with their hashes.
+    #[serde(skip)]
+    pub(super) copies: Vec<(String, Spool)>,
 }
 
 impl From<&Corpus> for Source {
     fn from(corpus: &Corpus) -> Self {
-        Self { path: corpus.path.display().to_string(), sha256: corpus.sha256.clone(), layout: corpus.layout.clone() }
+        Self {
+            path: corpus.path.display().to_string(),
+            sha256: corpus.sha256.clone(),
+            layout: corpus.layout.clone(),
+            copies: corpus.copies(),
+        }
     }
 }
 
@@ -107,10 +115,17 @@ impl Run {
     }
 
     pub fn provenance(&self) -> Value {
+        let Source { path, sha256, layout, .. } = &self.corpus;
+        let mut corpus = json!({ "path": path, "sha256": sha256 });
+        for (name, value) in [("spans", json!(layout.spans)), ("leave", json!(layout.leave))] {
+            if !value.is_null() {
+                corpus[name] = value;
+            }
+        }
         json!({
             "run": self.name,
             "created_at": self.created_at,
-            "corpus": { "path": self.corpus.path, "sha256": self.corpus.sha256 },
+            "corpus": corpus,
             "settings": self.settings.to_json(),
             "builds": self.builds,
         })
@@ -169,6 +184,21 @@ impl Database {
             pending: planned.saturating_sub(takes + failed),
             score: Score { errors, ref_chars },
         })
+    }
+
+    /// Logs a warning if a few takes that loop or are empty drive the run's CER.
+    pub(crate) async fn warn_of_flagged(&self, run: &Run, takes: u64, all: Score) -> Result<()> {
+        let query = "
+            SELECT count(*), coalesce(sum(errors), 0), coalesce(sum(ref_chars), 0) FROM takes
+            WHERE (instr(flags, 'looping') OR instr(flags, 'empty')) AND ? = (SELECT run FROM utterances WHERE key = utterance)";
+        let (count, errors, ref_chars) =
+            sqlx::query_as(query).bind(run.key).fetch_one(&self.pool).await.within(self)?;
+        if let Some(warning) =
+            (Flagged { takes: count, score: Score { errors, ref_chars } }).warning(takes, all, ErrorUnit::Char)
+        {
+            tracing::warn!("{warning}");
+        }
+        Ok(())
     }
 
     /// The compute backends that the run's takes were made on.

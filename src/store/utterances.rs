@@ -4,7 +4,7 @@ use futures_util::TryStreamExt;
 use serde_json::json;
 use sqlx::{QueryBuilder, Row, SqliteConnection};
 
-use super::database::{Database, Within};
+use super::database::{Database, LEFT, Within};
 use super::runs::{Run, Source};
 use crate::corpus::Utterance;
 use crate::run::RunSettings;
@@ -56,10 +56,11 @@ impl Database {
         let query = "
             SELECT id, position, text, fields, recording, recording_sha256,
                 (SELECT json_group_array(json_array(voice, condition)) FROM takes WHERE utterance = u.key),
-                (SELECT json_group_array(json_array(voice, condition)) FROM failures WHERE utterance = u.key), part
-            FROM utterances u WHERE run = ?";
+                (SELECT json_group_array(json_array(voice, condition)) FROM failures WHERE utterance = u.key), part,
+                drawn_condition IS ?2
+            FROM utterances u WHERE run = ?1";
         let work = async {
-            let mut rows = sqlx::query(query).bind(run.key).fetch(&self.pool);
+            let mut rows = sqlx::query(query).bind(run.key).bind(LEFT).fetch(&self.pool);
             while let Some(row) = rows.try_next().await? {
                 let names = |index| {
                     serde_json::from_str(row.try_get(index)?).map_err(|cause| sqlx::Error::Decode(cause.into()))
@@ -73,6 +74,7 @@ impl Database {
                     part: row.try_get(8)?,
                     transcript: None,
                     fault: None,
+                    is_left: row.try_get(9)?,
                 };
                 visit(StoredUtterance {
                     utterance,
@@ -84,6 +86,15 @@ impl Database {
             Ok(())
         };
         work.await.within(self)
+    }
+
+    /// The number of texts that are left as written.
+    pub(crate) async fn count_left(&self, run: &Run) -> Result<u64> {
+        if run.corpus.layout.leave.is_none() {
+            return Ok(0);
+        }
+        let query = "SELECT count(*) FROM utterances WHERE run = ? AND drawn_condition = ? AND text != ''";
+        sqlx::query_scalar(query).bind(run.key).bind(LEFT).fetch_one(&self.pool).await.within(self)
     }
 
     pub(crate) async fn revise<Rows>(&self, revision: Revision<'_, Rows>) -> Result<Run>
@@ -154,6 +165,7 @@ pub(super) async fn put_run(
         .bind(json!(corpus).to_string())
         .fetch_one(&mut *connection)
         .await?;
+    super::copies::put(connection, run, corpus).await?;
     for condition in &settings.conditions {
         sqlx::query("INSERT OR IGNORE INTO conditions VALUES (?, ?)")
             .bind(run)
@@ -169,7 +181,7 @@ async fn put_rows(connection: &mut SqliteConnection, run: i64, rows: Vec<NewUtte
         "INSERT INTO utterances (run, id, part, position, text, fields, recording, recording_sha256, drawn_voice, drawn_condition) ",
     );
     query.push_values(rows, |mut values, NewUtterance { utterance: row, recording_sha256, drawn }| {
-        let (voice, condition) = drawn.unzip();
+        let (voice, condition) = if row.is_left { Some((None, LEFT.into())) } else { drawn }.unzip();
         values
             .push_bind(run)
             .push_bind(row.id)

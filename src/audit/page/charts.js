@@ -54,8 +54,8 @@ function dropCrowdedLabels(plot) {
 function showCurve({ name, points }) {
   const label = points.map((point) => `${point.condition} ${rate(point.corpus_cer)}`).join(", ");
   const plot = draw("svg", { class: "curve", role: "img", "aria-label": label });
-  const note = element("p", { class: "quiet" }, "Bars are 95% intervals. The axis of CER starts at 0.");
-  const section = card(withPooledRuns(`Corpus CER against ${name}`), plot, note);
+  const note = element("p", { class: "quiet" }, `Bars are 95% intervals. The axis of ${rateName} starts at 0.`);
+  const section = card(withPooledRuns(`Corpus ${rateName} against ${name}`), plot, note);
   $("charts").append(section);
   let drawn = null;
   const redraw = () => {
@@ -74,6 +74,6 @@ function showCharts() {
   const bins = audit.histogram.map(({ up_to }) => (up_to == null ? ">1" : up_to === 0 ? "0" : `≤${up_to}`));
   $("charts").append(
     chart("Share of takes by severity", Object.keys(audit.severity), series),
-    chart("Share of takes by CER", bins, [[subject, shares(audit.histogram.map((bin) => bin.takes))]]));
+    chart(`Share of takes by ${rateName}`, bins, [[subject, shares(audit.histogram.map((bin) => bin.takes))]]));
   audit.curves.forEach(showCurve);
 }

@@ -85,6 +85,8 @@ pub async fn render(audit: &Audit, database: &Database, path: &Path, embed_audio
     audit.mishaps(&mut report);
     let summary = json!({
         "audit": audit.to_json(),
+        "rateName": audit.options.metric.unit.rate(),
+        "units": audit.options.metric.unit.plural(),
         "pooledRuns": audit.pooled_runs(),
         "overview": overview.0,
         "report": report.0,
@@ -94,6 +96,7 @@ pub async fn render(audit: &Audit, database: &Database, path: &Path, embed_audio
     // The data goes in last, so that no marker is looked for in it.
     let page = include_str!("page.html")
         .replace("{generator}", GENERATOR)
+        .replace("{rate}", audit.options.metric.unit.rate())
         .replace("{style}", include_str!("page.css"))
         .replace("{script}", SCRIPT);
     Ok(page.replacen("{data}", &data.replace('<', "\\u003c"), 1))
@@ -108,8 +111,8 @@ fn source(audio: &Path, page_folder: &Path, embed: bool) -> Result<String> {
 }
 
 fn row(audit: &Audit, run: &str, pair: &Pair, audio: Option<String>) -> Result<Value> {
-    let score = pair.score_under(audit.options.norm)?;
-    let columns = Alignment::new(&pair.text, &pair.asr_text, audit.options.norm)?.columns();
+    let score = pair.score_under(audit.options.metric)?;
+    let columns = Alignment::new(&pair.text, &pair.asr_text, audit.options.metric)?.columns();
     let outcome = json!({
         "heard": pair.asr_text,
         "cer": score.cer(),

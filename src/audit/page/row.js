@@ -68,7 +68,7 @@ function takeRow(row) {
   const texts = element("div", { class: "diff" }, lines);
   return element("tr", row.failure ? { class: "failed" } : {},
     element("td", {}, row.id, element("small", {}, labelsOf(row).join(" · "))),
-    element("td", { class: "number", "data-label": "CER" }, rate(row.cer)),
+    element("td", { class: "number", "data-label": rateName }, rate(row.cer)),
     element("td", { class: "number", "data-label": "errors" }, String(row.errors ?? "-")),
     element("td", { class: "severity" }, row.severity, element("small", { class: "warning" }, row.flags.join(", "))),
     element("td", { class: "texts" }, texts, row.failure ? element("small", { class: "warning" }, reasonOf(row)) : null),

@@ -6,10 +6,10 @@ function showFigures() {
   const all = audit.takes + audit.failed + audit.pending;
   const others = [[audit.failed, "failed"], [audit.pending, "still to make"]].filter(([takes]) => takes > 0);
   const figures = [
-    [pooled("Corpus CER"), rate(audit.corpus_cer), interval(audit.corpus_cer_interval)],
-    [pooled("Mean CER"), rate(audit.mean_cer), interval(audit.mean_cer_interval)],
+    [pooled(`Corpus ${rateName}`), rate(audit.corpus_cer), interval(audit.corpus_cer_interval)],
+    [pooled(`Mean ${rateName}`), rate(audit.mean_cer), interval(audit.mean_cer_interval)],
     [pooled("Takes scored"), `${count(audit.takes)} of ${count(all)}`, others.map(([takes, state]) => `${count(takes)} ${state}`).join(", ") || "none failed"],
-    ["Normaliser", audit.norm, `${count(audit.errors)} errors in ${count(audit.ref_chars)} characters`],
+    ["Normaliser", audit.norm, `${count(audit.errors)} errors in ${count(audit.ref_chars)} ${units}`],
   ];
   document.title = `${subject}: ASR noise audit`;
   $("title").textContent = subject;

@@ -1,14 +1,15 @@
 //! Writes rows in any format that a corpus can be read from.
 
+mod parquet;
 mod shape;
 mod text;
 mod xlsx;
 
-use super::destination::Stream;
+use super::stream::Stream;
 use crate::corpus::{Format, Quoting};
 use crate::util::error::Result;
 pub use shape::{Shape, TableWriter};
-pub use text::csv_line;
+pub use text::{csv_line, write_whole};
 
 impl Shape {
     pub fn open(self, out: Stream) -> Result<Box<dyn TableWriter>> {
@@ -18,6 +19,7 @@ impl Shape {
                     [above.as_slice(), if *headerless { &[] } else { std::slice::from_ref(&self.columns) }].concat();
                 Box::new(xlsx::Sheet::new(out, sheet, &top, self.columns.clone(), dates.clone())?)
             }
+            Format::Parquet { .. } => Box::new(parquet::Inferred::new(out, self.columns)?),
             _ => Box::new(text::Text::new(out, self)),
         })
     }

@@ -4,7 +4,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::shape::{Shape, TableWriter};
 use crate::corpus::{Fields, Format};
-use crate::export::destination::Stream;
+use crate::export::stream::Stream;
 use crate::util::error::{Error, Result};
 
 pub struct Text {
@@ -65,10 +65,19 @@ impl Text {
             _ => Err(Error::Input(format!(
                 "the input's encoding, {}, cannot hold {:?}; pass `ExportOptions::utf8`, or try `ExportOptions::traditional`",
                 self.encoding.name(),
-                text.trim()
+                String::from_iter(text.trim().chars().take(200))
             ))),
         }
     }
+}
+
+/// Writes a text that is complete, in this encoding.
+pub fn write_whole(out: Stream, shape: Shape, text: &str) -> Result<()> {
+    let mut file = Text::new(out, shape);
+    file.start()?;
+    // Line by line, so that an error can show where.
+    text.split_inclusive('\n').try_for_each(|line| file.put(line))?;
+    file.out.finish()
 }
 
 pub fn csv_line(cells: &[String], delimiter: char) -> String {
@@ -93,11 +102,16 @@ impl TableWriter for Text {
         let separator = if self.started { "," } else { "" };
         self.start()?;
         let line = match self.shape.format {
+            // Kaldi's `text`, whose last cell may have spaces.
+            Format::Csv { delimiter: ' ', .. } => {
+                format!("{} {}\n", row.text("id"), row.text("text").replace(['\r', '\n'], " "))
+            }
             Format::Csv { delimiter, .. } => {
                 self.csv_line(self.shape.columns.iter().map(|column| row.text(column)).collect(), delimiter)
             }
             Format::Json { .. } => format!("{separator}\n{}", row.to_json()),
             Format::Txt => row.text("text").replace(['\r', '\n'], " ") + "\n",
+            Format::Trn => format!("{} ({})\n", row.text("text").replace(['\r', '\n'], " "), row.text("id")),
             _ => row.to_json() + "\n",
         };
         self.put(&line)

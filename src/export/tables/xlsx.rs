@@ -1,12 +1,10 @@
 //! Workbooks, with real number, boolean and date cells. Text is always a string cell, never a formula.
 
-use std::io::IsTerminal;
-
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 
 use super::shape::TableWriter;
 use crate::corpus::{Cell, Fields};
-use crate::export::destination::Stream;
+use crate::export::stream::Stream;
 use crate::util::error::{Error, Result};
 
 /// A number cell keeps this many digits, and would silently round a longer whole number.
@@ -23,11 +21,7 @@ pub struct Sheet {
 impl Sheet {
     /// `top` has the rows before the first record: any titles, and the header.
     pub fn new(out: Stream, name: &str, top: &[Vec<String>], columns: Vec<String>, dates: Vec<String>) -> Result<Self> {
-        if out.name.as_os_str() == "stdout" && std::io::stdout().is_terminal() {
-            return Err(Error::Input(
-                "a workbook cannot be shown in a terminal; name a file with `ExportOptions::out`".into(),
-            ));
-        }
+        out.require_no_terminal("a workbook")?;
         let mut sheet = Self { out, book: Workbook::new(), columns, dates, next_row: top.len() as u32 };
         sheet.start(name, top).map_err(|cause| sheet.failure("its header", &cause))?;
         Ok(sheet)

@@ -127,7 +127,7 @@ impl Acoustics {
     /// Each talker's speech, made once for a database, on up to `jobs` cores.
     pub fn talk(&self, cache: &dyn AudioCache, jobs: usize) -> Result<&Vec<Clip>> {
         let say = |(voice, text): &(Voice, &str)| {
-            let (clip, _) = request_of(voice, text)?.clip(cache, |form| Clip::from_audio(voice.tts.speak(form)?))?;
+            let (clip, ..) = request_of(voice, text)?.clip(cache, |form| Clip::from_audio(voice.tts.speak(form)?))?;
             Ok(Clip::join(&[clip]))
         };
         self.talk.get_or_try(|| threads::try_map(&self.talkers, jobs, say))

@@ -12,6 +12,7 @@ use super::clock::Clock;
 use super::task::{Source, Variant};
 use crate::asr::Asr;
 use crate::audio::Clip;
+use crate::augment::Kind;
 use crate::report::counted;
 use crate::run::{Failure, Heard, NewTake, Transcript};
 use crate::score::{Norm, Score};
@@ -33,6 +34,8 @@ pub struct Stages {
 #[derive(Clone)]
 pub struct Sound {
     pub clip: Clip,
+    /// Where each part of a passage starts, after the first.
+    cuts: Vec<usize>,
     /// Its hash, once it is kept.
     sha256: Option<String>,
     /// The stored speech that it was made from.
@@ -81,19 +84,26 @@ impl Stages {
         let request = match source {
             Source::Text(request) => request,
             Source::Recording(clip) => {
-                return Ok(Ok(Sound { clip, sha256: None, speech: Vec::new(), flags: Vec::new(), draws: None }));
+                return Ok(Ok(Sound {
+                    clip,
+                    cuts: Vec::new(),
+                    sha256: None,
+                    speech: Vec::new(),
+                    flags: Vec::new(),
+                    draws: None,
+                }));
             }
         };
         attempt("speak", || {
             let tts = &self.voice(voice.unwrap_or_default()).tts;
-            let (clip, speech) = request.clip(cache, |form| {
+            let (clip, cuts, speech) = request.clip(cache, |form| {
                 let _core = core()?;
                 let clip = self.clock.time(|times| &mut times.speaking, || Clip::from_audio(tts.speak(form)?))?;
                 self.clock.add(|times| &mut times.speech, clip.seconds());
                 Ok(clip)
             })?;
-            let sha256 = speech.first().filter(|_| cache.keeps() && !request.in_clauses).cloned();
-            Ok(Sound { flags: request.warnings.flags(clip.seconds()), clip, sha256, speech, draws: None })
+            let sha256 = speech.first().filter(|_| cache.keeps() && request.is_one_piece()).cloned();
+            Ok(Sound { flags: request.warnings.flags(clip.seconds()), clip, cuts, sha256, speech, draws: None })
         })
     }
 
@@ -103,7 +113,10 @@ impl Stages {
             if !condition.steps.is_empty() {
                 let speaker = variant.voice.map(|voice| self.voice(voice));
                 let (clip, draws) = self.acoustics.apply(condition, &sound.clip, speaker, seed, cache)?;
-                sound = Sound { clip, sha256: None, draws: Some(draws), ..sound };
+                let speed: f64 =
+                    condition.steps.iter().filter(|step| step.kind == Kind::Speed).map(|step| step.strength).product();
+                let cuts = sound.cuts.iter().map(|&cut| ((cut as f64 / speed) as usize).min(clip.0.len())).collect();
+                sound = Sound { clip, cuts, sha256: None, draws: Some(draws), ..sound };
             }
             if sound.sha256.is_none() {
                 sound.sha256 = cache.put(&sound.clip)?;
@@ -117,13 +130,23 @@ impl Stages {
     pub fn hear(&self, batch: Vec<(String, Sound)>, backend: &str) -> Vec<Attempt<NewTake>> {
         let transcribe = || {
             let samples: Vec<_> = batch.iter().map(|(_, sound)| sound.clip.samples()).collect();
-            let clips: Vec<_> = samples.iter().map(Vec::as_slice).collect();
-            let results = self.clock.time(|times| &mut times.transcribing, || self.asr.transcribe_batch(&clips));
-            if results.len() != clips.len() {
-                let (results, clips) = (counted(results.len(), "result"), counted(clips.len(), "clip"));
-                return Err(Error::Engine(format!("the recogniser gave {results} for {clips}")));
+            let parts = batch.iter().zip(&samples).flat_map(|((_, sound), samples)| {
+                let starts = [0].into_iter().chain(sound.cuts.iter().copied());
+                starts.zip(sound.cuts.iter().copied().chain([samples.len()])).map(|(start, end)| &samples[start..end])
+            });
+            let mut results = Vec::new();
+            for clips in Vec::from_iter(parts).chunks(self.asr.resources().batch_size) {
+                let heard = self.clock.time(|times| &mut times.transcribing, || self.asr.transcribe_batch(clips));
+                if heard.len() != clips.len() {
+                    let (results, clips) = (counted(heard.len(), "result"), counted(clips.len(), "clip"));
+                    return Err(Error::Engine(format!("the recogniser gave {results} for {clips}")));
+                }
+                results.extend(heard);
             }
-            Ok(results)
+            let mut results = results.into_iter();
+            Ok(Vec::from_iter(
+                batch.iter().map(|(_, sound)| joined(Vec::from_iter(results.by_ref().take(sound.cuts.len() + 1)))),
+            ))
         };
         match attempt("transcribe", transcribe) {
             Ok(Ok(results)) => {
@@ -135,9 +158,9 @@ impl Stages {
         }
     }
 
-    fn score(&self, text: &str, sound: Sound, transcript: Result<Transcript>, backend: &str) -> Attempt<NewTake> {
+    fn score(&self, text: &str, sound: Sound, transcript: Result<String>, backend: &str) -> Attempt<NewTake> {
         attempt("transcribe", || {
-            let asr_text = transcript?.text;
+            let asr_text = transcript?;
             let (score, flags) = Score::with_flags(text, &asr_text, self.norm)?;
             let heard = Heard {
                 audio_sha256: sound.sha256,
@@ -149,6 +172,15 @@ impl Stages {
             Ok(NewTake { asr_text, score, flags: [sound.flags, flags].concat(), heard: Some(heard) })
         })
     }
+}
+
+/// The transcript of a passage, from those of its parts.
+fn joined(parts: Vec<Result<Transcript>>) -> Result<String> {
+    parts.into_iter().try_fold(String::new(), |whole, part| {
+        let (part, is_word) = (part?.text, |c: char| c.is_ascii_alphanumeric());
+        let space = if whole.ends_with(is_word) && part.starts_with(is_word) { " " } else { "" };
+        Ok(whole + space + &part)
+    })
 }
 
 pub fn attempt<T>(stage: &str, work: impl FnOnce() -> Result<T>) -> Attempt<T> {

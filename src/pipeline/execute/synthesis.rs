@@ -20,6 +20,8 @@ pub struct SynthesisRequest {
     /// Each form to speak, with its cache key: the whole, or its clauses.
     pub pieces: Vec<(String, String)>,
     pub in_clauses: bool,
+    /// How many of the pieces each part has. The parts of a passage are heard one by one.
+    pub parts: Vec<usize>,
     #[serde(rename = "doubts")]
     pub warnings: TtsWarnings,
     #[serde(skip)]
@@ -28,6 +30,11 @@ pub struct SynthesisRequest {
 
 impl SynthesisRequest {
     pub fn new(spoken: &Spoken, voice: &Value, in_clauses: bool) -> Self {
+        Self::in_parts(spoken, &[], voice, in_clauses)
+    }
+
+    /// With fewer than two `parts`, it is spoken whole.
+    pub fn in_parts(spoken: &Spoken, parts: &[Spoken], voice: &Value, in_clauses: bool) -> Self {
         // The form holds all that the front end decides, so its version keeps one value in every key.
         let mut voice = voice.clone();
         voice.get_mut("front_end_version").into_iter().for_each(|version| *version = FRONT_END_IN_KEYS.into());
@@ -36,20 +43,47 @@ impl SynthesisRequest {
             cache_key.sort_all_objects();
             (form.to_owned(), files::sha256(cache_key.to_string()))
         };
-        let forms = if in_clauses { clauses(&spoken.form) } else { vec![&*spoken.form] };
-        let pieces = forms.into_iter().map(piece).collect();
-        Self { pieces, in_clauses, warnings: spoken.warnings(), caveat: spoken.caveat() }
+        let parts = if parts.len() > 1 { parts } else { std::slice::from_ref(spoken) };
+        let forms =
+            Vec::from_iter(parts.iter().map(|part| if in_clauses { clauses(&part.form) } else { vec![&*part.form] }));
+        let (parts, pieces) = (forms.iter().map(Vec::len).collect(), forms.into_iter().flatten().map(piece).collect());
+        Self { pieces, in_clauses, parts, warnings: spoken.warnings(), caveat: spoken.caveat() }
+    }
+
+    /// Whether the utterance is its one piece, unchanged.
+    pub fn is_one_piece(&self) -> bool {
+        !self.in_clauses && self.pieces.len() == 1
     }
 
     pub fn cache_keys(&self) -> impl Iterator<Item = &str> {
         self.pieces.iter().map(|(_, cache_key)| &**cache_key)
     }
 
-    /// The whole utterance, and the hashes of its stored pieces. `speak` is called for each that `cache` lacks.
-    pub fn clip(&self, cache: &dyn AudioCache, speak: impl Fn(&str) -> Result<Clip>) -> Result<(Clip, Vec<String>)> {
+    /// Each part, and the hashes of the stored pieces. `speak` is called for each piece that `cache` lacks.
+    fn clips(&self, cache: &dyn AudioCache, speak: impl Fn(&str) -> Result<Clip>) -> Result<(Vec<Clip>, Vec<String>)> {
         let piece = |(form, cache_key): &(String, String)| cache.find_or_make(cache_key, &|| speak(form));
         let (mut clips, stored): (Vec<_>, Vec<_>) = self.pieces.iter().map(piece).collect::<Result<_>>()?;
-        Ok((if self.in_clauses { Clip::join(&clips) } else { clips.remove(0) }, stored.into_iter().flatten().collect()))
+        if self.in_clauses {
+            let mut clauses = clips.into_iter();
+            clips = self.parts.iter().map(|&count| Clip::join(&Vec::from_iter(clauses.by_ref().take(count)))).collect();
+        }
+        Ok((clips, stored.into_iter().flatten().collect()))
+    }
+
+    /// As [`clips`](Self::clips), with the parts one after another, and the sample at which each later one starts.
+    pub fn clip(
+        &self,
+        cache: &dyn AudioCache,
+        speak: impl Fn(&str) -> Result<Clip>,
+    ) -> Result<(Clip, Vec<usize>, Vec<String>)> {
+        let (clips, stored) = self.clips(cache, speak)?;
+        let mut starts = Vec::new();
+        let whole = clips.into_iter().reduce(|mut whole, Clip(samples)| {
+            starts.push(whole.0.len());
+            whole.0.extend(samples);
+            whole
+        });
+        Ok((whole.unwrap_or(Clip(Vec::new())), starts, stored))
     }
 }
 

@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex};
 use super::sweep::Sweep;
 use super::todo::{Plan, Todo};
 use super::upgrade::Upgrade;
-use crate::audio::{self, Clip};
+use crate::audio::Clip;
 use crate::corpus::{Corpus, Utterance};
 use crate::mandarin::G2p;
+use crate::pipeline::execute::passage;
 use crate::pipeline::execute::stages::{Attempt, Stages, attempt};
 use crate::pipeline::execute::synthesis::SynthesisRequest;
 use crate::pipeline::execute::task::{Key, Source, Task};
@@ -16,7 +17,6 @@ use crate::run::{Failure, RunSettings};
 use crate::score::Norm;
 use crate::store::audio::AudioStore;
 use crate::util::error::{Error, Result};
-use crate::util::files;
 use crate::util::threads::lock;
 
 pub struct RunContext {
@@ -102,18 +102,29 @@ impl RunContext {
 
     fn request(&self, voice: u16, utterance: &Utterance) -> Result<SynthesisRequest> {
         let voice = self.stages.voice(voice);
-        let spoken = voice.tts.prepare_with(&self.corpus.layout.to_say(utterance), &self.g2p)?;
-        Ok(SynthesisRequest::new(&spoken, &self.settings.voices[&voice.name], self.settings.reuses_clauses()))
+        let (text, prepare) =
+            (self.corpus.layout.to_say(utterance), |text: &str| voice.tts.prepare_with(text, &self.g2p));
+        let (whole, mut parts) = (prepare(&text)?, Vec::new());
+        for sentences in passage::split(&text).into_iter().filter(|_| self.settings.whole_sentences) {
+            match prepare(sentences) {
+                // There is nothing in them to say. The whole text's warnings tell so.
+                Err(Error::Take(_)) => {}
+                part => parts.push(part?),
+            }
+        }
+        Ok(SynthesisRequest::in_parts(
+            &whole,
+            &parts,
+            &self.settings.voices[&voice.name],
+            self.settings.reuses_clauses(),
+        ))
     }
 
     fn recording(&self, row: u32, utterance: &Utterance) -> Result<Clip> {
-        let path = self.corpus.locate(utterance.recording.as_deref().unwrap_or_default());
-        let failure = |cause: &dyn std::fmt::Display| Error::Take(format!("the recording {}: {cause}", path.display()));
-        let bytes = std::fs::read(&path).map_err(|cause| failure(&cause))?;
-        if self.plan.recordings.get(&(row as usize)) != Some(&files::sha256(&bytes)) {
-            return Err(failure(&"it changed while the run was going"));
-        }
-        audio::decode(&bytes).and_then(Clip::from_audio).map_err(|cause| failure(&cause))
+        let recording =
+            self.corpus.recording(row as usize, utterance).ok_or_else(|| Error::Take("it has no recording".into()))?;
+        let clip = recording.decode(self.plan.recordings.get(&(row as usize))).and_then(Clip::from_audio);
+        clip.map_err(|cause| Error::Take(format!("the recording {}: {cause}", recording.path.display())))
     }
 }
 

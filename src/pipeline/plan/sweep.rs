@@ -16,6 +16,9 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn variants(&self, utterance: &Utterance) -> Vec<Variant> {
+        if utterance.is_left {
+            return Vec::new();
+        }
         let voices =
             if utterance.recording.is_some() { vec![None] } else { (0..self.voices.len() as u16).map(Some).collect() };
         let conditions = |voice| (0..self.conditions.len() as u16).map(move |condition| Variant { voice, condition });

@@ -10,7 +10,6 @@ use crate::corpus::{Corpus, LONGEST_TEXT, Layout, Utterance};
 use crate::pipeline::execute::task::Key;
 use crate::store::{Database, Run, StoredUtterance};
 use crate::util::error::Result;
-use crate::util::files;
 
 /// A take to make.
 #[derive(Clone, Copy)]
@@ -48,6 +47,8 @@ pub struct Plan {
     pub todo: Vec<Todo>,
     /// Takes that are stored and still hold.
     pub done: u64,
+    /// Texts that are left as written.
+    pub left: u64,
     pub changes: Changes,
     /// Whether each utterance is to be written, and the ids and parts of stored ones to delete first.
     pub put: Vec<bool>,
@@ -91,15 +92,19 @@ impl Plan {
             scope,
             todo: Vec::new(),
             done: 0,
+            left: 0,
             changes: Changes::default(),
             put: Vec::new(),
             drop: Vec::new(),
             stale: Vec::new(),
             recordings: HashMap::new(),
         };
+        let mut last_file = None;
         for (row, utterance) in (0..).zip(corpus.utterances()) {
             let utterance = utterance?;
-            let sha256 = utterance.recording.as_ref().and_then(|path| files::sha256_of_file(&corpus.locate(path)).ok());
+            let sha256 =
+                corpus.recording(row as usize, &utterance).and_then(|recording| recording.sha256(&mut last_file));
+            plan.left += u64::from(utterance.is_left && !utterance.text.is_empty());
             plan.recordings.extend(sha256.map(|sha256| (row as usize, sha256)));
             plan.put.push(true);
             if scope.holds(utterance.position) {
@@ -178,6 +183,7 @@ impl Plan {
         // A take that was made keeps its place, though its row is past the limit on length.
         let is_sound = now.fault.is_none() || now.text.chars().count() > LONGEST_TEXT;
         let holds = words(layout, before) == words(&corpus.layout, &now)
+            && before.is_left == now.is_left
             && (same_sound || mended)
             && (is_sound || known.done.is_empty());
         let changed = !holds || before.fields != now.fields;

@@ -38,13 +38,13 @@ pub fn closest(reference: &str, transcript: &str) -> Result<Normalised> {
             folded
         };
         let said = piece::usual(&pieces(reference, &tags::in_text(reference), by_character)?);
-        return Ok(Normalised { ref_chars: said.len(), heard: said.clone(), said });
+        return Ok(Normalised { ref_chars: said.len(), heard: said.clone(), said, ..Normalised::default() });
     }
     let said = pieces(reference, &tags::in_text(reference), Script::fold)?;
     let heard = pieces(transcript, &tags::in_transcript(transcript, reference), Script::fold)?;
     let ref_chars = said.iter().map(Piece::usual_length).sum();
     let (said, heard) = search::closest(&said, &heard);
-    Ok(Normalised { said, heard, ref_chars })
+    Ok(Normalised { said, heard, ref_chars, ..Normalised::default() })
 }
 
 fn pieces(text: &str, tags: &[Range<usize>], fold: fn(&Script, &str) -> String) -> Result<Vec<Piece>> {

@@ -3,8 +3,8 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use bytes::Bytes;
 use prost::Message;
-use prost::bytes::Bytes;
 
 #[derive(Message)]
 pub struct Model {

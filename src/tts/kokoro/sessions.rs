@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use bytes::Bytes;
 use ort::ep::cuda::ConvAlgorithmSearch;
 use ort::ep::{ArenaExtendStrategy, CUDA, ExecutionProviderDispatch};
 use ort::session::Session;
 use ort::value::Tensor;
 use prost::Message;
-use prost::bytes::Bytes;
 
 use super::harmonics::correct_graph;
 use super::input::{Input, STYLE_WIDTH, unloadable};

@@ -120,13 +120,13 @@ impl Survey {
 
     fn work_out(&mut self, context: &RunContext, takes: &[Todo], utterance: &Utterance) -> Result<()> {
         let key = takes[0].key;
-        let (seconds, speech, is_stored_as_spoken) = match context.source(key, utterance)? {
-            Ok(Source::Recording(clip)) => (clip.seconds(), 0.0, false),
+        let (seconds, speech, is_stored_as_spoken, parts) = match context.source(key, utterance)? {
+            Ok(Source::Recording(clip)) => (clip.seconds(), 0.0, false, 1.0),
             Ok(Source::Text(request)) => {
                 let seconds = syllable_seconds(&context.g2p.read(&context.corpus.layout.to_say(utterance))?);
                 self.add_speech(context, key, &request, seconds);
                 let margins = MARGIN_SECONDS * request.pieces.len() as f64;
-                (seconds + MARGIN_SECONDS, seconds + margins, !request.in_clauses)
+                (seconds + MARGIN_SECONDS, seconds + margins, request.is_one_piece(), request.parts.len() as f64)
             }
             Err(failure) => {
                 self.fail(context, takes, &failure.reason);
@@ -134,7 +134,8 @@ impl Survey {
             }
         };
         let windows = match seconds {
-            _ if context.settings.is_trimmed() => (seconds + TRIMMED_MARGIN_SECONDS) / 30.0,
+            _ if context.settings.is_trimmed() => (seconds + parts * TRIMMED_MARGIN_SECONDS) / 30.0,
+            _ if parts > 1.0 => parts,
             ..=30.0 => 1.0,
             _ => seconds / 10.0,
         };

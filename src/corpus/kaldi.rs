@@ -1,0 +1,87 @@
+//! A Kaldi data folder: its `text`, joined with the files that say where each recording is and who speaks.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::error::{ReadError, Result};
+use super::fields::Fields;
+use super::rows::{Row, Rows};
+use super::table::Table;
+use crate::util::files;
+
+pub const TEXT: &str = "text";
+pub const RECORDINGS: &str = "wav.scp";
+/// The files that go with a noisy copy of `text`.
+pub const COMPANIONS: [&str; 8] =
+    [RECORDINGS, "segments", "utt2spk", "spk2utt", "spk2gender", "utt2dur", "reco2dur", "reco2file_and_channel"];
+
+/// Adds the columns that a NeMo manifest has, and the speaker as `voice`.
+pub fn join(mut table: Table, folder: &Path) -> Result<Table> {
+    let read = |name| entries(&folder.join(name));
+    let (recordings, segments, speakers) = (read(RECORDINGS)?.unwrap_or_default(), read("segments")?, read("utt2spk")?);
+    let add = |fields: &mut Fields| -> Result<(), String> {
+        let mut id = fields.text("id");
+        speakers.iter().filter_map(|speakers| speakers.get(&id)).for_each(|speaker| fields.push("voice", speaker));
+        if let Some(segments) = &segments {
+            let segment = segments.get(&id).ok_or("its id is not in segments")?;
+            let parts = Vec::from_iter(segment.split_whitespace());
+            let [recording, start, end] = parts[..] else {
+                return Err(format!("its segment {segment:?} is not a recording, a start and an end"));
+            };
+            let (Ok(start), Ok(end)) = (start.parse::<f64>(), end.parse::<f64>()) else {
+                return Err(format!("its segment {segment:?} has a time that is no number"));
+            };
+            fields.push("offset", start);
+            // An end of -1 is that of the recording.
+            fields.push("duration", (end >= 0.0).then(|| ((end - start) * 1e6).round() / 1e6));
+            id = recording.into();
+        }
+        let path = recordings
+            .get(&id)
+            .filter(|path| !path.is_empty())
+            .ok_or_else(|| format!("{id:?} is not in {RECORDINGS}"))?;
+        if path.ends_with('|') {
+            return Err(format!(
+                "{RECORDINGS} gives a command for {id:?}, and commands are not run; convert the recording first"
+            ));
+        }
+        // Kaldi takes a path from its own working folder. A folder that has been moved has its paths from itself.
+        let from_here =
+            std::path::absolute(path).ok().filter(|from_here| from_here.exists() && !folder.join(path).exists());
+        fields.push("audio_filepath", from_here.map_or(path.clone(), |path| path.display().to_string()));
+        Ok(())
+    };
+    let join = |index| -> Result<Row> {
+        let row = table.rows.get(index)?;
+        let mut fields = Fields::from_json(&row.json);
+        let outcome = add(&mut fields);
+        let row = Row { json: fields.to_json(), ..row };
+        Ok(if let Err(cause) = outcome { row.faulty("", cause) } else { row })
+    };
+    let rows = Rows::collect((0..table.rows.len()).map(join))?;
+    let added = [
+        ("voice", speakers.is_some()),
+        ("offset", segments.is_some()),
+        ("duration", segments.is_some()),
+        ("audio_filepath", true),
+    ];
+    let own = table.columns.len();
+    table.columns.extend(added.into_iter().filter(|(_, is_given)| *is_given).map(|(name, _)| name.into()));
+    Ok(Table { rows, joined: table.columns.len() - own, ..table })
+}
+
+/// What follows each id, or `None` if there is no such file.
+fn entries(path: &Path) -> Result<Option<HashMap<String, String>>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let refuse = |cause: String| ReadError::Refused(format!("{}{cause}", path.display()));
+    let mut entries = HashMap::new();
+    for (number, line) in (1..).zip(files::read_text(path).map_err(|cause| refuse(format!(": {cause}")))?.lines()) {
+        let (id, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+        if !id.is_empty() && entries.insert(id.into(), rest.trim().into()).is_some() {
+            return Err(refuse(format!(", line {number}: the id {id:?} is there twice")));
+        }
+    }
+    Ok(Some(entries))
+}

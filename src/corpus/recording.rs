@@ -1,0 +1,96 @@
+//! A row's recording: a file, a stretch of one, or bytes that the corpus itself holds.
+
+use std::io;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::fields::{Cell, Fields};
+use super::spool::Spool;
+use crate::audio::{self, Audio};
+use crate::util::error::{Error, Result};
+use crate::util::files;
+
+pub struct Recording {
+    /// For bytes that the corpus holds, only a name.
+    pub path: PathBuf,
+    pub(super) held: Option<(Spool, usize)>,
+    pub(super) segment: Option<Segment>,
+}
+
+/// In seconds, as a NeMo manifest gives it.
+#[derive(Clone, Copy)]
+pub struct Segment {
+    offset: f64,
+    duration: Option<f64>,
+}
+
+impl Segment {
+    /// `column` is the row's audio column.
+    pub fn of(fields: &Fields, column: &str) -> Result<Option<Self>, String> {
+        let seconds = |name| match fields.text(name).trim() {
+            "" => Ok(None),
+            text => match text.parse() {
+                Ok(seconds @ 0.0..=f64::MAX) => Ok(Some(seconds)),
+                _ => Err(format!("its {name}, {text}, is not a number of seconds")),
+            },
+        };
+        let Some(offset) = (if column == "audio_filepath" { seconds("offset")? } else { None }) else {
+            return Ok(None);
+        };
+        Ok(Some(Self { offset, duration: seconds("duration")?.filter(|duration| *duration > 0.0) }))
+    }
+}
+
+/// A cell is a path, or an object with a `path` as on the Hugging Face Hub. Empty if it names no file.
+pub fn path_in(cell: &Cell) -> Option<String> {
+    #[derive(Deserialize)]
+    struct OnTheHub {
+        #[serde(deserialize_with = "Option::deserialize")]
+        path: Option<String>,
+    }
+    match cell.json().as_bytes() {
+        [b'{', ..] => Some(serde_json::from_str::<OnTheHub>(cell.json()).ok()?.path.unwrap_or_default()),
+        [b'[', ..] => None,
+        _ => Some(cell.text().trim().into()),
+    }
+}
+
+impl Recording {
+    /// `last` keeps a file's hash for its next segment.
+    pub fn sha256(&self, last: &mut Option<(PathBuf, String)>) -> Option<String> {
+        let known = last.take().filter(|(path, _)| self.segment.is_some() && *path == self.path);
+        let of_file = known.map(|(_, sha256)| sha256).or_else(|| self.bytes().ok().map(files::sha256))?;
+        *last = Some((self.path.clone(), of_file.clone()));
+        Some(self.with_segment(of_file))
+    }
+
+    /// Fails unless it still has this hash.
+    pub fn decode(&self, sha256: Option<&String>) -> Result<Audio> {
+        let bytes = self.bytes().map_err(|cause| Error::Take(cause.to_string()))?;
+        if sha256 != Some(&self.with_segment(files::sha256(&bytes))) {
+            return Err(Error::Take("it changed while the run was going".into()));
+        }
+        let audio = audio::decode(&bytes)?;
+        let Some(Segment { offset, duration }) = self.segment else { return Ok(audio) };
+        let (rate, end) = (f64::from(audio.rate), duration.map(|duration| offset + duration));
+        let seconds = audio.samples.len() as f64 / rate;
+        // Times are often rounded up.
+        if let Some(past) = Some(end.unwrap_or(offset)).filter(|end| *end > seconds + 0.5) {
+            return Err(Error::Take(format!("it lasts {seconds:.2} s, and the segment reaches {past:.2} s")));
+        }
+        let [start, end] =
+            [offset, end.unwrap_or(seconds)].map(|time| ((time * rate).round() as usize).min(audio.samples.len()));
+        Ok(Audio::new(audio.samples[start.min(end)..end].into(), audio.rate))
+    }
+
+    fn bytes(&self) -> io::Result<Vec<u8>> {
+        self.held.as_ref().map_or_else(|| std::fs::read(&self.path), |(bytes, length)| bytes.head(*length))
+    }
+
+    fn with_segment(&self, of_file: String) -> String {
+        self.segment.map_or(of_file.clone(), |Segment { offset, duration }| {
+            files::sha256(format!("{of_file} {offset} {duration:?}"))
+        })
+    }
+}

@@ -1,0 +1,22 @@
+//! What writes one file of a corpus again.
+
+use crate::corpus::Edit;
+use crate::export::stream::Stream;
+use crate::util::error::Result;
+
+pub trait FileWriter: Send {
+    /// Rows come in order, each with its index in the file and its cells as JSON. One that never comes is left out.
+    fn row(&mut self, index: usize, fields: &str, edits: Vec<Edit>) -> Result<()>;
+    fn finish(self: Box<Self>) -> Result<()>;
+}
+
+/// A file that has been copied, and has no rows.
+impl FileWriter for Stream {
+    fn row(&mut self, _: usize, _: &str, _: Vec<Edit>) -> Result<()> {
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        Stream::finish(*self)
+    }
+}

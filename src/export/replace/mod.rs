@@ -1,0 +1,199 @@
+//! A noisy copy of the input: its own files, rows, columns and formats, with transcripts in place of its texts.
+
+mod document;
+mod file_writer;
+mod flat;
+mod parquet;
+
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::path::{Component, Path, PathBuf};
+
+use serde_json::Value;
+
+use super::destination::Destination;
+use super::sink::{Export, Format, Sink};
+use super::stream::Stream;
+use super::tables::Shape;
+use crate::corpus::{self, Charset, Edit, Fields, FileLayout, Heard, LOST_SPANS, Location, LostSpans, Step};
+use crate::store::Pair;
+use crate::util::error::{Error, FileContext, Result};
+use crate::util::files;
+use file_writer::FileWriter;
+
+pub const REPLACE: Format = Format { by_row: true, ..Format::new("replace", open) };
+
+struct Replace<'a> {
+    export: &'a Export<'a>,
+    /// Where a corpus of several files is being written.
+    folder: PathBuf,
+    /// The files that are not yet begun.
+    files: std::vec::IntoIter<FileLayout>,
+    /// The file that is being written, with the positions before its first row and of its last.
+    file: (Box<dyn FileWriter>, [u64; 2]),
+    /// The row that is gathering its transcripts.
+    row: Option<Row>,
+}
+
+struct Row {
+    position: u64,
+    fields: String,
+    edits: Vec<Edit>,
+    /// `None` where its questions are marked in its place.
+    lost_spans: Option<usize>,
+}
+
+fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
+    let layout = &export.run.corpus.layout;
+    let mut files = layout.each_file().into_iter();
+    let first = files.next().ok_or_else(|| Error::Database("the run's corpus has no file".into()))?;
+    let (folder, out) = if layout.is_folder() {
+        let folder = destination.folder()?;
+        (folder.clone(), create(&folder, &first.name)?)
+    } else {
+        destination.path().into_iter().try_for_each(|out| require_fitting_name(&first.format, out))?;
+        (PathBuf::new(), destination.stream()?)
+    };
+    let file = (writer(export, &first, out)?, [0, first.end]);
+    Ok(Box::new(Replace { export, folder, files, file, row: None }))
+}
+
+fn create(folder: &Path, name: &str) -> Result<Stream> {
+    // The name comes from a database, which anyone may have made.
+    if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
+        return Err(Error::Database(format!("the run's file {name:?} is not inside its folder")));
+    }
+    let path = folder.join(name);
+    files::create_folder_of(&path)?;
+    Stream::new(Path::new(name), BufWriter::new(File::create(&path).cannot("write", &path)?))
+}
+
+fn writer(export: &Export, file: &FileLayout, mut out: Stream) -> Result<Box<dyn FileWriter>> {
+    let (options, layout) = (export.options, &export.run.corpus.layout);
+    let charset = if options.utf8 { Charset::default() } else { file.charset.clone() };
+    let mut shape =
+        Shape { format: file.format.clone(), charset, columns: file.columns.clone(), guard: options.spreadsheet };
+    let marks = options.lost_spans == LostSpans::Mark;
+    if marks && file.columns.iter().any(|column| column == LOST_SPANS) {
+        return Err(Error::Input(format!(
+            "the corpus has a column {LOST_SPANS:?}, which `ExportOptions::lost_spans` would overwrite"
+        )));
+    }
+    if marks
+        && matches!(file.format, corpus::Format::Txt | corpus::Format::Trn | corpus::Format::Csv { delimiter: ' ', .. })
+    {
+        return Err(Error::Input(
+            "the corpus's format has no room for the marks of `ExportOptions::lost_spans`".into(),
+        ));
+    }
+    shape.columns.extend(marks.then(|| LOST_SPANS.into()));
+    let Some(sha256) = file.format.copy() else { return Ok(Box::new(flat::Flat::new(out, shape)?)) };
+    let copy = export.copies.get(sha256).ok_or_else(|| Error::Database("the run has no copy of its corpus".into()))?;
+    Ok(match file.format {
+        corpus::Format::Parquet { .. } => Box::new(parquet::Parquet::new(out, copy, marks)?),
+        corpus::Format::Document { .. } => Box::new(document::Document::new(out, shape, copy, &layout.text)?),
+        _ => {
+            io::copy(&mut copy.reader(), &mut out).cannot("write", &out.name.clone())?;
+            Box::new(out)
+        }
+    })
+}
+
+/// Refuses a name that promises another format than the input's.
+fn require_fitting_name(format: &corpus::Format, out: &Path) -> Result<()> {
+    let fitting: &[&str] = match format {
+        corpus::Format::Txt | corpus::Format::Companion { .. } => &["txt"],
+        corpus::Format::Csv { .. } => &["csv", "tsv", "txt"],
+        corpus::Format::Jsonl => &["jsonl", "ndjson", "json"],
+        corpus::Format::Json { .. } | corpus::Format::Document { .. } => &["json"],
+        corpus::Format::Xlsx { .. } => &["xlsx"],
+        corpus::Format::Parquet { .. } => &["parquet"],
+        corpus::Format::Trn => &["trn"],
+    };
+    let extension = corpus::extension(out);
+    if ["csv", "tsv", "json", "jsonl", "ndjson", "xlsx", "xls", "ods", "parquet"].contains(&&*extension)
+        && !fitting.contains(&&*extension)
+    {
+        let (out, fitting) = (out.display(), fitting[0]);
+        return Err(Error::Input(format!(
+            "`ExportOptions::replace` writes the input's own format, so {out} should end in .{fitting}"
+        )));
+    }
+    Ok(())
+}
+
+impl Replace<'_> {
+    /// Writes the row before it, if this is the first that is seen of the pair's.
+    fn row_of(&mut self, pair: &Pair) -> Result<&mut Row> {
+        if self.row.as_ref().is_some_and(|row| row.position != pair.position) {
+            self.write_row()?;
+        }
+        let new =
+            || Row { position: pair.position, fields: pair.fields.clone(), edits: Vec::new(), lost_spans: Some(0) };
+        Ok(self.row.get_or_insert_with(new))
+    }
+
+    fn write_row(&mut self) -> Result<()> {
+        let Some(Row { position, fields, mut edits, lost_spans }) = self.row.take() else { return Ok(()) };
+        let marks = self.export.options.lost_spans == LostSpans::Mark;
+        edits.extend(lost_spans.filter(|_| marks).map(|count| Edit::set(Location::default().key(LOST_SPANS), count)));
+        self.skip_to(position)?;
+        let (writer, [before, _]) = &mut self.file;
+        writer.row((position - *before - 1) as usize, &fields, edits)
+    }
+
+    /// Finishes each file that ends before this position.
+    fn skip_to(&mut self, position: u64) -> Result<()> {
+        while let [_, end] = self.file.1
+            && end < position
+            && let Some(next) = self.files.next()
+        {
+            let writer = writer(self.export, &next, create(&self.folder, &next.name)?)?;
+            std::mem::replace(&mut self.file, (writer, [end, next.end])).0.finish()?;
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Replace<'_> {
+    fn write(&mut self, pair: &Pair) -> Result<()> {
+        let (export, layout) = (self.export, &self.export.run.corpus.layout);
+        let (row, at) = (self.row_of(pair)?, layout.location(pair.text_column.as_deref()));
+        if export.keeps_original(pair) {
+            return Ok(());
+        }
+        // The text may be only a part of its cell.
+        let cell = if let [Step::Key(column)] = &at.0[..] {
+            Fields::from_json(&pair.fields).text(column)
+        } else {
+            String::new()
+        };
+        let replaced = if cell.contains(&pair.text) {
+            cell.replacen(&pair.text, &pair.asr_text, 1)
+        } else {
+            pair.asr_text.clone()
+        };
+        row.edits.extend((pair.asr_text != pair.text).then(|| Edit::set(at, Value::String(replaced))));
+        if let Some((labels, moved)) = export.spans(pair)? {
+            let spans = Vec::from_iter(moved.into_iter().map(|moved| moved.bytes));
+            let lost = spans.iter().filter(|span| span.is_none()).count();
+            row.lost_spans = row.lost_spans.filter(|_| !labels.is_by_question).map(|count| count + lost);
+            row.edits.extend((labels.write)(&Heard {
+                transcript: &pair.asr_text,
+                spans,
+                lost: export.options.lost_spans,
+            }));
+        }
+        Ok(())
+    }
+
+    fn write_unchanged(&mut self, row: &Pair) -> Result<()> {
+        self.row_of(row).map(drop)
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        self.write_row()?;
+        self.skip_to(u64::MAX)?;
+        self.file.0.finish()
+    }
+}

@@ -1,0 +1,116 @@
+//! New Parquet files. Each column's type is worked out from all of its cells, so the rows wait in a temporary file.
+
+use std::io::{BufRead, BufWriter, Write};
+use std::sync::Arc;
+
+use arrow_json::ReaderBuilder;
+use arrow_json::reader::infer_json_schema_from_iterator;
+use arrow_schema::{ArrowError, DataType, Field, Schema};
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Compression;
+use parquet::errors::ParquetError;
+use parquet::file::properties::WriterProperties;
+use serde_json::Value;
+use tempfile::SpooledTempFile;
+
+use super::shape::TableWriter;
+use crate::corpus::parquet::ROW_GROUP_BYTES;
+use crate::corpus::{Cell, Fields, Spool};
+use crate::export::stream::Stream;
+use crate::util::error::{Error, FileContext, Result};
+
+pub struct Inferred {
+    out: Stream,
+    columns: Vec<String>,
+    rows: BufWriter<SpooledTempFile>,
+    seen: Vec<Seen>,
+}
+
+/// What a column has held.
+#[derive(Clone, Default)]
+struct Seen {
+    /// A list, an object, and any other value.
+    shapes: [bool; 3],
+    /// A whole number that a float would round.
+    long_integer: bool,
+    float: bool,
+}
+
+impl Seen {
+    fn add(&mut self, json: &str) {
+        let digits = json.trim_start_matches('-');
+        self.shapes[["[", "{"].iter().position(|start| json.starts_with(start)).unwrap_or(2)] = true;
+        self.long_integer |= digits.len() > 15 && digits.bytes().all(|byte| byte.is_ascii_digit());
+        self.float |= json.parse::<f64>().is_ok() && json.parse::<i64>().is_err();
+    }
+
+    fn fits_no_type(&self) -> bool {
+        self.shapes.iter().filter(|seen| **seen).count() > 1 || self.long_integer && self.float
+    }
+}
+
+impl Inferred {
+    pub fn new(out: Stream, columns: Vec<String>) -> Result<Self> {
+        out.require_no_terminal("a Parquet file")?;
+        Ok(Self { out, seen: vec![Seen::default(); columns.len()], columns, rows: Spool::writer() })
+    }
+}
+
+impl TableWriter for Inferred {
+    fn row(&mut self, row: &Fields) -> Result<()> {
+        for (column, seen) in self.columns.iter().zip(&mut self.seen) {
+            row.get(column).filter(|cell| !cell.is_null()).into_iter().for_each(|cell| seen.add(cell.json()));
+        }
+        writeln!(self.rows, "{}", row.to_json()).cannot("write in", &std::env::temp_dir())
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        let Self { mut out, columns, rows, seen } = *self;
+        let as_text =
+            Vec::from_iter(columns.iter().zip(seen).filter(|(_, seen)| seen.fits_no_type()).map(|(column, _)| column));
+        if !as_text.is_empty() {
+            tracing::warn!("the columns {as_text:?} hold values that no one type can, and are written as text");
+        }
+        let rows = Spool::of(rows).cannot("write in", &std::env::temp_dir())?;
+        let name = out.name.clone();
+        write(&mut out, &columns, &rows, &as_text).map_err(|cause| {
+            Error::Input(format!("cannot write {} as Parquet: {cause}; use JSON Lines", name.display()))
+        })?;
+        out.finish()
+    }
+}
+
+fn write(out: &mut Stream, columns: &[String], rows: &Spool, as_text: &[&String]) -> Result<(), ParquetError> {
+    let values = || {
+        rows.reader().lines().map(|line| {
+            let mut row = Fields::from_json(&line?);
+            for (_, cell) in row.0.iter_mut().filter(|(name, cell)| as_text.contains(&name) && !cell.is_null()) {
+                *cell = Cell::new(cell.text());
+            }
+            serde_json::from_str::<Value>(&row.to_json()).map_err(|cause| ArrowError::JsonError(cause.to_string()))
+        })
+    };
+    let inferred = infer_json_schema_from_iterator(values())?;
+    let field = |name: &String| {
+        Field::new(name, inferred.field_with_name(name).map_or(DataType::Utf8, |field| known(field.data_type())), true)
+    };
+    let schema = Arc::new(Schema::new(Vec::from_iter(columns.iter().map(field))));
+    let properties =
+        WriterProperties::builder().set_compression(Compression::SNAPPY).set_max_row_group_bytes(Some(ROW_GROUP_BYTES));
+    let mut writer = ArrowWriter::try_new(out, Arc::clone(&schema), Some(properties.build()))?;
+    let (mut decoder, mut values) = (ReaderBuilder::new(schema).with_coerce_primitive(true).build_decoder()?, values());
+    loop {
+        decoder.serialize(&values.by_ref().take(1024).collect::<Result<Vec<_>, _>>()?)?;
+        let Some(batch) = decoder.flush()? else { return writer.close().map(drop) };
+        writer.write(&batch)?;
+    }
+}
+
+/// A column or a list that is always empty is one of strings, as `voice` and `flags` are when they are not.
+fn known(inferred: &DataType) -> DataType {
+    match inferred {
+        DataType::Null => DataType::Utf8,
+        DataType::List(item) => DataType::new_list(known(item.data_type()), true),
+        other => other.clone(),
+    }
+}

@@ -1,0 +1,74 @@
+//! What an error rate counts: a normaliser, and a unit.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::norm::Norm;
+use crate::util::error::{Error, Result};
+
+/// What counts as one error, and as one unit of a reference's length.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorUnit {
+    /// A character: the character error rate (CER).
+    #[default]
+    Char,
+    /// Whatever stands between spaces: the word error rate (WER).
+    Word,
+    /// A Han character, a Latin word or a number: the mixed error rate (MER) of code-switching papers.
+    Mixed,
+}
+
+impl ErrorUnit {
+    const ALL: [Self; 3] = [Self::Char, Self::Word, Self::Mixed];
+
+    pub(crate) fn rate(self) -> &'static str {
+        ["CER", "WER", "MER"][self as usize]
+    }
+
+    pub(crate) fn rate_in_full(self) -> &'static str {
+        ["Character error rate", "Word error rate", "Mixed error rate"][self as usize]
+    }
+
+    pub(crate) fn plural(self) -> &'static str {
+        ["characters", "words", "mixed units"][self as usize]
+    }
+}
+
+/// `char`, `word` or `mixed`.
+impl fmt::Display for ErrorUnit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["char", "word", "mixed"][*self as usize])
+    }
+}
+
+impl FromStr for ErrorUnit {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let unknown = || Error::Input(format!("there is no unit {name:?}; use char, word or mixed"));
+        Self::ALL.into_iter().find(|unit| unit.to_string() == name).ok_or_else(unknown)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Metric {
+    pub norm: Norm,
+    pub unit: ErrorUnit,
+}
+
+impl From<Norm> for Metric {
+    fn from(norm: Norm) -> Self {
+        Self { norm, unit: ErrorUnit::Char }
+    }
+}
+
+/// For a title: `standard@2`, or `standard@2, words`.
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.unit {
+            ErrorUnit::Char => self.norm.fmt(f),
+            unit => write!(f, "{}, {}", self.norm, unit.plural()),
+        }
+    }
+}
