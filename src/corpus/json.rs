@@ -3,35 +3,36 @@
 use std::io::{self, BufRead, BufReader};
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
-use super::error::{ReadError, Result};
+use super::error::Result;
 use super::fields::Fields;
+use super::options::ReadOptions;
 use super::rows::{Row, Rows};
 use super::spool::Spool;
 use super::table::{Format, Table};
 use super::text::{first_chars, is_padding, lines, read_exactly};
 
 /// An array of objects, an object that holds only such an array, or one object a line.
-pub fn read(text: &Spool) -> Result<Table> {
+pub fn read(text: &Spool, options: &ReadOptions) -> Result<Table> {
     let mut scanner = Scanner::new(text);
-    let (key, lengths) = if let Some(lengths) = wrapped_array(text)? {
+    // To a path, an object that holds only an array is one row.
+    let has_paths = options.text_columns.iter().any(|name| name.starts_with('$'));
+    let (key, lengths) = if !has_paths && let Some(lengths) = wrapped_array(text)? {
         (scanner.first_key()?, lengths)
     } else if first_chars(text, 1, |c| !is_padding(c))? == ['['] {
         let lengths = unless_io(serde_json::from_reader(text.reader()))?;
         (None, lengths.map_err(|cause| format!("it is not valid JSON: {cause}"))?)
     } else if lines(text).next().transpose()?.is_some_and(|(_, line)| line == "{") {
-        return Err(ReadError::Refused("it is not an array of objects, nor one object a line".into()));
+        let syntax = unless_io(serde_json::from_reader::<_, IgnoredAny>(text.reader()))?.err();
+        let syntax = syntax.map(|cause| format!(", nor valid JSON: {cause}")).unwrap_or_default();
+        return Err(format!("it is not an array of objects, nor one object a line{syntax}").into());
     } else {
-        return read_lines(text);
+        return table(Format::Jsonl, lines(text));
     };
     scanner.take(b'[')?;
     table(Format::Json { key }, lengths.into_iter().map(|length| scanner.item(length)))
-}
-
-pub fn read_lines(text: &Spool) -> Result<Table> {
-    table(Format::Jsonl, lines(text))
 }
 
 /// `items` are each a line's number and a row's JSON.

@@ -1,11 +1,11 @@
 //! What a run records of its corpus: the files, the columns and their roles.
 
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
 
 use super::fields::Fields;
 use super::leave::Leave;
 use super::location::Location;
+use super::names::{is_path, simplify};
 use super::spans::{Labels, Scheme};
 use super::table::{Charset, Format};
 use super::utterance::Utterance;
@@ -115,17 +115,4 @@ impl Layout {
         let exact = self.columns.iter().find(|column| *column == name);
         exact.or_else(|| self.columns.iter().find(|column| simplify(column) == simplify(name)))
     }
-}
-
-/// Whether a name is a JSONPath, and not a column that starts with `$`.
-pub fn is_path(name: &str, columns: &[String]) -> bool {
-    name.starts_with('$') && !columns.iter().any(|column| column == name)
-}
-
-/// ` Sample ID ` and `sample_id` are the same name.
-pub fn simplify(name: &str) -> String {
-    name.nfkc()
-        .filter(|&c| !c.is_whitespace() && !matches!(c, '_' | '-' | '"' | '\u{FEFF}' | '\u{200B}'))
-        .flat_map(char::to_lowercase)
-        .collect()
 }

@@ -19,6 +19,7 @@ mod kaldi;
 mod layout;
 mod leave;
 mod location;
+mod names;
 mod open;
 mod options;
 pub mod parquet;

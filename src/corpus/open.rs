@@ -217,10 +217,7 @@ fn table(bytes: Spool, path: &Path, options: &ReadOptions) -> Result<Table> {
         "csv" => |text, options| delimited::read(text, b',', options),
         "tsv" => |text, options| delimited::read(text, b'\t', options),
         "json" => any_json,
-        "jsonl" | "ndjson" if options.text_columns.iter().any(|name| name.starts_with('$')) => {
-            |text, _| json::read_lines(text)
-        }
-        "jsonl" | "ndjson" => |text, _| json::read(text),
+        "jsonl" | "ndjson" => json::read,
         "" if plain_name(path) == kaldi::TEXT && options.columns.is_empty() => {
             |text, options| if plain::has_kaldi_ids(text)? { plain::kaldi(text) } else { by_content(text, options) }
         }
@@ -253,7 +250,7 @@ fn any_json(text: &Spool, options: &ReadOptions) -> Result<Table> {
     {
         return Ok(table);
     }
-    json::read(text).map_err(|error| match error {
+    json::read(text, options).map_err(|error| match error {
         ReadError::Refused(cause) if serde_json::from_reader::<_, Fields>(text.reader()).is_ok() => {
             document::advice(whole().into_iter(), 1).unwrap_or(cause).into()
         }

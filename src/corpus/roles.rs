@@ -1,8 +1,9 @@
 //! Which column holds the text, the id and the recording.
 
 use super::error::{ReadError, Result};
-use super::layout::{Layout, is_path, simplify};
+use super::layout::Layout;
 use super::leave::Leave;
+use super::names::{is_path, simplify};
 use super::options::{Embedded, ReadOptions};
 use super::spans::Scheme;
 use super::table::Table;
@@ -55,8 +56,10 @@ impl ReadOptions {
             found.ok_or_else(|| Miss::Absent(role.1[0].into()).explain(role, columns))
         };
         let spans = self.spans.as_deref().map(Scheme::parse).transpose()?;
-        let usual =
-            spans.as_ref().and_then(Scheme::usual_text).filter(|name| columns.iter().any(|column| column == name));
+        let usual = spans
+            .as_ref()
+            .and_then(Scheme::usual_text)
+            .and_then(|name| columns.iter().find(|column| simplify(column) == simplify(name)));
         let named = |name| if is_path(name, columns) { Ok(name.to_owned()) } else { need(&TEXT, Some(name), &[], &[]) };
         let text = match (self.text_columns.as_slice(), usual) {
             _ if !table.paths.is_empty() => table.paths.clone(),

@@ -96,6 +96,11 @@ fn without_a_path_that_matches_the_error_lists_those_with_chinese_text() {
     folder
         .write("d.jsonl", r#"{"turns": [{"said": "你好"}]}"#)
         .ok("run d.jsonl --text-column $.turns[*].said --dry-run");
+    folder
+        .write("f.json", SQUAD.replace("1.30", "NaN"))
+        .run("run f.json --spans squad")
+        .exits(2)
+        .says("at line 2 column");
     folder.write("e.json", r#"{"a": [{"b": "你"}], "a": [{"b": "好"}]}"#);
     folder.run("run e.json --text-column $..b").exits(2).says("\"a\" appears twice");
     folder.run("run c.jsonl --text-column $.turns").exits(2).says("c.jsonl: the path $.turns matches no string");

@@ -62,7 +62,7 @@ fn slots_are_spoken_without_their_marks_and_get_them_back() {
 #[test]
 fn tags_and_offsets_are_also_read_from_the_cells_of_a_table() {
     let folder = Folder::new();
-    let header = "text,asr_text,tags,entities";
+    let header = "Text,asr_text,NER tags,entities";
     folder.write(
         "a.csv",
         format!(

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::edits::Edit;
 use super::location::{Location, Step};
+use super::names::simplify;
 pub use labels::{Heard, LOST_SPANS, Labels, LostSpans, characters_of};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -74,16 +75,19 @@ impl Scheme {
             return Ok(None);
         };
         let (outer, columns) = (Location(outer.into()), self.columns());
+        let beside = |name: &str| {
+            let members = outer.get(row)?.as_object()?;
+            let like = || members.keys().find(|key| simplify(key) == simplify(name));
+            Some(outer.key(members.get_key_value(name).map(|(key, _)| key).or_else(like)?))
+        };
         let owns_labels = |key: &str| match self.kind {
-            Kind::Squad if outer.key("context").get(row).is_some() => key == "context",
+            Kind::Squad if let Some(context) = beside("context") => context == *at,
             _ if first.starts_with('$') => first.trim_end_matches([']', '\'', '"']).ends_with(key),
             _ => first == key,
         };
         let place = match last {
             _ if columns.is_empty() => Some(at.clone()),
-            Step::Key(key) if owns_labels(key) => {
-                columns.iter().map(|column| outer.key(column)).find(|place| place.get(row).is_some())
-            }
+            Step::Key(key) if owns_labels(key) => columns.into_iter().find_map(beside),
             _ => None,
         };
         let Some((place, value)) = place.and_then(|place| place.get(row).map(|value| (place, value))) else {
