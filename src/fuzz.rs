@@ -37,7 +37,7 @@ pub fn wav(bytes: &[u8]) {
 /// Under each name, a file is refused, or every row has a name of its own and either a text or a fault.
 pub fn table(bytes: &[u8]) {
     // A workbook goes to calamine.
-    for name in ["a", "a.txt", "a.csv", "a.jsonl"].into_iter().filter(|_| !bytes.starts_with(b"PK")) {
+    for name in ["a", "a.txt", "a.csv", "a.jsonl", "a.trn", "text"].into_iter().filter(|_| !bytes.starts_with(b"PK")) {
         let Ok(corpus) = Corpus::parse(bytes.into(), Path::new(name), &ReadOptions::default()) else { continue };
         let find = corpus.finder();
         for (index, utterance) in corpus.utterances().enumerate() {

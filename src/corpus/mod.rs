@@ -10,6 +10,7 @@ mod faults;
 mod fields;
 mod file;
 mod folder;
+mod formats;
 mod grid;
 mod hypotheses;
 mod ids;

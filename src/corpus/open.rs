@@ -1,4 +1,4 @@
-//! From files to a corpus: copies each, and chooses its reader.
+//! From files to a corpus: copies each, and joins those that belong together.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
@@ -8,23 +8,16 @@ use sha2::{Digest, Sha256};
 
 use super::compression::{extension, plain_name, unpack};
 use super::error::{ReadError, Result};
-use super::fields::Fields;
 use super::folder::{self, Entry};
 use super::indexed::{Corpus, Named};
 use super::leave::Leave;
 use super::options::ReadOptions;
-use super::roles::NAME_THE_COLUMNS;
 use super::rows::Rows;
-use super::spans::Scheme;
 use super::spool::Spool;
 use super::table::{Format, Table};
-use super::text::first_chars;
-use super::{delimited, document, encoding, hypotheses, json, kaldi, parquet, plain, xlsx};
+use super::{formats, hypotheses, kaldi};
 use crate::util::error::Error;
 use crate::util::files;
-
-const NAME_IT: &str =
-    "name its format with `ReadOptions::format`: txt, csv, tsv, json, jsonl, xlsx, parquet, kaldi, trn or lines";
 
 impl Corpus {
     /// A corpus of these texts, as if they were the lines of a file called `name`.
@@ -50,19 +43,15 @@ impl Corpus {
         }
         let (listing, mut hashes) = (folder::list(paths)?, String::new());
         let read = |Entry { path, name, is_companion }| -> Result<Named, Error> {
-            let (table, sha256) = if is_companion {
-                companion(&path).map_err(|cause| cause.at(&path))?
-            } else {
-                read_pairs(&path, options)?
-            };
-            let is_kaldi = !is_companion
-                && !options.is_pairs
-                && path.with_file_name(kaldi::RECORDINGS).exists()
-                && plain_name(&path) == kaldi::TEXT;
-            let table = if is_kaldi {
-                kaldi::join(table, files::folder_of(&path)).map_err(|cause| cause.at(&path))?
-            } else {
-                table
+            let here = |cause: ReadError| cause.at(&path);
+            let (table, sha256) = match path.with_file_name(kaldi::RECORDINGS).exists() {
+                _ if is_companion => companion(&path).map_err(here)?,
+                true if !options.is_pairs && plain_name(&path) == kaldi::TEXT => {
+                    let options = ReadOptions { format: Some("kaldi".into()), ..options.clone() };
+                    let (table, sha256) = read_file(&path, &options).map_err(here)?;
+                    (kaldi::join(table, files::folder_of(&path)).map_err(here)?, sha256)
+                }
+                _ => read_pairs(&path, options)?,
             };
             hashes += &format!("{sha256}  {name}\n");
             Ok((table, path, name))
@@ -167,7 +156,7 @@ fn read_file(path: &Path, options: &ReadOptions) -> Result<(Table, String)> {
 
 fn read(source: impl Read, path: &Path, options: &ReadOptions) -> Result<(Table, String)> {
     let (bytes, sha256) = copy(source)?;
-    Ok((table(unpack(bytes)?, path, options)?, sha256))
+    Ok((formats::read(unpack(bytes)?, path, options)?, sha256))
 }
 
 fn companion(path: &Path) -> Result<(Table, String)> {
@@ -194,89 +183,4 @@ fn copy(mut source: impl Read) -> Result<(Spool, String)> {
         }
     })?;
     Ok((bytes, hex::encode(hasher.finalize())))
-}
-
-fn table(bytes: Spool, path: &Path, options: &ReadOptions) -> Result<Table> {
-    let (format, magic) =
-        (options.format.as_ref().map_or_else(|| extension(path), |format| format.to_lowercase()), bytes.head(4)?);
-    if matches!(format.as_str(), "xlsx" | "xlsm" | "xls" | "ods") || magic == b"PK\x03\x04" {
-        return xlsx::read(&bytes.head(usize::MAX)?, options);
-    }
-    let read: fn(&Spool, &ReadOptions) -> Result<Table> = match format.as_str() {
-        "json" | "jsonl" | "ndjson" | "kaldi" | "trn" | "lines" | "parquet" if !options.columns.is_empty() => {
-            return Err(format!("`ReadOptions::columns` is for a table with no header, not for {format}").into());
-        }
-        "parquet" => return parquet::read(&bytes, options),
-        _ if magic == b"PAR1" && bytes.after(bytes.len() - 4).head(4)? == magic => {
-            return parquet::read(&bytes, options);
-        }
-        "txt" | "lines" if options.format.is_some() && options.columns.is_empty() => |text, _| plain::whole_lines(text),
-        "txt" => plain::read,
-        "kaldi" => |text, _| plain::kaldi(text),
-        "trn" => |text, _| plain::trn(text),
-        "csv" => |text, options| delimited::read(text, b',', options),
-        "tsv" => |text, options| delimited::read(text, b'\t', options),
-        "json" => any_json,
-        "jsonl" | "ndjson" => json::read,
-        "" if plain_name(path) == kaldi::TEXT && options.columns.is_empty() => {
-            |text, options| if plain::has_kaldi_ids(text)? { plain::kaldi(text) } else { by_content(text, options) }
-        }
-        "" => by_content,
-        _ => return Err(format!("{format:?} is no format that can be read; {NAME_IT}").into()),
-    };
-    let decoded = encoding::decode(bytes, options.encoding.as_deref(), path)?;
-    let mut table = read(&decoded.text, options)?;
-    if decoded.damaged_lines > 0 && table.copy.is_some() {
-        return Err("it has bytes that are not valid in its encoding".to_owned().into());
-    }
-    (table.charset, table.rows.damaged) = (decoded.charset, decoded.damaged_lines > 0);
-    Ok(table)
-}
-
-/// One nested value if its texts are named by paths, and otherwise a table.
-fn any_json(text: &Spool, options: &ReadOptions) -> Result<Table> {
-    let whole = || serde_json::from_reader::<_, serde_json::Value>(text.reader()).ok();
-    let is_squad = || {
-        options.spans.as_deref() == Some("squad")
-            && whole().is_some_and(|value| value.pointer("/data/0/paragraphs").is_some())
-    };
-    let paths = match &options.text_columns[..] {
-        [] if is_squad() => &[Scheme::SQUAD_CONTEXTS.into()],
-        names => names,
-    };
-    if !paths.is_empty()
-        && paths.iter().all(|name| name.starts_with('$'))
-        && let Some(table) = document::read(text, paths)?
-    {
-        return Ok(table);
-    }
-    json::read(text, options).map_err(|error| match error {
-        ReadError::Refused(cause) if serde_json::from_reader::<_, Fields>(text.reader()).is_ok() => {
-            document::advice(whole().into_iter(), 1).unwrap_or(cause).into()
-        }
-        error => error,
-    })
-}
-
-/// For stdin, and a name with no extension.
-fn by_content(text: &Spool, options: &ReadOptions) -> Result<Table> {
-    if !options.columns.is_empty() {
-        return delimited::read(text, if text.contains(b'\t')? { b'\t' } else { b',' }, options);
-    }
-    if let ['{' | '['] = first_chars(text, 1, |c| !c.is_whitespace())?[..] {
-        return any_json(text, options).map_err(|error| match error {
-            ReadError::Refused(cause) => format!("{cause}; if it is not JSON, {NAME_IT}").into(),
-            error => error,
-        });
-    }
-    match delimited::read(text, b',', options) {
-        Ok(table) if options.is_header(&table.columns) => Ok(table),
-        Ok(table) if table.columns.len() < 2 => plain::whole_lines(text),
-        Err(error) if matches!(error, ReadError::Spool(_)) || delimited::has_header(text, options)? => Err(error),
-        _ => plain::with_ids(text)?.ok_or_else(|| {
-            ReadError::Refused(format!(
-                "it could be plain lines, or a table with no column called \"text\"; {NAME_IT}; or {NAME_THE_COLUMNS}"
-            ))
-        }),
-    }
 }

@@ -69,7 +69,8 @@ pub fn kaldi(text: &Spool) -> Result<Table> {
 
 /// Whether each line begins with what may be an id, as in Kaldi's `text` file.
 pub fn has_kaldi_ids(text: &Spool) -> Result<bool> {
-    let has_id = |line: &str| line.split_whitespace().next().is_some_and(|id| id.is_ascii() && is_id(id, ""));
+    let is_no_word = |id: &str| id.is_ascii() && id.contains(|c: char| c.is_ascii_digit() || matches!(c, '_' | '-'));
+    let has_id = |line: &str| line.split_whitespace().next().is_some_and(is_no_word);
     Ok(lines(text).try_fold(true, |all, line| line.map(|(_, line)| all && has_id(&line)))?)
 }
 

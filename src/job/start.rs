@@ -209,7 +209,15 @@ impl Start<'_> {
             return Ok((self.store().await?, Status::Finished));
         }
         // Models first: a run that cannot start leaves the database as it was.
-        let load = move || context.stages.load(&context.voices_needed()?, &*context.audio_store, jobs::count(jobs));
+        let load = move || {
+            std::thread::scope(|scope| {
+                if context.stages.voices.iter().any(Voice::is_built_in) {
+                    // A thread that cannot be started only costs time.
+                    drop(std::thread::Builder::new().spawn_scoped(scope, || context.warm_up()));
+                }
+                context.stages.load(&context.voices_needed()?, &*context.audio_store, jobs::count(jobs))
+            })
+        };
         let backend = blocking(load).await?;
         self.require_backend(&backend)?;
         let (run, context) = (self.store().await?, &self.context);

@@ -49,6 +49,15 @@ fn an_id_or_a_line_on_one_side_only_is_reported() {
     folder.run("score a.txt --hyp b.txt").exits(2).says("there are 2 lines in it, and 1 in b.txt");
 }
 
+#[test]
+fn a_file_named_text_is_kaldis_only_if_each_line_begins_with_an_id() {
+    for (file, texts) in
+        [("u1 書店\nspk-a 銀行\n", ["書店", "銀行"]), ("u1 書店\nGoogle 地圖\n", ["u1 書店", "Google 地圖"])]
+    {
+        assert_eq!(Folder::with_run("text", file).sql("SELECT text FROM pairs"), texts);
+    }
+}
+
 /// Two seconds, with one text in each.
 fn write_recording(folder: &Folder, name: &str) {
     let second = |text| samples(text).into_iter().chain(std::iter::repeat(0)).take(16_000);

@@ -8,7 +8,7 @@ use super::todo::{Plan, Todo};
 use super::upgrade::Upgrade;
 use crate::audio::Clip;
 use crate::corpus::{Corpus, Utterance};
-use crate::mandarin::G2p;
+use crate::mandarin::{G2p, is_han};
 use crate::pipeline::execute::passage;
 use crate::pipeline::execute::stages::{Attempt, Stages, attempt};
 use crate::pipeline::execute::synthesis::SynthesisRequest;
@@ -100,6 +100,15 @@ impl RunContext {
         Ok(needed)
     }
 
+    /// Reads the first texts, which loads the dictionaries that they need.
+    pub fn warm_up(&self) {
+        for key in self.plan.tasks_from(0).take(64).map(|takes| takes[0].key).filter(|key| key.variant.voice.is_some())
+        {
+            // A failure comes again when its take is made.
+            let _ = self.utterance(key).map(|utterance| attempt("speak", || self.g2p.read_aloud(&utterance.text)));
+        }
+    }
+
     fn request(&self, voice: u16, utterance: &Utterance) -> Result<SynthesisRequest> {
         let voice = self.stages.voice(voice);
         let (text, prepare) =
@@ -108,7 +117,7 @@ impl RunContext {
         for sentences in passage::split(&text).into_iter().filter(|_| self.settings.whole_sentences) {
             match prepare(sentences) {
                 // There is nothing in them to say. The whole text's warnings tell so.
-                Err(Error::Take(_)) => {}
+                Err(Error::Take(_)) if !sentences.contains(|c: char| is_han(c) || c.is_ascii_alphanumeric()) => {}
                 part => parts.push(part?),
             }
         }

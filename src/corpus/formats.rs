@@ -1,0 +1,102 @@
+//! Chooses a file's reader, by its name or by its content.
+
+use std::path::Path;
+
+use super::compression::{extension, plain_name};
+use super::error::{ReadError, Result};
+use super::fields::Fields;
+use super::options::ReadOptions;
+use super::roles::NAME_THE_COLUMNS;
+use super::spans::Scheme;
+use super::spool::Spool;
+use super::table::Table;
+use super::text::first_chars;
+use super::{delimited, document, encoding, json, kaldi, parquet, plain, xlsx};
+
+const NAME_IT: &str =
+    "name its format with `ReadOptions::format`: txt, csv, tsv, json, jsonl, xlsx, parquet, kaldi, trn or lines";
+
+pub fn read(bytes: Spool, path: &Path, options: &ReadOptions) -> Result<Table> {
+    let (format, magic) =
+        (options.format.as_ref().map_or_else(|| extension(path), |format| format.to_lowercase()), bytes.head(4)?);
+    if matches!(format.as_str(), "xlsx" | "xlsm" | "xls" | "ods") || magic == b"PK\x03\x04" {
+        return xlsx::read(&bytes.head(usize::MAX)?, options);
+    }
+    let read: fn(&Spool, &ReadOptions) -> Result<Table> = match format.as_str() {
+        "json" | "jsonl" | "ndjson" | "kaldi" | "trn" | "lines" | "parquet" if !options.columns.is_empty() => {
+            return Err(format!("`ReadOptions::columns` is for a table with no header, not for {format}").into());
+        }
+        "parquet" => return parquet::read(&bytes, options),
+        _ if magic == b"PAR1" && bytes.after(bytes.len() - 4).head(4)? == magic => {
+            return parquet::read(&bytes, options);
+        }
+        "txt" | "lines" if options.format.is_some() && options.columns.is_empty() => |text, _| plain::whole_lines(text),
+        "txt" => plain::read,
+        "kaldi" => |text, _| plain::kaldi(text),
+        "trn" => |text, _| plain::trn(text),
+        "csv" => |text, options| delimited::read(text, b',', options),
+        "tsv" => |text, options| delimited::read(text, b'\t', options),
+        "json" => any_json,
+        "jsonl" | "ndjson" => json::read,
+        "" if plain_name(path) == kaldi::TEXT && options.columns.is_empty() => {
+            |text, options| if plain::has_kaldi_ids(text)? { plain::kaldi(text) } else { by_content(text, options) }
+        }
+        "" => by_content,
+        _ => return Err(format!("{format:?} is no format that can be read; {NAME_IT}").into()),
+    };
+    let decoded = encoding::decode(bytes, options.encoding.as_deref(), path)?;
+    let mut table = read(&decoded.text, options)?;
+    if decoded.damaged_lines > 0 && table.copy.is_some() {
+        return Err("it has bytes that are not valid in its encoding".to_owned().into());
+    }
+    (table.charset, table.rows.damaged) = (decoded.charset, decoded.damaged_lines > 0);
+    Ok(table)
+}
+
+/// One nested value if its texts are named by paths, and otherwise a table.
+fn any_json(text: &Spool, options: &ReadOptions) -> Result<Table> {
+    let whole = || serde_json::from_reader::<_, serde_json::Value>(text.reader()).ok();
+    let is_squad = || {
+        options.spans.as_deref() == Some("squad")
+            && whole().is_some_and(|value| value.pointer("/data/0/paragraphs").is_some())
+    };
+    let paths = match &options.text_columns[..] {
+        [] if is_squad() => &[Scheme::SQUAD_CONTEXTS.into()],
+        names => names,
+    };
+    if !paths.is_empty()
+        && paths.iter().all(|name| name.starts_with('$'))
+        && let Some(table) = document::read(text, paths)?
+    {
+        return Ok(table);
+    }
+    json::read(text, options).map_err(|error| match error {
+        ReadError::Refused(cause) if serde_json::from_reader::<_, Fields>(text.reader()).is_ok() => {
+            document::advice(whole().into_iter(), 1).unwrap_or(cause).into()
+        }
+        error => error,
+    })
+}
+
+/// For stdin, and a name with no extension.
+fn by_content(text: &Spool, options: &ReadOptions) -> Result<Table> {
+    if !options.columns.is_empty() {
+        return delimited::read(text, if text.contains(b'\t')? { b'\t' } else { b',' }, options);
+    }
+    if let ['{' | '['] = first_chars(text, 1, |c| !c.is_whitespace())?[..] {
+        return any_json(text, options).map_err(|error| match error {
+            ReadError::Refused(cause) => format!("{cause}; if it is not JSON, {NAME_IT}").into(),
+            error => error,
+        });
+    }
+    match delimited::read(text, b',', options) {
+        Ok(table) if options.is_header(&table.columns) => Ok(table),
+        Ok(table) if table.columns.len() < 2 => plain::whole_lines(text),
+        Err(error) if matches!(error, ReadError::Spool(_)) || delimited::has_header(text, options)? => Err(error),
+        _ => plain::with_ids(text)?.ok_or_else(|| {
+            ReadError::Refused(format!(
+                "it could be plain lines, or a table with no column called \"text\"; {NAME_IT}; or {NAME_THE_COLUMNS}"
+            ))
+        }),
+    }
+}
