@@ -26,12 +26,13 @@ pub fn name_of(pair: &Pair) -> String {
 pub fn diff(label: String, pair: &Pair, metric: Metric) -> Result<Diff> {
     let (texts, mut ends, mut columns) = ([&pair.text, &pair.asr_text], [0; 2], Vec::new());
     for column in Alignment::new(&pair.text, &pair.asr_text, metric)?.columns() {
-        // Spaces between Han characters say nothing, unless words are counted.
+        // Spaces among Han characters and digits say nothing, unless words are counted.
         let has_space = |side: usize| {
             let (text, start) = (texts[side], column.sources[side].bytes.start);
-            let is_between_han = || text[..ends[side]].ends_with(is_han) && text[start..].starts_with(is_han);
+            let is_latin = |c: char| c.is_alphabetic() && !is_han(c);
+            let parts_words = || text[..ends[side]].ends_with(is_latin) || text[start..].starts_with(is_latin);
             text.get(ends[side]..start).is_some_and(|gap| ends[side] > 0 && gap.contains(char::is_whitespace))
-                && (metric.unit == ErrorUnit::Word || !is_between_han())
+                && (metric.unit == ErrorUnit::Word || parts_words())
         };
         if has_space(0) || has_space(1) {
             columns.push(Column::space());

@@ -14,7 +14,7 @@ use crate::util::error::{Error, Result};
 use crate::util::threads::try_map;
 
 /// Core-seconds, as docs/performance.md has them: for a second of speech, and for a window of Whisper-base.
-const TYPICAL: [f64; 2] = [0.74, 2.58];
+const TYPICAL: [f64; 2] = [0.49, 2.10];
 /// A smaller job would be done not long after its trial.
 const FEWEST_TAKES: usize = 50;
 const TIMED_UTTERANCES: usize = 8;
