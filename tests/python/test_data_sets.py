@@ -1,6 +1,6 @@
 """Noisy copies of published layouts, made with the real models and opened by the tools that read the originals.
 
-The layouts are those of the data sets' own documentation. The texts were written for these tests.
+The files have the data sets' columns and nesting. Their texts were written for these tests.
 """
 
 import datetime
