@@ -127,7 +127,7 @@ fn read_pairs(path: &Path, options: &ReadOptions) -> Result<(Table, String), Err
             .map_err(here);
         }
         let (table, sha256) = read_file(path, options).map_err(here)?;
-        let has_only_ids_and_texts = matches!(table.format, Format::Trn | Format::Csv { delimiter: ' ', .. });
+        let has_only_ids_and_texts = table.format == Format::Trn || table.format.is_kaldi();
         return Ok((
             if options.is_pairs && has_only_ids_and_texts {
                 hypotheses::pair_lines(table).map_err(here)?
@@ -139,7 +139,7 @@ fn read_pairs(path: &Path, options: &ReadOptions) -> Result<(Table, String), Err
     };
     let (references, ours) = read_file(path, options).map_err(here)?;
     // A file named `hyp` is in the format of its `text`.
-    let is_kaldi = matches!(references.format, Format::Csv { delimiter: ' ', .. }) && extension(other).is_empty();
+    let is_kaldi = references.format.is_kaldi() && extension(other).is_empty();
     let format = options.format.clone().or(is_kaldi.then(|| "kaldi".into()));
     let for_other =
         ReadOptions { format, text_columns: options.asr_column.iter().cloned().collect(), ..options.clone() };

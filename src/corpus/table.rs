@@ -58,6 +58,11 @@ pub enum Format {
 }
 
 impl Format {
+    /// Kaldi's `text` is stored as a table that is separated by spaces.
+    pub fn is_kaldi(&self) -> bool {
+        matches!(self, Self::Csv { delimiter: ' ', .. })
+    }
+
     pub fn copy(&self) -> Option<&str> {
         match self {
             Self::Parquet { copy } | Self::Document { copy } | Self::Companion { copy } => Some(copy),

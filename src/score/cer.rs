@@ -27,7 +27,7 @@ impl Score {
     /// # Ok::<(), mishear::Error>(())
     /// ```
     pub fn of(reference: &str, transcript: &str, norm: Norm) -> Result<Self> {
-        Ok(Self::between(&norm.apply_to_both(reference, transcript)?))
+        Self::in_units(reference, transcript, norm, ErrorUnit::Char)
     }
 
     /// As [`of`](Self::of), with `errors` and `ref_chars` counted in these units.

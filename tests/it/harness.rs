@@ -196,6 +196,14 @@ pub fn json_lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
+/// Runs a script that installs into the project's one Python environment, which two cannot do at once.
+pub fn python_output(script: &mut Command) -> String {
+    static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let output = TURN.lock().map(|_turn| script.output()).unwrap().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(0);
     proptest::test_runner::Config {

@@ -3,16 +3,13 @@
 use std::process::Command;
 use std::sync::LazyLock;
 
-use crate::harness::{Folder, wav_samples};
+use crate::harness::{Folder, python_output, wav_samples};
 use crate::postgres::Postgres;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-static LIBRARY: LazyLock<String> = LazyLock::new(|| {
-    let output = Command::new(format!("{ROOT}/scripts/onnxruntime")).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap().trim().into()
-});
+static LIBRARY: LazyLock<String> =
+    LazyLock::new(|| python_output(&mut Command::new(format!("{ROOT}/scripts/onnxruntime"))).trim().into());
 
 #[test]
 fn the_sample_corpus_is_nearly_the_speech_that_the_built_in_engine_gives() {

@@ -8,7 +8,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use serde_json::json;
 
-use crate::harness::{Folder, seeded};
+use crate::harness::{Folder, python_output, seeded};
 
 #[test]
 fn audit_compare_and_export_count_in_the_unit_and_name_it() {
@@ -47,10 +47,10 @@ for pair in json.load(open(sys.argv[1])):
     let folder = Folder::new();
     folder.write("pairs.json", json!(pairs).to_string());
     let mut python = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/python"));
-    let output = python.args(["jiwer", "--", "-c", JIWER]).arg(folder.path("pairs.json")).output().unwrap();
+    let theirs = python_output(python.args(["jiwer", "--", "-c", JIWER]).arg(folder.path("pairs.json")));
     let ours = pairs.iter().flat_map(|(said, heard)| {
         [ErrorUnit::Word, ErrorUnit::Mixed].map(|unit| Score::in_units(said, heard, Norm::Surface, unit).unwrap())
     });
     let ours = String::from_iter(ours.map(|score| format!("{} {}\n", score.errors, score.ref_chars)));
-    assert_eq!(ours, String::from_utf8_lossy(&output.stdout), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(ours, theirs);
 }

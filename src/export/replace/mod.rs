@@ -79,9 +79,7 @@ fn writer(export: &Export, file: &FileLayout, mut out: Stream) -> Result<Box<dyn
             "the corpus has a column {LOST_SPANS:?}, which `ExportOptions::lost_spans` would overwrite"
         )));
     }
-    if marks
-        && matches!(file.format, corpus::Format::Txt | corpus::Format::Trn | corpus::Format::Csv { delimiter: ' ', .. })
-    {
+    if marks && (matches!(file.format, corpus::Format::Txt | corpus::Format::Trn) || file.format.is_kaldi()) {
         return Err(Error::Input(
             "the corpus's format has no room for the marks of `ExportOptions::lost_spans`".into(),
         ));

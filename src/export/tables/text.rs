@@ -103,7 +103,7 @@ impl TableWriter for Text {
         self.start()?;
         let line = match self.shape.format {
             // Kaldi's `text`, whose last cell may have spaces.
-            Format::Csv { delimiter: ' ', .. } => {
+            _ if self.shape.format.is_kaldi() => {
                 format!("{} {}\n", row.text("id"), row.text("text").replace(['\r', '\n'], " "))
             }
             Format::Csv { delimiter, .. } => {
