@@ -36,6 +36,11 @@ impl Script {
         convert(&[&self.from_taiwan], text)
     }
 
+    /// Takes every character for Simplified. [`traditional`](Self::traditional) is for a text in any script.
+    pub fn make_traditional(&self, text: &mut [char]) {
+        self.to_taiwan.convert(text);
+    }
+
     /// One spelling for both scripts and their variants. For comparing only: the round trip
     /// damages some correct text.
     pub fn fold(&self, text: &str) -> String {
@@ -50,10 +55,15 @@ impl Script {
         by_table.unwrap_or_else(|| self.round_trip_alone(c))
     }
 
+    /// Whether a character may fold otherwise among its neighbours than alone.
+    pub fn folds_by_phrase(c: char) -> bool {
+        FOLDED_BY_PHRASE.contains(c)
+    }
+
     fn look_up(&self, c: char) -> Option<u32> {
         let slot = self.folded.get(c as usize)?;
         if slot.load(Ordering::Relaxed) == 0 {
-            let mark = if FOLDED_BY_PHRASE.contains(c) { NEEDS_PHRASE } else { 0 };
+            let mark = if Self::folds_by_phrase(c) { NEEDS_PHRASE } else { 0 };
             slot.store(u32::from(self.round_trip_alone(c)) | mark, Ordering::Relaxed);
         }
         Some(slot.load(Ordering::Relaxed))

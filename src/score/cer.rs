@@ -2,7 +2,7 @@
 
 use super::metric::{ErrorUnit, Metric};
 use super::norm::Norm;
-use super::unit::{Normalised, Unit};
+use super::unit::{Normalised, Unit, is_plain_han};
 use super::{align, flags};
 use crate::util::error::Result;
 
@@ -40,6 +40,12 @@ impl Score {
     /// # Ok::<(), mishear::Error>(())
     /// ```
     pub fn in_units(reference: &str, transcript: &str, norm: Norm, unit: ErrorUnit) -> Result<Self> {
+        let is_plain = |text: &str| text.chars().all(is_plain_han);
+        if unit == ErrorUnit::Char && !norm.is_standard() && is_plain(reference) && is_plain(transcript) {
+            // No normaliser but `standard` changes these, and each is three bytes.
+            let [said, heard] = [reference, transcript].map(|text| text.as_bytes().as_chunks::<3>().0);
+            return Ok(Self { errors: align::distance(said, heard) as u64, ref_chars: said.len() as u64 });
+        }
         Ok(Self::between(&Metric { norm, unit }.apply_to_both(reference, transcript)?))
     }
 

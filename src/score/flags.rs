@@ -18,6 +18,9 @@ const CREDITS: [&str; 10] = [
     "thanksforwatching",
 ];
 
+/// Each credit has one of these, so most transcripts need no search.
+const IN_EVERY_CREDIT: [char; 5] = ['幕', '看', '请', '镜', 'a'];
+
 const LOOP_REPEATS: usize = 3;
 const LOOP_CHARS: usize = 8;
 const LONGEST_PHRASE: usize = 60;
@@ -27,9 +30,12 @@ pub fn of(said: &[Unit], heard: &[Unit]) -> Vec<String> {
     if said == heard && !heard.is_empty() {
         return Vec::new();
     }
-    let (reference, transcript) = (Unit::join(said), Unit::join(heard));
     let looping = heard.len() > said.len() && longest_loop(heard) >= LOOP_CHARS.max(2 * longest_loop(said));
-    let credit = CREDITS.iter().any(|credit| transcript.contains(credit) && !reference.contains(credit));
+    let may_have_credit = heard.iter().any(|unit| IN_EVERY_CREDIT.contains(&unit.c));
+    let credit = may_have_credit && {
+        let (reference, transcript) = (Unit::join(said), Unit::join(heard));
+        CREDITS.iter().any(|credit| transcript.contains(credit) && !reference.contains(credit))
+    };
     let flags = [("empty", heard.is_empty()), ("looping", looping), ("subtitle_credit", credit)];
     flags.into_iter().filter(|(_, raised)| *raised).map(|(name, _)| name.into()).collect()
 }
@@ -59,6 +65,13 @@ fn longest_loop(text: &[Unit]) -> usize {
 #[cfg(test)]
 mod tests {
     use crate::score::{Norm, Score};
+
+    #[test]
+    fn every_credit_is_flagged() {
+        for credit in super::CREDITS {
+            assert_eq!(Score::with_flags("前面是銀行", credit, Norm::Standard).unwrap().1, ["subtitle_credit"]);
+        }
+    }
 
     #[test]
     fn only_what_the_reference_does_not_explain_is_flagged() {

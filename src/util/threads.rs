@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
+use rayon::prelude::*;
+
 use super::error::{Error, Result};
 
 /// Locks a mutex whose value stays valid even if a holder panicked.
@@ -48,6 +50,19 @@ pub fn try_map<T: Sync, U: Send>(items: &[T], threads: usize, work: impl Fn(&T) 
     let mut done = done.into_inner().unwrap_or_else(PoisonError::into_inner);
     done.sort_by_key(|(index, _)| *index);
     done.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Maps a stream on every core, a few hundred items at a time, and keeps its order.
+pub fn map_in_parallel<T: Send, U: Send>(
+    items: impl Iterator<Item = T>,
+    work: impl Fn(T) -> U + Sync,
+) -> impl Iterator<Item = U> {
+    let mut items = items.fuse();
+    let next_batch = move || {
+        let batch: Vec<T> = items.by_ref().take(512).collect();
+        (!batch.is_empty()).then(|| batch.into_par_iter().map(&work).collect::<Vec<U>>())
+    };
+    std::iter::from_fn(next_batch).flatten()
 }
 
 pub fn panic_message(panic: &(dyn Any + Send)) -> &str {

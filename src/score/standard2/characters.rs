@@ -101,7 +101,11 @@ pub fn piece(units: &[Unit], index: usize, alone: char) -> Option<Piece> {
     })
 }
 
-fn usual_form(c: char) -> char {
+pub fn varies_by_word(c: char) -> bool {
+    VARIANTS_IN_WORDS.iter().any(|(variant, ..)| *variant == c)
+}
+
+pub fn usual_form(c: char) -> char {
     static USUAL: LazyLock<FxHashMap<char, char>> = LazyLock::new(|| {
         VARIANTS.split_whitespace().filter_map(|pair| pair.chars().next().zip(pair.chars().last())).collect()
     });

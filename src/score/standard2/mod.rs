@@ -12,6 +12,7 @@ mod lattice;
 mod numbers;
 mod pattern;
 mod piece;
+mod plain;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -26,10 +27,15 @@ use crate::util::error::Result;
 
 /// A reference as it is usually said.
 pub fn usual(text: &str) -> Result<Vec<Unit>> {
-    Ok(piece::usual(&pieces(text, &tags::in_text(text), Script::fold)?))
+    plain::units(text).map_or_else(|| Ok(piece::usual(&pieces(text, &tags::in_text(text), Script::fold)?)), Ok)
 }
 
 pub fn closest(reference: &str, transcript: &str) -> Result<Normalised> {
+    if let Some(said) = plain::units(reference)
+        && let Some(heard) = if reference == transcript { Some(said.clone()) } else { plain::units(transcript) }
+    {
+        return Ok(Normalised { ref_chars: said.len(), said, heard, ..Normalised::default() });
+    }
     if reference == transcript {
         // Folding by phrase is the slow step, and could change neither their length nor their equality.
         let by_character = |script: &Script, text: &str| {
