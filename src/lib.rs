@@ -12,6 +12,7 @@
 //! |---|---|
 //! | make a run, or see what it would cost | [`Job::run`], [`Job::estimate`] |
 //! | make a run of pairs that you have | [`Database::import_pairs`] |
+//! | draw errors like a run's, with no speech | [`Database::learn`], [`Database::simulate`] |
 //! | read runs and takes | [`Database::runs`], [`Database::takes`] |
 //! | measure the noise | [`Database::audit`], [`Database::compare`], [`Score::of`] |
 //! | write a noisy set | [`Database::export`] |
@@ -44,6 +45,8 @@ mod queue;
 
 mod pipeline;
 
+mod simulate;
+
 mod audit;
 mod export;
 
@@ -69,7 +72,10 @@ mod models;
 
 mod util;
 
-pub use api::{AuditOptions, Check, ImportOptions, Pairs, Pronunciation, Removal, RunSummary, Speech, Takes, diagnose};
+pub use api::{
+    AuditOptions, Check, ImportOptions, Pairs, Pronunciation, Removal, RunSummary, SimulateOptions, Speech, Takes,
+    diagnose,
+};
 pub use asr::{Asr, Device, HttpAsr, Whisper};
 pub use audio::Audio;
 pub use audit::compare::{CompareOptions, Comparison};
@@ -85,6 +91,7 @@ pub use queue::Worker;
 pub use run::{Failure, Origin, Outcome, Preset, Progress, Resources, RunSettings, Scoring, Status, Take, Transcript};
 pub use score::stats::Statistic;
 pub use score::{ErrorUnit, Norm, Score, Severity, Thresholds};
+pub use simulate::ErrorModel;
 pub use store::{Database, Filter, Pair};
 pub use tasks::cor;
 pub use tts::{SpeechDevice, Spoken, Tts, Voice};

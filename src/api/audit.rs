@@ -77,7 +77,8 @@ impl Database {
         snapshot.closing(audit).await
     }
 
-    /// Pairs the takes of two runs of the same texts by id. Differences are the second's figures less the first's.
+    /// Pairs the takes of two runs of the same texts by id, and says how alike their errors are. Differences are the
+    /// second's figures less the first's. [`CompareOptions::unpaired`] is for runs of different texts.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {

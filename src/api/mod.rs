@@ -8,6 +8,7 @@ mod import;
 mod read;
 mod runs;
 mod say;
+mod simulate;
 mod takes;
 mod upkeep;
 
@@ -17,5 +18,6 @@ pub use import::ImportOptions;
 pub use read::Pairs;
 pub use runs::RunSummary;
 pub use say::{Pronunciation, Speech};
+pub use simulate::SimulateOptions;
 pub use takes::Takes;
 pub use upkeep::Removal;

@@ -1,17 +1,19 @@
-//! Two runs of the same texts, take against take.
+//! Two runs: take against take where they have the same texts, and how alike their errors are.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
 use super::json::{buckets, identify, join};
-use super::labels::{diff, name_of};
+use super::labels::{diff, marked, name_of};
+use super::likeness::Likeness;
 use super::ranking::Ranking;
+use super::side::Side;
 use crate::report::{Report, Table, counted, interval, rate};
 use crate::run::Scoring;
 use crate::score::stats::{Ratios, Statistic};
 use crate::score::{ErrorUnit, Metric, Score, Severity, Thresholds};
-use crate::store::{Column, Database, Filter, Matcher, Pair, Run, TakeState};
+use crate::store::{Database, Filter, Pair, Run};
 use crate::util::error::{Error, Result};
 
 /// How to compare two runs.
@@ -22,7 +24,10 @@ pub struct CompareOptions {
     pub voices: Option<[String; 2]>,
     /// The condition to take from the first run, and from the second. By default takes are paired by condition.
     pub conditions: Option<[String; 2]>,
-    /// How many of the takes that moved most to list.
+    /// Pair no takes, and only say how alike the errors are, so that the texts may differ. Where a run is simulated and
+    /// its takes cannot be paired, this need not be set.
+    pub unpaired: bool,
+    /// How many of the takes that moved most, and of the shared confusions, to list.
     pub top: usize,
     /// The seed of the bootstrap.
     pub seed: u64,
@@ -34,27 +39,31 @@ pub struct CompareOptions {
 
 impl Default for CompareOptions {
     fn default() -> Self {
-        Self { voices: None, conditions: None, top: 5, seed: 0, scoring: Scoring::default(), unit: ErrorUnit::Char }
+        Self {
+            voices: None,
+            conditions: None,
+            unpaired: false,
+            top: 5,
+            seed: 0,
+            scoring: Scoring::default(),
+            unit: ErrorUnit::Char,
+        }
     }
 }
 
-/// A run, or its takes in one voice or under one condition.
-struct Side {
-    run: Run,
-    filter: Filter,
-    matcher: Matcher,
-}
-
-/// Two runs of the same texts, take against take. [`Database::compare`] makes one.
+/// Two runs, take against take, and the likeness of their errors. [`Database::compare`] makes one.
 pub struct Comparison {
     metric: Metric,
     thresholds: Thresholds,
+    top: usize,
     names: [String; 2],
+    simulation_notices: [Option<String>; 2],
+    /// 0 if they are compared unpaired.
     pairs: u64,
     /// Takes of each side that the other lacks, and takes that failed or are still to make.
     unpaired: [u64; 2],
     missing: [u64; 2],
-    scores: [Score; 2],
+    likeness: Likeness,
     /// The second less the first, in corpus CER and in mean CER.
     differences: [Statistic; 2],
     /// From the first's bucket to the second's.
@@ -64,52 +73,60 @@ pub struct Comparison {
     moved: Ranking<[(Pair, Score); 2]>,
 }
 
-impl Side {
-    /// `index` is 0 for the first run, and 1 for the second.
-    async fn new(database: &Database, name: &str, options: &CompareOptions, index: usize) -> Result<Self> {
-        let own = |both: &Option<[String; 2]>| both.iter().map(|both| both[index].clone()).collect();
-        let filter = Filter { voices: own(&options.voices), conditions: own(&options.conditions), ..Filter::default() };
-        let run = database.run(Some(name)).await?;
-        Ok(Self { matcher: Matcher::new(&filter, &run, true)?, filter, run })
-    }
-
-    fn name(&self) -> String {
-        [std::slice::from_ref(&self.run.name), &self.filter.voices, &self.filter.conditions].concat().join(" ")
-    }
-
-    /// Its voices and its conditions.
-    fn variants(&self) -> [BTreeSet<&str>; 2] {
-        let choices = [(&self.filter.voices, self.run.voices()), (&self.filter.conditions, self.run.conditions())];
-        choices.map(|(one, all)| one.first().map_or(all.into_iter().collect(), |one| [one.as_str()].into()))
-    }
-
-    /// Visits its finished takes, and returns the number of the others.
-    async fn each(
-        &self,
-        database: &Database,
-        recordings: bool,
-        mut visit: impl FnMut(Pair) -> Result<()>,
-    ) -> Result<u64> {
-        let (mut missing, voice) = (0, Column::voice(&self.run));
-        let chosen = |pair: &Pair| {
-            self.matcher.covers(pair) && (recordings || !voice.value(pair, pair.score.severity()).is_empty())
-        };
-        let state = |state| match state {
-            TakeState::Done(pair) if chosen(&pair) => visit(Pair { fields: String::new(), audio: None, ..pair }),
-            TakeState::Done(pair) | TakeState::Failed(pair, _) | TakeState::Pending(pair) => {
-                missing += u64::from(chosen(&pair));
-                Ok(())
-            }
-        };
-        database.each_take(&self.run, state).await?;
-        Ok(missing)
-    }
-}
-
 impl Comparison {
     pub(crate) async fn of(database: &Database, first: &str, second: &str, options: &CompareOptions) -> Result<Self> {
-        let first = Side::new(database, first, options, 0).await?;
-        let second = Side::new(database, second, options, 1).await?;
+        let filter = |index: usize| {
+            let own = |both: &Option<[String; 2]>| both.iter().map(|both| both[index].clone()).collect();
+            Filter { voices: own(&options.voices), conditions: own(&options.conditions), ..Filter::default() }
+        };
+        let sides = [Side::new(database, first, filter(0)).await?, Side::new(database, second, filter(1)).await?];
+        let norm = Run::norm_for(sides.iter().map(|side| &side.run), options.scoring.norm);
+        let empty = || Self {
+            metric: Metric { norm, unit: options.unit },
+            thresholds: options.scoring.thresholds,
+            top: options.top,
+            names: sides.each_ref().map(Side::name),
+            simulation_notices: sides.each_ref().map(|side| side.run.simulation_notice()),
+            pairs: 0,
+            unpaired: [0; 2],
+            missing: [0; 2],
+            likeness: Likeness::default(),
+            differences: Default::default(),
+            transitions: Default::default(),
+            better: 0,
+            worse: 0,
+            moved: Ranking::new(options.top),
+        };
+        if !options.unpaired {
+            match empty().paired(database, &sides, options.seed).await {
+                Err(Error::Input(_)) if sides.iter().any(|side| side.run.is_simulated()) => {}
+                Err(Error::Input(cause)) => {
+                    return Err(Error::Input(format!(
+                        "{cause}. To see only how alike their errors are, pass `CompareOptions::unpaired`"
+                    )));
+                }
+                result => return result,
+            }
+        }
+        empty().unpaired(database, &sides).await
+    }
+
+    async fn unpaired(mut self, database: &Database, sides: &[Side; 2]) -> Result<Self> {
+        let (metric, thresholds) = (self.metric, self.thresholds);
+        for (index, side) in sides.iter().enumerate() {
+            let takes = &mut self.likeness.0[index];
+            let recordings = sides[0].filter.voices == sides[1].filter.voices;
+            self.missing[index] =
+                side.each(database, recordings, |pair| takes.add(&pair, metric, thresholds).map(drop)).await?;
+            if takes.count() == 0 {
+                return Err(Error::Input(format!("the run {:?} has no finished take", side.name())));
+            }
+        }
+        Ok(self)
+    }
+
+    /// Fails with [`Error::Input`] if the takes cannot be paired.
+    async fn paired(mut self, database: &Database, [first, second]: &[Side; 2], seed: u64) -> Result<Self> {
         let (ours, theirs) = (first.variants(), second.variants());
         let pair_by = |index: usize, what: &str, option: &str| match (&ours[index], &theirs[index]) {
             (ours, theirs) if ours.len().max(theirs.len()) <= 1 => Ok(false),
@@ -138,20 +155,6 @@ impl Comparison {
                 (pair.voice.clone().filter(|_| by_voice), by_condition.then(|| pair.condition.clone()));
             (id, pair.text_column.clone(), voice, condition)
         };
-        let mut comparison = Self {
-            names: [first.name(), second.name()],
-            pairs: 0,
-            unpaired: [0; 2],
-            missing: [0; 2],
-            scores: Default::default(),
-            differences: Default::default(),
-            transitions: Default::default(),
-            better: 0,
-            worse: 0,
-            moved: Ranking::new(options.top),
-            metric: Metric { norm: Run::norm_for([&first.run, &second.run], options.scoring.norm), unit: options.unit },
-            thresholds: options.scoring.thresholds,
-        };
         let (mut waiting, mut ratios) = (HashMap::new(), Ratios::default());
         let keep = |pair| {
             waiting.insert(key(&pair, &mut first_seen), pair);
@@ -162,16 +165,16 @@ impl Comparison {
         let first_missing = first.each(database, recordings, keep).await?;
         let second_missing = second
             .each(database, recordings, |pair| {
-                comparison.add(waiting.remove(&key(&pair, &mut second_seen)), pair, &mut ratios)
+                self.add(waiting.remove(&key(&pair, &mut second_seen)), pair, &mut ratios)
             })
             .await?;
-        if comparison.pairs == 0 {
-            let [first, second] = &comparison.names;
+        if self.pairs == 0 {
+            let [first, second] = &self.names;
             return Err(Error::Input(format!("the runs {first:?} and {second:?} have no id with a take in both")));
         }
-        (comparison.unpaired[0], comparison.missing) = (waiting.len() as u64, [first_missing, second_missing]);
-        comparison.differences = ratios.estimate(options.seed);
-        Ok(comparison)
+        (self.unpaired[0], self.missing) = (waiting.len() as u64, [first_missing, second_missing]);
+        self.differences = ratios.estimate(seed);
+        Ok(self)
     }
 
     fn add(&mut self, first: Option<Pair>, second: Pair, ratios: &mut Ratios) -> Result<()> {
@@ -182,18 +185,17 @@ impl Comparison {
         if first.text != second.text {
             let [a, b] = &self.names;
             return Err(Error::Input(format!(
-                "the id {:?} is {:?} in {a:?} but {:?} in {b:?}; only runs of the same texts can be compared",
+                "the id {:?} is {:?} in {a:?} but {:?} in {b:?}; only runs of the same texts can be paired",
                 first.id, first.text, second.text
             )));
         }
-        let (a, b) = (first.score_under(self.metric)?, second.score_under(self.metric)?);
+        let a = self.likeness.0[0].add(&first, self.metric, self.thresholds)?;
+        let b = self.likeness.0[1].add(&second, self.metric, self.thresholds)?;
         let (more, characters) = (b.errors as f64 - a.errors as f64, a.ref_chars as f64);
         // Scored again under another normaliser, a reference may have no characters left.
         let change = if a.ref_chars > 0 { more / characters } else { 0.0 };
         ratios.add(&first.text, [more, characters, change, 1.0]);
         self.pairs += 1;
-        self.scores[0] += a;
-        self.scores[1] += b;
         self.better += u64::from(more < 0.0);
         self.worse += u64::from(more > 0.0);
         self.transitions[self.thresholds.bucket(a) as usize][self.thresholds.bucket(b) as usize] += 1;
@@ -208,14 +210,20 @@ impl Comparison {
         self.pairs
     }
 
-    /// The second run's corpus CER less the first's, over the paired takes.
+    /// The second run's corpus CER less the first's, over the paired takes. It has no value if none are paired.
     pub fn difference(&self) -> Statistic {
         self.differences[0]
     }
 
     /// Every figure, with the takes that moved most. `docs/auditing.md` lists the fields.
     pub fn to_json(&self) -> Value {
-        let side = |index: usize| json!({ "run": self.names[index], "corpus_cer": self.scores[index].cer(), "unpaired": self.unpaired[index], "failed_or_pending": self.missing[index] });
+        let side = |index: usize| {
+            json!({
+                "run": self.names[index], "simulated": self.simulation_notices[index].is_some(),
+                "corpus_cer": self.likeness.0[index].score.cer(), "unpaired": self.unpaired[index],
+                "failed_or_pending": self.missing[index],
+            })
+        };
         let moved = self.moved.iter().map(|takes| {
             let take = |(pair, score): &(Pair, Score)| json!({ "asr_text": pair.asr_text, "cer": score.cer() });
             join([identify(&takes[0].0), json!({ "first": take(&takes[0]), "second": take(&takes[1]) })])
@@ -235,39 +243,45 @@ impl Comparison {
             "worse": self.worse,
             "transitions": buckets(self.transitions.map(buckets)),
             "moved": moved.collect::<Value>(),
+            "likeness": self.likeness.to_json(self.top),
         })
     }
 
     /// Its tables and the takes that moved most, for people.
     pub fn to_report(&self) -> Result<Report> {
+        let names = [0, 1].map(|index| marked(&self.names[index], self.simulation_notices[index].is_some()));
         let ([first, second], metric, mut report) = (&self.names, self.metric, Report::default());
-        report.note(format!(
-            "{} paired. From {first} to {second}, {} got better and {} worse.",
-            counted(self.pairs, "take"),
-            self.better,
-            self.worse
-        ));
+        let [ours, theirs] = self.likeness.0.each_ref().map(|takes| counted(takes.count(), "take"));
+        report.note(match self.pairs {
+            0 => format!("Not paired: {ours} of {first}, and {theirs} of {second}."),
+            _ => {
+                format!("{ours} paired. From {first} to {second}, {} got better and {} worse.", self.better, self.worse)
+            }
+        });
+        self.simulation_notices.iter().flatten().for_each(|notice| report.warn(notice));
         for (name, (unpaired, missing)) in self.names.iter().zip(self.unpaired.into_iter().zip(self.missing)) {
             if unpaired + missing > 0 {
                 report.warn(format!("Left out of {name}: {unpaired} with no partner, {missing} failed or unfinished."));
             }
         }
         let mut table = Table::new(["", &format!(">{}", metric.unit.rate()), ">95% interval"]);
-        self.names
-            .iter()
-            .zip(self.scores)
-            .for_each(|(name, score)| table.row([name.clone(), rate(score.cer()), String::new()]));
-        for (name, estimate) in ["corpus difference", "mean difference"].into_iter().zip(self.differences) {
+        for (name, takes) in names.iter().zip(&self.likeness.0) {
+            table.row([name.clone(), rate(takes.score.cer()), String::new()]);
+        }
+        for (name, estimate) in
+            ["corpus difference", "mean difference"].into_iter().zip(self.differences).filter(|_| self.pairs > 0)
+        {
             table.row([name.into(), format!("{:+.4}", estimate.value.unwrap_or(0.0)), interval(estimate)]);
         }
         report.table(format!("{} ({metric})", metric.unit.rate_in_full()), table);
 
         let mut table =
             Table::new([String::new()].into_iter().chain(Severity::ALL.map(|severity| format!(">{severity}"))));
-        for (severity, counts) in Severity::ALL.into_iter().zip(self.transitions) {
+        for (severity, counts) in Severity::ALL.into_iter().zip(self.transitions).filter(|_| self.pairs > 0) {
             table.row([severity.to_string()].into_iter().chain(counts.map(|count| count.to_string())));
         }
         report.table(format!("Severity, {first} in rows and {second} in columns ({metric})"), table);
+        self.likeness.add_to(&mut report, &names, metric, self.top);
 
         let takes = self.moved.iter().flat_map(|takes| self.names.iter().zip(takes));
         let diffs = takes.map(|(name, (pair, score))| {

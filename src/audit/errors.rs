@@ -69,6 +69,19 @@ impl Errors {
         }
     }
 
+    /// Each confusion that both have, with its count in the other, from the one with the greatest lesser share.
+    pub fn shared_with(&self, other: &Self) -> Vec<(&Confusion, u64)> {
+        let both = self.confusions.iter().filter_map(|(key, own)| Some((key, own, other.confusions.get(key)?.count)));
+        let mut both = Vec::from_iter(both);
+        let lesser = |own: u64, theirs: u64| (own * other.substitutions()).min(theirs * self.substitutions());
+        both.sort_unstable_by_key(|&(key, own, theirs)| (std::cmp::Reverse(lesser(own.count, theirs)), key));
+        both.into_iter().map(|(_, own, theirs)| (own, theirs)).collect()
+    }
+
+    pub fn substitutions(&self) -> u64 {
+        self.edits[Edit::Substitute as usize]
+    }
+
     pub fn commonest(&self, count: usize) -> impl Iterator<Item = &Confusion> {
         let mut all: Vec<_> = self.confusions.iter().collect();
         all.sort_unstable_by_key(|&(key, confusion)| (std::cmp::Reverse(confusion.count), key));

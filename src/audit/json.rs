@@ -9,7 +9,7 @@ use crate::score::align::Edit;
 use crate::score::cause::Cause;
 use crate::score::stats::{self, RESAMPLES};
 use crate::score::{Score, Severity};
-use crate::store::Pair;
+use crate::store::{Pair, Run};
 
 impl Audit {
     /// Every figure, with the failures and the provenance. `docs/auditing.md` lists the fields.
@@ -27,12 +27,13 @@ impl Audit {
         let head = json!({ "run": names.join(","), "norm": options.metric.norm.to_string(), "unit": options.metric.unit.to_string() });
         let details = json!({
             "pooled": self.is_pooled(),
+            "simulated": self.runs.iter().any(Run::is_simulated),
             "bootstrap": { "seed": options.seed, "resamples": RESAMPLES, "level": 0.95 },
             "thresholds": options.thresholds.edges(),
             "too_short": object(self.too_short().map(|(severity, takes)| (severity, json!(takes)))),
             "quantiles": object(QUANTILES.map(|share| (share, json!(tally.quantile(share))))),
             "histogram": (0..).zip(tally.histogram()).map(|(bin, takes)| json!({ "up_to": (bin <= 10).then(|| f64::from(bin) / 10.0), "takes": takes })).collect::<Value>(),
-            "substitutions": self.errors.edits[Edit::Substitute as usize],
+            "substitutions": self.errors.substitutions(),
             "deletions": self.errors.edits[Edit::Delete as usize],
             "insertions": self.errors.edits[Edit::Insert as usize],
             "norms": object(self.norms.map(|(norm, total)| (norm.name(), score(total)))),
@@ -87,7 +88,7 @@ pub(super) fn buckets<T: serde::Serialize>(values: [T; 5]) -> Value {
     object(Severity::ALL.into_iter().zip(values.map(|value| json!(value))))
 }
 
-fn object(entries: impl IntoIterator<Item = (impl ToString, Value)>) -> Value {
+pub(super) fn object(entries: impl IntoIterator<Item = (impl ToString, Value)>) -> Value {
     entries.into_iter().map(|(key, value)| (key.to_string(), value)).collect::<Map<_, _>>().into()
 }
 

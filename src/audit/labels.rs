@@ -42,3 +42,8 @@ pub fn diff(label: String, pair: &Pair, metric: Metric) -> Result<Diff> {
     }
     Ok(Diff { label, columns })
 }
+
+/// A run's name or a table's title, which says so if its figures are simulated.
+pub fn marked(name: &str, is_simulated: bool) -> String {
+    if is_simulated { format!("{name}, simulated") } else { name.into() }
+}

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::labels::marked;
 use super::summary::Audit;
 use crate::report::{Report, counted};
 use crate::store::Run;
@@ -25,7 +26,11 @@ impl Audit {
     }
 
     pub(super) fn with_pooled_runs(&self, title: &str) -> String {
-        self.pooled_runs().map_or(title.into(), |runs| format!("{title}, {runs}"))
+        let title = self.pooled_runs().map_or(title.into(), |runs| format!("{title}, {runs}"));
+        match self.runs.iter().filter(|run| run.is_simulated()).count() {
+            count if (1..self.runs.len()).contains(&count) => format!("{title}, partly simulated"),
+            count => marked(&title, count > 0),
+        }
     }
 
     pub(super) fn explain_pooling(&self, report: &mut Report) {

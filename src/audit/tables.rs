@@ -1,11 +1,12 @@
 //! The audit for people.
 
-use super::labels::{diff, name_of};
+use super::labels::{diff, marked, name_of};
 use super::summary::{Audit, QUANTILES, Set};
 use crate::report::{Report, Table, counted, interval, percent, rate};
 use crate::score::cause::Cause;
 use crate::score::stats::Tally;
 use crate::score::{ErrorUnit, Metric, Severity, stats};
+use crate::store::Run;
 use crate::util::error::Result;
 
 const FAILURES_SHOWN: usize = 20;
@@ -40,7 +41,8 @@ impl Audit {
         Ok(report)
     }
 
-    /// A table is often pasted alone, so each names its normaliser, its unit, and the runs that it pools.
+    /// A table is often pasted alone, so each names its normaliser, its unit and the runs that it pools, and says if
+    /// any is simulated.
     fn titled(&self, title: &str) -> String {
         self.with_norm(&self.with_pooled_runs(title))
     }
@@ -63,6 +65,7 @@ impl Audit {
             let (scored, texts) = (set.tally.takes, counted(set.tally.texts(), "distinct text"));
             let all = counted(scored + set.failed + set.pending, "take");
             report.note(format!("Run {}: {all} in all: {scored} scored ({texts}), {} failed", run.name, set.failed));
+            run.simulation_notice().into_iter().for_each(|notice| report.warn(notice));
             if set.pending > 0 {
                 report.warn(format!("UNFINISHED: {} still to make", counted(set.pending, "take")));
             }
@@ -92,12 +95,17 @@ impl Audit {
 
     pub(super) fn breakdowns(&self, report: &mut Report) {
         if self.runs.len() > 1 {
+            let runs = Vec::from_iter(self.by_run().map(|(run, set)| (marked(&run.name, run.is_simulated()), set)));
             report.table(
                 self.with_norm("By run"),
-                self.sets("run", self.by_run().map(|(run, set)| (run.name.as_str(), set))),
+                self.sets("run", runs.iter().map(|(name, set)| (name.as_str(), *set))),
             );
         }
-        if !self.conditions.is_empty() && self.options.by.as_deref() != Some("condition") {
+        // The conditions of a simulated run are repeats of one thing.
+        if !self.conditions.is_empty()
+            && !self.runs.iter().all(Run::is_simulated)
+            && self.options.by.as_deref() != Some("condition")
+        {
             let conditions = self.conditions.iter().map(|(name, set)| (name.as_str(), set));
             report.table(self.titled("By condition"), self.sets("condition", conditions));
         }

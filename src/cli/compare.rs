@@ -6,12 +6,13 @@ use mishear::{CompareOptions, Database};
 use super::exit::Exit;
 use super::options::{Counting, Printing, Scoring};
 
-/// Compare two runs of the same texts, paired by id
+/// Compare two runs, paired by id, and see how alike their errors are
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   mishear compare base small
-  mishear compare both both --voice zf_xiaoyi,zm_yunxi")]
+  mishear compare both both --voice zf_xiaoyi,zm_yunxi
+  mishear compare calls news --unpaired")]
 pub struct Args {
     first: String,
     /// Differences are this run's figures less the first's
@@ -22,7 +23,10 @@ pub struct Args {
     /// One condition for both runs, or one for each
     #[arg(long, value_name = "C[,C]", value_delimiter = ',')]
     condition: Vec<String>,
-    /// How many of the takes that moved most to list
+    /// Pair no takes, so that the runs may have different texts
+    #[arg(long)]
+    unpaired: bool,
+    /// How many of the takes that moved most, and of the shared confusions, to list
     #[arg(long, value_name = "N", default_value_t = CompareOptions::default().top)]
     top: usize,
     /// The seed of the bootstrap
@@ -44,6 +48,7 @@ impl Args {
         let mut options = CompareOptions::default();
         options.voices = for_each_run(&self.voice);
         options.conditions = for_each_run(&self.condition);
+        options.unpaired = self.unpaired;
         options.top = self.top;
         options.seed = self.seed;
         options.scoring = self.scoring.into();

@@ -18,6 +18,8 @@ mod runs;
 mod say;
 mod score;
 mod signals;
+mod simulate;
+mod summary;
 mod terminal;
 mod voices;
 mod worker;
@@ -56,6 +58,7 @@ Exit status: 0 all done; 1 finished, but some rows failed; 2 could not start;
 enum Command {
     Run(Box<run::Args>),
     Score(score::Args),
+    Simulate(simulate::Args),
     Audit(audit::Args),
     Compare(compare::Args),
     Export(export::Args),
@@ -111,6 +114,7 @@ fn dispatch(command: Command, db: &Path) -> Result<Exit> {
         Command::Export(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Compare(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Score(args) => runtime.block_on(args.run(db)),
+        Command::Simulate(args) => runtime.block_on(args.run(db)),
         Command::Runs(args) => runtime.block_on(args.run(db)),
         Command::Cor(command) => runtime.block_on(command.run(db)),
         Command::Doctor => runtime.block_on(doctor::run(db)),

@@ -14,7 +14,7 @@ use super::terminal;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the file")]
 pub struct Reading {
-    /// The column of clean text, or a JSONPath that starts with $. `run` takes several, and speaks each separately
+    /// The column of clean text, or a JSONPath that starts with $. `run` and `simulate` take several
     /// [default: text, sentence, ...]
     #[arg(long, value_name = "C,..")]
     text_column: Vec<String>,
@@ -53,6 +53,28 @@ impl From<Reading> for ReadOptions {
         options.quoted = reading.quoting.map(|style| style == "csv");
         options.sheet = reading.sheet;
         options
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Leaving texts as written")]
+pub struct Leaving {
+    /// Leave a text that has no Han character, such as the choice ±2
+    #[arg(long)]
+    leave_no_han: bool,
+    /// Leave a text of fewer than N characters
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    leave_shorter: usize,
+    /// Leave a text in which this regular expression is found. May be repeated
+    #[arg(long, value_name = "PATTERN")]
+    leave_matching: Vec<String>,
+}
+
+impl Leaving {
+    pub fn apply(self, options: &mut ReadOptions) {
+        options.leave_without_han = self.leave_no_han;
+        options.leave_shorter_than = self.leave_shorter;
+        options.leave_matching = self.leave_matching;
     }
 }
 

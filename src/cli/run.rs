@@ -10,7 +10,7 @@ use mishear::report::{counted, printable, rate};
 use mishear::{Corpus, Database, Estimate, Job, Norm, Outcome, ReadOptions, Status, Voice};
 
 use super::exit::Exit;
-use super::options::{Pronouncing, Reading, Recognising};
+use super::options::{Leaving, Pronouncing, Reading, Recognising};
 use super::{progress, signals, terminal};
 
 /// Speak a corpus, transcribe it and store the scored pairs. The same command again resumes
@@ -89,20 +89,6 @@ pub struct Args {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Leaving texts as written")]
-struct Leaving {
-    /// Do not speak a text that has no Han character, such as the choice ±2
-    #[arg(long)]
-    leave_no_han: bool,
-    /// Do not speak a text of fewer than N characters
-    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
-    leave_shorter: usize,
-    /// Do not speak a text in which this regular expression is found. May be repeated
-    #[arg(long, value_name = "PATTERN")]
-    leave_matching: Vec<String>,
-}
-
-#[derive(clap::Args)]
 #[command(next_help_heading = "Acoustic conditions")]
 struct Conditions {
     /// A take under each. Chain with +: white:SNR, pink:SNR, babble:SNR, noise:SNR, reverb:RT60, reverb:files, phone,
@@ -146,9 +132,7 @@ impl Args {
     fn into_job(mut self) -> Result<Job> {
         let mut options = ReadOptions::from(self.reading);
         options.audio_column = self.audio_column;
-        options.leave_without_han = self.leaving.leave_no_han;
-        options.leave_shorter_than = self.leaving.leave_shorter;
-        options.leave_matching = self.leaving.leave_matching;
+        self.leaving.apply(&mut options);
         let corpus = Corpus::read_all(&self.corpus, &options)?;
         if self.queue.is_some() && (self.recognising.devices.drop_device() || self.jobs.is_some()) {
             tracing::warn!("with --queue, --device and --jobs count only where they are given to the workers");

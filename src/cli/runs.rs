@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
-use mishear::RunSummary;
 use mishear::report::{Table, rate};
+use mishear::{Origin, RunSummary};
 use serde_json::{Value, json};
 
 use super::database::with_existing;
@@ -39,10 +39,10 @@ impl Args {
     }
 }
 
-fn to_json(run: &RunSummary) -> Value {
+pub fn to_json(run: &RunSummary) -> Value {
     json!({
         "run": run.name, "takes": run.takes, "failed": run.failed, "pending": run.pending,
-        "corpus_cer": run.score.cer(), "provenance": run.provenance,
+        "corpus_cer": run.score.cer(), "simulated": run.settings.source == Some(Origin::Simulated), "provenance": run.provenance,
     })
 }
 
@@ -51,7 +51,11 @@ fn to_table(runs: Vec<RunSummary>) -> Table {
         Table::new(["run", "created", ">takes", ">failed", ">pending", ">CER", "norm", "voices", "conditions"]);
     for RunSummary { name, created_at, settings, takes, failed, pending, score, .. } in runs {
         let [takes, failed, pending] = [takes, failed, pending].map(|count| count.to_string());
-        let (norm, conditions) = (settings.norm.to_string(), settings.conditions.join(","));
+        let conditions = match (settings.source, settings.conditions.len()) {
+            (Some(Origin::Simulated), repeats @ 2..) => format!("simulated:1 to simulated:{repeats}"),
+            _ => settings.conditions.join(","),
+        };
+        let norm = settings.norm.to_string();
         let voices = settings.voices.keys().cloned().collect::<Vec<_>>().join(",");
         table.row([name, created_at, takes, failed, pending, rate(score.cer()), norm, voices, conditions]);
     }

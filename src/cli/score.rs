@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use mishear::report::rate;
-use mishear::{Database, Filter, ImportOptions, Norm, Pairs, ReadOptions, RunSummary};
+use mishear::{Database, ImportOptions, Norm, Pairs, ReadOptions};
 
 use super::database::lend;
 use super::exit::Exit;
 use super::options::Reading;
-
-const FAILURES_SHOWN: u64 = 20;
+use super::summary::report;
 
 /// Make a run of clean/ASR pairs that you already have. Loads no model
 #[derive(clap::Args)]
@@ -52,22 +50,9 @@ impl Args {
         options.name = self.name;
         options.norm = self.norm;
         options.update = self.update;
-        let import = async |database: &Database| report(database, database.import_pairs(pairs, &options).await?).await;
+        let import = async |database: &Database| {
+            report(database, &database.import_pairs(pairs, &options).await?, "scored").await
+        };
         lend(Database::open(db).await?, import).await
     }
-}
-
-async fn report(database: &Database, RunSummary { name, takes, failed, score, .. }: RunSummary) -> Result<Exit> {
-    let (mut stored, mut shown) = (database.takes(&name, &Filter::default()).await?, 0);
-    while shown < failed.min(FAILURES_SHOWN)
-        && let Some(take) = stored.try_next().await?
-    {
-        if let Some(failure) = take.failure {
-            tracing::warn!("row {:?} is not scored: {}", take.id, failure.reason);
-            shown += 1;
-        }
-    }
-    let rest = if failed > FAILURES_SHOWN { " (`mishear audit --json` lists them all)" } else { "" };
-    tracing::info!("run {name:?}: {takes} scored, {failed} not{rest}; corpus CER {}", rate(score.cer()));
-    Ok(if failed == 0 { Exit::Done } else { Exit::SomeFailed })
 }

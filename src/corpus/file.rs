@@ -18,6 +18,7 @@ use super::rows::Row;
 use super::spool::Spool;
 use super::table::{Format, Table};
 use super::utterance::Utterance;
+use crate::util::threads::map_in_parallel;
 
 /// A row is stored with each of its texts.
 const MOST_TEXTS: usize = 4096;
@@ -79,9 +80,10 @@ impl File {
         let (paths, mut null_word) = (document::parse_paths(named.iter().copied())?, None);
         let mut unmatched: Vec<(&String, &JsonPath)> =
             named.into_iter().zip(&paths).filter(|_| table.records.is_empty()).collect();
-        for index in 0..table.rows.len() {
-            let row = table.rows.get(index)?;
-            let fields = Fields::from_json(&row.json);
+        let rows = (0..table.rows.len()).map(|index| table.rows.get(index));
+        for (index, row) in map_in_parallel(rows, |row| row.map(|row| (Fields::from_json(&row.json), row))).enumerate()
+        {
+            let (fields, row) = row?;
             null_word = null_word.or_else(|| faults::null_word(&row, &fields, layout));
             let mut found = Vec::new();
             if !paths.is_empty() {
@@ -150,9 +152,8 @@ impl File {
     }
 
     /// Its position is that in this file.
-    pub fn utterance(&self, index: usize, part: &str) -> Result<Utterance> {
-        let (row, layout) = (self.table.rows.get(index)?, &self.layout);
-        let fields = Fields::from_json(&row.json);
+    pub fn utterance(&self, index: usize, row: Row, part: &str) -> Utterance {
+        let (fields, layout) = (Fields::from_json(&row.json), &self.layout);
         let (mut text, mut fault) = self.text(index, &row, &fields, part);
         if fault.is_none() && part != "$" {
             match layout.labels(&row.json, Some(part)) {
@@ -164,7 +165,7 @@ impl File {
         if let Some(Err(cause)) = layout.audio.as_ref().map(|column| Segment::of(&fields, column)) {
             fault.get_or_insert(format!("{}: {cause}", self.place(index, None)));
         }
-        Ok(Utterance {
+        Utterance {
             id: self.ids.get(index).into(),
             part: part.into(),
             position: index + 1,
@@ -174,7 +175,7 @@ impl File {
             transcript: layout.transcript.as_deref().and_then(|column| self.extract(&fields, column)),
             fault,
             fields: row.json,
-        })
+        }
     }
 
     /// With why it cannot be used.

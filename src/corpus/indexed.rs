@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::compression::plain_name;
 use super::error::ReadError;
 use super::fields::Fields;
@@ -160,11 +162,33 @@ impl Corpus {
     }
 
     pub(crate) fn utterance(&self, index: usize) -> Result<Utterance> {
-        let (file, row, part) = self.locate(index);
-        let utterance = file.utterance(row, part).map_err(|cause| cause.at(&file.path))?;
+        Ok(self.utterance_of(index, self.row_of(index)?))
+    }
+
+    /// Maps each utterance, with its index, on every core. The results come in order, `size` at a time.
+    pub(crate) fn map_batches<T: Send>(
+        &self,
+        size: usize,
+        work: impl Fn(usize, Utterance) -> Result<T> + Sync,
+    ) -> impl Iterator<Item = Result<Vec<T>>> {
+        (0..self.utterances.len()).step_by(size).map(move |start| {
+            let rows =
+                Vec::from_iter((start..self.utterances.len()).take(size).map(|index| (index, self.row_of(index))));
+            rows.into_par_iter().map(|(index, row)| work(index, self.utterance_of(index, row?))).collect()
+        })
+    }
+
+    fn row_of(&self, index: usize) -> Result<Row> {
+        let (file, row, _) = self.locate(index);
+        file.table.rows.get(row).map_err(|cause| cause.at(&file.path))
+    }
+
+    fn utterance_of(&self, index: usize, row: Row) -> Utterance {
+        let (file, in_file, part) = self.locate(index);
+        let utterance = file.utterance(in_file, row, part);
         let is_left =
             utterance.fault.is_none() && self.is_left.as_ref().is_some_and(|is_left| is_left(&utterance.text));
-        Ok(Utterance { position: self.position(index), is_left: is_left || utterance.is_left, ..utterance })
+        Utterance { position: self.position(index), is_left: is_left || utterance.is_left, ..utterance }
     }
 
     /// The recording of the utterance that has this index.

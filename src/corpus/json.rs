@@ -13,6 +13,7 @@ use super::rows::{Row, Rows};
 use super::spool::Spool;
 use super::table::{Format, Table};
 use super::text::{first_chars, is_padding, lines, read_exactly};
+use crate::util::threads::map_in_parallel;
 
 /// An array of objects, an object that holds only such an array, or one object a line.
 pub fn read(text: &Spool, options: &ReadOptions) -> Result<Table> {
@@ -38,7 +39,13 @@ pub fn read(text: &Spool, options: &ReadOptions) -> Result<Table> {
 /// `items` are each a line's number and a row's JSON.
 fn table(format: Format, items: impl Iterator<Item = io::Result<(usize, String)>>) -> Result<Table> {
     let mut columns = Vec::new();
-    let rows = Rows::collect(items.map(|item| item.map(|(line, json)| row(line, &json, &mut columns))))?;
+    let rows = map_in_parallel(items, |item| item.map(|(line, json)| row(line, &json)));
+    let rows = Rows::collect(rows.map(|row| {
+        row.map(|(row, fields)| {
+            fields.add_names_to(&mut columns);
+            row
+        })
+    }))?;
     if columns.is_empty()
         && rows.len() > 0
         && let Row { line, fault: Some(fault), .. } = rows.get(0)?
@@ -48,16 +55,12 @@ fn table(format: Format, items: impl Iterator<Item = io::Result<(usize, String)>
     Ok(Table::new(format, columns, rows))
 }
 
-/// Adds the row's new keys to `columns`.
-fn row(line: usize, json: &str, columns: &mut Vec<String>) -> Row {
+fn row(line: usize, json: &str) -> (Row, Fields) {
     match serde_json::from_str::<Fields>(json) {
-        Ok(fields) => {
-            fields.add_names_to(columns);
-            Row::new(line, &fields)
-        }
+        Ok(fields) => (Row::new(line, &fields), fields),
         Err(cause) => {
-            let cause = cause.to_string().replace("at line 1 column", "at byte");
-            Row::new(line, &Fields::default()).faulty(json, format!("it is not a valid JSON object: {cause}"))
+            let (cause, fields) = (cause.to_string().replace("at line 1 column", "at byte"), Fields::default());
+            (Row::new(line, &fields).faulty(json, format!("it is not a valid JSON object: {cause}")), fields)
         }
     }
 }

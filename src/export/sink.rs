@@ -103,7 +103,7 @@ pub fn audio_of(pair: &Pair) -> Result<&Path> {
             path.display()
         ))),
         None => Err(Error::Input(format!(
-            "this format needs audio, and {:?} has none: its pair was made elsewhere, or with `Job::keep_audio = false`",
+            "this format needs audio, and {:?} has none: its pair was simulated, made elsewhere, or made with `Job::keep_audio = false`",
             pair.id
         ))),
     }

@@ -25,6 +25,7 @@ impl Export<'_> {
             }
             tracing::warn!("the run {run:?} has {failed} failed and {pending} unfinished takes, which are left out");
         }
+        self.run.simulation_notice().iter().for_each(|notice| tracing::warn!("{notice}"));
         selection.matched.iter().for_each(Matched::log);
         selection.outcomes.log(self.options);
         let (mut index, mut written, mut unchanged) = (0, 0, selection.unchanged.iter().peekable());

@@ -146,6 +146,9 @@ impl Job {
             Some(database) => database.find_run(&name).await?,
             None => None,
         };
+        if earlier.as_ref().is_some_and(Run::is_simulated) {
+            return Err(Error::Conflict(format!("the run {name:?} is simulated; start another run with `Job::name`")));
+        }
         let norm = settings::norm(self.norm, earlier.as_ref())?;
         let recorded = earlier.as_ref().map(|run| run.settings.clone());
         let mut context = blocking(move || self.plan_afresh(audio_store, norm, recorded)).await?;

@@ -27,6 +27,7 @@ mod token;
 pub use accent::Accent;
 pub use front_end::G2p;
 pub use han::is_han;
+pub use readings::{JIEBA, read_word};
 pub use script::Script;
 pub use syllable::Syllable;
 pub use token::Token;

@@ -40,10 +40,16 @@ struct Piece {
     entry: Option<Entry>,
 }
 
+/// The segmenter, which knows only Simplified script.
+pub static JIEBA: LazyLock<Jieba> = LazyLock::new(Jieba::new);
+
+/// The usual reading of a dictionary word in Simplified script.
+pub fn read_word(word: &[char]) -> Option<Vec<Syllable>> {
+    phrases::word(word, word).map(|entry| entry.syllables)
+}
+
 /// Splits a run of Han characters into words and reads them.
 pub fn words(script: &Script, han: &str, accent: Accent) -> Vec<Word> {
-    static JIEBA: LazyLock<Jieba> = LazyLock::new(Jieba::new);
-    // The segmenter knows only Simplified script.
     let simplified = context::mend_aspect(&script.simplified(han));
     let (written, clause): (Vec<char>, Vec<char>) = (han.chars().collect(), simplified.chars().collect());
     // Guessing at unknown words finds names, and phrasing for the voice. It also joins a verb to its neighbour, so

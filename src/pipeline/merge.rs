@@ -117,7 +117,9 @@ async fn require_alike(parts: &[&Part<'_>], mix_backends: bool) -> Result<()> {
         };
         let differences: Vec<_> =
             run.settings.differences_from(&first.1.settings).iter().map(ToString::to_string).collect();
-        if !differences.is_empty() {
+        if run.is_simulated() != first.1.is_simulated() {
+            return refuse("one is simulated and the other is real".into());
+        } else if !differences.is_empty() {
             return refuse(format!("its settings differ\n  {}", differences.join("\n  ")));
         } else if (&run.corpus.sha256, &run.corpus.layout) != (&first.1.corpus.sha256, &first.1.corpus.layout) {
             return refuse("its corpus file, or the columns read from it, differ".into());

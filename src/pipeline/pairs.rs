@@ -1,11 +1,8 @@
 //! Turns existing clean/ASR pairs into a run. Loads no model.
 
-use rayon::prelude::*;
-use tokio::sync::mpsc;
-
 use crate::corpus::{Corpus, Utterance};
-use crate::run::{Failure, NewTake, RunSettings};
-use crate::score::{Norm, Score};
+use crate::run::RunSettings;
+use crate::score::Norm;
 use crate::store::{Database, Run, Source};
 use crate::util::error::{Error, Result};
 
@@ -39,37 +36,6 @@ pub async fn import(database: &Database, name: &str, corpus: Corpus, norm: Optio
         }
         None => {}
     }
-    // The next batch is scored while SQLite writes this one.
-    let (sender, batches) = mpsc::channel(4);
-    tokio::task::spawn_blocking(move || {
-        let mut utterances = corpus.utterances().enumerate();
-        loop {
-            let rows: Vec<_> = utterances.by_ref().take(Database::IMPORT_BATCH).collect();
-            let batch: Result<Vec<_>> = rows
-                .into_par_iter()
-                .map(|(index, row)| {
-                    row.and_then(|row| score(&row, norm, || corpus.place(index)).map(|outcome| (row, outcome)))
-                })
-                .collect();
-            let last = !batch.as_ref().is_ok_and(|batch| !batch.is_empty());
-            if sender.blocking_send(batch).is_err() || last {
-                break;
-            }
-        }
-    });
-    database.import(name, &settings, &source, batches).await
-}
-
-fn score(row: &Utterance, norm: Norm, place: impl Fn() -> String) -> Result<Result<NewTake, Failure>> {
-    if let Some(fault) = &row.fault {
-        return Ok(Err(Failure { stage: "read".into(), reason: fault.clone() }));
-    }
-    let asr_text = row.transcript.clone().unwrap_or_default();
-    Ok(match Score::with_flags(&row.text, &asr_text, norm)? {
-        (Score { ref_chars: 0, .. }, _) => Err(Failure {
-            stage: "score".into(),
-            reason: format!("{}: the reference is empty but for punctuation and marks", place()),
-        }),
-        (score, flags) => Ok(NewTake { asr_text, score, flags, heard: None }),
-    })
+    let transcript = |row: &Utterance| Ok(vec![row.transcript.clone().unwrap_or_default()]);
+    super::bulk::store(database, name, &settings, corpus, transcript).await
 }

@@ -25,7 +25,8 @@ pub const CLEAN: &str = "clean";
 pub struct RunSettings {
     #[serde(skip_serializing_if = "is_first", deserialize_with = "known_format")]
     pub(crate) format: u32,
-    /// Where the takes came from, if they were not made here. Only `norm` applies then.
+    /// Where the takes came from, if they were not spoken and heard here. Imported pairs have only `norm`. A simulated
+    /// run also has `seed`, `conditions` and `simulation`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Origin>,
     /// The name of its trade between speed and likeness to OpenAI's Whisper.
@@ -52,6 +53,9 @@ pub struct RunSettings {
     pub(crate) resampler_version: u32,
     /// The recogniser's [settings](crate::Asr::settings).
     pub asr: Value,
+    /// A simulated run's error model, and the amount of noise that was asked for. Null for any other run.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub simulation: Value,
     /// The normaliser of its stored scores.
     #[serde(serialize_with = "norm_name", deserialize_with = "known_norm")]
     pub norm: Norm,
@@ -67,6 +71,8 @@ pub struct RunSettings {
 pub enum Origin {
     /// They were [imported](crate::Database::import_pairs).
     Pairs,
+    /// They were [drawn](crate::Database::simulate) from an error model. No recogniser heard them.
+    Simulated,
 }
 
 /// A trade between speed and likeness to OpenAI's Whisper.
@@ -100,6 +106,7 @@ impl Default for RunSettings {
             whole_sentences: false,
             resampler_version: 1,
             asr: Value::Null,
+            simulation: Value::Null,
             norm: Norm::Standard1,
             unknown: Map::new(),
         }
@@ -111,10 +118,14 @@ impl RunSettings {
         Self { source: Some(Origin::Pairs), norm, ..Self::default() }
     }
 
-    /// As they are stored and shown. Pairs that were made elsewhere have no setting but their normaliser.
+    /// As they are stored and shown, without those that do not apply.
     pub(crate) fn to_json(&self) -> Value {
         match self.source {
-            Some(source) => json!({ "source": source, "norm": self.norm.to_string() }),
+            Some(source @ Origin::Pairs) => json!({ "source": source, "norm": self.norm.to_string() }),
+            Some(source @ Origin::Simulated) => json!({
+                "source": source, "simulation": self.simulation, "seed": self.seed, "conditions": self.conditions,
+                "norm": self.norm.to_string(),
+            }),
             None => json!(self),
         }
     }

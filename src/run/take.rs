@@ -54,7 +54,7 @@ pub struct NewTake {
     #[serde(with = "Counts")]
     pub score: Score,
     pub flags: Vec<String>,
-    /// `None` for a pair that was made elsewhere.
+    /// `None` for a pair that was made elsewhere, or simulated.
     pub heard: Option<Heard>,
 }
 

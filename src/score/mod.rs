@@ -22,3 +22,4 @@ pub use flags::is_degenerate;
 pub use metric::{ErrorUnit, Metric};
 pub use norm::Norm;
 pub use severity::{Profile, Severity, Thresholds};
+pub use unit::Unit;

@@ -146,12 +146,12 @@ impl Tally {
     }
 }
 
-pub fn shares(counts: [u64; 5]) -> [f64; 5] {
+pub fn shares<const N: usize>(counts: [u64; N]) -> [f64; N] {
     counts.map(|count| count as f64 / counts.iter().sum::<u64>().max(1) as f64)
 }
 
 /// The total variation distance: the share of takes that would have to change bucket.
-pub fn distance(a: [u64; 5], b: [u64; 5]) -> f64 {
+pub fn distance<const N: usize>(a: [u64; N], b: [u64; N]) -> f64 {
     shares(a).iter().zip(shares(b)).map(|(a, b)| (a - b).abs()).sum::<f64>() / 2.0
 }
 

@@ -8,8 +8,8 @@ use sqlx::sqlite::SqliteRow;
 
 use super::database::{Database, Within, over_takes};
 use crate::corpus::{Corpus, Fields, Layout, Spool};
-use crate::run::RunSettings;
-use crate::score::{ErrorUnit, Flagged, Norm, Score};
+use crate::run::{Origin, RunSettings};
+use crate::score::{ErrorUnit, Flagged, Norm, Score, Severity};
 use crate::util::error::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -96,7 +96,7 @@ impl Run {
     /// The corpus's column that names the speaker of a take that no voice of ours spoke.
     pub fn voice_column(&self) -> Option<&String> {
         let layout = &self.corpus.layout;
-        layout.column("voice").filter(|_| layout.transcript.is_some() || layout.audio.is_some())
+        layout.column("voice").filter(|_| layout.transcript.is_some() || layout.audio.is_some() && !self.is_simulated())
     }
 
     /// Pairs that were made elsewhere have the condition that their file gives them.
@@ -106,6 +106,21 @@ impl Run {
 
     pub fn conditions(&self) -> Vec<&str> {
         self.settings.conditions.iter().map(String::as_str).collect()
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.settings.source == Some(Origin::Simulated)
+    }
+
+    /// What whoever reads its figures must be told, if it is simulated.
+    pub fn simulation_notice(&self) -> Option<String> {
+        let like = &self.settings.simulation["model"]["learnt_from"]["run"];
+        self.is_simulated().then(|| {
+            format!(
+                "SIMULATED: no recogniser made the run {:?}. Its errors were drawn to be like those of {like}.",
+                self.name
+            )
+        })
     }
 
     /// The number of shards, if all that worked on the run had the same.
@@ -184,6 +199,16 @@ impl Database {
             pending: planned.saturating_sub(takes + failed),
             score: Score { errors, ref_chars },
         })
+    }
+
+    /// The number of takes with each stored severity.
+    pub(crate) async fn severities(&self, run: &Run) -> Result<[u64; 5]> {
+        let query =
+            "SELECT severity, count(*) FROM takes JOIN utterances u ON u.key = utterance WHERE run = ? GROUP BY 1";
+        let counts: Vec<(String, u64)> =
+            sqlx::query_as(query).bind(run.key).fetch_all(&self.pool).await.within(self)?;
+        Ok(Severity::ALL
+            .map(|severity| counts.iter().find(|(name, _)| name == severity.name()).map_or(0, |found| found.1)))
     }
 
     /// Logs a warning if a few takes that loop or are empty drive the run's CER.

@@ -39,6 +39,7 @@ mod score;
 mod services;
 mod shards;
 mod sharing;
+mod simulate;
 mod spans;
 mod speech_files;
 mod stand_ins;

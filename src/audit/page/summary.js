@@ -21,6 +21,7 @@ function showFigures() {
 
 // A service's model is a setting. Whisper's setting is its hashes, and each build notes the name that it was given.
 function recogniser({ settings, builds }) {
+  if (settings.simulation) return `none: simulated, like the run ${settings.simulation.model.learnt_from.run}`;
   if (!settings.asr) return "not recorded, since the pairs were made elsewhere";
   const names = [settings.asr.model, ...builds.map((build) => build.asr?.model)].filter((name) => typeof name === "string");
   return [...new Set(names)].join(", ") || (settings.asr.backend ?? JSON.stringify(settings.asr));

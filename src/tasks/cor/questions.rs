@@ -21,6 +21,7 @@ pub struct QuestionOptions {
 /// A run's questions, each in clean text and as it was heard.
 pub struct Questions {
     pub(super) run: String,
+    pub(super) simulation_notice: Option<String>,
     pub(super) norm: Norm,
     pub(super) list: Vec<Case>,
     /// Takes that failed or are still to make.
@@ -51,6 +52,6 @@ impl Questions {
             return Err(Error::Input(format!("the run {:?} has no finished take", run.name)));
         }
         list.truncate(options.limit.unwrap_or(usize::MAX));
-        Ok(Self { run: run.name, norm, list, missing })
+        Ok(Self { simulation_notice: run.simulation_notice(), run: run.name, norm, list, missing })
     }
 }

@@ -53,6 +53,7 @@ impl Share {
 /// How a solver or a model did, on clean text and on transcripts.
 pub struct Results {
     run: String,
+    simulation_notice: Option<String>,
     norm: Norm,
     takes: usize,
     missing: u64,
@@ -90,6 +91,7 @@ impl Results {
         let none = [Share::default(); 2];
         let mut results = Self {
             run: cases.run.clone(),
+            simulation_notice: cases.simulation_notice.clone(),
             norm: cases.norm,
             takes: cases.list.len(),
             missing: cases.missing,
@@ -172,6 +174,7 @@ impl Results {
         let group = |[clean, asr]: &[Share; 2]| json!({ "takes": clean.whole.max(asr.whole), "clean_accuracy": clean.value(), "asr_accuracy": asr.value() });
         let mut json = json!({
             "run": self.run,
+            "simulated": self.simulation_notice.is_some(),
             "method": self.method,
             "norm": self.norm.to_string(),
             "takes": self.takes,
@@ -213,6 +216,7 @@ impl Results {
     pub fn to_report(&self) -> Report {
         let mut report = Report::default();
         report.note(format!("Run {}: {}, answered by {}", self.run, counted(self.takes, "take"), self.method));
+        self.simulation_notice.iter().for_each(|notice| report.warn(notice));
         if self.missing + self.failed > 0 {
             report.warn(format!(
                 "INCOMPLETE: {} failed or unfinished, and {} with no reply",
