@@ -35,9 +35,6 @@ impl Database {
     /// ```
     pub async fn import_pairs(&self, pairs: Pairs, options: &ImportOptions) -> Result<RunSummary> {
         let name = options.name.clone().unwrap_or_else(|| pairs.0.stem());
-        let run = pairs::import(self, &name, pairs.0, options.norm, options.update).await?;
-        let summary = self.summarise(run.clone()).await?;
-        self.warn_of_flagged(&run, summary.takes, summary.score).await?;
-        Ok(summary)
+        pairs::import(self, &name, pairs.0, options.norm, options.update).await.map(RunSummary::of_import)
     }
 }

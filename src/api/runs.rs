@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::run::RunSettings;
 use crate::score::Score;
-use crate::store::{Database, Run};
+use crate::store::{Counts, Database, Imported, Run};
 use crate::util::error::Result;
 
 /// A stored run, and how far it has come.
@@ -48,7 +48,7 @@ impl Database {
         let work = async {
             let mut summaries = Vec::new();
             for run in snapshot.stored_runs().await? {
-                summaries.push(snapshot.summarise(run).await?);
+                summaries.push(RunSummary::new(snapshot.counts(&run).await?, run));
             }
             Ok(summaries)
         };
@@ -60,18 +60,17 @@ impl Database {
     pub async fn newest_run(&self) -> Result<String> {
         Ok(self.run(None).await?.name)
     }
+}
 
-    pub(super) async fn summarise(&self, run: Run) -> Result<RunSummary> {
-        let counts = self.counts(&run).await?;
-        Ok(RunSummary {
-            provenance: run.provenance(),
-            name: run.name,
-            created_at: run.created_at,
-            settings: run.settings,
-            takes: counts.takes,
-            failed: counts.failed,
-            pending: counts.pending,
-            score: counts.score,
-        })
+impl RunSummary {
+    fn new(Counts { takes, failed, pending, score }: Counts, run: Run) -> Self {
+        let (provenance, Run { name, created_at, settings, .. }) = (run.provenance(), run);
+        Self { name, created_at, settings, takes, failed, pending, score, provenance }
+    }
+
+    /// Logs a warning if a few takes that loop or are empty drive its CER.
+    pub(super) fn of_import(Imported { run, counts, flagged }: Imported) -> Self {
+        flagged.log(counts.takes, counts.score);
+        Self::new(counts, run)
     }
 }

@@ -95,13 +95,11 @@ impl Database {
         let simulation =
             Simulation { model: model.clone(), seed, repeats, cer, shares: target.as_ref().map(Target::shares) };
         let name = name.unwrap_or_else(|| corpus.stem());
-        let run = simulation.store(self, &name, corpus, update).await?;
+        let imported = simulation.store(self, &name, corpus, update).await?;
         if let Some(target) = target {
-            self.report_match(&run, &target).await?;
+            self.report_match(&imported.run, &target).await?;
         }
-        let summary = self.summarise(run.clone()).await?;
-        self.warn_of_flagged(&run, summary.takes, summary.score).await?;
-        Ok(summary)
+        Ok(RunSummary::of_import(imported))
     }
 
     async fn report_match(&self, run: &Run, Target { name, weights }: &Target) -> Result<()> {

@@ -204,10 +204,7 @@ impl Audit {
         if let Some(spans) = analysis.spans {
             self.spans.get_or_insert_default().add(spans);
         }
-        if Flagged::is(&pair.flags) {
-            self.flagged.takes += 1;
-            self.flagged.score += analysis.score;
-        }
+        self.flagged.offer(&pair.flags, analysis.score);
         analysis.score
     }
 

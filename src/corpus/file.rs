@@ -80,11 +80,8 @@ impl File {
         let (paths, mut null_word) = (document::parse_paths(named.iter().copied())?, None);
         let mut unmatched: Vec<(&String, &JsonPath)> =
             named.into_iter().zip(&paths).filter(|_| table.records.is_empty()).collect();
-        let rows = (0..table.rows.len()).map(|index| table.rows.get(index));
-        for (index, row) in map_in_parallel(rows, |row| row.map(|row| (Fields::from_json(&row.json), row))).enumerate()
-        {
-            let (fields, row) = row?;
-            null_word = null_word.or_else(|| faults::null_word(&row, &fields, layout));
+        let mut visit = |index: usize, (fields, row): (Fields, Row)| -> Result<()> {
+            null_word = null_word.take().or_else(|| faults::null_word(&row, &fields, layout));
             let mut found = Vec::new();
             if !paths.is_empty() {
                 let value: Value =
@@ -115,7 +112,7 @@ impl File {
             ids.push(&fields, layout, || texts().collect());
             if !layout.has_parts() {
                 add(index, "");
-                continue;
+                return Ok(());
             }
             let names = columns.iter().copied().chain(found.iter().map(|(name, _)| name)).zip(texts());
             let filled = Vec::from_iter(names.filter(|(_, text)| row.fault.is_none() && !text.trim().is_empty()));
@@ -124,7 +121,11 @@ impl File {
                 // The first stands for the row. A column then fails, and a path leaves the row as it is.
                 add(index, columns.first().filter(|_| paths.is_empty()).map_or("$", |column| column));
             }
-        }
+            Ok(())
+        };
+        let rows = (0..table.rows.len()).map(|index| table.rows.get(index));
+        let parse = |row: Result<Row>| row.map(|row| (Fields::from_json(&row.json), row));
+        map_in_parallel(rows, parse, |rows| rows.enumerate().try_for_each(|(index, row)| visit(index, row?)))?;
         if let Some((path, _)) = unmatched.first() {
             return Err(document::no_match(path, table.top()).into());
         }

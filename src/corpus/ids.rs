@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::fmt::Write;
+use std::hash::BuildHasher;
 
+use rustc_hash::FxBuildHasher;
 use sha2::{Digest, Sha256};
 
 use super::fields::Fields;
@@ -66,9 +68,12 @@ impl Ids {
     }
 
     pub fn first_duplicate(&self) -> Option<(usize, usize)> {
-        let mut rows: Vec<_> = (0..self.ends.len()).collect();
-        rows.sort_unstable_by_key(|&row| (self.get(row), row));
-        let neighbours = rows.windows(2).map(|pair| (pair[0], pair[1]));
-        neighbours.filter(|&(first, second)| self.get(first) == self.get(second)).min_by_key(|&(_, second)| second)
+        // Sorting by hash first spares most comparisons of the ids themselves.
+        let mut rows =
+            Vec::from_iter((0..self.ends.len()).map(|row| (FxBuildHasher.hash_one(self.get(row)) as u32, row as u32)));
+        let id = |row: u32| self.get(row as usize);
+        rows.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| (id(a.1), a.1).cmp(&(id(b.1), b.1))));
+        let equal = rows.windows(2).filter(|pair| pair[0].0 == pair[1].0 && id(pair[0].1) == id(pair[1].1));
+        equal.map(|pair| (pair[0].1 as usize, pair[1].1 as usize)).min_by_key(|&(_, second)| second)
     }
 }

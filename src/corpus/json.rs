@@ -37,15 +37,14 @@ pub fn read(text: &Spool, options: &ReadOptions) -> Result<Table> {
 }
 
 /// `items` are each a line's number and a row's JSON.
-fn table(format: Format, items: impl Iterator<Item = io::Result<(usize, String)>>) -> Result<Table> {
+fn table(format: Format, items: impl Iterator<Item = io::Result<(usize, String)>> + Send) -> Result<Table> {
     let mut columns = Vec::new();
-    let rows = map_in_parallel(items, |item| item.map(|(line, json)| row(line, &json)));
-    let rows = Rows::collect(rows.map(|row| {
-        row.map(|(row, fields)| {
-            fields.add_names_to(&mut columns);
-            row
-        })
-    }))?;
+    let mut keep = |(row, fields): (Row, Fields)| {
+        fields.add_names_to(&mut columns);
+        row
+    };
+    let parse = |item: io::Result<(usize, String)>| item.map(|(line, json)| row(line, &json));
+    let rows = map_in_parallel(items, parse, |rows| Rows::collect(rows.map(|row| row.map(&mut keep))))?;
     if columns.is_empty()
         && rows.len() > 0
         && let Row { line, fault: Some(fault), .. } = rows.get(0)?

@@ -84,7 +84,7 @@ impl Job {
             None => start.here(jobs, stop).await?,
         };
         let counts = database.counts(&run).await?;
-        database.warn_of_flagged(&run, counts.takes, counts.score).await?;
+        database.flagged(&run).await?.log(counts.takes, counts.score);
         if update && earlier.is_some() && status == Status::Finished {
             let needed = blocking(move || context.stored_speech()).await?;
             drop(lock);

@@ -54,6 +54,15 @@ pub fn entries(written: &str, simplified: &str) -> Vec<Entry> {
     found.into_iter().filter_map(Entry::of).collect()
 }
 
+/// The reading of a word in Simplified script that has the most senses. It needs no phrase list, which is large.
+pub fn read_word(word: &str) -> Option<Vec<Syllable>> {
+    entries(word, word)
+        .into_iter()
+        .rev()
+        .max_by_key(|entry| (!entry.is_name, entry.senses))
+        .map(|entry| entry.syllables)
+}
+
 /// The reading of a character that is in no known word.
 ///
 /// Inside a longer word, such as a name, that is the reading which most words give it. Standing

@@ -25,9 +25,10 @@ mod taiwan;
 mod token;
 
 pub use accent::Accent;
+pub use dictionary::read_word;
 pub use front_end::G2p;
 pub use han::is_han;
-pub use readings::{JIEBA, read_word};
+pub use readings::JIEBA;
 pub use script::Script;
 pub use syllable::Syllable;
 pub use token::Token;

@@ -43,11 +43,6 @@ struct Piece {
 /// The segmenter, which knows only Simplified script.
 pub static JIEBA: LazyLock<Jieba> = LazyLock::new(Jieba::new);
 
-/// The usual reading of a dictionary word in Simplified script.
-pub fn read_word(word: &[char]) -> Option<Vec<Syllable>> {
-    phrases::word(word, word).map(|entry| entry.syllables)
-}
-
 /// Splits a run of Han characters into words and reads them.
 pub fn words(script: &Script, han: &str, accent: Accent) -> Vec<Word> {
     let simplified = context::mend_aspect(&script.simplified(han));

@@ -5,10 +5,12 @@ use tokio::sync::mpsc;
 use crate::corpus::{Corpus, Utterance};
 use crate::run::{Failure, NewTake, RunSettings};
 use crate::score::{Norm, Score};
-use crate::store::{Database, Run, Source};
+use crate::store::{Database, Imported, Source};
 use crate::util::error::Result;
 
-/// Enough to share among the cores, where each utterance has many takes.
+const TAKES_IN_A_BATCH: usize = 1000;
+
+/// Enough utterances to share among the cores, where each has many takes.
 const FEWEST_IN_A_BATCH: usize = 32;
 
 /// `transcripts` gives an utterance one for each of the run's conditions.
@@ -18,7 +20,7 @@ pub async fn store(
     settings: &RunSettings,
     corpus: Corpus,
     transcripts: impl Fn(&Utterance) -> Result<Vec<String>> + Send + Sync + 'static,
-) -> Result<Run> {
+) -> Result<Imported> {
     let (source, norm, takes) = (Source::from(&corpus), settings.norm, settings.conditions.len());
     // The next batch is scored while SQLite writes this one.
     let (sender, batches) = mpsc::channel(4);
@@ -36,7 +38,7 @@ pub async fn store(
             };
             Ok((row, outcomes))
         };
-        let size = (Database::IMPORT_BATCH / takes).max(FEWEST_IN_A_BATCH);
+        let size = (TAKES_IN_A_BATCH / takes).max(FEWEST_IN_A_BATCH);
         // The receiver goes at the first error.
         corpus.map_batches(size, outcomes).chain([Ok(Vec::new())]).all(|batch| sender.blocking_send(batch).is_ok())
     });

@@ -3,11 +3,17 @@
 use crate::corpus::{Corpus, Utterance};
 use crate::run::RunSettings;
 use crate::score::Norm;
-use crate::store::{Database, Run, Source};
+use crate::store::{Database, Imported, Source};
 use crate::util::error::{Error, Result};
 
 /// Scores the pairs, unless the run already holds this very file. `update` replaces whatever it holds.
-pub async fn import(database: &Database, name: &str, corpus: Corpus, norm: Option<Norm>, update: bool) -> Result<Run> {
+pub async fn import(
+    database: &Database,
+    name: &str,
+    corpus: Corpus,
+    norm: Option<Norm>,
+    update: bool,
+) -> Result<Imported> {
     let _lock = database.lock_run(name).await?;
     let (earlier, source) = (database.find_run(name).await?, Source::from(&corpus));
     let norm = super::plan::settings::norm(norm, earlier.as_ref())?;
@@ -27,7 +33,7 @@ pub async fn import(database: &Database, name: &str, corpus: Corpus, norm: Optio
             } else if run.settings.norm != norm {
                 "is to be scored under another normaliser than"
             } else {
-                return Ok(run);
+                return database.recount(run).await;
             };
             return Err(Error::Conflict(format!(
                 "{} {cause} the pairs of the run {name:?}; replace them with `ImportOptions::update`, or start another run with `ImportOptions::name`",

@@ -6,7 +6,7 @@ use crate::corpus::{Corpus, Utterance};
 use crate::run::{Origin, RunSettings};
 use crate::score::Norm;
 use crate::simulate::{self, Amount, ErrorModel};
-use crate::store::{Database, Run, Source};
+use crate::store::{Database, Imported, Run, Source};
 use crate::util::error::{Error, Result};
 use crate::util::random::Random;
 
@@ -33,7 +33,7 @@ impl Simulation {
     }
 
     /// Does nothing if the run is already just this. `update` replaces another simulated run, and never a real one.
-    pub async fn store(self, database: &Database, name: &str, corpus: Corpus, update: bool) -> Result<Run> {
+    pub async fn store(self, database: &Database, name: &str, corpus: Corpus, update: bool) -> Result<Imported> {
         let (_lock, settings) = (database.lock_run(name).await?, self.settings());
         match database.find_run(name).await? {
             Some(run) if !run.is_simulated() => {
@@ -41,7 +41,9 @@ impl Simulation {
                     "the run {name:?} is real, and takes no simulated pairs; choose another name with `SimulateOptions::name`"
                 )));
             }
-            Some(run) if !update => return require_same(run, &settings, &Source::from(&corpus)),
+            Some(run) if !update => {
+                return database.recount(require_same(run, &settings, &Source::from(&corpus))?).await;
+            }
             _ => {}
         }
         let Self { model, seed, repeats, cer, shares } = self;

@@ -15,6 +15,19 @@ impl Flagged {
         flags.iter().any(|flag| flag == "looping" || flag == "empty")
     }
 
+    /// Counts the take if it is one.
+    pub fn offer(&mut self, flags: &[String], score: Score) {
+        if Self::is(flags) {
+            self.takes += 1;
+            self.score += score;
+        }
+    }
+
+    /// Logs the [warning](Self::warning) about a run's stored scores, if there is one.
+    pub fn log(self, takes: u64, all: Score) {
+        self.warning(takes, all, ErrorUnit::Char).iter().for_each(|warning| tracing::warn!("{warning}"));
+    }
+
     /// The score of the other takes.
     pub fn without(self, all: Score) -> Score {
         Score { errors: all.errors - self.score.errors, ref_chars: all.ref_chars - self.score.ref_chars }

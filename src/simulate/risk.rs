@@ -53,7 +53,8 @@ impl Risk {
     /// The rate of errors in a context, drawn towards `usual` as if `weight` more tokens had had that rate.
     fn rate(&self, context: Context, usual: f32, weight: f32) -> f32 {
         let fates = self.fates.of(&context);
-        (fates.total() - fates.count(&Fate::Kept) + usual * weight) / (fates.total() + weight)
+        let total = fates.total();
+        (total - fates.count(&Fate::Kept) + usual * weight) / (total + weight)
     }
 
     fn features(&self, text: &Text) -> impl Iterator<Item = [f32; FEATURES]> {

@@ -45,9 +45,18 @@ pub struct Substitution {
     unrelated: Counts<usize, bool>,
     alone: [f32; ALONE],
     in_place: [f32; IN_PLACE],
-    /// For each character in its usual sound, its candidates with the log-odds that they have alone.
+    /// The candidates of each character, in its usual sound and in its second.
     #[serde(skip)]
-    weighed: OnceLock<Vec<OnceLock<Vec<(char, f32)>>>>,
+    weighed: OnceLock<Vec<OnceLock<Vec<Weighed>>>>,
+}
+
+#[derive(Clone)]
+struct Weighed {
+    c: char,
+    /// From the features that hold in any place.
+    log_odds: f32,
+    /// In a place where it makes no word and was never seen, as most candidates are.
+    usual_odds: f32,
 }
 
 /// A token among its neighbours. Tokens are heard from left to right.
@@ -74,9 +83,10 @@ impl Place<'_> {
             Fate::Substituted => right.sound.map(|sound| Side::Like(sound.merged)),
             Fate::Deleted => None,
         });
+        let before = left.and_then(|left| vocabulary.starting_with(left));
+        let after = right.and_then(|right| vocabulary.ending_with(right));
         move |c| {
-            let before = left.map_or(0.0, |left| vocabulary.word(left, Side::Is(c)));
-            [before, right.map_or(0.0, |right| vocabulary.word(Side::Is(c), right))]
+            [before.map_or(0.0, |words| words.with(Side::Is(c))), after.map_or(0.0, |words| words.with(Side::Is(c)))]
         }
     }
 }
@@ -118,7 +128,7 @@ impl Substitution {
         let chosen = candidates.iter().position(|(c, _)| *c == heard)?;
         candidates.swap(0, chosen);
         let join = |(c, alone): (char, [f32; ALONE])| {
-            let mut features = alone.into_iter().chain(in_place(c));
+            let mut features = alone.into_iter().chain(in_place(c).unwrap_or_else(|| features_of_no_word(c)));
             std::array::from_fn(|_| features.next().unwrap_or_default())
         };
         Some(candidates.into_iter().map(join).collect())
@@ -168,7 +178,8 @@ impl Substitution {
         features
     }
 
-    fn features_in_place(&self, place: &Place) -> impl Fn(char) -> [f32; IN_PLACE] {
+    /// Its function gives `None` for a candidate that has just the [`features_of_no_word`].
+    fn features_in_place(&self, place: &Place) -> impl Fn(char) -> Option<[f32; IN_PLACE]> {
         let (&Place { text, fates, at, .. }, words) = (place, place.words());
         // A neighbour is in the token's word, or in another, or is itself wrong.
         let kind = |other: usize, later: usize| match fates.get(other) {
@@ -178,17 +189,23 @@ impl Substitution {
         let (left, right) = (kind(at.wrapping_sub(1), at), 3 + kind(at + 1, at + 1));
         let [.., with_left, with_right] = text.contexts(at).map(|context| self.heard.of(&context));
         move |c| {
-            let (mut features, [before, after]) = ([0.0; IN_PLACE], words(c));
-            (features[left], features[right]) = (before / 5.0, after / 5.0);
-            if before + after > 0.0 {
-                features[6] = 1.0;
-            } else {
-                features[7] = (Vocabulary::shared().character(c).alone - 8.0) / 3.0;
-            }
-            let seen = with_left.count(&c) + with_right.count(&c);
-            features[8] = if seen > 0.0 { seen.ln_1p() } else { 0.0 };
-            features
+            let ([before, after], seen) = (words(c), with_left.count(&c) + with_right.count(&c));
+            (before + after + seen > 0.0).then(|| {
+                let mut features = if before + after > 0.0 { [0.0; IN_PLACE] } else { features_of_no_word(c) };
+                (features[left], features[right]) = (before / 5.0, after / 5.0);
+                features[6] = f32::from(before + after > 0.0);
+                features[8] = if seen > 0.0 { seen.ln_1p() } else { 0.0 };
+                features
+            })
         }
+    }
+
+    fn weigh(&self, place: &Place) -> Vec<Weighed> {
+        let weigh = |(c, features): &(char, _)| {
+            let log_odds = dot(&self.alone, features);
+            Weighed { c: *c, log_odds, usual_odds: (log_odds + dot(&self.in_place, &features_of_no_word(*c))).exp() }
+        };
+        self.candidates(place).iter().map(weigh).collect()
     }
 
     pub fn draw(&self, place: &Place, random: &mut Random) -> char {
@@ -196,21 +213,28 @@ impl Substitution {
             return draw_unrelated(place, random);
         }
         let (vocabulary, token) = (Vocabulary::shared(), &place.text.tokens[place.at]);
-        let weigh =
-            || Vec::from_iter(self.candidates(place).iter().map(|(c, features)| (*c, dot(&self.alone, features))));
-        let is_usual = token.sound.map(std::ptr::from_ref) == vocabulary.sounds(token.c).next().map(std::ptr::from_ref);
-        let candidates = match vocabulary.index(token.c).filter(|_| is_usual) {
-            Some(index) => {
-                self.weighed.get_or_init(|| vec![OnceLock::new(); vocabulary.len()])[index].get_or_init(weigh)
-            }
-            None => &weigh(),
+        let rank = vocabulary
+            .sounds(token.c)
+            .take(2)
+            .position(|sound| token.sound.is_some_and(|own| std::ptr::eq(own, sound)));
+        let known = self.weighed.get_or_init(|| vec![OnceLock::new(); 2 * vocabulary.len()]);
+        let candidates = match vocabulary.index(token.c).zip(rank) {
+            Some((index, rank)) => known[2 * index + rank].get_or_init(|| self.weigh(place)),
+            None => &self.weigh(place),
         };
         let in_place = self.features_in_place(place);
-        let odds =
-            Vec::from_iter(candidates.iter().map(|(c, alone)| (alone + dot(&self.in_place, &in_place(*c))).exp()));
+        let odds = Vec::from_iter(candidates.iter().map(|Weighed { c, log_odds, usual_odds }| {
+            in_place(*c).map_or(*usual_odds, |features| (log_odds + dot(&self.in_place, &features)).exp())
+        }));
         let chosen = choose(odds.iter().copied().map(f64::from), random.fraction());
-        chosen.map_or_else(|| draw_unrelated(place, random), |index| candidates[index].0)
+        chosen.map_or_else(|| draw_unrelated(place, random), |index| candidates[index].c)
     }
+}
+
+fn features_of_no_word(c: char) -> [f32; IN_PLACE] {
+    let mut features = [0.0; IN_PLACE];
+    features[7] = (Vocabulary::shared().character(c).alone - 8.0) / 3.0;
+    features
 }
 
 /// The reading of `c` that is most like a sound, with its rank among the readings.

@@ -99,7 +99,7 @@ fn read_polyphones(written: &str, word: &mut [Token]) {
     let vocabulary = Vocabulary::shared();
     KNOWN.with_borrow_mut(|known| {
         if !known.contains_key(written) {
-            let syllables = read_word(&Vec::from_iter(written.chars())).unwrap_or_default();
+            let syllables = read_word(written).unwrap_or_default();
             known.insert(written.into(), syllables.iter().map(|syllable| vocabulary.sound(syllable)).collect());
         }
         for (token, sound) in word.iter_mut().zip(&known[written]) {

@@ -79,6 +79,17 @@ impl Side {
     }
 }
 
+/// The words that share one side.
+#[derive(Default)]
+pub struct Words(FxHashMap<u32, f32>);
+
+impl Words {
+    /// The logarithm of 1 more than the frequency of all those that have this other side. 0 if there is none.
+    pub fn with(&self, other: Side) -> f32 {
+        self.0.get(&other.key()).copied().unwrap_or(0.0)
+    }
+}
+
 #[derive(Default)]
 pub struct Vocabulary {
     characters: Vec<Character>,
@@ -86,8 +97,8 @@ pub struct Vocabulary {
     sounds: Vec<Sound>,
     /// The characters in daily use, each with the sum of the frequencies up to its own.
     common: Vec<(char, f64)>,
-    /// The logarithm of 1 more than the frequency of all the words that fit both sides.
-    words: FxHashMap<(u32, u32), f32>,
+    /// By their first side, and by their second.
+    words: [FxHashMap<u32, Words>; 2],
     distances: FxHashMap<u32, OnceLock<FxHashMap<u32, u8>>>,
 }
 
@@ -138,8 +149,11 @@ impl Vocabulary {
                 }
             }
         }
-        words.values_mut().for_each(|frequency| *frequency = frequency.ln_1p());
-        self.words = words;
+        for ((first, second), frequency) in words {
+            for (words, (own, other)) in self.words.iter_mut().zip([(first, second), (second, first)]) {
+                words.entry(own).or_default().0.insert(other, frequency.ln_1p());
+            }
+        }
         frequencies
     }
 
@@ -192,9 +206,17 @@ impl Vocabulary {
         self.character(c).sounds.iter().map(|&index| &self.sounds[index])
     }
 
-    /// 0 if there is no such word.
+    pub fn starting_with(&self, first: Side) -> Option<&Words> {
+        self.words[0].get(&first.key())
+    }
+
+    pub fn ending_with(&self, second: Side) -> Option<&Words> {
+        self.words[1].get(&second.key())
+    }
+
+    /// As [`Words::with`].
     pub fn word(&self, first: Side, second: Side) -> f32 {
-        self.words.get(&(first.key(), second.key())).copied().unwrap_or(0.0)
+        self.starting_with(first).map_or(0.0, |words| words.with(second))
     }
 
     /// Whether writing one for the other is no error.

@@ -42,7 +42,10 @@ const APPLICATION_ID: i64 = 0x4D53_4852;
 const READABLE_AS_IT_IS: usize = 4;
 
 /// Rows cross from SQLite's thread in batches: waking it for each row costs more than reading the row.
-pub(super) const ROWS_AT_ONCE: usize = 2048;
+pub(super) const ROWS_AT_ONCE: usize = 1024;
+
+/// Of a new file. SQLite makes several system calls for each page that it writes.
+const PAGE_BYTES: u32 = 16 << 10;
 
 /// Held while the file's format is brought up to date.
 pub(super) const FORMAT_LOCK: &str = "format";
@@ -67,6 +70,8 @@ impl Database {
             .read_only(read_only)
             .immutable(is_immutable(path))
             .row_buffer_size(ROWS_AT_ONCE)
+            .page_size(PAGE_BYTES)
+            .pragma("cache_size", "-8192")
             .synchronous(SqliteSynchronous::Normal)
             .busy_timeout(Duration::from_secs(120));
         let pool = SqlitePoolOptions::new().max_connections(4).connect_lazy_with(options);
@@ -193,7 +198,11 @@ pub(super) trait Within<T> {
 impl<T> Within<T> for sqlx::Result<T> {
     fn within(self, database: &Database) -> Result<T> {
         self.map_err(|cause| {
-            let cause = cause.as_database_error().map_or_else(|| cause.to_string(), |cause| cause.message().to_owned());
+            let cause = match cause {
+                sqlx::Error::Database(cause) => cause.message().to_owned(),
+                sqlx::Error::Decode(cause) => cause.to_string(),
+                cause => cause.to_string(),
+            };
             Error::Database(format!("cannot use the database {}: {cause}", database.path.display()))
         })
     }

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use futures_util::{Stream, StreamExt, TryStreamExt};
-use rayon::prelude::*;
-use serde::Deserialize;
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use rusqlite::{Connection, Row};
+use tokio::runtime::Handle;
 
 use super::audio::AudioStore;
 use super::database::{Database, LEFT, ROWS_AT_ONCE, Within, over_takes};
+use super::direct::directly;
 use super::runs::Run;
 use crate::corpus::{Labels, Layout};
 use crate::run::{Failure, Take};
@@ -126,11 +125,12 @@ impl Database {
             return Ok(Vec::new());
         }
         let query = "
-            SELECT fields, NULL, json_array(id, text, position, NULL, NULL, NULL, '', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
+            SELECT fields, id, text, position, NULL, NULL, NULL, '', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
             FROM utterances WHERE run = ? GROUP BY position HAVING min(drawn_condition IS ?) ORDER BY position";
-        let (audio_store, norm) = (self.audio_store(), run.settings.norm);
-        let rows = sqlx::query(query).bind(run.key).bind(LEFT).fetch(&self.pool);
-        rows.map(|row| Ok(state(&row?, &audio_store, norm)?.pair().clone())).try_collect::<Vec<_>>().await.within(self)
+        let audio_store = self.audio_store();
+        let pair = |row: &Row| Ok(state(row, &audio_store, run.settings.norm)?.pair().clone());
+        let read = |connection: &Connection| connection.prepare(query)?.query_map((run.key, LEFT), pair)?.collect();
+        directly(&mut *self.pool.acquire().await.within(self)?, read).await.within(self)
     }
 
     pub(crate) async fn each_take(&self, run: &Run, mut visit: impl FnMut(TakeState) -> Result<()>) -> Result<()> {
@@ -150,10 +150,8 @@ impl Database {
         macro_rules! in_order {
             ($order:literal) => {
                 over_takes!(
-                    "SELECT u.fields, t.seconds, json_array(
-                        u.id, u.text, u.position, nullif(u.part, ''), u.recording, v.name, c.name,
-                        t.asr_text, t.errors, t.ref_chars, t.flags, t.audio_sha256, t.backend, t.draws, f.stage, f.reason
-                    )",
+                    "SELECT u.fields, u.id, u.text, u.position, nullif(u.part, ''), u.recording, v.name, c.name, t.asr_text,
+                        t.errors, t.ref_chars, t.flags, t.audio_sha256, t.seconds, t.backend, t.draws, f.stage, f.reason",
                     $order
                 )
             };
@@ -163,59 +161,63 @@ impl Database {
             ..=1 => in_order!("ORDER BY u.position, u.part"),
             _ => in_order!("ORDER BY u.position, u.part, v.name, c.name"),
         };
-        let (audio_store, norm) = (self.audio_store(), run.settings.norm);
-        sqlx::query(query).bind(run.key).fetch(&self.pool).try_chunks(ROWS_AT_ONCE).map(move |rows| {
-            let rows = rows.map_err(|error| error.1).within(self)?;
-            rows.into_par_iter().map(|row| state(&row, &audio_store, norm)).collect::<sqlx::Result<_>>().within(self)
-        })
+        let (audio_store, norm, key) = (self.audio_store(), run.settings.norm, run.key);
+        let start = async move {
+            let (mut connection, (sender, receiver)) = (self.pool.acquire().await?, async_channel::bounded(2));
+            let (runtime, last_sender) = (Handle::current(), sender.clone());
+            // It ends with an empty batch, so that a thread that dies cannot pass for one that finished.
+            let read = move |connection: &Connection| {
+                let mut statement = connection.prepare(query)?;
+                let mut states = statement.query_map([key], |row| state(row, &audio_store, norm))?.fuse();
+                loop {
+                    let batch: Vec<_> = states.by_ref().take(ROWS_AT_ONCE).collect::<rusqlite::Result<_>>()?;
+                    if batch.is_empty() || sender.send_blocking(Ok(batch)).is_err() {
+                        return Ok(Vec::new());
+                    }
+                }
+            };
+            // A runtime would wait for a thread of its own, and so for whoever still holds the stream.
+            std::thread::Builder::new().spawn(move || {
+                let last = runtime.block_on(async move { directly(&mut connection, read).await });
+                let _ = last_sender.send_blocking(last);
+            })?;
+            Ok(stream::try_unfold(receiver, |receiver| async {
+                let batch = receiver.recv().await.map_err(|_| sqlx::Error::WorkerCrashed)??;
+                Ok::<_, sqlx::Error>((!batch.is_empty()).then_some((batch, receiver)))
+            }))
+        };
+        stream::once(start).map_err(|cause: sqlx::Error| cause).try_flatten().map(|batch| batch.within(self))
     }
 }
 
-/// The array that [`Database::batches`] selects. sqlx copies each column of each row, which costs more than
-/// parsing one array does. `seconds` stays outside it, because SQLite's JSON may round a real number.
-#[derive(Deserialize)]
-struct Packed {
-    id: String,
-    text: String,
-    position: u64,
-    text_column: Option<String>,
-    recording: Option<String>,
-    voice: Option<String>,
-    condition: String,
-    asr_text: Option<String>,
-    errors: Option<u64>,
-    ref_chars: Option<u64>,
-    flags: Option<String>,
-    audio_sha256: Option<String>,
-    backend: Option<String>,
-    draws: Option<String>,
-    stage: Option<String>,
-    reason: Option<String>,
-}
-
-fn state(row: &SqliteRow, audio_store: &AudioStore, norm: Norm) -> sqlx::Result<TakeState> {
-    let packed: Packed = serde_json::from_str(row.try_get(2)?).map_err(|cause| sqlx::Error::Decode(cause.into()))?;
-    let is_done = packed.asr_text.is_some();
+/// From the columns that [`Database::batches`] selects.
+fn state(row: &Row, audio_store: &AudioStore, norm: Norm) -> rusqlite::Result<TakeState> {
+    let text = |column: usize| row.get::<_, Option<String>>(column);
+    let count = |column: usize| row.get::<_, Option<u64>>(column).map(Option::unwrap_or_default);
+    let asr_text = text(8)?;
+    let is_done = asr_text.is_some();
     let pair = Pair {
-        id: packed.id,
-        text: packed.text,
-        position: packed.position,
-        fields: row.try_get(0)?,
-        voice: packed.voice,
-        text_column: packed.text_column,
-        seconds: row.try_get(1)?,
-        condition: packed.condition,
-        recording: packed.recording,
-        backend: packed.backend,
-        draws: packed.draws,
-        asr_text: packed.asr_text.unwrap_or_default(),
-        score: Score { errors: packed.errors.unwrap_or_default(), ref_chars: packed.ref_chars.unwrap_or_default() },
+        fields: row.get(0)?,
+        id: row.get(1)?,
+        text: row.get(2)?,
+        position: row.get(3)?,
+        text_column: text(4)?,
+        recording: text(5)?,
+        voice: text(6)?,
+        condition: row.get(7)?,
+        asr_text: asr_text.unwrap_or_default(),
+        score: Score { errors: count(9)?, ref_chars: count(10)? },
         norm,
-        flags: packed.flags.unwrap_or_default().split_terminator('|').map(str::to_owned).collect(),
-        audio: packed.audio_sha256.map(|sha256| audio_store.clip_path(&sha256)),
+        flags: text(11)?.unwrap_or_default().split_terminator('|').map(str::to_owned).collect(),
+        audio: text(12)?.map(|sha256| audio_store.clip_path(&sha256)),
+        seconds: row.get(13)?,
+        backend: text(14)?,
+        draws: text(15)?,
     };
-    Ok(match packed.stage.zip(packed.reason) {
-        _ if is_done => TakeState::Done(pair),
+    if is_done {
+        return Ok(TakeState::Done(pair));
+    }
+    Ok(match text(16)?.zip(text(17)?) {
         Some((stage, reason)) => TakeState::Failed(pair, Failure { stage, reason }),
         None => TakeState::Pending(pair),
     })

@@ -9,7 +9,7 @@ use sqlx::sqlite::SqliteRow;
 use super::database::{Database, Within, over_takes};
 use crate::corpus::{Corpus, Fields, Layout, Spool};
 use crate::run::{Origin, RunSettings};
-use crate::score::{ErrorUnit, Flagged, Norm, Score, Severity};
+use crate::score::{Flagged, Norm, Score, Severity};
 use crate::util::error::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -211,19 +211,13 @@ impl Database {
             .map(|severity| counts.iter().find(|(name, _)| name == severity.name()).map_or(0, |found| found.1)))
     }
 
-    /// Logs a warning if a few takes that loop or are empty drive the run's CER.
-    pub(crate) async fn warn_of_flagged(&self, run: &Run, takes: u64, all: Score) -> Result<()> {
+    pub(crate) async fn flagged(&self, run: &Run) -> Result<Flagged> {
         let query = "
             SELECT count(*), coalesce(sum(errors), 0), coalesce(sum(ref_chars), 0) FROM takes
             WHERE (instr(flags, 'looping') OR instr(flags, 'empty')) AND ? = (SELECT run FROM utterances WHERE key = utterance)";
         let (count, errors, ref_chars) =
             sqlx::query_as(query).bind(run.key).fetch_one(&self.pool).await.within(self)?;
-        if let Some(warning) =
-            (Flagged { takes: count, score: Score { errors, ref_chars } }).warning(takes, all, ErrorUnit::Char)
-        {
-            tracing::warn!("{warning}");
-        }
-        Ok(())
+        Ok(Flagged { takes: count, score: Score { errors, ref_chars } })
     }
 
     /// The compute backends that the run's takes were made on.

@@ -11,7 +11,7 @@ use crate::run::RunSettings;
 use crate::util::error::Result;
 
 /// Rows in one statement, well inside SQLite's limit on parameters.
-pub(super) const BATCH: usize = 500;
+const BATCH: usize = 500;
 
 /// Each takes a run's key, an id, a part, a voice and a condition. In the first, null stands for any.
 const KEEP_AUDIO: &str = "

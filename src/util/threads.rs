@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
 use std::thread;
 
 use rayon::prelude::*;
@@ -52,17 +52,22 @@ pub fn try_map<T: Sync, U: Send>(items: &[T], threads: usize, work: impl Fn(&T) 
     done.into_iter().map(|(_, result)| result).collect()
 }
 
-/// Maps a stream on every core, a few hundred items at a time, and keeps its order.
-pub fn map_in_parallel<T: Send, U: Send>(
-    items: impl Iterator<Item = T>,
+/// Maps a stream on every core, a few hundred items at a time, while `consume` takes the results in order.
+pub fn map_in_parallel<T: Send, U: Send, V>(
+    items: impl Iterator<Item = T> + Send,
     work: impl Fn(T) -> U + Sync,
-) -> impl Iterator<Item = U> {
-    let mut items = items.fuse();
-    let next_batch = move || {
-        let batch: Vec<T> = items.by_ref().take(512).collect();
-        (!batch.is_empty()).then(|| batch.into_par_iter().map(&work).collect::<Vec<U>>())
-    };
-    std::iter::from_fn(next_batch).flatten()
+    consume: impl FnOnce(&mut dyn Iterator<Item = U>) -> V,
+) -> V {
+    let (mut items, work, (sender, batches)) = (items.fuse(), &work, mpsc::sync_channel(1));
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            while let batch = Vec::from_iter(items.by_ref().take(512))
+                && !batch.is_empty()
+                && sender.send(batch.into_par_iter().map(work).collect::<Vec<U>>()).is_ok()
+            {}
+        });
+        consume(&mut batches.into_iter().flatten())
+    })
 }
 
 pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
