@@ -5,6 +5,7 @@ Recall is counted here, by another aligner than mishear's. CER and severity are 
 
 import json
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -71,7 +72,7 @@ def random_homophones(mishear: Mishear, unseen: list[Row]) -> list[list[str]]:
     return [["".join(map(hear, row["text"])) for _ in range(DRAWS)] for row in unseen]
 
 
-def main(mishear: Mishear, pairs: list[Row]) -> None:
+def cross_validate(mishear: Mishear, pairs: list[Row]) -> None:
     texts = sorted({row["text"] for row in pairs})
     random.Random(0).shuffle(texts)
     fold_of = {text: number % FOLDS for number, text in enumerate(texts)}
@@ -106,7 +107,23 @@ def main(mishear: Mishear, pairs: list[Row]) -> None:
         )
 
 
+def halves(mishear: Mishear, pairs: list[Row]) -> None:
+    """In cross-validation the folds' chance differences cancel. Between two halves they do not."""
+    distances: dict[str, list[float]] = {"unseen": [], "learnt": []}
+    for seed in range(FOLDS * 2):
+        shuffled, middle = random.Random(seed).sample(pairs, len(pairs)), len(pairs) // 2
+        mishear.score("learnt", shuffled[:middle])
+        mishear.score("other", shuffled[middle:])
+        simulated(mishear, shuffled[middle:])
+        for name, found in distances.items():
+            likeness = json.loads(mishear("compare", "other", name, "--unpaired", "--json"))["likeness"]
+            found.append(likeness["severity_distance"])
+    drawn, real = map(statistics.mean, distances.values())
+    print(f"severity distance from one half: simulated from the other {drawn:.3f}; the other itself {real:.3f}")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         rows = [json.loads(line) for line in Path(sys.argv[2]).read_text().splitlines()]
-        main(Mishear(Path(sys.argv[1]), Path(temporary)), rows)
+        for measure in (cross_validate, halves):
+            measure(Mishear(Path(sys.argv[1]), Path(temporary)), rows)

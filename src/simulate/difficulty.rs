@@ -13,6 +13,19 @@ use crate::util::random::Random;
 const LEVELS: usize = 11;
 const FITTING_STEPS: usize = 300;
 
+/// The numbers of errors that are calibrated. The last stands for any more.
+const COUNTS: usize = 5;
+
+/// The rounds of that, and in each the most tokens that are drawn, and the most draws of one take.
+const CALIBRATING_STEPS: u64 = 8;
+const CALIBRATING_TOKENS: u64 = 1_000_000;
+const CALIBRATING_DRAWS: u64 = 100;
+
+/// The takes that each number of errors is given beforehand, so that a rare one is not calibrated by chance.
+const PRIOR_TAKES: f64 = 3.0;
+
+const MOST_TRIES: usize = 1000;
+
 /// How much noise to make.
 #[derive(Clone, Copy)]
 pub enum Amount {
@@ -29,6 +42,9 @@ pub struct Difficulty {
     shares: [f64; LEVELS],
     /// What makes the expected number of errors in the examples the real one.
     scale: f64,
+    /// How likely a draw of each number of errors is to stand, and not be made again. It mends what the levels get
+    /// wrong: for one, errors come by the word, so a single error is rarer than they say.
+    acceptance: [f64; COUNTS],
     /// The tokens in the longest example. A longer text has a difficulty for each part of that length.
     longest: usize,
 }
@@ -71,10 +87,43 @@ impl Difficulty {
             shares = next;
         }
         let longest = examples.iter().map(|example| example.fates.len()).max().unwrap_or_default();
-        let unscaled = Self { shares, scale: 1.0, longest };
+        let unscaled = Self { shares, scale: 1.0, acceptance: [1.0; COUNTS], longest };
         let expected =
             |scale| takes.iter().map(|(score, risk)| score.ref_chars as f64 * unscaled.cer(scale * risk)).sum();
-        Self { scale: solve(expected, takes.iter().map(|(score, _)| score.errors as f64).sum()), ..unscaled }
+        let mut model =
+            Self { scale: solve(expected, takes.iter().map(|(score, _)| score.errors as f64).sum()), ..unscaled };
+        (0..CALIBRATING_STEPS).for_each(|step| model.calibrate(&takes, &mut Random::new(step, "calibrate")));
+        model
+    }
+
+    /// One step of iterative scaling, towards the real share of takes with each number of errors.
+    fn calibrate(&mut self, takes: &[(Score, f64)], random: &mut Random) {
+        let draws =
+            CALIBRATING_TOKENS.div_ceil(takes.iter().map(|(score, _)| score.ref_chars).sum()).min(CALIBRATING_DRAWS);
+        let (mut real, mut drawn) = ([PRIOR_TAKES; COUNTS], [PRIOR_TAKES; COUNTS]);
+        for &(score, risk) in takes {
+            real[(score.errors as usize).min(COUNTS - 1)] += 1.0;
+            for _ in 0..draws {
+                drawn[self.draw_as_learnt(score.ref_chars as usize, risk, random).min(COUNTS - 1)] +=
+                    1.0 / draws as f64;
+            }
+        }
+        let weights: [f64; COUNTS] = std::array::from_fn(|at| self.acceptance[at] * real[at] / drawn[at]);
+        let most = weights.into_iter().fold(0.0, f64::max);
+        self.acceptance = weights.map(|weight| (weight / most).max(0.02));
+    }
+
+    fn draw_as_learnt(&self, length: usize, risk: f64, random: &mut Random) -> usize {
+        let try_once = |_| {
+            let errors = self.draw_at(length, self.scale * risk, random);
+            (random.fraction() < self.acceptance[errors.min(COUNTS - 1)]).then_some(errors)
+        };
+        (0..MOST_TRIES).find_map(try_once).unwrap_or_default()
+    }
+
+    fn draw_at(&self, length: usize, risk: f64, random: &mut Random) -> usize {
+        let level = choose(self.shares.into_iter(), random.fraction()).unwrap_or_default();
+        binomial(length, rate(level, risk), random)
     }
 
     fn cer(&self, risk: f64) -> f64 {
@@ -90,13 +139,11 @@ impl Difficulty {
         let parts = log_odds.len().div_ceil(self.longest.max(1));
         let mut errors = 0;
         for part in log_odds.chunks(log_odds.len().div_ceil(parts)) {
-            let risk = match amount {
-                Amount::AsLearnt => self.scale * mean_risk(part),
-                Amount::Risk(risk) => risk,
+            errors += match amount {
+                Amount::AsLearnt => self.draw_as_learnt(part.len(), mean_risk(part), random),
+                Amount::Risk(risk) => self.draw_at(part.len(), risk, random),
                 Amount::Shares(shares) => return draw_in_severity(log_odds.len(), shares, random),
             };
-            let level = choose(self.shares.into_iter(), random.fraction()).unwrap_or_default();
-            errors += binomial(part.len(), rate(level, risk), random);
         }
         errors
     }

@@ -10,7 +10,8 @@ use crate::mandarin::numerals::leading_number;
 use crate::mandarin::{Script, is_han};
 use crate::util::random::Random;
 
-/// A longer gap in a transcript is a tag or an aside, and no habit.
+/// What a recogniser may write by habit. Anything else between two tokens is a tag, an aside or a sign that is spoken.
+const MARKS: &str = " ，。、！？；：,.!?;…「」『』“”《》";
 const LONGEST_MARK: usize = 3;
 
 /// A character that was heard, in Simplified script.
@@ -142,7 +143,7 @@ impl Style {
             let Some((gap, right)) = gap_before(said, at).zip(right).filter(|_| after_left == right) else { continue };
             let (written, mark) = (said.gap(at), heard.gap(right));
             for kind in describe(written).into_iter().flatten() {
-                if mark == written || mark.chars().count() <= LONGEST_MARK {
+                if mark == written || mark.chars().count() <= LONGEST_MARK && mark.chars().all(|c| MARKS.contains(c)) {
                     self.marks.add((gap, kind), (mark != written).then(|| mark.into()), 1);
                 }
             }

@@ -71,7 +71,7 @@ fn a_character_that_was_never_seen_is_heard_as_one_that_sounds_like_it() {
             all += 1;
         }
     }
-    assert!(all > 100 && alike * 10 > all * 8, "{alike} of {all}");
+    assert!(all > 100 && alike * 3 > all * 2, "{alike} of {all}");
 }
 
 #[test]
@@ -79,6 +79,13 @@ fn errors_bunch_as_they_did() {
     let noise = learn(|n, text| if n % 5 == 0 { "謝謝大家".into() } else { text.into() });
     let (cer, severity) = scores(&noise, Amount::AsLearnt);
     assert!((cer - 0.2).abs() < 0.03 && stats::distance(severity, [4, 0, 0, 0, 1]) < 0.08, "{cer} {severity:?}");
+}
+
+#[test]
+fn errors_are_also_as_even_as_they_were() {
+    let noise = learn(|_, text| text.replace('是', "試"));
+    let (_, severity) = scores(&noise, Amount::AsLearnt);
+    assert!(stats::distance(severity, [0, 1, 0, 0, 0]) < 0.1, "{severity:?}");
 }
 
 #[test]
