@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::corpus::{Corpus, ReadOptions};
+use crate::mandarin::Script;
 use crate::tasks;
 use crate::util::error::Result;
 
@@ -42,6 +43,8 @@ impl Pairs {
 
     /// Reads several files or folders as one set. Each id then begins with its file's name.
     pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self> {
+        // Scoring needs the tables of script, which can be built while the file is copied.
+        rayon::spawn(|| _ = Script::shared());
         let options =
             ReadOptions { is_pairs: true, embedded_transcripts: tasks::TRANSCRIPT_COLUMNS, ..options.clone() };
         Corpus::read_all(paths, &options).map(Self)

@@ -127,18 +127,17 @@ impl Audit {
         };
         for (index, run) in runs.iter().enumerate() {
             let by = audit.options.by.as_ref().map(|name| Column::find(name, run)).transpose()?;
-            let visit = |states: Vec<TakeState>| {
-                let analyses = states
-                    .par_iter()
-                    .map(|state| Analysis::of(state, &run.corpus.layout, audit.options.metric, norms))
-                    .collect::<Result<Vec<_>>>()?;
-                states
-                    .into_iter()
-                    .zip(analyses)
-                    .for_each(|(state, analysis)| audit.add(index, by.as_ref(), state, analysis));
+            let (metric, mut analysed) = (audit.options.metric, Vec::new());
+            let analyse = |state| Ok((Analysis::of(&state, &run.corpus.layout, metric, norms)?, state));
+            // Each batch is added while the next is analysed, so an empty one comes last.
+            let mut visit = |states: Vec<TakeState>| {
+                let add =
+                    || analysed.drain(..).for_each(|(analysis, state)| audit.add(index, by.as_ref(), state, analysis));
+                analysed = rayon::join(add, || states.into_par_iter().map(analyse).collect::<Result<_>>()).1?;
                 Ok(())
             };
-            database.each_batch(run, visit).await?;
+            database.each_batch(run, &mut visit).await?;
+            visit(Vec::new())?;
             audit.left += database.count_left(run).await?;
         }
         let groups = audit.groups.values_mut().chain(audit.conditions.values_mut());

@@ -70,13 +70,20 @@ impl Ratios {
             })
         };
         let compact: Option<Vec<u16>> = self.sums.iter().map(&mut kind).collect();
-        let count = self.texts();
-        let draw = |mut random: Random| match &compact {
-            Some(compact) => (0..count).map(|_| &kinds[usize::from(compact[random.below(count)])]).fold([0.0; 4], plus),
-            None => (0..count).map(|_| &self.sums[random.below(count)]).fold([0.0; 4], plus),
+        let draw = |random| match &compact {
+            Some(compact) => sum_of_draws(compact, random, {
+                let kinds = kinds.as_slice();
+                move |kind| &kinds[usize::from(*kind)]
+            }),
+            None => sum_of_draws(&self.sums, random, |sums| sums),
         };
         (0..RESAMPLES).into_par_iter().map(|number| draw(Random::new(seed, &format!("bootstrap {number}")))).collect()
     }
+}
+
+/// Over as many items as there are, drawn with replacement.
+fn sum_of_draws<'a, T>(items: &'a [T], mut random: Random, sums: impl Fn(&'a T) -> &'a [f64; 4]) -> [f64; 4] {
+    (0..items.len()).map(|_| sums(&items[random.below(items.len())])).fold([0.0; 4], plus)
 }
 
 fn plus(a: [f64; 4], b: &[f64; 4]) -> [f64; 4] {
