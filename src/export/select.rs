@@ -59,9 +59,11 @@ impl Selection {
         };
         let by_row = export.format.by_row;
         if let Some(pair) = candidates.windows(2).find(|pair| by_row && pair[0].same_utterance(pair[1])) {
-            let (voices, conditions) = (export.run.voices().join(", "), export.run.conditions().join(", "));
+            let ways = [("`Filter::voices`", export.run.voices()), ("`Filter::conditions`", export.run.conditions())];
+            let ways = ways.into_iter().filter(|(_, names)| names.len() > 1);
+            let ways = String::from_iter(ways.map(|(option, names)| format!("with {option}: {}; ", names.join(", "))));
             return Err(Error::Input(format!(
-                "the row {:?} has several takes, and room for one; choose with `Filter::voices`: {voices}; with `Filter::conditions`: {conditions}; or with `ExportOptions::profile`",
+                "the row {:?} has several takes, and room for one; choose {ways}or with `ExportOptions::profile`",
                 pair[0].id
             )));
         }

@@ -209,10 +209,17 @@ impl Substitution {
     }
 
     pub fn draw(&self, place: &Place, random: &mut Random) -> char {
-        if self.unrelated.of(&place.wrong_neighbours()).draw(1.0, random) == Some(&true) {
+        let (vocabulary, token) = (Vocabulary::shared(), &place.text.tokens[place.at]);
+        if token.c.is_ascii_lowercase() {
+            // Nothing says how a Latin word sounds, so it is misspelt unless it was seen to be misheard otherwise.
+            let [.., with_left, with_right] = place.text.contexts(place.at);
+            let seen = [with_left, with_right].iter().find_map(|context| self.heard.of(context).draw(0.5, random));
+            return seen
+                .copied()
+                .unwrap_or_else(|| char::from(b'a' + (token.c as u8 - b'a' + 1 + random.below(25) as u8) % 26));
+        } else if self.unrelated.of(&place.wrong_neighbours()).draw(1.0, random) == Some(&true) {
             return draw_unrelated(place, random);
         }
-        let (vocabulary, token) = (Vocabulary::shared(), &place.text.tokens[place.at]);
         let rank = vocabulary
             .sounds(token.c)
             .take(2)

@@ -75,6 +75,13 @@ fn a_character_that_was_never_seen_is_heard_as_one_that_sounds_like_it() {
 }
 
 #[test]
+fn a_latin_word_is_misspelt() {
+    let noise = learn(homophones);
+    let heard = draws(&noise, "Starbucks", noise.amount_for(0.3), 20);
+    assert!(heard.iter().all(|heard| heard.is_ascii()) && heard.iter().any(|heard| heard != "Starbucks"), "{heard:?}");
+}
+
+#[test]
 fn errors_bunch_as_they_did() {
     let noise = learn(|n, text| if n % 5 == 0 { "謝謝大家".into() } else { text.into() });
     let (cer, severity) = scores(&noise, Amount::AsLearnt);

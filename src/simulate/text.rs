@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::counts::Context;
 use super::vocabulary::{Sound, Vocabulary};
+use crate::mandarin::numbers::DIGITS;
 use crate::mandarin::{JIEBA, Script, is_han, read_word};
 use crate::score::{Norm, Unit};
 use crate::util::error::Result;
@@ -39,6 +40,8 @@ impl<'a> Text<'a> {
             // The normaliser counts 兩 as 二, which it does not sound like.
             let own = written[source.clone()].chars().next().filter(|&own| *c == '二' && is_han(own));
             let c = own.map(|own| Script::shared().fold_alone(own)).filter(|&own| own == '两').unwrap_or(*c);
+            // An alignment may leave a misheard number in digits.
+            let c = c.to_digit(10).map_or(c, |digit| DIGITS[digit as usize]);
             let follows_gap = end.replace(source.end).is_none_or(|end| end < source.start);
             let sound = vocabulary.sounds(c).next();
             Token { c, sound, source: source.clone(), follows_gap, starts_word: true, word_length: 1 }
