@@ -44,9 +44,6 @@ const READABLE_AS_IT_IS: usize = 4;
 /// Rows cross from SQLite's thread in batches: waking it for each row costs more than reading the row.
 pub(super) const ROWS_AT_ONCE: usize = 1024;
 
-/// Of a new file. SQLite makes several system calls for each page that it writes.
-const PAGE_BYTES: u32 = 16 << 10;
-
 /// Held while the file's format is brought up to date.
 pub(super) const FORMAT_LOCK: &str = "format";
 
@@ -70,7 +67,7 @@ impl Database {
             .read_only(read_only)
             .immutable(is_immutable(path))
             .row_buffer_size(ROWS_AT_ONCE)
-            .page_size(PAGE_BYTES)
+            // In kilobytes. Ids that are hashes go all over their index.
             .pragma("cache_size", "-8192")
             .synchronous(SqliteSynchronous::Normal)
             .busy_timeout(Duration::from_secs(120));
