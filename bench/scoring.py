@@ -56,7 +56,7 @@ def main(mishear: Path, source: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         pairs = Path(folder, "pairs.jsonl")
         write_pairs(source, pairs, 100_000)
-        rounds = [(ours(mishear, pairs), measure(sys.executable, "-c", JIWER, pairs)) for _ in range(3)]
+        rounds = [(ours(mishear, pairs), measure(sys.executable, "-c", JIWER, pairs)) for _ in range(7)]
         if any(our[2] != int(their[2]) for our, their in rounds):
             sys.exit("the error counts differ")
         small, jiwer = (statistics.median(each[side][0] for each in rounds) for side in (0, 1))
