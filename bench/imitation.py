@@ -58,7 +58,11 @@ def simulated(mishear: Mishear, unseen: list[Row]) -> list[list[str]]:
 
 def random_homophones(mishear: Mishear, unseen: list[Row]) -> list[list[str]]:
     """At the learnt CER, a character becomes any of Big5's 5,401 common ones that has its syllable."""
-    rate, draw, alike = json.loads(mishear("audit", "learnt", "--json"))["corpus_cer"], random.Random(0), defaultdict(list)
+    rate, draw, alike = (
+        json.loads(mishear("audit", "learnt", "--json"))["corpus_cer"],
+        random.Random(0),
+        defaultdict(list),
+    )
     for code in range(0xA440, 0xC67F):
         if len(character := code.to_bytes(2, "big").decode("big5", "replace")) == 1 and character.isalpha():
             alike[lazy_pinyin(character)[0]].append(character)
