@@ -39,7 +39,7 @@ impl File {
         path: &Path,
         prefix: String,
         options: &ReadOptions,
-        add: &mut dyn FnMut(usize, &str),
+        add: &mut (dyn FnMut(usize, &str) + Send),
     ) -> Result<Self> {
         if table.rows.len() == 0 && (table.columns.is_empty() || options.is_header(&table.columns)) {
             return Err(ReadError::Refused("it has no rows".into()));
@@ -74,7 +74,7 @@ impl File {
     }
 
     /// Returns any warning about a transcript.
-    fn index(&mut self, add: &mut dyn FnMut(usize, &str)) -> Result<Option<String>> {
+    fn index(&mut self, add: &mut (dyn FnMut(usize, &str) + Send)) -> Result<Option<String>> {
         let Self { layout, table, ids, .. } = self;
         let (named, columns): (Vec<_>, Vec<_>) = layout.text.iter().partition(|name| layout.is_path(name));
         let (paths, mut null_word) = (document::parse_paths(named.iter().copied())?, None);

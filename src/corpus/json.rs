@@ -37,7 +37,7 @@ pub fn read(text: &Spool, options: &ReadOptions) -> Result<Table> {
 }
 
 /// `items` are each a line's number and a row's JSON.
-fn table(format: Format, items: impl Iterator<Item = io::Result<(usize, String)>> + Send) -> Result<Table> {
+fn table(format: Format, items: impl Iterator<Item = io::Result<(usize, String)>>) -> Result<Table> {
     let mut columns = Vec::new();
     let mut keep = |(row, fields): (Row, Fields)| {
         fields.add_names_to(&mut columns);

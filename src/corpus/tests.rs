@@ -399,3 +399,12 @@ proptest! {
         prop_assert_eq!(rows.into_iter().map(|row| row.text).collect::<Vec<_>>(), texts);
     }
 }
+
+#[test]
+fn a_corpus_can_be_read_on_all_of_rayons_threads_at_once() {
+    let read = |_: rayon::BroadcastContext| {
+        let bytes = "{\"text\":\"你好\"}\n".repeat(600).into_bytes();
+        Corpus::parse(bytes, Path::new("a.jsonl"), &ReadOptions::default()).unwrap().len()
+    };
+    assert_eq!(rayon::broadcast(read), vec![600; rayon::current_num_threads()]);
+}

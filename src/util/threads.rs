@@ -53,20 +53,22 @@ pub fn try_map<T: Sync, U: Send>(items: &[T], threads: usize, work: impl Fn(&T) 
 }
 
 /// Maps a stream on every core, a few hundred items at a time, while `consume` takes the results in order.
-pub fn map_in_parallel<T: Send, U: Send, V>(
-    items: impl Iterator<Item = T> + Send,
+///
+/// `consume` gets the new thread, and must not use rayon. The caller may be one of rayon's, and so must do the mapping.
+pub fn map_in_parallel<T: Send, U: Send, V: Send>(
+    items: impl Iterator<Item = T>,
     work: impl Fn(T) -> U + Sync,
-    consume: impl FnOnce(&mut dyn Iterator<Item = U>) -> V,
+    consume: impl FnOnce(&mut dyn Iterator<Item = U>) -> V + Send,
 ) -> V {
-    let (mut items, work, (sender, batches)) = (items.fuse(), &work, mpsc::sync_channel(1));
+    let (mut items, (sender, batches)) = (items.fuse(), mpsc::sync_channel::<Vec<U>>(1));
     thread::scope(|scope| {
-        scope.spawn(move || {
-            while let batch = Vec::from_iter(items.by_ref().take(512))
-                && !batch.is_empty()
-                && sender.send(batch.into_par_iter().map(work).collect::<Vec<U>>()).is_ok()
-            {}
-        });
-        consume(&mut batches.into_iter().flatten())
+        let consumer = scope.spawn(move || consume(&mut batches.into_iter().flatten()));
+        while let batch = Vec::from_iter(items.by_ref().take(512))
+            && !batch.is_empty()
+            && sender.send(batch.into_par_iter().map(&work).collect()).is_ok()
+        {}
+        drop(sender);
+        consumer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
