@@ -61,7 +61,7 @@ fn a_character_that_was_never_seen_is_heard_as_one_that_sounds_like_it() {
     let noise = learn(homophones);
     let text = "魚類在深海裡游泳";
     let (mut alike, mut all) = (0, 0);
-    for heard in draws(&noise, text, noise.amount_for(0.2), 100) {
+    for heard in draws(&noise, text, noise.amount_for(0.2), 5000) {
         let example = Example::new(text, &heard).unwrap();
         for (at, c) in example.substitutions() {
             let said = sound::readings(example.said.tokens[at].c);
@@ -71,7 +71,7 @@ fn a_character_that_was_never_seen_is_heard_as_one_that_sounds_like_it() {
             all += 1;
         }
     }
-    assert!(all > 100 && alike * 3 > all * 2, "{alike} of {all}");
+    assert!(all > 100 && alike * 10 > all * 8, "{alike} of {all}");
 }
 
 #[test]
