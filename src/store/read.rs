@@ -181,12 +181,12 @@ impl Database {
                 let last = runtime.block_on(async move { directly(&mut connection, read).await });
                 let _ = last_sender.send_blocking(last);
             })?;
-            Ok(stream::try_unfold(receiver, |receiver| async {
+            Ok::<_, sqlx::Error>(stream::try_unfold(receiver, |receiver| async {
                 let batch = receiver.recv().await.map_err(|_| sqlx::Error::WorkerCrashed)??;
                 Ok::<_, sqlx::Error>((!batch.is_empty()).then_some((batch, receiver)))
             }))
         };
-        stream::once(start).map_err(|cause: sqlx::Error| cause).try_flatten().map(|batch| batch.within(self))
+        stream::once(start).try_flatten().map(|batch| batch.within(self))
     }
 }
 
