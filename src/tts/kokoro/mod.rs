@@ -1,5 +1,6 @@
 //! The built-in backend: Kokoro-82M, run in this process.
 
+mod convolutions;
 mod engine;
 pub(crate) mod english;
 mod graph;

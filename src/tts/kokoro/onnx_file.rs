@@ -48,6 +48,8 @@ pub struct Node {
 struct Attribute {
     #[prost(string, tag = "1")]
     name: String,
+    #[prost(int64, optional, tag = "3")]
+    integer: Option<i64>,
     #[prost(int64, repeated, tag = "8")]
     integers: Vec<i64>,
     #[prost(int32, tag = "20")]
@@ -62,6 +64,8 @@ struct Tensor {
     kind: i32,
     #[prost(float, repeated, tag = "4")]
     floats: Vec<f32>,
+    #[prost(int64, repeated, tag = "7")]
+    integers: Vec<i64>,
     #[prost(string, tag = "8")]
     name: String,
 }
@@ -83,7 +87,17 @@ impl Graph {
     /// Adds a constant, and returns its name.
     pub fn floats(&mut self, shape: &[i64], floats: Vec<f32>) -> String {
         const FLOAT: i32 = 1;
-        let tensor = Tensor { shape: shape.into(), kind: FLOAT, floats, name: new_name() };
+        self.constant(Tensor { shape: shape.into(), kind: FLOAT, floats, integers: vec![], name: new_name() })
+    }
+
+    /// Adds a constant list, and returns its name.
+    pub fn integers(&mut self, integers: &[i64]) -> String {
+        const INT64: i32 = 7;
+        let (shape, integers) = (vec![integers.len() as i64], integers.into());
+        self.constant(Tensor { shape, kind: INT64, floats: vec![], integers, name: new_name() })
+    }
+
+    fn constant(&mut self, tensor: Tensor) -> String {
         self.constants.push(tensor.encode_to_vec().into());
         tensor.name
     }
@@ -109,9 +123,24 @@ impl Node {
         self.outputs = vec![output.into()];
     }
 
+    /// The whole numbers of an attribute, whether it is one or a list.
+    pub fn attribute(&self, name: &str) -> Option<Vec<i64>> {
+        let mut attributes = self.attributes.iter().filter_map(|bytes| Attribute::decode(bytes.clone()).ok());
+        let found = attributes.find(|attribute| attribute.name == name)?;
+        Some(found.integer.into_iter().chain(found.integers).collect())
+    }
+
+    pub fn with_number(&mut self, name: &str, integer: i64) -> &mut Self {
+        const INTEGER: i32 = 2;
+        self.with(Attribute { name: name.into(), integer: Some(integer), integers: vec![], kind: INTEGER })
+    }
+
     pub fn with_list(&mut self, name: &str, integers: &[i64]) -> &mut Self {
         const INTEGERS: i32 = 7;
-        let attribute = Attribute { name: name.into(), integers: integers.into(), kind: INTEGERS };
+        self.with(Attribute { name: name.into(), integer: None, integers: integers.into(), kind: INTEGERS })
+    }
+
+    fn with(&mut self, attribute: Attribute) -> &mut Self {
         self.attributes.push(attribute.encode_to_vec().into());
         self
     }

@@ -9,6 +9,7 @@ use ort::session::Session;
 use ort::value::Tensor;
 use prost::Message;
 
+use super::convolutions;
 use super::harmonics::correct_graph;
 use super::input::{Input, STYLE_WIDTH, unloadable};
 use super::onnx_file::Model;
@@ -59,6 +60,7 @@ impl<'a> ModelBytes<'a> {
         let file = Bytes::from(std::fs::read(path).cannot("read", path)?);
         let mut model = Model::decode(file).map_err(|cause| unloadable(path, &cause))?;
         correct_graph(&mut model.graph).map_err(|cause| unloadable(path, &cause))?;
+        convolutions::as_products(&mut model.graph);
         Ok(Self { bytes: model.encode_to_vec(), path })
     }
 
