@@ -38,7 +38,7 @@ pub fn wav(bytes: &[u8]) {
 pub fn table(bytes: &[u8]) {
     // A workbook goes to calamine.
     for name in ["a", "a.txt", "a.csv", "a.jsonl", "a.trn", "text"].into_iter().filter(|_| !bytes.starts_with(b"PK")) {
-        let Ok(corpus) = Corpus::parse(bytes.into(), Path::new(name), &ReadOptions::default()) else { continue };
+        let Ok(corpus) = Corpus::parse(bytes, Path::new(name), &ReadOptions::default()) else { continue };
         let find = corpus.finder();
         for (index, utterance) in corpus.utterances().enumerate() {
             let utterance = utterance.expect("a row that was read comes back");

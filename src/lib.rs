@@ -14,7 +14,7 @@
 //! | make a run of pairs that you have | [`Database::import_pairs`] |
 //! | draw errors like a run's, with no speech | [`Database::learn`], [`Database::simulate`] |
 //! | read runs and takes | [`Database::runs`], [`Database::takes`] |
-//! | measure the noise | [`Database::audit`], [`Database::compare`], [`Score::of`] |
+//! | measure the noise | [`Database::audit`], [`Database::compare`], [`Score::of`], [`align`] |
 //! | write a noisy set | [`Database::export`] |
 //! | share a run among machines | [`Job::shard`] and [`Database::merge`], or [`Job::queue`] and [`Worker`] |
 //! | use another voice or recogniser | [`Tts`], [`Asr`], [`HttpAsr`] |
@@ -90,7 +90,8 @@ pub use pipeline::plan::estimate::Estimate;
 pub use queue::Worker;
 pub use run::{Failure, Origin, Outcome, Preset, Progress, Resources, RunSettings, Scoring, Status, Take, Transcript};
 pub use score::stats::Statistic;
-pub use score::{ErrorUnit, Norm, Score, Severity, Thresholds};
+pub use score::steps::align;
+pub use score::{AlignmentStep, ErrorUnit, Norm, Score, Severity, Thresholds};
 pub use simulate::ErrorModel;
 pub use store::{Database, Filter, Pair};
 pub use tasks::cor;

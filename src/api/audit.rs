@@ -16,6 +16,7 @@ use crate::util::files;
 #[non_exhaustive]
 pub struct AuditOptions {
     /// Break the figures down by `voice`, `condition`, `severity`, `flags`, `text_column` or a column of the corpus.
+    /// Several, as in `voice,condition`, give a group for each combination of their values.
     pub by: Option<String>,
     /// Set the severities beside those of one of the [`profiles`](Self::profiles).
     pub against: Option<String>,

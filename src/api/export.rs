@@ -31,9 +31,13 @@ impl ExportOptions {
     }
 
     /// Refuses an option that would be ignored.
-    fn check(&self, run: &Run, Format { name, splits, .. }: Format) -> Result<()> {
+    fn check(&self, run: &Run, Format { name, splits, is_table, .. }: Format) -> Result<()> {
         let fault = match &self.split {
             _ if self.replace && self.format.is_some() => "`ExportOptions::replace` keeps the input's format".into(),
+            _ if self.errors && !is_table => {
+                let tables = Vec::from_iter(formats().filter(|format| format.is_table).map(|format| format.name));
+                format!("`ExportOptions::errors` goes with a format that is a table: {}", tables.join(", "))
+            }
             _ if self.utf8 && !self.replace => "`ExportOptions::utf8` goes with `ExportOptions::replace`".into(),
             _ if self.stratify.is_some() && self.sample.is_none() => {
                 "`ExportOptions::stratify` goes with `ExportOptions::sample`".into()
@@ -90,7 +94,7 @@ async fn export(database: &Database, run: &str, options: &ExportOptions) -> Resu
     }
     let target = options.profile.as_ref().map(|profile| Target::parse(profile, tasks::PROFILES)).transpose()?;
     let (norm, thresholds) = (Run::norm_for([run], options.scoring.norm), options.scoring.thresholds);
-    let copies = if options.replace { database.copies(run).await? } else { Default::default() };
+    let copies = if format.needs_copies { database.copies(run).await? } else { Default::default() };
     Export { run, options, format, norm, thresholds, target, copies }.write(database).await
 }
 

@@ -23,7 +23,13 @@ impl Corpus {
     /// Reads several files or folders as one corpus. Each id then begins with its file's name.
     pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self> {
         let paths = Vec::from_iter(paths.iter().map(AsRef::as_ref));
-        Self::open(&paths, &ReadOptions { embedded_texts: tasks::TEXT_COLUMNS, ..options.clone() })
+        Self::open(&paths, &of_texts(options))
+    }
+
+    /// Reads what is in memory, as if it were a file at `path`. That gives its format, its run's name, and the folder
+    /// where its recordings are.
+    pub fn from_bytes(path: impl AsRef<Path>, bytes: &[u8], options: &ReadOptions) -> Result<Self> {
+        Self::parse(bytes, path.as_ref(), &of_texts(options))
     }
 }
 
@@ -45,9 +51,12 @@ impl Pairs {
     pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self> {
         // Scoring needs the tables of script, which can be built while the file is copied.
         rayon::spawn(|| _ = Script::shared());
-        let options =
-            ReadOptions { is_pairs: true, embedded_transcripts: tasks::TRANSCRIPT_COLUMNS, ..options.clone() };
-        Corpus::read_all(paths, &options).map(Self)
+        Corpus::read_all(paths, &of_pairs(options)).map(Self)
+    }
+
+    /// Reads what is in memory, as if it were a file at `path`.
+    pub fn from_bytes(path: impl AsRef<Path>, bytes: &[u8], options: &ReadOptions) -> Result<Self> {
+        Corpus::from_bytes(path, bytes, &of_pairs(options)).map(Self)
     }
 
     /// Each clean text with its transcript, as if they were the rows of a file called `name`.
@@ -55,6 +64,14 @@ impl Pairs {
         let rows = pairs.into_iter().map(|(text, heard)| json!({ "text": text.as_ref(), "asr_text": heard.as_ref() }));
         let lines: String = rows.map(|row| format!("{row}\n")).collect();
         let options = ReadOptions { is_pairs: true, ..ReadOptions::default() };
-        Corpus::parse(lines.into(), Path::new(&format!("{name}.jsonl")), &options).map(Self)
+        Corpus::parse(lines, Path::new(&format!("{name}.jsonl")), &options).map(Self)
     }
+}
+
+fn of_texts(options: &ReadOptions) -> ReadOptions {
+    ReadOptions { embedded_texts: tasks::TEXT_COLUMNS, ..options.clone() }
+}
+
+fn of_pairs(options: &ReadOptions) -> ReadOptions {
+    ReadOptions { is_pairs: true, embedded_transcripts: tasks::TRANSCRIPT_COLUMNS, ..options.clone() }
 }

@@ -12,7 +12,7 @@ use super::side::Side;
 use crate::report::{Report, Table, counted, interval, rate};
 use crate::run::Scoring;
 use crate::score::stats::{Ratios, Statistic};
-use crate::score::{ErrorUnit, Metric, Score, Severity, Thresholds};
+use crate::score::{ErrorUnit, Metric, Score, Severity, Thresholds, permutation};
 use crate::store::{Database, Filter, Pair, Run};
 use crate::util::error::{Error, Result};
 
@@ -64,6 +64,9 @@ pub struct Comparison {
     unpaired: [u64; 2],
     missing: [u64; 2],
     likeness: Likeness,
+    /// Each side's corpus CER.
+    rates: [Statistic; 2],
+    p_value: Option<f64>,
     /// The second less the first, in corpus CER and in mean CER.
     differences: [Statistic; 2],
     /// From the first's bucket to the second's.
@@ -91,6 +94,8 @@ impl Comparison {
             unpaired: [0; 2],
             missing: [0; 2],
             likeness: Likeness::default(),
+            rates: Default::default(),
+            p_value: None,
             differences: Default::default(),
             transitions: Default::default(),
             better: 0,
@@ -105,10 +110,14 @@ impl Comparison {
                         "{cause}. To see only how alike their errors are, pass `CompareOptions::unpaired`"
                     )));
                 }
-                result => return result,
+                result => return Ok(result?.with_rates(options.seed)),
             }
         }
-        empty().unpaired(database, &sides).await
+        Ok(empty().unpaired(database, &sides).await?.with_rates(options.seed))
+    }
+
+    fn with_rates(self, seed: u64) -> Self {
+        Self { rates: self.likeness.0.each_ref().map(|takes| takes.tally.rates(seed)[0]), ..self }
     }
 
     async fn unpaired(mut self, database: &Database, sides: &[Side; 2]) -> Result<Self> {
@@ -174,6 +183,7 @@ impl Comparison {
         }
         (self.unpaired[0], self.missing) = (waiting.len() as u64, [first_missing, second_missing]);
         self.differences = ratios.estimate(seed);
+        self.p_value = Some(permutation::p_value(ratios.numerators(), seed));
         Ok(self)
     }
 
@@ -215,13 +225,24 @@ impl Comparison {
         self.differences[0]
     }
 
+    /// The corpus CER of the first run and of the second, over the takes that are compared.
+    pub fn rates(&self) -> [Statistic; 2] {
+        self.rates
+    }
+
+    /// How often a difference in corpus CER this large would arise by chance, from a two-sided paired permutation test
+    /// over distinct texts. `None` if no takes are paired.
+    pub fn p_value(&self) -> Option<f64> {
+        self.p_value
+    }
+
     /// Every figure, with the takes that moved most. `docs/auditing.md` lists the fields.
     pub fn to_json(&self) -> Value {
         let side = |index: usize| {
             json!({
                 "run": self.names[index], "simulated": self.simulation_notices[index].is_some(),
-                "corpus_cer": self.likeness.0[index].score.cer(), "unpaired": self.unpaired[index],
-                "failed_or_pending": self.missing[index],
+                "corpus_cer": self.rates[index].value, "corpus_cer_interval": self.rates[index].interval,
+                "unpaired": self.unpaired[index], "failed_or_pending": self.missing[index],
             })
         };
         let moved = self.moved.iter().map(|takes| {
@@ -239,6 +260,7 @@ impl Comparison {
             "corpus_cer_difference_interval": corpus.interval,
             "mean_cer_difference": mean.value,
             "mean_cer_difference_interval": mean.interval,
+            "p_value": self.p_value,
             "better": self.better,
             "worse": self.worse,
             "transitions": buckets(self.transitions.map(buckets)),
@@ -250,7 +272,7 @@ impl Comparison {
     /// Its tables and the takes that moved most, for people.
     pub fn to_report(&self) -> Result<Report> {
         let names = [0, 1].map(|index| marked(&self.names[index], self.simulation_notices[index].is_some()));
-        let ([first, second], metric, mut report) = (&self.names, self.metric, Report::default());
+        let ([first, second], metric, mut report) = (&self.names, self.metric, Report::about(&self.names));
         let [ours, theirs] = self.likeness.0.each_ref().map(|takes| counted(takes.count(), "take"));
         report.note(match self.pairs {
             0 => format!("Not paired: {ours} of {first}, and {theirs} of {second}."),
@@ -264,30 +286,37 @@ impl Comparison {
                 report.warn(format!("Left out of {name}: {unpaired} with no partner, {missing} failed or unfinished."));
             }
         }
-        let mut table = Table::new(["", &format!(">{}", metric.unit.rate()), ">95% interval"]);
-        for (name, takes) in names.iter().zip(&self.likeness.0) {
-            table.row([name.clone(), rate(takes.score.cer()), String::new()]);
-        }
-        for (name, estimate) in
-            ["corpus difference", "mean difference"].into_iter().zip(self.differences).filter(|_| self.pairs > 0)
-        {
-            table.row([name.into(), format!("{:+.4}", estimate.value.unwrap_or(0.0)), interval(estimate)]);
-        }
-        report.table(format!("{} ({metric})", metric.unit.rate_in_full()), table);
+        report.table("rate", format!("{} ({metric})", metric.unit.rate_in_full()), self.rate_table(&names));
 
         let mut table =
             Table::new([String::new()].into_iter().chain(Severity::ALL.map(|severity| format!(">{severity}"))));
         for (severity, counts) in Severity::ALL.into_iter().zip(self.transitions).filter(|_| self.pairs > 0) {
             table.row([severity.to_string()].into_iter().chain(counts.map(|count| count.to_string())));
         }
-        report.table(format!("Severity, {first} in rows and {second} in columns ({metric})"), table);
+        report.table("transitions", format!("Severity, {first} in rows and {second} in columns ({metric})"), table);
         self.likeness.add_to(&mut report, &names, metric, self.top);
 
         let takes = self.moved.iter().flat_map(|takes| self.names.iter().zip(takes));
         let diffs = takes.map(|(name, (pair, score))| {
             diff(format!("{}  in {name}  {} {}", name_of(pair), metric.unit.rate(), rate(score.cer())), pair, metric)
         });
-        report.diffs(format!("Moved most ({metric})"), diffs.collect::<Result<_>>()?);
+        report.diffs("moved", format!("Moved most ({metric})"), diffs.collect::<Result<_>>()?);
         Ok(report)
+    }
+
+    fn rate_table(&self, names: &[String; 2]) -> Table {
+        let rate_name = format!(">{}", self.metric.unit.rate());
+        let mut table = Table::new(["", &rate_name, ">95% interval"].into_iter().chain(self.p_value.map(|_| ">p")));
+        for (name, cer) in names.iter().zip(self.rates) {
+            table
+                .row([name.clone(), rate(cer.value), interval(cer)].into_iter().chain(self.p_value.map(|_| "".into())));
+        }
+        if let Some(p_value) = self.p_value {
+            let rows = [("corpus difference", rate(Some(p_value))), ("mean difference", String::new())];
+            for ((name, p_value), change) in rows.into_iter().zip(self.differences) {
+                table.row([name.into(), format!("{:+.4}", change.value.unwrap_or(0.0)), interval(change), p_value]);
+            }
+        }
+        table
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::summary::{Audit, Set};
 use crate::augment::{Point, points};
-use crate::report::{Table, interval, rate};
+use crate::report::{Marks, Table, interval, rate};
 use crate::run::CLEAN;
 
 /// Conditions that differ in one number, from mild to harsh. `clean` has no strength, and comes first.
@@ -43,6 +43,12 @@ impl Curve<'_> {
             table.bar_row([(*name).into(), rate(cer.value), interval(*cer)], cer.value.unwrap_or(0.0) / tallest);
         }
         table
+    }
+
+    pub fn to_marks(&self) -> Marks {
+        let points = self.points.iter().filter_map(|(_, strength, set)| Some(((*strength)?, set.rates[0])));
+        let clean = self.points.iter().find(|(name, ..)| *name == CLEAN).and_then(|(.., set)| set.rates[0].value);
+        Marks::Line(points.collect(), clean.map(|cer| (CLEAN.into(), cer)))
     }
 
     pub fn to_json(&self) -> Value {

@@ -48,7 +48,8 @@ impl Audit {
             "against": against,
             "runs": self.by_run().map(|(run, set)| join([json!({ "run": run.name }), self.set(set), json!({ "provenance": run.provenance() })])).collect::<Value>(),
             "by": options.by,
-            "groups": self.groups.iter().map(|(value, set)| join([json!({ "value": value }), self.set(set)])).collect::<Value>(),
+            "by_columns": self.by,
+            "groups": self.groups.iter().map(|group| join([json!({ "value": group.name, "values": group.values }), self.set(&group.set)])).collect::<Value>(),
             "conditions": self.conditions.iter().map(|(value, set)| join([json!({ "value": value }), self.set(set)])).collect::<Value>(),
             "curves": self.curves().iter().map(Curve::to_json).collect::<Value>(),
             "worst": self.worst.iter().map(|(index, pair, score)| {

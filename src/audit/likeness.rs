@@ -6,13 +6,14 @@ use super::errors::{self, Errors};
 use super::json::{buckets, object};
 use crate::report::{Report, Table, percent};
 use crate::score::cause::Cause;
+use crate::score::stats::Tally;
 use crate::score::{Metric, Score, Severity, Thresholds, stats};
 use crate::store::Pair;
 use crate::util::error::Result;
 
 #[derive(Default)]
 pub struct Takes {
-    pub score: Score,
+    pub tally: Tally,
     severity: [u64; 5],
     errors: Errors,
 }
@@ -21,7 +22,7 @@ impl Takes {
     /// Returns the take's score.
     pub fn add(&mut self, pair: &Pair, metric: Metric, thresholds: Thresholds) -> Result<Score> {
         let score = pair.score_under(metric)?;
-        self.score += score;
+        self.tally.add(&pair.text, score);
         self.severity[thresholds.bucket(score) as usize] += 1;
         if score.errors > 0 {
             errors::find(pair, metric)?.into_iter().for_each(|finding| self.errors.add(finding));
@@ -45,7 +46,7 @@ impl Likeness {
     /// `None` unless both have errors.
     fn cause_distance(&self) -> Option<f64> {
         let [first, second] = &self.0;
-        (first.score.errors.min(second.score.errors) > 0)
+        (first.tally.score.errors.min(second.tally.score.errors) > 0)
             .then(|| stats::distance(first.errors.causes, second.errors.causes))
     }
 
@@ -70,7 +71,7 @@ impl Likeness {
         json!({
             "first": side(first, shared[0]),
             "second": side(second, shared[1]),
-            "corpus_cer_ratio": first.score.cer().filter(|cer| *cer > 0.0).zip(second.score.cer()).map(|(a, b)| b / a),
+            "corpus_cer_ratio": first.tally.score.cer().filter(|cer| *cer > 0.0).zip(second.tally.score.cer()).map(|(a, b)| b / a),
             "severity_distance": self.severity_distance(),
             "cause_distance": self.cause_distance(),
             "shared_confusions": confusions.map(|(own, theirs)| {
@@ -89,17 +90,17 @@ impl Likeness {
         for severity in Severity::ALL {
             row(&mut severities, severity.to_string(), sets.map(|set| (set.severity[severity as usize], set.count())));
         }
-        report.table(format!("Shares of the takes ({metric})"), severities);
+        report.table("severity", format!("Shares of the takes ({metric})"), severities);
         report.note(format!("Severity distance: {:.3} (total variation).", self.severity_distance()));
 
         let mut causes = table(&["cause"]);
         for cause in
             Cause::ALL.into_iter().filter(|&cause| sets.iter().any(|set| set.errors.causes[cause as usize] > 0))
         {
-            let shares = sets.map(|set| (set.errors.causes[cause as usize], set.score.errors));
+            let shares = sets.map(|set| (set.errors.causes[cause as usize], set.tally.score.errors));
             row(&mut causes, cause.name().replace('_', " "), shares);
         }
-        report.table(format!("Shares of the errors ({metric})"), causes);
+        report.table("causes", format!("Shares of the errors ({metric})"), causes);
         let Some(distance) = self.cause_distance() else { return };
         report.note(format!("Cause distance: {distance:.3} (total variation)."));
 
@@ -107,7 +108,7 @@ impl Likeness {
         for (own, theirs) in sets[0].errors.shared_with(&sets[1].errors).into_iter().take(top) {
             confusions.row([own.said.clone(), own.heard.clone(), own.count.to_string(), theirs.to_string()]);
         }
-        report.table(format!("Shared confusions ({metric})"), confusions);
+        report.table("confusions", format!("Shared confusions ({metric})"), confusions);
         let [first, second] = self.shared().map(|(shared, all)| percent(shared, all));
         report.note(format!(
             "Substitutions that the other run also makes: {first} of the first's, {second} of the second's."

@@ -3,6 +3,8 @@
 pub mod compare;
 mod curves;
 mod errors;
+mod figures;
+mod grouping;
 mod json;
 mod labels;
 mod likeness;

@@ -1,10 +1,11 @@
 //! One pass over the takes, which gathers all that an audit shows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
 use super::errors::{self, Errors};
+use super::grouping::{column_names, natural_order};
 use super::ranking::Ranking;
 use super::spans::Spans;
 use crate::corpus::Layout;
@@ -34,6 +35,21 @@ pub struct Set {
     pub(super) pending: u64,
     /// The corpus CER and the mean CER, once every take is in.
     pub(super) rates: [Statistic; 2],
+}
+
+/// The takes that have the same values in the columns that an audit is broken down by.
+pub struct Group {
+    pub(super) values: Vec<String>,
+    /// The values, with commas between them.
+    pub(super) name: String,
+    pub(super) set: Set,
+}
+
+impl Group {
+    /// The values as a table has them.
+    pub(super) fn shown(&self) -> Vec<String> {
+        self.values.iter().map(|value| if value.is_empty() { "(none)" } else { value }.into()).collect()
+    }
 }
 
 /// The headline figures of some takes. Those that failed or are still to make are in no rate.
@@ -82,7 +98,9 @@ pub struct Audit {
     pub(super) total: Set,
     /// One for each run, where there are several.
     pub(super) each_run: Vec<Set>,
-    pub(super) groups: BTreeMap<String, Set>,
+    /// The columns that it is broken down by.
+    pub(super) by: Vec<String>,
+    pub(super) groups: Vec<Group>,
     /// Empty unless there are several.
     pub(super) conditions: BTreeMap<String, Set>,
     /// The total under `strict`, `surface` and one version of `standard`.
@@ -113,7 +131,8 @@ impl Audit {
             conditions,
             total: Set::default(),
             each_run: runs.iter().filter(|_| runs.len() > 1).map(|_| Set::default()).collect(),
-            groups: BTreeMap::new(),
+            by: options.by.iter().flat_map(|list| column_names(list, &runs[0])).collect(),
+            groups: Vec::new(),
             norms: norms.map(|norm| (norm, Score::default())),
             errors: Errors::default(),
             flags: BTreeMap::new(),
@@ -125,14 +144,16 @@ impl Audit {
             runs: runs.clone(),
             options,
         };
+        let mut groups = HashMap::new();
         for (index, run) in runs.iter().enumerate() {
-            let by = audit.options.by.as_ref().map(|name| Column::find(name, run)).transpose()?;
+            let by = audit.by.iter().map(|name| Column::find(name, run)).collect::<Result<Vec<_>>>()?;
             let (metric, mut analysed) = (audit.options.metric, Vec::new());
             let analyse = |state| Ok((Analysis::of(&state, &run.corpus.layout, metric, norms)?, state));
             // Each batch is added while the next is analysed, so an empty one comes last.
             let mut visit = |states: Vec<TakeState>| {
-                let add =
-                    || analysed.drain(..).for_each(|(analysis, state)| audit.add(index, by.as_ref(), state, analysis));
+                let add = || {
+                    analysed.drain(..).for_each(|(analysis, state)| audit.add(index, &by, &mut groups, state, analysis))
+                };
                 analysed = rayon::join(add, || states.into_par_iter().map(analyse).collect::<Result<_>>()).1?;
                 Ok(())
             };
@@ -140,7 +161,9 @@ impl Audit {
             visit(Vec::new())?;
             audit.left += database.count_left(run).await?;
         }
-        let groups = audit.groups.values_mut().chain(audit.conditions.values_mut());
+        audit.groups.extend(groups.into_iter().map(|(values, set)| Group { name: values.join(", "), values, set }));
+        audit.groups.sort_by_cached_key(|group| Vec::from_iter(group.values.iter().map(|value| natural_order(value))));
+        let groups = audit.groups.iter_mut().map(|group| &mut group.set).chain(audit.conditions.values_mut());
         for set in [&mut audit.total].into_iter().chain(&mut audit.each_run).chain(groups) {
             set.rates = set.tally.rates(audit.options.seed);
         }
@@ -157,9 +180,10 @@ impl Audit {
         self.by_run().map(|(run, set)| (run.name.as_str(), self.figures(set)))
     }
 
-    /// Each value of the column that it was [broken down by](crate::AuditOptions::by), with its figures.
+    /// Each value of the column that it was [broken down by](crate::AuditOptions::by), with its figures. Numbers are in
+    /// numeric order. With several columns, their values are joined by a comma and a space.
     pub fn groups(&self) -> impl Iterator<Item = (&str, Figures)> {
-        self.groups.iter().map(|(value, set)| (value.as_str(), self.figures(set)))
+        self.groups.iter().map(|group| (group.name.as_str(), self.figures(&group.set)))
     }
 
     fn figures(&self, &Set { ref tally, failed, pending, rates: [corpus_cer, mean_cer] }: &Set) -> Figures {
@@ -171,14 +195,28 @@ impl Audit {
         self.runs.iter().zip(self.each_run.iter().chain([&self.total]))
     }
 
-    fn add(&mut self, run: usize, by: Option<&Column>, state: TakeState, analysis: Option<Analysis>) {
+    /// In numeric order. None for simulated runs, whose conditions are repeats of one thing.
+    pub(super) fn shown_conditions(&self) -> Vec<(String, &Set)> {
+        let conditions = self.conditions.iter().filter(|_| !self.runs.iter().all(Run::is_simulated));
+        let mut conditions = Vec::from_iter(conditions.map(|(name, set)| (name.clone(), set)));
+        conditions.sort_by_cached_key(|(name, _)| natural_order(name));
+        conditions
+    }
+
+    fn add(
+        &mut self,
+        run: usize,
+        by: &[Column],
+        groups: &mut HashMap<Vec<String>, Set>,
+        state: TakeState,
+        analysis: Option<Analysis>,
+    ) {
         let pair = state.pair();
         let score = analysis.map(|analysis| self.count(pair, analysis));
         // A take that was not scored has no severity and no flags to be grouped by.
-        let by = by.filter(|by| score.is_some() || !by.is_of_a_result());
-        let group = by.map(|by| {
-            self.groups.entry(by.value(pair, self.options.thresholds.bucket(score.unwrap_or_default()))).or_default()
-        });
+        let has_group = !by.is_empty() && (score.is_some() || !by.iter().any(Column::is_of_a_result));
+        let value = |column: &Column| column.value(pair, self.options.thresholds.bucket(score.unwrap_or_default()));
+        let group = has_group.then(|| groups.entry(by.iter().map(value).collect()).or_default());
         let condition = self.conditions.get_mut(&pair.condition);
         for set in [Some(&mut self.total), self.each_run.get_mut(run), group, condition].into_iter().flatten() {
             match score {

@@ -6,7 +6,6 @@ use crate::report::{Report, Table, counted, interval, percent, rate};
 use crate::score::cause::Cause;
 use crate::score::stats::Tally;
 use crate::score::{ErrorUnit, Metric, Severity, stats};
-use crate::store::Run;
 use crate::util::error::Result;
 
 const FAILURES_SHOWN: usize = 20;
@@ -16,12 +15,13 @@ const FAILED_TEXT_SHOWN: usize = 40;
 impl Audit {
     /// Its tables and its worst takes, for people.
     pub fn to_report(&self) -> Result<Report> {
-        let mut report = Report::default();
+        let mut report = Report::about(self.runs.iter().map(|run| &run.name));
         self.counts(&mut report);
         self.error_rate(&mut report);
         self.breakdowns(&mut report);
         for curve in self.curves() {
             report.table(
+                "curves",
                 self.titled(&format!("{} against {}", self.rate_name(), curve.name)),
                 curve.to_table(self.rate_name()),
             );
@@ -36,7 +36,7 @@ impl Audit {
                 self.options.metric,
             )?);
         }
-        report.diffs(self.titled("Worst takes"), worst);
+        report.diffs("worst", self.titled("Worst takes"), worst);
         self.mishaps(&mut report);
         Ok(report)
     }
@@ -81,7 +81,7 @@ impl Audit {
         for (name, estimate) in ["corpus", "mean of takes"].into_iter().zip(self.total.rates) {
             table.row([name.into(), rate(estimate.value), interval(estimate)]);
         }
-        report.table(self.titled(self.options.metric.unit.rate_in_full()), table);
+        report.table("rate", self.titled(self.options.metric.unit.rate_in_full()), table);
         let Tally { takes, score, .. } = self.total.tally;
         if self.options.metric.unit == ErrorUnit::Word && score.ref_chars < 2 * takes {
             report.warn(
@@ -95,38 +95,34 @@ impl Audit {
 
     pub(super) fn breakdowns(&self, report: &mut Report) {
         if self.runs.len() > 1 {
-            let runs = Vec::from_iter(self.by_run().map(|(run, set)| (marked(&run.name, run.is_simulated()), set)));
-            report.table(
-                self.with_norm("By run"),
-                self.sets("run", runs.iter().map(|(name, set)| (name.as_str(), *set))),
-            );
+            let runs = self.by_run().map(|(run, set)| (vec![marked(&run.name, run.is_simulated())], set));
+            report.table("runs", self.with_norm("By run"), self.sets(&["run".into()], runs));
         }
-        // The conditions of a simulated run are repeats of one thing.
-        if !self.conditions.is_empty()
-            && !self.runs.iter().all(Run::is_simulated)
-            && self.options.by.as_deref() != Some("condition")
+        if let conditions = self.shown_conditions()
+            && !conditions.is_empty()
+            && self.by != ["condition"]
         {
-            let conditions = self.conditions.iter().map(|(name, set)| (name.as_str(), set));
-            report.table(self.titled("By condition"), self.sets("condition", conditions));
+            let conditions = conditions.into_iter().map(|(name, set)| (vec![name], set));
+            report.table("conditions", self.titled("By condition"), self.sets(&["condition".into()], conditions));
         }
-        if let Some(by) = &self.options.by {
-            let groups = self.groups.iter().map(|(value, set)| (if value.is_empty() { "(none)" } else { value }, set));
-            report.table(self.titled(&format!("By {by}")), self.sets(by, groups));
+        if !self.by.is_empty() {
+            let groups = self.groups.iter().map(|group| (group.shown(), &group.set));
+            report.table("by", self.titled(&format!("By {}", self.by.join(" and "))), self.sets(&self.by, groups));
         }
     }
 
-    fn sets<'a>(&'a self, heading: &str, sets: impl Iterator<Item = (&'a str, &'a Set)>) -> Table {
+    /// Each set has a value for each of the `columns`.
+    fn sets<'a>(&'a self, columns: &[String], sets: impl Iterator<Item = (Vec<String>, &'a Set)>) -> Table {
         let [corpus, mean] = ["corpus", "mean"].map(|kind| format!(">{kind} {}", self.rate_name()));
-        let headings = [heading, ">takes", &corpus, ">95% interval", &mean].map(str::to_owned);
-        let mut table = Table::new(headings.into_iter().chain(Severity::ALL.map(|severity| format!(">{severity}"))));
-        let total = if self.is_pooled() { "total, pooled" } else { "total" };
-        for (name, set) in sets.chain([(total, &self.total)]) {
+        let headings = columns.iter().cloned().chain([">takes".into(), corpus, ">95% interval".into(), mean]);
+        let mut table = Table::new(headings.chain(Severity::ALL.map(|severity| format!(">{severity}"))));
+        let mut total = vec![String::new(); columns.len()];
+        total[0] = if self.is_pooled() { "total, pooled" } else { "total" }.into();
+        for (values, set) in sets.chain([(total, &self.total)]) {
             let [corpus, mean] = set.rates;
-            let cells =
-                [name.into(), set.tally.takes.to_string(), rate(corpus.value), interval(corpus), rate(mean.value)];
-            table.row(
-                cells.into_iter().chain(set.tally.severity(self.options.thresholds).map(|count| count.to_string())),
-            );
+            let figures = [set.tally.takes.to_string(), rate(corpus.value), interval(corpus), rate(mean.value)];
+            let severities = set.tally.severity(self.options.thresholds).map(|count| count.to_string());
+            table.row(values.into_iter().chain(figures).chain(severities));
         }
         table
     }
@@ -141,7 +137,7 @@ impl Audit {
         {
             table.share_row([stats::bin_name(bin)], takes, tally.takes);
         }
-        report.table(self.titled("Histogram"), table);
+        report.table("histogram", self.titled("Histogram"), table);
         self.quantiles(report);
     }
 
@@ -163,7 +159,7 @@ impl Audit {
                 tally.takes,
             );
         }
-        report.table(self.titled("Severity"), table);
+        report.table("severity", self.titled("Severity"), table);
         if let Some(profile) = self.options.against.filter(|_| tally.takes > 0) {
             let (name, distance) = (profile.name, stats::distance(counts, profile.counts));
             report
@@ -180,20 +176,20 @@ impl Audit {
     pub(super) fn quantiles(&self, report: &mut Report) {
         let mut table = Table::new([">min", ">25%", ">median", ">75%", ">90%", ">95%", ">max"]);
         table.row(QUANTILES.map(|share| rate(self.total.tally.quantile(share))));
-        report.table(self.titled(&format!("Quantiles of {}", self.rate_name())), table);
+        report.table("quantiles", self.titled(&format!("Quantiles of {}", self.rate_name())), table);
     }
 
     pub(super) fn explanation(&self, report: &mut Report) {
         let Metric { norm, unit } = self.options.metric;
         if let Some(spans) = &self.spans {
-            report.table(format!("{} ({norm})", self.with_pooled_runs("Spans")), spans.to_table());
+            report.table("spans", format!("{} ({norm})", self.with_pooled_runs("Spans")), spans.to_table());
         }
         let mut table =
             Table::new(["normaliser", ">errors", &format!(">{}", unit.plural()), &format!(">corpus {}", unit.rate())]);
         for (norm, score) in self.norms {
             table.row([norm.to_string(), score.errors.to_string(), score.ref_chars.to_string(), rate(score.cer())]);
         }
-        report.table(self.with_pooled_runs("Under each normaliser"), table);
+        report.table("normalisers", self.with_pooled_runs("Under each normaliser"), table);
 
         let errors = self.total.tally.score.errors;
         let mut table = Table::new(["edit", ">errors", ">share"]);
@@ -202,13 +198,13 @@ impl Audit {
         {
             table.share_row([name.into()], count, errors);
         }
-        report.table(self.titled("Errors by edit"), table);
+        report.table("edits", self.titled("Errors by edit"), table);
 
         let mut table = Table::new(["cause", ">errors", ">share"]);
         for (cause, count) in Cause::ALL.into_iter().zip(self.errors.causes).filter(|(_, count)| *count > 0) {
             table.share_row([cause.name().replace('_', " ")], count, errors);
         }
-        report.table(self.titled("Errors by cause"), table);
+        report.table("causes", self.titled("Errors by cause"), table);
 
         let mut table = Table::new(["said", "heard", "cause", ">times"]);
         for each in self.errors.commonest(self.options.top) {
@@ -219,13 +215,13 @@ impl Audit {
                 each.count.to_string(),
             ]);
         }
-        report.table(self.titled("Commonest confusions"), table);
+        report.table("confusions", self.titled("Commonest confusions"), table);
     }
 
     pub(super) fn mishaps(&self, report: &mut Report) {
         let mut table = Table::new(["flag", ">takes"]);
         self.flags.iter().for_each(|(flag, count)| table.row([flag.clone(), count.to_string()]));
-        report.table(self.with_pooled_runs("Flags"), table);
+        report.table("flags", self.with_pooled_runs("Flags"), table);
 
         let mut table = Table::new([">row", "take", "text", "stage", "reason"]);
         for (run, pair, failure) in self.failures.iter().take(FAILURES_SHOWN) {
@@ -234,10 +230,10 @@ impl Audit {
                 self.prefix(*run) + &name_of(pair),
                 shortened(&pair.text),
                 failure.stage.clone(),
-                failure.reason.clone(),
+                failure.reason.split_once('\n').map_or(failure.reason.clone(), |(first, _)| format!("{first} …")),
             ]);
         }
-        report.table(self.with_pooled_runs("Failed, and not scored"), table);
+        report.table("failures", self.with_pooled_runs("Failed, and not scored"), table);
         if self.failures.len() > FAILURES_SHOWN {
             report.note(format!(
                 "And {} more, which the JSON and the HTML page list.",

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use mishear::report::rate;
+use mishear::report::{Figure, rate};
 use mishear::{AuditOptions, Database, ErrorUnit};
 
 use super::database::choose_run;
@@ -15,16 +15,16 @@ use super::options::{Counting, Printing, Scoring, non_negative};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  mishear audit --by voice --format latex
-  mishear audit --against cor-main --html audit.html
+  mishear audit --by voice,condition --table by --format latex
+  mishear audit --against cor-main --html audit.html --figures figures
   mishear audit monday tuesday --fail-above 0.15")]
 pub struct Args {
     /// Several give a row each and a total [default: the newest]
     #[arg(value_name = "RUN")]
     runs: Vec<String>,
-    /// Break the figures down by voice, condition, severity, flags, text_column or any column of the corpus
-    #[arg(long, value_name = "COLUMN")]
-    by: Option<String>,
+    /// Break the figures down by voice, condition, severity, flags, text_column or any column of the corpus, or by several
+    #[arg(long, value_name = "COLUMN,..")]
+    by: Vec<String>,
     /// Set the severity table beside a published one
     #[arg(long, value_name = "PROFILE", value_parser = PossibleValuesParser::new(AuditOptions::profiles()))]
     against: Option<String>,
@@ -37,6 +37,9 @@ pub struct Args {
     /// Put the audio into the page, at about 43 kB a second, in place of links to it
     #[arg(long, requires = "html")]
     embed_audio: bool,
+    /// Also write each chart into this folder, as SVG and as PDF
+    #[arg(long, value_name = "DIR")]
+    figures: Option<PathBuf>,
     /// How many of the worst takes and the commonest confusions to list
     #[arg(long, value_name = "N", default_value_t = AuditOptions::default().top)]
     top: usize,
@@ -55,7 +58,7 @@ impl Args {
     pub async fn run(self, database: &Database) -> Result<Exit> {
         let runs = if self.runs.is_empty() { vec![choose_run(database, None).await?] } else { self.runs };
         let mut options = AuditOptions::default();
-        options.by = self.by;
+        options.by = (!self.by.is_empty()).then(|| self.by.join(","));
         options.against = self.against;
         options.top = self.top;
         options.seed = self.seed;
@@ -66,6 +69,14 @@ impl Args {
         let audit = database.audit(&runs, &options).await?;
         if let Some(path) = &options.html {
             tracing::info!("wrote {}", path.display());
+        }
+        if let Some(folder) = &self.figures {
+            let figures = audit.to_figures()?;
+            figures.iter().try_for_each(|figure| figure.save(folder).map(drop))?;
+            match Vec::from_iter(figures.iter().map(Figure::name)).join(", ") {
+                none if none.is_empty() => tracing::warn!("no take is scored, so there are no figures"),
+                names => tracing::info!("wrote {names} in {}, as SVG and PDF", folder.display()),
+            }
         }
         let printed = self.printing.print(|| audit.to_json(), || audit.to_report());
 

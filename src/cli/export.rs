@@ -18,6 +18,7 @@ Examples:
   mishear export --out pairs.xlsx
   mishear export --replace --out noisy.csv
   mishear export --severity major,severe --sample 100 --stratify kind
+  mishear export --errors --out errors.csv
   mishear export --match cor-main --out matched.jsonl
   mishear export --format kaldi --out data/test")]
 pub struct Args {
@@ -29,6 +30,9 @@ pub struct Args {
     /// Write the input's own rows, columns and format, with transcripts in place of its texts
     #[arg(long, conflicts_with = "format")]
     replace: bool,
+    /// Write a row for each error, with its place and cause
+    #[arg(long, conflicts_with = "replace")]
+    errors: bool,
     /// Write here, with the provenance beside it, and not to stdout
     #[arg(long, short, value_name = "PATH")]
     out: Option<PathBuf>,
@@ -130,6 +134,7 @@ impl Args {
         options.overwrite = self.force;
         options.format = self.format;
         options.replace = self.replace;
+        options.errors = self.errors;
         options.utf8 = self.utf8;
         options.split = self.split.or(self.cor_set);
         options.traditional = self.script == "traditional";
@@ -151,7 +156,8 @@ impl Args {
         if written == 0 {
             tracing::warn!("no take was chosen, so the export is empty");
         } else if let Some(out) = options.out {
-            tracing::info!("wrote {} to {}", counted(written, "take"), out.display());
+            let what = if options.errors { "the errors of " } else { "" };
+            tracing::info!("wrote {what}{} to {}", counted(written, "take"), out.display());
         }
         Ok(Exit::Done)
     }

@@ -9,6 +9,7 @@ pub const FLAGS: &[(&str, &str)] = &[
     ("`Device::Cpu`", "--device cpu"),
     ("`Device::Gpu`", "--device gpu"),
     ("`ExportOptions::allow_partial`", "--allow-partial"),
+    ("`ExportOptions::errors`", "--errors"),
     ("`ExportOptions::flagged`", "--flagged"),
     ("`ExportOptions::lost_spans`", "--lost-spans"),
     ("`ExportOptions::out`", "--out"),

@@ -24,6 +24,7 @@ mod terminal;
 mod voices;
 mod worker;
 
+use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -86,13 +87,18 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
+    main_with(std::env::args_os()).into()
+}
+
+/// Runs the command with these arguments, of which the first is the program's name. Returns the exit status.
+pub fn main_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     terminal::start_logging();
-    let Cli { db, command } = match Cli::try_parse().map_err(|error| (error.to_string(), error)) {
+    let Cli { db, command } = match Cli::try_parse_from(arguments).map_err(|error| (error.to_string(), error)) {
         Ok(cli) => cli,
         Err((text, error)) if terminal::without_passwords(&text) == text => error.exit(),
         Err((text, _)) => {
             tracing::error!("{}", text.trim_start_matches("error: "));
-            return ExitCode::from(Exit::Refused as u8);
+            return Exit::Refused as u8;
         }
     };
     let exit = dispatch(command, &db).unwrap_or_else(|error| {
@@ -102,7 +108,7 @@ pub fn main() -> ExitCode {
         tracing::error!("{error:#}");
         Exit::Refused
     });
-    ExitCode::from(exit as u8)
+    exit as u8
 }
 
 fn dispatch(command: Command, db: &Path) -> Result<Exit> {

@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use mishear::report::Report;
 use mishear::{Asr, Endpoint, ErrorUnit, HttpAsr, Norm, ReadOptions, Thresholds, Whisper};
 
@@ -127,6 +127,9 @@ pub struct Printing {
     /// The same as --format json
     #[arg(long, conflicts_with = "format")]
     json: bool,
+    /// Print only these tables, such as rate,severity. A wrong name lists them all
+    #[arg(long, value_name = "NAME,..", value_delimiter = ',', conflicts_with = "json")]
+    table: Vec<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -144,7 +147,9 @@ impl Printing {
         json: impl FnOnce() -> serde_json::Value,
         report: impl FnOnce() -> mishear::Result<Report>,
     ) -> Result<()> {
+        let report = || if self.table.is_empty() { report() } else { report()?.pick(&self.table) };
         Ok(match if self.json { Form::Json } else { self.format } {
+            Form::Json if !self.table.is_empty() => bail!("--table cannot go with --format json"),
             Form::Json => terminal::print_json(&json()),
             Form::Text => terminal::print(report()?),
             Form::Markdown => terminal::print(report()?.to_markdown()),

@@ -79,8 +79,9 @@ impl Corpus {
         }
     }
 
-    pub(crate) fn parse(bytes: Vec<u8>, path: &Path, options: &ReadOptions) -> Result<Self, Error> {
-        let (table, sha256) = read(&bytes[..], path, options).map_err(|cause| cause.at(path))?;
+    pub(crate) fn parse(bytes: impl AsRef<[u8]>, path: &Path, options: &ReadOptions) -> Result<Self, Error> {
+        options.check(&[])?;
+        let (table, sha256) = read(bytes.as_ref(), path, options).map_err(|cause| cause.at(path))?;
         Self::of_one(table, path, sha256, options)
     }
 

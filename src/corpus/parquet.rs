@@ -27,7 +27,7 @@ use crate::util::threads::panic_message;
 /// The most that a writer holds in memory.
 pub const ROW_GROUP_BYTES: usize = 32 << 20;
 /// Few, because a row may hold a recording.
-const ROWS_AT_ONCE: usize = 128;
+pub const ROWS_AT_ONCE: usize = 128;
 
 /// Types follow Parquet's own schema, and not the Arrow one that some writers add, so they are written back the same.
 pub fn open(file: &Spool) -> Result<ParquetRecordBatchReaderBuilder<Spool>, ParquetError> {

@@ -8,7 +8,7 @@ use crate::util::error::{Error, Result};
 use crate::util::testing::seeded;
 
 fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Vec<Utterance>> {
-    Corpus::parse(bytes.as_ref().to_vec(), Path::new(name), &ReadOptions::default())?.utterances().collect()
+    Corpus::parse(bytes, Path::new(name), &ReadOptions::default())?.utterances().collect()
 }
 
 fn summary(name: &str, bytes: impl AsRef<[u8]>) -> String {
@@ -154,7 +154,7 @@ fn a_file_that_cannot_be_trusted_is_refused_with_the_remedy() {
 #[test]
 fn several_text_columns_give_an_utterance_for_each_that_is_filled() {
     let options = ReadOptions { text_columns: vec!["q".into(), "context".into()], ..Default::default() };
-    let corpus = Corpus::parse("id,context,q\n1,甲,乙\n2,,丙\n3,,".into(), Path::new("a.csv"), &options).unwrap();
+    let corpus = Corpus::parse("id,context,q\n1,甲,乙\n2,,丙\n3,,", Path::new("a.csv"), &options).unwrap();
     let seen: Vec<_> = corpus
         .utterances()
         .map(Result::unwrap)
@@ -171,7 +171,7 @@ fn options_settle_what_the_file_leaves_open() {
         encoding: Some("big5".into()),
         ..Default::default()
     };
-    let corpus = Corpus::parse(b"n,q,text\n1,\xBB\xC8\xA6\xE6,x".to_vec(), Path::new("a.csv"), &options).unwrap();
+    let corpus = Corpus::parse(b"n,q,text\n1,\xBB\xC8\xA6\xE6,x", Path::new("a.csv"), &options).unwrap();
     let row = corpus.utterance(0).unwrap();
     assert_eq!((row.id.as_str(), row.text.as_str()), ("1", "銀行"));
 }
@@ -224,14 +224,14 @@ fn a_file_that_shows_both_kinds_of_quoting_needs_the_option() {
     );
     let rows = |quoted| {
         let options = ReadOptions { quoted: Some(quoted), ..Default::default() };
-        Corpus::parse(file.into(), Path::new("a.tsv"), &options).unwrap().len()
+        Corpus::parse(file, Path::new("a.tsv"), &options).unwrap().len()
     };
     assert_eq!([rows(true), rows(false)], [2, 3]);
 }
 
 #[test]
 fn a_layout_that_an_earlier_release_stored_still_matches() {
-    let layout = |file: &str| Corpus::parse(file.into(), Path::new("a.tsv"), &ReadOptions::default()).unwrap().layout;
+    let layout = |file: &str| Corpus::parse(file, Path::new("a.tsv"), &ReadOptions::default()).unwrap().layout;
     let stored = r#"{"format":{"csv":{"delimiter":"\t","above":""}},"charset":{"name":"UTF-8","bom":false},"columns":["text","n"],"text":["text"],"id":null,"audio":null,"transcript":null}"#;
     for file in ["text\tn\n甲\t1", "text\tn\n\"甲\"\"\n乙\"\t1", "text\tn\n\"甲\"\t1"] {
         assert_eq!(serde_json::to_string(&layout(file)).unwrap(), stored);
@@ -265,7 +265,7 @@ fn a_table_with_no_header_is_read_by_the_names_given() {
     let body = CLEAN.split_once('\n').unwrap().1;
     let read = |name: &str, bytes: &[u8], columns: &str| {
         let options = ReadOptions { columns: columns.split(',').map(Into::into).collect(), ..Default::default() };
-        Corpus::parse(bytes.into(), Path::new(name), &options)
+        Corpus::parse(bytes, Path::new(name), &options)
     };
     let separated = |name, separator| (name, body.replace(',', separator).into_bytes());
     let forms = [("a.csv", ","), ("a.csv", "|"), ("a.tsv", "\t"), ("a.txt", "\t"), ("stdin", ";")];
@@ -287,8 +287,7 @@ fn a_table_with_no_header_is_read_by_the_names_given() {
 
 #[test]
 fn a_place_names_the_line_whatever_ends_lines() {
-    let place =
-        |name, file: &str| Corpus::parse(file.into(), Path::new(name), &ReadOptions::default()).unwrap().place(1);
+    let place = |name, file: &str| Corpus::parse(file, Path::new(name), &ReadOptions::default()).unwrap().place(1);
     for end in ["\n", "\r\n", "\r"] {
         assert_eq!(
             place("a.csv", &"Text,n\n\"甲\n乙\",1\n\n丙,2".replace('\n', end)),

@@ -19,6 +19,8 @@ pub struct ExportOptions {
     pub format: Option<String>,
     /// In place of a format: the corpus's own rows, columns and format, with transcripts in place of its texts.
     pub replace: bool,
+    /// In a format that is a table: a row for each error, with its place and cause, and none for a take without errors.
+    pub errors: bool,
     /// With `replace`, write UTF-8 and not the corpus's encoding.
     pub utf8: bool,
     /// The split that an audiofolder is filed under, or the set of a benchmark's format.

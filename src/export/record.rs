@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 
 use super::destination::Destination;
 use super::sink::{Export, Sink};
-use super::tables::{self, Shape, TableWriter};
+use super::tables::{self, CorpusColumns, Inferred, Shape, TableWriter};
 use crate::corpus::{Cell, Fields, Format, characters_of};
 use crate::score::ErrorUnit;
 use crate::score::spans::Moved;
+use crate::score::steps::{AlignmentStep, align};
 use crate::store::Pair;
 use crate::util::error::Result;
 
@@ -32,6 +33,9 @@ const OURS: [&str; 16] = [
     "spans",
 ];
 
+/// Where each row is an error, these follow.
+const OF_AN_ERROR: [&str; 8] = ["edit", "cause", "said", "heard", "start", "end", "asr_start", "asr_end"];
+
 pub struct Records<'a> {
     export: &'a Export<'a>,
     /// Each of the corpus's own columns, and its name in the export.
@@ -47,11 +51,8 @@ impl<'a> Records<'a> {
             let taken = |name: &String| {
                 let by_corpus =
                     name != column && (layout.columns.contains(name) || own.iter().any(|own| own.1 == *name));
-                by_corpus
-                    || OURS
-                        .iter()
-                        .chain(reserved)
-                        .any(|ours| ours == name && (*ours == "text_column" || gives(export, ours)))
+                let is_ours = OURS.iter().chain(&OF_AN_ERROR).any(|ours| ours == name) && gives(export, name);
+                by_corpus || is_ours || name == "text_column" || reserved.contains(&name.as_str())
             };
             let mut name = column.clone();
             while taken(&name) {
@@ -63,7 +64,7 @@ impl<'a> Records<'a> {
     }
 
     fn columns(&self) -> Vec<String> {
-        let ours = OURS.into_iter().filter(|name| gives(self.export, name)).map(str::to_owned);
+        let ours = OURS.into_iter().chain(OF_AN_ERROR).filter(|name| gives(self.export, name)).map(str::to_owned);
         ours.chain(self.own.iter().map(|(_, name)| name.clone())).collect()
     }
 
@@ -96,6 +97,19 @@ impl<'a> Records<'a> {
         let own = self.own.iter().filter_map(|(column, name)| Some((name.clone(), row.get(column)?.clone())));
         Ok(Fields(ours.chain(own).collect()))
     }
+
+    /// The take's record, once for each of its errors.
+    fn of_errors(&self, pair: &Pair) -> Result<Vec<Fields>> {
+        let (Fields(take), Export { norm, options, .. }) = (self.of(pair)?, self.export);
+        let (ours, own) = take.split_at(OURS.iter().filter(|name| gives(self.export, name)).count());
+        let record = |AlignmentStep { edit, cause, said, heard, said_at, heard_at }| {
+            let texts = [edit, cause?, &said, &heard].map(Cell::new);
+            let places = [said_at.start, said_at.end, heard_at.start, heard_at.end].map(Cell::new);
+            let error = OF_AN_ERROR.map(String::from).into_iter().zip(texts.into_iter().chain(places));
+            Some(Fields(ours.iter().cloned().chain(error).chain(own.iter().cloned()).collect()))
+        };
+        Ok(align(&pair.text, &pair.asr_text, *norm, options.unit)?.into_iter().filter_map(record).collect())
+    }
 }
 
 /// Some fields are given only where they have something to say.
@@ -106,7 +120,7 @@ fn gives(export: &Export, name: &str) -> bool {
         "text_column" => layout.has_parts(),
         "unit" => export.options.unit != ErrorUnit::Char,
         "spans" => layout.spans.is_some(),
-        _ => true,
+        _ => export.options.errors || !OF_AN_ERROR.contains(&name),
     }
 }
 
@@ -138,7 +152,7 @@ fn open<'a>(
 ) -> Result<Box<dyn Sink + 'a>> {
     let records = Records::new(export, &[]);
     let format = format(&records);
-    let has_arrays = matches!(format, Format::Jsonl | Format::Json { .. } | Format::Parquet { .. });
+    let has_arrays = matches!(format, Format::Jsonl | Format::Json { .. });
     let table = Shape::new(format, records.columns(), export.options.spreadsheet).open(destination.stream()?)?;
     Ok(Box::new(RecordTable { records, table, has_arrays }))
 }
@@ -160,7 +174,10 @@ pub fn tsv<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<d
 }
 
 pub fn parquet<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
-    open(export, destination, |_| Format::Parquet { copy: String::new() })
+    let records = Records::new(export, &[]);
+    let typed = CorpusColumns::of(&export.run.corpus.layout, &export.copies, &records.own)?;
+    let table = Box::new(Inferred::new(destination.stream()?, records.columns(), typed)?);
+    Ok(Box::new(RecordTable { records, table, has_arrays: true }))
 }
 
 pub fn xlsx<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
@@ -172,11 +189,14 @@ pub fn xlsx<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<
 
 impl Sink for RecordTable<'_> {
     fn write(&mut self, pair: &Pair) -> Result<()> {
-        let mut record = self.records.of(pair)?;
-        if !self.has_arrays {
-            record.set("flags", pair.flags.join("|"));
+        let by_error = self.records.export.options.errors;
+        for mut record in if by_error { self.records.of_errors(pair)? } else { vec![self.records.of(pair)?] } {
+            if !self.has_arrays {
+                record.set("flags", pair.flags.join("|"));
+            }
+            self.table.row(&record)?;
         }
-        self.table.row(&record)
+        Ok(())
     }
 
     fn finish(self: Box<Self>) -> Result<()> {

@@ -35,12 +35,20 @@ pub struct Format {
     pub by_row: bool,
     /// Whether it adds files to a folder, and leaves the rest of that as it is.
     pub adds_files: bool,
+    /// Whether it is a plain table of the takes' fields.
+    pub is_table: bool,
+    /// Whether it reads the corpus files that the run has stored whole.
+    pub needs_copies: bool,
     pub splits: &'static [&'static str],
 }
 
 impl Format {
     pub const fn new(name: &'static str, open: Open) -> Self {
-        Self { name, open, by_row: false, adds_files: false, splits: &[] }
+        Self { name, open, by_row: false, adds_files: false, is_table: false, needs_copies: false, splits: &[] }
+    }
+
+    pub const fn table(name: &'static str, open: Open) -> Self {
+        Self { is_table: true, ..Self::new(name, open) }
     }
 }
 

@@ -60,6 +60,7 @@ impl Export<'_> {
         provenance["export"] = json!({
             "mishear": env!("CARGO_PKG_VERSION"),
             "format": self.format.name,
+            "rows": if self.options.errors { "errors" } else { "takes" },
             "norm": self.norm.to_string(),
             "unit": self.options.unit.to_string(),
             "thresholds": self.thresholds.edges(),

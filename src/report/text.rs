@@ -12,11 +12,11 @@ const BAR_WIDTH: f64 = 40.0;
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = Term::stdout().size_checked().map_or(100, |(_, columns)| usize::from(columns));
-        self.0.iter().try_for_each(|block| match block {
+        self.blocks.iter().try_for_each(|block| match block {
             Block::Note(text) => writeln!(f, "{}", printable(text)),
             Block::Warning(text) => writeln!(f, "{}", style(printable(text)).yellow()),
-            Block::Table { title, table } => write!(f, "\n{}\n{table}", style(printable(title)).bold()),
-            Block::Diffs { title, diffs } => {
+            Block::Table { title, table, .. } => write!(f, "\n{}\n{table}", style(printable(title)).bold()),
+            Block::Diffs { title, diffs, .. } => {
                 writeln!(f, "\n{}", style(printable(title)).bold())?;
                 diffs.iter().try_for_each(|diff| f.write_str(&diff.to_text(width)))
             }

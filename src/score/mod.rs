@@ -9,10 +9,12 @@ mod flags;
 mod likeness;
 mod metric;
 mod norm;
+pub mod permutation;
 mod severity;
 pub mod spans;
 mod standard2;
 pub mod stats;
+pub mod steps;
 mod unit;
 mod words;
 
@@ -22,4 +24,5 @@ pub use flags::is_degenerate;
 pub use metric::{ErrorUnit, Metric};
 pub use norm::Norm;
 pub use severity::{Profile, Severity, Thresholds};
+pub use steps::AlignmentStep;
 pub use unit::Unit;

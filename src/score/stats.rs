@@ -45,6 +45,11 @@ impl Ratios {
         self.sums.len()
     }
 
+    /// Each text's first numerator, which is a count.
+    pub fn numerators(&self) -> impl Iterator<Item = i64> {
+        self.sums.iter().map(|sums| sums[0] as i64)
+    }
+
     /// The percentile bootstrap.
     pub fn estimate(&self, seed: u64) -> [Statistic; 2] {
         let ratios = |sum: [f64; 4]| [sum[0] / sum[1], sum[2] / sum[3]];

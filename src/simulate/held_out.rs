@@ -122,7 +122,11 @@ impl HeldOut {
             let shares = sides.map(|side| percent(side.severity[severity as usize], side.count()));
             table.row([severity.to_string()].into_iter().chain(shares));
         }
-        report.table(format!("{} held out, each drawn {DRAWS} times", counted(self.real.count(), "pair")), table);
+        report.table(
+            "held-out",
+            format!("{} held out, each drawn {DRAWS} times", counted(self.real.count(), "pair")),
+            table,
+        );
         report.note(format!("Severity distance: {:.3} (total variation).", self.distance()));
         report.note(format!(
             "Recall: some draw made {} of the {}.",

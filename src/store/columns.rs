@@ -33,8 +33,7 @@ impl Column {
             "flags" => Self::Flags,
             "file" if layout.is_folder() => Self::File(layout.clone().into()),
             _ => {
-                let column = layout.column(name).or_else(|| layout.column(name.strip_prefix("corpus_")?));
-                return column.cloned().map(Self::Corpus).ok_or_else(|| {
+                return Self::of_corpus(name, run).ok_or_else(|| {
                     Error::Input(format!(
                         "the run {:?} has no column {name:?}; use voice, condition, severity, flags, text_column or one of {:?}",
                         run.name, layout.columns
@@ -46,6 +45,11 @@ impl Column {
             tracing::warn!("{name} here is the take's own; for the corpus's column, write corpus_{name}");
         }
         Ok(ours)
+    }
+
+    pub fn of_corpus(name: &str, run: &Run) -> Option<Self> {
+        let layout = &run.corpus.layout;
+        layout.column(name).or_else(|| layout.column(name.strip_prefix("corpus_")?)).cloned().map(Self::Corpus)
     }
 
     pub fn voice(run: &Run) -> Self {

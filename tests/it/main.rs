@@ -24,6 +24,7 @@ mod mock;
 mod nested;
 mod onnx;
 mod own_columns;
+mod papers;
 mod parquet_files;
 mod passages;
 mod polyphones;

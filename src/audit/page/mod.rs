@@ -88,8 +88,8 @@ pub async fn render(audit: &Audit, database: &Database, path: &Path, embed_audio
         "rateName": audit.options.metric.unit.rate(),
         "units": audit.options.metric.unit.plural(),
         "pooledRuns": audit.pooled_runs(),
-        "overview": overview.0,
-        "report": report.0,
+        "overview": overview.blocks,
+        "report": report.blocks,
         "variants": variants::table(),
     });
     let data = format!(r#"{{"summary":{summary},"rows":[{}]}}"#, rows.join(","));

@@ -56,7 +56,7 @@ function showReport(blocks, place) {
   for (const block of blocks) {
     if (block.table) {
       current = card(block.table.title, table(block.table.table));
-      if (block.table.title.startsWith("Failed")) current.classList.add("failures");
+      if (block.table.name === "failures") current.classList.add("failures");
       place.append(current);
     } else {
       current.append(element("p", { class: block.warning ? "warning" : "quiet" }, block.warning ?? block.note));

@@ -21,7 +21,7 @@ use crate::util::error::{Error, FileContext, Result};
 use crate::util::files;
 use file_writer::FileWriter;
 
-pub const REPLACE: Format = Format { by_row: true, ..Format::new("replace", open) };
+pub const REPLACE: Format = Format { by_row: true, needs_copies: true, ..Format::new("replace", open) };
 
 struct Replace<'a> {
     export: &'a Export<'a>,

@@ -1,5 +1,6 @@
 //! Writes rows in any format that a corpus can be read from.
 
+mod corpus_columns;
 mod parquet;
 mod shape;
 mod text;
@@ -8,6 +9,8 @@ mod xlsx;
 use super::stream::Stream;
 use crate::corpus::{Format, Quoting};
 use crate::util::error::Result;
+pub use corpus_columns::CorpusColumns;
+pub use parquet::Inferred;
 pub use shape::{Shape, TableWriter};
 pub use text::{csv_line, write_whole};
 
@@ -19,7 +22,7 @@ impl Shape {
                     [above.as_slice(), if *headerless { &[] } else { std::slice::from_ref(&self.columns) }].concat();
                 Box::new(xlsx::Sheet::new(out, sheet, &top, self.columns.clone(), dates.clone())?)
             }
-            Format::Parquet { .. } => Box::new(parquet::Inferred::new(out, self.columns)?),
+            Format::Parquet { .. } => Box::new(Inferred::new(out, self.columns, None)?),
             _ => Box::new(text::Text::new(out, self)),
         })
     }

@@ -1,8 +1,11 @@
-//! New Parquet files. Each column's type is worked out from all of its cells, so the rows wait in a temporary file.
+//! New Parquet files. A column's type is worked out from all of its cells, so the rows wait in a temporary file.
 
 use std::io::{BufRead, BufWriter, Write};
 use std::sync::Arc;
 
+use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
 use arrow_json::ReaderBuilder;
 use arrow_json::reader::infer_json_schema_from_iterator;
 use arrow_schema::{ArrowError, DataType, Field, Schema};
@@ -13,8 +16,9 @@ use parquet::file::properties::WriterProperties;
 use serde_json::Value;
 use tempfile::SpooledTempFile;
 
+use super::corpus_columns::CorpusColumns;
 use super::shape::TableWriter;
-use crate::corpus::parquet::ROW_GROUP_BYTES;
+use crate::corpus::parquet::{ROW_GROUP_BYTES, ROWS_AT_ONCE, guarded};
 use crate::corpus::{Cell, Fields, Spool};
 use crate::export::stream::Stream;
 use crate::util::error::{Error, FileContext, Result};
@@ -22,6 +26,8 @@ use crate::util::error::{Error, FileContext, Result};
 pub struct Inferred {
     out: Stream,
     columns: Vec<String>,
+    /// Those whose types are known. Their cells are found by each row's `position`.
+    typed: Option<CorpusColumns>,
     rows: BufWriter<SpooledTempFile>,
     seen: Vec<Seen>,
 }
@@ -50,14 +56,16 @@ impl Seen {
 }
 
 impl Inferred {
-    pub fn new(out: Stream, columns: Vec<String>) -> Result<Self> {
+    pub fn new(out: Stream, columns: Vec<String>, typed: Option<CorpusColumns>) -> Result<Self> {
         out.require_no_terminal("a Parquet file")?;
-        Ok(Self { out, seen: vec![Seen::default(); columns.len()], columns, rows: Spool::writer() })
+        Ok(Self { out, seen: vec![Seen::default(); columns.len()], columns, typed, rows: Spool::writer() })
     }
 }
 
 impl TableWriter for Inferred {
     fn row(&mut self, row: &Fields) -> Result<()> {
+        let is_typed = |name: &str| self.typed.as_ref().is_some_and(|typed| typed.field(name).is_some());
+        let row = Fields(row.0.iter().filter(|(name, _)| !is_typed(name)).cloned().collect());
         for (column, seen) in self.columns.iter().zip(&mut self.seen) {
             row.get(column).filter(|cell| !cell.is_null()).into_iter().for_each(|cell| seen.add(cell.json()));
         }
@@ -65,7 +73,7 @@ impl TableWriter for Inferred {
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
-        let Self { mut out, columns, rows, seen } = *self;
+        let Self { mut out, columns, typed, rows, seen } = *self;
         let as_text =
             Vec::from_iter(columns.iter().zip(seen).filter(|(_, seen)| seen.fits_no_type()).map(|(column, _)| column));
         if !as_text.is_empty() {
@@ -73,14 +81,20 @@ impl TableWriter for Inferred {
         }
         let rows = Spool::of(rows).cannot("write in", &std::env::temp_dir())?;
         let name = out.name.clone();
-        write(&mut out, &columns, &rows, &as_text).map_err(|cause| {
+        guarded(|| write(&mut out, &columns, typed, &rows, &as_text)).map_err(|cause| {
             Error::Input(format!("cannot write {} as Parquet: {cause}; use JSON Lines", name.display()))
         })?;
         out.finish()
     }
 }
 
-fn write(out: &mut Stream, columns: &[String], rows: &Spool, as_text: &[&String]) -> Result<(), ParquetError> {
+fn write(
+    out: &mut Stream,
+    columns: &[String],
+    mut typed: Option<CorpusColumns>,
+    rows: &Spool,
+    as_text: &[&String],
+) -> Result<(), ParquetError> {
     let values = || {
         rows.reader().lines().map(|line| {
             let mut row = Fields::from_json(&line?);
@@ -94,15 +108,23 @@ fn write(out: &mut Stream, columns: &[String], rows: &Spool, as_text: &[&String]
     let field = |name: &String| {
         Field::new(name, inferred.field_with_name(name).map_or(DataType::Utf8, |field| known(field.data_type())), true)
     };
+    let of_json = Arc::new(Schema::new(Vec::from_iter(columns.iter().map(field))));
+    let field = |name: &String| typed.as_ref().and_then(|typed| typed.field(name)).unwrap_or_else(|| field(name));
     let schema = Arc::new(Schema::new(Vec::from_iter(columns.iter().map(field))));
     let properties =
         WriterProperties::builder().set_compression(Compression::SNAPPY).set_max_row_group_bytes(Some(ROW_GROUP_BYTES));
     let mut writer = ArrowWriter::try_new(out, Arc::clone(&schema), Some(properties.build()))?;
-    let (mut decoder, mut values) = (ReaderBuilder::new(schema).with_coerce_primitive(true).build_decoder()?, values());
+    let (mut decoder, mut values) =
+        (ReaderBuilder::new(of_json).with_coerce_primitive(true).build_decoder()?, values());
     loop {
-        decoder.serialize(&values.by_ref().take(1024).collect::<Result<Vec<_>, _>>()?)?;
+        decoder.serialize(&values.by_ref().take(ROWS_AT_ONCE).collect::<Result<Vec<_>, _>>()?)?;
         let Some(batch) = decoder.flush()? else { return writer.close().map(drop) };
-        writer.write(&batch)?;
+        let positions = batch.column_by_name("position").and_then(|column| column.as_primitive_opt::<Int64Type>());
+        let taken = typed.as_mut().zip(positions).map(|(typed, positions)| typed.take(positions.values()));
+        let mut taken = taken.transpose()?.unwrap_or_default();
+        let arrays = columns.iter().zip(batch.columns());
+        let arrays = arrays.map(|(name, decoded)| taken.remove(name.as_str()).unwrap_or_else(|| decoded.clone()));
+        writer.write(&RecordBatch::try_new(Arc::clone(&schema), arrays.collect())?)?;
     }
 }
 

@@ -60,7 +60,7 @@ impl Curve {
                     right as f64 / takes as f64,
                 );
             }
-            report.table(format!("Accuracy on ASR text by {by} ({norm})"), table);
+            report.table("curves", format!("Accuracy on ASR text by {by} ({norm})"), table);
         }
     }
 }

@@ -229,7 +229,7 @@ impl Results {
         let mut table = Table::new(["", ">clean", ">ASR"]);
         row(&mut table, &self.method, self.right.map(Share::percent));
         self.paper.iter().for_each(|&(name, clean, asr)| row(&mut table, name, [clean.into(), asr.into()]));
-        report.table("Accuracy", table);
+        report.table("accuracy", "Accuracy", table);
         report.note("The paper's figures are for its own transcripts.");
 
         let mut table = Table::new(["", ">clean", ">ASR"]);
@@ -254,7 +254,7 @@ impl Results {
         }
         row(&mut table, "landmarks that survived", ["-".into(), self.landmarks_survived.percent()]);
         row(&mut table, "direction words that survived", ["-".into(), self.words_survived.percent()]);
-        report.table("What went wrong", table);
+        report.table("mistakes", "What went wrong", table);
 
         let groups = |heading: &str, groups: Vec<(String, &[Share; 2])>| {
             let mut table = Table::new([heading, ">takes", ">clean", ">ASR"]);
@@ -264,9 +264,10 @@ impl Results {
             table
         };
         let by_severity = self.by_severity.iter().map(|(name, shares)| (name.to_string(), shares)).collect();
-        report.table(format!("Accuracy by severity ({})", self.norm), groups("severity", by_severity));
+        report.table("severity", format!("Accuracy by severity ({})", self.norm), groups("severity", by_severity));
         self.curve.add_to_report(&mut report, self.norm);
         report.table(
+            "variations",
             "Accuracy by variation",
             groups("variation", self.by_variation.iter().map(|(name, shares)| (name.clone(), shares)).collect()),
         );

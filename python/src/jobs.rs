@@ -1,0 +1,215 @@
+//! The calls that make a run. Each returns its name.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use mishear::{
+    Accent, Corpus, Database, Device, Endpoint, Error, ErrorModel, HttpAsr, ImportOptions, Job, Progress, Result,
+    SimulateOptions, SpeechDevice, Status, Voice, Whisper,
+};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use serde::Deserialize;
+
+use super::callables::{Recogniser, Speaker};
+use super::options::{Choice, Names, Source, list, named, parse};
+use super::task::{Task, lend, wait_for, with_existing};
+
+#[derive(Deserialize)]
+struct Running {
+    name: Option<String>,
+    /// Each with whether it is a function.
+    voice: Vec<(String, bool)>,
+    /// A function's name and batch size.
+    asr: Option<(String, NonZero<usize>)>,
+    model: Option<String>,
+    asr_url: Option<String>,
+    asr_key_env: Option<String>,
+    preset: Preset,
+    condition: Names,
+    noise_dir: Option<PathBuf>,
+    impulse_dir: Option<PathBuf>,
+    draw_one: bool,
+    accent: AccentName,
+    lexicon: Option<PathBuf>,
+    norm: Option<String>,
+    seed: u64,
+    limit: Option<usize>,
+    shard: (usize, usize),
+    device: Place,
+    speech_device: Option<Place>,
+    gpus: Vec<usize>,
+    jobs: Option<NonZero<usize>>,
+    keep_audio: bool,
+    update: bool,
+    mix_backends: bool,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Preset {
+    Reference,
+    Fast,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum AccentName {
+    Tw,
+    Cn,
+}
+
+#[derive(Deserialize, Clone, Copy, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Place {
+    Auto,
+    Cpu,
+    Gpu,
+}
+
+impl Running {
+    fn into_job(self, corpus: Corpus, task: &Task) -> Result<Job> {
+        let voice = |(name, is_function): &(String, bool)| match is_function {
+            true => Ok(Voice::new(name, Speaker { name: name.clone(), task: task.clone() })),
+            false => Voice::find(name),
+        };
+        let speech_device = match (self.speech_device, self.device) {
+            (Some(Place::Gpu), _) => SpeechDevice::Gpu,
+            (Some(Place::Cpu), _) | (None, Place::Cpu) => SpeechDevice::Cpu,
+            _ => SpeechDevice::Auto,
+        };
+        let job = self.with_recogniser(Job::new(corpus), task)?;
+        let job = job
+            .speech_device(speech_device)
+            .speech_gpus(self.gpus)
+            .voices(self.voice.iter().map(voice).collect::<Result<Vec<_>>>()?)
+            .accent(if let AccentName::Cn = self.accent { Accent::Cn } else { Accent::Tw })
+            .reuse_clauses(self.preset == Preset::Fast)
+            .conditions(list(Some(self.condition)))
+            .draw_one(self.draw_one)
+            .seed(self.seed)
+            .limit(self.limit.unwrap_or(usize::MAX))
+            .shard(self.shard.0, self.shard.1)
+            .keep_audio(self.keep_audio)
+            .update(self.update)
+            .mix_backends(self.mix_backends);
+        let job = self.name.into_iter().fold(job, Job::name);
+        let job = self.lexicon.into_iter().fold(job, Job::lexicon);
+        let job = self.noise_dir.into_iter().fold(job, Job::noise_dir);
+        let job = self.impulse_dir.into_iter().fold(job, Job::impulse_dir);
+        let job = named(self.norm)?.into_iter().fold(job, Job::norm);
+        Ok(self.jobs.into_iter().map(NonZero::get).fold(job, Job::jobs))
+    }
+
+    fn with_recogniser(&self, job: Job, task: &Task) -> Result<Job> {
+        let key = self.asr_key_env.clone();
+        Ok(match (self.asr.clone(), &self.asr_url, &self.model, &key) {
+            (Some((name, size)), None, None, None) => {
+                job.asr(Recogniser { name, batch_size: size.get(), task: task.clone() })
+            }
+            (None, Some(url), Some(model), _) => {
+                job.asr(HttpAsr::new(key.into_iter().fold(Endpoint::new(url), Endpoint::api_key_env), model))
+            }
+            (None, None, model, None) => {
+                let device = [Device::Auto, Device::Cpu, Device::Gpu][self.device as usize];
+                let whisper = model.as_ref().map_or_else(Whisper::default, Whisper::new);
+                job.asr(whisper.gpus(self.gpus.clone()).device(device).trim_encoder(self.preset == Preset::Fast))
+            }
+            _ => {
+                let choices = "`asr=` alone, `model=` alone, or `asr_url=` with `model=` and any `asr_key_env=`";
+                return Err(Error::Input(format!("choose the recogniser with {choices}")));
+            }
+        })
+    }
+}
+
+#[pyfunction]
+pub fn run(
+    host: &Bound<'_, PyAny>,
+    db: PathBuf,
+    source: String,
+    table: Option<PyBackedBytes>,
+    options: String,
+) -> PyResult<String> {
+    wait_for(host, async move |task: Task| {
+        let (options, source) = (parse::<Running>(&options)?, parse::<Source>(&source)?);
+        let (job, reporter) = (options.into_job(source.corpus(table.as_deref())?, &task)?, task.clone());
+        let job = job.on_progress(move |&Progress { done, total, failed, score, .. }| {
+            reporter.post(move |host| host.call_method1("progress", (done, total, failed, score.cer())).map(drop))
+        });
+        let work = async |database: &Database| job.run_until(database, task.stop_request()).await;
+        let outcome = lend(Database::open(db).await?, work).await?;
+        if outcome.lost_audio > 0 {
+            let takes = mishear::report::counted(outcome.lost_audio, "take");
+            tracing::warn!(
+                "the audio of {takes} is lost, and could not be made the same again; `Job::update` makes them anew"
+            );
+        }
+        match outcome.status {
+            Status::Stopped(reason) => {
+                Err(Error::Engine(format!("stopped early: {reason}\nOnce that is mended, the same call resumes")))
+            }
+            _ => Ok(outcome.run),
+        }
+    })
+}
+
+#[derive(Deserialize)]
+struct Importing {
+    name: Option<String>,
+    norm: Option<String>,
+    update: bool,
+}
+
+#[pyfunction]
+pub fn score(
+    host: &Bound<'_, PyAny>,
+    db: PathBuf,
+    source: String,
+    table: Option<PyBackedBytes>,
+    options: String,
+) -> PyResult<String> {
+    wait_for(host, async move |_| {
+        let (Importing { name, norm, update }, mut options) = (parse(&options)?, ImportOptions::default());
+        (options.name, options.norm, options.update) = (name, named(norm)?, update);
+        let pairs = parse::<Source>(&source)?.pairs(table.as_deref())?;
+        Ok(lend(Database::open(db).await?, async |database| database.import_pairs(pairs, &options).await).await?.name)
+    })
+}
+
+#[derive(Deserialize)]
+struct Simulating {
+    /// A database and a run in it, or else a model's file.
+    like: (PathBuf, Option<String>),
+    filter: Choice,
+    save: Option<PathBuf>,
+    name: Option<String>,
+    repeats: usize,
+    seed: u64,
+    cer: Option<f64>,
+    r#match: Option<String>,
+    update: bool,
+}
+
+#[pyfunction]
+pub fn simulate(
+    host: &Bound<'_, PyAny>,
+    db: PathBuf,
+    source: String,
+    table: Option<PyBackedBytes>,
+    options: String,
+) -> PyResult<String> {
+    wait_for(host, async move |_| {
+        let (asked, mut options) = (parse::<Simulating>(&options)?, SimulateOptions::default());
+        (options.name, options.repeats, options.seed) = (asked.name, asked.repeats, asked.seed);
+        (options.cer, options.profile, options.update) = (asked.cer, asked.r#match, asked.update);
+        let (corpus, filter) = (parse::<Source>(&source)?.corpus(table.as_deref())?, asked.filter.into_filter()?);
+        let model = match asked.like {
+            (path, Some(run)) => with_existing(&path, async |database| database.learn(&run, &filter).await).await?,
+            (path, None) => ErrorModel::read(path)?,
+        };
+        asked.save.iter().try_for_each(|path| model.save(path))?;
+        let work = async |database: &Database| database.simulate(corpus, &model, &options).await;
+        Ok(lend(Database::open(db).await?, work).await?.name)
+    })
+}

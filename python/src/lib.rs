@@ -1,0 +1,42 @@
+//! `mishear._native`: the library's public API, as the `mishear` package calls it.
+//!
+//! Options and results cross as JSON. `mishear/_native.pyi` describes each function.
+
+mod audits;
+mod callables;
+mod errors;
+mod exports;
+mod jobs;
+mod logging;
+mod options;
+mod runs;
+mod scoring;
+mod task;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+/// As in the binary: scoring makes many small values on one thread and frees them on another.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pyfunction]
+fn command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| mishear::cli::main_with(arguments))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        audits::{Findings, audit, compare},
+        command_line,
+        exports::export,
+        jobs::{run, score, simulate},
+        runs::{runs, takes},
+        scoring::{align, count_errors},
+    };
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

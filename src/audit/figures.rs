@@ -1,0 +1,96 @@
+//! The audit's charts.
+
+use super::summary::{Audit, Set};
+use crate::report::{Chart, Figure, Marks, counted};
+use crate::score::cause::Cause;
+use crate::score::stats::{Statistic, shares};
+use crate::score::{Severity, stats};
+use crate::store::Run;
+use crate::util::error::Result;
+
+/// More bars than this do not fit on a page.
+const MOST_ROWS: usize = 40;
+
+impl Audit {
+    /// Its charts: `histogram`, `severity`, `causes`, `conditions`, `by`, and a `curve-NAME` for each curve. One with
+    /// nothing to show is left out.
+    pub fn to_figures(&self) -> Result<Vec<Figure>> {
+        let (tally, metric) = (&self.total.tally, self.options.metric);
+        let rate = format!("{} ({metric})", metric.unit.rate());
+        let (corpus_rate, takes) = (format!("Corpus {rate}"), String::from("Share of takes (%)"));
+        let mut charts = Vec::new();
+        if tally.takes > 0 {
+            charts.push(("histogram".into(), [format!("{rate}, up to"), takes.clone()], self.histogram_bars()));
+            charts.push(("severity".into(), [format!("Severity ({metric})"), takes], self.severity_bars()));
+        }
+        if tally.score.errors > 0 {
+            charts.push((
+                "causes".into(),
+                [format!("Share of errors (%, {metric})"), String::new()],
+                self.cause_bars(),
+            ));
+        }
+        if let Some(bars) = rate_bars("condition", self.shown_conditions()) {
+            charts.push(("conditions".into(), [corpus_rate.clone(), String::new()], bars));
+        }
+        if let Some(bars) = rate_bars("group", self.groups.iter().map(|group| (group.shown().join(", "), &group.set))) {
+            charts.push(("by".into(), [corpus_rate.clone(), self.by.join(", ")], bars));
+        }
+        for curve in self.curves() {
+            let name = format!("curve-{}", curve.name.replace(|c: char| !c.is_alphanumeric() && c != '+', "-"));
+            charts.push((name, [curve.name.clone(), corpus_rate.clone()], curve.to_marks()));
+        }
+        let draw =
+            |(name, axes, marks): (String, _, _)| Figure::new(&name, &Chart { notice: self.notice(), axes, marks });
+        charts.into_iter().map(draw).collect()
+    }
+
+    /// A figure is often shown alone.
+    fn notice(&self) -> String {
+        let simulated = match self.runs.iter().filter(|run| run.is_simulated()).count() {
+            0 => None,
+            count => Some(if count == self.runs.len() { "simulated" } else { "partly simulated" }.into()),
+        };
+        let unfinished = (self.total.pending > 0).then(|| "unfinished".into());
+        let failed = (self.total.failed > 0).then(|| counted(self.total.failed, "failed take"));
+        Vec::from_iter([simulated, unfinished, failed, self.pooled_runs()].into_iter().flatten()).join("; ")
+    }
+
+    fn histogram_bars(&self) -> Marks {
+        let counts = self.total.tally.histogram();
+        let label = |bin| stats::bin_name(bin).replace("up to ", "").replace("above 1.0", ">1");
+        Marks::Columns((0..counts.len()).map(label).collect(), vec![(String::new(), percentages(counts))])
+    }
+
+    fn severity_bars(&self) -> Marks {
+        let name = if let [Run { name, .. }] = &self.runs[..] { name } else { "pooled" };
+        let ours = (name.to_owned(), percentages(self.total.tally.severity(self.options.thresholds)));
+        let reference = self.options.against.map(|profile| (profile.name.into(), percentages(profile.counts)));
+        Marks::Columns(Severity::ALL.map(|each| each.to_string()).into(), [ours].into_iter().chain(reference).collect())
+    }
+
+    fn cause_bars(&self) -> Marks {
+        let bar = |(cause, share): (Cause, f64)| {
+            (cause.name().replace('_', " "), Statistic { value: Some(share), interval: None })
+        };
+        let causes = Cause::ALL.into_iter().zip(percentages(self.errors.causes));
+        Marks::Rows(causes.filter(|(_, share)| *share > 0.0).map(bar).collect())
+    }
+}
+
+fn percentages<const N: usize>(counts: [u64; N]) -> Vec<f64> {
+    shares(counts).map(|share| 100.0 * share).into()
+}
+
+/// A set with no takes has no bar, since an empty one would read as a rate of 0.
+fn rate_bars<'a>(noun: &str, sets: impl IntoIterator<Item = (String, &'a Set)>) -> Option<Marks> {
+    let scored = sets.into_iter().filter(|(_, set)| set.tally.takes > 0);
+    let rows = Vec::from_iter(scored.map(|(name, set)| (name, set.rates[0])));
+    if rows.len() > MOST_ROWS {
+        tracing::warn!(
+            "a figure has room for {MOST_ROWS} bars, so there is none for the {}",
+            counted(rows.len(), noun)
+        );
+    }
+    (1..=MOST_ROWS).contains(&rows.len()).then_some(Marks::Rows(rows))
+}

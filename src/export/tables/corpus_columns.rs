@@ -1,0 +1,84 @@
+//! A Parquet corpus's own columns, taken from the run's copy of it so that they keep their types.
+
+use std::collections::HashMap;
+
+use arrow_array::{ArrayRef, RecordBatch, UInt64Array};
+use arrow_schema::{ArrowError, Field, SchemaRef};
+use arrow_select::concat::concat_batches;
+use arrow_select::take::take_record_batch;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::errors::ParquetError;
+
+use crate::corpus::parquet::{ROWS_AT_ONCE, guarded};
+use crate::corpus::{Format, Layout, Spool};
+use crate::util::error::{Error, Result};
+
+type Reader = ParquetRecordBatchReaderBuilder<Spool>;
+
+pub struct CorpusColumns {
+    /// Each one's name in the export, and its index in the corpus.
+    names: HashMap<String, usize>,
+    schema: SchemaRef,
+    batches: Box<dyn Iterator<Item = Result<RecordBatch, ArrowError>> + Send>,
+    /// The rows in hand, and the position of the last row before them.
+    batch: RecordBatch,
+    before: i64,
+}
+
+impl CorpusColumns {
+    /// `None` unless every file is Parquet, with the same columns. `own` has each column and its name in the export.
+    pub fn of(layout: &Layout, copies: &HashMap<String, Spool>, own: &[(&String, String)]) -> Result<Option<Self>> {
+        let copy = |format: Format| if let Format::Parquet { copy } = format { copies.get(&copy) } else { None };
+        let Some(files) = layout.each_file().into_iter().map(|file| copy(file.format)).collect::<Option<Vec<_>>>()
+        else {
+            return Ok(None);
+        };
+        let open = || {
+            let readers = files.into_iter().map(|file| Reader::try_new(file.clone())).collect::<Result<Vec<_>, _>>()?;
+            let schema = readers[0].schema().clone();
+            if readers.iter().any(|reader| reader.schema().fields() != schema.fields()) {
+                return Ok(None);
+            }
+            let id = layout.id.as_ref().filter(|id| *id == "id" && !layout.is_folder() && has_integer_ids(&readers[0]));
+            let names = own.iter().cloned().chain(id.map(|id| (id, id.clone())));
+            let names = names.filter_map(|(column, name)| Some((name, schema.index_of(column).ok()?))).collect();
+            let build = |reader: Reader| reader.with_batch_size(ROWS_AT_ONCE).build();
+            let batches =
+                Box::new(readers.into_iter().map(build).collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
+            Ok(Some(Self { names, batch: RecordBatch::new_empty(schema.clone()), schema, batches, before: 0 }))
+        };
+        guarded(open).map_err(|cause| Error::Database(format!("the run's copy of its corpus cannot be read: {cause}")))
+    }
+
+    /// The type of the export's column of this name, if it is one of these.
+    pub fn field(&self, name: &str) -> Option<Field> {
+        Some(self.schema.field(*self.names.get(name)?).clone().with_name(name))
+    }
+
+    /// Each column's cells in the rows at these positions, which must never go down.
+    pub fn take(&mut self, mut positions: &[i64]) -> Result<HashMap<&str, ArrayRef>, ParquetError> {
+        let mut parts = Vec::new();
+        while !positions.is_empty() {
+            let end = self.before + self.batch.num_rows() as i64;
+            let (here, later) = positions.split_at(positions.partition_point(|&position| position <= end));
+            let rows = UInt64Array::from_iter_values(here.iter().map(|position| (position - self.before - 1) as u64));
+            parts.extend((!here.is_empty()).then(|| take_record_batch(&self.batch, &rows)).transpose()?);
+            if !later.is_empty() {
+                let next =
+                    self.batches.next().ok_or_else(|| ParquetError::EOF("the run's copy has too few rows".into()));
+                (self.batch, self.before) = (next??, end);
+            }
+            positions = later;
+        }
+        let rows = concat_batches(&self.schema, &parts)?;
+        Ok(self.names.iter().map(|(name, &index)| (name.as_str(), rows.column(index).clone())).collect())
+    }
+}
+
+/// Whether the column `id` is of whole numbers, and no row lacks one. An export's ids are otherwise text.
+fn has_integer_ids(reader: &Reader) -> bool {
+    let chunks = reader.metadata().row_groups().iter().flat_map(|group| group.columns());
+    let mut ids = chunks.filter(|chunk| chunk.column_path().parts() == ["id"]);
+    reader.schema().field_with_name("id").is_ok_and(|field| field.data_type().is_integer())
+        && ids.all(|chunk| chunk.statistics().and_then(|statistics| statistics.null_count_opt()) == Some(0))
+}
