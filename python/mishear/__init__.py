@@ -1,0 +1,42 @@
+"""Turns clean Traditional Chinese text into what a speech recogniser would have heard, and measures the damage.
+
+>>> import mishear
+>>> mishear.cer("前面是飲料店", "前面是飲料電")
+0.16666666666666666
+"""
+
+from . import _native
+from ._audit import Audit, Comparison, Figure
+from ._callables import Recogniser, Voice
+from ._errors import ConflictError, DatabaseError, EngineError, Error, FileError, InputError
+from ._jobs import run, score, simulate
+from ._run import Run, open, runs
+from ._scoring import Alignment, Step, align, cer
+from ._take import Take
+
+__version__: str = _native.VERSION
+
+__all__ = [
+    "Alignment",
+    "Audit",
+    "Comparison",
+    "ConflictError",
+    "DatabaseError",
+    "EngineError",
+    "Error",
+    "Figure",
+    "FileError",
+    "InputError",
+    "Recogniser",
+    "Run",
+    "Step",
+    "Take",
+    "Voice",
+    "align",
+    "cer",
+    "open",
+    "run",
+    "runs",
+    "score",
+    "simulate",
+]

@@ -1,0 +1,185 @@
+"""The calls that make a run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from typing_extensions import Unpack
+
+from . import _native, _run, _scoring, _tables
+from ._callables import Recogniser, Voice
+from ._errors import DatabaseError, InputError
+from ._host import Host, logger, progress_bar
+from ._options import FilePath, Names, Reading, checked, to_json
+from ._run import Run
+
+Device = Literal["auto", "cpu", "gpu"]
+
+
+def run(
+    data: Any,
+    *,
+    db: FilePath = "mishear.db",
+    name: str | None = None,
+    voice: FilePath | Voice | Sequence[FilePath | Voice] = "zf_xiaoxiao",
+    asr: Recogniser | None = None,
+    model: FilePath | None = None,
+    asr_url: str | None = None,
+    asr_key_env: str | None = None,
+    preset: Literal["reference", "fast"] = "reference",
+    condition: Names = "clean",
+    noise_dir: FilePath | None = None,
+    impulse_dir: FilePath | None = None,
+    draw_one: bool = False,
+    accent: Literal["tw", "cn"] = "tw",
+    lexicon: FilePath | None = None,
+    norm: str | None = None,
+    seed: int = 0,
+    limit: int | None = None,
+    shard: tuple[int, int] = (0, 1),
+    device: Device = "auto",
+    speech_device: Device | None = None,
+    gpus: Sequence[int] = (),
+    jobs: int | None = None,
+    keep_audio: bool = True,
+    update: bool = False,
+    mix_backends: bool = False,
+    progress: bool = True,
+    **reading: Unpack[Reading],
+) -> Run:
+    """Speaks each text, transcribes it, and stores the scored takes as a run. The same call again resumes it.
+
+    `data` is a list of strings, a pandas or Polars data frame, an Arrow table, a `datasets.Dataset` or a path. There
+    is a take for each text in each `voice` under each `condition`, such as `"white:10"`. Whisper-base listens, unless
+    `model` names another Whisper or `asr` is a `Recogniser`. The other keywords are the options of `mishear run`.
+
+    A row that fails does not raise: see `Run.failures`.
+    """
+    voices = list(voice) if isinstance(voice, Sequence) and not isinstance(voice, str) else [voice]
+    if asr is not None and not isinstance(asr, Recogniser):
+        raise InputError('a run knows its recogniser by a name: pass asr=mishear.Recogniser("my-model", function)')
+    if any(callable(each) for each in voices):
+        raise InputError('a run knows each voice by a name: pass voice=mishear.Voice("my-voice", function)')
+    options = to_json(
+        name=name,
+        voice=[(each.name, True) if isinstance(each, Voice) else (each, False) for each in voices],
+        asr=asr and (asr.name, asr.batch_size or 1),
+        model=model,
+        asr_url=asr_url,
+        asr_key_env=asr_key_env,
+        preset=preset,
+        condition=condition,
+        noise_dir=noise_dir,
+        impulse_dir=impulse_dir,
+        draw_one=draw_one,
+        accent=accent,
+        lexicon=lexicon,
+        norm=norm,
+        seed=seed,
+        limit=limit,
+        shard=shard,
+        device=device,
+        speech_device=speech_device,
+        gpus=gpus,
+        jobs=jobs,
+        keep_audio=keep_audio,
+        update=update,
+        mix_backends=mix_backends,
+    )
+    source, table = _tables.source(data, "texts", checked(reading, Reading))
+    with progress_bar(progress) as bar:
+        host = Host(asr, {each.name: each for each in voices if isinstance(each, Voice)}, bar)
+        name = _native.run(host, Path(db), source, table, options)
+    return finished(db, name)
+
+
+def score(
+    data: Any,
+    hypotheses: Any = None,
+    *,
+    db: FilePath = "mishear.db",
+    name: str | None = None,
+    asr_column: str | None = None,
+    norm: str | None = None,
+    update: bool = False,
+    **reading: Unpack[Reading],
+) -> Run:
+    """Stores pairs that you already have as a run. Loads no model.
+
+    `data` is a table with `text` and `asr_text` columns, in any form that `run` takes, or a list of pairs. With
+    `hypotheses`, it is only the references: give two lists, or the paths of two files.
+    """
+    how = checked(reading, Reading) | {"asr_column": asr_column}
+    are_paths = [isinstance(each, (str, os.PathLike)) for each in (data, hypotheses)]
+    if all(are_paths):
+        how["hyp"] = hypotheses
+    elif hypotheses is not None and any(are_paths):
+        raise InputError("give the references and the hypotheses as two lists, or as two paths")
+    elif hypotheses is not None:
+        references, transcripts = _scoring.in_pairs(data, hypotheses)
+        data = {"text": [missing_as_none(each) for each in references]}
+        data["asr_text"] = [missing_as_none(each) for each in transcripts]
+    source, table = _tables.source(data, "pairs", how)
+    return finished(db, _native.score(Host(), Path(db), source, table, to_json(name=name, norm=norm, update=update)))
+
+
+def simulate(
+    data: Any,
+    like: Run | FilePath,
+    *,
+    db: FilePath | None = None,
+    name: str | None = None,
+    repeats: int = 1,
+    seed: int = 0,
+    cer: float | None = None,
+    match: str | None = None,
+    voice: Names | None = None,
+    condition: Names | None = None,
+    save: FilePath | None = None,
+    update: bool = False,
+    **reading: Unpack[Reading],
+) -> Run:
+    """Learns a run's errors, and draws others like them for these texts. Loads no speech model.
+
+    `like` is a run, a run's name or a model's file. `voice` and `condition` choose the takes to learn from, and `save`
+    keeps the model. `cer` or `match` scales the noise. The new run goes beside `like`, unless `db` is given.
+    """
+    if db is None:
+        db = like.db if isinstance(like, Run) else "mishear.db"
+    if isinstance(like, str) and not os.path.isfile(like):
+        try:
+            like = _run.open(db, like)
+        except (InputError, DatabaseError) as error:
+            raise InputError(f"`like=` names no file, and {error}") from None
+    if not isinstance(like, Run) and (voice or condition):
+        raise InputError(f"`voice=` and `condition=` are for a run, and {like} is a file")
+    options = to_json(
+        like=(like.db, like.name) if isinstance(like, Run) else (like, None),
+        filter={"voice": voice, "condition": condition},
+        save=save,
+        name=name,
+        repeats=repeats,
+        seed=seed,
+        cer=cer,
+        match=match,
+        update=update,
+    )
+    source, table = _tables.source(data, "simulated", checked(reading, Reading))
+    return finished(db, _native.simulate(Host(), Path(db), source, table, options))
+
+
+def missing_as_none(cell: object) -> object:
+    """pandas has NaN or NA for a missing text."""
+    is_nan = isinstance(cell, float) and cell != cell
+    return None if is_nan or type(cell).__name__ == "NAType" else cell
+
+
+def finished(db: FilePath, name: str) -> Run:
+    made = _run.open(db, name)
+    if made.failed:
+        total = made.scored + made.failed + made.pending
+        logger.warning("%d of the %d takes of the run %r failed; its failures() says why", made.failed, total, name)
+    return made

@@ -1,0 +1,82 @@
+"""The groups of keywords that several calls share, and how options are sent to Rust."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+from ._errors import InputError
+
+FilePath = str | os.PathLike[str]
+Names = str | Sequence[str]
+Unit = Literal["char", "word", "mixed"]
+
+
+class Reading(TypedDict, total=False):
+    """How to read a table. Each is the command line's option of the same name."""
+
+    text_column: Names
+    id_column: str
+    audio_column: str
+    spans: str
+    encoding: str
+    input_format: str
+    columns: Sequence[str]
+    quoted: bool
+    sheet: str
+    leave_no_han: bool
+    leave_shorter: int
+    leave_matching: Names
+
+
+class Filter(TypedDict, total=False):
+    """Which takes are wanted. `where` has tests such as `"kind=question"` and `"kind!=question"`."""
+
+    severity: Names
+    min_cer: float
+    max_cer: float
+    voice: Names
+    condition: Names
+    where: Names
+
+
+class Selection(Filter, total=False):
+    """Which takes to export, and how to score them. With `errors`, each row is one error."""
+
+    errors: bool
+    traditional: bool
+    flagged: Literal["keep", "drop", "original"]
+    sample: int
+    stratify: str
+    match: str
+    seed: int
+    norm: str
+    thresholds: tuple[float, float, float]
+    unit: Unit
+
+
+def checked(keywords: Mapping[str, Any], group: type) -> dict[str, Any]:
+    """Refuses a keyword that is not in the group, as Python does for a function's own."""
+    for name in keywords.keys() - group.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    return dict(keywords)
+
+
+def to_json(**options: object) -> str:
+    for name, value in options.items():
+        try:
+            json.dumps(value, default=plain, allow_nan=False, ensure_ascii=False).encode()
+        except (TypeError, ValueError) as cause:
+            raise InputError(f"{name}: cannot use {value!r}") from cause
+    return json.dumps(options, default=plain)
+
+
+def plain(value: Any) -> object:
+    """For paths, NumPy's numbers and arrays, and sets."""
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, Iterable):
+        return list(value)
+    raise TypeError(type(value))

@@ -1,0 +1,187 @@
+"""A stored run, and what can be asked of it."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from typing_extensions import Unpack
+
+from . import _native, _tables
+from ._audit import Audit, Comparison
+from ._errors import InputError
+from ._host import Host
+from ._options import FilePath, Filter, Names, Selection, Unit, checked, to_json
+from ._take import Take
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run in a database. Its counts are as they were when it was opened, and its methods read the database afresh."""
+
+    name: str
+    db: Path
+    scored: int
+    """The takes that have a transcript."""
+    failed: int
+    pending: int
+    """The takes that are still to make."""
+    cer: float | None
+    """The corpus CER: all errors over all characters."""
+    provenance: dict[str, Any] = field(repr=False, compare=False)
+    """The record of how it was made."""
+
+    def takes(self, limit: int | None = None, **filter: Unpack[Filter]) -> list[Take]:
+        """In corpus order. Failed and unfinished takes are among them, unless the filter tests a score."""
+        return self._takes(filter=checked(filter, Filter), only_failed=False, limit=limit)
+
+    def failures(self) -> list[Take]:
+        """The takes that failed, each with the reason."""
+        return self._takes(filter={}, only_failed=True)
+
+    def _takes(self, **options: object) -> list[Take]:
+        takes = map(json.loads, _native.takes(Host(), self.db, self.name, to_json(**options)))
+        return [Take(**take | {"audio": take["audio"] and Path(take["audio"])}) for take in takes]
+
+    def audit(
+        self,
+        *,
+        by: Names | None = None,
+        against: str | None = None,
+        figures: FilePath | None = None,
+        html: FilePath | None = None,
+        embed_audio: bool = False,
+        top: int = 10,
+        seed: int = 0,
+        norm: str | None = None,
+        thresholds: tuple[float, float, float] | None = None,
+        unit: Unit = "char",
+    ) -> Audit:
+        """How noisy the run is, where, and why.
+
+        `by` breaks it down by `voice`, `condition` or any of your columns. `against` sets its severities beside
+        `cor-main` or `cor-cross`. `figures` names a folder for the charts, and `html` a page with every take.
+        """
+        options = to_json(
+            by=by,
+            against=against,
+            html=html,
+            embed_audio=embed_audio,
+            top=top,
+            seed=seed,
+            norm=norm,
+            thresholds=thresholds,
+            unit=unit,
+        )
+        audit = Audit(_native.audit(Host(), self.db, self.name, options))
+        if figures is not None:
+            audit.save_figures(figures)
+        return audit
+
+    def compare(
+        self,
+        other: Run | str,
+        *,
+        voice: str | tuple[str, str] | None = None,
+        condition: str | tuple[str, str] | None = None,
+        unpaired: bool = False,
+        top: int = 5,
+        seed: int = 0,
+        norm: str | None = None,
+        thresholds: tuple[float, float, float] | None = None,
+        unit: Unit = "char",
+    ) -> Comparison:
+        """Pairs its takes with those of another run in the same database. Differences are the other's less its own.
+
+        `voice` and `condition` choose one for both runs, or one for each.
+        """
+        if isinstance(other, Run) and other.db != self.db:
+            raise InputError(f"{other.name!r} is in {other.db}, and not in {self.db}; `mishear merge` joins databases")
+        options = to_json(
+            voice=(voice, voice) if isinstance(voice, str) else voice,
+            condition=(condition, condition) if isinstance(condition, str) else condition,
+            unpaired=unpaired,
+            top=top,
+            seed=seed,
+            norm=norm,
+            thresholds=thresholds,
+            unit=unit,
+        )
+        second = other.name if isinstance(other, Run) else other
+        return Comparison(_native.compare(Host(), self.db, self.name, second, options))
+
+    def export(
+        self,
+        out: FilePath,
+        *,
+        format: str | None = None,
+        replace: bool = False,
+        overwrite: bool = False,
+        allow_partial: bool = False,
+        utf8: bool = False,
+        spreadsheet: bool = False,
+        split: str | None = None,
+        lost_spans: Literal["keep", "drop", "mark"] = "keep",
+        **selection: Unpack[Selection],
+    ) -> int:
+        """Writes the takes for other tools, with their provenance beside them, and returns their number.
+
+        The format is the one that `out` ends in, unless it is named. `replace` writes the corpus's own rows and
+        columns, with transcripts in place of its texts.
+        """
+        others = checked(selection, Selection)
+        options = to_json(
+            out=out,
+            format=format,
+            replace=replace,
+            overwrite=overwrite,
+            allow_partial=allow_partial,
+            utf8=utf8,
+            spreadsheet=spreadsheet,
+            split=split,
+            lost_spans=lost_spans,
+            filter={name: others.pop(name) for name in Filter.__annotations__ if name in others},
+            **others,
+        )
+        return _native.export(Host(), self.db, self.name, options)
+
+    def to_arrow(self, **selection: Unpack[Selection]) -> pa.Table:
+        """A row for each scored take, with your own columns. A warning counts any failed or unfinished takes."""
+        import pyarrow.parquet as pq
+
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "takes.parquet")
+            self.export(path, allow_partial=True, **selection)
+            return pq.read_table(path)
+
+    def to_pandas(self, **selection: Unpack[Selection]) -> pd.DataFrame:
+        """As `to_arrow`, as a pandas data frame."""
+        return _tables.to_pandas(self.to_arrow(**selection))
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """Lets `polars.DataFrame(run)` and DuckDB read it."""
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
+
+
+def runs(db: FilePath = "mishear.db") -> list[Run]:
+    """The runs in a database, oldest first."""
+    path = Path(db).resolve()
+    return [Run(db=path, **run) for run in json.loads(_native.runs(Host(), path))]
+
+
+def open(db: FilePath = "mishear.db", name: str | None = None) -> Run:
+    """The run of this name in a database, or else its newest. It may have been made on the command line."""
+    stored = runs(db)
+    for run in reversed(stored):
+        if name in (None, run.name):
+            return run
+    raise InputError(
+        f"{db} has no run {name!r}, only {[run.name for run in stored]}" if stored else f"{db} has no runs"
+    )

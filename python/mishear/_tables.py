@@ -1,0 +1,132 @@
+"""Tables in and out. One in memory reaches Rust as a Parquet file's bytes, which the run stores to keep its types."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from ._errors import InputError
+from ._options import to_json
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+
+def source(data: Any, kind: str, reading: Mapping[str, Any]) -> tuple[str, bytes | None]:
+    """What Rust is to read, and the table's bytes unless it is in files. `kind` begins the table's name."""
+    paths = [data] if isinstance(data, (str, os.PathLike)) else data
+    if isinstance(data, str) or isinstance(paths, list) and paths and all(isinstance(p, os.PathLike) for p in paths):
+        return to_json(paths=paths, reading=reading), None
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        table, file = with_plain_strings(to_arrow(data)), pa.BufferOutputStream()
+        if table.num_rows == 0:
+            raise InputError("the table has no rows")
+        pq.write_table(table.replace_schema_metadata(metadata_of(table)), file)
+    except (pa.ArrowException, UnicodeError, OverflowError) as cause:
+        raise InputError(f"the table cannot be read: {'; '.join(map(str, cause.args))}") from cause
+    return to_json(paths=[f"{kind}-{fingerprint(table)}.parquet"], reading=reading), file.getvalue().to_pybytes()
+
+
+def is_instance(data: object, module: str, name: str) -> bool:
+    """Without importing a library that the user has not."""
+    return isinstance(data, getattr(sys.modules.get(module), name, ()))
+
+
+def to_arrow(data: Any) -> pa.Table:
+    import pyarrow as pa
+
+    if is_instance(data, "pandas", "DataFrame"):
+        if data.columns.has_duplicates:
+            raise InputError(f"two columns are named {data.columns[data.columns.duplicated()][0]!r}; rename one")
+        return pa.Table.from_pandas(data, preserve_index=any(name is not None for name in data.index.names))
+    if is_instance(data, "pandas", "Series"):
+        return pa.table({"text": pa.array(data)})
+    if is_instance(data, "datasets", "Dataset"):
+        # Its own table knows nothing of `shuffle`, `select` and `filter`.
+        return data.with_format("arrow")[:]
+    if is_instance(data, "datasets", "DatasetDict"):
+        raise InputError(f"choose one split of the data set: {', '.join(data)}")
+    if hasattr(data, "__arrow_c_stream__"):
+        stream = pa.chunked_array(data)
+        return pa.Table.from_struct_array(stream) if pa.types.is_struct(stream.type) else pa.table({"text": stream})
+    if isinstance(data, pa.Array):
+        return pa.table({"text": data})
+    if isinstance(data, Mapping):
+        if any(isinstance(column, str) for column in data.values()):
+            raise InputError("a dictionary must have a list for each column; put a single row in a list")
+        return pa.table(dict(data))
+    if isinstance(data, Iterable) and not isinstance(data, (bytes, set, frozenset)):
+        return of_rows(list(data))
+    raise InputError(f"give a path, a list, a data frame, an Arrow table or a Dataset, not a {type(data).__name__}")
+
+
+def of_rows(rows: list[Any]) -> pa.Table:
+    """Each is a text, a mapping of cells, or a text and its transcript."""
+    import pyarrow as pa
+
+    if all(isinstance(row, Mapping) for row in rows):
+        return pa.table({name: [row.get(name) for row in rows] for name in {key: None for row in rows for key in row}})
+    if all(isinstance(row, (tuple, list)) and len(row) == 2 for row in rows):
+        return pa.table({"text": [row[0] for row in rows], "asr_text": [row[1] for row in rows]})
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, str) and row is not None:
+            raise InputError(f"row {number} is {row!r:.80}; give only strings, only dictionaries or only pairs")
+    return pa.table({"text": pa.array(rows, pa.string())})
+
+
+def with_plain_strings(table: pa.Table) -> pa.Table:
+    """Polars keeps strings as views, which not every version of Parquet's writer takes."""
+
+    for index, (field, column) in enumerate(zip(table.schema, table.columns, strict=True)):
+        plain = without_views(field.type)
+        if plain != field.type:
+            table = table.set_column(index, field.with_type(plain), column.cast(plain))
+    return table
+
+
+def without_views(kind: pa.DataType) -> pa.DataType:
+    import pyarrow as pa
+
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(kind.index_type, without_views(kind.value_type), kind.ordered)
+    if pa.types.is_large_list(kind):
+        return pa.large_list(kind.value_field.with_type(without_views(kind.value_type)))
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(without_views(field.type)) for field in kind])
+    return {"string_view": pa.large_string(), "binary_view": pa.large_binary()}.get(str(kind), kind)
+
+
+def metadata_of(table: pa.Table) -> dict[bytes, bytes]:
+    """Without pandas's, which names its version, and would make the same table differ after an upgrade."""
+    return {key: value for key, value in (table.schema.metadata or {}).items() if key != b"pandas"}
+
+
+def fingerprint(table: pa.Table) -> str:
+    """Of the column names and the texts, so that the same table gets the same name in any library."""
+    import pyarrow as pa
+
+    digest = hashlib.sha256(repr((table.column_names, table.num_rows)).encode())
+    for column in table.columns:
+        if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+            digest.update("\0".join(column.fill_null("").to_pylist()).encode())
+    return digest.hexdigest()[:8]
+
+
+def to_pandas(table: pa.Table) -> pd.DataFrame:
+    """pandas would turn whole numbers into floats where one is missing. They get its nullable types."""
+    import pandas as pd
+    import pyarrow as pa
+
+    frame = table.to_pandas()
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if column.null_count and (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
+            nullable = str(column.type).replace("uint", "UInt").replace("int", "Int").replace("bool", "boolean")
+            frame[name] = pd.array(column.to_pylist(), dtype=nullable)
+    return frame
