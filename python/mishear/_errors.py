@@ -68,8 +68,13 @@ KEYWORDS = {
 OPTION = re.compile(r"`([A-Z]\w+::(\w+)(?: = [\w,]+)?|overwrite = true)`")
 
 
+def without_passwords(message: str) -> str:
+    """For a URL that a message repeats."""
+    return re.sub(r"(://[^\s/:@]*:)\S*@", r"\1[secret]@", message)
+
+
 def with_keywords(message: str) -> str:
-    return OPTION.sub(lambda found: f"`{KEYWORDS.get(found[1], f'{found[2]}=')}`", message)
+    return OPTION.sub(lambda found: f"`{KEYWORDS.get(found[1], f'{found[2]}=')}`", without_passwords(message))
 
 
 def make(name: str, message: str) -> Error:

@@ -28,7 +28,7 @@ def test_the_recogniser_gets_float_samples_at_16_khz_on_the_calling_thread():
 def test_an_exception_fails_its_row_alone_and_the_next_call_retries_it(batch_size):
     def fussy(samples):
         if tones.said(samples) == TEXTS[1]:
-            raise KeyError("no such word") from OSError(len("a secret in the source"))
+            raise KeyError("no such word") from OSError("http://me:hunter2@host", len("a secret in the source"))
         return tones.hear(samples)
 
     def batched(listen):
@@ -37,7 +37,8 @@ def test_an_exception_fails_its_row_alone_and_the_next_call_retries_it(batch_siz
     run = tones.run(TEXTS, batched(fussy), batch_size)
     (failed,) = run.failures()
     assert (run.scored, failed.text, failed.failure.splitlines()[0]) == (3, TEXTS[1], "KeyError: 'no such word'")
-    assert "in fussy" in failed.failure and "Caused by OSError" in failed.failure and "secret" not in failed.failure
+    assert "in fussy" in failed.failure and "Caused by OSError" in failed.failure and "the source" not in failed.failure
+    assert "me:[secret]@host" in failed.failure
     assert run.audit()["failures"][0]["reason"] == failed.failure
     assert tones.run(TEXTS, batched(tones.hear), batch_size).scored == 4
 

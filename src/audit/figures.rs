@@ -38,22 +38,28 @@ impl Audit {
         }
         for curve in self.curves() {
             let name = format!("curve-{}", curve.name.replace(|c: char| !c.is_alphanumeric() && c != '+', "-"));
-            charts.push((name, [curve.name.clone(), corpus_rate.clone()], curve.to_marks()));
+            let axis = curve.name.replace(":SNR", ":SNR (dB)").replace(":RT60", ":RT60 (s)");
+            // The whole name would be taller than the chart.
+            let rate = format!("Corpus {}", metric.unit.rate());
+            charts.push((name, [axis, rate], curve.to_marks()));
         }
-        let draw =
-            |(name, axes, marks): (String, _, _)| Figure::new(&name, &Chart { notice: self.notice(), axes, marks });
+        let draw = |(name, axes, marks): (String, _, _)| {
+            let notice = self.notice(matches!(marks, Marks::Line(..)));
+            Figure::new(&name, &Chart { notice, axes, marks })
+        };
         charts.into_iter().map(draw).collect()
     }
 
     /// A figure is often shown alone.
-    fn notice(&self) -> String {
+    fn notice(&self, with_metric: bool) -> String {
         let simulated = match self.runs.iter().filter(|run| run.is_simulated()).count() {
             0 => None,
             count => Some(if count == self.runs.len() { "simulated" } else { "partly simulated" }.into()),
         };
         let unfinished = (self.total.pending > 0).then(|| "unfinished".into());
         let failed = (self.total.failed > 0).then(|| counted(self.total.failed, "failed take"));
-        Vec::from_iter([simulated, unfinished, failed, self.pooled_runs()].into_iter().flatten()).join("; ")
+        let metric = with_metric.then(|| self.options.metric.to_string());
+        Vec::from_iter([simulated, unfinished, metric, failed, self.pooled_runs()].into_iter().flatten()).join("; ")
     }
 
     fn histogram_bars(&self) -> Marks {

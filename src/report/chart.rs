@@ -18,7 +18,7 @@ const HEIGHT: i32 = 144;
 const LINE: i32 = 11;
 /// In Latin letters.
 const LONGEST_LABEL: usize = 28;
-const LONGEST_NOTICE: usize = 52;
+const LONGEST_LINE: usize = 48;
 
 /// Okabe and Ito's blue and orange, which differ in grey and under every common colour blindness.
 const COLOURS: [RGBColor; 2] = [RGBColor(0x00, 0x72, 0xB2), RGBColor(0xE6, 0x9F, 0x00)];
@@ -48,16 +48,23 @@ pub enum Marks {
 impl Chart {
     pub(super) fn to_svg(&self) -> Drawn<String> {
         let height = if let Marks::Rows(rows) = &self.marks { 34 + 13 * rows.len() as i32 } else { HEIGHT };
-        let above = if self.notice.is_empty() { 0 } else { LINE };
+        // Beside a few rows there is no room for a title that stands upright, so it is their heading.
+        let heading = if let Marks::Rows(_) = self.marks { &self.axes[1] } else { "" };
+        let lines = [(self.notice.as_str(), HPos::Right, WIDTH - 4), (heading, HPos::Left, 4)];
+        let lines = Vec::from_iter(lines.into_iter().filter(|(text, ..)| !text.is_empty()));
+        let above = LINE * lines.len() as i32;
         let (mut svg, size) = (String::new(), [WIDTH, above + height].map(|points| (points * POINT) as u32));
         {
             let page = SVGBackend::with_string(&mut svg, size.into()).into_drawing_area();
             page.fill(&WHITE)?;
-            if above > 0 {
-                let notice = shortened(&self.notice, LONGEST_NOTICE);
-                page.draw_text(&notice, &font(7, HPos::Right), ((WIDTH - 4) * POINT, 7 * POINT))?;
+            for (line, (text, side, x)) in (0..).zip(lines) {
+                let at = (x * POINT, (7 + line * LINE) * POINT);
+                page.draw_text(&shortened(text, LONGEST_LINE), &font(7, side), at)?;
             }
-            let area = page.margin((above + 5) * POINT, POINT, POINT, 8 * POINT);
+            // Not centred on the plot, which long labels can make narrower than its title.
+            let at = ((WIDTH / 2 + 10) * POINT, (above + height - 7) * POINT);
+            page.draw_text(&shortened(&self.axes[0], LONGEST_LINE), &font(8, HPos::Center), at)?;
+            let area = page.margin((above + 5) * POINT, POINT, 3 * POINT, 8 * POINT);
             match &self.marks {
                 Marks::Columns(labels, series) => self.columns(&area, labels, series),
                 Marks::Rows(rows) => self.rows(&area, rows),
@@ -90,8 +97,7 @@ impl Chart {
 
     fn rows(&self, area: &Area, rows: &[(String, Statistic)]) -> Drawn {
         let labels = Vec::from_iter(rows.iter().map(|(label, _)| shortened(label, LONGEST_LABEL)));
-        let title = if self.axes[1].is_empty() { 0 } else { LINE };
-        let left = title + 5 + labels.iter().map(|label| width_of(label)).max().unwrap_or(0);
+        let left = 3 + labels.iter().map(|label| width_of(label)).max().unwrap_or(0);
         let right = end_of(rows.iter().map(|(_, figure)| highest(figure)));
         let mut plot = self.plot(area, left, [0.0, right], [0.0, rows.len() as f64], [true, false])?;
         for (place, (label, (_, figure))) in labels.iter().zip(rows).rev().enumerate() {
@@ -147,8 +153,7 @@ impl Chart {
             .set_all_tick_mark_size(2 * POINT)
             .label_style(font(7, HPos::Center))
             .axis_desc_style(font(8, HPos::Center))
-            .x_desc(shortened(&self.axes[0], LONGEST_NOTICE))
-            .y_desc(shortened(&self.axes[1], LONGEST_LABEL))
+            .y_desc(if numbered[1] { &self.axes[1] } else { "" })
             .draw()?;
         Ok(plot)
     }

@@ -1,6 +1,8 @@
 //! Storing takes that were made elsewhere or simulated, in bulk.
 
-use rusqlite::Connection;
+use rusqlite::config::DbConfig;
+use rusqlite::types::{Null, ToSqlOutput};
+use rusqlite::{Connection, params_from_iter};
 use tokio::sync::mpsc::Receiver;
 
 use super::database::{Database, LEFT, Within};
@@ -12,6 +14,8 @@ use crate::corpus::Utterance;
 use crate::run::{Failure, NewTake, RunSettings};
 use crate::score::Flagged;
 use crate::util::error::Result;
+
+const ROWS_IN_A_STATEMENT: usize = 50;
 
 /// With an outcome for each of the run's conditions, or with none if it is left as written.
 pub type Scored = (Utterance, Vec<Result<NewTake, Failure>>);
@@ -65,16 +69,60 @@ impl Database {
     }
 }
 
+/// Every row refers to one that this transaction has just added, so SQLite is spared looking those up.
 fn insert(connection: &Connection, run: i64, batch: &[Scored], conditions: &[String]) -> rusqlite::Result<()> {
-    let query =
-        "INSERT INTO utterances (run, id, part, position, text, fields, drawn_condition) VALUES (?, ?, ?, ?, ?, ?, ?)";
-    let (mut utterances, mut takes) = (connection.prepare(query)?, Outcomes::new(connection)?);
-    for (Utterance { id, part, position, text, fields, is_left, .. }, outcomes) in batch {
-        let key = utterances.insert((run, id, part, position, text, fields, is_left.then_some(LEFT)))?;
-        outcomes
-            .iter()
-            .zip(conditions)
-            .try_for_each(|(outcome, condition)| takes.insert(key, "", condition, outcome))?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, false)?;
+    let inserted = insert_unchecked(connection, run, batch, conditions);
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_FKEY, true).and(inserted)
+}
+
+fn insert_unchecked(
+    connection: &Connection,
+    run: i64,
+    batch: &[Scored],
+    conditions: &[String],
+) -> rusqlite::Result<()> {
+    let first: i64 = connection.query_one("SELECT coalesce(max(key), 0) + 1 FROM utterances", [], |row| row.get(0))?;
+    let (mut utterances, mut takes, mut failures) = (Vec::new(), Vec::new(), Outcomes::new(connection)?);
+    let (text, number) = (ToSqlOutput::from, |number: i64| ToSqlOutput::from(number));
+    for (key, (row, outcomes)) in (first..).zip(batch) {
+        let drawn = if row.is_left { text(LEFT) } else { Null.into() };
+        let [id, part, clean, fields] = [&row.id, &row.part, &row.text, &row.fields].map(|cell| text(cell.as_str()));
+        utterances.push([number(key), number(run), id, part, number(row.position as i64), clean, fields, drawn]);
+        for (outcome, condition) in outcomes.iter().zip(conditions) {
+            let Ok(NewTake { asr_text, score, flags, heard: None }) = outcome else {
+                failures.insert(key, "", condition, outcome)?;
+                continue;
+            };
+            let [errors, length] = [score.errors, score.ref_chars].map(|count| number(count as i64));
+            let (severity, flags) = (text(score.severity().name()), flags.join("|").into());
+            takes.push([
+                number(key),
+                text(""),
+                text(condition.as_str()),
+                text(asr_text.as_str()),
+                errors,
+                length,
+                severity,
+                flags,
+            ]);
+        }
     }
-    Ok(())
+    let table = "utterances (key, run, id, part, position, text, fields, drawn_condition)";
+    insert_rows(connection, table, &utterances)?;
+    insert_rows(connection, "takes (utterance, voice, condition, asr_text, errors, ref_chars, severity, flags)", &takes)
+}
+
+/// Within one statement SQLite keeps its place in each index, where it would otherwise search again for every row.
+fn insert_rows<const N: usize>(
+    connection: &Connection,
+    table: &str,
+    rows: &[[ToSqlOutput; N]],
+) -> rusqlite::Result<()> {
+    let row = format!("({})", ["?"; N].join(","));
+    rows.chunks(ROWS_IN_A_STATEMENT).try_for_each(|rows| {
+        // FAIL needs no journal of the statement. After an error the whole transaction is rolled back.
+        let query = format!("INSERT OR FAIL INTO {table} VALUES {}", vec![row.as_str(); rows.len()].join(","));
+        connection.prepare_cached(&query)?.execute(params_from_iter(rows.as_flattened())).map(drop)
+    })
 }

@@ -4,14 +4,17 @@ use console::measure_text_width;
 
 use super::render::{Escaped, Markup};
 use crate::report::document::Report;
+use crate::report::table::Table;
 
 /// About how many digits of `\small` type fit across one column, and across the page.
 const COLUMN: usize = 48;
-const PAGE: usize = 98;
+const PAGE: usize = 96;
+/// A table up to this wide is shrunk to fit a column.
+const SHRUNK: usize = 60;
 /// What the space between two cells takes of that.
 const GAP: usize = 2;
 /// Text that is no wider than this is never wrapped.
-const NARROW: usize = 12;
+const NARROW: usize = 26;
 
 const LATEX: Markup = Markup {
     escape: |c| match c {
@@ -34,44 +37,65 @@ const LATEX: Markup = Markup {
     table,
 };
 
-fn table(escaped @ Escaped { label, title, headings, rows, plain }: &Escaped) -> String {
+fn table(Escaped { label, title, headings, rows, plain }: &Escaped) -> String {
+    let Layout { float, columns, is_shrunk } = Layout::of(plain);
     let line = |row: &Vec<String>, is_heading: bool| {
-        let cell = |(text, &numeric): (&String, &bool)| match numeric && !is_heading && text != "-" {
-            true => text.replace('-', "$-$"),
-            false => text.replace("--", "-{}-"),
+        let cell = |(text, column): (&String, &String)| match column.as_str() {
+            "r" if !is_heading && text != "-" => text.replace('-', "$-$"),
+            "r" | "l" => text.replace("--", "-{}-"),
+            _ => text.replace("--", "-{}-").replace('+', "+\\allowbreak{}").replace('/', "/\\allowbreak{}"),
         };
-        format!("{} \\\\\n", Vec::from_iter(row.iter().zip(&plain.numeric).map(cell)).join(" & "))
+        format!("{} \\\\\n", Vec::from_iter(row.iter().zip(&columns).map(cell)).join(" & "))
     };
     let (head, body) = (line(headings, true), String::from_iter(rows.iter().map(|row| line(row, false))));
-    let (float, columns) = layout(escaped);
+    let mut tabular = format!(
+        "\\begin{{tabular}}{{{}}}\n\\toprule\n{head}\\midrule\n{body}\\bottomrule\n\\end{{tabular}}",
+        columns.concat()
+    );
+    if is_shrunk {
+        // Without graphicx it keeps its size.
+        tabular = format!("\\providecommand{{\\resizebox}}[3]{{#3}}\\resizebox{{\\linewidth}}{{!}}{{%\n{tabular}}}");
+    }
     format!(
-        "\\begin{{{float}}}\n\\centering\\small\\setlength{{\\tabcolsep}}{{4pt}}\n\\caption{{{title}}}\n\\label{{tab:{label}}}\n\
-         \\begin{{tabular}}{{{columns}}}\n\\toprule\n{head}\\midrule\n{body}\\bottomrule\n\\end{{tabular}}\n\\end{{{float}}}\n"
+        "\\begin{{{float}}}\n\\centering\\small\\setlength{{\\tabcolsep}}{{4pt}}\n\
+         \\caption{{{title}}}\n\\label{{tab:{label}}}\n{tabular}\n\\end{{{float}}}\n"
     )
 }
 
-/// The float and the columns. A table that is too wide for a column spans the page, and then wraps its long texts.
-fn layout(Escaped { plain, .. }: &Escaped) -> (&'static str, String) {
-    let width = |column: usize| {
-        let cells = [&plain.headings].into_iter().chain(&plain.rows).filter_map(|row| row.get(column));
-        cells.map(|cell| measure_text_width(cell)).max().unwrap_or(0)
-    };
-    let columns = Vec::from_iter(plain.numeric.iter().enumerate().map(|(column, &numeric)| (width(column), numeric)));
-    let whole: usize = columns.iter().map(|(width, _)| width + GAP).sum();
-    let wraps = |&(width, numeric): &(usize, bool)| whole > PAGE && !numeric && width > NARROW;
-    // A long text gets more of the room than a short one, but not all of it.
-    let claim = |&(width, _): &(usize, bool)| (width as f64).sqrt();
-    let wrapped = || columns.iter().filter(|column| wraps(column));
-    let fixed = whole - wrapped().map(|(width, _)| width).sum::<usize>();
-    let room = PAGE.saturating_sub(fixed).max(NARROW * wrapped().count()) as f64 / PAGE as f64;
-    let column = |column: &(usize, bool)| match column {
-        _ if wraps(column) => {
-            format!("p{{{:.2}\\linewidth}}", room * claim(column) / wrapped().map(claim).sum::<f64>())
+struct Layout {
+    float: &'static str,
+    columns: Vec<String>,
+    is_shrunk: bool,
+}
+
+impl Layout {
+    /// A table that is too wide for a column spans the page. One too wide for that wraps its long texts, and then shrinks.
+    fn of(table: &Table) -> Self {
+        let width = |column: usize| {
+            let cells = [&table.headings].into_iter().chain(&table.rows).filter_map(|row| row.get(column));
+            cells.map(|cell| measure_text_width(cell)).max().unwrap_or(0)
+        };
+        let columns = Vec::from_iter(table.numeric.iter().enumerate().map(|(index, &numeric)| (width(index), numeric)));
+        let whole: usize = columns.iter().map(|(width, _)| width + GAP).sum();
+        let wraps = |&(width, numeric): &(usize, bool)| whole > PAGE && !numeric && width > NARROW;
+        // A long text gets more of the room than a short one, but not all of it.
+        let claim = |&(width, _): &(usize, bool)| (width as f64).sqrt();
+        let wrapped = || columns.iter().filter(|column| wraps(column));
+        let fixed = whole - wrapped().map(|(width, _)| width).sum::<usize>();
+        let room = PAGE.saturating_sub(fixed).max(NARROW * wrapped().count());
+        let share =
+            |column: &(usize, bool)| room as f64 / PAGE as f64 * claim(column) / wrapped().map(claim).sum::<f64>();
+        let column = |column: &(usize, bool)| match column {
+            _ if wraps(column) => format!("p{{{:.2}\\linewidth}}", share(column)),
+            (_, true) => "r".into(),
+            (_, false) => "l".into(),
+        };
+        Self {
+            float: if whole > SHRUNK { "table*" } else { "table" },
+            columns: columns.iter().map(column).collect(),
+            is_shrunk: (COLUMN + 1..=SHRUNK).contains(&whole) || fixed + room > PAGE,
         }
-        (_, true) => "r".into(),
-        (_, false) => "l".into(),
-    };
-    (if whole > COLUMN { "table*" } else { "table" }, columns.iter().map(column).collect())
+    }
 }
 
 impl Report {
@@ -84,7 +108,6 @@ impl Report {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::table::Table;
 
     #[test]
     fn each_table_has_a_label_of_its_own_and_a_wide_one_spans_the_page_and_wraps() {
@@ -99,6 +122,7 @@ mod tests {
         assert_eq!(lines("\\label{tab:"), ["a-b--curves}", "a-b--curves-2}", "a-b--curves-3}"]);
         assert_eq!(lines("\\begin{table"), ["}", "*}", "*}"]);
         assert_eq!(lines("\\begin{tabular}"), ["{lr}", "{lr}", "{p{0.90\\linewidth}r}"]);
+        assert!(!latex.contains("resizebox"));
         assert_eq!(lines("店 & "), ["$-$0.5 \\\\"]);
     }
 }
