@@ -33,12 +33,14 @@ class Host:
             logger.info("%s", message)
             # Until the work begins, the bar says what is being waited for, such as a download.
             if self.bar is not None and self.bar.total is None:
-                self.bar.set_postfix_str(message.splitlines()[0])
+                self.bar.set_description_str(message.splitlines()[0])
 
     def progress(self, done: int, total: int, failed: int, cer: float | None) -> None:
         if self.bar is None:
             return
         if self.bar.total is None:
+            self.bar.bar_format = None
+            self.bar.set_description_str("", refresh=False)
             self.bar.reset(total)
         parts = [f"CER {cer:.3f}" if cer is not None else "", f"{failed} failed" if failed else ""]
         self.bar.set_postfix_str(", ".join(filter(None, parts)), refresh=False)
@@ -62,7 +64,7 @@ def progress_bar(is_shown: bool) -> Iterator[Any]:
         warnings.simplefilter("ignore")
         from tqdm.auto import tqdm
     is_watched = sys.stderr.isatty() or "ipykernel" in sys.modules
-    with tqdm(unit="take", mininterval=0.1 if is_watched else 15, miniters=1) as bar:
+    with tqdm(unit="take", bar_format="{desc}", mininterval=0.1 if is_watched else 15, miniters=1) as bar:
         yield bar
         # A run with nothing left to make has no progress to show.
         bar.leave = bar.total is not None
