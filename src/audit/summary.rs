@@ -147,15 +147,19 @@ impl Audit {
         let mut groups = HashMap::new();
         for (index, run) in runs.iter().enumerate() {
             let by = audit.by.iter().map(|name| Column::find(name, run)).collect::<Result<Vec<_>>>()?;
-            let (metric, mut analysed) = (audit.options.metric, Vec::new());
-            let analyse = |state| Ok((Analysis::of(&state, &run.corpus.layout, metric, norms)?, state));
+            let (metric, mut analysed) = (audit.options.metric, (Vec::new(), Vec::new()));
+            let analyse = |state: &TakeState| Analysis::of(state, &run.corpus.layout, metric, norms);
             // Each batch is added while the next is analysed, so an empty one comes last.
             let mut visit = |states: Vec<TakeState>| {
-                let add = || {
-                    analysed.drain(..).for_each(|(analysis, state)| audit.add(index, &by, &mut groups, state, analysis))
+                let mut last = analysed.0.drain(..).zip(analysed.1.drain(..));
+                let add = |(state, analysis): (_, Result<_>)| {
+                    analysis.map(|analysis| audit.add(index, &by, &mut groups, state, analysis))
                 };
-                analysed = rayon::join(add, || states.into_par_iter().map(analyse).collect::<Result<_>>()).1?;
-                Ok(())
+                let (added, analyses) =
+                    rayon::join(|| last.try_for_each(add), || states.par_iter().map(analyse).collect());
+                drop(last);
+                analysed = (states, analyses);
+                added
             };
             database.each_batch(run, &mut visit).await?;
             visit(Vec::new())?;

@@ -41,7 +41,7 @@ pub fn read(text: &Spool, usual: u8, options: &ReadOptions) -> Result<Table> {
         let record = record?;
         let fault = quoting::fault_of(&record)?;
         if number == index.unwrap_or(0) {
-            above = read_exactly(&mut whole.clone(), hint + record.start)?;
+            above = read_exactly(&mut whole.reader(), hint + record.start)?;
         }
         let cells = record.cells.iter().map(unspace).map(Cell::new);
         Ok(if Some(number) > index { grid.row(record.line, cells.collect(), fault) } else { None })

@@ -11,6 +11,10 @@ pub fn is_blank(cell: &str) -> bool {
     cell.chars().all(|c| c.is_whitespace() || c == '\u{1A}')
 }
 
+fn has_escapes(json: &str) -> bool {
+    memchr::memchr(b'\\', json.as_bytes()).is_some()
+}
+
 #[derive(Debug, Clone)]
 pub struct Cell(Box<RawValue>);
 
@@ -40,7 +44,7 @@ impl Cell {
     pub fn as_text(&self) -> Cow<'_, str> {
         let json = self.json();
         match json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-            Some(inner) if inner.contains('\\') => serde_json::from_str(json).map_or(json.into(), Cow::Owned),
+            Some(inner) if has_escapes(inner) => serde_json::from_str(json).map_or(json.into(), Cow::Owned),
             Some(inner) => inner.into(),
             None if self.is_null() => "".into(),
             None => json.into(),
@@ -115,7 +119,7 @@ impl<'de> Visitor<'de> for Fields {
                 return Err(de::Error::custom(format!("the key {name:?} appears twice")));
             }
             let is_string = value.get().starts_with('"');
-            if is_string && value.get().contains("\\u") {
+            if is_string && has_escapes(value.get()) && value.get().contains("\\u") {
                 // Checks that the escapes are whole characters, and gives a text one spelling.
                 value = Cell::new(serde_json::from_str::<String>(value.get()).map_err(de::Error::custom)?).0;
             } else if !is_string && value.get().contains(['\n', '\r']) {

@@ -9,7 +9,7 @@ use super::document;
 use super::error::{ReadError, Result};
 use super::faults::{self, RowCheck};
 use super::fields::Fields;
-use super::ids::Ids;
+use super::ids::{self, Ids};
 use super::layout::Layout;
 use super::location::Location;
 use super::options::{Embedded, ReadOptions};
@@ -65,7 +65,7 @@ impl File {
     fn has_whole_ids(&self) -> Result<bool> {
         let (mut ids, mut are_given) = (Ids::default(), true);
         for index in 0..self.table.rows.len() {
-            ids.push(&Fields::from_json(&self.table.rows.get(index)?.json), &self.layout, || {
+            ids.push(ids::given(&Fields::from_json(&self.table.rows.get(index)?.json), &self.layout), || {
                 are_given = false;
                 Vec::new()
             });
@@ -80,8 +80,8 @@ impl File {
         let (paths, mut null_word) = (document::parse_paths(named.iter().copied())?, None);
         let mut unmatched: Vec<(&String, &JsonPath)> =
             named.into_iter().zip(&paths).filter(|_| table.records.is_empty()).collect();
-        let mut visit = |index: usize, (fields, row): (Fields, Row)| -> Result<()> {
-            null_word = null_word.take().or_else(|| faults::null_word(&row, &fields, layout));
+        let mut visit = |index: usize, (row, id, texts, doubt): (Row, _, Vec<String>, Option<String>)| -> Result<()> {
+            null_word = null_word.take().or(doubt);
             let mut found = Vec::new();
             if !paths.is_empty() {
                 let value: Value =
@@ -106,10 +106,8 @@ impl File {
                     .into());
                 }
             }
-            let texts = || {
-                columns.iter().map(|column| row.text(&fields, column)).chain(found.iter().map(|(_, text)| text.clone()))
-            };
-            ids.push(&fields, layout, || texts().collect());
+            let texts = || texts.iter().chain(found.iter().map(|(_, text)| text));
+            ids.push(id, || texts().cloned().collect());
             if !layout.has_parts() {
                 add(index, "");
                 return Ok(());
@@ -124,7 +122,14 @@ impl File {
             Ok(())
         };
         let rows = (0..table.rows.len()).map(|index| table.rows.get(index));
-        let parse = |row: Result<Row>| row.map(|row| (Fields::from_json(&row.json), row));
+        let parse = |row: Result<Row>| -> Result<_> {
+            let row = row?;
+            let fields = Fields::from_json(&row.json);
+            let (id, doubt) = (ids::given(&fields, layout), faults::null_word(&row, &fields, layout));
+            let needed = columns.iter().filter(|_| id.is_none() || layout.has_parts());
+            let texts = needed.map(|column| row.text(&fields, column)).collect();
+            Ok((row, id, texts, doubt))
+        };
         map_in_parallel(rows, parse, |rows| rows.enumerate().try_for_each(|(index, row)| visit(index, row?)))?;
         if let Some((path, _)) = unmatched.first() {
             return Err(document::no_match(path, table.top()).into());

@@ -22,15 +22,20 @@ pub struct Ids {
     occurrences: HashMap<[u8; 6], u32>,
 }
 
+/// The id in a row's own cell, if it has one.
+pub fn given(fields: &Fields, layout: &Layout) -> Option<String> {
+    layout.id.as_ref().map(|column| fields.text(column)).filter(|id| !id.trim().is_empty())
+}
+
 impl Ids {
     pub fn after(prefix: String) -> Self {
         Self { prefix, ..Self::default() }
     }
 
     /// A row without an id gets its text's hash and a count, so that inserting a row renames no other.
-    pub fn push(&mut self, fields: &Fields, layout: &Layout, texts: impl FnOnce() -> Vec<String>) {
+    pub fn push(&mut self, given: Option<String>, texts: impl FnOnce() -> Vec<String>) {
         self.all += &self.prefix;
-        match layout.id.as_ref().map(|column| fields.text(column)).filter(|id| !id.trim().is_empty()) {
+        match given {
             Some(id) => self.all += &id,
             None => {
                 let hash = Sha256::digest(texts().join("\0")).as_chunks().0[0];

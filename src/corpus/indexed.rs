@@ -174,7 +174,10 @@ impl Corpus {
         (0..self.utterances.len()).step_by(size).map(move |start| {
             let rows =
                 Vec::from_iter((start..self.utterances.len()).take(size).map(|index| (index, self.row_of(index))));
-            rows.into_par_iter().map(|(index, row)| work(index, self.utterance_of(index, row?))).collect()
+            // Into a list first, which rayon fills in place.
+            let results: Vec<_> =
+                rows.into_par_iter().map(|(index, row)| work(index, self.utterance_of(index, row?))).collect();
+            results.into_iter().collect()
         })
     }
 

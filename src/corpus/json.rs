@@ -39,11 +39,20 @@ pub fn read(text: &Spool, options: &ReadOptions) -> Result<Table> {
 /// `items` are each a line's number and a row's JSON.
 fn table(format: Format, items: impl Iterator<Item = io::Result<(usize, String)>>) -> Result<Table> {
     let mut columns = Vec::new();
-    let mut keep = |(row, fields): (Row, Fields)| {
-        fields.add_names_to(&mut columns);
+    let mut items = items.peekable();
+    if let Some(Ok((line, json))) = items.peek() {
+        row(*line, json).1.add_names_to(&mut columns);
+    }
+    // Most rows have only the first one's names. Their cells are freed by the thread that made them, which is quicker.
+    let usual = columns.clone();
+    let parse = |item: io::Result<(usize, String)>| {
+        let (row, fields) = item.map(|(line, json)| row(line, &json))?;
+        io::Result::Ok((row, fields.0.iter().any(|(name, _)| !usual.contains(name)).then_some(fields)))
+    };
+    let mut keep = |(row, unusual): (Row, Option<Fields>)| {
+        unusual.inspect(|fields| fields.add_names_to(&mut columns));
         row
     };
-    let parse = |item: io::Result<(usize, String)>| item.map(|(line, json)| row(line, &json));
     let rows = map_in_parallel(items, parse, |rows| Rows::collect(rows.map(|row| row.map(&mut keep))))?;
     if columns.is_empty()
         && rows.len() > 0

@@ -59,12 +59,12 @@ pub struct Rows {
 
 impl Rows {
     pub fn collect<E: Into<ReadError>>(rows: impl Iterator<Item = Result<Row, E>>) -> Result<Self> {
-        let (mut index, mut end) = (Vec::new(), 0);
+        let (mut index, mut end, mut record) = (Vec::new(), 0, Vec::new());
         let spool = Spool::write(|out| -> Result<()> {
             for row in rows {
                 let Row { line, json, lacking, fault } = row.map_err(Into::into)?;
-                let mut record = json.into_bytes();
-                record.push(b'\n');
+                record.clear();
+                writeln!(record, "{json}")?;
                 serde_json::to_writer(&mut record, &(lacking, fault)).map_err(io::Error::from)?;
                 out.write_all(&record)?;
                 end += record.len() as u64;

@@ -1,8 +1,9 @@
 //! Reading a spool of UTF-8 as text.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader};
 
 use super::spool::Spool;
+use crate::util::files::as_utf8;
 
 /// Joining files leaves byte order marks in the middle, and DOS ends a file with Ctrl-Z.
 pub fn is_padding(c: char) -> bool {
@@ -11,11 +12,11 @@ pub fn is_padding(c: char) -> bool {
 
 /// The lines that are not blank, trimmed, with their numbers. Any of LF, CRLF and CR ends one.
 pub fn lines(text: &Spool) -> impl Iterator<Item = io::Result<(usize, String)>> + use<> {
-    let (mut reader, mut number) = (text.reader(), 0);
+    let (mut reader, mut number, mut bytes) = (text.reader(), 0, Vec::new());
     let mut next = move || {
         while !reader.fill_buf()?.is_empty() {
             number += 1;
-            let line = read_line(&mut reader)?;
+            let line = as_utf8(read_line(&mut reader, &mut bytes)?)?;
             let line = line.trim_matches(is_padding);
             if !line.is_empty() {
                 return Ok(Some((number, line.to_owned())));
@@ -28,32 +29,37 @@ pub fn lines(text: &Spool) -> impl Iterator<Item = io::Result<(usize, String)>> 
 
 /// With the blank ones.
 pub fn count_lines(text: &Spool) -> io::Result<usize> {
-    let (mut reader, mut count) = (text.reader(), 0);
-    while !read_line(&mut reader)?.is_empty() {
+    let (mut reader, mut count, mut bytes) = (text.reader(), 0, Vec::new());
+    while !read_line(&mut reader, &mut bytes)?.is_empty() {
         count += 1;
     }
     Ok(count)
 }
 
-fn read_line(reader: &mut BufReader<Spool>) -> io::Result<String> {
-    let mut line = Vec::new();
+fn read_line<'a>(reader: &mut BufReader<Spool>, line: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
+    line.clear();
     while !matches!(line.last(), Some(b'\r' | b'\n')) && !reader.fill_buf()?.is_empty() {
         let buffer = reader.buffer();
-        let length = buffer.iter().position(|&byte| byte == b'\r' || byte == b'\n').map_or(buffer.len(), |end| end + 1);
+        let length = memchr::memchr2(b'\r', b'\n', buffer).map_or(buffer.len(), |end| end + 1);
         line.extend_from_slice(&buffer[..length]);
         reader.consume(length);
     }
     if line.ends_with(b"\r") && reader.fill_buf()?.starts_with(b"\n") {
         reader.consume(1);
     }
-    String::from_utf8(line).map_err(io::Error::other)
+    Ok(line)
 }
 
 /// The next `length` bytes, which must be there.
-pub fn read_exactly(reader: &mut impl Read, length: usize) -> io::Result<String> {
+pub fn read_exactly(reader: &mut impl BufRead, length: usize) -> io::Result<String> {
+    if let Some(bytes) = reader.fill_buf()?.get(..length) {
+        let text = as_utf8(bytes)?.into_owned();
+        reader.consume(length);
+        return Ok(text);
+    }
     let mut bytes = vec![0; length];
     reader.read_exact(&mut bytes)?;
-    String::from_utf8(bytes).map_err(io::Error::other)
+    Ok(as_utf8(&bytes)?.into_owned())
 }
 
 /// The first `count` characters that are wanted, however long the lines are.

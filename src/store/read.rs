@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row};
 use tokio::runtime::Handle;
 
@@ -14,6 +15,7 @@ use crate::corpus::{Labels, Layout};
 use crate::run::{Failure, Take};
 use crate::score::{Metric, Norm, Score};
 use crate::util::error::{Error, Result};
+use crate::util::files::as_utf8;
 
 /// A clean text and what the recogniser heard.
 #[derive(Debug, Clone)]
@@ -194,12 +196,16 @@ impl Database {
 fn state(row: &Row, audio_store: &AudioStore, norm: Norm) -> rusqlite::Result<TakeState> {
     let text = |column: usize| row.get::<_, Option<String>>(column);
     let count = |column: usize| row.get::<_, Option<u64>>(column).map(Option::unwrap_or_default);
-    let asr_text = text(8)?;
+    let long_text = |column: usize| match row.get_ref(column)? {
+        ValueRef::Text(bytes) if let Ok(text) = as_utf8(bytes) => Ok(Some(text.into_owned())),
+        _ => text(column),
+    };
+    let asr_text = long_text(8)?;
     let is_done = asr_text.is_some();
     let pair = Pair {
-        fields: row.get(0)?,
+        fields: long_text(0)?.unwrap_or_default(),
         id: row.get(1)?,
-        text: row.get(2)?,
+        text: long_text(2)?.unwrap_or_default(),
         position: row.get(3)?,
         text_column: text(4)?,
         recording: text(5)?,

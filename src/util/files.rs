@@ -1,5 +1,6 @@
 //! Hashes, atomic writes and locks: what keeps files whole across crashes and processes.
 
+use std::borrow::Cow;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -24,6 +25,12 @@ pub fn read_text(path: &Path) -> io::Result<String> {
         (text, _, false) => Ok(text.into_owned()),
         _ => Err(io::Error::other("it is not UTF-8; save it as that")),
     }
+}
+
+/// Several times as quick as the standard library's check, on Chinese.
+pub fn as_utf8(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
+    let text = encoding_rs::UTF_8.decode_without_bom_handling_and_without_replacement(bytes);
+    text.ok_or_else(|| io::Error::other("it is not UTF-8"))
 }
 
 /// `path` with `suffix` added to its whole name: `a.db` becomes `a.db.audio`.
