@@ -13,7 +13,7 @@ use crate::util::threads::{Lazy, cores};
 
 const VARIABLE: &str = "ORT_DYLIB_PATH";
 /// cuDNN and cuBLAS once. Then, for each session, the weights and the working memory for 30 s of speech.
-const KOKORO: GpuNeeds = GpuNeeds { shared: 512 << 20, each_call: 2 << 30 };
+const KOKORO: GpuNeeds = GpuNeeds { shared: 512 << 20, each_call: 4 << 30 };
 
 pub fn library() -> Option<PathBuf> {
     std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)

@@ -86,7 +86,7 @@ fn a_gpu_that_is_absent_or_full_or_that_the_library_cannot_use_is_refused() {
         (
             "gpu:1",
             "1073741824",
-            "Kokoro does not fit: GPU 1 (Card 101, cuda) has 1.00 GiB free, and 2.50 GiB is needed",
+            "Kokoro does not fit: GPU 1 (Card 101, cuda) has 1.00 GiB free, and 4.50 GiB is needed",
         ),
         ("gpu:0,1", "80000000000", "has no CUDA; use onnxruntime-gpu"),
     ] {
