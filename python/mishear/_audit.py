@@ -6,6 +6,7 @@ import base64
 import html
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,9 @@ class Report:
 
     def __getitem__(self, name: str) -> Any:
         return self._fields[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
 
     def to_dict(self) -> dict[str, Any]:
         """Every field of the command line's JSON."""

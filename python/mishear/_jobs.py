@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -58,7 +58,7 @@ def run(
 
     A row that fails does not raise: see `Run.failures`.
     """
-    voices = list(voice) if isinstance(voice, Sequence) and not isinstance(voice, str) else [voice]
+    voices = list(voice) if isinstance(voice, Iterable) and not isinstance(voice, str) else [voice]
     if asr is not None and not isinstance(asr, Recogniser):
         raise InputError('a run knows its recogniser by a name: pass asr=mishear.Recogniser("my-model", function)')
     if any(callable(each) for each in voices):

@@ -63,16 +63,19 @@ def checked(keywords: Mapping[str, Any], group: type) -> dict[str, Any]:
 
 
 def to_json(**options: object) -> str:
+    members = []
     for name, value in options.items():
         try:
-            json.dumps(value, default=plain, allow_nan=False, ensure_ascii=False).encode()
+            members.append(f'"{name}": {json.dumps(value, default=plain, allow_nan=False, ensure_ascii=False)}')
+            # Refuses half of a surrogate pair.
+            members[-1].encode()
         except (TypeError, ValueError) as cause:
             raise InputError(f"{name}: cannot use {value!r}") from cause
-    return json.dumps(options, default=plain)
+    return f"{{{', '.join(members)}}}"
 
 
 def plain(value: Any) -> object:
-    """For paths, NumPy's numbers and arrays, and sets."""
+    """For paths, NumPy's numbers and arrays, sets and generators."""
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if hasattr(value, "tolist"):

@@ -31,6 +31,11 @@ def test_the_installed_command_and_the_package_give_one_audit(pairs):
     assert command("--version").stdout.split() == ["mishear", mishear.__version__]
 
 
+def test_a_list_of_options_may_be_any_iterable():
+    run = tones.run(tones.TEXTS[:1], condition=(f"white:{snr}" for snr in np.array([30, 40])), seed=np.int64(1))
+    assert [take.condition for take in run.takes()] == ["white:30", "white:40"]
+
+
 def test_tables_are_picked_by_name(pairs):
     assert re.findall(r"label{(.*)}", pairs.audit().to_latex("severity")) == ["tab:pairs-severity"]
     with pytest.raises(mishear.InputError, match="no table .sev., only rate, severity"):
