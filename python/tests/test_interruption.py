@@ -13,6 +13,14 @@ import mishear
 ROWS = [{"id": number, "text": tones.TEXTS[number % 2]} for number in range(40)]
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    """A process that a shell starts in the background ignores it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def test_ctrl_c_within_the_recogniser_stops_the_run_and_the_same_call_resumes_it():
     calls = []
 
