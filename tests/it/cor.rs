@@ -1,9 +1,9 @@
 //! COR's files in and out, and its solvers, through the binary.
 
 use calamine::{Data, Reader};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::harness::Folder;
+use crate::harness::{Folder, json_lines};
 use crate::stand_ins::Engines;
 
 fn sheet(folder: &Folder, name: &str) -> Vec<Vec<Data>> {
@@ -17,17 +17,36 @@ fn column(rows: &[Vec<Data>], name: &str) -> Vec<Data> {
 }
 
 #[test]
+fn each_stage_has_the_same_examples_as_chat_messages() {
+    let folder = Folder::new();
+    folder.ok("cor generate --out set");
+    let chats = |name: &str| json_lines(&folder.read(&format!("set/messages/{name}.jsonl")));
+    let pair =
+        |chat: &Value| json!({ "input": chat["messages"][0]["content"], "output": chat["messages"][1]["content"] });
+    for stage in ["step0_train", "step1_train", "step2_train"] {
+        let theirs: Vec<Value> = serde_json::from_str(&folder.read(&format!("set/{stage}.json"))).unwrap();
+        assert!(chats(stage).iter().map(pair).eq(theirs), "{stage}");
+    }
+    let (row, [whole, direct]) =
+        (&json_lines(&folder.read("set/val.jsonl"))[0], ["step3_val", "direct_val"].map(chats));
+    let input =
+        format!("Audio: {} | Coordinates: {}", row["text"].as_str().unwrap(), row["landmarks"].as_str().unwrap());
+    assert_eq!(pair(&whole[0]), json!({ "input": input, "output": row["training_target"] }));
+    assert_eq!([&whole[0]["id"], &whole[0]["utterance"]], [&row["id"], &row["text"]]);
+    let conclusion = row["training_target"].as_str().unwrap().rsplit('\n').next();
+    assert_eq!(pair(&direct[0]), json!({ "input": input, "output": conclusion }));
+}
+
+#[test]
 fn one_seed_always_gives_the_same_bytes() {
     let folder = Folder::new();
     let generate = |line: &str| {
         folder.ok(line);
-        let mut files: Vec<_> =
-            std::fs::read_dir(folder.path("set")).unwrap().map(|entry| entry.unwrap().path()).collect();
-        files.sort();
-        files.into_iter().map(|path| std::fs::read_to_string(path).unwrap()).collect::<Vec<_>>()
+        let entries = walkdir::WalkDir::new(folder.path("set")).sort_by_file_name().into_iter();
+        entries.filter_map(|entry| std::fs::read_to_string(entry.unwrap().path()).ok()).collect::<Vec<_>>()
     };
     let first = generate("cor generate --out set --seed 7");
-    assert!(first.len() == 10 && first == generate("cor generate --out set --seed 7"));
+    assert!(first.len() == 23 && first == generate("cor generate --out set --seed 7"));
     folder.run("cor generate --out set").exits(2).says("--force");
     assert!(first != generate("cor generate --out set --force"));
     // Seed 0 is the set that the manual's figures are for.

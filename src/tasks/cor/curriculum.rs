@@ -1,30 +1,72 @@
-//! The four training stages, in the authors' formats.
+//! The four training stages, in the authors' formats and as chat messages.
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::compass::{Direction, Relation, multimodal_input};
+use super::compass::{Direction, Place, Relation, multimodal_input};
 use super::row::Row;
 use super::trace;
 use crate::export::tables::csv_line;
 
-/// Each file's name and content. Only training rows reach the `train` files.
-pub fn files(train: &[Row], val: &[Row]) -> [(&'static str, String); 5] {
-    let extraction = train.iter().map(|row| (row.text.clone(), trace::relations(&row.scene.clauses)));
-    let steps = train.iter().flat_map(|row| row.scene.clauses.iter().map(|(_, place)| (&row.scene.speaker, place)));
-    let vectors = steps.collect::<BTreeSet<_>>().into_iter().map(|(from, to)| {
+struct Example<'a> {
+    /// The row whose utterance is in the input.
+    row: Option<&'a Row>,
+    input: String,
+    output: String,
+}
+
+type Stage = fn(&[Row]) -> Vec<Example<'_>>;
+
+/// `direct` is what the paper sets against the curriculum: the same input as the last stage, and the answer alone.
+const STAGES: [(&str, Stage); 5] =
+    [("step0", relations), ("step1", vectors), ("step2", rotations), ("step3", whole_traces), ("direct", conclusions)];
+
+/// Each file's name and content. The first two `sets` are for training and validation. Only the last stage has the others.
+pub fn files(sets: &[(&str, Vec<Row>)]) -> Vec<(String, String)> {
+    let mut files = Vec::new();
+    for (stage, examples) in &STAGES[..3] {
+        let pairs = examples(&sets[0].1).into_iter().map(|each| json!({ "input": each.input, "output": each.output }));
+        files.push((format!("{stage}_train.json"), format!("{:#}\n", Value::from_iter(pairs))));
+    }
+    files.extend(sets[..2].iter().map(|(set, rows)| (format!("step3_{set}.csv"), traces(rows))));
+    for (stage, examples) in STAGES {
+        for (set, rows) in if stage == "step3" { sets } else { &sets[..2] } {
+            files.push((format!("messages/{stage}_{set}.jsonl"), messages(stage, examples(rows))));
+        }
+    }
+    files
+}
+
+fn relations(rows: &[Row]) -> Vec<Example<'_>> {
+    let example =
+        |row| Example { row: Some(row), input: row.text.clone(), output: trace::relations(&row.scene.clauses) };
+    rows.iter().map(example).collect()
+}
+
+fn vectors(rows: &[Row]) -> Vec<Example<'_>> {
+    let steps = rows.iter().flat_map(|row| row.scene.clauses.iter().map(|(_, place)| (&row.scene.speaker, place)));
+    let example = |(from, to): (&Place, &Place)| {
         let ((dx, dy), lies) = (from.vector_to(to), from.direction_of(to).han());
-        (format!("從({},{})到({},{})", from.x, from.y, to.x, to.y), format!("向量:({dx}, {dy}) 方向:{lies}方"))
-    });
-    let rotations = Direction::ALL.into_iter().flat_map(|lies| Relation::ALL.map(|relation| rotation(lies, relation)));
-    [
-        ("step0_train.json", examples(extraction)),
-        ("step1_train.json", examples(vectors)),
-        ("step2_train.json", examples(rotations)),
-        ("step3_train.csv", traces(train)),
-        ("step3_val.csv", traces(val)),
-    ]
+        let input = format!("從({},{})到({},{})", from.x, from.y, to.x, to.y);
+        Example { row: None, input, output: format!("向量:({dx}, {dy}) 方向:{lies}方") }
+    };
+    steps.collect::<BTreeSet<_>>().into_iter().map(example).collect()
+}
+
+fn rotations(_: &[Row]) -> Vec<Example<'_>> {
+    let pairs = Direction::ALL.into_iter().flat_map(|lies| Relation::ALL.map(|relation| rotation(lies, relation)));
+    pairs.map(|(input, output)| Example { row: None, input, output }).collect()
+}
+
+fn whole_traces(rows: &[Row]) -> Vec<Example<'_>> {
+    let input = |row: &Row| multimodal_input(&row.text, &row.landmarks);
+    rows.iter().map(|row| Example { row: Some(row), input: input(row), output: row.training_target.clone() }).collect()
+}
+
+fn conclusions(rows: &[Row]) -> Vec<Example<'_>> {
+    let last_line = |trace: &str| trace.lines().last().unwrap_or_default().into();
+    whole_traces(rows).into_iter().map(|example| Example { output: last_line(&example.output), ..example }).collect()
 }
 
 fn rotation(lies: Direction, relation: Relation) -> (String, String) {
@@ -35,11 +77,14 @@ fn rotation(lies: Direction, relation: Relation) -> (String, String) {
     (input, [analysis, trace::mapping(lies, relation), trace::conclusion(&[lies.facing_if(relation)])].join("\n"))
 }
 
-fn examples(pairs: impl Iterator<Item = (String, String)>) -> String {
-    format!(
-        "{:#}\n",
-        pairs.map(|(input, output)| json!({ "input": input, "output": output })).collect::<serde_json::Value>()
-    )
+/// `utterance` is there so that a trainer can put a transcript in its place.
+fn messages(stage: &str, examples: Vec<Example>) -> String {
+    let line = |(number, Example { row, input, output })| {
+        let id = row.map_or_else(|| format!("{stage}-{number:04}"), |row| row.id.clone());
+        let messages = json!([{ "role": "user", "content": input }, { "role": "assistant", "content": output }]);
+        format!("{}\n", json!({ "id": id, "utterance": row.map_or("", |row| &row.text), "messages": messages }))
+    };
+    (1..).zip(examples).map(line).collect()
 }
 
 fn traces(rows: &[Row]) -> String {

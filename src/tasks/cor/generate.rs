@@ -56,7 +56,7 @@ pub fn generate(folder: impl AsRef<Path>, options: &GenerateOptions) -> Result<(
 pub(super) fn files(main: &Map, cross: &Map, seed: u64) -> Result<Vec<(String, String)>> {
     let sets = sets(main, cross, seed)?;
     let lines = |rows: &[Row]| rows.iter().map(|row| format!("{}\n", serde_json::json!(row))).collect();
-    let stages = curriculum::files(&sets[0].1, &sets[1].1).map(|(name, content)| (name.to_owned(), content));
+    let stages = curriculum::files(&sets);
     Ok(sets.iter().map(|(name, rows)| (format!("{name}.jsonl"), lines(rows))).chain(stages).collect())
 }
 
