@@ -18,6 +18,7 @@
 //! | write a noisy set | [`Database::export`] |
 //! | share a run among machines | [`Job::shard`] and [`Database::merge`], or [`Job::queue`] and [`Worker`] |
 //! | use another voice or recogniser | [`Tts`], [`Asr`], [`HttpAsr`] |
+//! | measure what the noise costs a model | [`eval`] |
 //! | work with the COR benchmark | [`cor`] |
 //!
 //! Every future is `Send` and needs a tokio runtime. Warnings are logged through `tracing`.
@@ -36,6 +37,8 @@ pub mod fuzz;
 mod api;
 
 mod tasks;
+
+pub mod eval;
 
 mod llm;
 
@@ -83,7 +86,7 @@ pub use audit::{Audit, Figures};
 pub use corpus::{Corpus, LostSpans, ReadOptions};
 pub use export::{ExportOptions, FlaggedTakes};
 pub use job::Job;
-pub use llm::{Chat, Temperature};
+pub use llm::{Chat, RequestCount, Temperature};
 pub use mandarin::Accent;
 pub use pipeline::merge::{MergeOptions, Merged};
 pub use pipeline::plan::estimate::Estimate;

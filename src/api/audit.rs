@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use crate::audit::compare::{CompareOptions, Comparison};
 use crate::audit::{Audit, Options, page};
+use crate::eval::Evaluation;
+use crate::report::Report;
 use crate::run::Scoring;
 use crate::score::{ErrorUnit, Metric, Profile};
 use crate::store::{Database, Run};
@@ -28,6 +30,8 @@ pub struct AuditOptions {
     pub html: Option<PathBuf>,
     /// Put the audio into that page, in place of links to it.
     pub embed_audio: bool,
+    /// Show these on that page too. Each is compared with the one before it, if that is of the same questions.
+    pub evaluations: Vec<Evaluation>,
     /// How the takes are scored.
     pub scoring: Scoring,
     /// What the errors and rates count.
@@ -43,6 +47,7 @@ impl Default for AuditOptions {
             seed: 0,
             html: None,
             embed_audio: false,
+            evaluations: Vec::new(),
             scoring: Scoring::default(),
             unit: ErrorUnit::Char,
         }
@@ -102,7 +107,7 @@ impl Database {
 }
 
 async fn audit(database: &Database, names: &[impl AsRef<str>], options: &AuditOptions) -> Result<Audit> {
-    let AuditOptions { by, against, top, seed, html, embed_audio, scoring, unit } = options.clone();
+    let AuditOptions { by, against, top, seed, html, embed_audio, evaluations, scoring, unit } = options.clone();
     html.iter().try_for_each(|path| page::require_replaceable(path))?;
     let against = against.as_deref().map(profile).transpose()?;
     let mut runs = Vec::<Run>::new();
@@ -116,14 +121,23 @@ async fn audit(database: &Database, names: &[impl AsRef<str>], options: &AuditOp
     if runs.is_empty() {
         return Err(Error::Input("an audit needs at least one run".into()));
     }
+    if let Some(other) = evaluations.iter().map(Evaluation::run).find(|name| runs.iter().all(|run| run.name != *name)) {
+        return Err(Error::Input(format!("an evaluation is of the run {other:?}, which is not audited")));
+    }
     let (norm, thresholds) = (Run::norm_for(&runs, scoring.norm), scoring.thresholds);
     let audit =
         Audit::of(database, runs, Options { metric: Metric { norm, unit }, thresholds, seed, by, against, top })
             .await?;
     if let Some(path) = html {
-        files::write_output(&path, page::render(&audit, database, &path, embed_audio).await?.as_bytes())?;
+        let page = page::render(&audit, &reports(&evaluations)?, database, &path, embed_audio).await?;
+        files::write_output(&path, page.as_bytes())?;
     }
     Ok(audit)
+}
+
+fn reports(evaluations: &[Evaluation]) -> Result<Vec<Report>> {
+    let compared = evaluations.windows(2).filter_map(|pair| Some(Ok(pair[0].compare(&pair[1]).ok()?.to_report())));
+    compared.chain(evaluations.iter().map(Evaluation::to_report)).collect()
 }
 
 fn profile(name: &str) -> Result<Profile> {

@@ -8,9 +8,6 @@ use crate::score::{Severity, stats};
 use crate::store::Run;
 use crate::util::error::Result;
 
-/// More bars than this do not fit on a page.
-const MOST_ROWS: usize = 40;
-
 impl Audit {
     /// Its charts: `histogram`, `severity`, `causes`, `conditions`, `by`, and a `curve-NAME` for each curve. One with
     /// nothing to show is left out.
@@ -91,12 +88,5 @@ fn percentages<const N: usize>(counts: [u64; N]) -> Vec<f64> {
 /// A set with no takes has no bar, since an empty one would read as a rate of 0.
 fn rate_bars<'a>(noun: &str, sets: impl IntoIterator<Item = (String, &'a Set)>) -> Option<Marks> {
     let scored = sets.into_iter().filter(|(_, set)| set.tally.takes > 0);
-    let rows = Vec::from_iter(scored.map(|(name, set)| (name, set.rates[0])));
-    if rows.len() > MOST_ROWS {
-        tracing::warn!(
-            "a figure has room for {MOST_ROWS} bars, so there is none for the {}",
-            counted(rows.len(), noun)
-        );
-    }
-    (1..=MOST_ROWS).contains(&rows.len()).then_some(Marks::Rows(rows))
+    Marks::rows(noun, scored.map(|(name, set)| (name, set.rates[0])).collect())
 }

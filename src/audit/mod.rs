@@ -16,4 +16,6 @@ mod spans;
 mod summary;
 mod tables;
 
+pub use grouping::{column_names, natural_order};
+pub use labels::{diff, marked};
 pub use summary::{Audit, Figures, Options};

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use mishear::report::{Figure, rate};
+use mishear::report::rate;
 use mishear::{AuditOptions, Database, ErrorUnit};
 
 use super::database::choose_run;
 use super::exit::Exit;
+use super::figures;
 use super::options::{Counting, Printing, Scoring, non_negative};
 
 /// Show how noisy a run is, where, and why
@@ -71,12 +72,7 @@ impl Args {
             tracing::info!("wrote {}", path.display());
         }
         if let Some(folder) = &self.figures {
-            let figures = audit.to_figures()?;
-            figures.iter().try_for_each(|figure| figure.save(folder).map(drop))?;
-            match Vec::from_iter(figures.iter().map(Figure::name)).join(", ") {
-                none if none.is_empty() => tracing::warn!("no take is scored, so there are no figures"),
-                names => tracing::info!("wrote {names} in {}, as SVG and PDF", folder.display()),
-            }
+            figures::save(&audit.to_figures()?, folder)?;
         }
         let printed = self.printing.print(|| audit.to_json(), || audit.to_report());
 

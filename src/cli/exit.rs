@@ -15,4 +15,12 @@ impl Exit {
         tracing::error!("stopped early: {reason}\nOnce that is mended, the same command resumes");
         Self::Stopped
     }
+
+    pub fn after_replies(failed: u64) -> Self {
+        if failed == 0 {
+            return Self::Done;
+        }
+        tracing::warn!("{failed} of the questions have no reply, and are in no figure");
+        Self::SomeFailed
+    }
 }

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 use mishear::report::counted;
-use mishear::{Database, ExportOptions, FlaggedTakes, LostSpans, Severity, cor};
+use mishear::{Database, ExportOptions, FlaggedTakes, LostSpans, cor};
 
 use super::database::choose_run;
 use super::exit::Exit;
-use super::options::{Counting, Scoring, non_negative};
+use super::options::{Counting, Filtering, Scoring};
 
 /// Write a run's pairs for other tools
 #[derive(clap::Args)]
@@ -74,24 +74,8 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing takes")]
 struct Choosing {
-    /// Of perfect, minor, moderate, major and severe
-    #[arg(long, value_name = "S,..", value_delimiter = ',')]
-    severity: Vec<Severity>,
-    /// At least this CER
-    #[arg(long, value_name = "CER", value_parser = non_negative)]
-    min_cer: Option<f64>,
-    /// At most this CER
-    #[arg(long, value_name = "CER", value_parser = non_negative)]
-    max_cer: Option<f64>,
-    /// In these voices
-    #[arg(long, value_name = "V,..", value_delimiter = ',')]
-    voice: Vec<String>,
-    /// Under these conditions
-    #[arg(long, value_name = "C,..", value_delimiter = ',')]
-    condition: Vec<String>,
-    /// COLUMN=VALUE or COLUMN!=VALUE. May be repeated
-    #[arg(long = "where", value_name = "TEST")]
-    columns: Vec<String>,
+    #[command(flatten)]
+    filtering: Filtering,
     /// Draw this many of those that pass
     #[arg(long, value_name = "N")]
     sample: Option<usize>,
@@ -109,12 +93,7 @@ struct Choosing {
 impl From<Choosing> for ExportOptions {
     fn from(choosing: Choosing) -> Self {
         let mut options = Self::default();
-        options.filter.severities = choosing.severity;
-        options.filter.min_cer = choosing.min_cer;
-        options.filter.max_cer = choosing.max_cer;
-        options.filter.voices = choosing.voice;
-        options.filter.conditions = choosing.condition;
-        options.filter.columns = choosing.columns;
+        options.filter = choosing.filtering.into();
         options.sample = choosing.sample;
         options.stratify = choosing.stratify;
         options.profile = choosing.profile;

@@ -1,13 +1,16 @@
 //! The command line: parse, call the library, print. Not part of the library's API.
 
+mod asking;
 mod audit;
 mod compare;
 mod cor;
 mod database;
 mod devices;
 mod doctor;
+mod eval;
 mod exit;
 mod export;
+mod figures;
 mod flags;
 mod merge;
 mod options;
@@ -63,6 +66,7 @@ enum Command {
     Audit(audit::Args),
     Compare(compare::Args),
     Export(export::Args),
+    Eval(Box<eval::Args>),
     Say(say::Args),
     #[command(subcommand)]
     Cor(cor::Command),
@@ -118,6 +122,7 @@ fn dispatch(command: Command, db: &Path) -> Result<Exit> {
         Command::Run(args) => runtime.block_on(args.run(db)),
         Command::Audit(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Export(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
+        Command::Eval(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Compare(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Score(args) => runtime.block_on(args.run(db)),
         Command::Simulate(args) => runtime.block_on(args.run(db)),

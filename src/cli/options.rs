@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use mishear::report::Report;
-use mishear::{Asr, Endpoint, ErrorUnit, HttpAsr, Norm, ReadOptions, Thresholds, Whisper};
+use mishear::{Asr, Endpoint, ErrorUnit, Filter, HttpAsr, Norm, ReadOptions, Severity, Thresholds, Whisper};
 
 use super::devices::Devices;
 use super::terminal;
@@ -92,7 +92,39 @@ fn split_names(names: &str) -> Vec<String> {
     split
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Choosing takes")]
+pub struct Filtering {
+    /// Of perfect, minor, moderate, major and severe
+    #[arg(long, value_name = "S,..", value_delimiter = ',')]
+    severity: Vec<Severity>,
+    /// At least this CER
+    #[arg(long, value_name = "CER", value_parser = non_negative)]
+    min_cer: Option<f64>,
+    /// At most this CER
+    #[arg(long, value_name = "CER", value_parser = non_negative)]
+    max_cer: Option<f64>,
+    /// In these voices
+    #[arg(long, value_name = "V,..", value_delimiter = ',')]
+    voice: Vec<String>,
+    /// Under these conditions
+    #[arg(long, value_name = "C,..", value_delimiter = ',')]
+    condition: Vec<String>,
+    /// COLUMN=VALUE or COLUMN!=VALUE. May be repeated
+    #[arg(long = "where", value_name = "TEST")]
+    columns: Vec<String>,
+}
+
+impl From<Filtering> for Filter {
+    fn from(Filtering { severity, min_cer, max_cer, voice, condition, columns }: Filtering) -> Self {
+        let mut filter = Self::default();
+        (filter.severities, filter.min_cer, filter.max_cer) = (severity, min_cer, max_cer);
+        (filter.voices, filter.conditions, filter.columns) = (voice, condition, columns);
+        filter
+    }
+}
+
+#[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Scoring")]
 pub struct Scoring {
     /// The normaliser: strict, surface, standard (which is standard@2) or standard@1 [default: the run's own]
@@ -142,6 +174,10 @@ enum Form {
 }
 
 impl Printing {
+    pub fn is_json(&self) -> bool {
+        self.json || matches!(self.format, Form::Json)
+    }
+
     pub fn print(
         &self,
         json: impl FnOnce() -> serde_json::Value,

@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::compression::plain_name;
 use super::error::ReadError;
-use super::fields::Fields;
 use super::file::File;
 use super::layout::{FileLayout, Layout};
 use super::options::ReadOptions;
@@ -198,17 +197,6 @@ impl Corpus {
     pub(crate) fn recording(&self, index: usize, utterance: &Utterance) -> Option<Recording> {
         let (file, row, _) = self.locate(index);
         file.recording(row, utterance)
-    }
-
-    /// Each row's id and cells, for a table that is not to be spoken.
-    pub(crate) fn rows(&self) -> impl Iterator<Item = Result<(&str, Fields)>> {
-        let rows = self.files.iter().flat_map(|(_, file)| (0..file.table.rows.len()).map(move |index| (file, index)));
-        rows.map(|(file, index)| match file.table.rows.get(index).map_err(|cause| cause.at(&file.path))? {
-            Row { line, fault: Some(fault), .. } => {
-                Err(ReadError::Refused(format!("line {line}: {}", fault.cause)).at(&file.path))
-            }
-            row => Ok((file.ids.get(index), Fields::from_json(&row.json))),
-        })
     }
 }
 

@@ -85,6 +85,13 @@ impl Location {
         })
     }
 
+    pub fn get_mut<'a>(&self, value: &'a mut Value) -> Option<&'a mut Value> {
+        self.0.iter().try_fold(value, |value, step| match step {
+            Step::Key(key) => value.get_mut(key),
+            Step::Index(index) => value.get_mut(index),
+        })
+    }
+
     /// The JSONPath of all places like it: each index is `*`.
     pub fn pattern(&self) -> String {
         let step = |step: &Step| if let Step::Index(_) = step { "[*]".into() } else { step.to_string() };

@@ -1,5 +1,6 @@
 //! Tables in, as people save them.
 
+mod cells;
 mod compression;
 mod delimited;
 pub mod document;
@@ -39,6 +40,7 @@ mod text;
 mod utterance;
 mod xlsx;
 
+pub(crate) use cells::Cells;
 pub(crate) use compression::extension;
 pub(crate) use edits::Edit;
 pub(crate) use faults::LONGEST_TEXT;

@@ -67,18 +67,6 @@ impl Corpus {
         Self::of(tables, root, files::sha256(hashes), options)
     }
 
-    /// As [`open`](Self::open), but `None` where no one column can be taken for the text.
-    pub(crate) fn open_if_it_has_text(path: &Path, options: &ReadOptions) -> Result<Option<Self>, Error> {
-        let has_none =
-            |table: &Table| table.rows.len() > 0 && matches!(options.assign(table), Err(ReadError::NoTextColumn(_)));
-        match read_file(path, options) {
-            Err(ReadError::NoTextColumn(_)) => Ok(None),
-            Err(cause) => Err(cause.at(name_of(path))),
-            Ok((table, _)) if has_none(&table) => Ok(None),
-            Ok((table, sha256)) => Self::of_one(table, name_of(path), sha256, options).map(Some),
-        }
-    }
-
     pub(crate) fn parse(bytes: impl AsRef<[u8]>, path: &Path, options: &ReadOptions) -> Result<Self, Error> {
         options.check(&[])?;
         let (table, sha256) = read(bytes.as_ref(), path, options).map_err(|cause| cause.at(path))?;
@@ -148,14 +136,14 @@ fn read_pairs(path: &Path, options: &ReadOptions) -> Result<(Table, String), Err
     Ok((hypotheses::join(references, &heard, other, options).map_err(here)?, files::sha256(ours + &theirs)))
 }
 
-fn read_file(path: &Path, options: &ReadOptions) -> Result<(Table, String)> {
+pub(super) fn read_file(path: &Path, options: &ReadOptions) -> Result<(Table, String)> {
     if path == "-" {
         return read(io::stdin(), name_of(path), options);
     }
     read(File::open(path).map_err(ReadError::Source)?, path, options)
 }
 
-fn read(source: impl Read, path: &Path, options: &ReadOptions) -> Result<(Table, String)> {
+pub(super) fn read(source: impl Read, path: &Path, options: &ReadOptions) -> Result<(Table, String)> {
     let (bytes, sha256) = copy(source)?;
     Ok((formats::read(unpack(bytes)?, path, options)?, sha256))
 }

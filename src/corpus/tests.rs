@@ -351,16 +351,15 @@ fn a_key_that_is_given_twice_hides_no_rows() {
 }
 
 #[test]
-fn an_unreadable_file_a_bad_one_and_one_with_no_text_are_told_apart() {
+fn an_unreadable_file_and_a_bad_one_are_told_apart() {
     let folder = tempfile::tempdir().unwrap();
     let open = |content: &str| {
         std::fs::write(folder.path().join("a.csv"), content).unwrap();
-        Corpus::open_if_it_has_text(&folder.path().join("a.csv"), &ReadOptions::default())
+        Corpus::read(folder.path().join("a.csv"))
     };
-    assert!(matches!(open("id,text\n1,a"), Ok(Some(_))));
+    assert!(open("id,text\n1,a").is_ok());
     assert!(matches!(open("id,text\n1,a\n1,b"), Err(Error::Input(_))));
-    assert!(matches!(open("id,words\n1,a"), Ok(None)));
-    assert!(matches!(Corpus::read(folder.path().join("a.csv")), Err(Error::Input(_))));
+    assert!(matches!(open("id,words\n1,a"), Err(Error::Input(_))));
     assert!(matches!(Corpus::read(folder.path().join("absent.csv")), Err(Error::File { action: "read", .. })));
     std::fs::remove_file(folder.path().join("a.csv")).unwrap();
     assert!(matches!(Corpus::read(folder.path()), Err(Error::Input(cause)) if cause.contains("has no file")));

@@ -3,7 +3,6 @@
 
 use serde_json::Value;
 
-use crate::store::Reply;
 use crate::util::service::reports_error;
 
 /// The values of `finish_reason` by which servers say that the model itself stopped.
@@ -20,15 +19,34 @@ const FINISHED: [&str; 10] = [
     "function_call",
 ];
 const TRUNCATED: [&str; 3] = ["length", "model_length", "max_tokens"];
+const DECLINED: [&str; 2] = ["content_filter", "refusal"];
+
+#[derive(Debug, Clone, Default)]
+pub struct Reply {
+    pub text: String,
+    /// Whether the model ran out of tokens.
+    pub truncated: bool,
+    /// Whether the server marked it as a refusal.
+    pub declined: bool,
+}
+
+/// What follows a reasoning model's thinking. There is nothing if it has not finished thinking.
+pub fn without_thinking(reply: &str) -> &str {
+    reply.rsplit("</think>").next().filter(|rest| !rest.contains("<think>")).unwrap_or_default()
+}
 
 /// The error says what the server did, and may repeat its words.
-pub fn read(bytes: &[u8]) -> Result<Reply, String> {
+pub fn read(bytes: &[u8], keeps_refusals: bool) -> Result<Reply, String> {
     let completion: Value = serde_json::from_slice(bytes).unwrap_or_default();
     let choice = &completion["choices"][0];
     let reason = choice["finish_reason"].as_str().unwrap_or_default();
     let is_among = |reasons: &[&str]| reasons.iter().any(|each| each.eq_ignore_ascii_case(reason));
     if let Some(failed) = [choice, &completion].into_iter().find(|part| reports_error(part)) {
         return Err(format!("sent an error in place of an answer: {}", failed["error"]));
+    }
+    let refusal = choice["message"]["refusal"].as_str().unwrap_or_default();
+    if keeps_refusals && (is_among(&DECLINED) || !refusal.is_empty()) {
+        return Ok(Reply { text: refusal.into(), truncated: false, declined: true });
     }
     if !is_among(&FINISHED) && !is_among(&TRUNCATED) {
         return Err(format!("did not let the model finish: finish_reason is {reason:?}"));
@@ -40,7 +58,7 @@ pub fn read(bytes: &[u8]) -> Result<Reply, String> {
         _ => None,
     };
     let text = text.ok_or_else(|| format!("did not send a chat completion: {}", String::from_utf8_lossy(bytes)))?;
-    Ok(Reply { text, truncated: is_among(&TRUNCATED) })
+    Ok(Reply { text, truncated: is_among(&TRUNCATED), declined: false })
 }
 
 /// A part of another type, such as the model's thinking, adds nothing to the answer.
@@ -73,7 +91,7 @@ mod tests {
         ];
         for (content, reason, expected) in cases {
             let body = json!({ "choices": [{ "message": { "content": content }, "finish_reason": reason }] });
-            let reply = read(body.to_string().as_bytes()).ok();
+            let reply = read(body.to_string().as_bytes(), false).ok();
             assert_eq!(reply.as_ref().map(|reply| (&*reply.text, reply.truncated)), expected, "{body}");
         }
     }

@@ -1,8 +1,12 @@
 //! A language model behind an OpenAI-compatible chat endpoint, with its replies cached in the database.
 
+mod cache;
 mod chat;
 mod completion;
+mod message;
 mod request;
 
-pub use chat::Chat;
+pub use chat::{Chat, RequestCount};
+pub use completion::{Reply, without_thinking};
+pub use message::{Image, Message};
 pub use request::Temperature;

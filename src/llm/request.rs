@@ -20,6 +20,8 @@ pub struct Parameters {
     pub model: String,
     pub temperature: Temperature,
     pub max_tokens: Option<u32>,
+    /// Whether the model's refusal, or its filter's, is a reply. Otherwise it is an empty reply, or a failure.
+    pub keeps_refusals: bool,
 }
 
 /// The parameters that a model has refused, as reasoning models do.
@@ -43,25 +45,19 @@ impl Refused {
 
 impl Parameters {
     /// Replies are stored by this text, so the order and spelling of its keys never change.
-    pub fn body(&self, question: &str, refused: Refused) -> Value {
-        let mut body = json!({ "model": self.model, "messages": [{ "role": "user", "content": question }] });
+    pub fn body(&self, content: Value, schema: Option<&Value>, refused: Refused) -> Value {
+        let mut body = json!({ "model": self.model, "messages": [{ "role": "user", "content": content }] });
         if let Some(temperature) = self.temperature(refused) {
             body["temperature"] = if temperature == 0.0 { json!(0) } else { json!(temperature) };
         }
         if let Some(limit) = self.max_tokens {
             body[if refused.max_tokens { "max_completion_tokens" } else { "max_tokens" }] = limit.into();
         }
-        body
-    }
-
-    /// What a reply is stored by. A refusal is part of it, so that a reply which was sampled by
-    /// choice is never taken for the best that a model can do.
-    pub fn cache_key(&self, question: &str, refused: Refused) -> String {
-        let mut body = self.body(question, refused);
-        if refused.temperature {
-            body["refused"] = "temperature".into();
+        if let Some(schema) = schema {
+            body["response_format"] =
+                json!({ "type": "json_schema", "json_schema": { "name": "reply", "schema": schema } });
         }
-        body.to_string()
+        body
     }
 
     pub fn temperature(&self, refused: Refused) -> Option<f64> {

@@ -6,6 +6,7 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::numbers::counted;
 use super::text::printable;
 use crate::score::stats::Statistic;
 
@@ -19,6 +20,8 @@ const LINE: i32 = 11;
 /// In Latin letters.
 const LONGEST_LABEL: usize = 28;
 const LONGEST_LINE: usize = 48;
+/// More bars than this do not fit on a page.
+const MOST_ROWS: usize = 40;
 
 /// Okabe and Ito's blue and orange, which differ in grey and under every common colour blindness.
 const COLOURS: [RGBColor; 2] = [RGBColor(0x00, 0x72, 0xB2), RGBColor(0xE6, 0x9F, 0x00)];
@@ -43,6 +46,17 @@ pub enum Marks {
     Rows(Vec<(String, Statistic)>),
     /// A line through points, and a named level to read it against.
     Line(Vec<(f64, Statistic)>, Option<(String, f64)>),
+}
+
+impl Marks {
+    /// Bars that lie down, unless there are none or too many. `noun` is what each stands for.
+    pub fn rows(noun: &str, rows: Vec<(String, Statistic)>) -> Option<Self> {
+        if rows.len() > MOST_ROWS {
+            let rows = counted(rows.len(), noun);
+            tracing::warn!("a figure has room for {MOST_ROWS} bars, so there is none for the {rows}");
+        }
+        (1..=MOST_ROWS).contains(&rows.len()).then_some(Self::Rows(rows))
+    }
 }
 
 impl Chart {

@@ -23,7 +23,7 @@ pub(crate) use filter::Matcher;
 pub(crate) use import::Imported;
 pub use read::Pair;
 pub(crate) use read::TakeState;
-pub(crate) use replies::Reply;
+pub(crate) use replies::StoredReply;
 pub(crate) use runs::{Counts, Run, Source};
 pub(crate) use takes::Record;
 pub(crate) use utterances::{NewUtterance, Revision, StoredUtterance};

@@ -4,20 +4,28 @@ use super::database::{Database, Within};
 use crate::util::error::Result;
 use crate::util::files;
 
-#[derive(Debug, Clone)]
-pub struct Reply {
+pub struct StoredReply {
     pub text: String,
     /// Whether the model ran out of tokens.
     pub truncated: bool,
 }
 
 impl Database {
-    pub(crate) async fn find_reply(&self, endpoint: &str, request: &str) -> Result<Option<Reply>> {
-        let query = sqlx::query_as("SELECT reply, truncated FROM replies WHERE key = ?").bind(key(endpoint, request));
-        Ok(query.fetch_optional(&self.pool).await.within(self)?.map(|(text, truncated)| Reply { text, truncated }))
+    /// In the order of the requests.
+    pub(crate) async fn find_replies(&self, endpoint: &str, requests: &[String]) -> Result<Vec<Option<StoredReply>>> {
+        let keys = serde_json::Value::from_iter(requests.iter().map(|request| key(endpoint, request)));
+        let query = sqlx::query_as(
+            "SELECT asked.key, reply, truncated FROM json_each(?) asked CROSS JOIN replies ON replies.key = asked.value",
+        );
+        let rows: Vec<(u32, String, bool)> = query.bind(keys.to_string()).fetch_all(&self.pool).await.within(self)?;
+        let mut replies = Vec::from_iter(requests.iter().map(|_| None));
+        for (index, text, truncated) in rows {
+            replies[index as usize] = Some(StoredReply { text, truncated });
+        }
+        Ok(replies)
     }
 
-    pub(crate) async fn save_reply(&self, endpoint: &str, request: &str, reply: &Reply) -> Result<()> {
+    pub(crate) async fn save_reply(&self, endpoint: &str, request: &str, reply: &StoredReply) -> Result<()> {
         let query = sqlx::query(
             "INSERT OR IGNORE INTO replies (key, endpoint, request, reply, truncated) VALUES (?, ?, ?, ?, ?)",
         );

@@ -9,6 +9,8 @@ mod cor;
 mod cor_eval;
 mod engines;
 mod estimate;
+mod eval;
+mod eval_chat;
 mod export;
 mod faults;
 mod field;

@@ -33,6 +33,7 @@ const SCRIPT: &str = concat!(
     include_str!("search.js"),
     include_str!("row.js"),
     include_str!("takes.js"),
+    include_str!("accuracy.js"),
     include_str!("page.js"),
 );
 
@@ -49,8 +50,15 @@ pub fn require_replaceable(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Audio is linked relative to `path`, where the page will lie, unless it is embedded.
-pub async fn render(audit: &Audit, database: &Database, path: &Path, embed_audio: bool) -> Result<String> {
+/// Audio is linked relative to `path`, where the page will lie, unless it is embedded. `accuracy` is what the noise
+/// cost any models.
+pub async fn render(
+    audit: &Audit,
+    accuracy: &[Report],
+    database: &Database,
+    path: &Path,
+    embed_audio: bool,
+) -> Result<String> {
     let folder = files::create_folder_of(path)?;
     let (mut rows, mut lost) = (Vec::new(), 0);
     for run in &audit.runs {
@@ -90,6 +98,7 @@ pub async fn render(audit: &Audit, database: &Database, path: &Path, embed_audio
         "pooledRuns": audit.pooled_runs(),
         "overview": overview.blocks,
         "report": report.blocks,
+        "accuracy": Vec::from_iter(accuracy.iter().map(|report| &report.blocks)),
         "variants": variants::table(),
     });
     let data = format!(r#"{{"summary":{summary},"rows":[{}]}}"#, rows.join(","));

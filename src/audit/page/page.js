@@ -18,5 +18,6 @@ showSetup();
 showReport(overview, $("breakdowns"));
 showCharts();
 showReport(report, $("tables"));
+showAccuracy();
 showTakes();
 showProvenance();

@@ -50,9 +50,9 @@ function table({ headings, numeric, rows, bars }) {
   return element("div", { class: "scroll" }, element("table", {}, head, element("tbody", {}, body)));
 }
 
-// A note belongs to the table before it, or to the page if there is none.
-function showReport(blocks, place) {
-  let current = $("notes");
+// A note belongs to the table before it, or to `notes` if there is none.
+function showReport(blocks, place, notes = $("notes")) {
+  let current = notes;
   for (const block of blocks) {
     if (block.table) {
       current = card(block.table.title, table(block.table.table));

@@ -3,27 +3,10 @@
 use super::compass::{Direction, Place};
 use super::input::{self, ASR_INPUT, CLEAN_INPUT};
 use crate::corpus::{Fields, Layout};
+use crate::eval::Side;
 use crate::score::{Score, Severity, Thresholds};
 use crate::store::Pair;
 use crate::util::error::{Error, Result};
-
-/// Which text a question is put in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Side {
-    /// The clean text.
-    Clean,
-    /// What the recogniser made of it.
-    Asr,
-}
-
-impl Side {
-    /// The clean text, and then the transcript.
-    pub const BOTH: [Self; 2] = [Self::Clean, Self::Asr];
-
-    pub(super) fn name(self) -> &'static str {
-        ["clean", "asr"][self as usize]
-    }
-}
 
 pub struct Case {
     pub id: String,

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::case::{Case, Side};
+use super::case::Case;
 use super::compass::Relation;
 use super::input::{self, ASR_INPUT, CLEAN_INPUT};
 use crate::corpus::{self, Cell, Fields, Layout};
+use crate::eval::Side;
 use crate::export::tables::{self, Shape, TableWriter};
 use crate::export::{Destination, Export, Format, Sink};
 use crate::score::{Norm, Score};

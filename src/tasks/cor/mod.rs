@@ -45,7 +45,7 @@ mod solve;
 mod tests;
 mod trace;
 
-pub use case::Side;
+pub use crate::eval::Side;
 pub use eval::Prompt;
 pub use export::SET_NAMES;
 pub use generate::{GenerateOptions, generate};

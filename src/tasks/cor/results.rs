@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use super::case::{Case, Side};
+use super::case::Case;
 use super::compass::{Direction, Relation};
 use super::curve::Curve;
 use super::published;
 use super::questions::Questions;
+use crate::eval::{Notices, Side};
 use crate::report::{Report, Table, counted};
 use crate::score::{Norm, Severity};
 use crate::util::error::Result;
@@ -53,10 +54,9 @@ impl Share {
 /// How a solver or a model did, on clean text and on transcripts.
 pub struct Results {
     run: String,
-    simulation_notice: Option<String>,
+    notices: Notices,
     norm: Norm,
     takes: usize,
-    missing: u64,
     method: String,
     paper: Vec<(&'static str, &'static str, &'static str)>,
     /// Each pair of figures is by [`Side`].
@@ -90,11 +90,10 @@ impl Results {
     ) -> Result<Self> {
         let none = [Share::default(); 2];
         let mut results = Self {
-            run: cases.run.clone(),
-            simulation_notice: cases.simulation_notice.clone(),
-            norm: cases.norm,
+            run: cases.selection.run.name.clone(),
+            notices: cases.selection.notices(),
+            norm: cases.selection.norm,
             takes: cases.list.len(),
-            missing: cases.missing,
             method,
             paper,
             right: none,
@@ -174,11 +173,11 @@ impl Results {
         let group = |[clean, asr]: &[Share; 2]| json!({ "takes": clean.whole.max(asr.whole), "clean_accuracy": clean.value(), "asr_accuracy": asr.value() });
         let mut json = json!({
             "run": self.run,
-            "simulated": self.simulation_notice.is_some(),
+            "simulated": self.notices.simulation.is_some(),
             "method": self.method,
             "norm": self.norm.to_string(),
             "takes": self.takes,
-            "missing_takes": self.missing,
+            "missing_takes": self.notices.missing,
             "failed": self.failed,
         });
         for (at, side) in Side::BOTH.map(Side::name).into_iter().enumerate() {
@@ -216,14 +215,7 @@ impl Results {
     pub fn to_report(&self) -> Report {
         let mut report = Report::default();
         report.note(format!("Run {}: {}, answered by {}", self.run, counted(self.takes, "take"), self.method));
-        self.simulation_notice.iter().for_each(|notice| report.warn(notice));
-        if self.missing + self.failed > 0 {
-            report.warn(format!(
-                "INCOMPLETE: {} failed or unfinished, and {} with no reply",
-                counted(self.missing, "take"),
-                counted(self.failed, "question")
-            ));
-        }
+        self.notices.add_to(&mut report, self.failed);
         let row =
             |table: &mut Table, name: &str, cells: [String; 2]| table.row([name.to_owned()].into_iter().chain(cells));
         let mut table = Table::new(["", ">clean", ">ASR"]);

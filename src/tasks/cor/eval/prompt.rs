@@ -1,6 +1,7 @@
 //! The paper's five conditions, in our own words.
 
-use crate::tasks::cor::case::{Case, Side};
+use crate::eval::Side;
+use crate::tasks::cor::case::Case;
 use crate::tasks::cor::compass::{Direction, Place, Relation, multimodal_input};
 use crate::tasks::cor::scene::Scene;
 use crate::tasks::cor::{published, trace};

@@ -5,8 +5,10 @@
 
 use std::collections::BTreeSet;
 
+use crate::eval::Side;
+use crate::llm::without_thinking;
 use crate::mandarin::Script;
-use crate::tasks::cor::case::{Case, Side};
+use crate::tasks::cor::case::Case;
 use crate::tasks::cor::compass::{Direction, Relation};
 use crate::tasks::cor::results::{Answer, Review};
 use crate::tasks::cor::solve::Solver;
@@ -47,7 +49,7 @@ pub fn judge(reply: &str, case: &Case) -> Result<Answer> {
 
 /// Without the model's thinking, or the further examples that it goes on to invent.
 fn own_answer(reply: &str) -> &str {
-    let reply = reply.rsplit("</think>").next().filter(|rest| !rest.contains("<think>")).unwrap_or_default();
+    let reply = without_thinking(reply);
     let next_example =
         reply.match_indices("Audio:").find(|(at, _)| ["結論", "结论"].iter().any(|word| reply[..*at].contains(word)));
     next_example.map_or(reply, |(at, _)| &reply[..at])

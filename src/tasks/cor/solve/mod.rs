@@ -4,11 +4,12 @@ mod exact;
 mod phonetic;
 mod reading;
 
-use super::case::{Case, Side};
+use super::case::Case;
 use super::compass::Place;
 use super::questions::Questions;
 use super::results::{Answer, Results};
 use super::{published, trace};
+use crate::eval::Side;
 use crate::util::error::{Error, Result};
 use reading::Reading;
 

@@ -1,0 +1,187 @@
+//! `mishear eval`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use mishear::eval::{EvalOptions, Evaluation, Metric, Predictions, Questions, Template};
+use mishear::report::{counted, printable};
+use mishear::{AuditOptions, Chat, Database};
+use serde_json::json;
+
+use super::asking::{Asking, Input};
+use super::database::choose_run;
+use super::exit::Exit;
+use super::options::{Filtering, Printing, Scoring};
+use super::{figures, signals, terminal};
+
+/// Measure how much accuracy a run's noise costs a model, on any task with labels
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  mishear eval --label-column intent --predictions answers.jsonl --by scenario
+  mishear eval --label-column answer --base-url http://localhost:8080/v1 --model mine --prompt prompt.txt
+  mishear eval DRCD_dev --question-list qas --label-column answers --metric f1 --predictions bert.csv
+  mishear eval --label-column intent --predictions before.csv --predictions after.csv")]
+pub struct Args {
+    /// [default: the newest]
+    run: Option<String>,
+    /// The column with each row's right answer, or with several
+    #[arg(long, value_name = "COLUMN")]
+    label_column: String,
+    /// A column with a list of questions about its row, such as SQuAD's qas
+    #[arg(long, value_name = "COLUMN")]
+    question_list: Option<String>,
+    /// exact, choice or f1 [default: choice with --choices or for labels such as A and B, else exact]
+    #[arg(long, value_name = "NAME")]
+    metric: Option<Metric>,
+    /// What a reply can choose from [default: the run's labels]
+    #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
+    choices: Vec<String>,
+    /// A table of id, prediction and perhaps clean_prediction. Give two models or files to compare them
+    #[arg(long, value_name = "FILE", required_unless_present = "base_url")]
+    predictions: Vec<PathBuf>,
+    /// An OpenAI-compatible endpoint, up to and including /v1
+    #[arg(long, value_name = "URL", requires_all = ["model", "prompt"])]
+    base_url: Option<String>,
+    /// The model's name at that endpoint
+    #[arg(long, value_name = "NAME", requires = "base_url")]
+    model: Vec<String>,
+    /// The prompt, in which {text} is the clean text or the transcript, and {COLUMN} any other cell
+    #[arg(long, value_name = "FILE", requires = "base_url")]
+    prompt: Option<PathBuf>,
+    /// Which text the model is given
+    #[arg(long, value_enum, default_value = "both", requires = "base_url")]
+    input: Input,
+    /// Count the requests and show the first prompt, but send nothing
+    #[arg(long, requires = "base_url")]
+    dry_run: bool,
+    /// Also write the model's replies, as JSON Lines for --predictions
+    #[arg(long, value_name = "FILE", conflicts_with = "predictions")]
+    save_predictions: Option<PathBuf>,
+    /// Replace what --save-predictions names
+    #[arg(long, requires = "save_predictions")]
+    force: bool,
+    /// Only the first N questions
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Also break the figures down by voice or any column of the corpus, or by several
+    #[arg(long, value_name = "COLUMN,..")]
+    by: Vec<String>,
+    /// Also write the run's audit page, with these results in it
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Also write each chart into this folder, as SVG and as PDF
+    #[arg(long, value_name = "DIR")]
+    figures: Option<PathBuf>,
+    /// How many of the answers that flipped to list
+    #[arg(long, value_name = "N", default_value_t = EvalOptions::new("").top)]
+    top: usize,
+    /// The seed of the bootstrap
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    printing: Printing,
+    #[command(flatten)]
+    asking: Asking,
+    #[command(flatten)]
+    filtering: Filtering,
+    #[command(flatten)]
+    scoring: Scoring,
+}
+
+impl Args {
+    pub async fn run(self, database: &Database) -> Result<Exit> {
+        // Never polled, so a signal ends the process at once: each reply is stored already.
+        let _stop = signals::stop_request()?;
+        ensure!(self.predictions.len() + self.model.len() <= 2, "give one or two of --predictions and --model");
+        ensure!(self.save_predictions.is_none() || self.model.len() == 1, "--save-predictions goes with one --model");
+        let (run, options) = (choose_run(database, self.run.clone()).await?, self.options());
+        let questions = Questions::read(database, &run, &options).await?;
+        let score = |path| questions.score(&Predictions::read(path)?);
+        let mut evaluations = self.predictions.iter().map(score).collect::<Result<Vec<_>, _>>()?;
+
+        if let Some((url, path)) = self.base_url.as_ref().zip(self.prompt.as_ref()) {
+            let (prompt, chats) = (Template::read(path)?, self.model.iter().map(|model| self.asking.chat(url, model)));
+            if self.dry_run {
+                return self.count(database, &questions, &prompt, chats.collect()).await;
+            }
+            for chat in chats {
+                let evaluation = questions.ask(database, &chat, &prompt, self.input.sides()).await?;
+                if let Some(reason) = evaluation.stopped() {
+                    return Ok(Exit::stopped_early(reason));
+                }
+                evaluations.push(evaluation);
+            }
+        }
+        if let Some(path) = &self.html {
+            let mut page = AuditOptions::default();
+            (page.html, page.evaluations) = (Some(path.clone()), evaluations.clone());
+            (page.seed, page.scoring) = (options.seed, options.scoring);
+            database.audit(&[run], &page).await?;
+            tracing::info!("wrote {}", path.display());
+        }
+        self.report(&evaluations)?;
+        Ok(Exit::after_replies(evaluations.iter().map(Evaluation::failed).sum()))
+    }
+
+    fn options(&self) -> EvalOptions {
+        let mut options = EvalOptions::new(&self.label_column);
+        options.question_list = self.question_list.clone();
+        options.metric = self.metric;
+        options.choices = self.choices.clone();
+        options.filter = self.filtering.clone().into();
+        options.limit = self.limit;
+        options.by = (!self.by.is_empty()).then(|| self.by.join(","));
+        options.top = self.top;
+        options.seed = self.seed;
+        options.scoring = self.scoring.into();
+        options
+    }
+
+    fn report(&self, evaluations: &[Evaluation]) -> Result<()> {
+        let first = evaluations.first().context("give --predictions or --model")?;
+        if let Some(path) = &self.save_predictions {
+            first.save_predictions(path, self.force)?;
+            tracing::info!("wrote {}", path.display());
+        }
+        let comparison = evaluations.get(1).map(|second| first.compare(second)).transpose()?;
+        if let Some(folder) = &self.figures {
+            figures::save(&comparison.as_ref().map_or_else(|| first.to_figures(), |both| both.to_figures())?, folder)?;
+        }
+        match comparison {
+            Some(both) => self.printing.print(|| both.to_json(), || Ok(both.to_report())),
+            None => self.printing.print(|| first.to_json(), || first.to_report()),
+        }
+    }
+
+    async fn count(
+        &self,
+        database: &Database,
+        questions: &Questions,
+        prompt: &Template,
+        chats: Vec<Chat>,
+    ) -> Result<Exit> {
+        let ([mut prompts, mut stored, mut requests, mut characters], sides) = ([0; 4], self.input.sides());
+        for chat in chats {
+            let count = questions.count_requests(database, &chat, prompt, sides).await?;
+            (prompts, stored) = (prompts + count.prompts, stored + count.stored);
+            (requests, characters) = (requests + count.requests, characters + count.characters);
+        }
+        let first = questions.first_prompt(prompt, sides[0])?;
+        if self.printing.is_json() {
+            terminal::print_json(&json!({
+                "requests": requests, "characters": characters, "prompts": prompts, "stored": stored, "first_prompt": first,
+            }))?;
+        } else {
+            let first =
+                String::from_iter(first.unwrap_or_default().lines().map(|line| format!("  {}\n", printable(line))));
+            let (repeated, to_send) = (prompts - stored - requests, counted(requests, "request"));
+            terminal::print(format!(
+                "Would send {to_send}, with {characters} characters in all.\n\
+                 Of the {}, {stored} have a stored reply and {repeated} repeat another.\n\nThe first prompt:\n{first}",
+                counted(prompts, "prompt")
+            ))?;
+        }
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,48 @@
+//! A table that is not to be spoken, such as a model's predictions.
+
+use std::path::Path;
+
+use super::error::ReadError;
+use super::fields::Fields;
+use super::names::simplify;
+use super::open::{read, read_file};
+use super::options::{Embedded, ReadOptions};
+use crate::util::error::Result;
+
+pub struct Cells {
+    columns: Vec<String>,
+    pub id_column: Option<String>,
+    /// Each with its line. A row that stops short has no cell in the last columns.
+    pub rows: Vec<(usize, Fields)>,
+}
+
+impl Cells {
+    /// Reads the file at `path`, unless its `bytes` are given. The header is the row that has one of the `expected`
+    /// columns. With no such row, there may be no columns.
+    pub fn read(path: &Path, bytes: Option<&[u8]>, expected: &'static [Embedded]) -> Result<Self> {
+        let options = ReadOptions { embedded_texts: expected, ..ReadOptions::default() };
+        let table = match bytes.map_or_else(|| read_file(path, &options), |bytes| read(bytes, path, &options)) {
+            Err(ReadError::NoTextColumn(_)) => {
+                return Ok(Self { columns: Vec::new(), id_column: None, rows: Vec::new() });
+            }
+            other => other.map_err(|cause| cause.at(path))?.0,
+        };
+        table.doubts.iter().for_each(|doubt| tracing::warn!("{}: {doubt}", path.display()));
+        let row = |index| {
+            let row = table.rows.get(index)?;
+            if let Some(fault) = row.fault {
+                return Err(ReadError::Refused(format!("line {}: {}", row.line, fault.cause)));
+            }
+            let mut fields = Fields::from_json(&row.json);
+            fields.0.truncate(fields.0.len().saturating_sub(row.lacking));
+            Ok((row.line, fields))
+        };
+        let rows = (0..table.rows.len()).map(row).collect::<Result<_, _>>().map_err(|cause| cause.at(path))?;
+        Ok(Self { id_column: options.id_column_among(&table.columns), columns: table.columns, rows })
+    }
+
+    /// The column that a user means by `name`.
+    pub fn column(&self, name: &str) -> Option<&String> {
+        self.columns.iter().find(|column| simplify(column) == simplify(name))
+    }
+}

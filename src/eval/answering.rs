@@ -1,0 +1,65 @@
+//! The two ways to get a model's answers.
+
+use std::sync::Arc;
+
+use super::evaluation::Evaluation;
+use super::predictions::Predictions;
+use super::question::Question;
+use super::questions::Questions;
+use super::replies::Prompts;
+use super::side::Side;
+use super::template::Template;
+use crate::llm::{Chat, RequestCount};
+use crate::store::Database;
+use crate::util::error::{Error, Result};
+
+impl Questions {
+    /// Grades answers that a model gave elsewhere. Check [`Evaluation::failed`].
+    pub fn score(&self, predictions: &Predictions) -> Result<Evaluation> {
+        Evaluation::new(Arc::clone(&self.0), predictions.replies(&self.0.selection)?)
+    }
+
+    /// Puts each question to a model, in each of these texts. Check [`Evaluation::stopped`] and [`Evaluation::failed`].
+    pub async fn ask(&self, database: &Database, chat: &Chat, prompt: &Template, sides: &[Side]) -> Result<Evaluation> {
+        let replies = self.prompts(prompt, sides)?.ask(database, &chat.keeping_refusals(), None).await?;
+        Evaluation::new(Arc::clone(&self.0), replies)
+    }
+
+    /// Counts what [`ask`](Self::ask) would send, and sends nothing.
+    pub async fn count_requests(
+        &self,
+        database: &Database,
+        chat: &Chat,
+        prompt: &Template,
+        sides: &[Side],
+    ) -> Result<RequestCount> {
+        chat.keeping_refusals().count(database, &self.prompts(prompt, sides)?.messages).await
+    }
+
+    /// The first question, as a model would be given it.
+    pub fn first_prompt(&self, prompt: &Template, side: Side) -> Result<Option<String>> {
+        let selection = &self.0.selection;
+        selection
+            .questions
+            .first()
+            .map(|question| prompt.fill(question, &selection.run.corpus.layout, side))
+            .transpose()
+    }
+
+    fn prompts(&self, template: &Template, sides: &[Side]) -> Result<Prompts> {
+        let (questions, layout) = (&self.0.selection.questions, &self.0.selection.run.corpus.layout);
+        template.check(layout, &self.0.options.label_column)?;
+        let fill = |question: &Question, side| template.fill(question, layout, side);
+        let prompts = Prompts::new(questions, sides, fill)?;
+        // Otherwise the noise would seem to cost nothing.
+        let is_noisy = |question: &Question| question.takes.iter().all(|take| take.text != take.asr_text);
+        let shows_noise = |question: &Question| fill(question, Side::Clean).ok() != fill(question, Side::Asr).ok();
+        if questions.iter().any(is_noisy) && !questions.iter().any(shows_noise) {
+            let texts = &layout.text;
+            return Err(Error::Input(format!(
+                "the prompt has none of the texts that were spoken, which are {texts:?}"
+            )));
+        }
+        Ok(prompts)
+    }
+}

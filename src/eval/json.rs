@@ -1,0 +1,108 @@
+//! An evaluation for programs: its figures, and the replies that it was made from.
+
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+
+use super::breakdown::Groups;
+use super::evaluation::Evaluation;
+use super::grading::Grade;
+use super::paired::{Means, put};
+use super::predictions::{DECLINED, VARIANTS};
+use super::side::Side;
+use crate::util::error::{Error, Result};
+use crate::util::files;
+
+impl Evaluation {
+    /// Every figure. `docs/evaluating.md` lists the fields.
+    pub fn to_json(&self) -> Value {
+        let (set, selection) = (&self.set, &self.set.selection);
+        let mut json = json!({
+            "run": self.run(),
+            "simulated": selection.run.is_simulated(),
+            "method": self.replies.method,
+            "label_column": set.options.label_column,
+            "metric": set.grader.metric.name(),
+            "choices": set.grader.choices.names(),
+            "norm": selection.norm.to_string(),
+            "missing_takes": selection.missing,
+            "unspoken_rows": selection.unspoken,
+            "failed": self.failed(),
+        });
+        add_means(&mut json, self.total);
+        json["p_value"] = json!(self.p_value);
+        for side in Side::BOTH {
+            json[format!("{}_exact_match", side.name())] = json!(self.exact_match(side));
+            json[format!("{}_replies", side.name())] = json!(self.mishaps(side).map(|counts| json!({
+                "unparsable": counts.unparsable,
+                "refusals": counts.refusals,
+                "failed": counts.failed,
+                "truncated": counts.truncated,
+            })));
+        }
+        let group = |mut json, means: &Means| {
+            add_means(&mut json, *means);
+            json
+        };
+        let listed =
+            |groups: &Groups| groups.iter().map(|(name, means)| group(json!({ "value": name }), means)).collect();
+        let severities = self.breakdown.severity.iter().map(|(name, means)| (name.clone(), group(json!({}), means)));
+        json["by_severity"] = Map::from_iter(severities).into();
+        json["by_condition"] = listed(&self.breakdown.condition);
+        json["by_cause"] = listed(&self.breakdown.cause);
+        json["by_columns"] = set.by.iter().map(|(name, _)| name.as_str()).collect();
+        json["groups"] = listed(&self.breakdown.by);
+        json["flipped"] = self.flipped().into_iter().map(|(index, grades)| self.flip(index, grades)).collect();
+        json
+    }
+
+    /// Writes the replies as JSON Lines that [`Predictions`](super::Predictions) reads. It replaces no file that holds
+    /// anything else, unless `overwrite` is set.
+    pub fn save_predictions(&self, path: impl AsRef<Path>, overwrite: bool) -> Result<()> {
+        let (path, mut lines) = (path.as_ref(), String::new());
+        for (index, replies) in self.replies.each.iter().enumerate() {
+            let mut row = self.identify(index);
+            for ((reply, column), declined) in replies.iter().zip(["clean_prediction", "prediction"]).zip(DECLINED) {
+                reply.iter().for_each(|reply| row[column] = reply.text.as_str().into());
+                reply.iter().filter(|reply| reply.declined).for_each(|_| row[declined] = true.into());
+            }
+            lines += &format!("{row}\n");
+        }
+        if !overwrite && std::fs::read(path).is_ok_and(|held| held != lines.as_bytes()) {
+            return Err(Error::Exists { path: path.into() });
+        }
+        files::write_output(path, lines.as_bytes())
+    }
+
+    /// A question's id, voice and condition.
+    pub(super) fn identify(&self, index: usize) -> Value {
+        let question = &self.set.selection.questions[index];
+        let mut json = json!({ "id": question.id });
+        for (name, (column, _)) in VARIANTS.into_iter().zip(&self.set.selection.variants) {
+            json[name] = json!(Some(question.value(column)).filter(|value| !value.is_empty()));
+        }
+        json
+    }
+
+    fn flip(&self, index: usize, grades: [&Grade; 2]) -> Value {
+        let (question, mut json) = (&self.set.selection.questions[index], self.identify(index));
+        json["labels"] = json!(self.set.labels[index]);
+        for (side, grade) in Side::BOTH.into_iter().zip(grades) {
+            json[format!("{}_answer", side.name())] = json!(grade.answer);
+            json[format!("{}_score", side.name())] = json!(grade.score);
+        }
+        json["cer"] = json!(question.score.cer());
+        let texts = question.takes.iter();
+        json["texts"] = texts
+            .map(|take| json!({ "text_column": take.text_column, "text": take.text, "asr_text": take.asr_text }))
+            .collect();
+        json
+    }
+}
+
+fn add_means(json: &mut Value, means: Means) {
+    json["questions"] = json!(means.questions);
+    put(json, "clean_accuracy", means.each[0]);
+    put(json, "asr_accuracy", means.each[1]);
+    put(json, "drop", means.difference);
+}

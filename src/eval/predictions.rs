@@ -1,0 +1,134 @@
+//! A model's answers from a file, and which questions they belong to.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::question::Question;
+use super::replies::Replies;
+use super::selection::Selection;
+use super::side::Side;
+use crate::corpus::{Cells, Embedded, Fields};
+use crate::llm::Reply;
+use crate::util::error::{Error, Result};
+
+/// By [`Side`]. The first name wins.
+const COLUMNS: [&[&str]; 2] = [&["clean_prediction"], &["asr_prediction", "prediction"]];
+const EXPECTED: &[Embedded] = &[whole(COLUMNS[1][1]), whole(COLUMNS[1][0]), whole(COLUMNS[0][0])];
+/// By [`Side`]: where saved predictions mark a refusal, since its words may not show it.
+pub const DECLINED: [&str; 2] = ["clean_declined", "declined"];
+pub const VARIANTS: [&str; 2] = ["voice", "condition"];
+
+const fn whole(column: &'static str) -> Embedded {
+    Embedded { column, span: |cell| Some(0..cell.len()) }
+}
+
+/// A table with `id`, and `prediction` for the answer on the transcript, or `clean_prediction`, or both.
+///
+/// Where an id has several takes, `voice` and `condition` say which was answered.
+pub struct Predictions {
+    path: PathBuf,
+    table: Cells,
+    id: String,
+    columns: [Option<String>; 2],
+}
+
+impl Predictions {
+    /// Reads a CSV, TSV, JSON, JSON Lines, xlsx or Parquet file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::new(path.as_ref(), None)
+    }
+
+    /// Reads what is in memory, as if it were a file at `path`.
+    pub fn from_bytes(path: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
+        Self::new(path.as_ref(), Some(bytes))
+    }
+
+    fn new(path: &Path, bytes: Option<&[u8]>) -> Result<Self> {
+        let table = Cells::read(path, bytes, EXPECTED)?;
+        let columns = COLUMNS.map(|names| names.iter().find_map(|name| table.column(name).cloned()));
+        match table.id_column.clone() {
+            Some(id) if columns != [None, None] => Ok(Self { path: path.into(), table, id, columns }),
+            _ => Err(unusable(path, "it needs an \"id\" column, and \"prediction\" or \"clean_prediction\"".into())),
+        }
+    }
+
+    pub(crate) fn replies(&self, selection: &Selection) -> Result<Replies> {
+        let (bad, run) = (|cause| unusable(&self.path, cause), &selection.run);
+        let mut by_id = HashMap::<_, Vec<_>>::new();
+        for row @ (line, cells) in &self.table.rows {
+            let id = cells.text(&self.id);
+            if !selection.ids.contains(&id) {
+                return Err(bad(format!("line {line}: the run {:?} has no take with the id {id:?}", run.name)));
+            } else if self.columns.iter().flatten().any(|column| cells.get(column).is_some_and(|cell| cell.is_nested()))
+            {
+                return Err(bad(format!(
+                    "line {line}: a prediction must be a text or a number, not a list or an object"
+                )));
+            }
+            by_id.entry(id).or_default().push(row);
+        }
+        let variants = Vec::from_iter((0..VARIANTS.len()).filter_map(|which| self.variant_column(which, selection)));
+        let is_for = |cells: &Fields, question: &Question| {
+            variants.iter().all(|&(name, which)| {
+                let (wanted, column) = (cells.text(name), &selection.variants[which].0);
+                wanted.is_empty()
+                    || wanted == question.value(column)
+                    || question.takes.iter().all(|take| column.is(&wanted, run, take, question.severity))
+            })
+        };
+        let (mut each, mut used) = (Vec::new(), HashSet::new());
+        for question in &selection.questions {
+            let rows = by_id.get(&question.id).map_or(&[][..], Vec::as_slice);
+            let own = match Vec::from_iter(rows.iter().filter(|(_, cells)| is_for(cells, question)))[..] {
+                [] => None,
+                [row] if used.insert(std::ptr::from_ref(*row)) => Some(&row.1),
+                [(line, _)] => {
+                    return Err(bad(format!(
+                        "line {line}: the run has several takes of an id, {:?}; say which was answered in the columns \
+                         \"voice\" and \"condition\", or with `Filter::voices` and `Filter::conditions`",
+                        question.id
+                    )));
+                }
+                [(first, _), (second, _), ..] => {
+                    return Err(bad(format!("the duplicate id {:?} is on lines {first} and {second}", question.id)));
+                }
+            };
+            // The clean text is the same for each take of an id, so its answer need be given only once.
+            let clean = own
+                .into_iter()
+                .chain(rows.iter().map(|(_, cells)| cells))
+                .find_map(|cells| self.reply(cells, Side::Clean));
+            each.push([own.and(clean), own.and_then(|cells| self.reply(cells, Side::Asr))]);
+        }
+        let sides = Side::BOTH.into_iter().filter(|&side| self.columns[side as usize].is_some()).collect();
+        Ok(Replies { method: self.path.display().to_string(), sides, each, stopped: None })
+    }
+
+    /// A column of that name can mean something else, such as how the model was prompted.
+    fn variant_column(&self, which: usize, selection: &Selection) -> Option<(&String, usize)> {
+        let column = self.table.column(VARIANTS[which])?;
+        let values = Vec::from_iter(
+            self.table.rows.iter().map(|(_, cells)| cells.text(column)).filter(|value| !value.is_empty()),
+        );
+        let is_known = |value: &String| value.split('|').any(|name| selection.variants[which].1.contains(name));
+        if !values.is_empty() && !values.iter().any(is_known) {
+            let (path, name) = (self.path.display(), VARIANTS[which]);
+            tracing::warn!("{path}: the column {column:?} is ignored, since the run has no {name} {:?}", values[0]);
+            return None;
+        }
+        Some((column, which))
+    }
+
+    fn reply(&self, cells: &Fields, side: Side) -> Option<Reply> {
+        let text = cells.get(self.columns[side as usize].as_ref()?)?.text();
+        Some(Reply {
+            text,
+            truncated: false,
+            declined: cells.text(DECLINED[side as usize]).eq_ignore_ascii_case("true"),
+        })
+    }
+}
+
+fn unusable(path: &Path, cause: String) -> Error {
+    Error::Input(format!("cannot use {}: {cause}", path.display()))
+}

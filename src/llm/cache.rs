@@ -1,0 +1,59 @@
+//! Finds and stores replies by what was asked.
+
+use super::completion::Reply;
+use super::message::Message;
+use super::request::{Parameters, Refused};
+use crate::store::{Database, StoredReply};
+use crate::util::error::Result;
+
+/// Messages are looked up together, since a query for each would take minutes on a large set.
+const AT_ONCE: usize = 256;
+
+pub struct Cache<'a> {
+    pub database: &'a Database,
+    pub endpoint: String,
+    pub parameters: &'a Parameters,
+}
+
+impl Cache<'_> {
+    /// Each message's reply, with what was given up to get it.
+    pub async fn find(&self, messages: &[&Message]) -> Result<Vec<Option<(Reply, Refused)>>> {
+        let mut forms = Vec::new();
+        for refused in Refused::all().into_iter().filter(|&refused| self.parameters.can_yield(refused)) {
+            forms.push((refused, false));
+            forms.extend(self.parameters.keeps_refusals.then_some((refused, true)));
+        }
+        let mut found = Vec::new();
+        for messages in messages.chunks(AT_ONCE) {
+            let mut keys = Vec::new();
+            for message in messages {
+                keys.extend(forms.iter().map(|&(refused, declined)| self.key(message, refused, declined)));
+            }
+            for stored in self.database.find_replies(&self.endpoint, &keys).await?.chunks_mut(forms.len()) {
+                found.push(stored.iter_mut().zip(&forms).find_map(|(stored, &(refused, declined))| {
+                    let StoredReply { text, truncated } = stored.take()?;
+                    Some((Reply { text, truncated, declined }, refused))
+                }));
+            }
+        }
+        Ok(found)
+    }
+
+    pub async fn save(&self, message: &Message, reply: &Reply, refused: Refused) -> Result<()> {
+        let stored = StoredReply { text: reply.text.clone(), truncated: reply.truncated };
+        self.database.save_reply(&self.endpoint, &self.key(message, refused, reply.declined), &stored).await
+    }
+
+    /// The request, with what became of it. So a reply that was sampled by choice is never taken for the best that a
+    /// model can do, nor a refusal for an answer.
+    fn key(&self, message: &Message, refused: Refused, declined: bool) -> String {
+        let mut body = self.parameters.body(message.content_to_store(), message.schema.as_ref(), refused);
+        if refused.temperature {
+            body["refused"] = "temperature".into();
+        }
+        if declined {
+            body["declined"] = true.into();
+        }
+        body.to_string()
+    }
+}
