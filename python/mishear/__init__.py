@@ -9,6 +9,7 @@ from . import _native
 from ._audit import Audit, Comparison, Figure
 from ._callables import Recogniser, Voice
 from ._errors import ConflictError, DatabaseError, EngineError, Error, FileError, InputError
+from ._evaluation import Chat, Evaluation, ModelComparison
 from ._jobs import run, score, simulate
 from ._run import Run, open, runs
 from ._scoring import Alignment, Step, align, cer
@@ -19,14 +20,17 @@ __version__: str = _native.VERSION
 __all__ = [
     "Alignment",
     "Audit",
+    "Chat",
     "Comparison",
     "ConflictError",
     "DatabaseError",
     "EngineError",
     "Error",
+    "Evaluation",
     "Figure",
     "FileError",
     "InputError",
+    "ModelComparison",
     "Recogniser",
     "Run",
     "Step",

@@ -72,19 +72,13 @@ class Report:
         return self.to_html()
 
 
-class Audit(Report):
-    """How noisy a run is, where, and why. A notebook shows its figures and its tables."""
-
-    @property
-    def cer(self) -> float | None:
-        """The corpus CER: all errors over all characters. None if no take is scored."""
-        cer: float | None = self["corpus_cer"]
-        return cer
+class ReportWithFigures(Report):
+    """A notebook shows its figures and its tables."""
 
     @property
     def figures(self) -> dict[str, Figure]:
-        """By name: `histogram`, `severity`, `causes`, `conditions`, `by`, and a `curve-NAME` for each curve."""
-        return {name: Figure(name, svg, self._findings) for name, svg in self._findings.figures()}
+        """Its charts, by name."""
+        return {name: Figure(name, svg, self._findings) for name, svg in self._findings.figures(Host())}
 
     def save_figures(self, folder: FilePath) -> list[Path]:
         """Writes each figure in the folder, as SVG and as PDF, and returns the paths."""
@@ -98,6 +92,19 @@ class Audit(Report):
             for name, figure in self.figures.items()
         )
         return f"<div>{images}</div>{self.to_html()}"
+
+
+class Audit(ReportWithFigures):
+    """How noisy a run is, where, and why.
+
+    Its figures are `histogram`, `severity`, `causes`, `conditions`, `by`, and a `curve-NAME` for each curve.
+    """
+
+    @property
+    def cer(self) -> float | None:
+        """The corpus CER: all errors over all characters. None if no take is scored."""
+        cer: float | None = self["corpus_cer"]
+        return cer
 
 
 class Comparison(Report):

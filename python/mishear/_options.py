@@ -55,11 +55,32 @@ class Selection(Filter, total=False):
     unit: Unit
 
 
+class Questions(Filter, total=False):
+    """Which rows are the questions, and how their answers are scored. Each is `mishear eval`'s option of that name."""
+
+    question_list: str
+    metric: Literal["exact", "choice", "f1"]
+    choices: Sequence[str]
+    limit: int
+    by: Names
+    top: int
+    seed: int
+    norm: str
+    thresholds: tuple[float, float, float]
+
+
 def checked(keywords: Mapping[str, Any], group: type) -> dict[str, Any]:
     """Refuses a keyword that is not in the group, as Python does for a function's own."""
     for name in keywords.keys() - group.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {name!r}")
     return dict(keywords)
+
+
+def with_filter(keywords: Mapping[str, Any], group: type) -> dict[str, Any]:
+    """The group's keywords, with those of its `Filter` gathered under `filter`."""
+    others = checked(keywords, group)
+    filter = {name: others.pop(name) for name in Filter.__annotations__ if name in others}
+    return others | {"filter": filter}
 
 
 def to_json(**options: object) -> str:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import tempfile
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -13,8 +15,9 @@ from typing_extensions import Unpack
 from . import _native, _tables
 from ._audit import Audit, Comparison
 from ._errors import InputError
+from ._evaluation import Chat, Evaluation
 from ._host import Host
-from ._options import FilePath, Filter, Names, Selection, Unit, checked, to_json
+from ._options import FilePath, Filter, Names, Questions, Selection, Unit, checked, to_json, with_filter
 from ._take import Take
 
 if TYPE_CHECKING:
@@ -58,6 +61,7 @@ class Run:
         figures: FilePath | None = None,
         html: FilePath | None = None,
         embed_audio: bool = False,
+        evaluations: Sequence[Evaluation] = (),
         top: int = 10,
         seed: int = 0,
         norm: str | None = None,
@@ -68,6 +72,7 @@ class Run:
 
         `by` breaks it down by `voice`, `condition` or any of your columns. `against` sets its severities beside
         `cor-main` or `cor-cross`. `figures` names a folder for the charts, and `html` a page with every take.
+        That page also shows any `evaluations`.
         """
         options = to_json(
             by=by,
@@ -80,7 +85,7 @@ class Run:
             thresholds=thresholds,
             unit=unit,
         )
-        audit = Audit(_native.audit(Host(), self.db, self.name, options))
+        audit = Audit(_native.audit(Host(), self.db, self.name, options, [each._findings for each in evaluations]))
         if figures is not None:
             audit.save_figures(figures)
         return audit
@@ -117,6 +122,31 @@ class Run:
         second = other.name if isinstance(other, Run) else other
         return Comparison(_native.compare(Host(), self.db, self.name, second, options))
 
+    def evaluate(
+        self, label_column: str, model: Any, *, name: str | None = None, **questions: Unpack[Questions]
+    ) -> Evaluation:
+        """How much accuracy the noise costs a model, on the task whose right answers are in `label_column`.
+
+        `model` is a `Chat` to ask, or its predictions: a path or a table with `id`, `prediction` and perhaps
+        `clean_prediction`. `name` is what the report calls a table.
+        """
+        arguments = Host(), self.db, self.name, question_options(label_column, questions)
+        if isinstance(model, Chat):
+            evaluation = Evaluation(_native.ask(*arguments, to_json(**asdict(model))))
+        elif isinstance(model, (str, os.PathLike)):
+            evaluation = Evaluation(_native.score_predictions(*arguments, Path(model), None))
+        else:
+            path, table = _tables.to_parquet(model, "predictions")
+            evaluation = Evaluation(_native.score_predictions(*arguments, Path(name or path), table))
+        if evaluation["failed"]:
+            Host().log(True, f"{evaluation['failed']} of the questions have no reply, and are in no figure")
+        return evaluation
+
+    def count_requests(self, label_column: str, model: Chat, **questions: Unpack[Questions]) -> dict[str, Any]:
+        """What `evaluate` would send: the number of `requests`, their `characters`, and the `first_prompt`."""
+        options = question_options(label_column, questions)
+        return dict(json.loads(_native.count_requests(Host(), self.db, self.name, options, to_json(**asdict(model)))))
+
     def export(
         self,
         out: FilePath,
@@ -136,7 +166,6 @@ class Run:
         The format is the one that `out` ends in, unless it is named. `replace` writes the corpus's own rows and
         columns, with transcripts in place of its texts.
         """
-        others = checked(selection, Selection)
         options = to_json(
             out=out,
             format=format,
@@ -147,8 +176,7 @@ class Run:
             spreadsheet=spreadsheet,
             split=split,
             lost_spans=lost_spans,
-            filter={name: others.pop(name) for name in Filter.__annotations__ if name in others},
-            **others,
+            **with_filter(selection, Selection),
         )
         return _native.export(Host(), self.db, self.name, options)
 
@@ -168,6 +196,10 @@ class Run:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Lets `polars.DataFrame(run)` and DuckDB read it."""
         return self.to_arrow().__arrow_c_stream__(requested_schema)
+
+
+def question_options(label_column: str, questions: Questions) -> str:
+    return to_json(label_column=label_column, **{"top": 10, "seed": 0} | with_filter(questions, Questions))
 
 
 def runs(db: FilePath = "mishear.db") -> list[Run]:

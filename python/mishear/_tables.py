@@ -21,6 +21,12 @@ def source(data: Any, kind: str, reading: Mapping[str, Any]) -> tuple[str, bytes
     paths = [data] if isinstance(data, (str, os.PathLike)) else data
     if isinstance(data, str) or isinstance(paths, list) and paths and all(isinstance(p, os.PathLike) for p in paths):
         return to_json(paths=paths, reading=reading), None
+    name, table = to_parquet(data, kind)
+    return to_json(paths=[name], reading=reading), table
+
+
+def to_parquet(data: Any, kind: str) -> tuple[str, bytes]:
+    """A name for the table, which `kind` begins, and its bytes."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -31,7 +37,7 @@ def source(data: Any, kind: str, reading: Mapping[str, Any]) -> tuple[str, bytes
         pq.write_table(table.replace_schema_metadata(metadata_of(table)), file)
     except (pa.ArrowException, UnicodeError, OverflowError) as cause:
         raise InputError(f"the table cannot be read: {'; '.join(map(str, cause.args))}") from cause
-    return to_json(paths=[f"{kind}-{fingerprint(table)}.parquet"], reading=reading), file.getvalue().to_pybytes()
+    return f"{kind}-{fingerprint(table)}.parquet", file.getvalue().to_pybytes()
 
 
 def is_instance(data: object, module: str, name: str) -> bool:

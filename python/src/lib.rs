@@ -5,7 +5,9 @@
 mod audits;
 mod callables;
 mod errors;
+mod evaluations;
 mod exports;
+mod findings;
 mod jobs;
 mod logging;
 mod options;
@@ -30,9 +32,11 @@ fn command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
-        audits::{Findings, audit, compare},
+        audits::{audit, compare},
         command_line,
+        evaluations::{ask, compare_models, count_requests, save_predictions, score_predictions},
         exports::export,
+        findings::Findings,
         jobs::{run, score, simulate},
         runs::{runs, takes},
         scoring::{align, count_errors},

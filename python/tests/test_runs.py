@@ -115,9 +115,11 @@ def test_a_mistake_raises_the_right_exception_and_names_a_keyword(pairs, call, e
 def test_each_option_that_the_library_names_is_a_keyword():
     flags = (Path(__file__).parents[2] / "src/cli/flags.rs").read_text()
     calls = [mishear.run, mishear.score, mishear.simulate, mishear.Run.compare, mishear.Run.export]
+    calls += [mishear.Run.evaluate, mishear.Chat]
     keywords = {name for call in calls for name in inspect.signature(call).parameters}
     keywords |= {*_options.Reading.__annotations__, *_options.Selection.__annotations__, "mishear.run"}
-    # The package has no workers, merging or chat models.
-    options = [name for name in re.findall(r'\("(`.*?`)"', flags) if not re.match("`(Worker|Merge|Chat)", name)]
+    keywords |= {*_options.Questions.__annotations__}
+    # The package has no workers or merging.
+    options = [name for name in re.findall(r'\("(`.*?`)"', flags) if not re.match("`(Worker|Merge)", name)]
     named = {_errors.with_keywords(option).strip("`").partition("=")[0] for option in options}
     assert len(options) > 40 and named - keywords == set()

@@ -1,0 +1,77 @@
+"""`Run.evaluate`."""
+
+import json
+import random
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pandas as pd
+import pytest
+
+import mishear
+
+RIGHT = {"id": ["a", "b", "c"], "clean_prediction": [10, 2, 10], "prediction": [10, 2, 10]}
+
+
+def test_a_table_of_predictions_is_scored_and_compared(pairs, folder):
+    worse = pairs.evaluate("floor", pd.DataFrame(RIGHT | {"prediction": [10, None, 3]}), name="small", by="floor")
+    assert (worse.clean_accuracy, worse.asr_accuracy, worse.drop) == (1, pytest.approx(1 / 3), pytest.approx(2 / 3))
+    assert worse["asr_replies"]["unparsable"] == 1 and "accuracy-by" in worse.figures
+    assert r"\label{tab:pairs-eval-severity}" in worse.to_latex("severity")
+
+    both = worse.compare(pairs.evaluate("floor", RIGHT, name="large"))
+    assert both.difference == pytest.approx(2 / 3) and "large" in both.figures["accuracy-models"].svg
+    with pytest.raises(mishear.InputError, match="one run, label column and metric"):
+        worse.compare(pairs.evaluate("floor", RIGHT, metric="f1"))
+
+    pairs.audit(html="page.html", evaluations=[worse])
+    assert "answered by small" in (folder / "page.html").read_text()
+    with pytest.raises(mishear.InputError, match="`label_column=` one of"):
+        pairs.evaluate("storey", RIGHT)
+
+
+def test_f1_is_that_of_squads_script_with_a_character_for_a_token():
+    from transformers.data.metrics.squad_metrics import compute_f1
+
+    generator = random.Random(0)
+
+    def text():
+        return (
+            "".join(generator.choices("山水火木天地人口日月xyz,!", k=generator.randint(0, 8)))
+            + "中文"[generator.random() < 0.5]
+        )
+
+    rows = [{"id": n, "text": f"第{n}", "asr_text": f"第{n}", "answers": [text(), text()]} for n in range(300)]
+    answers = [{"id": n, "clean_prediction": "", "prediction": text()} for n in range(300)]
+    evaluation = mishear.score(rows).evaluate("answers", answers, metric="f1")
+    ours = {int(flip["id"]): flip["asr_score"] for flip in evaluation["flipped"]}
+    theirs = [
+        max(compute_f1(" ".join(label), " ".join(answer["prediction"])) for label in row["answers"])
+        for row, answer in zip(rows, answers, strict=True)
+    ]
+    assert len(set(theirs)) > 20 and [ours.get(n, 0) for n in range(300)] == pytest.approx(theirs, abs=1e-12)
+    assert evaluation.asr_accuracy == pytest.approx(sum(theirs) / 300)
+
+
+def test_a_chat_model_is_asked_once_for_each_prompt(pairs):
+    asked = []
+
+    class Model(BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked.append(json.loads(self.rfile.read(int(self.headers["content-length"])))["messages"][0]["content"])
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(
+                json.dumps({"choices": [{"message": {"content": "10" if "書店" in asked[-1] else "2"}}]}).encode()
+            )
+
+    with HTTPServer(("127.0.0.1", 0), Model) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        chat = mishear.Chat(f"http://127.0.0.1:{server.server_port}/v1", "mock", "幾樓？{text}", jobs=1)
+        assert pairs.count_requests("floor", chat, limit=1)["requests"] == 2 and not asked
+        evaluation = pairs.evaluate("floor", chat)
+        server.shutdown()
+    assert asked[:2] == ["幾樓？前面是書店", "幾樓？前面是書電"] and evaluation.drop == pytest.approx(1 / 3)
+    assert pairs.count_requests("floor", chat)["requests"] == 0
+    evaluation.save_predictions("saved.jsonl")
+    assert pairs.evaluate("floor", "saved.jsonl")["flipped"] == evaluation["flipped"]
