@@ -31,7 +31,7 @@ impl Takes {
     }
 
     pub fn count(&self) -> u64 {
-        self.severity.iter().sum()
+        self.tally.takes
     }
 }
 

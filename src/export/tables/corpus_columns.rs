@@ -50,6 +50,11 @@ impl CorpusColumns {
         guarded(open).map_err(|cause| Error::Database(format!("the run's copy of its corpus cannot be read: {cause}")))
     }
 
+    /// Whether the export's column of this name is one of these.
+    pub fn has(&self, name: &str) -> bool {
+        self.names.contains_key(name)
+    }
+
     /// The type of the export's column of this name, if it is one of these.
     pub fn field(&self, name: &str) -> Option<Field> {
         Some(self.schema.field(*self.names.get(name)?).clone().with_name(name))

@@ -64,8 +64,10 @@ impl Inferred {
 
 impl TableWriter for Inferred {
     fn row(&mut self, row: &Fields) -> Result<()> {
-        let is_typed = |name: &str| self.typed.as_ref().is_some_and(|typed| typed.field(name).is_some());
-        let row = Fields(row.0.iter().filter(|(name, _)| !is_typed(name)).cloned().collect());
+        let untyped =
+            |typed: &CorpusColumns| Fields(row.0.iter().filter(|(name, _)| !typed.has(name)).cloned().collect());
+        let untyped = self.typed.as_ref().map(untyped);
+        let row = untyped.as_ref().unwrap_or(row);
         for (column, seen) in self.columns.iter().zip(&mut self.seen) {
             row.get(column).filter(|cell| !cell.is_null()).into_iter().for_each(|cell| seen.add(cell.json()));
         }
