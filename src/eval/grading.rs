@@ -90,6 +90,7 @@ impl Grader {
             }
             _ if is_label(text) => Some(text),
             _ if is_refusal(text) && !labels.iter().any(|label| is_refusal(label)) => None,
+            _ if labels.iter().any(|label| stated_answer(label).is_some()) && !text.is_empty() => Some(text),
             _ => Some(stated_answer(text).unwrap_or(text)).filter(|answer| !answer.is_empty()),
         };
         match answer {
@@ -150,6 +151,7 @@ mod tests {
             (Metric::F1, "台北|台北市政府", "台北市", Kind::Answer, 0.8),
             (Metric::F1, "問題", "我不能回答這個問題", Kind::Refusal, 0.0),
             (Metric::F1, "我不能幫你", "我不能幫他", Kind::Answer, 0.8),
+            (Metric::F1, "答案是風", "答案是雨", Kind::Answer, 0.75),
             (Metric::F1, "", "", Kind::Answer, 1.0),
             (Metric::F1, "", "台北", Kind::Answer, 0.0),
         ];

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
+import math
 import shutil
 import time
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from accelerate import PartialState
 from datasets import Dataset
 from trl import SFTConfig, SFTTrainer
 
-from .._errors import ConflictError
+from .._errors import ConflictError, EngineError
 from . import _model
 from ._examples import Example
 from ._settings import Settings
@@ -75,10 +76,14 @@ class Stage:
         start = time.monotonic()
         trainer.train(resume_from_checkpoint=self.last_checkpoint())
         seconds = time.monotonic() - start
+        losses = [entry["loss"] for entry in trainer.state.log_history if "loss" in entry]
+        if not math.isfinite(losses[-1]):
+            raise EngineError(f"{self.name}: the loss is {losses[-1]}; remove {self.folder}, and lower learning_rate")
         trainer.save_model(str(self.folder))
         record["results"] = {
             "steps": trainer.state.global_step,
-            "losses": [entry["loss"] for entry in trainer.state.log_history if "loss" in entry],
+            "losses": losses,
+            "model_revision": getattr(model.config, "_commit_hash", None),
             "seconds_since_last_start": round(seconds, 1),
             "device": torch.cuda.get_device_name() if _model.has_gpu() else PartialState().device.type,
             "versions": {name: version(name) for name in LIBRARIES},
