@@ -19,7 +19,7 @@
 //! | share a run among machines | [`Job::shard`] and [`Database::merge`], or [`Job::queue`] and [`Worker`] |
 //! | use another voice or recogniser | [`Tts`], [`Asr`], [`HttpAsr`] |
 //! | measure what the noise costs a model | [`eval`] |
-//! | work with the COR benchmark | [`cor`] |
+//! | work with the COR benchmark, or with Observe-to-Believe | [`cor`], [`belief`] |
 //!
 //! Every future is `Send` and needs a tokio runtime. Warnings are logged through `tracing`.
 
@@ -97,7 +97,7 @@ pub use score::steps::align;
 pub use score::{AlignmentStep, ErrorUnit, Norm, Score, Severity, Thresholds};
 pub use simulate::ErrorModel;
 pub use store::{Database, Filter, Pair};
-pub use tasks::cor;
+pub use tasks::{belief, cor};
 pub use tts::{SpeechDevice, Spoken, Tts, Voice};
 pub use util::error::{Error, Result};
 pub use util::service::Endpoint;

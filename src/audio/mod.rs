@@ -1,5 +1,6 @@
 //! Sound, decoded and brought to 16 kHz mono.
 
+mod channels;
 mod clauses;
 mod clip;
 mod decode;
@@ -8,6 +9,7 @@ pub mod resample;
 mod samples;
 mod wav;
 
+pub use channels::Channels;
 pub use clip::Clip;
 pub use decode::{decode, decode_or_raw};
 pub use samples::{Audio, RATE, is_silent};

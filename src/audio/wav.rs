@@ -5,6 +5,7 @@ use std::io::Cursor;
 
 use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
 
+use super::channels::Channels;
 use super::clip::Clip;
 use super::g711;
 use super::samples::{Audio, FULL_SCALE, RATE, to_mono};
@@ -21,6 +22,16 @@ pub fn is_wav(bytes: &[u8]) -> bool {
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Audio, String> {
+    channels(bytes).map(|audio| Audio::new(to_mono(&audio.samples, audio.count), audio.rate))
+}
+
+impl Channels {
+    pub fn from_wav(bytes: &[u8]) -> Result<Self, String> {
+        if is_wav(bytes) { channels(bytes) } else { Err("it is not a WAV file".into()) }
+    }
+}
+
+fn channels(bytes: &[u8]) -> Result<Channels, String> {
     let big_endian = bytes.starts_with(b"RIFX");
     let number = |from: &[u8], at: usize, width: usize| {
         from.get(at..at + width).map(|field| unsigned(field, big_endian)).ok_or("it is cut short")
@@ -73,7 +84,7 @@ pub fn decode(bytes: &[u8]) -> Result<Audio, String> {
         return Err(format!("it has {bits}-bit samples in {width} bytes each, which programs read in different ways"));
     }
     let samples: Vec<f32> = data.chunks_exact(width).map(|bytes| sample(unsigned(bytes, big_endian), width)).collect();
-    Ok(Audio::new(to_mono(&samples, channels), rate))
+    Ok(Channels { samples, count: channels, rate })
 }
 
 /// A writer that cannot seek back leaves a size that no utterance has: a gigabyte or more, or a round

@@ -2,6 +2,7 @@
 
 mod asking;
 mod audit;
+mod belief;
 mod compare;
 mod cor;
 mod database;
@@ -70,6 +71,8 @@ enum Command {
     Say(say::Args),
     #[command(subcommand)]
     Cor(cor::Command),
+    #[command(subcommand)]
+    Belief(Box<belief::Command>),
     Runs(runs::Args),
     Merge(merge::Args),
     Worker(worker::Args),
@@ -128,6 +131,7 @@ fn dispatch(command: Command, db: &Path) -> Result<Exit> {
         Command::Simulate(args) => runtime.block_on(args.run(db)),
         Command::Runs(args) => runtime.block_on(args.run(db)),
         Command::Cor(command) => runtime.block_on(command.run(db)),
+        Command::Belief(command) => runtime.block_on(command.run(db)),
         Command::Doctor => runtime.block_on(doctor::run(db)),
         Command::Merge(args) => runtime.block_on(args.run(db)),
         Command::Remove(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),

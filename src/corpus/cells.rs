@@ -12,16 +12,24 @@ use crate::util::error::Result;
 pub struct Cells {
     columns: Vec<String>,
     pub id_column: Option<String>,
-    /// Each with its line. A row that stops short has no cell in the last columns.
-    pub rows: Vec<(usize, Fields)>,
+    /// Each with its line, and its cells or why it cannot be read. A row that stops short lacks the last cells.
+    pub rows: Vec<(usize, Result<Fields, String>)>,
 }
 
 impl Cells {
     /// Reads the file at `path`, unless its `bytes` are given. The header is the row that has one of the `expected`
     /// columns. With no such row, there may be no columns.
     pub fn read(path: &Path, bytes: Option<&[u8]>, expected: &'static [Embedded]) -> Result<Self> {
-        let options = ReadOptions { embedded_texts: expected, ..ReadOptions::default() };
-        let table = match bytes.map_or_else(|| read_file(path, &options), |bytes| read(bytes, path, &options)) {
+        Self::read_with(path, bytes, &ReadOptions { embedded_texts: expected, ..ReadOptions::default() })
+    }
+
+    /// Reads JSON Lines or a JSON array, whatever the file is called.
+    pub fn read_json(path: &Path) -> Result<Self> {
+        Self::read_with(path, None, &ReadOptions { format: Some("jsonl".into()), ..ReadOptions::default() })
+    }
+
+    fn read_with(path: &Path, bytes: Option<&[u8]>, options: &ReadOptions) -> Result<Self> {
+        let table = match bytes.map_or_else(|| read_file(path, options), |bytes| read(bytes, path, options)) {
             Err(ReadError::NoTextColumn(_)) => {
                 return Ok(Self { columns: Vec::new(), id_column: None, rows: Vec::new() });
             }
@@ -29,15 +37,12 @@ impl Cells {
         };
         table.doubts.iter().for_each(|doubt| tracing::warn!("{}: {doubt}", path.display()));
         let row = |index| {
-            let row = table.rows.get(index)?;
-            if let Some(fault) = row.fault {
-                return Err(ReadError::Refused(format!("line {}: {}", row.line, fault.cause)));
-            }
+            let row = table.rows.get(index).map_err(|cause| cause.at(path))?;
             let mut fields = Fields::from_json(&row.json);
             fields.0.truncate(fields.0.len().saturating_sub(row.lacking));
-            Ok((row.line, fields))
+            Ok((row.line, row.fault.map_or(Ok(fields), |fault| Err(fault.cause))))
         };
-        let rows = (0..table.rows.len()).map(row).collect::<Result<_, _>>().map_err(|cause| cause.at(path))?;
+        let rows = (0..table.rows.len()).map(row).collect::<Result<_>>()?;
         Ok(Self { id_column: options.id_column_among(&table.columns), columns: table.columns, rows })
     }
 

@@ -33,7 +33,7 @@ mod json;
 mod labels;
 mod matching;
 mod options;
-mod paired;
+pub(crate) mod paired;
 mod predictions;
 mod question;
 mod questions;

@@ -27,9 +27,12 @@ const fn whole(column: &'static str) -> Embedded {
 /// Where an id has several takes, `voice` and `condition` say which was answered.
 pub struct Predictions {
     path: PathBuf,
-    table: Cells,
+    /// Each with its line.
+    rows: Vec<(usize, Fields)>,
     id: String,
     columns: [Option<String>; 2],
+    /// By [`VARIANTS`].
+    variants: [Option<String>; 2],
 }
 
 impl Predictions {
@@ -46,8 +49,13 @@ impl Predictions {
     fn new(path: &Path, bytes: Option<&[u8]>) -> Result<Self> {
         let table = Cells::read(path, bytes, EXPECTED)?;
         let columns = COLUMNS.map(|names| names.iter().find_map(|name| table.column(name).cloned()));
-        match table.id_column.clone() {
-            Some(id) if columns != [None, None] => Ok(Self { path: path.into(), table, id, columns }),
+        let variants = VARIANTS.map(|name| table.column(name).cloned());
+        let row = |(line, row): (usize, Result<Fields, String>)| {
+            Ok((line, row.map_err(|cause| unusable(path, format!("line {line}: {cause}")))?))
+        };
+        let rows = table.rows.into_iter().map(row).collect::<Result<_>>()?;
+        match table.id_column {
+            Some(id) if columns != [None, None] => Ok(Self { path: path.into(), rows, id, columns, variants }),
             _ => Err(unusable(path, "it needs an \"id\" column, and \"prediction\" or \"clean_prediction\"".into())),
         }
     }
@@ -55,7 +63,7 @@ impl Predictions {
     pub(crate) fn replies(&self, selection: &Selection) -> Result<Replies> {
         let (bad, run) = (|cause| unusable(&self.path, cause), &selection.run);
         let mut by_id = HashMap::<_, Vec<_>>::new();
-        for row @ (line, cells) in &self.table.rows {
+        for row @ (line, cells) in &self.rows {
             let id = cells.text(&self.id);
             if !selection.ids.contains(&id) {
                 return Err(bad(format!("line {line}: the run {:?} has no take with the id {id:?}", run.name)));
@@ -106,10 +114,9 @@ impl Predictions {
 
     /// A column of that name can mean something else, such as how the model was prompted.
     fn variant_column(&self, which: usize, selection: &Selection) -> Option<(&String, usize)> {
-        let column = self.table.column(VARIANTS[which])?;
-        let values = Vec::from_iter(
-            self.table.rows.iter().map(|(_, cells)| cells.text(column)).filter(|value| !value.is_empty()),
-        );
+        let column = self.variants[which].as_ref()?;
+        let values =
+            Vec::from_iter(self.rows.iter().map(|(_, cells)| cells.text(column)).filter(|value| !value.is_empty()));
         let is_known = |value: &String| value.split('|').any(|name| selection.variants[which].1.contains(name));
         if !values.is_empty() && !values.iter().any(is_known) {
             let (path, name) = (self.path.display(), VARIANTS[which]);

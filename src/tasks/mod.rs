@@ -1,6 +1,7 @@
 //! The benchmarks. Each is built on everything below, and nothing below knows of it.
 //! What one adds to the general calls is listed here.
 
+pub mod belief;
 pub mod cor;
 
 use crate::corpus::Embedded;

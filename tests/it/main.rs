@@ -3,6 +3,9 @@
 
 mod audit;
 mod background;
+mod belief;
+mod belief_bearing;
+mod belief_models;
 mod commands;
 mod conditions;
 mod cor;

@@ -1,0 +1,95 @@
+//! SAVVY's questions (arXiv:2506.05414) as clips.
+//!
+//! A question asks where a wearer finds the other person. So that wearer is B, and A's clip is the other person's
+//! recording of the same moment. This pairing is our reading of the paper.
+
+use std::collections::HashMap;
+use std::path::{self, Component, Path};
+
+use serde_json::{Value, json};
+
+use super::clips::{Clip, Clips, key, level_of};
+use super::outputs::merged;
+use super::values::{required, seconds, text};
+use crate::report::counted;
+use crate::util::error::{Error, FileContext, Result};
+
+const TASK: &str = "spatial_temporal_audio_direction_ego";
+const AUDIO_TRACK: &str = "audio_track_results.json";
+
+impl Clips {
+    /// Reads the ego-direction questions of SAVVY's file. `recordings` has a folder for each `video_id`, with its
+    /// `video.mp4`, `poses.jsonl` and `audio_track_results.json`. Any `evidence` is joined to the questions by id.
+    pub fn from_savvy(questions: impl AsRef<Path>, recordings: Option<&Path>, evidence: Option<Self>) -> Result<Self> {
+        let path = questions.as_ref();
+        let find = |folder: &Path| folder.read_dir().and_then(|_| path::absolute(folder)).cannot("read", folder);
+        let (recordings, mut clips) = (recordings.map(find).transpose()?, Self::read(path)?.0);
+        clips.retain(|clip| clip.row.as_ref().map_or(true, |row| row["task"] == TASK));
+        if clips.iter().all(|clip| clip.row.is_err()) {
+            return Err(Error::Input(format!(
+                "cannot use {}: it has no question whose task is {TASK}",
+                path.display()
+            )));
+        }
+        for clip in &mut clips {
+            clip.row = clip.row.clone().and_then(|question| as_clip(&question, recordings.as_deref()));
+        }
+        let silent =
+            clips.iter().filter(|clip| clip.row.as_ref().is_ok_and(|row| row["audio_evidence"].is_null())).count();
+        if recordings.is_some() && silent > 0 {
+            tracing::warn!("no {AUDIO_TRACK} was found for {}", counted(silent, "question"));
+        }
+        Ok(Self(evidence.into_iter().fold(clips, join)))
+    }
+}
+
+fn as_clip(question: &Value, recordings: Option<&Path>) -> Result<Value, String> {
+    let level = level_of(question)?.ok_or("it has no level")?;
+    let letter = required(question, "groundtruth", text)?;
+    let mut options =
+        question["options"].as_array().into_iter().flatten().filter_map(|option| option.as_str()?.split_once(':'));
+    let answer =
+        options.find(|(name, _)| name.trim() == letter.trim()).ok_or(format!("no option has the letter {letter:?}"))?.1;
+    let time = |name| required(&question["anno_value"], name, seconds);
+    let mut row = json!({
+        "id": question["id"],
+        "level": level.name(),
+        "start_time": time("guest_zero_base_start_time")?,
+        "end_time": time("guest_zero_base_stop_time")?,
+        "truth": { "belief_direction": level.parse(answer)?.name() },
+    });
+    if let Some(recordings) = recordings {
+        let folder = recordings.join(required(question, "video_id", |id| other_recording(&text(id)?))?);
+        let track = Some(("audio_evidence", AUDIO_TRACK)).filter(|(_, file)| folder.join(file).exists());
+        let poses = Some(("poses", "poses.jsonl")).filter(|(_, file)| folder.join(file).exists());
+        for (name, file) in [Some(("video", "video.mp4")), poses, track].into_iter().flatten() {
+            row[name] = folder.join(file).to_string_lossy().into();
+        }
+    }
+    Ok(row)
+}
+
+fn other_recording(id: &str) -> Result<String, String> {
+    let other = [("rec1", "rec2"), ("rec2", "rec1")]
+        .iter()
+        .find_map(|(own, other)| Some(format!("{}{other}", id.strip_suffix(own)?)));
+    let is_inside = Path::new(id).components().all(|part| matches!(part, Component::Normal(_)));
+    other.filter(|_| is_inside).ok_or_else(|| format!("{id:?} is not like aea/loc1_script2_seq1_rec1"))
+}
+
+/// The question's level and truth hold, and the evidence's other fields. Evidence for no question is an error.
+fn join(mut questions: Vec<Clip>, evidence: Clips) -> Vec<Clip> {
+    let places = HashMap::<_, _>::from_iter(
+        questions.iter().enumerate().filter_map(|(index, clip)| Some((key(&clip.id)?, index))),
+    );
+    for clip in evidence.0 {
+        let Some(&index) = key(&clip.id).and_then(|id| places.get(&id)) else {
+            questions.push(Clip { row: clip.row.and(Err("no question has its id".into())), ..clip });
+            continue;
+        };
+        let Ok(question) = questions[index].row.clone() else { continue };
+        let settled = json!({ "level": question["level"], "truth": question["truth"] });
+        questions[index] = Clip { row: clip.row.map(|row| merged(merged(question, row), settled)), ..clip };
+    }
+    questions
+}
