@@ -30,8 +30,12 @@ def test_a_table_of_predictions_is_scored_and_compared(pairs, folder):
         pairs.evaluate("storey", RIGHT)
 
 
-def test_f1_is_that_of_squads_script_with_a_character_for_a_token():
-    from transformers.data.metrics.squad_metrics import compute_f1
+def test_f1_is_that_of_torchmetrics_with_a_character_for_a_token():
+    from torchmetrics.functional.text import squad
+
+    def f1(answer, labels):
+        target = {"id": "1", "answers": {"text": [" ".join(label) for label in labels]}}
+        return float(squad({"id": "1", "prediction_text": " ".join(answer)}, target)["f1"]) / 100
 
     generator = random.Random(0)
 
@@ -45,11 +49,8 @@ def test_f1_is_that_of_squads_script_with_a_character_for_a_token():
     answers = [{"id": n, "clean_prediction": "", "prediction": text()} for n in range(300)]
     evaluation = mishear.score(rows).evaluate("answers", answers, metric="f1")
     ours = {int(flip["id"]): flip["asr_score"] for flip in evaluation["flipped"]}
-    theirs = [
-        max(compute_f1(" ".join(label), " ".join(answer["prediction"])) for label in row["answers"])
-        for row, answer in zip(rows, answers, strict=True)
-    ]
-    assert len(set(theirs)) > 20 and [ours.get(n, 0) for n in range(300)] == pytest.approx(theirs, abs=1e-12)
+    theirs = [f1(answer["prediction"], row["answers"]) for row, answer in zip(rows, answers, strict=True)]
+    assert len(set(theirs)) > 20 and [ours.get(n, 0) for n in range(300)] == pytest.approx(theirs, abs=1e-6)
     assert evaluation.asr_accuracy == pytest.approx(sum(theirs) / 300)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from accelerate import PartialState
-from accelerate.utils import gather_object
+from accelerate.utils import gather_object, parse_flag_from_env
 from peft import LoraConfig, PeftModel, get_peft_model, prepare_model_for_kbit_training
 from tqdm.auto import tqdm
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, GenerationConfig, set_seed
@@ -19,6 +19,11 @@ from ._examples import Example
 from ._settings import Settings
 
 ANSWERS_AT_ONCE = 16
+
+
+def join_processes() -> None:
+    """The first call decides where the work runs. Unless it is told, accelerate joins no processes on CPUs."""
+    PartialState(cpu=not torch.accelerator.is_available() or parse_flag_from_env("ACCELERATE_USE_CPU"))
 
 
 def has_gpu() -> bool:

@@ -42,6 +42,7 @@ def train(
     record go to `out/STAGE`. `asr` is a run of `train.jsonl`, whose transcripts are mixed in. Each run in `predict` is
     answered in `out/predictions/RUN.jsonl`, for `mishear cor eval`.
     """
+    _model.join_processes()
     data, out, settings = Path(data), Path(out), settings or Settings()
     settings = replace(settings, four_bit=_model.has_gpu() if settings.four_bit is None else settings.four_bit)
     if settings.accumulate % PartialState().num_processes:
