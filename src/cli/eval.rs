@@ -55,8 +55,8 @@ pub struct Args {
     /// Count the requests and show the first prompt, but send nothing
     #[arg(long, requires = "base_url")]
     dry_run: bool,
-    /// Also write the model's replies, as JSON Lines for --predictions
-    #[arg(long, value_name = "FILE", conflicts_with = "predictions")]
+    /// Also write the model's replies, for --predictions
+    #[arg(long, value_name = "FILE.jsonl", conflicts_with = "predictions")]
     save_predictions: Option<PathBuf>,
     /// Replace what --save-predictions names
     #[arg(long, requires = "save_predictions")]

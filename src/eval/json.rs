@@ -60,6 +60,9 @@ impl Evaluation {
     /// anything else, unless `overwrite` is set.
     pub fn save_predictions(&self, path: impl AsRef<Path>, overwrite: bool) -> Result<()> {
         let (path, mut lines) = (path.as_ref(), String::new());
+        if path.extension().is_none_or(|end| !end.eq_ignore_ascii_case("jsonl")) {
+            return Err(Error::Input(format!("predictions are JSON Lines, so {} must end in .jsonl", path.display())));
+        }
         for (index, replies) in self.replies.each.iter().enumerate() {
             let mut row = self.identify(index);
             for ((reply, column), declined) in replies.iter().zip(["clean_prediction", "prediction"]).zip(DECLINED) {

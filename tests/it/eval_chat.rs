@@ -50,7 +50,10 @@ fn an_unparsable_reply_a_refusal_and_a_failure_are_counted_apart() {
         assert_eq!((counts(output.exits(1).says("too long").json()), mock.asked().len()), (expected.clone(), asked));
     }
     assert_eq!(counts(folder.run(&format!("{line} --predictions saved.jsonl")).exits(1).json()), expected);
-    folder.run(&format!("{line} {options} --save-predictions p.csv")).exits(2).says("p.csv exists; pass --force");
+    folder.write("mine.jsonl", "{}");
+    for (name, cause) in [("mine.jsonl", "mine.jsonl exists; pass --force"), ("new.csv", "must end in .jsonl")] {
+        folder.run(&format!("{line} {options} --save-predictions {name}")).exits(2).says(cause);
+    }
 }
 
 #[test]
