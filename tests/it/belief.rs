@@ -47,6 +47,18 @@ fn exact_evidence_is_solved_and_each_part_of_it_is_needed() {
 }
 
 #[test]
+fn scenes_are_solved_only_at_the_back_angle_of_their_truth() {
+    let folder = Folder::new();
+    folder.ok("belief generate --out s --exact --scenes 80 --back-angle 150");
+    let (same, usual) = ("belief eval s/scenes.jsonl --json --back-angle 150", "belief eval s/scenes.jsonl --json");
+    assert!(folder.ok(same).json()["by_level"]["simple"]["accuracy"].as_f64().unwrap() > 0.95);
+    assert_eq!(
+        folder.run(usual).exits(1).says("its back_angle is 150, and the solver's is 120").json()["left_out"],
+        40
+    );
+}
+
+#[test]
 fn errors_come_at_the_rate_that_is_set_on_the_same_scenes() {
     let folder = Folder::new();
     let generate = |options: &str| {
@@ -175,12 +187,12 @@ fn savvys_question_is_answered_from_the_other_wearers_recording_at_the_guest_tim
         format!("{:#}", json!([question(1, "spatial_temporal_audio_direction_ego"), question(2, "distance")])),
     );
     std::fs::create_dir_all(folder.path("r/aea/loc1_rec2")).unwrap();
-    let second = |angle: i32| {
-        vec![json!({ "angle": angle, "direction": "right", "distance": 2, "clip_energy": 0.1, "cdr": 1 }); 4]
+    let second = |angles: [i32; 4]| {
+        angles.map(|angle| json!({ "angle": angle, "direction": "right", "distance": 2, "clip_energy": 0.1, "cdr": 1 }))
     };
     folder.write(
         "r/aea/loc1_rec2/audio_track_results.json",
-        json!({ "10": second(90), "30": second(0), "9": second(0) }).to_string(),
+        json!({ "10": second([0, 0, 90, 90]), "30": second([0; 4]), "9": second([0; 4]) }).to_string(),
     );
     let row = json!({
         "id": "1", "a_world_at_clip_end": [0, 0, 0], "a_orientation_deg_at_clip_end": 0,

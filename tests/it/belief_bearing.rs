@@ -86,6 +86,7 @@ fn what_would_give_a_wrong_bearing_is_refused_and_costs_only_its_own_file() {
         ("0 0 0\n0 0.1 0", "one above another"),
         ("0 0 0\n1 2", "line 2"),
         ("0 0 0", "has 1"),
+        ("0 0 0\rNaN 0 0", "microphone 2"),
     ];
     for (array, cause) in arrays {
         folder.write("m", array).run("belief bearing two.wav --array m").exits(2).says(cause);

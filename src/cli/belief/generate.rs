@@ -39,6 +39,9 @@ pub struct Args {
     /// The signal-to-noise ratio of the audio that the bearings are measured from [default: 20]
     #[arg(long, value_name = "DB", allow_negative_numbers = true)]
     snr: Option<f64>,
+    /// At the simple level, back is beyond this angle. Solve with the same
+    #[arg(long, value_name = "DEGREES", default_value_t = GenerateOptions::default().back_angle)]
+    back_angle: f64,
     /// Also keep the scenes whose answer even exact evidence leaves open
     #[arg(long)]
     keep_ambiguous: bool,
@@ -59,6 +62,7 @@ impl Args {
         options.direction_error = self.direction_error.unwrap_or(options.direction_error);
         options.distance_error = self.distance_error.unwrap_or(options.distance_error);
         options.snr = self.snr.or(options.snr);
+        options.back_angle = self.back_angle;
         let path = belief::generate(&self.out, &options)?;
         tracing::info!("wrote {} with seed {} to {}", counted(self.scenes, "scene"), self.seed, path.display());
         Ok(Exit::Done)

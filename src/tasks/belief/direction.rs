@@ -69,7 +69,7 @@ impl FromStr for Level {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let found = Self::BOTH.into_iter().find(|level| level.name() == name);
+        let found = Self::BOTH.into_iter().find(|level| level.name().eq_ignore_ascii_case(name.trim()));
         found.ok_or_else(|| Error::Input(format!("there is no level {name:?}; use hard or simple")))
     }
 }

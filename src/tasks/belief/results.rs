@@ -113,8 +113,14 @@ impl Results {
             report.warn(format!("INCOMPLETE: {} could not be scored", counted(self.errors.len(), "other clip")));
         }
         let title = |rest: &str| format!("Accuracy (%){rest}{}", if self.is_simulated { ", simulated" } else { "" });
-        let mut table =
-            Table::new(["method", ">accuracy", ">95% interval", ">less the first", ">95% interval", ">unanswered"]);
+        let mut table = Table::new([
+            "method",
+            ">accuracy",
+            ">95% interval",
+            ">difference from the first",
+            ">95% interval",
+            ">unanswered",
+        ]);
         for Method { name, unanswered, total: Means { each: [own, _], difference, .. }, .. } in &self.methods {
             let figures = [own, difference].map(|figure| [points(figure.value), interval(*figure)]).concat();
             table.row([name.clone()].into_iter().chain(figures).chain([unanswered.to_string()]));

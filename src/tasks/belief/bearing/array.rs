@@ -57,8 +57,11 @@ impl MicrophoneArray {
     }
 
     fn checked(name: &str, positions: &[[f64; 3]]) -> Result<Self, String> {
-        if !(2..=MOST).contains(&positions.len()) || !positions.as_flattened().iter().all(|metres| metres.is_finite()) {
+        if !(2..=MOST).contains(&positions.len()) {
             return Err(format!("it must have the positions of 2 to {MOST} microphones, and has {}", positions.len()));
+        }
+        if let Some(index) = positions.iter().position(|place| !place.iter().all(|metres| metres.is_finite())) {
+            return Err(format!("microphone {} is at {:?}, which is no place", index + 1, positions[index]));
         }
         let array = Self::using(name, positions, 0);
         let (a, b) = array.farthest_apart();
@@ -92,7 +95,7 @@ impl MicrophoneArray {
 
 fn of_lines(text: &str) -> Result<Vec<[f64; 3]>, String> {
     let mut positions = Vec::new();
-    for (number, line) in (1..).zip(text.lines()) {
+    for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let cells = line.split('#').next().unwrap_or_default().split([',', ';', ' ', '\t', '"']);
         let cells = Vec::from_iter(cells.filter(|cell| !cell.is_empty()).map(str::to_lowercase));
         match Vec::from_iter(cells.iter().map(|cell| cell.parse()))[..] {

@@ -39,6 +39,8 @@ pub struct GenerateOptions {
     /// The audio's signal-to-noise ratio in decibels: 20 by default. Bearings are measured from that audio. With `None`,
     /// they are the true ones.
     pub snr: Option<f64>,
+    /// At the simple level, `back` is beyond this angle on either side: 120 by default.
+    pub back_angle: f64,
     /// Also keep the scenes whose answer even exact evidence leaves open.
     pub keep_ambiguous: bool,
     /// Also write each scene's audio, which is 1.8 MB.
@@ -60,6 +62,7 @@ impl GenerateOptions {
             ("the direction error", self.direction_error, 0.0..=180.0),
             ("the distance error", self.distance_error, 0.0..=1.0),
             ("the signal-to-noise ratio", self.snr.unwrap_or(0.0), -60.0..=120.0),
+            ("the back angle", self.back_angle, 90.0..=170.0),
         ];
         match limits.into_iter().find(|(_, value, range)| !range.contains(value)) {
             Some((name, value, range)) => {
@@ -79,6 +82,7 @@ impl Default for GenerateOptions {
             direction_error: 5.0,
             distance_error: 0.15,
             snr: Some(20.0),
+            back_angle: BACK_ANGLE,
             keep_ambiguous: false,
             keep_audio: false,
             overwrite: false,
@@ -105,8 +109,12 @@ pub fn generate(folder: impl AsRef<Path>, options: &GenerateOptions) -> Result<P
 pub(super) fn row(index: usize, options: &GenerateOptions, save: impl Fn(&str, &[u8]) -> Result<()>) -> Result<Value> {
     let random = |purpose: &str| Random::new(options.seed, &format!("belief {purpose} {index}"));
     let (id, visibility, level) = (format!("scene-{:04}", index + 1), index % 4, Level::BOTH[index / 4 % 2]);
-    let scene = Scene::draw(&mut random("scene"), visibility, (!options.keep_ambiguous).then_some(level));
+    let scene =
+        Scene::draw(&mut random("scene"), visibility, (!options.keep_ambiguous).then_some((level, options.back_angle)));
     let mut row = json!({ "id": id, "simulated": true, "level": level.name() });
+    if level == Level::Simple {
+        row["back_angle"] = options.back_angle.into();
+    }
 
     let speaking = sound::speaking(&mut random("pauses"));
     let record = || sound::record(&scene, &speaking, options.snr.unwrap_or(120.0), &mut random("sound"));
@@ -128,7 +136,7 @@ pub(super) fn row(index: usize, options: &GenerateOptions, save: impl Fn(&str, &
     let frames = (0..=SECONDS).map(|second| frame(&scene, second.into(), options, &mut errors)).collect();
     let mut row = merged(row, Evidence { start: 0.0, end, pose: scene.at(end)[0], frames, sounds }.to_json());
     let (angle, visibility) = (scene.angle(end), VISIBILITIES[visibility]);
-    row["truth"] = json!({ "belief_direction": level.answer(angle, BACK_ANGLE).name(), "angle": rounded(angle, 1), "visibility": visibility });
+    row["truth"] = json!({ "belief_direction": level.answer(angle, options.back_angle).name(), "angle": rounded(angle, 1), "visibility": visibility });
     Ok(row)
 }
 

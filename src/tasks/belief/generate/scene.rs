@@ -1,11 +1,11 @@
 //! Two people in a room, for eight seconds.
 //!
-//! A watches B for three seconds, and then walks and turns. B may turn at the start, and may walk ahead later. Both keep
-//! still in the last second.
+//! A watches B for three seconds while walking part of the way round, and then turns and walks to any side of B. B may
+//! turn at the start, and may walk ahead later. Both keep still in the last second.
 
 use crate::tasks::belief::direction::{Direction, Level};
 use crate::tasks::belief::pose::{Point, Pose, Track, along, distance, heading_between};
-use crate::tasks::belief::solve::{BACK_ANGLE, FIELD_OF_VIEW};
+use crate::tasks::belief::solve::FIELD_OF_VIEW;
 use crate::util::random::Random;
 
 pub const SECONDS: u32 = 8;
@@ -17,6 +17,8 @@ const CAMERA: f64 = 110.0;
 const NEAREST: f64 = 0.8;
 /// In degrees. A truth that is nearer than this to the edge of its answer makes no fair question.
 const MARGIN: f64 = 5.0;
+/// In metres a second.
+const BRISK: f64 = 1.6;
 
 pub struct Scene {
     a: Track,
@@ -25,12 +27,12 @@ pub struct Scene {
 
 impl Scene {
     /// Draws until A sees B and B sees A at the end just as `visibility` says, which is an index of their names.
-    /// Unless `level` is `None`, exact evidence settles its answer at that level.
-    pub fn draw(random: &mut Random, visibility: usize, level: Option<Level>) -> Self {
+    /// Unless `level` is `None`, exact evidence settles its answer at that level and back angle.
+    pub fn draw(random: &mut Random, visibility: usize, level: Option<(Level, f64)>) -> Self {
         loop {
             let scene = Self::any(random);
             if scene.visibility() == visibility
-                && scene.has_room()
+                && scene.is_possible()
                 && level.is_none_or(|level| scene.is_answerable(level))
             {
                 return scene;
@@ -46,13 +48,14 @@ impl Scene {
         let before = Pose { heading: stands.heading - turn, ..stands };
         let after = Pose { place: along(stands.place, stands.heading, walk), ..stands };
 
-        let start = along(stands.place, within(0.0, 360.0), within(1.5, 3.5));
-        let middle = along(start, within(0.0, 360.0), within(0.0, 2.5));
-        let end = Pose { place: along(middle, within(0.0, 360.0), within(0.0, 4.0)), heading: within(0.0, 360.0) };
+        let (side, round) = (within(0.0, 360.0), within(-70.0, 70.0));
+        let [start, middle] = [side, side + round].map(|side| along(stands.place, side, within(1.5, 3.5)));
+        let end = Pose { place: along(after.place, within(0.0, 360.0), within(1.0, 3.5)), heading: within(0.0, 360.0) };
+        let sets_off = Pose { place: middle, heading: heading_between(middle, end.place) };
         let mut watching = |place| Pose { place, heading: heading_between(place, stands.place) + within(-35.0, 35.0) };
         let last = f64::from(SECONDS);
         Self {
-            a: Track(vec![(0.0, watching(start)), (3.0, watching(middle)), (7.0, end), (last, end)]),
+            a: Track(vec![(0.0, watching(start)), (3.0, watching(middle)), (3.5, sets_off), (7.0, end), (last, end)]),
             b: Track(vec![(0.0, before), (0.5, before), (1.5, stands), (4.5, stands), (6.5, after), (last, after)]),
         }
     }
@@ -82,15 +85,16 @@ impl Scene {
             + usize::from(self.angle(SECONDS.into()).abs() > FIELD_OF_VIEW / 2.0)
     }
 
-    fn has_room(&self) -> bool {
+    fn is_possible(&self) -> bool {
         let is_inside = |place: Point| place.iter().all(|metres| metres.abs() < WALL - 0.5);
         let mut poses = (0..=10 * SECONDS).map(|tenth| self.at(f64::from(tenth) / 10.0));
-        poses.all(|[a, b]| is_inside(a.place) && is_inside(b.place) && distance(a.place, b.place) >= NEAREST)
+        self.a.0.windows(2).all(|leg| distance(leg[0].1.place, leg[1].1.place) <= BRISK * (leg[1].0 - leg[0].0))
+            && poses.all(|[a, b]| is_inside(a.place) && is_inside(b.place) && distance(a.place, b.place) >= NEAREST)
     }
 
     /// A frame gives only the quadrant of B's heading. The question is answerable if every heading that fits the frames
     /// since B was last seen moving gives the same answer.
-    fn is_answerable(&self, level: Level) -> bool {
+    fn is_answerable(&self, (level, back_angle): (Level, f64)) -> bool {
         let seen = Vec::from_iter((0..=SECONDS).map(f64::from).filter(|&time| self.a_sees_b(time)));
         let since = seen.iter().rposition(|&time| !self.b_is_static(time)).unwrap_or(0);
         let (angles, truth) =
@@ -99,6 +103,6 @@ impl Scene {
             angles.iter().all(|angle| Direction::quadrant(angle + offset) == Direction::quadrant(*angle))
         };
         let mut offsets = (-180..180).map(f64::from).filter(fits).chain([-MARGIN, MARGIN]);
-        offsets.all(|offset| level.answer(truth + offset, BACK_ANGLE) == level.answer(truth, BACK_ANGLE))
+        offsets.all(|offset| level.answer(truth + offset, back_angle) == level.answer(truth, back_angle))
     }
 }

@@ -9,7 +9,7 @@ mod prompt;
 use rayon::prelude::*;
 
 use super::asking::ask_each;
-use super::clips::{Clip, Clips, level_of};
+use super::clips::{Clip, Clips};
 use super::outputs::{Fault, Kind, Outputs, read_reply};
 use super::pictures::{Cutter, Sampling};
 use crate::llm::Chat;
@@ -62,7 +62,7 @@ impl Clips {
                 return Ok((prompt::about_evidence(&evidence, level, options), level));
             }
             let row = clip.row.as_ref().map_err(String::clone)?;
-            let level = level_of(row)?.unwrap_or(options.level);
+            let level = options.level_of(row)?;
             Ok((prompt::about_frames(prompt, cutter.cut(row)?.images, level, options), level))
         };
         let name = if prompt == Prompt::Rules { options.describe(prompt.name()) } else { prompt.name().into() };

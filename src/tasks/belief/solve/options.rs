@@ -1,10 +1,13 @@
 //! What a solver is given, and how its answers are cut.
 
+use serde_json::Value;
+
 use crate::tasks::belief::bearing::MicrophoneArray;
 use crate::tasks::belief::clips::{Clip, level_of};
 use crate::tasks::belief::direction::Level;
 use crate::tasks::belief::evidence::Evidence;
 use crate::tasks::belief::outputs::Fault;
+use crate::tasks::belief::values::{number, optional};
 use crate::util::error::{Error, Result};
 
 pub const FIELD_OF_VIEW: f64 = 120.0;
@@ -65,7 +68,15 @@ impl SolveOptions {
         if self.partial_context {
             evidence.make_partial();
         }
-        Ok((evidence, level_of(row)?.unwrap_or(self.level)))
+        Ok((evidence, self.level_of(row)?))
+    }
+
+    /// A row whose answers were cut at another back angle would be marked wrongly.
+    pub(super) fn level_of(&self, row: &Value) -> Result<Level, String> {
+        match optional(row, "back_angle", number)?.filter(|own| *own != self.back_angle) {
+            Some(own) => Err(format!("its back_angle is {own}, and the solver's is {}", self.back_angle)),
+            None => Ok(level_of(row)?.unwrap_or(self.level)),
+        }
     }
 
     /// A method's name, with what it was not given.
