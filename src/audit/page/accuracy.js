@@ -13,5 +13,5 @@ function showAccuracy() {
     const lists = blocks.filter((block) => block.diffs).map(({ diffs }) => card(diffs.title, diffs.diffs.map(flippedAnswer)));
     $("accuracy").append(notes, tables, ...lists);
   }
-  $("accuracy").hidden = $("to-accuracy").hidden = accuracy.length === 0;
+  if (accuracy.length === 0) for (const id of ["accuracy", "to-accuracy"]) $(id).remove();
 }
