@@ -1,5 +1,7 @@
 //! Storing takes that were made elsewhere or simulated, in bulk.
 
+use std::ops::RangeInclusive;
+
 use rusqlite::config::DbConfig;
 use rusqlite::types::{Null, ToSqlOutput};
 use rusqlite::{Connection, params_from_iter};
@@ -82,13 +84,9 @@ fn insert_unchecked(
     batch: &[Scored],
     conditions: &[String],
 ) -> rusqlite::Result<()> {
-    let first: i64 = connection.query_one("SELECT coalesce(max(key), 0) + 1 FROM utterances", [], |row| row.get(0))?;
-    let (mut utterances, mut takes, mut failures) = (Vec::new(), Vec::new(), Outcomes::new(connection)?);
-    let (text, number) = (ToSqlOutput::from, |number: i64| ToSqlOutput::from(number));
-    for (key, (row, outcomes)) in (first..).zip(batch) {
-        let drawn = if row.is_left { text(LEFT) } else { Null.into() };
-        let [id, part, clean, fields] = [&row.id, &row.part, &row.text, &row.fields].map(|cell| text(cell.as_str()));
-        utterances.push([number(key), number(run), id, part, number(row.position as i64), clean, fields, drawn]);
+    let keys = insert_utterances(connection, run, batch)?;
+    let (mut takes, mut failures) = (Vec::with_capacity(batch.len() * conditions.len()), Outcomes::new(connection)?);
+    for (key, (_, outcomes)) in keys.zip(batch) {
         for (outcome, condition) in outcomes.iter().zip(conditions) {
             let Ok(NewTake { asr_text, score, flags, heard: None }) = outcome else {
                 failures.insert(key, "", condition, outcome)?;
@@ -96,21 +94,32 @@ fn insert_unchecked(
             };
             let [errors, length] = [score.errors, score.ref_chars].map(|count| number(count as i64));
             let (severity, flags) = (text(score.severity().name()), flags.join("|").into());
-            takes.push([
-                number(key),
-                text(""),
-                text(condition.as_str()),
-                text(asr_text.as_str()),
-                errors,
-                length,
-                severity,
-                flags,
-            ]);
+            takes.push([number(key), text(""), text(condition), text(asr_text), errors, length, severity, flags]);
         }
     }
-    let table = "utterances (key, run, id, part, position, text, fields, drawn_condition)";
-    insert_rows(connection, table, &utterances)?;
     insert_rows(connection, "takes (utterance, voice, condition, asr_text, errors, ref_chars, severity, flags)", &takes)
+}
+
+/// Returns their keys. SQLite chooses those, since a statement that gives them keeps a journal of every page it changes.
+fn insert_utterances(connection: &Connection, run: i64, batch: &[Scored]) -> rusqlite::Result<RangeInclusive<i64>> {
+    let rows = Vec::from_iter(batch.iter().map(|(row, _)| {
+        let drawn = if row.is_left { text(LEFT) } else { Null.into() };
+        let [id, part, clean, fields] = [&row.id, &row.part, &row.text, &row.fields].map(|cell| text(cell));
+        [number(run), id, part, number(row.position as i64), clean, fields, drawn]
+    }));
+    // Each new key is one more than the largest, unless that would overflow, and then this sum is not an integer.
+    let query = "SELECT coalesce(max(key), 0) + 1, coalesce(max(key), 0) + ? FROM utterances";
+    let keys = connection.query_one(query, [rows.len()], |row| Ok(row.get(0)?..=row.get(1)?))?;
+    insert_rows(connection, "utterances (run, id, part, position, text, fields, drawn_condition)", &rows)?;
+    Ok(keys)
+}
+
+fn text(text: &str) -> ToSqlOutput<'_> {
+    text.into()
+}
+
+fn number<'a>(number: i64) -> ToSqlOutput<'a> {
+    number.into()
 }
 
 /// Within one statement SQLite keeps its place in each index, where it would otherwise search again for every row.

@@ -78,3 +78,20 @@ fn other_pairs_under_the_same_name_need_update() {
     folder.run("score p.csv --name spoken --update").exits(2).says("--name");
     assert_eq!(folder.sql("SELECT run || count(*) FROM pairs GROUP BY run"), ["p3", "spoken1"]);
 }
+
+#[test]
+fn each_transcript_is_stored_with_its_own_text_across_batches_and_beside_other_runs() {
+    let folder = Folder::new();
+    let pairs = |name: &str, count| {
+        let rows = (0..count)
+            .map(|n| format!("{name}{n},{}\n", if n == 1000 { "#N/A".into() } else { format!("{name}{n}!") }));
+        "text,asr_text\n".to_owned() + &String::from_iter(rows)
+    };
+    folder.write("a.csv", pairs("a", 7)).ok("score a.csv");
+    folder.write("b.csv", pairs("b", 2345)).run("score b.csv").exits(1);
+    // The keys that this frees are below those of the other run.
+    folder.write("a.csv", pairs("c", 60)).ok("score a.csv --update");
+    let matching = "SELECT run || count(*) FROM pairs WHERE asr_text = text || '!' GROUP BY run";
+    assert_eq!(folder.sql(matching), ["a60", "b2344"]);
+    assert_eq!(folder.sql("SELECT text FROM failures JOIN utterances ON key = utterance"), ["b1000"]);
+}
