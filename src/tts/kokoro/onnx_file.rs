@@ -12,8 +12,17 @@ pub struct Model {
     ir_version: i64,
     #[prost(message, required, tag = "7")]
     pub graph: Graph,
-    #[prost(bytes = "bytes", repeated, tag = "8")]
-    operator_sets: Vec<Bytes>,
+    #[prost(message, repeated, tag = "8")]
+    pub operator_sets: Vec<OperatorSet>,
+}
+
+#[derive(Message)]
+pub struct OperatorSet {
+    /// Empty for ONNX's own operators.
+    #[prost(string, tag = "1")]
+    pub domain: String,
+    #[prost(int64, tag = "2")]
+    pub version: i64,
 }
 
 #[derive(Message)]

@@ -18,6 +18,10 @@ use crate::util::error::{Error, FileContext, Result};
 use crate::util::object_pool::ObjectPool;
 use crate::util::threads::{cores, try_map};
 
+/// The file declares version 20 of ONNX's operators, but uses nothing newer than this. Older releases of ONNX Runtime have
+/// no CUDA kernels for the later `Pad` and `Resize`, and would copy each one's input to the CPU and back.
+const OPERATOR_SET: i64 = 18;
+
 pub enum Sessions {
     /// One for each thread that comes, from this file.
     OnCpu(ObjectPool<Session>, PathBuf),
@@ -61,6 +65,9 @@ impl<'a> ModelBytes<'a> {
         let mut model = Model::decode(file).map_err(|cause| unloadable(path, &cause))?;
         correct_graph(&mut model.graph).map_err(|cause| unloadable(path, &cause))?;
         convolutions::as_products(&mut model.graph);
+        for set in model.operator_sets.iter_mut().filter(|set| set.domain.is_empty()) {
+            set.version = set.version.min(OPERATOR_SET);
+        }
         Ok(Self { bytes: model.encode_to_vec(), path })
     }
 
@@ -86,7 +93,8 @@ fn cuda(gpu: usize) -> ExecutionProviderDispatch {
         // The default times every algorithm for each new shape, and every take has another length.
         .with_conv_algorithm_search(ConvAlgorithmSearch::Heuristic)
         .with_conv_max_workspace(false)
-        .with_arena_extend_strategy(ArenaExtendStrategy::SameAsRequested)
+        // Blocks of the size asked for are too small for any longer take, so a corpus sorted by length would fill the card.
+        .with_arena_extend_strategy(ArenaExtendStrategy::NextPowerOfTwo)
         // Full single precision, as on the CPU.
         .with_tf32(false)
         .build()
@@ -103,4 +111,21 @@ fn run(session: &mut Session, Input { ids, style, speed }: &Input) -> ort::Resul
     ])?;
     let waveform = outputs.get("waveform").ok_or_else(|| ort::Error::new("the model has no output \"waveform\""))?;
     Ok(waveform.try_extract_tensor::<f32>()?.1.to_vec())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::source::Source;
+    use super::*;
+    use crate::models::Cache;
+
+    #[test]
+    fn the_graph_has_no_convolution_to_plan_and_no_operator_too_new_for_the_card() {
+        let path = Cache::from_env().unwrap().fetch(&Source::published("zf_xiaoxiao").unwrap().model).unwrap();
+        let model = Model::decode(Bytes::from(ModelBytes::read(&path).unwrap().bytes)).unwrap();
+        let count = |prefix| model.graph.nodes.iter().filter(|node| node.operator.starts_with(prefix)).count();
+        assert!(count("MatMul") > 96);
+        assert_eq!([count("Conv"), count("STFT")], [0, 0]);
+        assert_eq!(Vec::from_iter(model.operator_sets.iter().map(|set| set.version)), [18]);
+    }
 }
