@@ -22,6 +22,7 @@
 //! | work with the COR benchmark, or with Observe-to-Believe | [`cor`], [`belief`] |
 //!
 //! Every future is `Send` and needs a tokio runtime. Warnings are logged through `tracing`.
+#![warn(missing_docs)]
 
 // The command line is also compiled in the binary, where it can see nothing but the public API.
 extern crate self as mishear;

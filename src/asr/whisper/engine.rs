@@ -9,7 +9,7 @@ use std::sync::Arc;
 use whisper_rs_sys as sys;
 
 use super::gpus::{DEVICES, Gpu};
-use super::{backend, log};
+use super::log;
 use crate::util::error::{Error, Result};
 use crate::util::threads::lock;
 
@@ -57,7 +57,7 @@ impl Model {
         let _turn = lock(&DEVICES);
         if gpu.is_none() {
             // SAFETY: whatever reads the list of devices holds the lock.
-            unsafe { backend::register() }?;
+            unsafe { mishear_whisper::register() }.map_err(Error::Engine)?;
         }
         let failure = |cause: String| Error::Engine(format!("whisper.cpp cannot load {}: {cause}", path.display()));
         let name = CString::new(path.as_os_str().as_encoded_bytes()).map_err(|cause| failure(cause.to_string()))?;

@@ -2,7 +2,8 @@
 
 use std::sync::atomic::Ordering;
 
-use super::backend::stand_in::StandInGpu;
+use mishear_whisper::stand_in::StandInGpu;
+
 use super::*;
 use crate::util::testing::passes_in_own_process;
 use crate::util::threads::{cores, try_map};

@@ -1,6 +1,5 @@
 //! Whisper through whisper.cpp, fed so that it hears what OpenAI's implementation hears.
 
-mod backend;
 mod checkpoint;
 mod convert;
 mod engine;
@@ -24,13 +23,13 @@ use crate::models::Cache;
 use crate::run::Resources;
 use crate::util::error::{Error, Result};
 use crate::util::threads::Lazy;
-pub(crate) use backend::is_usable as has_fast_kernels;
 use checkpoint::Checkpoint;
 use checkpoint::DEFAULT_MODEL;
 pub(crate) use engine::version as whisper_cpp_version;
 pub use gpus::Device;
 pub(crate) use gpus::{Gpu, why_none as why_no_gpu};
 use mel::Mel;
+pub(crate) use mishear_whisper::is_usable as has_fast_kernels;
 use states::States;
 
 /// Raise this when the same samples and model could give another transcript.

@@ -4,11 +4,11 @@ use std::error::Error as StdError;
 use std::path::Path;
 use std::sync::Arc;
 
+use mishear_kokoro::{self as vocoder, Signal, Vocoder};
 use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value};
 
 use super::harmonics::correct_phases;
 use super::input::{Input, STYLE_WIDTH, unloadable as bad};
-use super::vocoder::{self, Signal, Vocoder};
 use crate::util::error::{Error, Result};
 
 /// The vocoder's two inputs in the graph, and its output.

@@ -10,7 +10,6 @@ mod onnx_file;
 pub(crate) mod phonemes;
 mod sessions;
 mod source;
-mod vocoder;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

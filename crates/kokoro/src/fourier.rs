@@ -155,13 +155,11 @@ fn aligned(buffer: &mut Vec<f32>, length: usize) -> &mut [f32] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::util::random::Random;
 
     #[test]
     fn it_equals_the_plain_convolution_at_every_kernel_dilation_and_edge() {
-        let (channels, mut random) = (32, Random::new(0, "convolution"));
-        let mut draw =
-            |count: usize| -> Vec<f32> { (0..count).map(|_| random.below(2001) as f32 / 1000.0 - 1.0).collect() };
+        let (channels, mut random) = (32, fastrand::Rng::with_seed(0));
+        let mut draw = |count: usize| -> Vec<f32> { (0..count).map(|_| random.f32() * 2.0 - 1.0).collect() };
         let [scale, shift, alpha_over_pi, one_over_alpha] = [1.0, 0.25, 0.0, 0.0].map(|value| vec![value; channels]);
         let (activation, mut scratch) =
             (Activation { scale, shift, alpha_over_pi, one_over_alpha }, Scratch::default());

@@ -12,7 +12,7 @@ mod matrices;
 mod pages;
 mod product;
 mod softmax;
-#[cfg(test)]
+#[doc(hidden)]
 pub mod stand_in;
 mod tensor;
 #[cfg(test)]

@@ -11,7 +11,6 @@ use whisper_rs_sys as sys;
 use super::abi::{self, Backend, Device, Registry};
 use super::graph::{self, Context};
 use super::tensor::Tensor;
-use crate::util::error::{Error, Result};
 
 const NAME: &CStr = c"mishear";
 const KIND: sys::ggml_backend_dev_type = sys::ggml_backend_dev_type_GGML_BACKEND_DEVICE_TYPE_ACCEL;
@@ -48,7 +47,7 @@ pub fn is_usable() -> bool {
 ///
 /// # Safety
 /// No other thread is reading ggml's list of devices.
-pub unsafe fn register() -> Result<()> {
+pub unsafe fn register() -> Result<(), String> {
     check_version()?;
     if is_usable() {
         static ONCE: Once = Once::new();
@@ -62,7 +61,7 @@ pub fn as_ggml() -> sys::ggml_backend_dev_t {
     ptr::from_ref(&DEVICE).cast_mut().cast()
 }
 
-pub fn check_version() -> Result<()> {
+pub fn check_version() -> Result<(), String> {
     // SAFETY: a registry starts with its API version, and the release is a static C string.
     let (api, release) = unsafe {
         (*sys::ggml_backend_cpu_reg().cast::<c_int>(), CStr::from_ptr(sys::whisper_version()).to_string_lossy())
@@ -71,10 +70,10 @@ pub fn check_version() -> Result<()> {
     if api == our_api && release == our_release {
         return Ok(());
     }
-    Err(Error::Engine(format!(
+    Err(format!(
         "this build has whisper.cpp {release} with backend API {api}, but needs {our_release} with API {our_api}; \
          build it with the whisper-rs-sys that Cargo.toml names"
-    )))
+    ))
 }
 
 extern "C" fn name<T>(_: *const T) -> *const c_char {
