@@ -101,6 +101,7 @@ pub use store::{Database, Filter, Pair};
 pub use tasks::{belief, cor};
 pub use tts::{SpeechDevice, Spoken, Tts, Voice};
 pub use util::error::{Error, Result};
+pub use util::output::Output;
 pub use util::service::Endpoint;
 
 #[cfg(doctest)]

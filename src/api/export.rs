@@ -1,9 +1,7 @@
 //! Exporting a run: which format is meant, and which options go together.
 
-use std::path::Path;
-
 use crate::corpus::{self, LostSpans};
-use crate::export::{Export, ExportOptions, FORMATS, FlaggedTakes, Format, REPLACE, Target};
+use crate::export::{Export, ExportOptions, FORMATS, FlaggedTakes, Format, REPLACE, Target, names};
 use crate::store::{Database, Run};
 use crate::tasks;
 use crate::util::error::{Error, Result};
@@ -26,7 +24,12 @@ impl ExportOptions {
                 Error::Input(format!("there is no format {name:?}; use {}", Self::formats().join(", ")))
             }),
             None if self.replace => Ok(REPLACE),
-            None => Ok(by_extension().unwrap_or(FORMATS[0])),
+            None if let Some(format) = by_extension() => Ok(format),
+            None => {
+                let why = "no format is named by its ending or by `ExportOptions::format`";
+                self.out.iter().try_for_each(|out| names::require_ending(out, &["jsonl", "ndjson"], why))?;
+                Ok(FORMATS[0])
+            }
         }
     }
 
@@ -34,9 +37,13 @@ impl ExportOptions {
     fn check(&self, run: &Run, Format { name, splits, is_table, .. }: Format) -> Result<()> {
         let fault = match &self.split {
             _ if self.replace && self.format.is_some() => "`ExportOptions::replace` keeps the input's format".into(),
-            _ if self.errors && !is_table => {
+            _ if (self.errors || self.keep_failed) && !is_table => {
+                let option = if self.errors { "`ExportOptions::errors`" } else { "`ExportOptions::keep_failed`" };
                 let tables = Vec::from_iter(formats().filter(|format| format.is_table).map(|format| format.name));
-                format!("`ExportOptions::errors` goes with a format that is a table: {}", tables.join(", "))
+                format!("{option} goes with a format that is a table: {}", tables.join(", "))
+            }
+            _ if self.exact && self.spreadsheet => {
+                "`ExportOptions::exact` cannot go with `ExportOptions::spreadsheet`".into()
             }
             _ if self.utf8 && !self.replace => "`ExportOptions::utf8` goes with `ExportOptions::replace`".into(),
             _ if self.stratify.is_some() && self.sample.is_none() => {
@@ -89,16 +96,9 @@ impl Database {
 async fn export(database: &Database, run: &str, options: &ExportOptions) -> Result<usize> {
     let (run, format) = (&database.run(Some(run)).await?, options.chosen_format()?);
     options.check(run, format)?;
-    if options.out.as_ref().is_some_and(|out| would_replace(out, format, database.path())) {
-        return Err(Error::Input("`ExportOptions::out` would replace the database itself".into()));
-    }
+    options.out.iter().try_for_each(|out| names::require_known_packing(out))?;
     let target = options.profile.as_ref().map(|profile| Target::parse(profile, tasks::PROFILES)).transpose()?;
     let (norm, thresholds) = (Run::norm_for([run], options.scoring.norm), options.scoring.thresholds);
     let copies = if format.needs_copies { database.copies(run).await? } else { Default::default() };
     Export { run, options, format, norm, thresholds, target, copies }.write(database).await
-}
-
-fn would_replace(out: &Path, format: Format, database: &Path) -> bool {
-    let (Ok(out), Ok(database)) = (out.canonicalize(), database.canonicalize()) else { return false };
-    database == out || !format.adds_files && database.starts_with(out)
 }

@@ -6,8 +6,8 @@ use crate::audio::Clip;
 use crate::mandarin::{Accent, G2p, Token};
 use crate::tts::Voice;
 use crate::tts::kokoro::english;
-use crate::util::error::Result;
-use crate::util::files;
+use crate::util::error::{Error, Result};
+use crate::util::output::Output;
 
 /// How text is read aloud. Loads no model.
 ///
@@ -64,9 +64,26 @@ impl Speech {
     }
 
     /// Writes its WAV file, whole or not at all.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        files::write_output(path.as_ref(), &self.to_wav()?)
+    pub fn save(&self, to: impl Into<Output>) -> Result<()> {
+        let output = to.into();
+        require_wav_name(output.path())?;
+        output.write(&self.to_wav()?)
     }
+
+    /// Refuses what [`save`](Self::save) would refuse, before there is any speech.
+    pub fn check_output(output: &Output) -> Result<()> {
+        output.check_place()?;
+        require_wav_name(output.path())?;
+        output.check()
+    }
+}
+
+fn require_wav_name(path: &Path) -> Result<()> {
+    const OTHERS: [&str; 12] = ["aac", "aif", "aiff", "flac", "gz", "m4a", "mp3", "mp4", "ogg", "opus", "webm", "zst"];
+    if path.extension().is_some_and(|last| OTHERS.iter().any(|other| last.eq_ignore_ascii_case(other))) {
+        return Err(Error::Input(format!("speech is saved as WAV, so {} should end in .wav", path.display())));
+    }
+    Ok(())
 }
 
 impl Voice {

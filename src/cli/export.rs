@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::builder::PossibleValuesParser;
 use mishear::report::counted;
-use mishear::{Database, ExportOptions, FlaggedTakes, LostSpans, cor};
+use mishear::{Database, ExportOptions, FlaggedTakes, LostSpans, Origin, cor};
 
 use super::database::choose_run;
 use super::exit::Exit;
@@ -22,7 +22,7 @@ Examples:
   mishear export --match cor-main --out matched.jsonl
   mishear export --format kaldi --out data/test")]
 pub struct Args {
-    /// [default: the newest]
+    /// [default: the newest, unless that is simulated]
     run: Option<String>,
     /// [default: what --out ends in, else jsonl]
     #[arg(long, value_parser = PossibleValuesParser::new(ExportOptions::formats()))]
@@ -36,18 +36,24 @@ pub struct Args {
     /// Write here, with the provenance beside it, and not to stdout
     #[arg(long, short, value_name = "PATH")]
     out: Option<PathBuf>,
-    /// Replace what --out names
+    /// Replace what --out names. In a folder, only what an earlier export wrote
     #[arg(long)]
     force: bool,
     /// Export a run that has failed or unfinished takes, without them
     #[arg(long)]
     allow_partial: bool,
+    /// In a table, give failed and unfinished takes a row too, with no transcript
+    #[arg(long, conflicts_with = "allow_partial")]
+    keep_failed: bool,
     /// traditional converts the Simplified characters of each transcript
     #[arg(long, value_parser = ["raw", "traditional"], default_value = "raw")]
     script: String,
     /// Make CSV safe to open in Excel: mark it as UTF-8, and put ' before what looks like a formula
     #[arg(long)]
     spreadsheet: bool,
+    /// Write CSV cells as they are, though a spreadsheet would run some as formulas
+    #[arg(long, conflicts_with = "spreadsheet")]
+    exact: bool,
     /// With --replace, write UTF-8 and not the input's encoding
     #[arg(long, requires = "replace")]
     utf8: bool,
@@ -128,10 +134,16 @@ impl Args {
             _ => LostSpans::Keep,
         };
         options.spreadsheet = self.spreadsheet;
+        options.exact = self.exact;
+        options.keep_failed = self.keep_failed;
         options.allow_partial = self.allow_partial;
         options.scoring = self.scoring.into();
         options.unit = self.counting.unit;
-        let written = database.export(&choose_run(database, self.run).await?, &options).await?;
+        let run = match self.run {
+            Some(name) => name,
+            None => newest_if_heard(database).await?,
+        };
+        let written = database.export(&run, &options).await?;
         if written == 0 {
             tracing::warn!("no take was chosen, so the export is empty");
         } else if let Some(out) = options.out {
@@ -140,4 +152,14 @@ impl Args {
         }
         Ok(Exit::Done)
     }
+}
+
+/// Nothing in an export's rows shows that their errors were drawn, so a simulated run must be asked for by name.
+async fn newest_if_heard(database: &Database) -> Result<String> {
+    let runs = database.runs().await?;
+    if let Some(newest) = runs.last().filter(|run| run.settings.source == Some(Origin::Simulated)) {
+        let names = Vec::from_iter(runs.iter().map(|run| &run.name));
+        bail!("the newest run, {:?}, is simulated; name the run to export, one of {names:?}", newest.name);
+    }
+    choose_run(database, None).await
 }

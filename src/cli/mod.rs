@@ -137,7 +137,7 @@ fn dispatch(command: Command, db: &Path) -> Result<Exit> {
         Command::Remove(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Completions { shell } => completions(shell),
         Command::Worker(args) => runtime.block_on(args.run()),
-        Command::Say(args) => args.run(),
+        Command::Say(args) => args.run(db),
         Command::Voices => voices::run(),
     }
 }

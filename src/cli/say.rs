@@ -1,10 +1,10 @@
 //! `mishear say`
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use mishear::{Pronunciation, Voice};
+use mishear::{Output, Pronunciation, Speech, Voice};
 
 use super::exit::Exit;
 use super::options::Pronouncing;
@@ -26,6 +26,9 @@ pub struct Args {
     /// The file to write, or - for stdout
     #[arg(long, short, value_name = "FILE.wav", default_value = "say.wav")]
     out: PathBuf,
+    /// Replace what --out names
+    #[arg(long)]
+    force: bool,
     /// Print how each line is read, and load no model
     #[arg(long)]
     pinyin: bool,
@@ -37,7 +40,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Exit> {
+    pub fn run(self, db: &Path) -> Result<Exit> {
         let pronunciation = Pronunciation::new(self.pronouncing.accent(), self.pronouncing.lexicon.as_deref())?;
         let text = self.text.map_or_else(|| io::read_to_string(io::stdin()), Ok).context("cannot read stdin")?;
         if self.pinyin {
@@ -47,13 +50,17 @@ impl Args {
             }
             return Ok(Exit::Done);
         }
-        let speech = Voice::find(&self.voice)?.say(&text, &pronunciation)?;
+        let voice = Voice::find(&self.voice)?;
         if self.out.as_os_str() == "-" {
-            io::stdout().write_all(&speech.to_wav()?)?;
-        } else {
-            speech.save(&self.out)?;
-            tracing::info!("wrote {:.1} s to {}", speech.seconds(), self.out.display());
+            io::stdout().write_all(&voice.say(&text, &pronunciation)?.to_wav()?)?;
+            return Ok(Exit::Done);
         }
+        let inputs = [db, Path::new(&self.voice), Path::new("/dev/stdin")];
+        let output = Output::new(&self.out).overwrite(self.force).inputs(inputs).inputs(&self.pronouncing.lexicon);
+        Speech::check_output(&output)?;
+        let speech = voice.say(&text, &pronunciation)?;
+        speech.save(output)?;
+        tracing::info!("wrote {:.1} s to {}", speech.seconds(), self.out.display());
         Ok(Exit::Done)
     }
 }

@@ -2,13 +2,16 @@
 
 mod audiofolder;
 mod destination;
+mod folder;
 mod formats;
 mod kaldi;
 mod matched;
 mod matching;
+pub mod names;
 mod nemo;
 mod options;
 mod outcomes;
+mod provenance;
 mod record;
 mod replace;
 mod select;

@@ -13,7 +13,7 @@ use crate::store::Filter;
 pub struct ExportOptions {
     /// The file or folder to write, with a record of provenance beside it. By default, stdout.
     pub out: Option<PathBuf>,
-    /// Whether what `out` names may be replaced.
+    /// Whether what `out` names may be replaced. In a folder, that is only what an earlier export wrote.
     pub overwrite: bool,
     /// One of [`formats`](Self::formats). By default the one that `out` ends in, or else `jsonl`.
     pub format: Option<String>,
@@ -29,6 +29,11 @@ pub struct ExportOptions {
     pub traditional: bool,
     /// Make CSV safe to open in a spreadsheet, at the price of changing some cells.
     pub spreadsheet: bool,
+    /// Write CSV cells as they are, though a spreadsheet would run some. By default such a cell is an error.
+    pub exact: bool,
+    /// In a format that is a table: give failed and unfinished takes a row too, with no transcript and no score.
+    /// A filter that tests a score still leaves them out.
+    pub keep_failed: bool,
     /// Leave out failed and unfinished takes. By default they are an [error](crate::Error::Incomplete).
     pub allow_partial: bool,
     /// The takes to choose from.

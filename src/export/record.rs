@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::destination::Destination;
 use super::sink::{Export, Sink};
-use super::tables::{self, CorpusColumns, Inferred, Shape, TableWriter};
+use super::tables::{self, CorpusColumns, Formulas, Inferred, Shape, TableWriter};
 use crate::corpus::{Cell, Fields, Format, characters_of};
 use crate::score::ErrorUnit;
 use crate::score::spans::Moved;
@@ -70,6 +70,10 @@ impl<'a> Records<'a> {
 
     /// A column that this row lacked is left out.
     pub fn of(&self, pair: &Pair) -> Result<Fields> {
+        Ok(self.with_spans(pair, spans(self.export, pair)?))
+    }
+
+    fn with_spans(&self, pair: &Pair, spans: Value) -> Fields {
         let ours = [
             Cell::new(&pair.id),
             Cell::new(pair.position),
@@ -86,7 +90,7 @@ impl<'a> Records<'a> {
             Cell::new(&pair.flags),
             Cell::new(self.export.norm.to_string()),
             Cell::new(self.export.options.unit.to_string()),
-            Cell::new(spans(self.export, pair)?),
+            Cell::new(spans),
         ];
         let ours = OURS
             .into_iter()
@@ -95,7 +99,16 @@ impl<'a> Records<'a> {
             .map(|(name, cell)| (name.to_owned(), cell));
         let row = Fields::from_json(&pair.fields);
         let own = self.own.iter().filter_map(|(column, name)| Some((name.clone(), row.get(column)?.clone())));
-        Ok(Fields(ours.chain(own).collect()))
+        Fields(ours.chain(own).collect())
+    }
+
+    /// The record of a take that failed or is unfinished.
+    fn of_unmade(&self, take: &Pair) -> Fields {
+        let mut record = self.with_spans(take, Value::Null);
+        for name in ["asr_text", "cer", "errors", "ref_chars", "severity"] {
+            record.set(name, ());
+        }
+        record
     }
 
     /// The take's record, once for each of its errors.
@@ -153,7 +166,7 @@ fn open<'a>(
     let records = Records::new(export, &[]);
     let format = format(&records);
     let has_arrays = matches!(format, Format::Jsonl | Format::Json { .. });
-    let table = Shape::new(format, records.columns(), export.options.spreadsheet).open(destination.stream()?)?;
+    let table = Shape::new(format, records.columns(), Formulas::of(export.options)).open(destination.stream()?)?;
     Ok(Box::new(RecordTable { records, table, has_arrays }))
 }
 
@@ -187,16 +200,24 @@ pub fn xlsx<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<
     })
 }
 
+impl RecordTable<'_> {
+    fn row(&mut self, mut record: Fields, pair: &Pair) -> Result<()> {
+        if !self.has_arrays {
+            record.set("flags", pair.flags.join("|"));
+        }
+        self.table.row(&record)
+    }
+}
+
 impl Sink for RecordTable<'_> {
     fn write(&mut self, pair: &Pair) -> Result<()> {
         let by_error = self.records.export.options.errors;
-        for mut record in if by_error { self.records.of_errors(pair)? } else { vec![self.records.of(pair)?] } {
-            if !self.has_arrays {
-                record.set("flags", pair.flags.join("|"));
-            }
-            self.table.row(&record)?;
-        }
-        Ok(())
+        let records = if by_error { self.records.of_errors(pair)? } else { vec![self.records.of(pair)?] };
+        records.into_iter().try_for_each(|record| self.row(record, pair))
+    }
+
+    fn write_unmade(&mut self, take: &Pair) -> Result<()> {
+        self.row(self.records.of_unmade(take), take)
     }
 
     fn finish(self: Box<Self>) -> Result<()> {

@@ -19,6 +19,8 @@ pub struct Selection {
     /// Takes that the filter would have considered, had they been made.
     pub failed: u64,
     pub pending: u64,
+    /// Whether those are among the chosen.
+    pub has_unmade: bool,
     pub matched: Option<Matched>,
     pub outcomes: Outcomes,
     /// The rows that have no take, and are written as they are.
@@ -34,6 +36,8 @@ struct Candidate {
     condition: Box<str>,
     /// `None` if it is not made, or its result fails a test.
     severity: Option<Severity>,
+    /// Whether it is not made, and is written all the same.
+    is_kept_unmade: bool,
     faults: Faults,
     stratum: Box<str>,
     /// Its place in a draw, which depends on the seed and on what it is, and on nothing else.
@@ -80,7 +84,7 @@ impl Selection {
         }
         let (dropped, mut eligible): (Vec<_>, Vec<_>) = groups
             .into_iter()
-            .filter(|group| group.iter().all(|candidate| candidate.severity.is_some()))
+            .filter(|group| group.iter().all(|candidate| candidate.severity.is_some() || candidate.is_kept_unmade))
             .partition(|group| group.iter().any(|candidate| candidate.faults.is_dropped));
         if let Some(size) = export.options.sample {
             eligible = sample(eligible, size)?;
@@ -108,6 +112,8 @@ impl Selection {
             self.unchanged = database.rows_left(export.run).await?;
             self.unchanged.retain(|row| matcher.covers_row(row));
         }
+        let draws = options.sample.is_some() || export.target.is_some();
+        self.has_unmade = options.keep_failed && !matcher.needs_a_result() && !draws && !options.errors;
         let mut last_text = None;
         let visit = |state| {
             let index = indices.next().unwrap_or_default();
@@ -125,18 +131,15 @@ impl Selection {
                 return Ok(());
             }
             let severity = export.thresholds.bucket(pair.score);
-            let passes =
-                unmade.map(|count| *count += 1).is_none() && matcher.accepts(&pair, pair.score, export.thresholds);
+            let is_made = unmade.map(|count| *count += 1).is_none();
+            let passes = is_made && matcher.accepts(&pair, pair.score, export.thresholds);
             candidates.push(Candidate {
                 index,
                 severity: passes.then_some(severity),
+                is_kept_unmade: self.has_unmade && !is_made,
                 faults: if passes { Faults::of(export, &pair)? } else { Faults::default() },
                 stratum: stratify.as_ref().map(|column| column.value(&pair, severity)).unwrap_or_default().into(),
-                random_rank: if options.sample.is_some() || export.target.is_some() {
-                    random_rank(options.seed, &pair)
-                } else {
-                    0
-                },
+                random_rank: if draws { random_rank(options.seed, &pair) } else { 0 },
                 id: pair.id.into(),
                 position: pair.position,
                 part: pair.text_column.map(Into::into),

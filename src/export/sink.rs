@@ -21,6 +21,10 @@ pub trait Sink: Send {
     fn write_unchanged(&mut self, _row: &Pair) -> Result<()> {
         Ok(())
     }
+    /// A take that failed or is unfinished, which only a table has room for.
+    fn write_unmade(&mut self, take: &Pair) -> Result<()> {
+        Err(Error::Conflict(format!("the take {:?} changed during the export; try again", take.id)))
+    }
     fn finish(self: Box<Self>) -> Result<()>;
 }
 
@@ -33,8 +37,6 @@ pub struct Format {
     pub open: Open,
     /// Whether it writes whole corpus rows, and so needs exactly one take of each of a row's texts.
     pub by_row: bool,
-    /// Whether it adds files to a folder, and leaves the rest of that as it is.
-    pub adds_files: bool,
     /// Whether it is a plain table of the takes' fields.
     pub is_table: bool,
     /// Whether it reads the corpus files that the run has stored whole.
@@ -44,7 +46,7 @@ pub struct Format {
 
 impl Format {
     pub const fn new(name: &'static str, open: Open) -> Self {
-        Self { name, open, by_row: false, adds_files: false, is_table: false, needs_copies: false, splits: &[] }
+        Self { name, open, by_row: false, is_table: false, needs_copies: false, splits: &[] }
     }
 
     pub const fn table(name: &'static str, open: Open) -> Self {

@@ -4,7 +4,9 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
+use tempfile::SpooledTempFile;
 
+use crate::corpus::Spool;
 use crate::util::error::{Error, FileContext, Result};
 
 type Plain = Box<dyn Write + Send>;
@@ -13,6 +15,9 @@ pub struct Stream {
     /// What errors call it by.
     pub name: PathBuf,
     encoder: Encoder,
+    /// Whether what is written can be seen at once, and cannot be taken back.
+    is_live: bool,
+    held: Option<BufWriter<SpooledTempFile>>,
 }
 
 enum Encoder {
@@ -23,7 +28,8 @@ enum Encoder {
 
 impl Stream {
     pub fn stdout() -> Self {
-        Self { name: "stdout".into(), encoder: Encoder::None(Box::new(BufWriter::new(io::stdout()))) }
+        let encoder = Encoder::None(Box::new(BufWriter::new(io::stdout())));
+        Self { name: "stdout".into(), encoder, is_live: true, held: None }
     }
 
     pub fn new(name: &Path, file: impl Write + Send + 'static) -> Result<Self> {
@@ -33,7 +39,16 @@ impl Stream {
             "zst" => Encoder::Zstandard(zstd::Encoder::new(file, 0).cannot("write", name)?),
             _ => Encoder::None(file),
         };
-        Ok(Self { name: name.into(), encoder })
+        Ok(Self { name: name.into(), encoder, is_live: false, held: None })
+    }
+
+    pub fn live(self, is_live: bool) -> Self {
+        Self { is_live, ..self }
+    }
+
+    /// Shows nothing until the end, for an export that its last row can still refuse.
+    pub fn hold(&mut self) {
+        self.held = self.is_live.then(Spool::writer);
     }
 
     /// `what` is not text.
@@ -50,7 +65,11 @@ impl Stream {
         self.write_all(bytes.as_ref()).cannot("write", &self.name)
     }
 
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(mut self) -> Result<()> {
+        if let Some(held) = self.held.take() {
+            let held = Spool::of(held).cannot("write in", &std::env::temp_dir())?;
+            io::copy(&mut held.reader(), &mut self).cannot("write", &self.name)?;
+        }
         let file = match self.encoder {
             Encoder::None(file) => Ok(file),
             Encoder::Gzip(encoder) => encoder.finish(),
@@ -63,6 +82,7 @@ impl Stream {
 impl Write for Stream {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match &mut self.encoder {
+            _ if let Some(held) = &mut self.held => held.write(bytes),
             Encoder::None(file) => file.write(bytes),
             Encoder::Gzip(encoder) => encoder.write(bytes),
             Encoder::Zstandard(encoder) => encoder.write(bytes),

@@ -1,8 +1,10 @@
 //! An export from its first check to its provenance.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 
-use super::destination::{Destination, provenance_of};
+use super::destination::Destination;
 use super::matched::Matched;
 use super::options::ExportOptions;
 use super::select::Selection;
@@ -10,33 +12,35 @@ use super::sink::Export;
 use crate::score::Severity;
 use crate::store::{Database, TakeState};
 use crate::util::error::{Error, Result};
-use crate::util::files;
+use crate::util::output::Output;
 
 impl Export<'_> {
     /// Returns the number of takes written.
     pub async fn write(&self, database: &Database) -> Result<usize> {
-        let destination = Destination::new(self.options.out.as_deref(), self.options.overwrite);
+        let destination = Destination::new(self.output(database));
         let mut sink = (self.format.open)(self, &destination)?;
         let selection = Selection::of(self, database).await?;
         let (run, Selection { failed, pending, .. }) = (&self.run.name, &selection);
         if failed + pending > 0 {
-            if !self.options.allow_partial {
+            if !self.options.allow_partial && !self.options.keep_failed {
                 return Err(Error::Incomplete { run: run.clone(), failed: *failed, pending: *pending });
             }
-            tracing::warn!("the run {run:?} has {failed} failed and {pending} unfinished takes, which are left out");
+            let fate = if selection.has_unmade { "have no transcript" } else { "are left out" };
+            tracing::warn!("the run {run:?} has {failed} failed and {pending} unfinished takes, which {fate}");
         }
         self.run.simulation_notice().iter().for_each(|notice| tracing::warn!("{notice}"));
         selection.matched.iter().for_each(Matched::log);
         selection.outcomes.log(self.options);
         let (mut index, mut written, mut unchanged) = (0, 0, selection.unchanged.iter().peekable());
-        let visit = |state| {
-            if let (TakeState::Done(pair), Some(_)) =
-                (state, selection.chosen.get(written).filter(|&&next| next == index))
-            {
-                while let Some(row) = unchanged.next_if(|row| row.position < pair.position) {
+        let visit = |state: TakeState| {
+            if selection.chosen.get(written) == Some(&index) {
+                while let Some(row) = unchanged.next_if(|row| row.position < state.pair().position) {
                     sink.write_unchanged(row)?;
                 }
-                sink.write(&self.present(pair)?)?;
+                match state {
+                    TakeState::Done(pair) => sink.write(&self.present(pair)?)?,
+                    unmade => sink.write_unmade(unmade.pair())?,
+                }
                 written += 1;
             }
             index += 1;
@@ -48,10 +52,14 @@ impl Export<'_> {
         }
         unchanged.try_for_each(|row| sink.write_unchanged(row))?;
         sink.finish()?;
-        for path in destination.commit()? {
-            files::write_output(&provenance_of(&path), format!("{:#}\n", self.provenance(&selection)).as_bytes())?;
-        }
+        destination.commit(&self.provenance(&selection))?;
         Ok(written)
+    }
+
+    fn output(&self, database: &Database) -> Option<Output> {
+        let (out, corpus) = (self.options.out.as_ref()?.components().as_path(), Path::new(&self.run.corpus.path));
+        let files = self.run.corpus.layout.files.iter().map(|file| corpus.join(&file.name));
+        Some(Output::new(out).overwrite(self.options.overwrite).inputs([database.path(), corpus]).inputs(files))
     }
 
     fn provenance(&self, selection: &Selection) -> Value {

@@ -58,14 +58,9 @@ pub fn sha256(model: &impl Serialize) -> String {
     files::sha256(to_json(model).get())
 }
 
-/// An earlier model is replaced without asking. No other file is.
-pub fn write(path: &Path, model: &impl Serialize) -> Result<()> {
-    if path.metadata().is_ok_and(|file| file.len() > 0) && !is_a_model(path).cannot("write", path)? {
-        let path = path.display();
-        return Err(Error::Input(format!("{path} exists and is not an error model; remove it, or name another file")));
-    }
+pub fn to_bytes(model: &impl Serialize) -> Vec<u8> {
     let model = to_json(model);
     let envelope =
         Envelope { format: FORMAT.into(), version: VERSION, sha256: files::sha256(model.get()), model: Some(model) };
-    files::write_output(path, format!("{}\n", to_json(&envelope)).as_bytes())
+    format!("{}\n", to_json(&envelope)).into()
 }

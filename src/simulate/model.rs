@@ -13,6 +13,7 @@ use super::sample::Sample;
 use crate::report::{Report, counted};
 use crate::store::{Filter, Run};
 use crate::util::error::{Error, Result};
+use crate::util::output::Output;
 
 /// With fewer than these, the CER that is learnt may be a fifth out.
 const FEWEST_PAIRS: u64 = 500;
@@ -83,9 +84,14 @@ impl ErrorModel {
         Ok(Self { content: Arc::new(content), sha256 }.with_warnings())
     }
 
-    /// Writes it as one file. That replaces an earlier model, and no other file.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        file::write(path.as_ref(), &*self.content)
+    /// Writes it as one file.
+    pub fn save(&self, to: impl Into<Output>) -> Result<()> {
+        to.into().write(&file::to_bytes(&*self.content))
+    }
+
+    /// Refuses what [`save`](Self::save) would refuse, and writes nothing.
+    pub fn check_output(&self, output: &Output) -> Result<()> {
+        output.check_for(&file::to_bytes(&*self.content))
     }
 
     fn with_warnings(self) -> Self {

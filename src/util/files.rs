@@ -106,6 +106,18 @@ impl AtomicFile {
         Ok(Self { path: path.to_owned(), draft: BufWriter::new(draft) })
     }
 
+    /// Takes the permissions of the file that it replaces, and as far as the system allows, its owner and group.
+    pub fn inherit(&self, earlier: &fs::Metadata) -> Result<()> {
+        let draft = self.draft.get_ref().as_file();
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let _ = fchown(draft, Some(earlier.uid()), Some(earlier.gid()))
+                .or_else(|_| fchown(draft, None, Some(earlier.gid())));
+        }
+        draft.set_permissions(earlier.permissions()).cannot("write", &self.path)
+    }
+
     pub fn commit(self) -> Result<()> {
         let finish = || -> io::Result<()> {
             let draft = self.draft.into_inner()?;

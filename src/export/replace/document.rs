@@ -1,7 +1,11 @@
 //! Nested JSON, in which every byte stays but those of the edited values and of the rows that are left out.
 
+use std::collections::HashMap;
+
+use serde_json::Value;
+
 use super::file_writer::FileWriter;
-use crate::corpus::{Edit, LOST_SPANS, Location, Record, Spool, document};
+use crate::corpus::{Edit, LOST_SPANS, Location, Record, Spool, Step, document};
 use crate::export::stream::Stream;
 use crate::export::tables::{Shape, write_whole};
 use crate::util::error::{Error, Result};
@@ -10,6 +14,7 @@ pub struct Document {
     out: Stream,
     shape: Shape,
     json: String,
+    value: Value,
     /// Each with whether it has come.
     records: Vec<(Record, bool)>,
     edits: Vec<Edit>,
@@ -25,8 +30,22 @@ impl Document {
         let (value, paths) =
             (serde_json::from_str(&json).map_err(unreadable)?, document::parse_paths(paths).map_err(unreadable)?);
         let records = document::records(&value, &paths).into_iter().map(|record| (record, false)).collect();
-        Ok(Self { out, shape, json, records, edits: Vec::new() })
+        Ok(Self { out, shape, json, value, records, edits: Vec::new() })
     }
+}
+
+/// Whether something beside this list may name its items by their places: a list of as many labels, or within a
+/// question, the number of its answer.
+fn is_referred_to(list: &[Step], document: &Value) -> bool {
+    let Some((Step::Key(name), outer)) = list.split_last() else { return !list.is_empty() };
+    let Some(members) = Location(outer.into()).get(document).and_then(Value::as_object) else { return false };
+    let length = members.get(name).and_then(Value::as_array).map(Vec::len);
+    let is_inner = outer.iter().any(|step| matches!(step, Step::Index(_)));
+    members.iter().filter(|(key, _)| *key != name).any(|(key, member)| match member {
+        Value::Array(items) => Some(items.len()) == length && items.len() > 1,
+        Value::Number(_) => is_inner && !key.to_lowercase().ends_with("id"),
+        _ => is_inner && ["answer", "label", "gold", "correct"].iter().any(|word| key.to_lowercase().contains(word)),
+    })
 }
 
 impl FileWriter for Document {
@@ -46,9 +65,16 @@ impl FileWriter for Document {
     }
 
     fn finish(mut self: Box<Self>) -> Result<()> {
-        self.edits.extend(
-            self.records.into_iter().filter(|(_, has_come)| !has_come).map(|(record, _)| Edit(record.at, None)),
-        );
+        let mut keeps_places = HashMap::new();
+        for (Record { at, is_string, .. }, _) in self.records.iter().filter(|(_, has_come)| !has_come) {
+            let keeps_place = match at.0.split_last() {
+                Some((Step::Index(_), list)) => {
+                    *is_string || *keeps_places.entry(list).or_insert_with(|| is_referred_to(list, &self.value))
+                }
+                _ => false,
+            };
+            self.edits.push(Edit(at.clone(), keeps_place.then_some(Value::Null)));
+        }
         write_whole(self.out, self.shape, &Edit::apply(&self.edits, &self.json).map_err(unreadable)?)
     }
 }

@@ -1,26 +1,38 @@
 //! A file that is written from its stored rows.
 
-use super::file_writer::FileWriter;
-use crate::corpus::{Edit, Fields};
+use super::file_writer::{FileWriter, edited};
+use crate::corpus::Edit;
 use crate::export::stream::Stream;
-use crate::export::tables::{Shape, TableWriter};
-use crate::util::error::{Error, Result};
+use crate::export::tables::{Formulas, Shape, TableWriter};
+use crate::util::error::Result;
 
 pub struct Flat {
+    name: String,
     columns: Vec<String>,
+    /// Whether a formula in a cell that we write is refused. The user's own cells stay as they are.
+    refuses_formulas: bool,
     table: Box<dyn TableWriter>,
 }
 
 impl Flat {
-    pub fn new(out: Stream, shape: Shape) -> Result<Self> {
-        Ok(Self { columns: shape.columns.clone(), table: shape.open(out)? })
+    pub fn new(mut out: Stream, mut shape: Shape) -> Result<Self> {
+        let refuses_formulas = shape.is_csv() && shape.formulas == Formulas::Refuse;
+        if refuses_formulas {
+            out.hold();
+            shape.formulas = Formulas::Keep;
+        }
+        let (name, columns) = (out.name.display().to_string(), shape.columns.clone());
+        Ok(Self { name, columns, refuses_formulas, table: shape.open(out)? })
     }
 }
 
 impl FileWriter for Flat {
     fn row(&mut self, index: usize, fields: &str, edits: Vec<Edit>) -> Result<()> {
-        let unreadable = |cause| Error::Database(format!("the stored row {} cannot be read: {cause}", index + 1));
-        let mut row = Fields::from_json(&Edit::apply(&edits, fields).map_err(unreadable)?);
+        let (mut row, changed) = edited(index, fields, &edits)?;
+        for (column, cell) in changed.iter().filter(|_| self.refuses_formulas) {
+            let place = || format!("row {}, column {column:?} of {}", index + 1, self.name);
+            Formulas::Refuse.apply(&mut cell.text(), place)?;
+        }
         // It may have columns from other files.
         row.0.retain(|(name, _)| self.columns.contains(name));
         self.table.row(&row)

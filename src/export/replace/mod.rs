@@ -1,5 +1,6 @@
 //! A noisy copy of the input: its own files, rows, columns and formats, with transcripts in place of its texts.
 
+mod clean_copies;
 mod document;
 mod file_writer;
 mod flat;
@@ -12,9 +13,10 @@ use std::path::{Component, Path, PathBuf};
 use serde_json::Value;
 
 use super::destination::Destination;
+use super::names;
 use super::sink::{Export, Format, Sink};
 use super::stream::Stream;
-use super::tables::Shape;
+use super::tables::{Formulas, Shape};
 use crate::corpus::{self, Charset, Edit, Fields, FileLayout, Heard, LOST_SPANS, Location, LostSpans, Step};
 use crate::store::Pair;
 use crate::util::error::{Error, FileContext, Result};
@@ -51,7 +53,10 @@ fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn 
         let folder = destination.folder()?;
         (folder.clone(), create(&folder, &first.name)?)
     } else {
-        destination.path().into_iter().try_for_each(|out| require_fitting_name(&first.format, out))?;
+        if let Some(out) = destination.path() {
+            let why = "`ExportOptions::replace` writes the input's own format";
+            names::require_ending(out, names::endings_of(&first.format), why)?;
+        }
         (PathBuf::new(), destination.stream()?)
     };
     let file = (writer(export, &first, out)?, [0, first.end]);
@@ -72,7 +77,7 @@ fn writer(export: &Export, file: &FileLayout, mut out: Stream) -> Result<Box<dyn
     let (options, layout) = (export.options, &export.run.corpus.layout);
     let charset = if options.utf8 { Charset::default() } else { file.charset.clone() };
     let mut shape =
-        Shape { format: file.format.clone(), charset, columns: file.columns.clone(), guard: options.spreadsheet };
+        Shape { format: file.format.clone(), charset, columns: file.columns.clone(), formulas: Formulas::of(options) };
     let marks = options.lost_spans == LostSpans::Mark;
     if marks && file.columns.iter().any(|column| column == LOST_SPANS) {
         return Err(Error::Input(format!(
@@ -97,29 +102,6 @@ fn writer(export: &Export, file: &FileLayout, mut out: Stream) -> Result<Box<dyn
     })
 }
 
-/// Refuses a name that promises another format than the input's.
-fn require_fitting_name(format: &corpus::Format, out: &Path) -> Result<()> {
-    let fitting: &[&str] = match format {
-        corpus::Format::Txt | corpus::Format::Companion { .. } => &["txt"],
-        corpus::Format::Csv { .. } => &["csv", "tsv", "txt"],
-        corpus::Format::Jsonl => &["jsonl", "ndjson", "json"],
-        corpus::Format::Json { .. } | corpus::Format::Document { .. } => &["json"],
-        corpus::Format::Xlsx { .. } => &["xlsx"],
-        corpus::Format::Parquet { .. } => &["parquet"],
-        corpus::Format::Trn => &["trn"],
-    };
-    let extension = corpus::extension(out);
-    if ["csv", "tsv", "json", "jsonl", "ndjson", "xlsx", "xls", "ods", "parquet"].contains(&&*extension)
-        && !fitting.contains(&&*extension)
-    {
-        let (out, fitting) = (out.display(), fitting[0]);
-        return Err(Error::Input(format!(
-            "`ExportOptions::replace` writes the input's own format, so {out} should end in .{fitting}"
-        )));
-    }
-    Ok(())
-}
-
 impl Replace<'_> {
     /// Writes the row before it, if this is the first that is seen of the pair's.
     fn row_of(&mut self, pair: &Pair) -> Result<&mut Row> {
@@ -127,7 +109,7 @@ impl Replace<'_> {
             self.write_row()?;
         }
         let new =
-            || Row { position: pair.position, fields: pair.fields.clone(), edits: Vec::new(), lost_spans: Some(0) };
+            || Row { position: pair.position, fields: pair.fields.to_string(), edits: Vec::new(), lost_spans: Some(0) };
         Ok(self.row.get_or_insert_with(new))
     }
 
@@ -171,8 +153,14 @@ impl Sink for Replace<'_> {
         } else {
             pair.asr_text.clone()
         };
-        row.edits.extend((pair.asr_text != pair.text).then(|| Edit::set(at, Value::String(replaced))));
+        row.edits.extend((pair.asr_text != pair.text).then(|| Edit::set(at.clone(), Value::String(replaced))));
+        row.edits.extend(clean_copies::of_spoken(pair, layout));
         if let Some((labels, moved)) = export.spans(pair)? {
+            if pair.asr_text != pair.text
+                && layout.spans.as_ref().is_some_and(|scheme| scheme.usual_text() == Some("annot_utt"))
+            {
+                row.edits.extend(clean_copies::of_annotated(pair, layout, &at, &labels.spans));
+            }
             let spans = Vec::from_iter(moved.into_iter().map(|moved| moved.bytes));
             let lost = spans.iter().filter(|span| span.is_none()).count();
             row.lost_spans = row.lost_spans.filter(|_| !labels.is_by_question).map(|count| count + lost);

@@ -1,6 +1,7 @@
 //! Writes rows in any format that a corpus can be read from.
 
 mod corpus_columns;
+mod formulas;
 mod parquet;
 mod shape;
 mod text;
@@ -10,6 +11,7 @@ use super::stream::Stream;
 use crate::corpus::{Format, Quoting};
 use crate::util::error::Result;
 pub use corpus_columns::CorpusColumns;
+pub use formulas::Formulas;
 pub use parquet::Inferred;
 pub use shape::{Shape, TableWriter};
 pub use text::{csv_line, write_whole};

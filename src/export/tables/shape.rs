@@ -1,5 +1,6 @@
 //! What a table is to look like, and what writes one.
 
+use super::formulas::Formulas;
 use crate::corpus::{Charset, Fields, Format};
 use crate::util::error::Result;
 
@@ -13,12 +14,17 @@ pub struct Shape {
     pub format: Format,
     pub charset: Charset,
     pub columns: Vec<String>,
-    /// Make CSV safe to open in a spreadsheet.
-    pub guard: bool,
+    /// In CSV.
+    pub formulas: Formulas,
 }
 
 impl Shape {
-    pub fn new(format: Format, columns: Vec<String>, guard: bool) -> Self {
-        Self { format, charset: Charset::default(), columns, guard }
+    pub fn new(format: Format, columns: Vec<String>, formulas: Formulas) -> Self {
+        Self { format, charset: Charset::default(), columns, formulas }
+    }
+
+    /// Whether it is what a spreadsheet opens cell by cell.
+    pub fn is_csv(&self) -> bool {
+        matches!(self.format, Format::Csv { .. }) && !self.format.is_kaldi()
     }
 }

@@ -2,6 +2,7 @@
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
+use super::formulas::Formulas;
 use super::shape::{Shape, TableWriter};
 use crate::corpus::{Fields, Format};
 use crate::export::stream::Stream;
@@ -13,13 +14,16 @@ pub struct Text {
     encoding: &'static Encoding,
     /// Nothing is written before the first row, so a refused export prints nothing.
     started: bool,
-    formulas: u64,
+    rows: u64,
 }
 
 impl Text {
-    pub fn new(out: Stream, shape: Shape) -> Self {
+    pub fn new(mut out: Stream, shape: Shape) -> Self {
+        if shape.is_csv() && shape.formulas == Formulas::Refuse {
+            out.hold();
+        }
         let encoding = Encoding::for_label(shape.charset.name.as_bytes()).unwrap_or(UTF_8);
-        Self { out, shape, encoding, started: false, formulas: 0 }
+        Self { out, shape, encoding, started: false, rows: 0 }
     }
 
     fn start(&mut self) -> Result<()> {
@@ -27,13 +31,13 @@ impl Text {
             return Ok(());
         }
         // Without the mark, Excel reads UTF-8 as the system's legacy encoding.
-        let for_excel = self.shape.guard && self.encoding == UTF_8 && matches!(self.shape.format, Format::Csv { .. });
+        let for_excel = self.shape.formulas == Formulas::Escape && self.encoding == UTF_8 && self.shape.is_csv();
         if self.shape.charset.bom || for_excel {
             self.put("\u{FEFF}")?;
         }
         let opening = match self.shape.format.clone() {
             Format::Csv { above, headerless: true, .. } => above,
-            Format::Csv { delimiter, above, .. } => above + &self.csv_line(self.shape.columns.clone(), delimiter),
+            Format::Csv { delimiter, above, .. } => above + &self.csv_line(self.shape.columns.clone(), delimiter)?,
             Format::Json { key: Some(key) } => format!("{{{}: [", serde_json::json!(key)),
             Format::Json { key: None } => "[".into(),
             _ => String::new(),
@@ -41,17 +45,17 @@ impl Text {
         self.put(&opening)
     }
 
-    fn csv_line(&mut self, mut cells: Vec<String>, delimiter: char) -> String {
-        for cell in cells.iter_mut().filter(|cell| is_formula(cell)) {
-            self.formulas += 1;
-            if self.shape.guard {
-                cell.insert(0, '\'');
-            }
+    fn csv_line(&self, mut cells: Vec<String>, delimiter: char) -> Result<String> {
+        for (cell, column) in cells.iter_mut().zip(&self.shape.columns) {
+            self.shape.formulas.apply(cell, || match self.rows {
+                0 => "a column's name".into(),
+                row => format!("row {row}, column {column:?}"),
+            })?;
         }
-        match self.shape.format {
+        Ok(match self.shape.format {
             Format::Csv { quoting, .. } if !quoting.writes_quotes() => unquoted_line(&cells, delimiter),
             _ => csv_line(&cells, delimiter),
-        }
+        })
     }
 
     fn put(&mut self, text: &str) -> Result<()> {
@@ -93,21 +97,18 @@ fn unquoted_line(cells: &[String], delimiter: char) -> String {
     cells.join(&delimiter.to_string()) + "\n"
 }
 
-fn is_formula(cell: &str) -> bool {
-    cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<f64>().is_err()
-}
-
 impl TableWriter for Text {
     fn row(&mut self, row: &Fields) -> Result<()> {
         let separator = if self.started { "," } else { "" };
         self.start()?;
+        self.rows += 1;
         let line = match self.shape.format {
             // Kaldi's `text`, whose last cell may have spaces.
             _ if self.shape.format.is_kaldi() => {
                 format!("{} {}\n", row.text("id"), row.text("text").replace(['\r', '\n'], " "))
             }
             Format::Csv { delimiter, .. } => {
-                self.csv_line(self.shape.columns.iter().map(|column| row.text(column)).collect(), delimiter)
+                self.csv_line(self.shape.columns.iter().map(|column| row.text(column)).collect(), delimiter)?
             }
             Format::Json { .. } => format!("{separator}\n{}", row.to_json()),
             Format::Txt => row.text("text").replace(['\r', '\n'], " ") + "\n",
@@ -122,12 +123,6 @@ impl TableWriter for Text {
         if let Format::Json { key } = &self.shape.format {
             let closing = if key.is_some() { "\n]}\n" } else { "\n]\n" };
             self.put(closing)?;
-        }
-        if self.formulas > 0 && !self.shape.guard {
-            tracing::warn!(
-                "a spreadsheet would run {} of the cells as formulas; to open it in one, use xlsx or `ExportOptions::spreadsheet`",
-                self.formulas
-            );
         }
         self.out.finish()
     }

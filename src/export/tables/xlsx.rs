@@ -30,7 +30,8 @@ impl Sheet {
     fn start(&mut self, name: &str, top: &[Vec<String>]) -> Result<(), XlsxError> {
         // A fixed date, so that the same takes give the same bytes.
         self.book.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
-        let sheet = self.book.add_worksheet_with_low_memory()?.set_name(name)?;
+        // In memory, since the library panics if its temporary file cannot be written.
+        let sheet = self.book.add_worksheet().set_name(name)?;
         for (row, cells) in (0..).zip(top) {
             sheet.write_row(row, 0, cells)?;
         }

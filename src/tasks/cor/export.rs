@@ -7,14 +7,14 @@ use super::compass::Relation;
 use super::input::{self, ASR_INPUT, CLEAN_INPUT};
 use crate::corpus::{self, Cell, Fields, Layout};
 use crate::eval::Side;
-use crate::export::tables::{self, Shape, TableWriter};
+use crate::export::tables::{self, Formulas, Shape, TableWriter};
 use crate::export::{Destination, Export, Format, Sink};
 use crate::score::{Norm, Score};
 use crate::store::Pair;
 use crate::util::error::{Error, Result};
 use crate::util::files;
 
-pub const FORMAT: Format = Format { by_row: true, adds_files: true, splits: &SET_NAMES, ..Format::new("cor", open) };
+pub const FORMAT: Format = Format { by_row: true, splits: &SET_NAMES, ..Format::new("cor", open) };
 
 struct Set {
     name: &'static str,
@@ -155,7 +155,7 @@ fn table(
     } else {
         Vec::new()
     };
-    Shape::new(if is_csv(path) { tables::csv(',') } else { tables::xlsx(dates) }, columns, false)
+    Shape::new(if is_csv(path) { tables::csv(',') } else { tables::xlsx(dates) }, columns, Formulas::of(export.options))
         .open(destination.file(path)?)
 }
 

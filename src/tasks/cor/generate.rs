@@ -9,7 +9,7 @@ use super::phrasing::{Variation, phrase};
 use super::row::Row;
 use super::scene::Scene;
 use crate::util::error::{Error, Result};
-use crate::util::files::write_output;
+use crate::util::output::Output;
 use crate::util::random::Random;
 
 const SPLITS: [(&str, usize); 3] = [("train", 3216), ("val", 688), ("test", 696)];
@@ -43,13 +43,10 @@ pub fn generate(folder: impl AsRef<Path>, options: &GenerateOptions) -> Result<(
     let main = options.map.as_deref().map_or_else(Map::gongguan, Map::read)?;
     let cross = options.cross_map.as_deref().map_or_else(Map::taipei_station, Map::read)?;
     let contents = files(&main, &cross, options.seed)?;
-    for (name, content) in &contents {
-        let path = folder.as_ref().join(name);
-        if !options.overwrite && std::fs::read(&path).is_ok_and(|held| held != content.as_bytes()) {
-            return Err(Error::Exists { path });
-        }
-    }
-    contents.iter().try_for_each(|(name, content)| write_output(&folder.as_ref().join(name), content.as_bytes()))
+    let folder = Output::new(folder).overwrite(options.overwrite).inputs(&options.map).inputs(&options.cross_map);
+    folder.check_folder()?;
+    contents.iter().try_for_each(|(name, content)| folder.join(name).check_for(content.as_bytes()))?;
+    contents.iter().try_for_each(|(name, content)| folder.join(name).write(content.as_bytes()))
 }
 
 /// Each file's name and content.
