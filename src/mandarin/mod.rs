@@ -4,7 +4,7 @@ mod accent;
 mod context;
 mod cues;
 mod dictionary;
-mod expressions;
+pub mod expressions;
 mod front_end;
 mod han;
 mod lexicon;
