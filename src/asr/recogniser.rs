@@ -9,6 +9,12 @@ pub trait Asr: Send + Sync {
     /// It is stored with the run, and a run is resumed only with equal settings.
     fn settings(&self) -> Result<serde_json::Value>;
 
+    /// Whether its [settings](Self::settings) change whenever its results may. If not, it must make a stored take again,
+    /// and the same, before a run is resumed with it.
+    fn is_identified(&self) -> bool {
+        true
+    }
+
     /// Gets ready to transcribe and names the compute backend really in use, such as `cpu`.
     /// Not called when a run has nothing left to do.
     fn load(&self) -> Result<String>;

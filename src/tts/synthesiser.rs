@@ -18,6 +18,12 @@ pub trait Tts: Send + Sync {
     /// Stored audio is reused exactly when these settings and the spoken form are equal.
     fn settings(&self) -> Result<serde_json::Value>;
 
+    /// Whether its [settings](Self::settings) change whenever its results may. If not, it must make a stored take again,
+    /// and the same, before a run is resumed with it.
+    fn is_identified(&self) -> bool {
+        true
+    }
+
     /// Turns text into what [`speak`](Self::speak) takes. By default that is the text itself.
     fn prepare(&self, text: &str) -> Result<Spoken> {
         Ok(Spoken::new(text))
