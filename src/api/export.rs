@@ -5,6 +5,7 @@ use crate::export::{Export, ExportOptions, FORMATS, FlaggedTakes, Format, REPLAC
 use crate::store::{Database, Run};
 use crate::tasks;
 use crate::util::error::{Error, Result};
+use crate::util::output::Output;
 
 fn formats() -> impl Iterator<Item = Format> {
     FORMATS.into_iter().chain(tasks::FORMATS)
@@ -94,6 +95,7 @@ impl Database {
 }
 
 async fn export(database: &Database, run: &str, options: &ExportOptions) -> Result<usize> {
+    options.out.iter().filter(|out| out.is_file()).try_for_each(|out| Output::new(out).check_place())?;
     let (run, format) = (&database.run(Some(run)).await?, options.chosen_format()?);
     options.check(run, format)?;
     options.out.iter().try_for_each(|out| names::require_known_packing(out))?;

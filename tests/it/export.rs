@@ -33,7 +33,7 @@ fn export_gives_our_fields_then_the_corpus_own() {
         r#""corpus_cer":1.50,"tags":["a"]}"#
     );
     assert_eq!(folder.ok("export --format jsonl").stdout.lines().next(), Some(expected));
-    let csv = folder.ok("export --format csv").says("--spreadsheet").prints("\n=1+1,3,");
+    let csv = folder.ok("export --format csv --exact").prints("\n=1+1,3,");
     csv.prints("flags,norm,corpus_cer,tags\n").prints("d,4,聽不見,,1.0,3,3,severe,stand-in,clean,empty,standard@2,,\n");
     folder.ok("export --format csv --spreadsheet").prints("\u{FEFF}id,").prints("\n'=1+1,3,");
 }
@@ -41,12 +41,12 @@ fn export_gives_our_fields_then_the_corpus_own() {
 #[test]
 fn an_export_to_a_path_has_its_provenance_and_overwrites_nothing_unasked() {
     let folder = with_a_run();
-    folder.ok("export --out out/a.csv");
+    folder.ok("export --out out/a.csv --exact");
     assert!(folder.read("out/a.csv").starts_with("id,position,"));
     let provenance: serde_json::Value = serde_json::from_str(&folder.read("out/a.csv.provenance.json")).unwrap();
     assert_eq!((&provenance["builds"][0]["backend"], &provenance["export"]["takes"]), (&json!("cpu"), &json!(4)));
     folder.run("export --out out/a.csv").exits(2).says("--force");
-    folder.ok("export --out out/a.csv --force");
+    folder.ok("export --out out/a.csv --exact --force");
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn a_workbook_keeps_its_types_through_a_run() {
 fn hostile_ids_and_texts_come_back_from_every_table() {
     let folder = hostile_run();
     for format in ["jsonl", "json", "csv", "tsv", "xlsx"] {
-        folder.ok(&format!("export a --out out.{format}"));
+        folder.ok(&format!("export a --exact --out out.{format}"));
         folder.ok(&format!("score out.{format} --name {format}"));
         let takes = folder.ok("export").json_lines();
         assert!(
@@ -247,7 +247,8 @@ fn force_replaces_an_earlier_export_and_nothing_else() {
     folder.ok("export --format trn --out trn");
     folder.run("export --format trn --out trn").exits(2).says("--force");
     folder.ok("export --format trn --out trn --force");
-    folder.run("export --format trn --out mishear.db.audio --force").exits(2).says("not an earlier export");
-    folder.run("export --out mishear.db --force").exits(2).says("the database itself");
+    folder.run("export --format trn --out . --force").exits(2).says("not an earlier export");
+    folder.run("export --format trn --out mishear.db.audio --force").exits(2).says("is a database, or a part");
+    folder.run("export --out mishear.db --force").exits(2).says("is a database");
     folder.run("export --format kaldi").exits(2).says("--out");
 }

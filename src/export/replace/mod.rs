@@ -5,6 +5,7 @@ mod document;
 mod file_writer;
 mod flat;
 mod parquet;
+mod row_group;
 
 use std::fs::File;
 use std::io::{self, BufWriter};
@@ -93,7 +94,7 @@ fn writer(export: &Export, file: &FileLayout, mut out: Stream) -> Result<Box<dyn
     let Some(sha256) = file.format.copy() else { return Ok(Box::new(flat::Flat::new(out, shape)?)) };
     let copy = export.copies.get(sha256).ok_or_else(|| Error::Database("the run has no copy of its corpus".into()))?;
     Ok(match file.format {
-        corpus::Format::Parquet { .. } => Box::new(parquet::Parquet::new(out, copy, marks)?),
+        corpus::Format::Parquet { .. } => Box::new(parquet::Parquet::new(out, copy, layout, marks)?),
         corpus::Format::Document { .. } => Box::new(document::Document::new(out, shape, copy, &layout.text)?),
         _ => {
             io::copy(&mut copy.reader(), &mut out).cannot("write", &out.name.clone())?;

@@ -1,64 +1,76 @@
-//! Parquet, copied a few rows at a time. Only the columns that have edits pass through JSON.
+//! Parquet, copied a row group at a time. Only the columns that have edits pass through Arrow and JSON.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, Int64Array, RecordBatch, UInt32Array};
-use arrow_json::ReaderBuilder;
-use arrow_schema::{DataType, Field, Schema, SchemaRef};
-use arrow_select::take::take_record_batch;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
-use parquet::arrow::arrow_writer::ArrowWriterOptions;
-use parquet::arrow::{ARROW_SCHEMA_META_KEY, ArrowWriter};
+use arrow_schema::{DataType, Field, Schema};
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema, parquet_to_arrow_schema};
+use parquet::basic::{Repetition, Type as Physical};
+use parquet::data_type::Int64Type;
 use parquet::errors::ParquetError;
+use parquet::file::metadata::ParquetMetaData;
 use parquet::file::properties::WriterProperties;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::Type;
 
 use super::file_writer::FileWriter;
-use crate::corpus::parquet::{ROW_GROUP_BYTES, guarded, open, to_json};
-use crate::corpus::{Edit, LOST_SPANS, Spool, Step};
+use super::row_group::RowGroup;
+use crate::corpus::parquet::{guarded, open};
+use crate::corpus::{Edit, LOST_SPANS, Layout, Location, Spool, Step};
 use crate::export::stream::Stream;
+use crate::export::tables::Categories;
 use crate::util::error::{Error, Result};
 
 pub struct Parquet {
     name: String,
-    reader: ParquetRecordBatchReader,
-    writer: ArrowWriter<Stream>,
-    /// The input's, with the column of marks if there is one.
-    schema: SchemaRef,
-    /// The rows in hand, and the index of the first.
-    batch: RecordBatch,
+    copy: Spool,
+    input: Arc<ParquetMetaData>,
+    writer: SerializedFileWriter<Stream>,
+    marks: bool,
+    /// The columns whose dictionaries hold clean texts, and so are never copied.
+    texts: Vec<String>,
+    categories: HashMap<String, Categories>,
+    /// The row group in hand, and the index of its first row.
+    group: usize,
     start: usize,
-    /// Those of them that are to be written.
-    rows: Vec<(u32, Vec<Edit>)>,
+    /// Those of its rows that are to be written.
+    rows: Vec<(usize, Vec<Edit>)>,
 }
 
 impl Parquet {
-    pub fn new(out: Stream, copy: &Spool, marks: bool) -> Result<Self> {
+    pub fn new(out: Stream, copy: &Spool, layout: &Layout, marks: bool) -> Result<Self> {
         out.require_no_terminal("a Parquet file")?;
         let name = out.name.display().to_string();
+        let texts = Vec::from_iter(layout.text.iter().chain(layout.column("spoken")).cloned());
         let start = || {
-            let input = open(copy)?;
-            let (file, first_group) = (input.metadata().file_metadata(), input.metadata().row_groups().first());
-            let mut metadata = file.key_value_metadata().cloned();
-            // It would no longer name every column.
-            metadata
-                .iter_mut()
-                .for_each(|entries| entries.retain(|entry| !marks || entry.key != ARROW_SCHEMA_META_KEY));
-            let mut properties = WriterProperties::builder()
-                .set_key_value_metadata(metadata)
-                .set_max_row_group_bytes(Some(ROW_GROUP_BYTES))
-                .set_max_row_group_row_count(first_group.map(|group| group.num_rows().max(1) as usize));
-            for chunk in first_group.into_iter().flat_map(|group| group.columns()) {
+            let input = Arc::clone(open(copy)?.metadata());
+            let (file, mut metadata) = (input.file_metadata(), input.file_metadata().key_value_metadata().cloned());
+            let typed =
+                parquet_to_arrow_schema(file.schema_descr(), metadata.as_ref()).unwrap_or_else(|_| Schema::empty());
+            let mut categories = HashMap::<_, Categories>::new();
+            for field in typed.fields().iter().filter(|field| Categories::are_in(field)) {
+                categories.entry(field.name().clone()).or_default().learn(copy, &input, field.name())?;
+            }
+            let mut columns = file.schema().get_fields().to_vec();
+            if marks {
+                let mark =
+                    Type::primitive_type_builder(LOST_SPANS, Physical::INT64).with_repetition(Repetition::REQUIRED);
+                columns.push(mark.build()?.into());
+                let fields =
+                    typed.fields().iter().cloned().chain([Field::new(LOST_SPANS, DataType::Int64, false).into()]);
+                let typed = Schema::new_with_metadata(Vec::from_iter(fields), typed.metadata().clone());
+                for entry in metadata.iter_mut().flatten().filter(|entry| entry.key == ARROW_SCHEMA_META_KEY) {
+                    entry.value = Some(encode_arrow_schema(&typed));
+                }
+            }
+            let mut properties = WriterProperties::builder().set_key_value_metadata(metadata);
+            for chunk in input.row_groups().iter().take(1).flat_map(|group| group.columns()) {
                 properties = properties.set_compression(chunk.compression());
             }
-            let mark = marks.then(|| Arc::new(Field::new(LOST_SPANS, DataType::Int64, false)));
-            let schema = Arc::new(Schema::new(Vec::from_iter(input.schema().fields().iter().cloned().chain(mark))));
-            let options = ArrowWriterOptions::new()
-                .with_properties(properties.build())
-                .with_skip_arrow_metadata(true)
-                .with_schema_root(input.parquet_schema().name().into());
-            let writer = ArrowWriter::try_new_with_options(out, Arc::clone(&schema), options)?;
-            let batch = RecordBatch::new_empty(Arc::clone(input.schema()));
-            Ok(Self { name: name.clone(), reader: input.build()?, writer, schema, batch, start: 0, rows: Vec::new() })
+            let schema = Type::group_type_builder(file.schema().name()).with_fields(columns).build()?;
+            let writer = SerializedFileWriter::new(out, schema.into(), properties.build().into())?;
+            let (name, copy) = (name.clone(), copy.clone());
+            Ok(Self { name, copy, input, writer, marks, texts, categories, group: 0, start: 0, rows: Vec::new() })
         };
         guarded(start).map_err(|cause| Error::Input(format!("cannot write {name}: {cause}")))
     }
@@ -69,65 +81,58 @@ impl Parquet {
         })
     }
 
-    fn write_batch(&mut self) -> Result<(), ParquetError> {
+    fn write_group(&mut self) -> Result<(), ParquetError> {
         let rows = std::mem::take(&mut self.rows);
         if rows.is_empty() {
             return Ok(());
         }
-        let mut columns =
-            take_record_batch(&self.batch, &UInt32Array::from_iter_values(rows.iter().map(|(row, _)| *row)))?
-                .columns()
-                .to_vec();
-        columns.resize_with(self.schema.fields().len(), || Arc::new(Int64Array::from_value(0, rows.len())) as ArrayRef);
-        let batch = RecordBatch::try_new(Arc::clone(&self.schema), columns.clone())?;
-        let is_edited = |name: &String| {
-            rows.iter()
-                .flat_map(|(_, edits)| edits)
-                .any(|Edit(at, _)| matches!(at.0.first(), Some(Step::Key(key)) if key == name))
-        };
-        let edited = Vec::from_iter((0..columns.len()).filter(|&index| is_edited(self.schema.field(index).name())));
-        if !edited.is_empty() {
-            let before = batch.project(&edited)?;
-            let json = to_json(&before)?;
-            if before.columns().iter().any(|column| column.data_type().is_nested())
-                && from_json(before.schema(), &json)? != before
-            {
-                return Err(ParquetError::General(
-                    "a nested column with texts also has values that JSON cannot hold, such as NaN".into(),
-                ));
-            }
-            let after = json.iter().zip(&rows).map(|(json, (_, edits))| Edit::apply(edits, json));
-            let after = after.collect::<Result<Vec<_>, _>>().map_err(|cause| ParquetError::External(cause.into()))?;
-            for (index, column) in edited.into_iter().zip(from_json(before.schema(), &after)?.columns()) {
-                columns[index] = Arc::clone(column);
+        let edits = || rows.iter().flat_map(|(_, edits)| edits);
+        let source = RowGroup { copy: &self.copy, input: &self.input, index: self.group, rows: &rows };
+        let properties = Arc::clone(self.writer.properties());
+        let mut group = self.writer.next_row_group()?;
+        for (root, column) in self.input.file_metadata().schema().get_fields().iter().enumerate() {
+            let (name, categories) = (column.name(), self.categories.get_mut(column.name()));
+            let is_edited = edits().any(|Edit(at, _)| matches!(at.0.first(), Some(Step::Key(key)) if key == name));
+            match categories {
+                _ if is_edited || self.texts.iter().any(|text| text == name) => {
+                    source.edit(root, &mut group, &properties)?;
+                }
+                Some(categories) if !source.is_whole() => source.copy_categories(root, categories, &mut group)?,
+                _ => source.copy(root, &mut group)?,
             }
         }
-        self.writer.write(&RecordBatch::try_new(Arc::clone(&self.schema), columns)?)
+        if self.marks
+            && let Some(mut column) = group.next_column()?
+        {
+            let mark = Location::default().key(LOST_SPANS);
+            let count = |edits: &[Edit]| edits.iter().rfind(|edit| edit.0 == mark)?.1.as_ref()?.as_i64();
+            let counts = Vec::from_iter(rows.iter().map(|(_, edits)| count(edits).unwrap_or(0)));
+            column.typed::<Int64Type>().write_batch(&counts, None, None)?;
+            column.close()?;
+        }
+        group.close().map(drop)
     }
-}
-
-fn from_json(schema: SchemaRef, rows: &[String]) -> Result<RecordBatch, ParquetError> {
-    let mut decoder = ReaderBuilder::new(schema).with_batch_size(rows.len()).with_strict_mode(true).build_decoder()?;
-    decoder.decode((rows.join("\n") + "\n").as_bytes())?;
-    decoder.flush()?.ok_or_else(|| ParquetError::General("there is no row".into()))
 }
 
 impl FileWriter for Parquet {
     fn row(&mut self, index: usize, _: &str, edits: Vec<Edit>) -> Result<()> {
         self.step(|file| {
-            while index >= file.start + file.batch.num_rows() {
-                file.write_batch()?;
-                file.start += file.batch.num_rows();
-                file.batch =
-                    file.reader.next().ok_or_else(|| ParquetError::EOF("the run's copy has too few rows".into()))??;
+            loop {
+                let group = file.input.row_groups().get(file.group);
+                let group = group.ok_or_else(|| ParquetError::EOF("the run's copy has too few rows".into()))?;
+                let end = file.start + group.num_rows() as usize;
+                if index < end {
+                    file.rows.push((index - file.start, edits));
+                    return Ok(());
+                }
+                file.write_group()?;
+                (file.group, file.start) = (file.group + 1, end);
             }
-            file.rows.push(((index - file.start) as u32, edits));
-            Ok(())
         })
     }
 
     fn finish(mut self: Box<Self>) -> Result<()> {
-        self.step(Self::write_batch)?;
+        self.step(Self::write_group)?;
         let name = self.name;
         self.writer.into_inner().map_err(|cause| Error::Input(format!("cannot write {name}: {cause}")))?.finish()
     }

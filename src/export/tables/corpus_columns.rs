@@ -8,7 +8,9 @@ use arrow_select::concat::concat_batches;
 use arrow_select::take::take_record_batch;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::errors::ParquetError;
+use serde_json::{Map, Value, json};
 
+use super::categories::Categories;
 use crate::corpus::parquet::{ROWS_AT_ONCE, guarded};
 use crate::corpus::{Format, Layout, Spool};
 use crate::util::error::{Error, Result};
@@ -19,6 +21,8 @@ pub struct CorpusColumns {
     /// Each one's name in the export, and its index in the corpus.
     names: HashMap<String, usize>,
     schema: SchemaRef,
+    /// Of the columns that have them, by their names in the export.
+    pub categories: HashMap<String, Categories>,
     batches: Box<dyn Iterator<Item = Result<RecordBatch, ArrowError>> + Send>,
     /// The rows in hand, and the position of the last row before them.
     batch: RecordBatch,
@@ -34,18 +38,36 @@ impl CorpusColumns {
             return Ok(None);
         };
         let open = || {
-            let readers = files.into_iter().map(|file| Reader::try_new(file.clone())).collect::<Result<Vec<_>, _>>()?;
+            let readers = files.iter().map(|&file| Reader::try_new(file.clone())).collect::<Result<Vec<_>, _>>()?;
             let schema = readers[0].schema().clone();
             if readers.iter().any(|reader| reader.schema().fields() != schema.fields()) {
                 return Ok(None);
             }
             let id = layout.id.as_ref().filter(|id| *id == "id" && !layout.is_folder() && has_integer_ids(&readers[0]));
             let names = own.iter().cloned().chain(id.map(|id| (id, id.clone())));
-            let names = names.filter_map(|(column, name)| Some((name, schema.index_of(column).ok()?))).collect();
+            let names: HashMap<_, _> =
+                names.filter_map(|(column, name)| Some((name, schema.index_of(column).ok()?))).collect();
+            let mut categories = HashMap::<_, Categories>::new();
+            for (name, &index) in names.iter().filter(|(_, index)| Categories::are_in(schema.field(**index))) {
+                for (file, reader) in files.iter().zip(&readers) {
+                    categories.entry(name.clone()).or_default().learn(
+                        file,
+                        reader.metadata(),
+                        schema.field(index).name(),
+                    )?;
+                }
+            }
             let build = |reader: Reader| reader.with_batch_size(ROWS_AT_ONCE).build();
             let batches =
                 Box::new(readers.into_iter().map(build).collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
-            Ok(Some(Self { names, batch: RecordBatch::new_empty(schema.clone()), schema, batches, before: 0 }))
+            Ok(Some(Self {
+                names,
+                batch: RecordBatch::new_empty(schema.clone()),
+                schema,
+                categories,
+                batches,
+                before: 0,
+            }))
         };
         guarded(open).map_err(|cause| Error::Database(format!("the run's copy of its corpus cannot be read: {cause}")))
     }
@@ -58,6 +80,35 @@ impl CorpusColumns {
     /// The type of the export's column of this name, if it is one of these.
     pub fn field(&self, name: &str) -> Option<Field> {
         Some(self.schema.field(*self.names.get(name)?).clone().with_name(name))
+    }
+
+    /// What the Hub's `datasets` and pandas recorded of these columns, under their names in the export. From it they
+    /// restore class labels, audio, nullable whole numbers and a frame's index.
+    pub fn metadata(&self) -> HashMap<String, String> {
+        let name_of = |old: &str| {
+            self.names.iter().find(|(_, index)| self.schema.field(**index).name() == old).map(|(name, _)| name)
+        };
+        let recorded = |key: &str| serde_json::from_str::<Value>(self.schema.metadata().get(key)?).ok();
+        let hub = recorded("huggingface").and_then(|hub| {
+            let features = hub.pointer("/info/features")?.as_object()?.iter();
+            let features = features.filter_map(|(old, feature)| Some((name_of(old)?.clone(), feature.clone())));
+            Some(json!({ "info": { "features": Map::from_iter(features) } }))
+        });
+        let pandas = recorded("pandas").and_then(|pandas| {
+            let column = |column: &Value| {
+                let (mut column, name) = (column.as_object()?.clone(), name_of(column["field_name"].as_str()?)?);
+                column.insert("field_name".into(), name.as_str().into());
+                if column.get("name").is_some_and(|name| !name.is_null()) {
+                    column.insert("name".into(), name.as_str().into());
+                }
+                Some(Value::from(column))
+            };
+            let index = pandas["index_columns"].as_array()?.iter().filter_map(|old| name_of(old.as_str()?));
+            let columns = Value::from_iter(pandas["columns"].as_array()?.iter().filter_map(column));
+            Some(json!({ "index_columns": Vec::from_iter(index), "column_indexes": [], "columns": columns }))
+        });
+        let entries = [("huggingface", hub), ("pandas", pandas)].into_iter();
+        entries.filter_map(|(key, value)| Some((key.into(), value?.to_string()))).collect()
     }
 
     /// Each column's cells in the rows at these positions, which must never go down.

@@ -1,8 +1,11 @@
 //! Writes rows in any format that a corpus can be read from.
 
+mod categories;
 mod corpus_columns;
 mod formulas;
 mod parquet;
+mod row_groups;
+mod seen;
 mod shape;
 mod text;
 mod xlsx;
@@ -10,6 +13,7 @@ mod xlsx;
 use super::stream::Stream;
 use crate::corpus::{Format, Quoting};
 use crate::util::error::Result;
+pub use categories::{Categories, finished};
 pub use corpus_columns::CorpusColumns;
 pub use formulas::Formulas;
 pub use parquet::Inferred;

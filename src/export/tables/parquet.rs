@@ -9,16 +9,15 @@ use arrow_array::types::Int64Type;
 use arrow_json::ReaderBuilder;
 use arrow_json::reader::infer_json_schema_from_iterator;
 use arrow_schema::{ArrowError, DataType, Field, Schema};
-use parquet::arrow::ArrowWriter;
-use parquet::basic::Compression;
 use parquet::errors::ParquetError;
-use parquet::file::properties::WriterProperties;
 use serde_json::Value;
 use tempfile::SpooledTempFile;
 
 use super::corpus_columns::CorpusColumns;
+use super::row_groups::RowGroups;
+use super::seen::Seen;
 use super::shape::TableWriter;
-use crate::corpus::parquet::{ROW_GROUP_BYTES, ROWS_AT_ONCE, guarded};
+use crate::corpus::parquet::{ROWS_AT_ONCE, guarded};
 use crate::corpus::{Cell, Fields, Spool};
 use crate::export::stream::Stream;
 use crate::util::error::{Error, FileContext, Result};
@@ -30,29 +29,6 @@ pub struct Inferred {
     typed: Option<CorpusColumns>,
     rows: BufWriter<SpooledTempFile>,
     seen: Vec<Seen>,
-}
-
-/// What a column has held.
-#[derive(Clone, Default)]
-struct Seen {
-    /// A list, an object, and any other value.
-    shapes: [bool; 3],
-    /// A whole number that a float would round.
-    long_integer: bool,
-    float: bool,
-}
-
-impl Seen {
-    fn add(&mut self, json: &str) {
-        let digits = json.trim_start_matches('-');
-        self.shapes[["[", "{"].iter().position(|start| json.starts_with(start)).unwrap_or(2)] = true;
-        self.long_integer |= digits.len() > 15 && digits.bytes().all(|byte| byte.is_ascii_digit());
-        self.float |= json.parse::<f64>().is_ok() && json.parse::<i64>().is_err();
-    }
-
-    fn fits_no_type(&self) -> bool {
-        self.shapes.iter().filter(|seen| **seen).count() > 1 || self.long_integer && self.float
-    }
 }
 
 impl Inferred {
@@ -69,7 +45,7 @@ impl TableWriter for Inferred {
         let untyped = self.typed.as_ref().map(untyped);
         let row = untyped.as_ref().unwrap_or(row);
         for (column, seen) in self.columns.iter().zip(&mut self.seen) {
-            row.get(column).filter(|cell| !cell.is_null()).into_iter().for_each(|cell| seen.add(cell.json()));
+            row.get(column).into_iter().for_each(|cell| seen.add(cell.json()));
         }
         writeln!(self.rows, "{}", row.to_json()).cannot("write in", &std::env::temp_dir())
     }
@@ -112,15 +88,15 @@ fn write(
     };
     let of_json = Arc::new(Schema::new(Vec::from_iter(columns.iter().map(field))));
     let field = |name: &String| typed.as_ref().and_then(|typed| typed.field(name)).unwrap_or_else(|| field(name));
-    let schema = Arc::new(Schema::new(Vec::from_iter(columns.iter().map(field))));
-    let properties =
-        WriterProperties::builder().set_compression(Compression::SNAPPY).set_max_row_group_bytes(Some(ROW_GROUP_BYTES));
-    let mut writer = ArrowWriter::try_new(out, Arc::clone(&schema), Some(properties.build()))?;
+    let metadata = typed.as_ref().map(CorpusColumns::metadata).unwrap_or_default();
+    let schema = Arc::new(Schema::new_with_metadata(Vec::from_iter(columns.iter().map(field)), metadata));
+    let categories = typed.as_mut().map(|typed| std::mem::take(&mut typed.categories)).unwrap_or_default();
+    let mut writer = RowGroups::new(out, Arc::clone(&schema), categories)?;
     let (mut decoder, mut values) =
         (ReaderBuilder::new(of_json).with_coerce_primitive(true).build_decoder()?, values());
     loop {
         decoder.serialize(&values.by_ref().take(ROWS_AT_ONCE).collect::<Result<Vec<_>, _>>()?)?;
-        let Some(batch) = decoder.flush()? else { return writer.close().map(drop) };
+        let Some(batch) = decoder.flush()? else { return writer.close() };
         let positions = batch.column_by_name("position").and_then(|column| column.as_primitive_opt::<Int64Type>());
         let taken = typed.as_mut().zip(positions).map(|(typed, positions)| typed.take(positions.values()));
         let mut taken = taken.transpose()?.unwrap_or_default();
@@ -135,6 +111,9 @@ fn known(inferred: &DataType) -> DataType {
     match inferred {
         DataType::Null => DataType::Utf8,
         DataType::List(item) => DataType::new_list(known(item.data_type()), true),
+        DataType::Struct(members) => DataType::Struct(
+            members.iter().map(|member| Field::new(member.name(), known(member.data_type()), true)).collect(),
+        ),
         other => other.clone(),
     }
 }

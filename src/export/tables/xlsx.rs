@@ -68,6 +68,8 @@ fn write(sheet: &mut Worksheet, row: u32, column: u16, cell: &Cell, may_be_date:
     let number = json.parse::<f64>().ok().filter(|number| number.is_finite() && !too_long);
     let pattern = match (text.len(), text.as_bytes()) {
         (8, [_, _, b':', ..]) => Some("hh:mm:ss"),
+        (12, [_, _, b':', ..]) => Some("hh:mm:ss.000"),
+        (23, [_, _, _, _, b'-', ..]) => Some("yyyy-mm-dd hh:mm:ss.000"),
         (10, [_, _, _, _, b'-', ..]) => Some("yyyy-mm-dd"),
         (19, [_, _, _, _, b'-', ..]) => Some("yyyy-mm-dd hh:mm:ss"),
         _ => None,
