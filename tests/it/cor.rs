@@ -83,6 +83,11 @@ fn the_authors_file_comes_back_with_only_its_asr_fields_replaced() {
     folder.ok("run step3_test.csv --name spoken --limit 0");
     assert_eq!(folder.sql("SELECT DISTINCT text FROM utterances"), ["我現在在公園，右邊是書店"]);
 
+    folder.write("old.csv", file("舊的", "舊的", "True").replace("extra", "asr_cer"));
+    assert_eq!(folder.job("old.csv", |job| Engines::default().install(job)).unwrap().takes, 1);
+    folder.ok("export --format cor --out new.csv");
+    assert!(folder.read("new.csv").ends_with(",North,trace,True,\n"), "a score of the old transcript is not kept");
+
     folder.write("empty.csv", file("", "", "False")).ok("score empty.csv");
     folder.ok("export --format cor --out empty-out.csv");
     assert_eq!(folder.read("empty-out.csv"), file("", " ", "True"), "an empty cell would reach the scripts as NaN");

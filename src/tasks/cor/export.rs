@@ -97,12 +97,8 @@ fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn 
     columns.extend(
         set.needs.iter().map(|&name| name.to_owned()).filter(|name| !columns.contains(name)).collect::<Vec<_>>(),
     );
-    let is_stale = |column: &&String| {
-        !ASR_COLUMNS.contains(&column.as_str())
-            && column.to_lowercase().split('_').any(|word| matches!(word, "asr" | "cer"))
-    };
-    for column in columns.iter().filter(is_stale) {
-        tracing::warn!("the column {column:?} is kept as it was, and may describe the old transcripts");
+    for column in columns.iter().filter(|column| is_stale(column, layout)) {
+        tracing::info!("the column {column:?} described the corpus's own transcripts, and is left empty");
     }
     let noisy = table(export, destination, &path, columns.clone())?;
     let without_noise = || columns.iter().filter(|column| *column != CLEAN_TEXT).cloned().collect();
@@ -110,6 +106,13 @@ fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn 
         .then(|| table(export, destination, &beside(&path, "_clean"), without_noise()))
         .transpose()?;
     Ok(Box::new(Files { export, destination, set, path, columns, theirs, noisy, clean, vague: Vec::new() }))
+}
+
+/// Whether it is about other transcripts than the run's, and cannot be worked out again.
+fn is_stale(column: &str, layout: &Layout) -> bool {
+    layout.transcript.is_none()
+        && !ASR_COLUMNS.contains(&column)
+        && column.to_lowercase().split('_').any(|word| matches!(word, "asr" | "cer"))
 }
 
 fn choose_set(export: &Export) -> Result<&'static Set> {
@@ -178,6 +181,7 @@ impl Files<'_> {
             ("has_asr_error", _) => Cell::new(surface()?.errors > 0),
             ("asr_similarity", _) => Cell::new((1.0 - surface()?.cer().unwrap_or(1.0)).max(0.0)),
             ("landmark_count", Some(cell)) => cell.text().parse::<u64>().map_or_else(|_| cell.clone(), Cell::new),
+            _ if is_stale(column, layout) => Cell::new(()),
             (_, Some(cell)) => cell.clone(),
             ("sample_id", _) => Cell::new(&case.id),
             ("original_text" | CLEAN_TEXT, _) => Cell::new(case.text(Side::Clean)),
