@@ -120,8 +120,9 @@ def score(
         raise InputError("give the references and the hypotheses as two lists, or as two paths")
     elif hypotheses is not None:
         references, transcripts = _scoring.in_pairs(data, hypotheses)
-        data = {"text": [missing_as_none(each) for each in references]}
-        data["asr_text"] = [missing_as_none(each) for each in transcripts]
+        pairs = {"text": [*map(missing_as_none, references)], "asr_text": [*map(missing_as_none, transcripts)]}
+        is_series = _tables.is_instance(data, "pandas", "Series")
+        data = data.to_frame("text").rename_axis([None] * data.index.nlevels).assign(**pairs) if is_series else pairs
     source, table = _tables.source(data, "pairs", how)
     return finished(db, _native.score(Host(), Path(db), source, table, to_json(name=name, norm=norm, update=update)))
 
@@ -139,13 +140,15 @@ def simulate(
     voice: Names | None = None,
     condition: Names | None = None,
     save: FilePath | None = None,
+    overwrite: bool = False,
     update: bool = False,
     **reading: Unpack[Reading],
 ) -> Run:
     """Learns a run's errors, and draws others like them for these texts. Loads no speech model.
 
     `like` is a run, a run's name or a model's file. `voice` and `condition` choose the takes to learn from, and `save`
-    keeps the model. `cer` or `match` scales the noise. The new run goes beside `like`, unless `db` is given.
+    keeps the model, in a file that `overwrite` may replace. `cer` or `match` scales the noise. The new run goes beside
+    `like`, unless `db` is given.
     """
     if db is None:
         db = like.db if isinstance(like, Run) else "mishear.db"
@@ -160,6 +163,7 @@ def simulate(
         like=(like.db, like.name) if isinstance(like, Run) else (like, None),
         filter={"voice": voice, "condition": condition},
         save=save,
+        overwrite=overwrite,
         name=name,
         repeats=repeats,
         seed=seed,

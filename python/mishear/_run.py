@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
 import os
 import tempfile
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from typing_extensions import Unpack
 
-from . import _native, _tables
+from . import _frames, _native, _tables
 from ._audit import Audit, Comparison
 from ._errors import InputError
 from ._evaluation import Chat, Evaluation
@@ -40,6 +41,7 @@ class Run:
     """The corpus CER: all errors over all characters."""
     provenance: dict[str, Any] = field(repr=False, compare=False)
     """The record of how it was made."""
+    _is_named: bool = field(default=True, repr=False, compare=False)
 
     def takes(self, limit: int | None = None, **filter: Unpack[Filter]) -> list[Take]:
         """In corpus order. Failed and unfinished takes are among them, unless the filter tests a score."""
@@ -136,7 +138,7 @@ class Run:
         elif isinstance(model, (str, os.PathLike)):
             evaluation = Evaluation(_native.score_predictions(*arguments, Path(model), None))
         else:
-            path, table = _tables.to_parquet(model, "predictions")
+            path, table = _tables.to_parquet(model, "predictions", [])
             evaluation = Evaluation(_native.score_predictions(*arguments, Path(name or path), table))
         if evaluation["failed"]:
             Host().log(True, f"{evaluation['failed']} of the questions have no reply, and are in no figure")
@@ -155,8 +157,10 @@ class Run:
         replace: bool = False,
         overwrite: bool = False,
         allow_partial: bool = False,
+        keep_failed: bool = False,
         utf8: bool = False,
         spreadsheet: bool = False,
+        exact: bool = False,
         split: str | None = None,
         lost_spans: Literal["keep", "drop", "mark"] = "keep",
         **selection: Unpack[Selection],
@@ -166,6 +170,8 @@ class Run:
         The format is the one that `out` ends in, unless it is named. `replace` writes the corpus's own rows and
         columns, with transcripts in place of its texts.
         """
+        if not self._is_named and self.provenance["settings"].get("source") == "simulated":
+            raise InputError(f"the newest run, {self.name!r}, is simulated; to export it, open it with `name=`")
         options = to_json(
             out=out,
             format=format,
@@ -174,6 +180,8 @@ class Run:
             allow_partial=allow_partial,
             utf8=utf8,
             spreadsheet=spreadsheet,
+            exact=exact,
+            keep_failed=keep_failed,
             split=split,
             lost_spans=lost_spans,
             **with_filter(selection, Selection),
@@ -181,17 +189,21 @@ class Run:
         return _native.export(Host(), self.db, self.name, options)
 
     def to_arrow(self, **selection: Unpack[Selection]) -> pa.Table:
-        """A row for each scored take, with your own columns. A warning counts any failed or unfinished takes."""
+        """A row for each take, with your own columns. A failed or unfinished one has no transcript and no score."""
         import pyarrow.parquet as pq
 
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "takes.parquet")
-            self.export(path, allow_partial=True, **selection)
+            self.export(path, keep_failed=True, **selection)
             return pq.read_table(path)
 
     def to_pandas(self, **selection: Unpack[Selection]) -> pd.DataFrame:
-        """As `to_arrow`, as a pandas data frame."""
-        return _tables.to_pandas(self.to_arrow(**selection))
+        """As `to_arrow`, as a pandas data frame. Each take has its row's index."""
+        return _frames.to_pandas(self.to_arrow(**selection))
+
+    def remove(self) -> None:
+        """Deletes the run, with its texts, its stored replies, and the audio that no other run uses."""
+        _native.remove(Host(), self.db, self.name)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Lets `polars.DataFrame(run)` and DuckDB read it."""
@@ -213,7 +225,7 @@ def open(db: FilePath = "mishear.db", name: str | None = None) -> Run:
     stored = runs(db)
     for run in reversed(stored):
         if name in (None, run.name):
-            return run
+            return dataclasses.replace(run, _is_named=name is not None)
     raise InputError(
         f"{db} has no run {name!r}, only {[run.name for run in stored]}" if stored else f"{db} has no runs"
     )

@@ -8,11 +8,12 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from ._columns import is_writable, table_of
 from ._errors import InputError
+from ._frames import INDEX, from_pandas, without_versions
 from ._options import to_json
 
 if TYPE_CHECKING:
-    import pandas as pd
     import pyarrow as pa
 
 
@@ -21,19 +22,24 @@ def source(data: Any, kind: str, reading: Mapping[str, Any]) -> tuple[str, bytes
     paths = [data] if isinstance(data, (str, os.PathLike)) else data
     if isinstance(data, str) or isinstance(paths, list) and paths and all(isinstance(p, os.PathLike) for p in paths):
         return to_json(paths=paths, reading=reading), None
-    name, table = to_parquet(data, kind)
+    named = reading.get("text_column") or "text"
+    texts = [*([named] if isinstance(named, str) else named), reading.get("asr_column") or "asr_text"]
+    name, table = to_parquet(data, kind, texts)
     return to_json(paths=[name], reading=reading), table
 
 
-def to_parquet(data: Any, kind: str) -> tuple[str, bytes]:
-    """A name for the table, which `kind` begins, and its bytes."""
+def to_parquet(data: Any, kind: str, texts: list[str]) -> tuple[str, bytes]:
+    """A name for the table, which `kind` begins, and its bytes. `texts` names the columns that are spoken or scored."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
-        table, file = with_plain_strings(to_arrow(data)), pa.BufferOutputStream()
+        table, file = with_plain_strings(to_arrow(data, texts)), pa.BufferOutputStream()
         if table.num_rows == 0:
             raise InputError("the table has no rows")
+        if not is_writable(table):
+            columns = dict(zip(table.column_names, table.columns, strict=True))
+            table = table_of(columns, texts).replace_schema_metadata(table.schema.metadata)
         pq.write_table(table.replace_schema_metadata(metadata_of(table)), file)
     except (pa.ArrowException, UnicodeError, OverflowError) as cause:
         raise InputError(f"the table cannot be read: {'; '.join(map(str, cause.args))}") from cause
@@ -45,18 +51,15 @@ def is_instance(data: object, module: str, name: str) -> bool:
     return isinstance(data, getattr(sys.modules.get(module), name, ()))
 
 
-def to_arrow(data: Any) -> pa.Table:
+def to_arrow(data: Any, texts: list[str]) -> pa.Table:
     import pyarrow as pa
 
     if is_instance(data, "pandas", "DataFrame"):
-        if data.columns.has_duplicates:
-            raise InputError(f"two columns are named {data.columns[data.columns.duplicated()][0]!r}; rename one")
-        return pa.Table.from_pandas(data, preserve_index=any(name is not None for name in data.index.names))
+        return from_pandas(data, texts)
     if is_instance(data, "pandas", "Series"):
-        return pa.table({"text": pa.array(data)})
+        return from_pandas(data.to_frame("text").rename_axis([None] * data.index.nlevels), texts)
     if is_instance(data, "datasets", "Dataset"):
-        # Its own table knows nothing of `shuffle`, `select` and `filter`.
-        return data.with_format("arrow")[:]
+        return of_dataset(data, texts)
     if is_instance(data, "datasets", "DatasetDict"):
         raise InputError(f"choose one split of the data set: {', '.join(data)}")
     if hasattr(data, "__arrow_c_stream__"):
@@ -67,18 +70,26 @@ def to_arrow(data: Any) -> pa.Table:
     if isinstance(data, Mapping):
         if any(isinstance(column, str) for column in data.values()):
             raise InputError("a dictionary must have a list for each column; put a single row in a list")
-        return pa.table(dict(data))
+        return table_of(data, texts)
     if isinstance(data, Iterable) and not isinstance(data, (bytes, set, frozenset)):
-        return of_rows(list(data))
+        return of_rows(list(data), texts)
     raise InputError(f"give a path, a list, a data frame, an Arrow table or a Dataset, not a {type(data).__name__}")
 
 
-def of_rows(rows: list[Any]) -> pa.Table:
+def of_dataset(dataset: Any, texts: list[str]) -> pa.Table:
+    """As it shows itself: its own table knows nothing of `shuffle`, `select`, `filter` and `with_transform`."""
+    if dataset.format["type"] == "custom":
+        return table_of(dataset[:], texts)
+    return dataset.with_format("arrow")[:]
+
+
+def of_rows(rows: list[Any], texts: list[str]) -> pa.Table:
     """Each is a text, a mapping of cells, or a text and its transcript."""
     import pyarrow as pa
 
     if all(isinstance(row, Mapping) for row in rows):
-        return pa.table({name: [row.get(name) for row in rows] for name in {key: None for row in rows for key in row}})
+        names = dict.fromkeys(key for row in rows for key in row)
+        return table_of({name: [row.get(name) for row in rows] for name in names}, texts)
     if all(isinstance(row, (tuple, list)) and len(row) == 2 for row in rows):
         return pa.table({"text": [row[0] for row in rows], "asr_text": [row[1] for row in rows]})
     for number, row in enumerate(rows, 1):
@@ -110,29 +121,17 @@ def without_views(kind: pa.DataType) -> pa.DataType:
 
 
 def metadata_of(table: pa.Table) -> dict[bytes, bytes]:
-    """Without pandas's, which names its version, and would make the same table differ after an upgrade."""
-    return {key: value for key, value in (table.schema.metadata or {}).items() if key != b"pandas"}
+    metadata = table.schema.metadata or {}
+    return {key: without_versions(value) if key == b"pandas" else value for key, value in metadata.items()}
 
 
 def fingerprint(table: pa.Table) -> str:
     """Of the column names and the texts, so that the same table gets the same name in any library."""
     import pyarrow as pa
 
+    table = table.drop_columns([name for name in table.column_names if name.startswith(INDEX)])
     digest = hashlib.sha256(repr((table.column_names, table.num_rows)).encode())
     for column in table.columns:
         if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
             digest.update("\0".join(column.fill_null("").to_pylist()).encode())
     return digest.hexdigest()[:8]
-
-
-def to_pandas(table: pa.Table) -> pd.DataFrame:
-    """pandas would turn whole numbers into floats where one is missing. They get its nullable types."""
-    import pandas as pd
-    import pyarrow as pa
-
-    frame = table.to_pandas()
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        if column.null_count and (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
-            nullable = str(column.type).replace("uint", "UInt").replace("int", "Int").replace("bool", "boolean")
-            frame[name] = pd.array(column.to_pylist(), dtype=nullable)
-    return frame

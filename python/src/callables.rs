@@ -21,6 +21,10 @@ impl Asr for Recogniser {
         Ok(json!({ "backend": BACKEND, "model": self.name }))
     }
 
+    fn is_identified(&self) -> bool {
+        false
+    }
+
     fn load(&self) -> Result<String> {
         Ok(BACKEND.into())
     }
@@ -64,6 +68,10 @@ enum Speech {
 impl Tts for Speaker {
     fn settings(&self) -> Result<Value> {
         Ok(json!({ "backend": BACKEND, "voice": self.name }))
+    }
+
+    fn is_identified(&self) -> bool {
+        false
     }
 
     fn speak(&self, form: &str) -> Result<Audio> {

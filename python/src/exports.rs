@@ -19,6 +19,8 @@ struct Exporting {
     allow_partial: bool,
     utf8: bool,
     spreadsheet: bool,
+    exact: bool,
+    keep_failed: bool,
     split: Option<String>,
     lost_spans: Lost,
     filter: Choice,
@@ -58,6 +60,7 @@ pub fn export(host: &Bound<'_, PyAny>, db: PathBuf, run: String, options: String
         (options.replace, options.overwrite, options.allow_partial) =
             (asked.replace, asked.overwrite, asked.allow_partial);
         (options.utf8, options.spreadsheet) = (asked.utf8, asked.spreadsheet);
+        (options.exact, options.keep_failed) = (asked.exact, asked.keep_failed);
         (options.errors, options.traditional) =
             (asked.errors.unwrap_or_default(), asked.traditional.unwrap_or_default());
         options.flagged = match asked.flagged {

@@ -4,8 +4,8 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use mishear::{
-    Accent, Corpus, Database, Device, Endpoint, Error, ErrorModel, HttpAsr, ImportOptions, Job, Progress, Result,
-    SimulateOptions, SpeechDevice, Status, Voice, Whisper,
+    Accent, Corpus, Database, Device, Endpoint, Error, ErrorModel, HttpAsr, ImportOptions, Job, Output, Progress,
+    Result, SimulateOptions, SpeechDevice, Status, Voice, Whisper,
 };
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -183,6 +183,7 @@ struct Simulating {
     like: (PathBuf, Option<String>),
     filter: Choice,
     save: Option<PathBuf>,
+    overwrite: bool,
     name: Option<String>,
     repeats: usize,
     seed: u64,
@@ -203,13 +204,19 @@ pub fn simulate(
         let (asked, mut options) = (parse::<Simulating>(&options)?, SimulateOptions::default());
         (options.name, options.repeats, options.seed) = (asked.name, asked.repeats, asked.seed);
         (options.cer, options.profile, options.update) = (asked.cer, asked.r#match, asked.update);
-        let (corpus, filter) = (parse::<Source>(&source)?.corpus(table.as_deref())?, asked.filter.into_filter()?);
+        let source = parse::<Source>(&source)?;
+        let output =
+            |path| Output::new(path).overwrite(asked.overwrite).inputs(&source.paths).inputs([&db, &asked.like.0]);
+        let save = asked.save.map(output);
+        let (corpus, filter) = (source.corpus(table.as_deref())?, asked.filter.into_filter()?);
         let model = match asked.like {
             (path, Some(run)) => with_existing(&path, async |database| database.learn(&run, &filter).await).await?,
             (path, None) => ErrorModel::read(path)?,
         };
-        asked.save.iter().try_for_each(|path| model.save(path))?;
+        save.iter().try_for_each(|output| model.check_output(output))?;
         let work = async |database: &Database| database.simulate(corpus, &model, &options).await;
-        Ok(lend(Database::open(db).await?, work).await?.name)
+        let name = lend(Database::open(db).await?, work).await?.name;
+        save.into_iter().try_for_each(|output| model.save(output))?;
+        Ok(name)
     })
 }

@@ -38,7 +38,7 @@ mod _native {
         exports::export,
         findings::Findings,
         jobs::{run, score, simulate},
-        runs::{runs, takes},
+        runs::{remove, runs, takes},
         scoring::{align, count_errors},
     };
     #[pymodule_export]

@@ -39,7 +39,7 @@ pub fn list(names: Option<Names>) -> Vec<String> {
 /// Files, or the name of a table that comes as bytes.
 #[derive(Deserialize)]
 pub struct Source {
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     reading: Reading,
 }
 

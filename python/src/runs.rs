@@ -19,6 +19,11 @@ pub fn runs(host: &Bound<'_, PyAny>, db: PathBuf) -> PyResult<String> {
     })
 }
 
+#[pyfunction]
+pub fn remove(host: &Bound<'_, PyAny>, db: PathBuf, run: String) -> PyResult<()> {
+    wait_for(host, async move |_| with_existing(&db, async |database| database.remove_run(&run).await.map(drop)).await)
+}
+
 #[derive(Deserialize)]
 struct Listing {
     filter: Choice,

@@ -68,7 +68,7 @@ def test_every_column_comes_back_with_its_type_and_its_values():
     for name, column in own.items():
         assert (table[name].type, table[name].to_pylist()) == (column.type, column.to_pylist()), name
     assert run.to_arrow()["id"].to_pylist() == [30, 30, 10, 10, 20, 20]
-    assert run.to_pandas()["large"][0] == 2**63 + 1
+    assert run.to_pandas()["large"].iloc[0] == 2**63 + 1
 
 
 def test_rows_keep_their_own_cells_when_some_are_left_out():
@@ -97,6 +97,12 @@ def test_a_dataset_is_read_in_the_order_that_it_shows():
     assert [take.text for take in tones.run(chosen).takes()] == [TEXTS[2], TEXTS[0]]
 
 
+def test_a_dataset_is_read_through_its_transform():
+    shops = datasets.Dataset.from_dict({"shop": ["書店", "花店"]})
+    chosen = shops.with_transform(lambda rows: {"text": ["去" + shop for shop in rows["shop"]]})
+    assert [take.text for take in tones.run(chosen).takes()] == ["去書店", "去花店"]
+
+
 def test_the_same_table_is_the_same_run_and_another_is_not():
     names = [tones.run(data).name for data in (TEXTS, pl.DataFrame({"text": TEXTS}), TEXTS[:2])]
     assert names[0] == names[1] != names[2]
@@ -107,8 +113,10 @@ def test_the_same_table_is_the_same_run_and_another_is_not():
 def test_a_missing_text_fails_its_row_alone(caplog):
     run = mishear.score(["書店", "銀行", None], pd.Series(["書電", None, "甲"]))
     assert (run.scored, [take.position for take in run.failures()]) == (1, [2, 3])
-    assert len(run.to_pandas()) == 1
-    assert "2 failed and 0 unfinished takes, which are left out" in caplog.text
+    frame = run.to_pandas()
+    assert (list(frame.asr_text.isna()), list(frame.errors.fillna(-1))) == ([False, True, True], [1, -1, -1])
+    assert len(run.to_pandas(max_cer=1)) == 1
+    assert "2 failed and 0 unfinished takes, which have no transcript" in caplog.text
 
 
 def test_a_key_that_only_a_later_row_has_is_kept():
@@ -123,7 +131,7 @@ def test_a_key_that_only_a_later_row_has_is_kept():
         (["書店", 5], "row 2 is 5"),
         (7, "not a int"),
         ({"text": "書店"}, "a list for each column"),
-        (pd.DataFrame({"text": ["書店", "銀行"], "mixed": [1, "a"]}), "column mixed"),
+        (pd.DataFrame({"text": ["書店", {"a": 1}]}), "column 'text' must hold only texts"),
         (pd.DataFrame([["書店", "銀行"]], columns=["text", "text"]), "two columns are named 'text'"),
         (pd.DataFrame({"a": ["書店"], "b": ["銀行"]}), "`text_column=`"),
         (datasets.DatasetDict({"train": datasets.Dataset.from_dict({"text": TEXTS})}), "one split.*train"),

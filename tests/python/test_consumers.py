@@ -64,7 +64,7 @@ def test_lhotse(run):
 def test_sclite(run, norm):
     folder, takes = run
     mishear(folder, "export", "--format", "trn", "--out", norm, "--norm", norm)
-    command = "sctk sclite -r ref.trn trn -h hyp.trn trn -i spu_id -e utf-8 -c NOASCII DH -o rsum stdout"
+    command = "sctk sclite -r ref.trn trn -h hyp.trn trn -i spu_id -e utf-8 -s -o rsum stdout"
     report = subprocess.run(command.split(), cwd=folder / norm, capture_output=True, text=True, check=True).stdout
     sums = re.findall(r"\d+", next(line for line in report.splitlines() if "| Sum" in line))
     audit = json.loads(mishear(folder, "audit", "--json", "--norm", norm))

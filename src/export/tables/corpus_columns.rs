@@ -103,7 +103,8 @@ impl CorpusColumns {
                 }
                 Some(Value::from(column))
             };
-            let index = pandas["index_columns"].as_array()?.iter().filter_map(|old| name_of(old.as_str()?));
+            let level = |old: &str| name_of(old).cloned().or((old == "id").then(|| old.into()));
+            let index = pandas["index_columns"].as_array()?.iter().filter_map(|old| level(old.as_str()?));
             let columns = Value::from_iter(pandas["columns"].as_array()?.iter().filter_map(column));
             Some(json!({ "index_columns": Vec::from_iter(index), "column_indexes": [], "columns": columns }))
         });
