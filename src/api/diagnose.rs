@@ -79,10 +79,9 @@ fn model(name: &str, missing_bytes: u64) -> Result<String> {
 }
 
 async fn stored(path: &Path) -> Result<String> {
-    if !path.exists() {
+    let Some(database) = Database::open_if_made(path).await? else {
         return Ok(format!("{}: not made yet", path.display()));
-    }
-    let database = Database::open(path).await?;
+    };
     let work = async {
         let snapshot = database.snapshot().await?;
         let finding = verify(&snapshot).await;

@@ -34,7 +34,8 @@ impl Database {
     /// # Ok(()) }
     /// ```
     pub async fn import_pairs(&self, pairs: Pairs, options: &ImportOptions) -> Result<RunSummary> {
-        let name = options.name.clone().unwrap_or_else(|| pairs.0.stem());
-        pairs::import(self, &name, pairs.0, options.norm, options.update).await.map(RunSummary::of_import)
+        pairs::import(self, options.name.as_deref(), pairs.0, options.norm, options.update)
+            .await
+            .map(RunSummary::of_import)
     }
 }

@@ -17,6 +17,10 @@ pub struct RunSummary {
     pub created_at: String,
     /// All that decides its results.
     pub settings: RunSettings,
+    /// Whom its takes are by: the voices that spoke, and those that its recordings' or pairs' file names.
+    pub voices: Vec<String>,
+    /// The conditions of its takes. Imported pairs have those that their file names.
+    pub conditions: Vec<String>,
     /// Its takes that have a transcript.
     pub takes: u64,
     /// Those that failed.
@@ -48,7 +52,7 @@ impl Database {
         let work = async {
             let mut summaries = Vec::new();
             for run in snapshot.stored_runs().await? {
-                summaries.push(RunSummary::new(snapshot.counts(&run).await?, run));
+                summaries.push(RunSummary::new(snapshot.counts(&run).await?, snapshot.with_details(run).await?));
             }
             Ok(summaries)
         };
@@ -64,8 +68,9 @@ impl Database {
 
 impl RunSummary {
     fn new(Counts { takes, failed, pending, score }: Counts, run: Run) -> Self {
+        let (voices, conditions) = (run.speakers(), run.conditions_heard());
         let (provenance, Run { name, created_at, settings, .. }) = (run.provenance(), run);
-        Self { name, created_at, settings, takes, failed, pending, score, provenance }
+        Self { name, created_at, settings, voices, conditions, takes, failed, pending, score, provenance }
     }
 
     /// Logs a warning if a few takes that loop or are empty drive its CER.

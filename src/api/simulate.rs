@@ -94,8 +94,7 @@ impl Database {
         let target = profile.map(|profile| Target::parse(&profile, PROFILES)).transpose()?;
         let simulation =
             Simulation { model: model.clone(), seed, repeats, cer, shares: target.as_ref().map(Target::shares) };
-        let name = name.unwrap_or_else(|| corpus.stem());
-        let imported = simulation.store(self, &name, corpus, update).await?;
+        let imported = simulation.store(self, name.as_deref(), corpus, update).await?;
         if let Some(target) = target {
             self.report_match(&imported.run, &target).await?;
         }

@@ -20,7 +20,7 @@ pub struct Removal {
 
 impl Database {
     /// Adds the runs in these database files, with their audio. Runs of one name are joined, and
-    /// must have the same corpus and settings. It can be repeated.
+    /// must have the same corpus, settings and transcripts. It can be repeated.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -39,7 +39,7 @@ impl Database {
         merge::merge(self, shards.iter().map(|path| path.as_ref().to_owned()).collect(), options).await
     }
 
-    /// Deletes a run, and the audio that no other run uses. Refused while any run is being made.
+    /// Deletes a run, and the audio and replies that no other run uses. None of its text stays in the file. Refused while any run is being made.
     ///
     /// ```
     /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {

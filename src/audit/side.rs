@@ -40,7 +40,7 @@ impl Side {
             self.matcher.covers(pair) && (recordings || !voice.value(pair, pair.score.severity()).is_empty())
         };
         let state = |state| match state {
-            TakeState::Done(pair) if chosen(&pair) => visit(Pair { fields: String::new(), audio: None, ..pair }),
+            TakeState::Done(pair) if chosen(&pair) => visit(Pair { fields: Default::default(), audio: None, ..pair }),
             TakeState::Done(pair) | TakeState::Failed(pair, _) | TakeState::Pending(pair) => {
                 missing += u64::from(chosen(&pair));
                 Ok(())

@@ -21,6 +21,9 @@ pub struct Args {
     /// Join takes that were made on different compute backends
     #[arg(long)]
     mix_backends: bool,
+    /// Where a take has other transcripts in two databases, keep the one that is merged first
+    #[arg(long)]
+    keep_first: bool,
 }
 
 impl Args {
@@ -30,7 +33,7 @@ impl Args {
             bail!("there is no database {}", path.display());
         }
         let mut options = MergeOptions::default();
-        options.mix_backends = self.mix_backends;
+        (options.mix_backends, options.keep_first) = (self.mix_backends, self.keep_first);
         let merged =
             lend(Database::open(db).await?, async |database| Ok(database.merge(&self.shards, &options).await?));
         let whole: Vec<bool> = merged.await?.iter().map(report).collect();

@@ -127,7 +127,7 @@ impl From<Filtering> for Filter {
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Scoring")]
 pub struct Scoring {
-    /// The normaliser: strict, surface, standard (which is standard@2) or standard@1 [default: the run's own]
+    /// The normaliser: strict, surface, standard (its newest version) or an older one, such as standard@1 [default: the run's own]
     #[arg(long, value_name = "NAME")]
     norm: Option<Norm>,
     /// The upper edges of minor, moderate and major

@@ -47,7 +47,7 @@ pub struct Args {
     /// Have Whisper encode only as much of its 30 s window as the clip needs
     #[arg(long, conflicts_with = "asr_url")]
     trim_encoder: bool,
-    /// The normaliser of the stored scores: standard@2 or standard@1 [default: the run's own, or else the newest]
+    /// The normaliser of the stored scores: a version of standard, such as standard@1 [default: the run's own, or else the newest]
     #[arg(long, value_name = "NAME")]
     norm: Option<Norm>,
     /// The seed of every random draw
@@ -71,6 +71,12 @@ pub struct Args {
     /// Take in a changed corpus, voice script or release: make again only the takes whose input changed
     #[arg(long)]
     update: bool,
+    /// Use no stored speech, and make every stored take again, as when a service has changed its model
+    #[arg(long)]
+    refresh: bool,
+    /// Go on without a trial of a voice whose files the run did not record
+    #[arg(long)]
+    trust_engines: bool,
     /// Estimate the time and disk needed, and stop
     #[arg(long)]
     dry_run: bool,
@@ -81,7 +87,7 @@ pub struct Args {
     conditions: Conditions,
     #[command(flatten)]
     reading: Reading,
-    /// The column of recordings to transcribe in place of speaking [default: audio]
+    /// The column of recordings to transcribe in place of speaking, or none to speak every row [default: audio, path, file_name, ...]
     #[arg(long, value_name = "COLUMN")]
     audio_column: Option<String>,
     #[command(flatten)]
@@ -154,6 +160,8 @@ impl Args {
             .shard(shard, shards)
             .keep_audio(self.keep_audio == "all")
             .update(self.update)
+            .refresh(self.refresh)
+            .trust_engines(self.trust_engines)
             .mix_backends(self.mix_backends);
         let job = self.name.into_iter().fold(job, Job::name);
         let job = self.pronouncing.lexicon.into_iter().fold(job, Job::lexicon);

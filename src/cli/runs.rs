@@ -41,7 +41,7 @@ impl Args {
 
 pub fn to_json(run: &RunSummary) -> Value {
     json!({
-        "run": run.name, "takes": run.takes, "failed": run.failed, "pending": run.pending,
+        "run": run.name, "voices": run.voices, "conditions": run.conditions, "takes": run.takes, "failed": run.failed, "pending": run.pending,
         "corpus_cer": run.score.cer(), "simulated": run.settings.source == Some(Origin::Simulated), "provenance": run.provenance,
     })
 }
@@ -49,15 +49,21 @@ pub fn to_json(run: &RunSummary) -> Value {
 fn to_table(runs: Vec<RunSummary>) -> Table {
     let mut table =
         Table::new(["run", "created", ">takes", ">failed", ">pending", ">CER", "norm", "voices", "conditions"]);
-    for RunSummary { name, created_at, settings, takes, failed, pending, score, .. } in runs {
+    for RunSummary { name, created_at, settings, voices, conditions, takes, failed, pending, score, .. } in runs {
         let [takes, failed, pending] = [takes, failed, pending].map(|count| count.to_string());
         let conditions = match (settings.source, settings.conditions.len()) {
             (Some(Origin::Simulated), repeats @ 2..) => format!("simulated:1 to simulated:{repeats}"),
-            _ => settings.conditions.join(","),
+            _ => listed(&conditions),
         };
         let norm = settings.norm.to_string();
-        let voices = settings.voices.keys().cloned().collect::<Vec<_>>().join(",");
+        let voices = listed(&voices);
         table.row([name, created_at, takes, failed, pending, rate(score.cer()), norm, voices, conditions]);
     }
     table
+}
+
+/// A corpus of recordings may name thousands of speakers.
+fn listed(names: &[String]) -> String {
+    const MOST: usize = 12;
+    if names.len() <= MOST { names.join(",") } else { format!("{} and {} more", names[0], names.len() - 1) }
 }

@@ -30,7 +30,7 @@ pub struct Args {
     /// Replace the run's pairs with these
     #[arg(long)]
     update: bool,
-    /// The normaliser of the stored scores: standard@2 or standard@1 [default: the run's own, or else the newest]
+    /// The normaliser of the stored scores: a version of standard, such as standard@1 [default: the run's own, or else the newest]
     #[arg(long, value_name = "NAME")]
     norm: Option<Norm>,
     #[command(flatten)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use mishear::{Corpus, Database, ErrorModel, Filter, ReadOptions, RunSummary, SimulateOptions};
+use mishear::{Corpus, Database, ErrorModel, Filter, Output, ReadOptions, RunSummary, SimulateOptions};
 use serde_json::json;
 
 use super::database::{lend, with_existing};
@@ -33,6 +33,9 @@ pub struct Args {
     /// Write the model to this file
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    /// Replace that file, if it holds something else
+    #[arg(long, requires = "save")]
+    force: bool,
     /// The new run's name [default: the corpus file's stem]
     #[arg(long, value_name = "RUN", requires = "corpus")]
     name: Option<String>,
@@ -66,24 +69,36 @@ impl Args {
         let corpus = (!self.corpus.is_empty()).then(|| Corpus::read_all(&self.corpus, &reading)).transpose()?;
         let mut filter = Filter::default();
         (filter.voices, filter.conditions) = (self.voice, self.condition);
+        let output = self.save.map(|path| output(path, &self.corpus, db, &self.like).overwrite(self.force));
+        output.iter().try_for_each(Output::check_place)?;
         let model = find_model(db, &self.like, &filter).await?;
-        self.save.iter().try_for_each(|path| model.save(path))?;
+        output.iter().try_for_each(|output| model.check_output(output))?;
 
-        let print = |run: Option<&RunSummary>| {
+        let finish = |run: Option<&RunSummary>| {
+            output.clone().map_or(Ok(()), |output| model.save(output))?;
             let json = || json!({ "model": model.to_json(), "run": run.map(runs::to_json) });
             self.printing.print(json, || Ok(model.to_report()))
         };
-        let Some(corpus) = corpus else { return print(None).map(|()| Exit::Done) };
+        let Some(corpus) = corpus else { return finish(None).map(|()| Exit::Done) };
         let mut options = SimulateOptions::default();
         (options.name, options.repeats, options.seed) = (self.name, self.repeats, self.seed);
         (options.cer, options.profile, options.update) = (self.cer, self.profile, self.update);
         let simulate = async |database: &Database| {
             let run = database.simulate(corpus, &model, &options).await?;
-            print(Some(&run))?;
+            finish(Some(&run))?;
             summary::report(database, &run, "simulated").await
         };
         lend(Database::open(db).await?, simulate).await
     }
+}
+
+/// Each file in a corpus's folder counts as an input. `like` does if it is a file, and not only a run's name.
+fn output(path: PathBuf, corpus: &[PathBuf], db: &Path, like: &str) -> Output {
+    let is_within = |folder: &PathBuf| {
+        path.canonicalize().is_ok_and(|path| folder.canonicalize().is_ok_and(|folder| path.starts_with(folder)))
+    };
+    let (in_corpus, model) = (corpus.iter().any(is_within).then_some(&path), Path::new(like).is_file().then_some(like));
+    Output::new(&path).inputs(corpus).inputs([db]).inputs(in_corpus).inputs(model)
 }
 
 async fn find_model(db: &Path, like: &str, filter: &Filter) -> Result<ErrorModel> {

@@ -1,6 +1,8 @@
 //! A run as a user asks for it: planned, and then made here or by the workers on a queue.
 
 mod options;
+mod planning;
 mod start;
+mod work;
 
 pub use options::Job;

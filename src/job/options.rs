@@ -18,6 +18,7 @@ use crate::tts::{SpeechDevice, SpeechPlacement, Voice};
 pub struct Job {
     pub(super) corpus: Corpus,
     pub(super) name: String,
+    pub(super) is_named: bool,
     pub(super) voices: Option<Vec<Voice>>,
     pub(super) speech: SpeechPlacement,
     pub(super) asr: Arc<dyn Asr>,
@@ -33,6 +34,8 @@ pub struct Job {
     pub(super) jobs: Option<usize>,
     pub(super) queue: Option<String>,
     pub(super) update: bool,
+    pub(super) refresh: bool,
+    pub(super) trust_engines: bool,
     pub(super) mix_backends: bool,
     pub(super) report: Box<Report>,
 }
@@ -42,6 +45,7 @@ impl Job {
     pub fn new(corpus: Corpus) -> Self {
         Self {
             name: corpus.stem(),
+            is_named: false,
             corpus,
             voices: None,
             speech: SpeechPlacement::default(),
@@ -58,6 +62,8 @@ impl Job {
             jobs: None,
             queue: None,
             update: false,
+            refresh: false,
+            trust_engines: false,
             mix_backends: false,
             report: Box::new(|_| {}),
         }
@@ -65,7 +71,7 @@ impl Job {
 
     /// Names the run.
     pub fn name(self, name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..self }
+        Self { name: name.into(), is_named: true, ..self }
     }
 
     /// Speaks each utterance in each of these voices.
@@ -172,9 +178,21 @@ impl Job {
     }
 
     /// Takes in a changed corpus, voice script or release. The takes whose input has changed are
-    /// made again, and those of removed rows are deleted with their audio.
+    /// made again, and those of removed rows are deleted with their audio. If a take that is to replace
+    /// another fails, the run is left as it was.
     pub fn update(self, update: bool) -> Self {
         Self { update, ..self }
+    }
+
+    /// Uses no stored speech, and makes every stored take again, as for a service whose model has changed.
+    pub fn refresh(self, refresh: bool) -> Self {
+        Self { refresh, ..self }
+    }
+
+    /// Takes an engine that [cannot be identified](Asr::is_identified) for the one that made the stored takes and
+    /// speech, without a trial. It is for one that does not give the same result twice.
+    pub fn trust_engines(self, trust_engines: bool) -> Self {
+        Self { trust_engines, ..self }
     }
 
     /// Allows takes from a compute backend other than the run's earlier ones.

@@ -1,9 +1,9 @@
 //! Joins the shards of a run. Every check is made before anything is written.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
-use crate::report::counted;
 use crate::run::backend;
 use crate::store::{Database, Run, TakeState};
 use crate::util::error::{Error, FileContext, Result};
@@ -18,6 +18,8 @@ type Part<'a> = (&'a Database, Run);
 pub struct MergeOptions {
     /// Join takes that were made on different compute backends.
     pub mix_backends: bool,
+    /// Where a take has other transcripts in two databases, keep the one that is merged first.
+    pub keep_first: bool,
 }
 
 /// A run after a merge, and what it still lacks.
@@ -45,7 +47,9 @@ pub async fn merge(target: &Database, shards: Vec<PathBuf>, options: &MergeOptio
     // `*.db` names the result too, from the second time on.
     let (mut sources, mut seen) = (Vec::new(), HashSet::<_>::from_iter(target.path().canonicalize()));
     for path in shards {
-        Database::require_existing(&path)?;
+        if !path.exists() {
+            return Err(Error::NoDatabase { path });
+        }
         sources.extend(seen.insert(path.canonicalize().cannot("find", &path)?).then_some(path));
     }
     if sources.is_empty() {
@@ -54,14 +58,13 @@ pub async fn merge(target: &Database, shards: Vec<PathBuf>, options: &MergeOptio
             "{path} cannot be merged into itself; name the result with `Database::open`"
         )));
     }
-    // Before any is opened, which may change its format under a run that is going.
     let _locks = sources.iter().map(|path| Database::lock_all(path)).collect::<Result<Vec<_>>>()?;
     let mut open = Vec::new();
     let work = async {
         for path in &sources {
-            open.push(Database::open(path).await?);
+            open.push(Database::open_existing(path).await?);
         }
-        merge_open(target, &open, options.mix_backends).await
+        merge_open(target, &open, options).await
     };
     let merged = work.await;
     for database in open {
@@ -70,7 +73,7 @@ pub async fn merge(target: &Database, shards: Vec<PathBuf>, options: &MergeOptio
     merged
 }
 
-async fn merge_open(target: &Database, sources: &[Database], mix_backends: bool) -> Result<Vec<Merged>> {
+async fn merge_open(target: &Database, sources: &[Database], options: &MergeOptions) -> Result<Vec<Merged>> {
     target.remove_drafts().await?;
     let (mut runs, mut locks) = (BTreeMap::<String, Vec<Part>>::new(), Vec::new());
     for source in sources {
@@ -82,7 +85,11 @@ async fn merge_open(target: &Database, sources: &[Database], mix_backends: bool)
     for (name, parts) in &runs {
         locks.push(target.lock_run(name).await?);
         let earlier = target.find_run(name).await?.map(|run| (target, run));
-        require_alike(&earlier.iter().chain(parts).collect::<Vec<_>>(), mix_backends).await?;
+        let parts = Vec::from_iter(earlier.iter().chain(parts));
+        require_alike(&parts, options.mix_backends).await?;
+        if parts.len() > 1 && !options.keep_first {
+            require_agreement(&parts).await?;
+        }
     }
     let mut merged = Vec::new();
     for (name, parts) in runs {
@@ -91,13 +98,7 @@ async fn merge_open(target: &Database, sources: &[Database], mix_backends: bool)
             // Audio first, so that no stored take points to a clip that is yet to come.
             let (clips, from, to) = (source.clips(run).await?, source.audio_store(), target.audio_store());
             lost.extend(blocking(move || to.copy_from(&from, clips)).await?);
-            let disagreements = target.copy_run(source, run).await?;
-            if disagreements > 0 {
-                let (takes, path) = (counted(disagreements, "take"), source.path().display());
-                tracing::warn!(
-                    "{path} has other transcripts for {takes} of {name:?} that were merged before; the earlier ones are kept"
-                );
-            }
+            target.copy_run(source, run).await?;
         }
         lost.retain(|clip| target.audio_store().read(clip).is_none());
         merged.push(summarise(target, name, lost.len()).await?);
@@ -135,6 +136,31 @@ async fn require_alike(parts: &[&Part<'_>], mix_backends: bool) -> Result<()> {
         {
             return refuse(format!("it {cause}; pass `MergeOptions::mix_backends` to allow that"));
         }
+    }
+    Ok(())
+}
+
+/// Refuses a take that has two transcripts. Only hashes are held, since a run may have millions.
+async fn require_agreement(parts: &[&Part<'_>]) -> Result<()> {
+    let (hasher, mut seen) = (RandomState::new(), HashMap::new());
+    for (index, (database, run)) in parts.iter().enumerate() {
+        let visit = |state| {
+            let TakeState::Done(pair) = state else { return Ok(()) };
+            let take = (pair.position, hasher.hash_one((&pair.text_column, &pair.voice, &pair.condition)));
+            let heard = hasher.hash_one(&pair.asr_text);
+            match *seen.entry(take).or_insert((heard, index)) {
+                (earlier, first) if earlier != heard => Err(Error::Conflict(format!(
+                    "the run {:?} has another transcript of the row {:?} in {} than in {}; \
+                     leave one of them out, or pass `MergeOptions::keep_first`",
+                    run.name,
+                    pair.id,
+                    database.path().display(),
+                    parts[first].0.path().display()
+                ))),
+                _ => Ok(()),
+            }
+        };
+        database.each_take(run, visit).await?;
     }
     Ok(())
 }

@@ -3,8 +3,10 @@
 mod bulk;
 pub mod execute;
 pub mod local;
+pub mod losses;
 pub mod merge;
 pub mod pairs;
 pub mod plan;
+mod reading;
 pub mod simulated;
 pub mod writer;

@@ -1,47 +1,52 @@
 //! Turns existing clean/ASR pairs into a run. Loads no model.
 
+use super::bulk::{self, Replacement};
+use super::losses::Asked;
 use crate::corpus::{Corpus, Utterance};
 use crate::run::RunSettings;
 use crate::score::Norm;
-use crate::store::{Database, Imported, Source};
+use crate::store::{Database, Imported};
 use crate::util::error::{Error, Result};
 
-/// Scores the pairs, unless the run already holds this very file. `update` replaces whatever it holds.
+/// Scores the pairs, unless the run already holds this very file. `update` replaces the pairs that it holds.
 pub async fn import(
     database: &Database,
-    name: &str,
+    name: Option<&str>,
     corpus: Corpus,
     norm: Option<Norm>,
     update: bool,
 ) -> Result<Imported> {
-    let _lock = database.lock_run(name).await?;
-    let (earlier, source) = (database.find_run(name).await?, Source::from(&corpus));
+    let asked = Asked { is_named: name.is_some(), update, naming: "`ImportOptions::name`" };
+    let name = name.map_or_else(|| corpus.stem(), String::from);
+    let _lock = database.lock_run(&name).await?;
+    let earlier = database.find_run(&name).await?;
     let norm = super::plan::settings::norm(norm, earlier.as_ref())?;
     let settings = RunSettings::of_pairs(norm);
-    match earlier {
+    let replacement = match earlier {
         Some(run) if run.settings.source != settings.source => {
             return Err(Error::Conflict(format!(
                 "the run {name:?} was not made from pairs; choose another name with `ImportOptions::name`"
             )));
         }
-        _ if update => {}
+        Some(run) if update => Some(Replacement::of(database, run, &corpus, asked).await?),
         Some(run) => {
-            let cause = if run.corpus.sha256 != source.sha256 {
+            let cause = if run.corpus.sha256 != corpus.sha256 {
                 "differs from"
-            } else if run.corpus.layout != source.layout {
-                "is read with other columns or `ReadOptions::quoted` than"
+            } else if run.corpus.layout != corpus.layout {
+                "is read with other columns, spans or `ReadOptions::quoted` than"
             } else if run.settings.norm != norm {
                 "is to be scored under another normaliser than"
             } else {
                 return database.recount(run).await;
             };
+            Replacement::of(database, run, &corpus, asked).await?;
             return Err(Error::Conflict(format!(
                 "{} {cause} the pairs of the run {name:?}; replace them with `ImportOptions::update`, or start another run with `ImportOptions::name`",
-                source.path
+                corpus.path.display()
             )));
         }
-        None => {}
-    }
+        None => None,
+    };
     let transcript = |row: &Utterance| Ok(vec![row.transcript.clone().unwrap_or_default()]);
-    super::bulk::store(database, name, &settings, corpus, transcript).await
+    bulk::store(database, &name, &settings, corpus, replacement, transcript).await
 }

@@ -2,11 +2,13 @@
 
 use serde_json::json;
 
+use super::bulk::{self, Replacement};
+use super::losses::Asked;
 use crate::corpus::{Corpus, Utterance};
 use crate::run::{Origin, RunSettings};
 use crate::score::Norm;
 use crate::simulate::{self, Amount, ErrorModel};
-use crate::store::{Database, Imported, Run, Source};
+use crate::store::{Database, Imported, Run};
 use crate::util::error::{Error, Result};
 use crate::util::random::Random;
 
@@ -20,32 +22,44 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    fn settings(&self) -> RunSettings {
+    fn settings(&self, norm: Norm) -> RunSettings {
         let Self { model, seed, repeats, cer, shares } = self;
         RunSettings {
             source: Some(Origin::Simulated),
             simulation: json!({ "version": simulate::VERSION, "model": model.identity(), "cer": cer, "shares": shares }),
             seed: *seed,
             conditions: (1..=*repeats).map(|repeat| format!("simulated:{repeat}")).collect(),
-            norm: Norm::Standard,
+            norm,
             ..RunSettings::default()
         }
     }
 
     /// Does nothing if the run is already just this. `update` replaces another simulated run, and never a real one.
-    pub async fn store(self, database: &Database, name: &str, corpus: Corpus, update: bool) -> Result<Imported> {
-        let (_lock, settings) = (database.lock_run(name).await?, self.settings());
-        match database.find_run(name).await? {
+    pub async fn store(
+        self,
+        database: &Database,
+        name: Option<&str>,
+        corpus: Corpus,
+        update: bool,
+    ) -> Result<Imported> {
+        let asked = Asked { is_named: name.is_some(), update, naming: "`SimulateOptions::name`" };
+        let name = name.map_or_else(|| corpus.stem(), String::from);
+        let _lock = database.lock_run(&name).await?;
+        let earlier = database.find_run(&name).await?;
+        let settings = self.settings(Run::common_norm(&earlier));
+        let replacement = match earlier {
             Some(run) if !run.is_simulated() => {
                 return Err(Error::Conflict(format!(
                     "the run {name:?} is real, and takes no simulated pairs; choose another name with `SimulateOptions::name`"
                 )));
             }
-            Some(run) if !update => {
-                return database.recount(require_same(run, &settings, &Source::from(&corpus))?).await;
+            Some(run) if update => Some(Replacement::of(database, run, &corpus, asked).await?),
+            Some(run) => {
+                let Some(refusal) = needs_update(&run, &settings, &corpus) else { return database.recount(run).await };
+                return Replacement::of(database, run, &corpus, asked).await.and(Err(refusal));
             }
-            _ => {}
-        }
+            None => None,
+        };
         let Self { model, seed, repeats, cer, shares } = self;
         let amount =
             cer.map(|cer| model.noise().amount_for(cer)).or(shares.map(Amount::Shares)).unwrap_or(Amount::AsLearnt);
@@ -55,11 +69,11 @@ impl Simulation {
                 .map(|repeat| draw(Random::new(seed, &format!("simulate {repeat}\0{id}\0{part}\0{text}"))))
                 .collect())
         };
-        super::bulk::store(database, name, &settings, corpus, transcripts).await
+        bulk::store(database, &name, &settings, corpus, replacement, transcripts).await
     }
 }
 
-fn require_same(run: Run, settings: &RunSettings, corpus: &Source) -> Result<Run> {
+fn needs_update(run: &Run, settings: &RunSettings, corpus: &Corpus) -> Option<Error> {
     let (was, now) = (&run.settings, settings);
     let causes = [
         ("another corpus", run.corpus.sha256 != corpus.sha256),
@@ -71,8 +85,8 @@ fn require_same(run: Run, settings: &RunSettings, corpus: &Source) -> Result<Run
         ("another version of mishear", was.simulation["version"] != now.simulation["version"]),
     ];
     match Vec::from_iter(causes.into_iter().filter_map(|(cause, holds)| holds.then_some(cause))).join(" and ") {
-        causes if causes.is_empty() => Ok(run),
-        causes => Err(Error::Conflict(format!(
+        causes if causes.is_empty() => None,
+        causes => Some(Error::Conflict(format!(
             "the run {:?} was simulated with {causes}; replace it with `SimulateOptions::update`, or start another run with `SimulateOptions::name`",
             run.name
         ))),

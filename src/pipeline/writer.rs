@@ -3,15 +3,17 @@
 use std::collections::HashSet;
 
 use super::execute::task::Key;
+use super::losses::no_successor;
 use super::plan::context::RunContext;
 use crate::run::{Failure, NewTake, Progress, Status};
-use crate::store::{Database, Record, Run};
-use crate::util::error::Result;
+use crate::score::Score;
+use crate::store::{Database, Record, Run, privacy};
+use crate::util::error::{Error, Result};
 
 /// This many utterances that newly fail in a row stop a run. It is their order in the plan that
 /// counts, since failures tend to arrive first. Those that failed before do not count, so that the
 /// same command again always gets further.
-const LONGEST_STREAK: usize = 25;
+pub const LONGEST_STREAK: usize = 25;
 
 pub type Made = (Key, Result<NewTake, Failure>);
 pub type Report = dyn FnMut(&Progress) + Send;
@@ -25,6 +27,8 @@ pub struct Writer<'a> {
     /// For each take in the plan.
     states: Vec<State>,
     halted: Option<Status>,
+    /// The first failure of a take that is to replace a stored one.
+    refusal: Option<Error>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,11 +46,22 @@ impl<'a> Writer<'a> {
         report: &'a mut Report,
     ) -> Result<Self> {
         let total = context.plan.todo.len();
-        let progress = Progress { total: total as u64, done: 0, failed: 0, score: database.counts(run).await?.score };
+        // The run's own score is that of takes which are about to go.
+        let score = if context.plan.is_staged() { Score::default() } else { database.counts(run).await?.score };
+        let progress = Progress { total: total as u64, done: 0, failed: 0, score };
         if total > 0 {
             report(&progress);
         }
-        Ok(Self { database, run, context, report, progress, states: vec![State::Lacking; total], halted: None })
+        Ok(Self {
+            database,
+            run,
+            context,
+            report,
+            progress,
+            states: vec![State::Lacking; total],
+            halted: None,
+            refusal: None,
+        })
     }
 
     /// Whether the take is in the plan and not yet saved.
@@ -60,24 +75,36 @@ impl<'a> Writer<'a> {
 
     /// Saves, in one transaction, those that it lacks. If that fails, it halts and returns false.
     pub async fn save(&mut self, made: Vec<Made>) -> bool {
-        let (mut records, before) = (Vec::new(), self.progress);
-        for (key, outcome) in made {
+        let (mut records, mut keys, before) = (Vec::new(), Vec::new(), self.progress);
+        for (key, mut outcome) in made {
             let Some(index) = self.find_lacking(key) else { continue };
             self.states[index] = if outcome.is_ok() { State::Made } else { State::Failed };
             let (id, part) = self.context.corpus.name(key.row as usize);
             self.count(index, &outcome);
             let (voice, condition) = self.context.sweep.names(key.variant);
+            if let Err(Failure { reason, .. }) = &mut outcome {
+                *reason = privacy::without_folder(reason, &self.context.corpus.path);
+            }
+            keys.push(key);
             records.push(Record { id: id.into(), part: part.into(), voice, condition, outcome });
         }
         if records.is_empty() {
             return true;
         }
-        if let Err(error) = self.database.save(self.run, &records).await {
+        if let Err(error) = self.store(&keys, &records).await {
             (self.progress, self.halted) = (before, Some(Status::Stopped(error.to_string())));
             return false;
         }
         (self.report)(&self.progress);
         true
+    }
+
+    async fn store(&mut self, keys: &[Key], records: &[Record]) -> Result<()> {
+        if !self.context.plan.is_staged() {
+            return self.database.save(self.run, records).await;
+        }
+        let recipes = keys.iter().map(|&key| self.context.recipe(key)).collect::<Result<Vec<_>>>()?;
+        self.database.stage(self.run, records, &recipes).await
     }
 
     fn count(&mut self, index: usize, outcome: &Result<NewTake, Failure>) {
@@ -86,7 +113,11 @@ impl<'a> Writer<'a> {
             Ok(take) => return self.progress.score += take.score,
             Err(failure) => failure,
         };
-        let row = self.context.plan.todo[index].key.row as usize;
+        let key = self.context.plan.todo[index].key;
+        let row = key.row as usize;
+        if self.refusal.is_none() && self.context.plan.successors.contains(&key) {
+            self.refusal = Some(no_successor(&self.context.corpus, row, &failure.reason));
+        }
         tracing::warn!("{}", self.context.corpus.about(row, " failed:", &failure.reason));
         self.progress.failed += 1;
         if !self.is_halted() && !self.context.plan.todo[index].failed_before && self.streak_at(index) >= LONGEST_STREAK
@@ -114,14 +145,19 @@ impl<'a> Writer<'a> {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.progress.done == self.progress.total
+        self.lacking() == 0
     }
 
-    pub fn finish(self) -> Status {
+    pub fn lacking(&self) -> usize {
+        (self.progress.total - self.progress.done) as usize
+    }
+
+    /// An error if all was tried, and a take that is to replace a stored one has failed.
+    pub fn finish(self) -> Result<Status> {
         match self.halted {
-            _ if self.is_complete() => Status::Finished,
-            Some(halted) => halted,
-            None => Status::Stopped("a worker thread ended early".into()),
+            _ if self.is_complete() => self.refusal.map_or(Ok(Status::Finished), Err),
+            Some(halted) => Ok(halted),
+            None => Ok(Status::Stopped("a worker thread ended early".into())),
         }
     }
 }

@@ -9,6 +9,7 @@ use crate::pipeline::execute::clock::Clock;
 use crate::pipeline::execute::stages::Stages;
 use crate::pipeline::plan::settings;
 use crate::run::{Difference, differences};
+use crate::store::privacy;
 use crate::tts::{SpeechPlacement, Voice};
 use crate::util::error::{Error, Result};
 
@@ -35,8 +36,12 @@ impl Engines {
         let mut voices = Vec::new();
         for (name, settings) in &wanted.voices {
             // Failing equal settings, its namesake, so that the refusal can say what differs.
-            let likeness =
-                |voice: &&Voice| (voice.tts.settings().is_ok_and(|own| own == *settings), voice.name == *name);
+            let likeness = |voice: &&Voice| {
+                (
+                    voice.tts.settings().is_ok_and(|own| privacy::without_arguments(own) == *settings),
+                    voice.name == *name,
+                )
+            };
             let voice = own.iter().rev().max_by_key(likeness).filter(|voice| likeness(voice) != (false, false));
             let lacking =
                 || Error::Input(format!("it has no voice {name:?}; give it that voice's file with `Worker::voices`"));
@@ -55,6 +60,7 @@ impl Engines {
 
         let mut own = settings::with_stages(wanted.clone(), &stages, wanted.reuses_clauses())?;
         settings::omit_unrecorded_files(wanted, &mut own);
+        let own = privacy::hide_commands(own);
         let describe =
             |Difference { path, was, now }| format!("{}: the run has {was}, the worker {now}", path.join("."));
         match own.differences_from(wanted).into_iter().map(describe).collect::<Vec<_>>() {

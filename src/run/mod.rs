@@ -9,6 +9,7 @@ mod scoring;
 mod settings;
 mod take;
 mod transcript;
+mod unique;
 
 pub use difference::{Difference, differences};
 pub(crate) use gpu_memory::GpuNeeds;
@@ -18,3 +19,4 @@ pub use scoring::Scoring;
 pub use settings::{CLEAN, Origin, Preset, RunSettings};
 pub use take::{Failure, Heard, NewTake, Take};
 pub use transcript::Transcript;
+pub(crate) use unique::unique_name;

@@ -7,7 +7,8 @@ use sha2::{Digest, Sha256};
 use sqlx::SqliteConnection;
 
 use super::database::{Database, Within};
-use super::runs::{Run, Source};
+use super::runs::Run;
+use super::source::Source;
 use crate::corpus::Spool;
 use crate::util::error::{Error, FileContext, Result};
 

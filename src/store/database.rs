@@ -2,16 +2,15 @@
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use sqlx::migrate::Migrator;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Executor, Sqlite, SqlitePool, Transaction};
 
 use super::audio::AudioStore;
 use crate::util::error::{Error, Result};
-use crate::util::files::{self, Lock};
-use crate::util::threads::blocking;
+use crate::util::files;
 
 /// A query on each take that the run `?1` calls for: `u`, `v` and `c`, with its `t` or `f` if it has one.
 macro_rules! over_takes {
@@ -33,14 +32,6 @@ pub(super) use over_takes;
 /// The `drawn_condition` of a text that is left as written. No condition has this name, so the text has no take.
 pub(super) const LEFT: &str = "";
 
-static MIGRATOR: Migrator = sqlx::migrate!();
-
-/// Set by the first migration.
-const APPLICATION_ID: i64 = 0x4D53_4852;
-
-/// The formats after this one add only what their own runs use, so a file in it can be read without an upgrade.
-const READABLE_AS_IT_IS: usize = 4;
-
 /// Rows cross from SQLite's thread in batches: waking it for each row costs more than reading the row.
 pub(super) const ROWS_AT_ONCE: usize = 1024;
 
@@ -51,14 +42,35 @@ pub(super) const FORMAT_LOCK: &str = "format";
 pub struct Database {
     pub(super) pool: SqlitePool,
     pub(super) path: PathBuf,
+    /// Whether it is known to be in the newest format.
+    pub(super) is_current: AtomicBool,
 }
 
 impl Database {
-    /// Opens the file, creating it or bringing its format up to date as needed. In a folder that
-    /// cannot be written, it is opened for reading only.
+    /// Opens the file, or creates it. In a folder that cannot be written, it is opened for reading only.
+    ///
+    /// An older release's file is read as it is. The first write upgrades it, and keeps a copy beside it.
     pub async fn open(path: impl AsRef<Path>) -> Result<Self> {
+        files::create_folder_of(path.as_ref())?;
+        Self::connect(path.as_ref(), true).await
+    }
+
+    /// As [`open`](Self::open), but leaves no empty database behind a misspelt name.
+    pub async fn open_existing(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        files::create_folder_of(path)?;
+        if path.exists() { Self::connect(path, false).await } else { Err(Error::NoDatabase { path: path.into() }) }
+    }
+
+    /// `None` if there is no file, or a blank one.
+    pub(crate) async fn open_if_made(path: &Path) -> Result<Option<Self>> {
+        match Self::open_existing(path).await {
+            Err(Error::NoDatabase { .. }) => Ok(None),
+            opened => opened.map(Some),
+        }
+    }
+
+    async fn connect(path: &Path, may_create: bool) -> Result<Self> {
+        require_plain_file(path)?;
         let read_only = is_in_a_read_only_folder(path);
         let options = SqliteConnectOptions::new()
             // A bare `:memory:` or `file:…` would not be taken for a file's name.
@@ -72,24 +84,14 @@ impl Database {
             .synchronous(SqliteSynchronous::Normal)
             .busy_timeout(Duration::from_secs(120));
         let pool = SqlitePoolOptions::new().max_connections(4).connect_lazy_with(options);
-        let database = Self { pool, path: path.to_owned() };
-        match database.migrate().await {
+        let database = Self { pool, path: path.to_owned(), is_current: false.into() };
+        match database.make_readable(may_create).await {
             Ok(()) => Ok(database),
             Err(error) => {
                 database.close().await;
                 Err(error)
             }
         }
-    }
-
-    /// As [`open`](Self::open), but leaves no empty database behind a misspelt name.
-    pub async fn open_existing(path: impl AsRef<Path>) -> Result<Self> {
-        Self::require_existing(path.as_ref())?;
-        Self::open(path).await
-    }
-
-    pub(crate) fn require_existing(path: &Path) -> Result<()> {
-        if path.exists() { Ok(()) } else { Err(Error::NoDatabase { path: path.into() }) }
     }
 
     /// The file as it is now, for reading only. No later write shows in it, so several queries agree.
@@ -100,7 +102,7 @@ impl Database {
             Box::pin(async { connection.execute("BEGIN; SELECT count(*) FROM runs").await.map(drop) })
         });
         let pool = options.connect_with((*self.pool.connect_options()).clone()).await.within(self)?;
-        Ok(Self { pool, path: self.path.clone() })
+        Ok(Self { pool, path: self.path.clone(), is_current: false.into() })
     }
 
     /// Closes it, and passes on what was read from it.
@@ -126,47 +128,20 @@ impl Database {
         AudioStore::new(files::with_suffix(path, ".audio"))
     }
 
-    async fn migrate(&self) -> Result<()> {
-        if self.is_current().await? {
-            return Ok(());
-        }
-        // sqlx takes no lock of its own on SQLite.
-        let path = lock_folder(&self.path).join(FORMAT_LOCK);
-        let _lock = blocking(move || Lock::wait_for(&path)).await?;
-        let mut connection = self.pool.acquire().await.within(self)?;
-        sqlx::query("PRAGMA journal_mode = WAL").execute(&mut *connection).await.within(self)?;
-        MIGRATOR.run_direct(None, &mut *connection, false).await.map_err(sqlx::Error::from).within(self)
-    }
-
-    /// Refuses, before anything is written, a file that is not ours or is from a newer version.
-    async fn is_current(&self) -> Result<bool> {
-        let query = "SELECT application_id, (SELECT count(*) FROM sqlite_schema WHERE tbl_name != '_sqlx_migrations') FROM pragma_application_id";
-        let (id, objects): (i64, i64) = sqlx::query_as(query).fetch_one(&self.pool).await.within(self)?;
-        let path = self.path.display();
-        match (id, objects) {
-            (0, 0) => return Ok(false),
-            (APPLICATION_ID, _) => {}
-            _ => {
-                return Err(Error::Database(format!(
-                    "{path} is another program's database; name a different file with `Database::open`"
-                )));
-            }
-        }
-        let applied: Vec<i64> =
-            sqlx::query_scalar("SELECT version FROM _sqlx_migrations").fetch_all(&self.pool).await.within(self)?;
-        if let Some(version) = applied.iter().find(|&&version| !MIGRATOR.version_exists(version)) {
-            return Err(Error::Database(format!(
-                "{path} was written by a newer version of mishear (format {version}); upgrade mishear, or name a different file with `Database::open`"
-            )));
-        }
-        let is_readable = applied.len() >= READABLE_AS_IT_IS;
-        Ok(applied.len() == MIGRATOR.iter().count() || is_readable && is_in_a_read_only_folder(&self.path))
-    }
-
-    /// Takes the write lock at once: a read that turns into a write would ignore the busy timeout.
+    /// Upgrades an older file, and takes the write lock at once: a read that turns into a write would ignore the busy timeout.
     pub(super) async fn begin_write(&self) -> sqlx::Result<Transaction<'static, Sqlite>> {
+        self.upgrade().await.map_err(|cause| sqlx::Error::Decode(cause.into()))?;
         self.pool.begin_with("BEGIN IMMEDIATE").await
     }
+}
+
+/// Refuses what SQLite would write to though it is no database: a device, or a file of one byte, which it takes for empty.
+fn require_plain_file(path: &Path) -> Result<()> {
+    if path.metadata().is_ok_and(|file| !file.is_file() || file.len() == 1) {
+        let path = path.display();
+        return Err(Error::Database(format!("{path} is not a database; name a different file with `Database::open`")));
+    }
+    Ok(())
 }
 
 pub(super) fn lock_folder(database: &Path) -> PathBuf {
@@ -187,7 +162,7 @@ pub(super) fn is_immutable(path: &Path) -> bool {
     is_in_a_read_only_folder(path) && beside("-shm").is_err() && !beside("-wal").is_ok_and(|log| log.len() > 0)
 }
 
-/// Names the file in a database error.
+/// Names the file in a database error. One of our own errors, which travels as `Decode`, comes out as it went in.
 pub(super) trait Within<T> {
     fn within(self, database: &Database) -> Result<T>;
 }
@@ -197,7 +172,10 @@ impl<T> Within<T> for sqlx::Result<T> {
         self.map_err(|cause| {
             let cause = match cause {
                 sqlx::Error::Database(cause) => cause.message().to_owned(),
-                sqlx::Error::Decode(cause) => cause.to_string(),
+                sqlx::Error::Decode(cause) => match cause.downcast::<Error>() {
+                    Ok(ours) => return *ours,
+                    Err(cause) => cause.to_string(),
+                },
                 cause => cause.to_string(),
             };
             Error::Database(format!("cannot use the database {}: {cause}", database.path.display()))

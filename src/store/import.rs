@@ -9,7 +9,9 @@ use tokio::sync::mpsc::Receiver;
 
 use super::database::{Database, LEFT, Within};
 use super::direct::directly;
-use super::runs::{Counts, Run, Source};
+use super::runs::{Counts, Run};
+use super::shared_rows::{self, RowWriter};
+use super::source::Source;
 use super::takes::Outcomes;
 use super::utterances::put_run;
 use crate::corpus::Utterance;
@@ -31,29 +33,34 @@ pub struct Imported {
 
 impl Database {
     /// Makes these the run's only rows, all or none. An empty batch marks the end, so that a sender
-    /// that dies cannot pass for one that finished.
+    /// that dies cannot pass for one that finished. `approve` has the last word then.
     pub(crate) async fn import(
         &self,
         name: &str,
         settings: &RunSettings,
         corpus: &Source,
         mut batches: Receiver<Result<Vec<Scored>>>,
+        approve: impl FnOnce() -> Result<()>,
     ) -> Result<Imported> {
         let mut transaction = self.begin_write().await.within(self)?;
         let query = sqlx::query("DELETE FROM conditions WHERE run = (SELECT key FROM runs WHERE name = ?)");
         query.bind(name).execute(&mut *transaction).await.within(self)?;
         let run = put_run(&mut transaction, name, settings, corpus).await.within(self)?;
         sqlx::query("DELETE FROM utterances WHERE run = ?").bind(run).execute(&mut *transaction).await.within(self)?;
-        let (mut counts, mut flagged) = (Counts::default(), Flagged::default());
+        shared_rows::remove_unused(&mut transaction, run).await.within(self)?;
+        let (mut counts, mut flagged, mut rows) = (Counts::default(), Flagged::default(), RowWriter::new(run));
         loop {
             let batch = batches.recv().await.ok_or(sqlx::Error::WorkerCrashed).within(self)??;
             if batch.is_empty() {
+                approve()?;
                 transaction.commit().await.within(self)?;
                 return Ok(Imported { run: self.run(Some(name)).await?, counts, flagged });
             }
-            directly(&mut transaction, |connection| insert(connection, run, &batch, &settings.conditions))
-                .await
-                .within(self)?;
+            let store = |connection: &Connection| {
+                rows.put(connection, batch.iter().map(|(row, _)| row))?;
+                insert(connection, run, &batch, &settings.conditions)
+            };
+            directly(&mut transaction, store).await.within(self)?;
             for outcome in batch.iter().flat_map(|(_, outcomes)| outcomes) {
                 counts.failed += u64::from(outcome.is_err());
                 if let Ok(take) = outcome {
@@ -67,7 +74,11 @@ impl Database {
 
     /// For a run that was imported earlier.
     pub(crate) async fn recount(&self, run: Run) -> Result<Imported> {
-        Ok(Imported { counts: self.counts(&run).await?, flagged: self.flagged(&run).await?, run })
+        Ok(Imported {
+            counts: self.counts(&run).await?,
+            flagged: self.flagged(&run).await?,
+            run: self.with_details(run).await?,
+        })
     }
 }
 
@@ -104,7 +115,7 @@ fn insert_unchecked(
 fn insert_utterances(connection: &Connection, run: i64, batch: &[Scored]) -> rusqlite::Result<RangeInclusive<i64>> {
     let rows = Vec::from_iter(batch.iter().map(|(row, _)| {
         let drawn = if row.is_left { text(LEFT) } else { Null.into() };
-        let [id, part, clean, fields] = [&row.id, &row.part, &row.text, &row.fields].map(|cell| text(cell));
+        let [id, part, clean, fields] = [&*row.id, &row.part, &row.text, shared_rows::own_fields(row)].map(text);
         [number(run), id, part, number(row.position as i64), clean, fields, drawn]
     }));
     // Each new key is one more than the largest, unless that would overflow, and then this sum is not an integer.

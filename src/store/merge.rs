@@ -4,6 +4,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::{Connection, SqliteConnection};
 
 use super::database::{Database, Within, is_immutable};
+use super::format::has_table;
 use super::runs::Run;
 use super::takes::take_columns;
 use crate::util::error::Result;
@@ -35,17 +36,23 @@ const COPY: [&str; 9] = [
     "INSERT OR IGNORE INTO main.replies SELECT * FROM other.replies",
 ];
 
-/// The takes that are in both files and were heard differently.
-const DISAGREEMENTS: &str = "
-    SELECT count(*) FROM other.takes theirs JOIN other.utterances o ON o.key = theirs.utterance AND o.run = ?2
-    JOIN main.utterances u ON (u.run, u.id, u.part) = (?1, o.id, o.part)
-    JOIN main.takes ours ON (ours.utterance, ours.voice, ours.condition) = (u.key, theirs.voice, theirs.condition)
-    WHERE ours.asr_text != theirs.asr_text";
+/// From the tables that an older file lacks.
+const COPY_IF_THERE: [(&str, &str); 3] = [
+    ("copies", "INSERT OR IGNORE INTO main.copies SELECT ?1, sha256, piece, bytes FROM other.copies WHERE run = ?2"),
+    (
+        "shared_rows",
+        "INSERT OR IGNORE INTO main.shared_rows SELECT ?1, id, fields FROM other.shared_rows WHERE run = ?2",
+    ),
+    (
+        "speech_tags",
+        "INSERT OR IGNORE INTO main.speech_tags SELECT ?1, voice, tag FROM other.speech_tags WHERE run = ?2",
+    ),
+];
 
 impl Database {
-    /// Adds all that `run` has in `other` and lacks here, or nothing. Returns the number of takes that
-    /// both had with different transcripts: those here are kept.
-    pub(crate) async fn copy_run(&self, other: &Self, run: &Run) -> Result<u64> {
+    /// Adds all that `run` has in `other` and lacks here, or nothing.
+    pub(crate) async fn copy_run(&self, other: &Self, run: &Run) -> Result<()> {
+        self.upgrade().await?;
         // Detached from the pool, so that no later query finds the other file attached.
         let mut connection = self.pool.acquire().await.within(self)?.detach();
         let copied = copy(&mut connection, other, run).await;
@@ -59,21 +66,22 @@ impl Database {
     }
 }
 
-async fn copy(connection: &mut SqliteConnection, other: &Database, run: &Run) -> sqlx::Result<u64> {
+async fn copy(connection: &mut SqliteConnection, other: &Database, run: &Run) -> sqlx::Result<()> {
     let path = std::path::absolute(&other.path)?;
     let options = if is_immutable(&path) { "?immutable=1" } else { "" };
     let uri = format!("file:{}{options}", percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC));
+    // A connection that has not seen this file's tables since they were made would take the other file's for them.
+    sqlx::query("SELECT 1 FROM main.runs, main.shared_rows").execute(&mut *connection).await?;
     sqlx::query("ATTACH ? AS other").bind(uri).execute(&mut *connection).await?;
     let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
     let key = super::utterances::put_run(&mut transaction, &run.name, &run.settings, &run.corpus).await?;
     for statement in COPY {
         sqlx::query(statement).bind(key).bind(run.key).execute(&mut *transaction).await?;
     }
-    if run.corpus.layout.copies().next().is_some() {
-        let copies =
-            "INSERT OR IGNORE INTO main.copies SELECT ?1, sha256, piece, bytes FROM other.copies WHERE run = ?2";
-        sqlx::query(copies).bind(key).bind(run.key).execute(&mut *transaction).await?;
+    for (table, statement) in COPY_IF_THERE {
+        if has_table(&mut *transaction, "other", table).await? {
+            sqlx::query(statement).bind(key).bind(run.key).execute(&mut *transaction).await?;
+        }
     }
-    let disagreements = sqlx::query_scalar(DISAGREEMENTS).bind(key).bind(run.key).fetch_one(&mut *transaction).await?;
-    transaction.commit().await.map(|()| disagreements)
+    transaction.commit().await
 }

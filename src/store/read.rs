@@ -1,6 +1,7 @@
 //! Reading a run back, in corpus order.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use rusqlite::types::ValueRef;
@@ -10,7 +11,9 @@ use tokio::runtime::Handle;
 use super::audio::AudioStore;
 use super::database::{Database, LEFT, ROWS_AT_ONCE, Within, over_takes};
 use super::direct::directly;
+use super::privacy;
 use super::runs::Run;
+use super::shared_rows::RowReader;
 use crate::corpus::{Labels, Layout};
 use crate::run::{Failure, Take};
 use crate::score::{Metric, Norm, Score};
@@ -43,7 +46,8 @@ pub struct Pair {
     pub text_column: Option<String>,
     pub(crate) seconds: Option<f64>,
     pub(crate) position: u64,
-    pub(crate) fields: String,
+    /// Shared by the takes of one row.
+    pub(crate) fields: Arc<str>,
     pub(crate) recording: Option<String>,
     pub(crate) backend: Option<String>,
     pub(crate) draws: Option<String>,
@@ -129,9 +133,11 @@ impl Database {
         let query = "
             SELECT fields, id, text, position, NULL, NULL, NULL, '', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
             FROM utterances WHERE run = ? GROUP BY position HAVING min(drawn_condition IS ?) ORDER BY position";
-        let audio_store = self.audio_store();
-        let pair = |row: &Row| Ok(state(row, &audio_store, run.settings.norm)?.pair().clone());
-        let read = |connection: &Connection| connection.prepare(query)?.query_map((run.key, LEFT), pair)?.collect();
+        let mut reader = Reader::new(self, run);
+        let read = |connection: &Connection| {
+            let pair = |row: &Row| Ok(reader.state(connection, row)?.pair().clone());
+            connection.prepare(query)?.query_map((run.key, LEFT), pair)?.collect()
+        };
         directly(&mut *self.pool.acquire().await.within(self)?, read).await.within(self)
     }
 
@@ -163,14 +169,14 @@ impl Database {
             ..=1 => in_order!("ORDER BY u.position, u.part"),
             _ => in_order!("ORDER BY u.position, u.part, v.name, c.name"),
         };
-        let (audio_store, norm, key) = (self.audio_store(), run.settings.norm, run.key);
+        let (mut reader, key) = (Reader::new(self, run), run.key);
         let start = async move {
             let (mut connection, (sender, receiver)) = (self.pool.acquire().await?, async_channel::bounded(2));
             let (runtime, last_sender) = (Handle::current(), sender.clone());
             // It ends with an empty batch, so that a thread that dies cannot pass for one that finished.
             let read = move |connection: &Connection| {
                 let mut statement = connection.prepare(query)?;
-                let mut states = statement.query_map([key], |row| state(row, &audio_store, norm))?.fuse();
+                let mut states = statement.query_map([key], |row| reader.state(connection, row))?.fuse();
                 loop {
                     let batch: Vec<_> = states.by_ref().take(ROWS_AT_ONCE).collect::<rusqlite::Result<_>>()?;
                     if batch.is_empty() || sender.send_blocking(Ok(batch)).is_err() {
@@ -192,39 +198,56 @@ impl Database {
     }
 }
 
-/// From the columns that [`Database::batches`] selects.
-fn state(row: &Row, audio_store: &AudioStore, norm: Norm) -> rusqlite::Result<TakeState> {
-    let text = |column: usize| row.get::<_, Option<String>>(column);
-    let count = |column: usize| row.get::<_, Option<u64>>(column).map(Option::unwrap_or_default);
-    let long_text = |column: usize| match row.get_ref(column)? {
-        ValueRef::Text(bytes) if let Ok(text) = as_utf8(bytes) => Ok(Some(text.into_owned())),
-        _ => text(column),
-    };
-    let asr_text = long_text(8)?;
-    let is_done = asr_text.is_some();
-    let pair = Pair {
-        fields: long_text(0)?.unwrap_or_default(),
-        id: row.get(1)?,
-        text: long_text(2)?.unwrap_or_default(),
-        position: row.get(3)?,
-        text_column: text(4)?,
-        recording: text(5)?,
-        voice: text(6)?,
-        condition: row.get(7)?,
-        asr_text: asr_text.unwrap_or_default(),
-        score: Score { errors: count(9)?, ref_chars: count(10)? },
-        norm,
-        flags: text(11)?.unwrap_or_default().split_terminator('|').map(str::to_owned).collect(),
-        audio: text(12)?.map(|sha256| audio_store.clip_path(&sha256)),
-        seconds: row.get(13)?,
-        backend: text(14)?,
-        draws: text(15)?,
-    };
-    if is_done {
-        return Ok(TakeState::Done(pair));
+/// Reads one run's takes, in corpus order.
+struct Reader {
+    audio_store: AudioStore,
+    norm: Norm,
+    corpus_path: String,
+    rows: RowReader,
+}
+
+impl Reader {
+    fn new(database: &Database, run: &Run) -> Self {
+        let (audio_store, rows) = (database.audio_store(), RowReader::new(run.key));
+        Self { audio_store, norm: run.settings.norm, corpus_path: run.corpus.path.clone(), rows }
     }
-    Ok(match text(16)?.zip(text(17)?) {
-        Some((stage, reason)) => TakeState::Failed(pair, Failure { stage, reason }),
-        None => TakeState::Pending(pair),
-    })
+
+    /// From the columns that [`Database::batches`] selects.
+    fn state(&mut self, connection: &Connection, row: &Row) -> rusqlite::Result<TakeState> {
+        let text = |column: usize| row.get::<_, Option<String>>(column);
+        let count = |column: usize| row.get::<_, Option<u64>>(column).map(Option::unwrap_or_default);
+        let long_text = |column: usize| match row.get_ref(column)? {
+            ValueRef::Text(bytes) if let Ok(text) = as_utf8(bytes) => Ok(Some(text.into_owned())),
+            _ => text(column),
+        };
+        let asr_text = long_text(8)?;
+        let is_done = asr_text.is_some();
+        let pair = Pair {
+            fields: self.rows.fields(connection, row)?,
+            id: row.get(1)?,
+            text: long_text(2)?.unwrap_or_default(),
+            position: row.get(3)?,
+            text_column: text(4)?,
+            recording: text(5)?,
+            voice: text(6)?,
+            condition: row.get(7)?,
+            asr_text: asr_text.unwrap_or_default(),
+            score: Score { errors: count(9)?, ref_chars: count(10)? },
+            norm: self.norm,
+            flags: text(11)?.unwrap_or_default().split_terminator('|').map(str::to_owned).collect(),
+            audio: text(12)?.map(|sha256| self.audio_store.clip_path(&sha256)),
+            seconds: row.get(13)?,
+            backend: text(14)?,
+            draws: text(15)?,
+        };
+        if is_done {
+            return Ok(TakeState::Done(pair));
+        }
+        Ok(match text(16)?.zip(text(17)?) {
+            Some((stage, reason)) => {
+                TakeState::Failed(pair, Failure { stage, reason: privacy::without_folder(&reason, &self.corpus_path) })
+            }
+            None => TakeState::Pending(pair),
+        })
+    }
 }

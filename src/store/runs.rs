@@ -1,13 +1,15 @@
 //! Runs, and the record of how each was made.
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use super::database::{Database, Within, over_takes};
-use crate::corpus::{Corpus, Fields, Layout, Spool};
+use super::database::{Database, LEFT, Within, over_takes};
+use super::format::has_table;
+use super::privacy;
+use super::source::Source;
+use crate::corpus::Fields;
 use crate::run::{Origin, RunSettings};
 use crate::score::{Flagged, Norm, Score, Severity};
 use crate::util::error::{Error, Result};
@@ -23,28 +25,8 @@ pub struct Run {
     /// The values of its corpus's own `voice` and `condition` columns, where those stand in for ours.
     pub(super) own_voices: Vec<String>,
     pub(super) own_conditions: Vec<String>,
-}
-
-/// The file that a run's rows came from.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Source {
-    pub path: String,
-    pub sha256: String,
-    pub layout: Layout,
-    /// Those of its files that are to be stored whole, with their hashes.
-    #[serde(skip)]
-    pub(super) copies: Vec<(String, Spool)>,
-}
-
-impl From<&Corpus> for Source {
-    fn from(corpus: &Corpus) -> Self {
-        Self {
-            path: corpus.path.display().to_string(),
-            sha256: corpus.sha256.clone(),
-            layout: corpus.layout.clone(),
-            copies: corpus.copies(),
-        }
-    }
+    /// False if every text has a recording, so that the voices in its settings say nothing.
+    is_spoken: bool,
 }
 
 /// How far a run has come, in takes.
@@ -66,11 +48,12 @@ impl Run {
             key: row.try_get("key")?,
             name: row.try_get("name")?,
             created_at: row.try_get("created_at")?,
-            settings: json(row, "settings")?,
+            settings: privacy::hide_commands(json(row, "settings")?),
             corpus: json(row, "corpus")?,
             builds: json(row, "builds")?,
             own_voices: Vec::new(),
             own_conditions: Vec::new(),
+            is_spoken: true,
         })
     }
 
@@ -91,6 +74,19 @@ impl Run {
 
     pub fn voices(&self) -> Vec<&str> {
         self.settings.voices.keys().map(String::as_str).collect()
+    }
+
+    /// Whom its takes are by: our voices where they speak, and those that its corpus names.
+    pub fn speakers(&self) -> Vec<String> {
+        let ours = self.settings.voices.keys().filter(|_| self.is_spoken);
+        ours.chain(self.own_voices.iter().filter(|own| !self.is_spoken || !self.settings.voices.contains_key(*own)))
+            .cloned()
+            .collect()
+    }
+
+    /// The conditions of its takes, which for imported pairs are those that their file names.
+    pub fn conditions_heard(&self) -> Vec<String> {
+        if self.own_conditions.is_empty() { &self.settings.conditions } else { &self.own_conditions }.clone()
     }
 
     /// The corpus's column that names the speaker of a take that no voice of ours spoke.
@@ -129,20 +125,27 @@ impl Run {
         counts.next().filter(|&first| first > 1 && counts.all(|count| count == first))
     }
 
+    /// The record of how it was made, fit to publish.
     pub fn provenance(&self) -> Value {
         let Source { path, sha256, layout, .. } = &self.corpus;
-        let mut corpus = json!({ "path": path, "sha256": sha256 });
+        let mut corpus = json!({ "path": privacy::shown_path(path), "sha256": sha256 });
         for (name, value) in [("spans", json!(layout.spans)), ("leave", json!(layout.leave))] {
             if !value.is_null() {
                 corpus[name] = value;
             }
         }
+        let (mut settings, mut builds) = (self.settings.to_json(), self.builds.clone());
+        if !self.is_spoken && self.settings.source.is_none() {
+            settings["voices"] = json!({});
+            builds.as_array_mut().into_iter().flatten().for_each(|build| build["voice_backends"] = json!({}));
+        }
+        privacy::hide_folders(&mut builds);
         json!({
             "run": self.name,
             "created_at": self.created_at,
             "corpus": corpus,
-            "settings": self.settings.to_json(),
-            "builds": self.builds,
+            "settings": settings,
+            "builds": builds,
         })
     }
 }
@@ -163,11 +166,7 @@ impl Database {
         let runs = self.stored_runs().await?;
         let (path, names) = (self.path.display(), runs.iter().map(|run| &run.name).collect::<Vec<_>>());
         match (runs.iter().rfind(|run| name.is_none_or(|name| run.name == name)), name) {
-            (Some(run), _) => Ok(Run {
-                own_voices: self.values_of(run, run.voice_column()).await?,
-                own_conditions: self.values_of(run, run.condition_column()).await?,
-                ..run.clone()
-            }),
+            (Some(run), _) => self.with_details(run.clone()).await,
             (None, Some(name)) if !runs.is_empty() => {
                 Err(Error::Input(format!("{path} has no run {name:?}, only {names:?}")))
             }
@@ -175,11 +174,34 @@ impl Database {
         }
     }
 
+    /// With what only its rows can tell.
+    pub(crate) async fn with_details(&self, mut run: Run) -> Result<Run> {
+        run.own_voices = self.values_of(&run, run.voice_column()).await?;
+        run.own_conditions = self.values_of(&run, run.condition_column()).await?;
+        if run.corpus.layout.audio.is_some() {
+            let query = sqlx::query_scalar(
+                "SELECT EXISTS (SELECT 1 FROM utterances WHERE run = ? AND recording IS NULL AND drawn_condition IS NOT ?)",
+            );
+            run.is_spoken = query.bind(run.key).bind(LEFT).fetch_one(&self.pool).await.within(self)?;
+        }
+        Ok(run)
+    }
+
     async fn values_of(&self, run: &Run, column: Option<&String>) -> Result<Vec<String>> {
+        macro_rules! cells_in {
+            ($table:literal) => {
+                concat!(
+                    "SELECT DISTINCT fields -> cell.fullkey FROM ",
+                    $table,
+                    ", json_each(nullif(fields, '')) cell WHERE run = ?1 AND cell.key = ?2"
+                )
+            };
+        }
         let Some(column) = column else { return Ok(Vec::new()) };
-        let query = "
-            SELECT DISTINCT fields -> cell.fullkey FROM utterances, json_each(fields) cell
-            WHERE run = ? AND cell.key = ? ORDER BY 1";
+        let query = match has_table(&self.pool, "main", "shared_rows").await.within(self)? {
+            true => concat!(cells_in!("utterances"), " UNION ", cells_in!("shared_rows"), " ORDER BY 1"),
+            false => concat!(cells_in!("utterances"), " ORDER BY 1"),
+        };
         let cells: Vec<String> =
             sqlx::query_scalar(query).bind(run.key).bind(column).fetch_all(&self.pool).await.within(self)?;
         let text = |cell: &String| Fields::from_json(&format!(r#"{{"": {cell}}}"#)).text("");
@@ -231,6 +253,8 @@ impl Database {
         let query = "
             UPDATE runs SET builds = json_insert(builds, '$[#]', json(?2))
             WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM json_each(builds) WHERE value = json(?2))";
-        sqlx::query(query).bind(run.key).bind(build.to_string()).execute(&self.pool).await.map(drop).within(self)
+        let mut transaction = self.begin_write().await.within(self)?;
+        sqlx::query(query).bind(run.key).bind(build.to_string()).execute(&mut *transaction).await.within(self)?;
+        transaction.commit().await.within(self)
     }
 }

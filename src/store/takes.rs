@@ -1,6 +1,7 @@
 //! Saving what the workers made.
 
 use rusqlite::{Connection, Statement};
+use serde::{Deserialize, Serialize};
 
 use super::database::{Database, Within};
 use super::direct::directly;
@@ -17,6 +18,7 @@ macro_rules! take_columns {
 pub(super) use take_columns;
 
 /// What became of one utterance in one voice, under one condition.
+#[derive(Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
     pub part: String,
@@ -32,7 +34,7 @@ impl Database {
             let mut transaction = self.begin_write().await?;
             let save = |connection: &Connection| {
                 let mut outcomes = Outcomes::new(connection)?;
-                records.iter().try_for_each(|record| save_one(connection, &mut outcomes, run, record))
+                records.iter().try_for_each(|record| save_one(connection, &mut outcomes, run.key, record))
             };
             directly(&mut transaction, save).await?;
             transaction.commit().await
@@ -41,18 +43,33 @@ impl Database {
     }
 }
 
-fn save_one(connection: &Connection, outcomes: &mut Outcomes, run: &Run, record: &Record) -> rusqlite::Result<()> {
+pub(super) fn save_one(
+    connection: &Connection,
+    outcomes: &mut Outcomes,
+    run: i64,
+    record: &Record,
+) -> rusqlite::Result<()> {
     let mut find = connection.prepare_cached("SELECT key FROM utterances WHERE run = ? AND id = ? AND part = ?")?;
-    let utterance: i64 = find.query_one((run.key, &record.id, &record.part), |row| row.get(0))?;
+    let utterance: i64 = find.query_one((run, &record.id, &record.part), |row| row.get(0))?;
     let (voice, condition) = (record.voice.as_deref().unwrap_or(""), record.condition.as_str());
     if let Ok(take) = &record.outcome {
-        for piece in take.heard.iter().flat_map(|heard| &heard.speech) {
-            connection.prepare_cached("INSERT OR IGNORE INTO speech VALUES (?, ?)")?.execute((run.key, piece))?;
-        }
+        hold_speech(connection, run, take.heard.iter().flat_map(|heard| &heard.speech))?;
         let query = "DELETE FROM failures WHERE utterance = ? AND voice = ? AND condition = ?";
         connection.prepare_cached(query)?.execute((utterance, voice, condition))?;
     }
     outcomes.insert(utterance, voice, condition, &record.outcome)
+}
+
+/// Notes that the run uses these clips.
+pub(super) fn hold_speech<'a>(
+    connection: &Connection,
+    run: i64,
+    clips: impl Iterator<Item = &'a String>,
+) -> rusqlite::Result<()> {
+    for clip in clips {
+        connection.prepare_cached("INSERT OR IGNORE INTO speech VALUES (?, ?)")?.execute((run, clip))?;
+    }
+    Ok(())
 }
 
 /// Adds rows to `takes` and to `failures`.

@@ -100,13 +100,4 @@ impl Database {
         let unused = work.await.within(self)?;
         blocking(move || audio_store.remove(&unused).map(drop)).await
     }
-
-    /// Deletes a run and then the audio that only it used, and gives the bytes of that audio.
-    pub(crate) async fn delete_run(&self, run: &Run) -> Result<u64> {
-        // A run that is going may have found a clip that it has not yet recorded.
-        let _locks = Self::lock_all(&self.path)?;
-        let (clips, audio_store) = (self.own_clips(run).await?, self.audio_store());
-        sqlx::query("DELETE FROM runs WHERE key = ?").bind(run.key).execute(&self.pool).await.within(self)?;
-        blocking(move || audio_store.remove(&clips)).await
-    }
 }

@@ -1,11 +1,16 @@
 //! A run's rows: reading what is stored, and bringing it in line with a corpus.
 
-use futures_util::TryStreamExt;
+use rusqlite::Connection;
+use rusqlite::types::Type;
 use serde_json::json;
-use sqlx::{QueryBuilder, Row, SqliteConnection};
+use sqlx::{QueryBuilder, SqliteConnection};
 
 use super::database::{Database, LEFT, Within};
-use super::runs::{Run, Source};
+use super::direct::directly;
+use super::runs::Run;
+use super::shared_rows::{self, RowReader, RowWriter};
+use super::source::Source;
+use super::{privacy, speech_tags, staged};
 use crate::corpus::Utterance;
 use crate::run::RunSettings;
 use crate::util::error::Result;
@@ -41,7 +46,8 @@ pub struct NewUtterance {
 pub struct Revision<'a, Rows> {
     pub name: &'a str,
     pub settings: &'a RunSettings,
-    pub voices: Vec<&'a str>,
+    /// Each with the tag of its speech.
+    pub voices: Vec<(&'a str, &'a str)>,
     pub corpus: Source,
     /// The ids and parts of utterances to delete first, with their takes.
     pub drop: &'a [(String, String)],
@@ -49,43 +55,51 @@ pub struct Revision<'a, Rows> {
     pub discard: Vec<[String; 4]>,
     /// Rows to add or overwrite.
     pub put: Rows,
+    /// Whether the staged takes then join the run.
+    pub adopts_staged: bool,
 }
 
 impl Database {
-    pub(crate) async fn each_utterance(&self, run: &Run, mut visit: impl FnMut(StoredUtterance)) -> Result<()> {
+    /// In corpus order.
+    pub(crate) async fn each_utterance(
+        &self,
+        run: &Run,
+        mut visit: impl FnMut(StoredUtterance) -> Result<()>,
+    ) -> Result<()> {
         let query = "
-            SELECT id, position, text, fields, recording, recording_sha256,
+            SELECT fields, id, text, position, recording, recording_sha256,
                 (SELECT json_group_array(json_array(voice, condition)) FROM takes WHERE utterance = u.key),
                 (SELECT json_group_array(json_array(voice, condition)) FROM failures WHERE utterance = u.key), part,
                 drawn_condition IS ?2
-            FROM utterances u WHERE run = ?1";
-        let work = async {
-            let mut rows = sqlx::query(query).bind(run.key).bind(LEFT).fetch(&self.pool);
-            while let Some(row) = rows.try_next().await? {
-                let names = |index| {
-                    serde_json::from_str(row.try_get(index)?).map_err(|cause| sqlx::Error::Decode(cause.into()))
+            FROM utterances u WHERE run = ?1 ORDER BY position, part";
+        let read = |connection: &Connection| {
+            let (mut statement, mut reader) = (connection.prepare(query)?, RowReader::new(run.key));
+            let mut rows = statement.query((run.key, LEFT))?;
+            while let Some(row) = rows.next()? {
+                let names = |index: usize| {
+                    serde_json::from_str(row.get_ref(index)?.as_str()?)
+                        .map_err(|cause| rusqlite::Error::FromSqlConversionFailure(index, Type::Text, cause.into()))
                 };
                 let utterance = Utterance {
-                    id: row.try_get(0)?,
-                    position: row.try_get::<u64, _>(1)? as usize,
-                    text: row.try_get(2)?,
-                    fields: row.try_get(3)?,
-                    recording: row.try_get(4)?,
-                    part: row.try_get(8)?,
+                    fields: (&*reader.fields(connection, row)?).into(),
+                    id: row.get(1)?,
+                    text: row.get(2)?,
+                    position: row.get(3)?,
+                    recording: row.get(4)?,
+                    part: row.get(8)?,
                     transcript: None,
                     fault: None,
-                    is_left: row.try_get(9)?,
+                    is_left: row.get(9)?,
                 };
-                visit(StoredUtterance {
-                    utterance,
-                    recording_sha256: row.try_get(5)?,
-                    done: names(6)?,
-                    failed: names(7)?,
-                });
+                let stored =
+                    StoredUtterance { utterance, recording_sha256: row.get(5)?, done: names(6)?, failed: names(7)? };
+                if let Err(error) = visit(stored) {
+                    return Ok(Err(error));
+                }
             }
-            Ok(())
+            Ok(Ok(()))
         };
-        work.await.within(self)
+        directly(&mut *self.pool.acquire().await.within(self)?, read).await.within(self)?
     }
 
     /// The number of texts that are left as written.
@@ -99,13 +113,14 @@ impl Database {
 
     pub(crate) async fn revise<Rows>(&self, revision: Revision<'_, Rows>) -> Result<Run>
     where
-        Rows: Iterator<Item = NewUtterance>,
+        Rows: Iterator<Item = Result<NewUtterance>>,
     {
-        let Revision { name, settings, voices, corpus, drop, discard, mut put } = revision;
+        let Revision { name, settings, voices, corpus, drop, discard, mut put, adopts_staged } = revision;
         let work = async {
             let mut transaction = self.begin_write().await?;
             let run = put_run(&mut transaction, name, settings, &corpus).await?;
-            for voice in voices {
+            for (voice, tag) in voices {
+                speech_tags::put(&mut transaction, run, voice, tag).await?;
                 sqlx::query("INSERT OR IGNORE INTO voices VALUES (?, ?)")
                     .bind(run)
                     .bind(voice)
@@ -136,13 +151,23 @@ impl Database {
                     .execute(&mut *transaction)
                     .await?;
             }
+            if !drop.is_empty() {
+                shared_rows::remove_unused(&mut transaction, run).await?;
+            }
+            let mut rows = RowWriter::new(run);
             loop {
-                let batch: Vec<_> = put.by_ref().take(BATCH).collect();
+                let batch: Result<Vec<_>> = put.by_ref().take(BATCH).collect();
+                let batch = batch.map_err(|cause| sqlx::Error::Decode(cause.into()))?;
                 if batch.is_empty() {
-                    return transaction.commit().await;
+                    break;
                 }
+                directly(&mut transaction, |direct| rows.put(direct, batch.iter().map(|new| &new.utterance))).await?;
                 put_rows(&mut transaction, run, batch).await?;
             }
+            if adopts_staged {
+                directly(&mut transaction, |direct| staged::adopt(direct, run)).await?;
+            }
+            transaction.commit().await
         };
         work.await.within(self)?;
         self.run(Some(name)).await
@@ -156,6 +181,16 @@ pub(super) async fn put_run(
     settings: &RunSettings,
     corpus: &Source,
 ) -> sqlx::Result<i64> {
+    // Only the path that is about to be forgotten tells which folder an older release's failures name.
+    let earlier = sqlx::query_as("SELECT key, corpus ->> 'path' FROM runs WHERE name = ?").bind(name);
+    if let Some::<(i64, String)>((run, path)) = earlier.fetch_optional(&mut *connection).await?
+        && let Some(folder) = privacy::private_folder(&path)
+    {
+        let query = "
+            UPDATE failures SET reason = replace(reason, ?, '')
+            WHERE ? = (SELECT run FROM utterances WHERE key = utterance)";
+        sqlx::query(query).bind(folder).bind(run).execute(&mut *connection).await?;
+    }
     let query = "
         INSERT INTO runs (name, settings, corpus) VALUES (?, ?, ?)
         ON CONFLICT (name) DO UPDATE SET settings = excluded.settings, corpus = excluded.corpus RETURNING key";
@@ -182,13 +217,14 @@ async fn put_rows(connection: &mut SqliteConnection, run: i64, rows: Vec<NewUtte
     );
     query.push_values(rows, |mut values, NewUtterance { utterance: row, recording_sha256, drawn }| {
         let (voice, condition) = if row.is_left { Some((None, LEFT.into())) } else { drawn }.unzip();
+        let fields = shared_rows::own_fields(&row).to_owned();
         values
             .push_bind(run)
             .push_bind(row.id)
             .push_bind(row.part)
             .push_bind(row.position as i64)
             .push_bind(row.text)
-            .push_bind(row.fields);
+            .push_bind(fields);
         values.push_bind(row.recording).push_bind(recording_sha256).push_bind(voice.flatten()).push_bind(condition);
     });
     query.push(

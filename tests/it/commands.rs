@@ -16,7 +16,7 @@ pub fn with_a_run() -> Folder {
 #[test]
 fn a_closed_pipe_is_a_quiet_success() {
     let folder = with_a_run();
-    for line in ["export a", "export a --format csv", "audit a", "voices"] {
+    for line in ["export a", "export a --format csv --exact", "audit a", "voices"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = folder.command(line).stdout(writer).output().unwrap();

@@ -133,7 +133,7 @@ fn a_worker_refuses_a_run_that_it_would_make_otherwise_and_runs_nothing_from_it(
         folder.start(&format!("run a.txt --voice v.toml --model one.bin --queue {}", server.url)).after("to make");
     let cases = [
         ("--model one.bin", "it has no voice \"v\""),
-        ("--model one.bin --voice other.toml", "voices.v.command: the run has [\"touch\",\"theirs\"]"),
+        ("--model one.bin --voice other.toml", "voices.v.arguments_sha256: the run has"),
         ("--model two.bin --voice v.toml", "asr.model"),
     ];
     for (options, reason) in cases {

@@ -143,7 +143,7 @@ fn a_model_file_that_is_damaged_newer_or_something_else_is_refused_by_name() {
             .says(&format!("b.model {cause}"));
     }
     folder.run("simulate a.csv --like absent").exits(2).says("[\"real\"]");
-    folder.run("simulate --like real --save a.csv").exits(2).says("a.csv exists and is not an error model");
+    folder.run("simulate --like real --save a.csv").exits(2).says("a.csv exists; pass --force");
     assert_eq!(folder.sql("SELECT name FROM runs"), ["real"]);
 }
 

@@ -191,7 +191,7 @@ fn an_update_deletes_no_take_that_it_cannot_make_again() {
     folder.write("a.txt", "甲\n乙").ok(&line);
     let (export, script, update) = (folder.ok("export").stdout, folder.read("speak"), format!("{line} --update"));
     folder.write("speak", format!("{script}\n")).run(&format!("{update} --limit 1")).exits(2).says("leaves out 1 take");
-    folder.write("speak", "#!/bin/sh\nexit 9").run(&update).exits(2).says("a voice cannot speak");
+    folder.write("speak", "#!/bin/sh\nexit 9").run(&update).exits(2).says("cannot be made again");
     fs::remove_dir_all(folder.path("mishear.db.audio")).and(fs::remove_file(folder.path("sound"))).unwrap();
     folder.write("speak", script).run(&update).exits(1).says("the audio of 2 takes is lost");
     assert_eq!(folder.ok("export").stdout, export);
@@ -206,13 +206,14 @@ fn an_update_deletes_no_take_that_it_cannot_make_again() {
 }
 
 #[test]
-fn a_run_that_recorded_no_files_for_its_voice_resumes_with_a_warning() {
+fn a_run_that_recorded_no_files_for_its_voice_resumes_only_if_that_still_sounds_the_same() {
     let (folder, line) = with_script("command = ['./speak']");
     folder.write("a.txt", "甲\n乙\n丙").ok(&format!("{line} --limit 1"));
     folder.sql("UPDATE runs SET settings = json_remove(settings, '$.voices.v.files_sha256')");
-    folder.ok(&format!("{line} --limit 2")).says("did not record the files of the voice");
-    folder.ok(&format!("{line} --update")).says("3 done");
-    assert_eq!(folder.read("calls.log").len(), 3);
+    folder.ok(&format!("{line} --limit 2")).says("2 done");
+    folder.write_wav("sound", 16_000, &samples("乙乙"));
+    folder.run(&line).exits(2).says("the voice \"v\" gives other audio").says("--refresh");
+    folder.ok(&format!("{line} --trust-engines")).says("3 done");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, Mutex};
 
+use super::settings::Speaker;
 use super::sweep::Sweep;
 use super::todo::{Plan, Todo};
 use super::upgrade::Upgrade;
@@ -15,6 +16,7 @@ use crate::pipeline::execute::synthesis::SynthesisRequest;
 use crate::pipeline::execute::task::{Key, Source, Task};
 use crate::run::{Failure, RunSettings};
 use crate::score::Norm;
+use crate::store::Pair;
 use crate::store::audio::AudioStore;
 use crate::util::error::{Error, Result};
 use crate::util::threads::lock;
@@ -28,6 +30,8 @@ pub struct RunContext {
     /// How the stored run's settings differ from those.
     pub upgrade: Upgrade,
     pub stages: Arc<Stages>,
+    /// One for each voice.
+    pub speakers: Vec<Speaker>,
     pub audio_store: Arc<AudioStore>,
     /// Each caveat is logged for its first row only. The flags mark them all.
     pub warned: Mutex<BTreeSet<String>>,
@@ -56,6 +60,16 @@ impl RunContext {
 
     pub fn utterance(&self, key: Key) -> Result<Utterance> {
         self.corpus.utterance(key.row as usize)
+    }
+
+    pub fn speaker(&self, voice: u16) -> &Speaker {
+        &self.speakers[usize::from(voice)]
+    }
+
+    /// Whether a change of the engines concerns this stored take.
+    pub fn is_outdated(&self, pair: &Pair) -> bool {
+        let condition = self.stages.acoustics.conditions.iter().find(|condition| condition.name == pair.condition);
+        condition.is_some_and(|condition| self.upgrade.concerns(pair.voice.as_deref(), condition))
     }
 
     pub fn source(&self, key: Key, utterance: &Utterance) -> Attempt<Source> {
@@ -109,8 +123,8 @@ impl RunContext {
         }
     }
 
-    fn request(&self, voice: u16, utterance: &Utterance) -> Result<SynthesisRequest> {
-        let voice = self.stages.voice(voice);
+    pub(super) fn request(&self, voice: u16, utterance: &Utterance) -> Result<SynthesisRequest> {
+        let (voice, speaker) = (self.stages.voice(voice), self.speaker(voice));
         let (text, prepare) =
             (self.corpus.layout.to_say(utterance), |text: &str| voice.tts.prepare_with(text, &self.g2p));
         let (whole, mut parts) = (prepare(&text)?, Vec::new());
@@ -121,12 +135,7 @@ impl RunContext {
                 part => parts.push(part?),
             }
         }
-        Ok(SynthesisRequest::in_parts(
-            &whole,
-            &parts,
-            &self.settings.voices[&voice.name],
-            self.settings.reuses_clauses(),
-        ))
+        Ok(SynthesisRequest::in_parts(&whole, &parts, &speaker.in_cache_keys(), self.settings.reuses_clauses()))
     }
 
     fn recording(&self, row: u32, utterance: &Utterance) -> Result<Clip> {

@@ -2,9 +2,11 @@
 
 pub mod context;
 pub mod estimate;
+pub mod identity;
 pub mod recheck;
-mod resume;
+pub mod resume;
 pub mod settings;
+mod staging;
 pub mod sweep;
 pub mod todo;
 pub mod upgrade;

@@ -3,7 +3,6 @@
 //! A take's input is its audio. That is made again, from stored speech where it can be, and the take
 //! stands if the bytes are the same. No transcript is ever kept beside audio that it was not heard from.
 
-use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -49,16 +48,12 @@ pub enum Effort {
 /// The takes whose audio is missing or cut short. For an update, also those whose audio is damaged
 /// within, which means reading it all, and those that the upgrade concerns.
 pub async fn find(context: &RunContext, database: &Database, run: &Run, update: bool) -> Result<Vec<Doubtful>> {
-    let RunContext { corpus, plan, sweep, stages, audio_store, upgrade, .. } = context;
-    let is_outdated = |pair: &Pair| {
-        let condition = stages.acoustics.conditions.iter().find(|condition| condition.name == pair.condition);
-        update && condition.is_some_and(|condition| upgrade.concerns(pair.voice.as_deref(), condition))
-    };
+    let RunContext { corpus, plan, sweep, audio_store, upgrade, .. } = context;
     let check = |state: TakeState| {
         let TakeState::Done(pair) = state else { return None };
         let is_lost = audio_store.keeps() && pair.audio.as_ref().is_some_and(|path| !is_whole(path, &pair, update));
-        let is_outdated = is_outdated(&pair);
-        (is_lost || is_outdated).then(|| (Pair { fields: String::new(), ..pair }, is_lost, is_outdated))
+        let is_outdated = update && context.is_outdated(&pair);
+        (is_lost || is_outdated).then(|| (Pair { fields: "".into(), ..pair }, is_lost, is_outdated))
     };
     let mut found: Vec<(Pair, bool, bool)> = Vec::new();
     if audio_store.keeps() || update && upgrade.any() {
@@ -71,22 +66,26 @@ pub async fn find(context: &RunContext, database: &Database, run: &Run, update: 
     if found.is_empty() {
         return Ok(Vec::new());
     }
-    let (row_of, dropped) = (corpus.finder(), plan.drop.iter().collect::<HashSet<_>>());
+    let key_of = plan.holding(corpus, sweep);
     let doubtful = |(pair, is_lost, is_outdated): (Pair, bool, bool)| {
-        let name = (pair.id, pair.text_column.unwrap_or_default());
-        let row = row_of(&name.0, &name.1).filter(|_| !dropped.contains(&name))? as u32;
-        let variant = sweep.find(pair.voice.as_deref().unwrap_or_default(), &pair.condition)?;
-        Some(Doubtful {
-            key: Key { row, variant },
-            sha256: pair.audio.as_deref().and_then(hash_in),
-            is_lost,
-            is_outdated,
-        })
+        Some(Doubtful { key: key_of(&pair)?, sha256: pair.audio.as_deref().and_then(hash_in), is_lost, is_outdated })
     };
     Ok(found.into_iter().filter_map(doubtful).collect())
 }
 
-fn hash_in(path: &Path) -> Option<String> {
+/// The stored takes whose rows have not changed.
+pub async fn every_take(context: &RunContext, database: &Database, run: &Run) -> Result<Vec<Key>> {
+    let (mut keys, key_of) = (Vec::new(), context.plan.holding(&context.corpus, &context.sweep));
+    let visit = |state| {
+        if let TakeState::Done(pair) = state {
+            keys.extend(key_of(&pair));
+        }
+        Ok(())
+    };
+    database.each_take(run, visit).await.map(|()| keys)
+}
+
+pub fn hash_in(path: &Path) -> Option<String> {
     Some(path.file_stem()?.to_str()?.to_owned())
 }
 
@@ -145,27 +144,4 @@ pub fn settle(context: &RunContext, takes: &[Doubtful], effort: Effort) -> Resul
     };
     let threads = stages.voices.iter().map(|voice| voice.tts.resources().calls(jobs)).fold(jobs, usize::min);
     threads::try_map(takes, threads, verdict)
-}
-
-/// Why one of the voices of these takes cannot speak, if the first few that it is given all fail.
-pub fn broken_voice(context: &RunContext, takes: &[Key]) -> Result<Option<String>> {
-    const TRIES: usize = 3;
-    let RunContext { stages, audio_store, .. } = context;
-    for voice in takes.iter().filter_map(|key| key.variant.voice).collect::<BTreeSet<_>>() {
-        let mut failures = Vec::new();
-        for &key in takes.iter().filter(|key| key.variant.voice == Some(voice)) {
-            let Ok(source) = context.source(key, &context.utterance(key)?)? else { continue };
-            match stages.speak(source, Some(voice), &**audio_store, || stages.voice(voice).tts.load())? {
-                Ok(_) => failures.clear(),
-                Err(failure) => failures.push(failure.reason),
-            }
-            if !(1..TRIES).contains(&failures.len()) {
-                break;
-            }
-        }
-        if let Some(reason) = failures.pop() {
-            return Ok(Some(reason));
-        }
-    }
-    Ok(None)
 }

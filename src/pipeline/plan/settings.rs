@@ -1,6 +1,6 @@
 //! The settings that a job's options and engines amount to.
 
-use serde_json::Map;
+use serde_json::{Map, Value, json};
 
 use super::sweep::Sweep;
 use crate::audio;
@@ -10,8 +10,36 @@ use crate::pipeline::execute::synthesis::CLAUSES_VERSION;
 use crate::run::{Preset, RunSettings};
 use crate::score::Norm;
 use crate::store::Run;
-use crate::tts::VOICE_FILES;
+use crate::tts::{VOICE_FILES, Voice};
 use crate::util::error::{Error, Result};
+
+/// The key in a service's settings for the hash of its URL's query.
+const QUERY: &str = "query_sha256";
+
+/// What a voice's stored speech is found by.
+pub struct Speaker {
+    /// With a command's arguments, which the run does not record.
+    settings: Value,
+    pub is_identified: bool,
+    /// Empty unless it is not identified.
+    pub tag: String,
+}
+
+impl Speaker {
+    pub fn new(voice: &Voice, settings: &RunSettings, unrecorded: &[String]) -> Self {
+        let mut own = settings.voices[&voice.name].clone();
+        // Speech that was stored before queries were recorded is still found.
+        if let Some(own) = own.as_object_mut().filter(|own| own.get(QUERY) == Some(&Value::Null)) {
+            own.shift_remove(QUERY);
+        }
+        let is_identified = voice.tts.is_identified() && !unrecorded.contains(&voice.name);
+        Self { settings: own, is_identified, tag: String::new() }
+    }
+
+    pub fn in_cache_keys(&self) -> Value {
+        if self.tag.is_empty() { self.settings.clone() } else { json!([self.settings, self.tag]) }
+    }
+}
 
 pub fn of(stages: &Stages, g2p: &G2p, reuse_clauses: bool, sweep: &Sweep) -> Result<RunSettings> {
     let asked = RunSettings {
@@ -65,11 +93,26 @@ pub fn with_stages(asked: RunSettings, stages: &Stages, reuse_clauses: bool) -> 
 }
 
 /// A run that recorded no files for a voice goes on without them, since nothing tells whether they have
-/// changed. Returns the names of such voices.
+/// changed. Returns the names of such voices, which are then not identified.
 pub fn omit_unrecorded_files(stored: &RunSettings, asked: &mut RunSettings) -> Vec<String> {
     let has_none = |name: &str| stored.voices.get(name).is_some_and(|voice| voice.get(VOICE_FILES).is_none());
     let unrecorded = asked.voices.iter_mut().filter(|(name, _)| has_none(name));
     unrecorded
         .filter_map(|(name, voice)| voice.as_object_mut()?.shift_remove(VOICE_FILES).map(|_| name.clone()))
         .collect()
+}
+
+/// A run from before queries were recorded takes the first that it is resumed with for its own.
+pub fn adopt_queries(stored: &mut RunSettings, asked: &RunSettings) {
+    let voices = stored.voices.iter_mut().filter_map(|(name, voice)| Some((voice, asked.voices.get(name)?)));
+    for (stored, asked) in voices.chain([(&mut stored.asr, &asked.asr)]) {
+        if let Some((stored, query)) =
+            stored.as_object_mut().filter(|own| !own.contains_key(QUERY)).zip(asked.get(QUERY))
+        {
+            if !query.is_null() {
+                tracing::info!("the run did not record the query in its service's URL; it goes on with this one");
+            }
+            stored.insert(QUERY.into(), query.clone());
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Compares a corpus with what its run has stored, and lists the takes still to make. Writes nothing.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 
 use serde_json::Value;
@@ -8,7 +8,9 @@ use serde_json::Value;
 use super::sweep::Sweep;
 use crate::corpus::{Corpus, LONGEST_TEXT, Layout, Utterance};
 use crate::pipeline::execute::task::Key;
-use crate::store::{Database, Run, StoredUtterance};
+use crate::pipeline::losses::{Fate, Losses};
+use crate::pipeline::reading::Rereading;
+use crate::store::{Database, Pair, Run, StoredUtterance};
 use crate::util::error::Result;
 
 /// A take to make.
@@ -55,33 +57,41 @@ pub struct Plan {
     pub drop: Vec<(String, String)>,
     /// Stored takes to delete, because they no longer stand.
     pub stale: Vec<Key>,
-    /// The hash of each utterance's recording, where it could be read.
+    pub losses: Losses,
+    /// The takes that must be made before any is deleted.
+    pub successors: BTreeSet<Key>,
+    /// The hash of each utterance's recording, where it can be read or once could.
     pub recordings: HashMap<usize, String>,
+    pub lacks_recording: HashSet<usize>,
 }
 
 /// How a corpus differs from the rows that its run has.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Default)]
 pub struct Changes {
     added: usize,
     changed: usize,
     removed: usize,
     moved: bool,
+    pub rereading: Rereading,
 }
 
 impl Changes {
     pub fn any(&self) -> bool {
-        *self != Self::default()
+        self.added + self.changed + self.removed > 0 || self.moved || self.rereading.any()
     }
 }
 
 impl fmt::Display for Changes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self { added: 0, changed: 0, removed: 0, moved: true } => f.write_str("the same rows in another order"),
-            Self { added, changed, removed, .. } => {
-                write!(f, "rows: {added} added, {changed} changed, {removed} removed")
+        let rows = match self {
+            Self { added: 0, changed: 0, removed: 0, moved, .. } => {
+                moved.then(|| "the same rows in another order".into())
             }
-        }
+            Self { added, changed, removed, .. } => {
+                Some(format!("rows: {added} added, {changed} changed, {removed} removed"))
+            }
+        };
+        f.write_str(&Vec::from_iter(rows.into_iter().chain(self.rereading.lines())).join("; "))
     }
 }
 
@@ -97,7 +107,10 @@ impl Plan {
             put: Vec::new(),
             drop: Vec::new(),
             stale: Vec::new(),
+            losses: Losses::default(),
+            successors: BTreeSet::new(),
             recordings: HashMap::new(),
+            lacks_recording: HashSet::new(),
         };
         let mut last_file = None;
         for (row, utterance) in (0..).zip(corpus.utterances()) {
@@ -105,6 +118,7 @@ impl Plan {
             let sha256 =
                 corpus.recording(row as usize, &utterance).and_then(|recording| recording.sha256(&mut last_file));
             plan.left += u64::from(utterance.is_left && !utterance.text.is_empty());
+            plan.lacks_recording.extend((utterance.recording.is_some() && sha256.is_none()).then_some(row as usize));
             plan.recordings.extend(sha256.map(|sha256| (row as usize, sha256)));
             plan.put.push(true);
             if scope.holds(utterance.position) {
@@ -119,18 +133,15 @@ impl Plan {
     pub async fn subtract(&mut self, database: &Database, run: &Run, corpus: &Corpus, sweep: &Sweep) -> Result<()> {
         let (find, mut stored) = (corpus.finder(), vec![false; self.todo.len()]);
         self.changes.added = self.put.len();
-        let mut outcome = Ok(());
         let visit = |known: StoredUtterance| {
             let row = find(&known.utterance.id, &known.utterance.part);
             self.changes.added -= usize::from(row.is_some());
             self.changes.removed += usize::from(row.is_none());
-            let holds = row.map_or(Ok(false), |row| self.compare(corpus, row, &known, &run.corpus.layout));
-            let holds = match holds {
-                Ok(holds) => holds,
-                Err(error) => return outcome = Err(error),
-            };
-            let Some(row) = row.filter(|_| holds) else {
-                return self.drop.push((known.utterance.id, known.utterance.part));
+            let fate = row.map_or(Ok(Fate::Gone), |row| self.compare(corpus, row, &known, &run.corpus.layout))?;
+            self.losses.note(&known, fate);
+            let Fate::Stands(row) = fate else {
+                self.drop.push((known.utterance.id, known.utterance.part));
+                return Ok(());
             };
             let key = |[voice, condition]: &[String; 2]| {
                 sweep.find(voice, condition).map(|variant| Key { row: row as u32, variant })
@@ -142,20 +153,36 @@ impl Plan {
             for key in known.failed.iter().filter_map(key) {
                 self.find(key).into_iter().for_each(|index| self.todo[index].failed_before = true);
             }
+            Ok(())
         };
         database.each_utterance(run, visit).await?;
-        outcome?;
         let mut stored = stored.into_iter();
         self.todo.retain(|_| stored.next() == Some(false));
         Ok(())
     }
 
-    /// Plans to delete these stored takes, and to make them again.
-    pub fn discard(&mut self, stale: Vec<Key>) {
+    /// Plans to make the `stale` takes again. They, and those of changed rows, stay until the `successors` are made.
+    pub fn replace(&mut self, stale: Vec<Key>, successors: BTreeSet<Key>) {
         self.todo.extend(stale.iter().map(|&key| Todo { key, failed_before: false }));
         self.todo.sort_by_key(|todo| todo.key);
         self.done -= stale.len() as u64;
-        self.stale = stale;
+        (self.stale, self.successors) = (stale, successors);
+    }
+
+    /// Whether its takes are kept aside until all are made.
+    pub fn is_staged(&self) -> bool {
+        !self.successors.is_empty()
+    }
+
+    /// A function from a stored take to its key, unless its row has changed or is gone.
+    pub fn holding<'a>(&'a self, corpus: &'a Corpus, sweep: &'a Sweep) -> impl Fn(&Pair) -> Option<Key> + 'a {
+        let (find, dropped) =
+            (corpus.finder(), HashSet::<_>::from_iter(self.drop.iter().map(|(id, part)| (&**id, &**part))));
+        move |pair| {
+            let (id, part) = (&*pair.id, pair.text_column.as_deref().unwrap_or_default());
+            let row = find(id, part).filter(|_| !dropped.contains(&(id, part)))? as u32;
+            Some(Key { row, variant: sweep.find(pair.voice.as_deref().unwrap_or_default(), &pair.condition)? })
+        }
     }
 
     /// A take's index in [`todo`](Self::todo).
@@ -168,8 +195,8 @@ impl Plan {
         self.todo[index..].chunk_by(|a, b| a.key.task() == b.key.task())
     }
 
-    /// Notes how the row has changed, and returns whether its stored takes still hold.
-    fn compare(&mut self, corpus: &Corpus, row: usize, known: &StoredUtterance, layout: &Layout) -> Result<bool> {
+    /// Notes how the row has changed, and returns what that means for its takes.
+    fn compare(&mut self, corpus: &Corpus, row: usize, known: &StoredUtterance, layout: &Layout) -> Result<Fate> {
         let (now, before) = (corpus.utterance(row)?, &known.utterance);
         if let Some(sha256) = known.recording_sha256.as_ref().filter(|_| now.recording == before.recording) {
             // A recording that has gone missing is no reason to discard its transcript.
@@ -191,6 +218,10 @@ impl Plan {
         self.changes.changed += usize::from(changed);
         self.changes.moved |= moved;
         self.put[row] = changed || moved || !same_sound;
-        Ok(holds)
+        Ok(match now.is_left && now.text == before.text {
+            _ if holds => Fate::Stands(row),
+            true => Fate::Left(row),
+            false => Fate::Changed(row),
+        })
     }
 }

@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use super::bundle::{AudioBundle, Wav};
 use super::cache::{AudioCache, CachedClip};
@@ -13,6 +14,7 @@ use super::memory::MemoryCache;
 use crate::audio::Clip;
 use crate::util::error::{FileContext, Result};
 use crate::util::files;
+use crate::util::threads::lock;
 
 pub struct AudioStore {
     folder: PathBuf,
@@ -20,6 +22,8 @@ pub struct AudioStore {
     memory: Option<MemoryCache>,
     /// Holds nothing, but keeps two threads from making the same speech at once.
     making: MemoryCache,
+    /// While it is [refreshing](Self::refreshing), the keys whose speech is new.
+    refreshed: Option<Mutex<HashSet<String>>>,
 }
 
 impl AudioCache for AudioStore {
@@ -42,7 +46,7 @@ impl AudioCache for AudioStore {
             }
             let clip = make()?;
             let sha256 = self.put_bytes(&clip.to_wav()?)?;
-            files::write_atomically(&self.key_path(cache_key), sha256.as_bytes())?;
+            self.put_key(cache_key, &sha256)?;
             Ok((clip, Some(sha256)))
         })
     }
@@ -50,12 +54,25 @@ impl AudioCache for AudioStore {
 
 impl AudioStore {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, memory: None, making: MemoryCache::holding(0) }
+        Self { folder, memory: None, making: MemoryCache::holding(0), refreshed: None }
     }
 
     /// Finds what the folder holds, but adds nothing to it.
     pub fn without_keeping(self) -> Self {
         Self { memory: Some(MemoryCache::default()), ..self }
+    }
+
+    /// Finds no speech but what it is given from now on, which takes the place of the earlier.
+    pub fn refreshing(self) -> Self {
+        Self { refreshed: Some(Mutex::default()), ..self }
+    }
+
+    fn put_key(&self, cache_key: &str, sha256: &str) -> Result<()> {
+        files::write_atomically(&self.key_path(cache_key), sha256.as_bytes())?;
+        if let Some(refreshed) = &self.refreshed {
+            lock(refreshed).insert(cache_key.into());
+        }
+        Ok(())
     }
 
     fn put_bytes(&self, bytes: &[u8]) -> Result<String> {
@@ -74,7 +91,8 @@ impl AudioStore {
 
     /// The hash and the file of the key's clip, unless it is missing or damaged.
     pub fn find(&self, cache_key: &str) -> Option<(String, Vec<u8>)> {
-        let sha256 = self.clip_of(cache_key)?;
+        let is_current = self.refreshed.as_ref().is_none_or(|refreshed| lock(refreshed).contains(cache_key));
+        let sha256 = self.clip_of(cache_key).filter(|_| is_current)?;
         self.read(&sha256).map(|wav| (sha256, wav))
     }
 
@@ -110,7 +128,7 @@ impl AudioStore {
         bundle.clips.values().try_for_each(|wav| self.put_bytes(&wav.0).map(drop))?;
         let mut new =
             bundle.cache_keys.iter().filter(|(cache_key, _)| is_hash(cache_key) && self.find(cache_key).is_none());
-        new.try_for_each(|(cache_key, sha256)| files::write_atomically(&self.key_path(cache_key), sha256.as_bytes()))
+        new.try_for_each(|(cache_key, sha256)| self.put_key(cache_key, sha256))
     }
 
     /// Copies these clips with their keys, and returns those that `other` lacks or holds damaged.

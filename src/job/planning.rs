@@ -1,0 +1,152 @@
+//! From a job's options and its stored run to the takes that it is to make. Nothing here writes to the database.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::options::Job;
+use crate::mandarin::G2p;
+use crate::pipeline::execute::acoustics::Acoustics;
+use crate::pipeline::execute::clock::Clock;
+use crate::pipeline::execute::stages::Stages;
+use crate::pipeline::losses::Asked;
+use crate::pipeline::plan::context::RunContext;
+use crate::pipeline::plan::identity::Trust;
+use crate::pipeline::plan::recheck::Effort;
+use crate::pipeline::plan::resume::NAMING;
+use crate::pipeline::plan::settings::{self, Speaker};
+use crate::pipeline::plan::sweep::Sweep;
+use crate::pipeline::plan::todo::Plan;
+use crate::pipeline::plan::upgrade::Upgrade;
+use crate::report::counted;
+use crate::run::RunSettings;
+use crate::score::Norm;
+use crate::store::audio::AudioStore;
+use crate::store::{Database, Run, privacy};
+use crate::tts::{SpeechDevice, Voice};
+use crate::util::error::{Error, Result};
+use crate::util::threads::blocking;
+
+pub struct Planned {
+    pub context: RunContext,
+    pub earlier: Option<Run>,
+    /// Whether the run cannot go on without an update. Only an estimate is planned then.
+    pub needs_update: bool,
+    pub lost_audio: u64,
+    /// The recipes of staged takes that this job has no use for.
+    pub unwanted: Vec<String>,
+}
+
+impl Job {
+    /// `database` is the one at `path`, if it exists.
+    pub(super) async fn plan(self, path: &Path, database: Option<&Database>, effort: Effort) -> Result<Planned> {
+        let Self { is_named, update, refresh, trust_engines, .. } = self;
+        let (mut context, earlier) = self.plan_alone(path, database).await?;
+        let stored = database.zip(earlier.as_ref());
+        let mut needs_update = false;
+        if let Some((database, run)) = stored {
+            context.subtract(database, run, Asked { is_named, update, naming: NAMING }).await?;
+            match context.needs_update(run).filter(|_| context.plan.changes.any() || !refresh) {
+                Some(refusal) if !update && effort != Effort::Look => return Err(refusal),
+                refusal => needs_update = refusal.is_some(),
+            }
+        }
+        let trust = match trust_engines || effort == Effort::Look {
+            _ if refresh => Trust::Renew,
+            true => Trust::Assume,
+            false => Trust::Check,
+        };
+        if let Some(database) = database {
+            context = context.identify(database, earlier.as_ref(), trust).await?;
+        }
+        let (mut lost_audio, mut unwanted) = (0, Vec::new());
+        match stored {
+            Some((database, run)) if update || refresh || needs_update => {
+                (context, lost_audio) = context.update(database, run, effort, refresh).await?;
+                context = context.identify_after_update(database, run, trust).await?;
+                // With no stored take to try them on, nothing shows that such engines made what is staged.
+                let may_reuse = trust_engines || context.plan.done > 0 || !context.has_unidentified_engines();
+                unwanted = context.subtract_staged(database, run, may_reuse).await?;
+            }
+            Some((database, run)) => (context, lost_audio) = context.keep(database, run, effort).await?,
+            None => {}
+        }
+        Ok(Planned { context, earlier, needs_update, lost_audio, unwanted })
+    }
+
+    /// Plans as if no take were stored.
+    async fn plan_alone(self, path: &Path, database: Option<&Database>) -> Result<(RunContext, Option<Run>)> {
+        let (name, scope, audio_store) = (&self.name, self.scope, Database::audio_store_beside(path));
+        if scope.shard >= scope.shards {
+            return Err(Error::Input(format!(
+                "there is no shard {} of {}: shards count from 0",
+                scope.shard, scope.shards
+            )));
+        }
+        let audio_store = if self.keep_audio { audio_store } else { audio_store.without_keeping() };
+        let audio_store = if self.refresh { audio_store.refreshing() } else { audio_store };
+        let mut earlier = match database {
+            Some(database) => database.find_run(name).await?,
+            None => None,
+        };
+        if earlier.as_ref().is_some_and(Run::is_simulated) {
+            return Err(Error::Conflict(format!("the run {name:?} is simulated; start another run with `Job::name`")));
+        }
+        let norm = settings::norm(self.norm, earlier.as_ref())?;
+        let recorded = earlier.as_ref().map(|run| run.settings.clone());
+        let context = blocking(move || self.read_options(audio_store, norm, recorded)).await?;
+        earlier.iter_mut().for_each(|run| settings::adopt_queries(&mut run.settings, &context.settings));
+        Ok((context, earlier))
+    }
+
+    /// In the order of their names, with the built-in ones on their device.
+    fn placed_voices(&self, recorded: Option<&RunSettings>) -> Result<Vec<Voice>> {
+        let mut voices =
+            self.voices.clone().map_or_else(|| Voice::find(Voice::DEFAULT).map(|voice| vec![voice]), Ok)?;
+        voices.sort_by(|a, b| a.name.cmp(&b.name));
+        // What this machine has says nothing of the workers' machines.
+        let is_left_to_workers = self.queue.is_some() && recorded.is_none() && self.speech.device == SpeechDevice::Auto;
+        if is_left_to_workers || !voices.iter().any(Voice::is_built_in) {
+            return Ok(voices);
+        }
+        let runtime = self.speech.runtime(recorded.map(|settings| &settings.voices));
+        if self.queue.is_none() && self.speech.device != SpeechDevice::Auto {
+            // Before any download.
+            runtime.check()?;
+        }
+        Ok(voices.into_iter().map(|voice| voice.on_runtime(&runtime)).collect())
+    }
+
+    /// Reads the files that the options name.
+    fn read_options(self, audio_store: AudioStore, norm: Norm, recorded: Option<RunSettings>) -> Result<RunContext> {
+        let voices = self.placed_voices(recorded.as_ref())?;
+        let Self { corpus, asr, accent, lexicon, reuse_clauses, acoustics, draw_one, seed, scope, refresh, .. } = self;
+        let (g2p, acoustics) = (G2p::new(accent, lexicon.as_deref())?, Acoustics::new(&acoustics)?);
+        let conditions = acoustics.conditions.iter().map(|condition| condition.name.clone()).collect();
+        let sweep =
+            Sweep { voices: voices.iter().map(|voice| voice.name.clone()).collect(), conditions, draw_one, seed };
+        let stages = Arc::new(Stages { voices, acoustics, asr, norm, clock: Clock::default() });
+        let whole_sentences = recorded.as_ref().is_none_or(|recorded| recorded.whole_sentences);
+        let mut settings = RunSettings { whole_sentences, ..settings::of(&stages, &g2p, reuse_clauses, &sweep)? };
+        let unrecorded = match recorded.filter(|_| !refresh) {
+            Some(recorded) => settings::omit_unrecorded_files(&recorded, &mut settings),
+            None => Vec::new(),
+        };
+        let speakers = stages.voices.iter().map(|voice| Speaker::new(voice, &settings, &unrecorded)).collect();
+        let plan = Plan::new(&corpus, &sweep, scope)?;
+        if corpus.layout.leave.is_some() {
+            tracing::info!("left as written: {}", counted(plan.left, "text"));
+        }
+        Ok(RunContext {
+            corpus,
+            plan,
+            sweep,
+            g2p,
+            settings: privacy::hide_commands(settings),
+            upgrade: Upgrade::default(),
+            stages,
+            speakers,
+            audio_store: audio_store.into(),
+            warned: Default::default(),
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! The order in which a planned job loads, stores and works.
+
+use std::sync::Arc;
+
+use crate::pipeline::execute::jobs;
+use crate::pipeline::execute::task::Key;
+use crate::pipeline::local;
+use crate::pipeline::plan::context::RunContext;
+use crate::pipeline::writer::{Report, Writer};
+use crate::queue::{Coordinator, Server};
+use crate::run::{RunSettings, Status, backend};
+use crate::store::{Database, NewUtterance, Revision, Run, Source};
+use crate::tts::Voice;
+use crate::util::error::{Error, Result};
+use crate::util::threads::blocking;
+
+pub struct Work<'a> {
+    pub database: &'a Database,
+    pub name: &'a str,
+    pub context: Arc<RunContext>,
+    /// What the run is to record. Without an update, an earlier run keeps its own.
+    pub settings: &'a RunSettings,
+    /// The stored run, if it is to stay as it is until the work is done.
+    pub staging: Option<&'a Run>,
+    /// Those that new takes must share: the run's earlier ones. `None` if they may be mixed.
+    pub backends: Option<Vec<String>>,
+    pub report: Box<Report>,
+}
+
+impl Work<'_> {
+    pub async fn here(mut self, jobs: Option<usize>, stop: impl Future<Output = ()>) -> Result<(Run, Status)> {
+        let (name, context) = (self.name, Arc::clone(&self.context));
+        if context.plan.todo.is_empty() {
+            return Ok((self.store().await?, Status::Finished));
+        }
+        // Models first: a run that cannot start leaves the database as it was.
+        let load = move || {
+            std::thread::scope(|scope| {
+                if context.stages.voices.iter().any(Voice::is_built_in) {
+                    // A thread that cannot be started only costs time.
+                    drop(std::thread::Builder::new().spawn_scoped(scope, || context.warm_up()));
+                }
+                context.stages.load(&context.voices_needed()?, &*context.audio_store, jobs::count(jobs))
+            })
+        };
+        let backend = blocking(load).await?;
+        self.require_backend(&backend)?;
+        let (run, context) = (self.begin().await?, &self.context);
+        self.database.note_build(&run, &context.plan.scope.noted_in(context.stages.build(&backend))).await?;
+
+        let (total, done, jobs) = (context.plan.todo.len(), context.plan.done, jobs_for(context, jobs));
+        let speaking = context.stages.voices.iter().find_map(|voice| voice.tts.compute_backend());
+        let speaking = speaking.map(|backend| format!("speaking on {backend}, ")).unwrap_or_default();
+        tracing::info!(
+            "run {name:?}: {total} to make, {done} stored; {jobs} at a time, {speaking}recognising on {backend}"
+        );
+        let mut writer = Writer::new(self.database, &run, context, &mut *self.report).await?;
+        local::work(context, backend, jobs, &mut writer, stop).await?;
+        tracing::info!("time, summed over the workers: {}", context.stages.clock.times());
+        let status = writer.finish()?;
+        self.end(run, status).await
+    }
+
+    pub async fn on_queue(mut self, server: Server, stop: impl Future<Output = ()>) -> Result<(Run, Status)> {
+        self.backends.iter().flatten().try_for_each(|backend| self.require_backend(backend))?;
+        let run = self.begin().await?;
+        let mut writer = Writer::new(self.database, &run, &self.context, &mut *self.report).await?;
+        let (name, total, done) = (self.name, self.context.plan.todo.len(), self.context.plan.done);
+        if total > 0 {
+            tracing::info!("run {name:?}: {total} to make, {done} stored; the workers on {server} make them");
+        }
+        // Even with nothing to make, for a coordinator that was killed before it could drop its queues.
+        Coordinator::new(server, &self.context, self.backends.take(), &mut writer).await?.work(stop).await;
+        let status = writer.finish()?;
+        self.end(run, status).await
+    }
+
+    fn require_backend(&self, backend: &str) -> Result<()> {
+        backend::conflict(self.backends.iter().flatten(), backend).map_or(Ok(()), |cause| {
+            let name = self.name;
+            Err(Error::Conflict(format!(
+                "the run {name:?} {cause}; choose the same with `Whisper::device`, or pass `Job::mix_backends`"
+            )))
+        })
+    }
+
+    async fn begin(&mut self) -> Result<Run> {
+        match self.staging {
+            Some(run) => Ok(run.clone()),
+            None => self.store().await,
+        }
+    }
+
+    async fn end(&mut self, run: Run, status: Status) -> Result<(Run, Status)> {
+        match self.staging {
+            Some(_) if status == Status::Finished => return Ok((self.store().await?, status)),
+            Some(_) => tracing::info!("the run stays as it was until its update ends; what that has made is kept"),
+            None => {}
+        }
+        Ok((run, status))
+    }
+
+    async fn store(&mut self) -> Result<Run> {
+        let RunContext { corpus, plan, sweep, speakers, .. } = &*self.context;
+        let new = |row: usize| {
+            let utterance = corpus.utterance(row)?;
+            let drawn = (sweep.draw_one && !utterance.is_left).then(|| sweep.names(sweep.variants(&utterance)[0]));
+            Ok(NewUtterance { utterance, recording_sha256: plan.recordings.get(&row).cloned(), drawn })
+        };
+        let put: Box<dyn Iterator<Item = _> + Send> =
+            Box::new((0..plan.put.len()).filter(|&row| plan.put[row]).map(new));
+        let take = |key: &Key| {
+            let ((id, part), (voice, condition)) = (corpus.name(key.row as usize), sweep.names(key.variant));
+            [id.into(), part.into(), voice.unwrap_or_default(), condition]
+        };
+        let revision = Revision {
+            name: self.name,
+            settings: self.settings,
+            voices: sweep.voices.iter().zip(speakers).map(|(name, speaker)| (&**name, &*speaker.tag)).collect(),
+            corpus: Source::new(corpus, self.database.path()),
+            drop: &plan.drop,
+            discard: plan.stale.iter().map(take).collect(),
+            put,
+            adopts_staged: plan.is_staged(),
+        };
+        self.database.revise(revision).await
+    }
+}
+
+pub fn jobs_for(context: &RunContext, asked: Option<usize>) -> usize {
+    jobs::count(asked).min(context.plan.todo.len()).max(1)
+}

@@ -1,0 +1,55 @@
+//! How a corpus is read: its columns' roles, its spans and what is left as written. A run keeps these as it keeps its settings.
+
+use serde_json::{Value, json};
+
+use crate::corpus::{Format, Layout};
+use crate::run::{Difference, differences};
+use crate::store::Run;
+use crate::util::error::{Error, Result};
+
+#[derive(Default)]
+pub struct Rereading(Vec<Difference>);
+
+impl Rereading {
+    /// Refuses to forget spans or recordings, since an option that is left out by mistake would be enough for that.
+    /// `naming` is the option that names another run.
+    pub fn of(run: &Run, now: &Layout, naming: &str) -> Result<Self> {
+        let was = &run.corpus.layout;
+        let forgotten = match &was.audio {
+            _ if was.spans.is_some() && now.spans.is_none() => {
+                format!("the spans {}; give `ReadOptions::spans` again", json!(was.spans)["kind"])
+            }
+            Some(column) if now.audio.is_none() && now.columns.contains(column) && !run.is_simulated() => {
+                format!("the recordings in {column:?}; give `ReadOptions::audio_column` again")
+            }
+            _ => return Ok(Self(differences(&record(was), &record(now)))),
+        };
+        Err(Error::Conflict(format!("the run {:?} has {forgotten}, or start another run with {naming}", run.name)))
+    }
+
+    pub fn any(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(ToString::to_string)
+    }
+
+    /// Whether a row that is still in the file may now go unread, or by another id.
+    pub fn hides_rows(&self) -> bool {
+        self.0.iter().any(|change| ["text_columns", "id_column", "sheet"].contains(&&*change.path[0]))
+    }
+}
+
+fn record(layout: &Layout) -> Value {
+    let sheet = if let Format::Xlsx { sheet, .. } = &layout.format { Some(sheet) } else { None };
+    let [spans, leave] = [json!(layout.spans), json!(layout.leave)].map(|value| match value {
+        Value::Null => value,
+        // As a list, so that it is compared and shown whole.
+        _ => json!([value]),
+    });
+    json!({
+        "text_columns": layout.text, "id_column": layout.id, "audio_column": layout.audio, "asr_column": layout.transcript,
+        "spoken_column": layout.spoken, "sheet": sheet, "spans": spans, "leave": leave,
+    })
+}
