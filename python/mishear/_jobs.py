@@ -47,6 +47,8 @@ def run(
     keep_audio: bool = True,
     update: bool = False,
     mix_backends: bool = False,
+    refresh: bool = False,
+    trust_engines: bool = False,
     progress: bool = True,
     **reading: Unpack[Reading],
 ) -> Run:
@@ -88,6 +90,8 @@ def run(
         keep_audio=keep_audio,
         update=update,
         mix_backends=mix_backends,
+        refresh=refresh,
+        trust_engines=trust_engines,
     )
     source, table = _tables.source(data, "texts", checked(reading, Reading))
     with progress_bar(progress) as bar:

@@ -43,6 +43,8 @@ struct Running {
     keep_audio: bool,
     update: bool,
     mix_backends: bool,
+    refresh: bool,
+    trust_engines: bool,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -92,6 +94,8 @@ impl Running {
             .shard(self.shard.0, self.shard.1)
             .keep_audio(self.keep_audio)
             .update(self.update)
+            .refresh(self.refresh)
+            .trust_engines(self.trust_engines)
             .mix_backends(self.mix_backends);
         let job = self.name.into_iter().fold(job, Job::name);
         let job = self.lexicon.into_iter().fold(job, Job::lexicon);

@@ -1,7 +1,5 @@
 //! An export from its first check to its provenance.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use super::destination::Destination;
@@ -57,9 +55,8 @@ impl Export<'_> {
     }
 
     fn output(&self, database: &Database) -> Option<Output> {
-        let (out, corpus) = (self.options.out.as_ref()?.components().as_path(), Path::new(&self.run.corpus.path));
-        let files = self.run.corpus.layout.files.iter().map(|file| corpus.join(&file.name));
-        Some(Output::new(out).overwrite(self.options.overwrite).inputs([database.path(), corpus]).inputs(files))
+        let output = Output::new(self.options.out.as_ref()?.components()).overwrite(self.options.overwrite);
+        Some(output.inputs([database.path()]).inputs(self.run.corpus.files(database.path())))
     }
 
     fn provenance(&self, selection: &Selection) -> Value {
