@@ -2,6 +2,7 @@
 
 import json
 import logging
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,7 +12,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 from tokenizers import Tokenizer, decoders, models
-from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 from trl import SFTTrainer
 
 import mishear
@@ -156,6 +157,32 @@ def test_two_processes_share_the_steps_and_the_predictions(data, model, folder):
         command(f"{launch} -m mishear.train {options}")
     assert json.loads((folder / "out/direct/training.json").read_text())["results"]["steps"] == 5
     assert [row["id"] for row in lines(folder / "out/predictions/test.jsonl")] == [f"test-000{n}" for n in (1, 2, 3)]
+
+
+def test_an_empty_think_block_in_the_template_is_no_part_of_an_answer(data, model, folder):
+    tokenizer = AutoTokenizer.from_pretrained(shutil.copytree(model, folder / "thinker"))
+    # As in Qwen3's, the block comes with each answer, and not with the prompt. Its characters are ones that it has.
+    block = "{{ '(think)' if message.role == 'assistant' }}{{ message.content }}"
+    tokenizer.chat_template = TEMPLATE.replace("{{ message.content }}", block)
+    tokenizer.save_pretrained("thinker")
+    row = lines(data / "messages/direct_train.jsonl")[0]
+    row["messages"][1]["content"] = "北"
+    (folder / "messages").mkdir()
+    for split in ["train", "val"]:
+        (folder / f"messages/direct_{split}.jsonl").write_text(json.dumps(row))
+    record = train(folder, "thinker", "out", replace(DIRECT, steps=(40,), save_every=99))["direct"]
+    assert (record["before"]["accuracy"], record["results"]["after"]["accuracy"]) == (0, 1)
+
+
+def test_a_hub_models_commit_is_recorded(data, model, folder, monkeypatch):
+    commit, repository = "0123456789" * 4, folder / "hub/models--org--tiny"
+    shutil.copytree(model, repository / "snapshots" / commit)
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text(commit)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(folder / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    record = train(data, "org/tiny", "out", replace(DIRECT, steps=(1,), validate=(0,)))["direct"]
+    assert record["results"]["model_revision"] == commit
 
 
 def test_the_defaults_are_the_papers():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,14 @@ from accelerate.utils import gather_object, parse_flag_from_env
 from peft import LoraConfig, PeftModel, get_peft_model, prepare_model_for_kbit_training
 from tqdm.auto import tqdm
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig, GenerationConfig, set_seed
+from transformers.utils.hub import cached_file
 
 from .._errors import EngineError, InputError
 from ._examples import Example
 from ._settings import Settings
 
 ANSWERS_AT_ONCE = 16
+MARK = "<the answer>"
 
 
 def join_processes() -> None:
@@ -51,7 +54,29 @@ def count_tokens(tokenizer: Any, example: Example) -> int:
     return len(tokenizer.apply_chat_template(example.prompt + example.completion, return_dict=True)["input_ids"])
 
 
-def load(name: str, adapter: Path | None, settings: Settings) -> Any:
+def revision(name: str) -> str | None:
+    """The commit that a hub model's name stands for today. A folder has none."""
+    if Path(name).is_dir():
+        return None
+    try:
+        # The hub's cache keeps each commit's files in a folder of that name.
+        return Path(cached_file(name, "config.json") or "").parent.name or None
+    except (OSError, ValueError) as cause:
+        raise EngineError(f"cannot load the model {name}: {cause}") from cause
+
+
+def prompt_text(tokenizer: Any, example: Example) -> str:
+    """With all that training puts before the answer, such as the empty think block of Qwen3's template."""
+    asked: str = tokenizer.apply_chat_template(example.prompt, add_generation_prompt=True, tokenize=False)
+    whole: str = tokenizer.apply_chat_template(
+        example.prompt + replace(example, answer=MARK).completion, tokenize=False
+    )
+    trained = whole.rpartition(MARK)[0]
+    # A mere space may belong to the answer's first token.
+    return trained if trained.rstrip() not in ("", asked.rstrip()) else asked
+
+
+def load(name: str, commit: str | None, adapter: Path | None, settings: Settings) -> Any:
     """With a new adapter, unless an earlier one is given."""
     # The model of the stage before may still be held by its trainer's cycles.
     gc.collect()
@@ -60,6 +85,7 @@ def load(name: str, adapter: Path | None, settings: Settings) -> Any:
         nf4 = {"load_in_4bit": True, "bnb_4bit_quant_type": "nf4", "bnb_4bit_compute_dtype": number_type()}
         model = AutoModelForCausalLM.from_pretrained(
             name,
+            revision=commit,
             dtype=number_type(),
             device_map={"": PartialState().device} if has_gpu() else None,
             quantization_config=BitsAndBytesConfig(**nf4) if settings.four_bit else None,
@@ -101,12 +127,11 @@ def answer(model: Any, tokenizer: Any, examples: Sequence[Example], most_tokens:
     model.eval()
     for start in tqdm(range(0, len(own), ANSWERS_AT_ONCE), desc="answering", leave=False, disable=None):
         batch = own[start : start + ANSWERS_AT_ONCE]
-        inputs = tokenizer.apply_chat_template(
-            [example.prompt for example in batch],
-            add_generation_prompt=True,
+        inputs = tokenizer(
+            [prompt_text(tokenizer, example) for example in batch],
+            add_special_tokens=False,
             padding=True,
-            tokenizer_kwargs={"padding_side": "left"},
-            return_dict=True,
+            padding_side="left",
             return_tensors="pt",
         ).to(model.device)
         with torch.autocast(model.device.type, number_type(), enabled=has_gpu()):

@@ -51,6 +51,9 @@ def train(
     tokenizer = _model.load_tokenizer(model)
     stages = list(plan(data, model, out, settings, asr, tokenizer))
     records = [stage.stored() for stage in stages]
+    # An adapter fits only the weights that it was begun on, whatever the hub has since.
+    begun_on = (record["model_revision"] for record in records if record and record.get("model_revision"))
+    commit = next(begun_on, None) or _model.revision(model)
     tests = {run.name: questions_of(run, data) for run in predict}
     PartialState().wait_for_everyone()
 
@@ -58,12 +61,12 @@ def train(
     for stage, record in zip(stages, records, strict=True):
         if record is None or "results" not in record:
             logger.info("%s: training on %d examples", stage.name, len(stage.examples))
-            record = stage.train(_model.load(model, adapter, settings), tokenizer, settings, record)
+            record = stage.train(_model.load(model, commit, adapter, settings), commit, tokenizer, settings, record)
         else:
             logger.info("%s: finished already", stage.name)
         finished[stage.name], adapter = record, stage.folder
     if tests:
-        trained = _model.load(model, adapter, settings)
+        trained = _model.load(model, commit, adapter, settings)
         for name, questions in tests.items():
             write_predictions(trained, tokenizer, questions, out / "predictions" / f"{name.replace('/', '-')}.jsonl")
     return finished

@@ -64,10 +64,12 @@ class Stage:
             draft.replace(self.folder / RECORD)
         PartialState().wait_for_everyone()
 
-    def train(self, model: Any, tokenizer: Any, settings: Settings, record: dict[str, Any] | None) -> dict[str, Any]:
+    def train(
+        self, model: Any, commit: str | None, tokenizer: Any, settings: Settings, record: dict[str, Any] | None
+    ) -> dict[str, Any]:
         """Goes on from its last checkpoint, if `record` says that it was begun."""
         if record is None:
-            record = self.plan | {"before": self.validate(model, tokenizer)}
+            record = self.plan | {"model_revision": commit, "before": self.validate(model, tokenizer)}
             self.save(record)
         rows = [{"prompt": example.prompt, "completion": example.completion} for example in self.examples]
         trainer = SFTTrainer(
@@ -83,7 +85,7 @@ class Stage:
         record["results"] = {
             "steps": trainer.state.global_step,
             "losses": losses,
-            "model_revision": getattr(model.config, "_commit_hash", None),
+            "model_revision": commit,
             "seconds_since_last_start": round(seconds, 1),
             "device": torch.cuda.get_device_name() if _model.has_gpu() else PartialState().device.type,
             "versions": {name: version(name) for name in LIBRARIES},
