@@ -1,19 +1,24 @@
 //! Finds which of a question's choices a reply names.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::ops::Range;
+
+use aho_corasick::AhoCorasick;
 
 use super::matching::{fold, normalise};
 use crate::util::error::{Error, Result};
 
 const NEGATIONS: [&str; 7] = ["不是", "不选", "非", "不", "排除", "not", "n't"];
 
-pub struct Choices(Vec<Choice>);
-
-struct Choice {
-    name: String,
-    /// As a whole reply must be, and as it is looked for within one.
-    normalised: String,
-    folded: String,
+pub struct Choices {
+    names: Vec<String>,
+    /// By what a whole reply must be.
+    places: HashMap<String, usize>,
+    /// Finds them within a reply.
+    finder: AhoCorasick,
+    /// A letter is a choice only as a capital.
+    are_letters: Vec<bool>,
 }
 
 pub fn is_letter(text: &str) -> bool {
@@ -22,27 +27,28 @@ pub fn is_letter(text: &str) -> bool {
 
 impl Choices {
     pub fn new(names: impl IntoIterator<Item = String>) -> Result<Self> {
-        let mut choices = Vec::<Choice>::new();
-        for name in names {
-            let (normalised, folded) = (normalise(&name), fold(name.trim()));
-            if normalised.is_empty() || choices.iter().any(|other| other.normalised == normalised) {
+        let (names, mut places) =
+            (Vec::from_iter(names.into_iter().map(|name| name.trim().to_owned())), HashMap::new());
+        for (place, name) in names.iter().enumerate() {
+            if name.is_empty() || places.insert(normalise(name), place).is_some() {
                 return Err(Error::Input(format!(
                     "`EvalOptions::choices` has {name:?}, which is empty or there twice"
                 )));
             }
-            choices.push(Choice { name: name.trim().into(), normalised, folded });
         }
-        Ok(Self(choices))
+        let folded = Vec::from_iter(names.iter().map(|name| fold(name)));
+        let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(&folded);
+        let finder = finder.map_err(|cause| Error::Input(format!("there are too many choices: {cause}")))?;
+        Ok(Self { names, places, finder, are_letters: folded.iter().map(|name| is_letter(name)).collect() })
     }
 
-    pub fn names(&self) -> Vec<&str> {
-        self.0.iter().map(|choice| choice.name.as_str()).collect()
+    pub fn names(&self) -> &[String] {
+        &self.names
     }
 
     /// The choice that is all of the text.
     pub fn named(&self, text: &str) -> Option<&str> {
-        let text = normalise(text);
-        self.0.iter().find(|choice| choice.normalised == text).map(|choice| choice.name.as_str())
+        self.places.get(&normalise(text)).map(|&place| self.names[place].as_str())
     }
 
     /// The one choice that a text names, or else a letter that heads it, as in `B. 台北`.
@@ -61,20 +67,19 @@ impl Choices {
 
     /// Not within a word or a longer choice, and not after a negation.
     fn mentions(&self, text: &str) -> Vec<(Range<usize>, &str)> {
-        let (lower, mut all) = (text.to_ascii_lowercase(), Vec::new());
-        for Choice { name, folded, .. } in &self.0 {
-            let (within, wanted) =
-                if is_letter(folded) { (text, folded.clone()) } else { (&*lower, folded.to_ascii_lowercase()) };
-            let ranges = within.match_indices(&wanted).map(|(start, found)| start..start + found.len());
-            all.extend(ranges.filter(|range| stands_alone(text, range)).map(|range| (range, name.as_str())));
-        }
-        let is_inside = |a: &Range<usize>, b: &Range<usize>| a != b && b.start <= a.start && a.end <= b.end;
-        let counts = |(range, _): &&(Range<usize>, &str)| {
-            let before = lower[..range.start].trim_end_matches([' ', '(', '「', '*', '"']);
-            !all.iter().any(|(other, _)| is_inside(range, other))
-                && !NEGATIONS.iter().any(|word| before.ends_with(word))
-        };
-        all.iter().filter(counts).cloned().collect()
+        let found = self.finder.find_overlapping_iter(text).map(|found| (found.range(), found.pattern().as_usize()));
+        let mut all = Vec::from_iter(found.filter(|(range, place)| {
+            (!self.are_letters[*place] || is_letter(&text[range.clone()])) && stands_alone(text, range)
+        }));
+        all.sort_unstable_by_key(|(range, _)| (range.start, Reverse(range.end)));
+        let (lower, mut reach) = (text.to_ascii_lowercase(), 0);
+        all.retain(|(range, _)| {
+            let is_inside = range.end <= reach;
+            reach = reach.max(range.end);
+            let before = || lower[..range.start].trim_end_matches([' ', '(', '「', '*', '"']);
+            !is_inside && !NEGATIONS.iter().any(|word| before().ends_with(word))
+        });
+        all.into_iter().map(|(range, place)| (range, self.names[place].as_str())).collect()
     }
 }
 
@@ -120,5 +125,13 @@ mod tests {
             Choices::new(names.split(',').map(Into::into)).unwrap().found_in(reply).unwrap_or_default().to_owned()
         };
         assert_eq!(cases.map(read), cases.map(|case| case.2));
+    }
+
+    /// It would take very long if each choice or mention were held against each other one.
+    #[test]
+    fn many_choices_and_a_long_reply_are_read() {
+        let choices = Choices::new((0..20_000).map(|n| format!("c{n}"))).unwrap();
+        assert_eq!(choices.found_in(&"c777 ".repeat(50_000)), Some("c777"));
+        assert!((0..20_000).all(|n| choices.found_in(&format!("so c{n}")) == Some(&format!("c{n}"))));
     }
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::choice::{Choices, is_letter};
-use super::matching::{f1, fold, normalise};
+use super::matching::{Characters, fold, normalise};
 use super::options::{EvalOptions, Metric};
 use crate::llm::{Reply, without_thinking};
 use crate::util::error::{Error, Result};
@@ -16,6 +16,12 @@ pub enum Kind {
     Answer,
     Unparsable,
     Refusal,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        ["answer", "unparsable", "refusal"][self as usize]
+    }
 }
 
 pub struct Grade {
@@ -75,7 +81,7 @@ impl Grader {
         if self.metric != Metric::Choice {
             return Ok(label);
         }
-        let at_place = || self.choices.names().get(normalise(&label).parse::<usize>().ok()?).copied();
+        let at_place = || self.choices.names().get(normalise(&label).parse::<usize>().ok()?).map(String::as_str);
         let found = if self.labels_are_places { at_place() } else { self.choices.named(&label) };
         found.map(Into::into).ok_or_else(|| format!("its label {label:?} is not among {:?}", self.choices.names()))
     }
@@ -83,7 +89,8 @@ impl Grader {
     pub fn grade(&self, reply: &Reply, labels: &[String]) -> Grade {
         let wrong = |kind| Grade { kind, answer: String::new(), score: 0.0, is_exact: false };
         let text = without_thinking(&reply.text).trim();
-        let is_label = |text: &str| labels.iter().any(|label| normalise(label) == normalise(text));
+        let normalised_labels = Vec::from_iter(labels.iter().map(|label| normalise(label)));
+        let is_label = |text: &str| normalised_labels.contains(&normalise(text));
         let answer = match self.metric {
             Metric::Choice => {
                 self.choices.named(text).or_else(|| self.choices.found_in(stated_answer(text).unwrap_or(text)))
@@ -100,8 +107,11 @@ impl Grader {
             }
             None => wrong(if is_refusal(text) { Kind::Refusal } else { Kind::Unparsable }),
             Some(answer) => {
-                let (is_exact, normalised) = (is_label(answer), normalise(answer));
-                let overlap = || labels.iter().map(|label| f1(&normalised, &normalise(label))).fold(0.0, f64::max);
+                let is_exact = is_label(answer);
+                let overlap = || {
+                    let answer = Characters::of(&normalise(answer));
+                    normalised_labels.iter().map(|label| answer.f1(&Characters::of(label))).fold(0.0, f64::max)
+                };
                 let score = if self.metric == Metric::F1 { overlap() } else { is_exact.into() };
                 Grade { kind: Kind::Answer, answer: answer.into(), score, is_exact }
             }

@@ -32,14 +32,25 @@ pub fn normalise(answer: &str) -> String {
     }
 }
 
-/// SQuAD's F1, with each character as a token.
-pub fn f1(answer: &str, label: &str) -> f64 {
-    let mut counts = HashMap::<char, [usize; 2]>::new();
-    for (side, text) in [answer, label].into_iter().enumerate() {
-        text.chars().for_each(|c| counts.entry(c).or_default()[side] += 1);
+/// How often a text has each character.
+pub struct Characters {
+    counts: HashMap<char, usize>,
+    length: usize,
+}
+
+impl Characters {
+    pub fn of(text: &str) -> Self {
+        let mut counts = HashMap::new();
+        text.chars().for_each(|c| *counts.entry(c).or_default() += 1);
+        Self { length: counts.values().sum(), counts }
     }
-    let (shared, all) = counts.values().fold((0, 0), |(shared, all), &[a, b]| (shared + a.min(b), all + a + b));
-    if all == 0 { 1.0 } else { 2.0 * shared as f64 / all as f64 }
+
+    /// SQuAD's F1, with each character as a token.
+    pub fn f1(&self, label: &Self) -> f64 {
+        let shared: usize = label.counts.iter().filter_map(|(c, count)| Some(self.counts.get(c)?.min(count))).sum();
+        let all = self.length + label.length;
+        if all == 0 { 1.0 } else { 2.0 * shared as f64 / all as f64 }
+    }
 }
 
 #[cfg(test)]
@@ -60,6 +71,9 @@ mod tests {
     fn f1_counts_a_repeated_character_as_often_as_both_have_it() {
         let cases =
             [("台北", "台北市", 0.8), ("好好好", "好", 0.5), ("北台", "台北", 1.0), ("", "好", 0.0), ("", "", 1.0)];
-        assert_eq!(cases.map(|(answer, label, _)| f1(answer, label)), cases.map(|case| case.2));
+        assert_eq!(
+            cases.map(|(answer, label, _)| Characters::of(answer).f1(&Characters::of(label))),
+            cases.map(|case| case.2)
+        );
     }
 }

@@ -50,9 +50,8 @@ pub fn judge(reply: &str, case: &Case) -> Result<Answer> {
 /// Without the model's thinking, or the further examples that it goes on to invent.
 fn own_answer(reply: &str) -> &str {
     let reply = without_thinking(reply);
-    let next_example =
-        reply.match_indices("Audio:").find(|(at, _)| ["結論", "结论"].iter().any(|word| reply[..*at].contains(word)));
-    next_example.map_or(reply, |(at, _)| &reply[..at])
+    let concludes = ["結論", "结论"].iter().filter_map(|word| reply.find(word)).min();
+    concludes.and_then(|at| Some(&reply[..at + reply[at..].find("Audio:")?])).unwrap_or(reply)
 }
 
 fn simplify(text: &str) -> Result<String> {
@@ -75,26 +74,17 @@ fn mentioned(text: &str, names: &[String]) -> Vec<Direction> {
 /// What the last conclusion says; failing that, the last statement of a facing; failing that, the
 /// only direction that is mentioned at all.
 fn concluded(reply: &str, names: &[String]) -> Vec<Direction> {
-    let after = |text: &str, markers: &[&str]| -> Vec<usize> {
-        let mut ends: Vec<_> =
-            markers.iter().flat_map(|marker| text.match_indices(marker).map(|(at, _)| at + marker.len())).collect();
-        ends.sort_unstable_by(|a, b| b.cmp(a));
-        ends
-    };
     let stated = |text: &str| {
-        let clauses = after(text, &FACINGS)
-            .into_iter()
-            .filter_map(|at| text[at..].split(['，', ',', '。', '.', '\n', '；', '(', '（']).next());
         // 面朝北方時 is a supposition.
-        clauses
-            .filter(|clause| !clause.contains('时'))
-            .map(|clause| mentioned(clause, names))
-            .find(|found| !found.is_empty())
+        let clauses =
+            text.rsplit(['，', ',', '。', '.', '\n', '；', '(', '（']).filter_map(|clause| clause.rsplit('时').next());
+        let facings = clauses.flat_map(|clause| after_each(clause, &FACINGS));
+        facings.map(|facing| mentioned(facing, names)).find(|found| !found.is_empty())
     };
     let only = |text: &str| Some(mentioned(text, names)).filter(|found| found.len() == 1);
-    let lines = after(reply, &CONCLUSIONS)
+    let lines = after_each(reply, &CONCLUSIONS)
         .into_iter()
-        .filter_map(|at| reply[at..].trim_start_matches([':', '：', '\n', '\r']).lines().next());
+        .filter_map(|rest| rest.trim_start_matches([':', '：', '\n', '\r']).lines().next());
     let mut lines = lines.peekable();
     // A reply that concludes nothing is not rescued by the directions in its working.
     let found = if lines.peek().is_some() {
@@ -104,6 +94,14 @@ fn concluded(reply: &str, names: &[String]) -> Vec<Direction> {
     };
     // Naming three or four is repeating the instruction.
     found.filter(|found| found.len() <= 2).unwrap_or_default()
+}
+
+/// What follows each marker, up to the end of the next one. The last comes first.
+fn after_each<'a>(text: &'a str, markers: &[&str]) -> Vec<&'a str> {
+    let ends = markers.iter().flat_map(|marker| text.match_indices(marker).map(|(at, _)| at + marker.len()));
+    let mut ends = Vec::from_iter(ends.chain([text.len()]));
+    ends.sort_unstable();
+    ends.windows(2).rev().map(|pair| &text[pair[0]..pair[1]]).collect()
 }
 
 /// The first two steps of a trace.
@@ -169,5 +167,12 @@ mod tests {
             found.iter().map(|direction| direction.label()).collect::<Vec<_>>().join(" ")
         };
         assert_eq!(cases.map(read), cases.map(|case| case.1));
+    }
+
+    /// It would take very long if the rest of the reply were read again from each word.
+    #[test]
+    fn a_reply_that_repeats_itself_at_length_is_read() {
+        let reply = format!("结论：面朝北方，{}", "答案面朝".repeat(5_000));
+        assert_eq!(concluded(&reply, &[]), [Direction::North]);
     }
 }
