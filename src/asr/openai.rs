@@ -1,5 +1,8 @@
 //! Any OpenAI-compatible transcription endpoint.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use reqwest::blocking::multipart::{Form, Part};
 use serde_json::{Value, json};
 
@@ -54,9 +57,7 @@ impl HttpAsr {
 impl Asr for HttpAsr {
     fn settings(&self) -> Result<Value> {
         let decoding: Value = OPTIONS.into_iter().collect();
-        Ok(
-            json!({ "backend": "openai", "base_url": self.endpoint.address()?, "model": self.model, "decoding": decoding }),
-        )
+        self.endpoint.recorded_in(json!({ "backend": "openai", "model": self.model, "decoding": decoding }))
     }
 
     fn load(&self) -> Result<String> {
@@ -72,12 +73,12 @@ impl Asr for HttpAsr {
         let reply = service.send(&self.request(&Clip::from_audio(Audio::new(samples.to_vec(), RATE))?.to_wav()?)?)?;
         let json: Value = serde_json::from_slice(&reply).unwrap_or_default();
         // A reply without a text is no empty transcript.
-        match json["text"].as_str().filter(|_| !reports_error(&json)).map(str::trim) {
+        match json["text"].as_str().filter(|_| !reports_error(&json)).map(without_markers) {
             Some(text) if text.chars().count() > LONGEST_TEXT => Err(Error::Take(format!(
                 "{} sent a transcript of more than {LONGEST_TEXT} characters",
                 service.address()
             ))),
-            Some(text) => Ok(text.into()),
+            Some(text) => Ok(text),
             None => Err(Error::Take(format!(
                 "{} did not send a transcript: {:?}",
                 service.address(),
@@ -85,4 +86,11 @@ impl Asr for HttpAsr {
             ))),
         }
     }
+}
+
+/// Qwen3-ASR's server writes `language Chinese<asr_text>` before the transcript of each piece of the audio.
+fn without_markers(text: &str) -> String {
+    static MARKER: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"(?:language [A-Za-z]+(?:, ?[A-Za-z]+)*\s*)?<asr_text>|</asr_text>").ok());
+    MARKER.as_ref().map_or(text.into(), |marker| marker.replace_all(text, "")).trim().into()
 }

@@ -4,6 +4,7 @@ use std::num::NonZero;
 
 use mishear::eval::Side;
 use mishear::{Chat, Temperature};
+use serde_json::{Map, Value};
 
 use super::options::endpoint;
 
@@ -19,6 +20,12 @@ pub struct Asking {
     /// The sampling temperature, or none to send none [default: 0, unless the model refuses it]
     #[arg(long, value_name = "T", value_parser = temperature)]
     temperature: Option<Temperature>,
+    /// More fields for each request, such as '{"enable_thinking": false}'
+    #[arg(long, value_name = "JSON", value_parser = fields)]
+    extra_body: Option<Map<String, Value>>,
+    /// Ask again, and replace the stored replies
+    #[arg(long)]
+    refresh: bool,
     /// The longest wait for one reply
     #[arg(long, value_name = "SECONDS", default_value = "300")]
     timeout: NonZero<u32>,
@@ -35,6 +42,8 @@ impl Asking {
         Chat::new(endpoint(base_url, self.api_key_env.clone(), self.timeout, self.requests_per_minute), model)
             .temperature(self.temperature.unwrap_or_default())
             .max_tokens(self.max_tokens.0)
+            .extra_body(self.extra_body.clone().unwrap_or_default())
+            .refresh(self.refresh)
             .jobs(self.jobs.get().into())
     }
 }
@@ -62,6 +71,10 @@ struct TokenLimit(Option<u32>);
 
 fn token_limit(text: &str) -> Result<TokenLimit, &'static str> {
     (text != "none").then(|| text.parse()).transpose().map(TokenLimit).map_err(|_| "give a whole number, or none")
+}
+
+fn fields(text: &str) -> Result<Map<String, Value>, String> {
+    serde_json::from_str(text).map_err(|cause| format!("give a JSON object: {cause}"))
 }
 
 fn temperature(text: &str) -> Result<Temperature, &'static str> {

@@ -1,11 +1,11 @@
 //! `mishear eval`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use mishear::eval::{EvalOptions, Evaluation, Metric, Predictions, Questions, Template};
 use mishear::report::{counted, printable};
-use mishear::{AuditOptions, Chat, Database};
+use mishear::{AuditOptions, Chat, Database, Output};
 use serde_json::json;
 
 use super::asking::{Asking, Input};
@@ -106,6 +106,9 @@ impl Args {
                 return self.count(database, &questions, &prompt, chats.collect()).await;
             }
             for chat in chats {
+                if let Some(path) = &self.save_predictions {
+                    questions.check_saving(database, (&chat, &prompt, self.input.sides()), self.output(path)).await?;
+                }
                 let evaluation = questions.ask(database, &chat, &prompt, self.input.sides()).await?;
                 if let Some(reason) = evaluation.stopped() {
                     return Ok(Exit::stopped_early(reason));
@@ -122,6 +125,10 @@ impl Args {
         }
         self.report(&evaluations)?;
         Ok(Exit::after_replies(evaluations.iter().map(Evaluation::failed).sum()))
+    }
+
+    fn output(&self, path: &Path) -> Output {
+        Output::new(path).overwrite(self.force).inputs(&self.predictions).inputs(&self.prompt)
     }
 
     fn options(&self) -> EvalOptions {

@@ -1,7 +1,10 @@
 //! The library's messages name its own options. Here each becomes the flag that sets it.
 
 pub const FLAGS: &[(&str, &str)] = &[
+    ("`Chat::extra_body`", "--extra-body"),
     ("`Chat::max_tokens`", "--max-tokens"),
+    ("`Chat::refresh`", "--refresh"),
+    ("`Chat::temperature`", "--temperature"),
     ("`CompareOptions::conditions`", "--condition"),
     ("`CompareOptions::unpaired`", "--unpaired"),
     ("`CompareOptions::voices`", "--voice"),

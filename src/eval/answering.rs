@@ -21,7 +21,7 @@ impl Questions {
 
     /// Puts each question to a model, in each of these texts. Check [`Evaluation::stopped`] and [`Evaluation::failed`].
     pub async fn ask(&self, database: &Database, chat: &Chat, prompt: &Template, sides: &[Side]) -> Result<Evaluation> {
-        let replies = self.prompts(prompt, sides)?.ask(database, &chat.keeping_refusals(), None).await?;
+        let replies = self.prompts(prompt, sides)?.ask(database, &chat.about(&self.0.selection.run.name), None).await?;
         Evaluation::new(Arc::clone(&self.0), replies)
     }
 
@@ -33,7 +33,7 @@ impl Questions {
         prompt: &Template,
         sides: &[Side],
     ) -> Result<RequestCount> {
-        chat.keeping_refusals().count(database, &self.prompts(prompt, sides)?.messages).await
+        chat.count(database, &self.prompts(prompt, sides)?.messages).await
     }
 
     /// The first question, as a model would be given it.
@@ -46,7 +46,7 @@ impl Questions {
             .transpose()
     }
 
-    fn prompts(&self, template: &Template, sides: &[Side]) -> Result<Prompts> {
+    pub(super) fn prompts(&self, template: &Template, sides: &[Side]) -> Result<Prompts> {
         let (questions, layout) = (&self.0.selection.questions, &self.0.selection.run.corpus.layout);
         template.check(layout, &self.0.options.label_column)?;
         let fill = |question: &Question, side| template.fill(question, layout, side);

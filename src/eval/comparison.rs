@@ -37,7 +37,7 @@ impl Evaluation {
         }
         let key = |evaluation: &Self, index: usize| {
             let question = &evaluation.set.selection.questions[index];
-            (question.takes[0].position, question.place.clone(), evaluation.identify(index))
+            (question.takes[0].position, question.place.clone(), evaluation.set.identify(index))
         };
         let theirs = HashMap::<_, _>::from_iter(second.answered().map(|(index, scores)| (key(second, index), scores)));
         let (mut rows, mut on_asr) = (<[Paired; 3]>::default(), Vec::<Scored>::new());

@@ -1,17 +1,12 @@
 //! An evaluation for programs: its figures, and the replies that it was made from.
 
-use std::path::Path;
-
 use serde_json::{Map, Value, json};
 
 use super::breakdown::Groups;
 use super::evaluation::Evaluation;
 use super::grading::Grade;
 use super::paired::{Means, put};
-use super::predictions::{DECLINED, VARIANTS};
 use super::side::Side;
-use crate::util::error::{Error, Result};
-use crate::util::files;
 
 impl Evaluation {
     /// Every figure. `docs/evaluating.md` lists the fields.
@@ -56,42 +51,12 @@ impl Evaluation {
         json
     }
 
-    /// Writes the replies as JSON Lines that [`Predictions`](super::Predictions) reads. It replaces no file that holds
-    /// anything else, unless `overwrite` is set.
-    pub fn save_predictions(&self, path: impl AsRef<Path>, overwrite: bool) -> Result<()> {
-        let (path, mut lines) = (path.as_ref(), String::new());
-        if path.extension().is_none_or(|end| !end.eq_ignore_ascii_case("jsonl")) {
-            return Err(Error::Input(format!("predictions are JSON Lines, so {} must end in .jsonl", path.display())));
-        }
-        for (index, replies) in self.replies.each.iter().enumerate() {
-            let mut row = self.identify(index);
-            for ((reply, column), declined) in replies.iter().zip(["clean_prediction", "prediction"]).zip(DECLINED) {
-                reply.iter().for_each(|reply| row[column] = reply.text.as_str().into());
-                reply.iter().filter(|reply| reply.declined).for_each(|_| row[declined] = true.into());
-            }
-            lines += &format!("{row}\n");
-        }
-        if !overwrite && std::fs::read(path).is_ok_and(|held| held != lines.as_bytes()) {
-            return Err(Error::Exists { path: path.into() });
-        }
-        files::write_output(path, lines.as_bytes())
-    }
-
-    /// A question's id, voice and condition.
-    pub(super) fn identify(&self, index: usize) -> Value {
-        let question = &self.set.selection.questions[index];
-        let mut json = json!({ "id": question.id });
-        for (name, (column, _)) in VARIANTS.into_iter().zip(&self.set.selection.variants) {
-            json[name] = json!(Some(question.value(column)).filter(|value| !value.is_empty()));
-        }
-        json
-    }
-
     fn flip(&self, index: usize, grades: [&Grade; 2]) -> Value {
-        let (question, mut json) = (&self.set.selection.questions[index], self.identify(index));
+        let (question, mut json) = (&self.set.selection.questions[index], self.set.identify(index));
         json["labels"] = json!(self.set.labels[index]);
         for (side, grade) in Side::BOTH.into_iter().zip(grades) {
             json[format!("{}_answer", side.name())] = json!(grade.answer);
+            json[format!("{}_kind", side.name())] = json!(grade.kind.name());
             json[format!("{}_score", side.name())] = json!(grade.score);
         }
         json["cer"] = json!(question.score.cer());

@@ -38,6 +38,7 @@ mod predictions;
 mod question;
 mod questions;
 mod replies;
+mod saving;
 mod selection;
 mod side;
 mod tables;

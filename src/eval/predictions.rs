@@ -7,6 +7,7 @@ use super::question::Question;
 use super::replies::Replies;
 use super::selection::Selection;
 use super::side::Side;
+use crate::augment::Condition;
 use crate::corpus::{Cells, Embedded, Fields};
 use crate::llm::Reply;
 use crate::util::error::{Error, Result};
@@ -75,7 +76,8 @@ impl Predictions {
             }
             by_id.entry(id).or_default().push(row);
         }
-        let variants = Vec::from_iter((0..VARIANTS.len()).filter_map(|which| self.variant_column(which, selection)));
+        let variants = (0..VARIANTS.len()).filter_map(|which| self.variant_column(which, selection).transpose());
+        let variants = variants.collect::<Result<Vec<_>>>()?;
         let is_for = |cells: &Fields, question: &Question| {
             variants.iter().all(|&(name, which)| {
                 let (wanted, column) = (cells.text(name), &selection.variants[which].0);
@@ -112,18 +114,34 @@ impl Predictions {
         Ok(Replies { method: self.path.display().to_string(), sides, each, stopped: None })
     }
 
-    /// A column of that name can mean something else, such as how the model was prompted.
-    fn variant_column(&self, which: usize, selection: &Selection) -> Option<(&String, usize)> {
-        let column = self.variants[which].as_ref()?;
+    /// A column of that name can mean something else, such as how the model was prompted. But one that names a voice or
+    /// a condition which the run lacks shows that the answers are to other transcripts.
+    fn variant_column(&self, which: usize, selection: &Selection) -> Result<Option<(&String, usize)>> {
+        let Some(column) = &self.variants[which] else { return Ok(None) };
         let values =
             Vec::from_iter(self.rows.iter().map(|(_, cells)| cells.text(column)).filter(|value| !value.is_empty()));
-        let is_known = |value: &String| value.split('|').any(|name| selection.variants[which].1.contains(name));
-        if !values.is_empty() && !values.iter().any(is_known) {
-            let (path, name) = (self.path.display(), VARIANTS[which]);
-            tracing::warn!("{path}: the column {column:?} is ignored, since the run has no {name} {:?}", values[0]);
-            return None;
+        let (name, known) = (VARIANTS[which], &selection.variants[which].1);
+        if values.is_empty() || values.iter().any(|value| value.split('|').any(|name| known.contains(name))) {
+            return Ok(Some((column, which)));
         }
-        Some((column, which))
+        let is_of_another_run = match name {
+            "voice" => known.iter().any(|voice| !voice.is_empty()),
+            _ => values[0].starts_with("simulated") || Condition::parse(&values[0]).is_ok(),
+        };
+        let (run, value) = (&selection.run.name, &values[0]);
+        if is_of_another_run {
+            return Err(unusable(
+                &self.path,
+                format!(
+                    "the run {run:?} has no {name} {value:?}; name the run that was answered, or take the column {column:?} out"
+                ),
+            ));
+        }
+        tracing::warn!(
+            "{}: the column {column:?} is ignored, since the run has no {name} {value:?}",
+            self.path.display()
+        );
+        Ok(None)
     }
 
     fn reply(&self, cells: &Fields, side: Side) -> Option<Reply> {

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::grading::Grader;
 use super::labels;
 use super::options::EvalOptions;
+use super::predictions::VARIANTS;
 use super::question::{Question, cell, row_of, with_own_cells};
 use super::selection::{Selection, Slot, Unit};
 use super::side::Side;
@@ -26,6 +27,18 @@ pub struct Labelled {
     /// What the figures are also broken down by, with the names that were given.
     pub by: Vec<(String, Column)>,
     pub options: EvalOptions,
+}
+
+impl Labelled {
+    /// A question's id, voice and condition.
+    pub fn identify(&self, index: usize) -> Value {
+        let question = &self.selection.questions[index];
+        let mut json = json!({ "id": question.id });
+        for (name, (column, _)) in VARIANTS.into_iter().zip(&self.selection.variants) {
+            json[name] = json!(Some(question.value(column)).filter(|value| !value.is_empty()));
+        }
+        json
+    }
 }
 
 impl Questions {

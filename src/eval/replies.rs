@@ -1,7 +1,7 @@
 //! What a model replied to each question, for any task.
 
 use super::side::Side;
-use crate::llm::{Chat, Message, Reply};
+use crate::llm::{Answers, Chat, Message, Reply};
 use crate::store::Database;
 use crate::util::error::Result;
 
@@ -53,9 +53,19 @@ impl Prompts {
     /// `method` says how the prompts were written.
     pub async fn ask(self, database: &Database, chat: &Chat, method: Option<&str>) -> Result<Replies> {
         let answers = chat.answer_all(database, &self.messages).await?;
-        let (method, mut replies) = (chat.describe(method, &answers), answers.replies.into_iter());
+        Ok(self.replies(chat.describe(method, &answers), answers))
+    }
+
+    /// As [`ask`](Self::ask), with nothing sent.
+    pub(super) async fn stored(self, database: &Database, chat: &Chat) -> Result<Replies> {
+        let answers = chat.stored(database, &self.messages).await?;
+        Ok(self.replies(String::new(), answers))
+    }
+
+    fn replies(self, method: String, answers: Answers) -> Replies {
+        let mut replies = answers.replies.into_iter();
         let mut next = |side| self.sides.contains(&side).then(|| replies.next()?.ok()).flatten();
         let each = (0..self.questions).map(|_| Side::BOTH.map(&mut next)).collect();
-        Ok(Replies { method, sides: self.sides, each, stopped: answers.stopped })
+        Replies { method, sides: self.sides, each, stopped: answers.stopped }
     }
 }

@@ -1,23 +1,16 @@
-//! Asking many questions. Each reply is stored as it arrives.
+//! A chat model with its options, and which questions are still to be put to it.
 
 use std::collections::HashMap;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use tokio::task::JoinSet;
+use serde_json::{Map, Value};
 
+use super::asking::{Answers, ask_each};
 use super::cache::Cache;
-use super::completion::{self, Reply};
 use super::message::Message;
 use super::request::{Parameters, Refused, Temperature};
 use crate::store::Database;
-use crate::util::error::{Error, Result};
-use crate::util::service::{Endpoint, Request, SendError, Service};
-use crate::util::threads::blocking;
-
-/// This many failures in a row, with no success between, stop the asking.
-const LONGEST_STREAK: usize = 10;
-const BETWEEN_LINES: Duration = Duration::from_secs(15);
+use crate::util::error::Result;
+use crate::util::service::Endpoint;
 
 /// A language model behind an OpenAI-compatible chat endpoint. Its replies are stored in the
 /// database, so no question is asked twice.
@@ -27,6 +20,8 @@ pub struct Chat {
     endpoint: Endpoint,
     parameters: Parameters,
     jobs: usize,
+    refresh: bool,
+    run: Option<String>,
 }
 
 /// What asking would take.
@@ -43,37 +38,12 @@ pub struct RequestCount {
     pub characters: usize,
 }
 
-#[derive(Default)]
-pub struct Answers {
-    /// For each message, its reply or why it has none.
-    pub replies: Vec<Result<Reply, String>>,
-    /// What was given up to get any of them.
-    refused: Refused,
-    /// Why the asking stopped early, if it did.
-    pub stopped: Option<String>,
-}
-
-impl Answers {
-    fn set(&mut self, index: usize, reply: Reply, refused: Refused) {
-        if refused.temperature && !self.refused.temperature {
-            tracing::warn!("the model refuses temperature 0, so its replies are sampled at its own default");
-        }
-        if refused.max_tokens && !self.refused.max_tokens {
-            tracing::info!(
-                "the model refuses max_tokens, so the limit is max_completion_tokens, which counts reasoning"
-            );
-        }
-        self.refused = self.refused.or(refused);
-        self.replies[index] = Ok(reply);
-    }
-}
-
 impl Chat {
     /// `model` is the model's name at that endpoint.
     pub fn new(endpoint: Endpoint, model: impl Into<String>) -> Self {
         let (model, temperature) = (model.into(), Temperature::default());
-        let parameters = Parameters { model, temperature, max_tokens: Some(1024), keeps_refusals: false };
-        Self { endpoint, parameters, jobs: 4 }
+        let parameters = Parameters { model, temperature, max_tokens: Some(1024), extra: Map::new() };
+        Self { endpoint, parameters, jobs: 4, refresh: false, run: None }
     }
 
     /// Sets the sampling temperature.
@@ -93,8 +63,26 @@ impl Chat {
         Self { jobs: jobs.max(1), ..self }
     }
 
+    /// Adds fields to each request, such as `"enable_thinking": false`. They are stored with its reply.
+    pub fn extra_body(mut self, mut fields: Map<String, Value>) -> Self {
+        fields.sort_keys();
+        self.parameters.extra = fields;
+        self
+    }
+
+    /// Asks every question again, for when other weights are served under the model's name. The first new reply
+    /// deletes the old replies to all of them, so a call without this resumes one that stopped.
+    pub fn refresh(self, refresh: bool) -> Self {
+        Self { refresh, ..self }
+    }
+
+    /// For questions that hold this run's texts.
+    pub(crate) fn about(&self, run: &str) -> Self {
+        Self { run: Some(run.into()), ..self.clone() }
+    }
+
     pub(crate) fn keeping_refusals(&self) -> Self {
-        Self { parameters: Parameters { keeps_refusals: true, ..self.parameters.clone() }, ..self.clone() }
+        self.clone()
     }
 
     /// The model and any `method`, with the temperature that these answers were sampled at unless that is 0.
@@ -110,58 +98,19 @@ impl Chat {
 
     pub(crate) async fn count(&self, database: &Database, messages: &[Message]) -> Result<RequestCount> {
         let (distinct, _) = deduplicate(messages);
-        let found = self.cache(database)?.find(&distinct).await?;
-        let unasked = distinct.iter().zip(&found).filter(|(_, found)| found.is_none());
+        let found = self.usable(&self.cache(database)?, &distinct).await?.replies;
+        let unasked = distinct.iter().zip(&found).filter(|(_, found)| found.is_err());
         let lengths = Vec::from_iter(unasked.map(|(message, _)| message.text.chars().count()));
         let (requests, characters) = (lengths.len(), lengths.iter().sum());
         Ok(RequestCount { prompts: messages.len(), stored: distinct.len() - requests, requests, characters })
     }
 
     pub(crate) async fn answer_all(&self, database: &Database, messages: &[Message]) -> Result<Answers> {
-        let (cache, place) = (self.cache(database)?, self.endpoint.clone());
-        let service = Arc::new(blocking(move || Service::new(&place)).await?);
-        let (distinct, places) = deduplicate(messages);
-        let mut answers =
-            Answers { replies: vec![Err("it was not asked".into()); distinct.len()], ..Answers::default() };
-        let mut unasked = Vec::new();
-        for (index, found) in cache.find(&distinct).await?.into_iter().enumerate() {
-            match found {
-                Some((reply, refused)) => answers.set(index, reply, refused),
-                None => unasked.push(index),
-            }
-        }
-        let mut answered = distinct.len() - unasked.len();
-        tracing::info!("{} to ask of {}, {answered} stored", unasked.len(), cache.endpoint);
-
-        let (mut unasked, mut asking, mut stopped) = (unasked.into_iter(), JoinSet::new(), None);
-        let (mut streak, mut last_line) = (0, Instant::now());
-        loop {
-            for index in unasked.by_ref().take(if stopped.is_none() { self.jobs - asking.len() } else { 0 }) {
-                let (service, parameters, refused) = (Arc::clone(&service), self.parameters.clone(), answers.refused);
-                let message = distinct[index].clone();
-                asking.spawn_blocking(move || (ask(&service, &parameters, &message, refused), index));
-            }
-            let Some(finished) = asking.join_next().await else { break };
-            match finished.map_err(|cause| Error::Engine(cause.to_string()))? {
-                (Ok((reply, refused)), index) => {
-                    cache.save(distinct[index], &reply, refused).await?;
-                    answers.set(index, reply, refused);
-                    (streak, answered) = (0, answered + 1);
-                }
-                (Err(Error::Take(reason)), index) => {
-                    tracing::warn!("a question failed: {reason}");
-                    answers.replies[index] = Err(reason);
-                    streak += 1;
-                    stopped = stopped.or((streak >= LONGEST_STREAK && unasked.len() > 0)
-                        .then(|| format!("{streak} questions in a row failed")));
-                }
-                (Err(fatal), _) => stopped = stopped.or(Some(fatal.to_string())),
-            }
-            if last_line.elapsed() >= BETWEEN_LINES {
-                tracing::info!("{answered}/{} answered", distinct.len());
-                last_line = Instant::now();
-            }
-        }
+        let (cache, (distinct, places)) = (self.cache(database)?, deduplicate(messages));
+        let mut answers = self.usable(&cache, &distinct).await?;
+        answers.explain(Refused::default());
+        cache.share(&distinct).await?;
+        ask_each(&self.endpoint, &cache, &distinct, &mut answers, self.jobs, self.refresh).await?;
         let truncated = answers.replies.iter().flatten().filter(|reply| reply.truncated).count();
         if truncated > 0 {
             let limit =
@@ -169,16 +118,28 @@ impl Chat {
             tracing::warn!("{truncated} of the replies were cut off at {limit}");
         }
         let replies = places.into_iter().map(|index| answers.replies[index].clone()).collect();
-        Ok(Answers { replies, stopped, ..answers })
+        Ok(Answers { replies, ..answers })
+    }
+
+    /// The replies that need not be asked for.
+    pub(crate) async fn stored(&self, database: &Database, messages: &[Message]) -> Result<Answers> {
+        self.usable(&self.cache(database)?, &Vec::from_iter(messages)).await
+    }
+
+    async fn usable(&self, cache: &Cache<'_>, messages: &[&Message]) -> Result<Answers> {
+        let mut answers = Answers::unasked(messages.len());
+        let found = if self.refresh { Vec::new() } else { cache.find(messages).await? };
+        for (index, found) in found.into_iter().enumerate() {
+            found.into_iter().for_each(|(reply, refused)| answers.set(index, reply, refused));
+        }
+        Ok(answers)
     }
 
     fn cache<'a>(&'a self, database: &'a Database) -> Result<Cache<'a>> {
-        if let Temperature::Exactly(value) = self.parameters.temperature
-            && !(0.0..f64::INFINITY).contains(&value)
-        {
-            return Err(Error::Input(format!("a temperature must be a number from 0 up, not {value}")));
-        }
-        Ok(Cache { database, endpoint: self.endpoint.address()?, parameters: &self.parameters })
+        self.parameters.check()?;
+        let query = self.endpoint.query_sha256()?.map(|hash| format!("?sha256={hash}")).unwrap_or_default();
+        let endpoint = self.endpoint.address()? + &query;
+        Ok(Cache { database, endpoint, run: self.run.as_deref(), parameters: &self.parameters })
     }
 }
 
@@ -193,20 +154,4 @@ fn deduplicate(messages: &[Message]) -> (Vec<&Message>, Vec<usize>) {
     };
     let places = messages.iter().map(place).collect();
     (distinct, places)
-}
-
-/// Asks again without each parameter that the model refuses, and returns those with its reply.
-fn ask(service: &Service, parameters: &Parameters, message: &Message, refused: Refused) -> Result<(Reply, Refused)> {
-    let body = parameters.body(message.content_to_send()?, message.schema.as_ref(), refused);
-    match service.try_send(&Request::json("chat/completions", &body)) {
-        Ok(bytes) => completion::read(&bytes, parameters.keeps_refusals)
-            .map(|reply| (reply, refused))
-            .map_err(|cause| Error::Take(format!("{} {}", service.address(), service.excerpt(cause.as_bytes())))),
-        Err(SendError { error, objection }) => {
-            match refused.or(parameters.refused_in(&objection.unwrap_or_default())) {
-                more if more != refused => ask(service, parameters, message, more),
-                _ => Err(error),
-            }
-        }
-    }
 }

@@ -1,6 +1,9 @@
 //! The body of a chat request, and how it is mended for a model that refuses a parameter.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
+
+use crate::util::error::{Error, Result};
+use crate::util::service::names_a_key;
 
 /// How a [`Chat`](crate::Chat) model is sampled.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -20,8 +23,8 @@ pub struct Parameters {
     pub model: String,
     pub temperature: Temperature,
     pub max_tokens: Option<u32>,
-    /// Whether the model's refusal, or its filter's, is a reply. Otherwise it is an empty reply, or a failure.
-    pub keeps_refusals: bool,
+    /// Further fields of the request, sorted by name.
+    pub extra: Map<String, Value>,
 }
 
 /// The parameters that a model has refused, as reasoning models do.
@@ -44,6 +47,25 @@ impl Refused {
 }
 
 impl Parameters {
+    pub fn check(&self) -> Result<()> {
+        if let Temperature::Exactly(value) = self.temperature
+            && !(0.0..f64::INFINITY).contains(&value)
+        {
+            return Err(Error::Input(format!("a temperature must be a number from 0 up, not {value}")));
+        }
+        for name in self.extra.keys() {
+            let cause = match name.as_str() {
+                "temperature" => "set it with `Chat::temperature`",
+                "max_tokens" | "max_completion_tokens" => "set it with `Chat::max_tokens`",
+                "model" | "messages" | "stream" => "mishear sets it",
+                _ if names_a_key(name) => "requests are stored, so a key must come from the environment",
+                _ => continue,
+            };
+            return Err(Error::Input(format!("`Chat::extra_body` cannot have {name:?}: {cause}")));
+        }
+        Ok(())
+    }
+
     /// Replies are stored by this text, so the order and spelling of its keys never change.
     pub fn body(&self, content: Value, schema: Option<&Value>, refused: Refused) -> Value {
         let mut body = json!({ "model": self.model, "messages": [{ "role": "user", "content": content }] });
@@ -53,9 +75,10 @@ impl Parameters {
         if let Some(limit) = self.max_tokens {
             body[if refused.max_tokens { "max_completion_tokens" } else { "max_tokens" }] = limit.into();
         }
+        self.extra.iter().for_each(|(name, value)| body[name] = value.clone());
         if let Some(schema) = schema {
             body["response_format"] =
-                json!({ "type": "json_schema", "json_schema": { "name": "reply", "schema": schema } });
+                json!({ "type": "json_schema", "json_schema": { "name": "reply", "strict": true, "schema": schema } });
         }
         body
     }

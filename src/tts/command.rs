@@ -17,6 +17,7 @@ use super::spoken::Spoken;
 use super::synthesiser::{Tts, VOICE_FILES, options};
 use crate::audio::{self, Audio};
 use crate::util::error::{Error, FileContext, Result};
+use crate::util::service::Secrets;
 
 const OUTPUT: &str = "{output}";
 const TEXT: &str = "{text}";
@@ -132,9 +133,13 @@ impl Tts for Program {
             audio::decode_or_raw(&bytes, self.pcm_rate).map_err(|cause| cause.to_string())
         });
         audio.map_err(|cause| {
+            // More is searched than is shown, so that the cut cannot fall within a key.
             let stderr = read("stderr");
-            let last = String::from_utf8_lossy(&stderr[stderr.len().saturating_sub(STDERR_SHOWN)..]);
-            Error::Take(format!("{name:?} failed: {cause}; its stderr: {:?}", last.trim()))
+            let last = String::from_utf8_lossy(&stderr[stderr.len().saturating_sub(10 * STDERR_SHOWN)..]);
+            let last = Secrets::of_command(&self.command).hidden_in(&last, usize::MAX);
+            let last = last[last.ceil_char_boundary(last.len().saturating_sub(STDERR_SHOWN))..].trim();
+            let name = Path::new(name).file_name().unwrap_or_default();
+            Error::Take(format!("{name:?} failed: {cause}; its stderr: {last:?}"))
         })
     }
 }

@@ -79,9 +79,7 @@ impl ServiceVoice {
 
 impl Tts for ServiceVoice {
     fn settings(&self) -> Result<Value> {
-        let mut settings = self.settings.clone();
-        settings["base_url"] = self.endpoint.address()?.into();
-        Ok(settings)
+        self.endpoint.recorded_in(self.settings.clone())
     }
 
     fn prepare(&self, text: &str) -> Result<Spoken> {

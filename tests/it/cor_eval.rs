@@ -107,7 +107,7 @@ fn a_reply_that_the_server_cut_off_is_neither_stored_nor_scored() {
     let mock = endpoint(|number| {
         let parts = json!([{ "type": "text", "text": "結論：使用者" }, { "type": "text", "text": "面朝北方" }]);
         let choice = match number {
-            0 => json!({ "message": { "content": "" }, "finish_reason": "content_filter" }),
+            0 => json!({ "message": { "content": "" }, "finish_reason": "abort" }),
             1 => json!({ "message": { "content": "南" }, "finish_reason": "error" }),
             2 => json!({ "message": { "content": "" }, "error": { "message": "overloaded" } }),
             _ => json!({ "message": { "content": parts }, "finish_reason": "stop" }),
@@ -115,7 +115,7 @@ fn a_reply_that_the_server_cut_off_is_neither_stored_nor_scored() {
         (200, json!({ "choices": [choice] }).to_string())
     });
     let line = format!("{} --input clean", mock.options);
-    assert_eq!(folder.run(&line).exits(1).says("content_filter").says("overloaded").json()["failed"], 3);
+    assert_eq!(folder.run(&line).exits(1).says("abort").says("overloaded").json()["failed"], 3);
     assert_eq!(folder.sql("SELECT reply FROM replies"), ["結論：使用者面朝北方"]);
     assert_eq!(folder.ok(&line).says("3 to ask").json()["clean_format_error_rate"], 0.0);
 }

@@ -180,3 +180,15 @@ fn what_cannot_be_scored_is_refused_by_file_and_line() {
     folder.run(line).exits(2).says("the row \"b\" is no question: it has no label in \"intent\"; --where");
     assert_eq!(folder.ok(&format!("{line} --where intent!= --json")).json()["questions"], 4);
 }
+
+#[test]
+fn answers_to_another_runs_transcripts_are_refused() {
+    let (folder, line) = (orders(), "eval --label-column intent --predictions p.csv --json");
+    folder
+        .write("p.csv", "id,condition,prediction\na,white:10,buy")
+        .run(line)
+        .exits(2)
+        .says("no condition \"white:10\"");
+    let result = folder.write("p.csv", "id,condition,prediction\na,few-shot,buy").run(line).exits(1).json();
+    assert_eq!(result["asr_accuracy"], 1.0);
+}

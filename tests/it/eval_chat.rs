@@ -6,7 +6,7 @@ use crate::eval::orders;
 use crate::harness::Folder;
 use crate::mock::Mock;
 
-fn prompt_of(body: &str) -> String {
+pub fn prompt_of(body: &str) -> String {
     serde_json::from_str::<Value>(body).unwrap()["messages"][0]["content"].as_str().unwrap().into()
 }
 
@@ -54,6 +54,7 @@ fn an_unparsable_reply_a_refusal_and_a_failure_are_counted_apart() {
     for (name, cause) in [("mine.jsonl", "mine.jsonl exists; pass --force"), ("new.csv", "must end in .jsonl")] {
         folder.run(&format!("{line} {options} --save-predictions {name}")).exits(2).says(cause);
     }
+    assert_eq!(mock.asked().len(), 10, "an output is checked before anything is asked");
 }
 
 #[test]
@@ -106,7 +107,7 @@ fn a_row_with_several_texts_is_one_question_with_all_its_transcripts() {
         [&result["metric"], &result["questions"], &result["unspoken_rows"]],
         [&json!("choice"), &json!(1), &json!(1)]
     );
-    let takes = folder.ok("export").json_lines();
+    let takes = folder.ok("export quiz").json_lines();
     let heard =
         |column: &str| takes.iter().find(|take| take["text_column"] == column).unwrap()["asr_text"].as_str().unwrap();
     assert_eq!(

@@ -55,6 +55,7 @@ mod simulate;
 mod spans;
 mod speech_files;
 mod stand_ins;
+mod stored_replies;
 mod stored_runs;
 mod table_dialects;
 mod units;

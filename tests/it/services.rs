@@ -40,6 +40,28 @@ fn only_an_empty_string_is_an_empty_transcript() {
 }
 
 #[test]
+fn qwens_language_markers_are_no_part_of_a_transcript() {
+    let texts = [
+        "language Chinese<asr_text>餐廳1",
+        "language Chinese<asr_text>餐language Chinese<asr_text>廳1",
+        "language None<asr_text>",
+        "language model",
+    ];
+    let (folder, line) = recordings(4, &Mock::start(move |n, _| (200, json!({ "text": texts[n] }).to_string().into())));
+    folder.ok(&line);
+    assert_eq!(folder.sql("SELECT asr_text FROM pairs ORDER BY asr_text"), ["", "language model", "餐廳1", "餐廳1"]);
+}
+
+#[test]
+fn a_recognisers_query_is_a_setting_of_the_run_but_its_key_is_not() {
+    let (folder, line) = recordings(1, &Mock::start(|_, _| heard()));
+    let at = |query: &str| folder.run(&line.replace("/v1", &format!("/v1?{query}")));
+    at("deployment=a&key=1").exits(0);
+    at("key=2&deployment=a").exits(0);
+    at("deployment=b").exits(2).says("asr.query_sha256");
+}
+
+#[test]
 fn a_stalled_recogniser_is_reported_and_given_up_on_at_the_time_out() {
     let (folder, line) = recordings(1, &Mock::start(|number, _| if number == 0 { (0, Vec::new()) } else { heard() }));
     folder
@@ -87,10 +109,23 @@ fn voice_file(mock: &Mock, more: &str) -> String {
 }
 
 #[test]
+fn a_voice_at_another_query_does_not_get_the_first_ones_speech() {
+    let voice = speech_service(16_000, |_| 1000);
+    let (folder, line) = recordings(0, &Mock::start(|_, _| heard()));
+    folder.write("a.csv", "text\n銀行\n");
+    for (name, query, requests) in [("a", "deployment=a", 1), ("b", "deployment=b", 2), ("c", "deployment=a&key=1", 2)]
+    {
+        folder.write("v.toml", voice_file(&voice, "").replace("/v1", &format!("/v1?{query}")));
+        folder.ok(&format!("{line} --voice v.toml --name {name}"));
+        assert_eq!(voice.asked().len(), requests);
+    }
+}
+
+#[test]
 fn a_pcm_rate_that_is_not_the_services_is_refused() {
     let folder = Folder::new();
     let say = |rate, keys| {
-        folder.write("v.toml", voice_file(&speech_service(rate, |_| 1000), keys)).run("say 銀行 --voice v.toml")
+        folder.write("v.toml", voice_file(&speech_service(rate, |_| 1000), keys)).run("say 銀行 --force --voice v.toml")
     };
     for keys in ["pcm_rate = 16000", "pcm_rate = 48000\nresponse_format = 'pcm'"] {
         say(24_000, keys).exits(2).says("speaks at 24000 Hz").says("remove pcm_rate");

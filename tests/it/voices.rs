@@ -25,8 +25,13 @@ fn voice_files(url: &str) -> [String; 2] {
 }
 
 fn say(folder: &Folder, voice: &str, text: &str) -> (Option<i32>, String) {
-    let output =
-        folder.write("v.toml", voice).command("say --voice v.toml --").arg(text).env("TEST_KEY", KEY).output().unwrap();
+    let output = folder
+        .write("v.toml", voice)
+        .command("say --force --voice v.toml --")
+        .arg(text)
+        .env("TEST_KEY", KEY)
+        .output()
+        .unwrap();
     (output.status.code(), String::from_utf8(output.stderr).unwrap())
 }
 
@@ -103,6 +108,7 @@ fn a_program_gets_the_text_as_text_and_its_failures_are_reported() {
     let missing = "backend = 'command'\ncommand = ['no-such-program']".to_owned();
     for (voice, cause) in [
         (script("echo broken >&2; exit 7"), "7; its stderr: \"broken\""),
+        (script("echo usage: --key sk-1 TTS_TOKEN=sk-2 >&2; false"), "usage: --key [secret] TTS_TOKEN=[secret]"),
         (script("sleep 60"), "in 2 s"),
         (script("true"), "no audio"),
         (missing, "cannot find"),

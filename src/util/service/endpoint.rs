@@ -6,7 +6,9 @@ use std::time::Duration;
 use reqwest::Url;
 use serde_json::Value;
 
+use super::secrets::names_a_key;
 use crate::util::error::{Error, Result};
+use crate::util::files;
 
 /// Where an HTTP service is, and how it may be called. Passing failures are retried.
 #[derive(Clone)]
@@ -28,6 +30,8 @@ impl Endpoint {
     }
 
     /// Sends the key that this environment variable holds. By default none is sent.
+    ///
+    /// Over `http://`, a key goes only to this machine and to the hosts that `MISHEAR_TRUSTED_HOSTS` lists.
     pub fn api_key_env(self, variable: impl Into<String>) -> Self {
         Self { key_variable: Some(variable.into()), ..self }
     }
@@ -50,6 +54,22 @@ impl Endpoint {
     /// The base URL without a password or query, fit to print and store.
     pub(crate) fn address(&self) -> Result<String> {
         self.url().map(|url| url.origin().ascii_serialization() + url.path().trim_end_matches('/'))
+    }
+
+    /// A query can choose the model, so it is a part of what the endpoint is. Its keys are not, since they change.
+    /// The rest is hashed, because it may hold a key under a name that is not known.
+    pub(crate) fn query_sha256(&self) -> Result<Option<String>> {
+        let url = self.url()?;
+        let mut choices = Vec::from_iter(url.query_pairs().filter(|(name, _)| !names_a_key(name)));
+        choices.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok((!choices.is_empty()).then(|| files::sha256(serde_json::json!(choices).to_string())))
+    }
+
+    /// Adds what tells it from other endpoints to an engine's settings.
+    pub(crate) fn recorded_in(&self, mut settings: Value) -> Result<Value> {
+        settings["base_url"] = self.address()?.into();
+        settings["query_sha256"] = self.query_sha256()?.into();
+        Ok(settings)
     }
 }
 

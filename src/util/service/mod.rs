@@ -1,20 +1,24 @@
 //! Calling someone else's HTTP service: time-outs, retries, a cap on replies, and keys kept out of errors.
 
+mod complaint;
 mod endpoint;
+mod secrets;
 mod waits;
 
 use std::io::Read;
 
-use reqwest::blocking::{Client, Response};
+use reqwest::blocking::{Client, ClientBuilder, Response};
 use reqwest::{StatusCode, Url};
-use serde_json::Value;
 
 use super::error::{Error, Result};
 use super::retry::{Retry, RetryError, retry, retry_after};
+pub use complaint::{Complaint, reports_error};
 pub use endpoint::{Endpoint, Request};
+pub use secrets::{Secrets, TrustedHosts, holds_a_key, names_a_key};
 use waits::Waits;
 
 const LARGEST_REPLY: u64 = 64 << 20;
+const EXCERPT: usize = 200;
 
 /// Blocks, so it is made and used off tokio's threads. Has no `Debug`, because of the key.
 pub struct Service {
@@ -22,14 +26,21 @@ pub struct Service {
     endpoint: Endpoint,
     base: Url,
     key: Option<String>,
+    secrets: Secrets,
     waits: Waits,
 }
 
 /// A request that has failed for good.
 pub struct SendError {
     pub error: Error,
-    /// What the service said, if it found fault with the request itself. It is not redacted: never print it.
-    pub objection: Option<String>,
+    /// What the service said, if it found fault with the request itself.
+    pub objection: Option<Complaint>,
+}
+
+impl From<Error> for SendError {
+    fn from(error: Error) -> Self {
+        Self { error, objection: None }
+    }
 }
 
 impl Service {
@@ -40,12 +51,13 @@ impl Service {
         let read = |name| {
             std::env::var(name).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty()).ok_or_else(unset)
         };
-        let client = Client::builder()
-            .user_agent(concat!("mishear/", env!("CARGO_PKG_VERSION")))
-            .redirect(reqwest::redirect::Policy::none());
-        let client = client.build().map_err(|cause| Error::Engine(explain(cause)))?;
+        if endpoint.key_variable.is_some() || holds_a_key(&base) {
+            TrustedHosts::from_env().require_private(&base)?;
+        }
+        let client = client_for(&base).build().map_err(|cause| Error::Engine(explain(cause)))?;
         let key = endpoint.key_variable.as_deref().map(read).transpose()?;
-        Ok(Self { client, endpoint: endpoint.clone(), base, key, waits: Waits::new(endpoint.address()?) })
+        let (secrets, waits) = (Secrets::of(&base, key.as_deref()), Waits::new(endpoint.address()?));
+        Ok(Self { client, endpoint: endpoint.clone(), base, key, secrets, waits })
     }
 
     pub fn address(&self) -> String {
@@ -61,13 +73,14 @@ impl Service {
     pub fn try_send(&self, request: &Request) -> Result<Vec<u8>, SendError> {
         let mut objection = None;
         let reply = retry(|| {
+            objection = None;
             self.endpoint.per_minute.into_iter().for_each(|limit| self.waits.for_turn(limit));
             self.waits.for_reply(self.endpoint.timeout, || self.attempt(request, &mut objection))
         });
         reply.map_err(|error| SendError { error, objection })
     }
 
-    fn attempt(&self, request: &Request, objection: &mut Option<String>) -> Result<Vec<u8>, RetryError> {
+    fn attempt(&self, request: &Request, objection: &mut Option<Complaint>) -> Result<Vec<u8>, RetryError> {
         let failure = |verdict: fn(String) -> Error, cause: String, retry, wait| RetryError {
             error: verdict(format!("{}: {cause}", self.address())),
             retry,
@@ -91,42 +104,34 @@ impl Service {
         if status.is_success() {
             return Ok(bytes);
         }
-        let spent = String::from_utf8_lossy(&bytes).contains("insufficient_quota");
-        let objects = matches!(status, StatusCode::BAD_REQUEST | StatusCode::UNPROCESSABLE_ENTITY);
+        let complaint = Complaint::read(&bytes);
+        let objects = matches!(status.as_u16(), 400 | 413 | 422);
         let (verdict, retry): (fn(String) -> Error, _) = match status {
-            StatusCode::TOO_MANY_REQUESTS if !spent => (Error::Engine, Retry::Patiently),
+            StatusCode::TOO_MANY_REQUESTS => (Error::Engine, complaint.patience(&self.base)),
             StatusCode::REQUEST_TIMEOUT | StatusCode::CONFLICT => (Error::Take, Retry::Briefly),
             _ if status.is_server_error() => (Error::Take, Retry::Briefly),
-            _ if objects || status == StatusCode::PAYLOAD_TOO_LARGE => (Error::Take, Retry::Never),
+            _ if objects => (Error::Take, Retry::Never),
             _ => (Error::Engine, Retry::Never),
         };
         let cause = format!("{status}: {}", self.excerpt(&bytes)).trim_end_matches([':', ' ']).to_owned();
-        *objection = objects.then(|| message_of(&bytes));
+        *objection = objects.then_some(complaint);
         Err(failure(verdict, cause, retry, wait))
     }
 
-    /// The start of a reply, for an error message, without the key, which some services repeat.
+    /// The start of a reply, for an error message, without the keys and the query, which some services repeat.
     /// Results are never redacted: a short key, such as `1`, is also ordinary text.
     pub fn excerpt(&self, reply: &[u8]) -> String {
-        let secrets = self.key.as_deref().into_iter().chain(self.base.password());
-        let text = secrets.fold(message_of(reply), |text, secret| text.replace(secret, "[secret]"));
-        text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(200).collect()
+        let message = Vec::from_iter(Complaint::read(reply).message.split_whitespace()).join(" ");
+        self.secrets.hidden_in(&message, EXCERPT)
     }
 }
 
-/// An error's message where the reply has one, and otherwise all of it.
-fn message_of(reply: &[u8]) -> String {
-    let json: Value = serde_json::from_slice(reply).unwrap_or_default();
-    json["error"]["message"].as_str().map_or_else(|| String::from_utf8_lossy(reply).into(), Into::into)
-}
-
-/// Whether a reply that came as a success carries an error, as those of gateways can.
-pub fn reports_error(reply: &Value) -> bool {
-    match &reply["error"] {
-        Value::String(message) => !message.is_empty(),
-        Value::Object(error) => !error.is_empty(),
-        other => *other == true,
-    }
+/// It follows no redirect, and reaches this machine without a proxy: either could take a key elsewhere.
+pub fn client_for(url: &Url) -> ClientBuilder {
+    let client = Client::builder()
+        .user_agent(concat!("mishear/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none());
+    if secrets::is_this_machine(url) { client.no_proxy() } else { client }
 }
 
 fn read_capped(reply: Response) -> Result<Vec<u8>, (String, Retry)> {

@@ -18,7 +18,8 @@ impl Questions {
     /// Puts each question to a model, in each of these texts. Check [`Results::stopped`] and [`Results::failed`].
     pub async fn ask(&self, database: &Database, chat: &Chat, prompt: Prompt, sides: &[Side]) -> Result<Results> {
         let prompts = Prompts::new(&self.list, sides, |case, side| Ok(prompt.write(case, side)))?;
-        self.judge(prompts.ask(database, chat, Some(prompt.name())).await?, prompt.published())
+        let chat = chat.about(&self.selection.run.name);
+        self.judge(prompts.ask(database, &chat, Some(prompt.name())).await?, prompt.published())
     }
 
     /// Scores a model's answers from a file of [`Predictions`].
@@ -27,7 +28,8 @@ impl Questions {
     }
 
     fn judge(&self, replies: Replies, paper: (&'static str, &'static str, &'static str)) -> Result<Results> {
-        let answers = replies.judge(|index, reply| reply::judge(&reply.text, &self.list[index]))?;
+        let answers = replies
+            .judge(|index, reply| reply::judge(if reply.declined { "" } else { &reply.text }, &self.list[index]))?;
         let mut results = Results::new(self, replies.method.clone(), answers, vec![paper])?;
         (results.failed, results.stopped) = (replies.failed(), replies.stopped);
         Ok(results)
