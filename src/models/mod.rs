@@ -1,6 +1,9 @@
 //! Model files: downloaded once, checked on every use, shared between processes.
 
+mod download;
 mod hub;
+#[cfg(test)]
+mod hub_tests;
 pub mod npm;
 #[cfg(test)]
 mod tests;

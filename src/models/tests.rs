@@ -8,7 +8,7 @@ use tiny_http::{Header, Response, Server};
 
 use super::*;
 
-const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
+pub const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 /// `printf '{}' | git hash-object --stdin`
 const EMPTY_OBJECT_BLOB: &str = "9e26dfeeb6e641a33dae4961196235bdb965b21b";
 
@@ -36,7 +36,10 @@ fn mock(answer: impl Fn(usize, &str) -> (u16, String, &'static str) + Send + 'st
         }
     });
     let folder = tempfile::tempdir().unwrap();
-    let cache = Cache { folder: folder.path().into(), hub: Hub { endpoint, token: None, offline: false } };
+    let cache = Cache {
+        folder: folder.path().into(),
+        hub: Hub { endpoint, token: None, trusted: Default::default(), offline: false },
+    };
     Mock { cache, requests, _folder: folder }
 }
 
@@ -44,7 +47,7 @@ fn serving(body: &'static str) -> Mock {
     mock(move |_, _| (200, String::new(), body))
 }
 
-fn weights() -> ModelFile {
+pub fn weights() -> ModelFile {
     ModelFile::pinned("org/model", COMMIT, "weights.bin", &files::sha256("weights"))
 }
 
