@@ -3,20 +3,23 @@
 use std::path::PathBuf;
 
 use crate::audit::compare::{CompareOptions, Comparison};
-use crate::audit::{Audit, Options, page};
+use crate::audit::page::{self, Accuracy};
+use crate::audit::{Audit, Options, selection};
 use crate::eval::Evaluation;
-use crate::report::Report;
+use crate::report::Page;
 use crate::run::Scoring;
 use crate::score::{ErrorUnit, Metric, Profile};
-use crate::store::{Database, Run};
+use crate::store::{Database, Filter, Run};
 use crate::tasks::PROFILES;
 use crate::util::error::{Error, Result};
-use crate::util::files;
+use crate::util::output::Output;
 
 /// What an audit shows.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct AuditOptions {
+    /// Which takes to audit, such as those under one condition. By default, all.
+    pub filter: Filter,
     /// Break the figures down by `voice`, `condition`, `severity`, `flags`, `text_column` or a column of the corpus.
     /// Several, as in `voice,condition`, give a group for each combination of their values.
     pub by: Option<String>,
@@ -26,8 +29,10 @@ pub struct AuditOptions {
     pub top: usize,
     /// The seed of the bootstrap.
     pub seed: u64,
-    /// Also write one page with every take. It replaces an earlier page, and no other file.
+    /// Also write one page with every take. It replaces an earlier page.
     pub html: Option<PathBuf>,
+    /// Whether that page may replace another kind of file. It never replaces a run's corpus or the database.
+    pub overwrite: bool,
     /// Put the audio into that page, in place of links to it.
     pub embed_audio: bool,
     /// Show these on that page too. Each is compared with the one before it, if that is of the same questions.
@@ -41,11 +46,13 @@ pub struct AuditOptions {
 impl Default for AuditOptions {
     fn default() -> Self {
         Self {
+            filter: Filter::default(),
             by: None,
             against: None,
             top: 10,
             seed: 0,
             html: None,
+            overwrite: false,
             embed_audio: false,
             evaluations: Vec::new(),
             scoring: Scoring::default(),
@@ -78,6 +85,18 @@ impl Database {
     /// # Ok(()) }
     /// ```
     pub async fn audit(&self, runs: &[impl AsRef<str>], options: &AuditOptions) -> Result<Audit> {
+        let (audit, page) = self.audit_with_page(runs, options).await?;
+        page.iter().try_for_each(Page::save)?;
+        Ok(audit)
+    }
+
+    /// As [`audit`](Self::audit), but it writes nothing. The page of [`AuditOptions::html`] is returned, to be saved once
+    /// the caller's other outputs are checked.
+    pub async fn audit_with_page(
+        &self,
+        runs: &[impl AsRef<str>],
+        options: &AuditOptions,
+    ) -> Result<(Audit, Option<Page>)> {
         let snapshot = self.snapshot().await?;
         let audit = audit(&snapshot, runs, options).await;
         snapshot.closing(audit).await
@@ -106,9 +125,13 @@ impl Database {
     }
 }
 
-async fn audit(database: &Database, names: &[impl AsRef<str>], options: &AuditOptions) -> Result<Audit> {
-    let AuditOptions { by, against, top, seed, html, embed_audio, evaluations, scoring, unit } = options.clone();
-    html.iter().try_for_each(|path| page::require_replaceable(path))?;
+async fn audit(
+    database: &Database,
+    names: &[impl AsRef<str>],
+    options: &AuditOptions,
+) -> Result<(Audit, Option<Page>)> {
+    let AuditOptions { filter, by, against, top, seed, html, overwrite, embed_audio, evaluations, scoring, unit } =
+        options.clone();
     let against = against.as_deref().map(profile).transpose()?;
     let mut runs = Vec::<Run>::new();
     for name in names {
@@ -124,20 +147,29 @@ async fn audit(database: &Database, names: &[impl AsRef<str>], options: &AuditOp
     if let Some(other) = evaluations.iter().map(Evaluation::run).find(|name| runs.iter().all(|run| run.name != *name)) {
         return Err(Error::Input(format!("an evaluation is of the run {other:?}, which is not audited")));
     }
-    let (norm, thresholds) = (Run::norm_for(&runs, scoring.norm), scoring.thresholds);
-    let audit =
-        Audit::of(database, runs, Options { metric: Metric { norm, unit }, thresholds, seed, by, against, top })
-            .await?;
-    if let Some(path) = html {
-        let page = page::render(&audit, &reports(&evaluations)?, database, &path, embed_audio).await?;
-        files::write_output(&path, page.as_bytes())?;
+    let corpora = runs.iter().map(|run| &run.corpus.path);
+    let output = html.map(|path| Output::new(path).overwrite(overwrite).inputs(corpora));
+    output.iter().cloned().try_for_each(Page::check)?;
+
+    let (metric, thresholds) = (Metric { norm: Run::norm_for(&runs, scoring.norm), unit }, scoring.thresholds);
+    // Beside an evaluation, the filter means what it meant there.
+    let (chosen, with_recordings) = (selection(&filter), !evaluations.is_empty());
+    let options = Options { metric, thresholds, filter, with_recordings, seed, by, against, top };
+    let audit = Audit::of(database, runs, options).await?;
+    if let Some(chosen) = chosen.filter(|_| audit.is_empty() && evaluations.is_empty()) {
+        return Err(Error::Input(format!("no take passes the filter: {chosen}")));
     }
-    Ok(audit)
+    let Some(output) = output else { return Ok((audit, None)) };
+    let html = page::render(&audit, &accuracies(&evaluations)?, database, output.path(), embed_audio).await?;
+    Ok((audit, Some(Page { output, html })))
 }
 
-fn reports(evaluations: &[Evaluation]) -> Result<Vec<Report>> {
-    let compared = evaluations.windows(2).filter_map(|pair| Some(Ok(pair[0].compare(&pair[1]).ok()?.to_report())));
-    compared.chain(evaluations.iter().map(Evaluation::to_report)).collect()
+fn accuracies(evaluations: &[Evaluation]) -> Result<Vec<Accuracy>> {
+    let compared = evaluations.windows(2).filter_map(|pair| pair[0].compare(&pair[1]).ok());
+    let compared = compared.map(|both| Ok(Accuracy { report: both.to_report(), json: Default::default() }));
+    compared
+        .chain(evaluations.iter().map(|one| Ok(Accuracy { report: one.to_report()?, json: one.to_json() })))
+        .collect()
 }
 
 fn profile(name: &str) -> Result<Profile> {

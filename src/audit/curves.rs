@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::summary::{Audit, Set};
+use super::sets::Set;
+use super::summary::Audit;
 use crate::augment::{Point, points};
 use crate::report::{Marks, Table, interval, rate};
 use crate::run::CLEAN;
@@ -36,12 +37,18 @@ impl Audit {
 }
 
 impl Curve<'_> {
+    /// The title of the axis of strengths, with their unit.
+    pub fn axis(&self) -> String {
+        self.name.replace(":SNR", ":SNR (dB)").replace(":RT60", ":RT60 (s)")
+    }
+
     pub fn to_table(&self, rate_name: &str) -> Table {
         let mut table = Table::new(["condition", &format!(">corpus {rate_name}"), ">95% interval"]);
         let tallest = self.points.iter().filter_map(|(_, _, set)| set.rates[0].value).fold(f64::MIN_POSITIVE, f64::max);
         for (name, _, Set { rates: [cer, _], .. }) in &self.points {
             table.bar_row([(*name).into(), rate(cer.value), interval(*cer)], cer.value.unwrap_or(0.0) / tallest);
         }
+        table.count_column("misspoken", self.points.iter().map(|(.., set)| set.misspoken));
         table
     }
 
@@ -52,7 +59,12 @@ impl Curve<'_> {
     }
 
     pub fn to_json(&self) -> Value {
-        let point = |(name, strength, Set { rates: [cer, _], .. }): &(&str, Option<f64>, &Set)| json!({ "condition": name, "strength": strength, "corpus_cer": cer.value, "corpus_cer_interval": cer.interval });
-        json!({ "name": self.name, "points": self.points.iter().map(point).collect::<Value>() })
+        let point = |(name, strength, set): &(&str, Option<f64>, &Set)| {
+            json!({
+                "condition": name, "strength": strength,
+                "corpus_cer": set.rates[0].value, "corpus_cer_interval": set.rates[0].interval, "misspoken": set.misspoken,
+            })
+        };
+        json!({ "name": self.name, "axis": self.axis(), "points": self.points.iter().map(point).collect::<Value>() })
     }
 }

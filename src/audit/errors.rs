@@ -6,6 +6,7 @@ use crate::score::Metric;
 use crate::score::align::Edit;
 use crate::score::cause::{self, Cause};
 use crate::score::diff::{Alignment, Column, Step};
+use crate::score::stats::ClauseErrors;
 use crate::store::Pair;
 use crate::util::error::Result;
 
@@ -37,6 +38,8 @@ pub struct Confusion {
 pub struct Finding {
     edit: Edit,
     cause: Cause,
+    /// The byte of the text at which it is. An insertion is at the character before it.
+    place: usize,
     confusion: Option<([Key; 2], Confusion)>,
 }
 
@@ -48,6 +51,7 @@ pub fn find(pair: &Pair, metric: Metric) -> Result<Vec<Finding>> {
         let written = alignment.written_for(std::slice::from_ref(&step));
         let spelt = |written: &str, shown| if written.chars().count() == 1 { written.to_owned() } else { shown };
         let (said, heard) = (spelt(written.0, said), spelt(written.1, heard));
+        let place = step.said.end.checked_sub(1).map_or(0, |last| alignment.said[last].source.start);
         let units = alignment.said[step.said].first().zip(alignment.heard[step.heard].first());
         let confusion = units.map(|(a, b)| {
             (
@@ -55,9 +59,15 @@ pub fn find(pair: &Pair, metric: Metric) -> Result<Vec<Finding>> {
                 Confusion { said, heard, cause, count: 0 },
             )
         });
-        Finding { edit: step.edit, cause, confusion }
+        Finding { edit: step.edit, cause, place, confusion }
     };
     Ok(cause::of_errors(&alignment)?.into_iter().map(finding).collect())
+}
+
+/// Where a take's errors are, if it `shares_clauses` with other takes.
+pub fn by_clause(pair: &Pair, findings: &[Finding], shares_clauses: bool) -> ClauseErrors {
+    let places = findings.iter().map(|finding| finding.place);
+    if shares_clauses { ClauseErrors::new(&pair.text, places) } else { ClauseErrors::default() }
 }
 
 impl Errors {

@@ -1,6 +1,7 @@
 //! The audit's charts.
 
-use super::summary::{Audit, Set};
+use super::sets::Set;
+use super::summary::Audit;
 use crate::report::{Chart, Figure, Marks, counted};
 use crate::score::cause::Cause;
 use crate::score::stats::{Statistic, shares};
@@ -35,20 +36,24 @@ impl Audit {
         }
         for curve in self.curves() {
             let name = format!("curve-{}", curve.name.replace(|c: char| !c.is_alphanumeric() && c != '+', "-"));
-            let axis = curve.name.replace(":SNR", ":SNR (dB)").replace(":RT60", ":RT60 (s)");
             // The whole name would be taller than the chart.
             let rate = format!("Corpus {}", metric.unit.rate());
-            charts.push((name, [axis, rate], curve.to_marks()));
+            charts.push((name, [curve.axis(), rate], curve.to_marks()));
         }
         let draw = |(name, axes, marks): (String, _, _)| {
-            let notice = self.notice(matches!(marks, Marks::Line(..)));
+            let is_curve = matches!(marks, Marks::Line(..));
+            let apart = match name.as_str() {
+                "by" => self.by.clone(),
+                name => Vec::from_iter((is_curve || name == "conditions").then(|| "condition".into())),
+            };
+            let notice = self.notice(is_curve, &apart);
             Figure::new(&name, &Chart { notice, axes, marks })
         };
         charts.into_iter().map(draw).collect()
     }
 
-    /// A figure is often shown alone.
-    fn notice(&self, with_metric: bool) -> String {
+    /// A figure is often shown alone. `apart` are the columns that it keeps apart.
+    fn notice(&self, with_metric: bool, apart: &[String]) -> String {
         let simulated = match self.runs.iter().filter(|run| run.is_simulated()).count() {
             0 => None,
             count => Some(if count == self.runs.len() { "simulated" } else { "partly simulated" }.into()),
@@ -56,7 +61,9 @@ impl Audit {
         let unfinished = (self.total.pending > 0).then(|| "unfinished".into());
         let failed = (self.total.failed > 0).then(|| counted(self.total.failed, "failed take"));
         let metric = with_metric.then(|| self.options.metric.to_string());
-        Vec::from_iter([simulated, unfinished, metric, failed, self.pooled_runs()].into_iter().flatten()).join("; ")
+        let misspoken = (self.total.misspoken > 0).then(|| format!("{} misspoken left out", self.total.misspoken));
+        let parts = [simulated, unfinished, metric, self.only(), failed, misspoken];
+        Vec::from_iter(parts.into_iter().chain([self.pooled_runs(), self.pooled_variants(apart)]).flatten()).join("; ")
     }
 
     fn histogram_bars(&self) -> Marks {

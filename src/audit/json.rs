@@ -3,12 +3,14 @@
 use serde_json::{Map, Value, json};
 
 use super::curves::Curve;
+use super::selection::selection;
+use super::sets::Set;
 use super::spans::Spans;
-use super::summary::{Audit, QUANTILES, Set};
+use super::summary::{Audit, NormTotal, QUANTILES};
+use crate::score::Severity;
 use crate::score::align::Edit;
 use crate::score::cause::Cause;
 use crate::score::stats::{self, RESAMPLES};
-use crate::score::{Score, Severity};
 use crate::store::{Pair, Run};
 
 impl Audit {
@@ -16,8 +18,13 @@ impl Audit {
     pub fn to_json(&self) -> Value {
         let (options, tally) = (&self.options, &self.total.tally);
         let run = |index: &usize| &self.runs[*index].name;
-        let score =
-            |score: Score| json!({ "corpus_cer": score.cer(), "errors": score.errors, "ref_chars": score.ref_chars });
+        let norm = |NormTotal { norm, score, misspoken }: &NormTotal| {
+            let misspoken = self.total.misspoken + misspoken;
+            (
+                norm.name(),
+                json!({ "corpus_cer": score.cer(), "errors": score.errors, "ref_chars": score.ref_chars, "misspoken": misspoken }),
+            )
+        };
         let against = options.against.map(|profile| {
             let distance =
                 (tally.takes > 0).then(|| stats::distance(tally.severity(options.thresholds), profile.counts));
@@ -27,6 +34,7 @@ impl Audit {
         let head = json!({ "run": names.join(","), "norm": options.metric.norm.to_string(), "unit": options.metric.unit.to_string() });
         let details = json!({
             "pooled": self.is_pooled(),
+            "selection": selection(&options.filter),
             "simulated": self.runs.iter().any(Run::is_simulated),
             "bootstrap": { "seed": options.seed, "resamples": RESAMPLES, "level": 0.95 },
             "thresholds": options.thresholds.edges(),
@@ -36,7 +44,7 @@ impl Audit {
             "substitutions": self.errors.substitutions(),
             "deletions": self.errors.edits[Edit::Delete as usize],
             "insertions": self.errors.edits[Edit::Insert as usize],
-            "norms": object(self.norms.map(|(norm, total)| (norm.name(), score(total)))),
+            "norms": object(self.norms.iter().map(norm)),
             "causes": object(Cause::ALL.into_iter().zip(self.errors.causes).map(|(cause, count)| (cause.name(), json!(count)))),
             "confusions": self.errors.commonest(options.top).map(|each| {
                 json!({ "said": each.said, "heard": each.heard, "count": each.count, "cause": each.cause.name() })
@@ -66,6 +74,7 @@ impl Audit {
         let [corpus, mean] = set.rates;
         json!({
             "takes": set.tally.takes,
+            "misspoken": set.misspoken,
             "failed": set.failed,
             "pending": set.pending,
             "unfinished": set.pending > 0,

@@ -25,7 +25,7 @@ pub fn name_of(pair: &Pair) -> String {
 
 pub fn diff(label: String, pair: &Pair, metric: Metric) -> Result<Diff> {
     let (texts, mut ends, mut columns) = ([&pair.text, &pair.asr_text], [0; 2], Vec::new());
-    for column in Alignment::new(&pair.text, &pair.asr_text, metric)?.columns() {
+    for column in Alignment::to_show(&pair.text, &pair.asr_text, metric)?.columns() {
         // Spaces among Han characters and digits say nothing, unless words are counted.
         let has_space = |side: usize| {
             let (text, start) = (texts[side], column.sources[side].bytes.start);
@@ -46,4 +46,9 @@ pub fn diff(label: String, pair: &Pair, metric: Metric) -> Result<Diff> {
 /// A run's name or a table's title, which says so if its figures are simulated.
 pub fn marked(name: &str, is_simulated: bool) -> String {
     if is_simulated { format!("{name}, simulated") } else { name.into() }
+}
+
+/// `takes` says how many, and of which run.
+pub fn misspoken_notice(takes: &str) -> String {
+    format!("MISSPOKEN: {takes} left out of every figure, because the voice did not say all of the text.")
 }

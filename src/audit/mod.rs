@@ -1,21 +1,26 @@
 //! What a run's noise looks like: how much, where and why.
 
+mod analysis;
 pub mod compare;
 mod curves;
 mod errors;
+mod explanation;
 mod figures;
+mod gate;
 mod grouping;
 mod json;
 mod labels;
-mod likeness;
 pub mod page;
 mod pooling;
 mod ranking;
-mod side;
+mod selection;
+mod sets;
 mod spans;
 mod summary;
 mod tables;
 
 pub use grouping::{column_names, natural_order};
 pub use labels::{diff, marked};
-pub use summary::{Audit, Figures, Options};
+pub use selection::selection;
+pub use sets::Figures;
+pub use summary::{Audit, Options};

@@ -1,11 +1,11 @@
-//! Saying which runs, voices and conditions an audit's figures count together.
+//! Saying which takes an audit's figures are of, and which runs, voices and conditions they count together.
 
 use std::collections::BTreeSet;
 
 use super::labels::marked;
+use super::selection::selection;
 use super::summary::Audit;
 use crate::report::{Report, counted};
-use crate::store::Run;
 
 /// With more runs than this, a title gives their number.
 const RUNS_NAMED: usize = 4;
@@ -25,8 +25,30 @@ impl Audit {
         }
     }
 
-    pub(super) fn with_pooled_runs(&self, title: &str) -> String {
-        let title = self.pooled_runs().map_or(title.into(), |runs| format!("{title}, {runs}"));
+    /// Such as `2 voices and 5 conditions`, where there are several. `apart` are the columns that a figure keeps apart.
+    fn variants(&self, apart: &[String]) -> Option<String> {
+        let voices = BTreeSet::from_iter(self.voices.iter().flatten()).len();
+        let several = [(voices, "voice"), (self.shown_conditions().len(), "condition")].into_iter();
+        let several = several.filter(|(count, noun)| *count > 1 && !apart.iter().any(|column| column == noun));
+        several.map(|(count, noun)| counted(count, noun)).reduce(|first, second| format!("{first} and {second}"))
+    }
+
+    pub(super) fn pooled_variants(&self, apart: &[String]) -> Option<String> {
+        self.variants(apart).map(|variants| format!("{variants} pooled"))
+    }
+
+    /// Such as `only condition white:0`, where takes are chosen.
+    pub(super) fn only(&self) -> Option<String> {
+        selection(&self.options.filter).map(|words| format!("only {words}"))
+    }
+
+    pub(super) fn with_selection(&self, title: &str) -> String {
+        self.only().map_or(title.into(), |only| format!("{title}, {only}"))
+    }
+
+    /// With the runs that are pooled, the takes that are chosen, and whether any is simulated.
+    pub(super) fn with_scope(&self, title: &str) -> String {
+        let title = self.with_selection(&self.pooled_runs().map_or(title.into(), |runs| format!("{title}, {runs}")));
         match self.runs.iter().filter(|run| run.is_simulated()).count() {
             count if (1..self.runs.len()).contains(&count) => format!("{title}, partly simulated"),
             count => marked(&title, count > 0),
@@ -34,6 +56,7 @@ impl Audit {
     }
 
     pub(super) fn explain_pooling(&self, report: &mut Report) {
+        self.only().into_iter().for_each(|only| report.warn(format!("FILTERED: every figure counts {only}.")));
         if self.is_pooled() {
             report.warn(format!(
                 "POOLED: every figure counts the {} runs together, except in the table \"By run\". \
@@ -41,12 +64,6 @@ impl Audit {
                 self.runs.len()
             ));
         }
-        let voices: BTreeSet<_> = self.runs.iter().flat_map(Run::voices).collect();
-        let several = [(voices.len(), "voice"), (self.conditions.len(), "condition")];
-        let several: Vec<_> =
-            several.into_iter().filter(|(count, _)| *count > 1).map(|(count, noun)| counted(count, noun)).collect();
-        if !several.is_empty() {
-            report.note(format!("The totals count {} together.", several.join(" and ")));
-        }
+        self.variants(&[]).into_iter().for_each(|several| report.note(format!("The totals count {several} together.")));
     }
 }

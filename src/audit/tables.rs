@@ -1,16 +1,12 @@
 //! The audit for people.
 
-use super::labels::{diff, marked, name_of};
-use super::summary::{Audit, QUANTILES, Set};
+use super::labels::{diff, marked, misspoken_notice, name_of};
+use super::sets::Set;
+use super::summary::{Audit, QUANTILES};
 use crate::report::{Report, Table, counted, interval, percent, rate};
-use crate::score::cause::Cause;
 use crate::score::stats::Tally;
-use crate::score::{ErrorUnit, Metric, Severity, stats};
+use crate::score::{Severity, stats};
 use crate::util::error::Result;
-
-const FAILURES_SHOWN: usize = 20;
-/// A row may have failed for its length.
-const FAILED_TEXT_SHOWN: usize = 40;
 
 impl Audit {
     /// Its tables and its worst takes, for people.
@@ -41,10 +37,14 @@ impl Audit {
         Ok(report)
     }
 
-    /// A table is often pasted alone, so each names its normaliser, its unit and the runs that it pools, and says if
-    /// any is simulated.
-    fn titled(&self, title: &str) -> String {
-        self.with_norm(&self.with_pooled_runs(title))
+    /// A table is often pasted alone, so each names its normaliser, its unit and its scope.
+    pub(super) fn titled(&self, title: &str) -> String {
+        self.with_norm(&self.with_scope(title))
+    }
+
+    /// For a table of the total, in which harsh and mild conditions cannot be told apart.
+    fn titled_total(&self, title: &str) -> String {
+        self.titled(&self.pooled_variants(&[]).map_or(title.into(), |pooled| format!("{title}, {pooled}")))
     }
 
     fn with_norm(&self, title: &str) -> String {
@@ -56,15 +56,17 @@ impl Audit {
         self.options.metric.unit.rate()
     }
 
-    fn prefix(&self, run: usize) -> String {
+    pub(super) fn prefix(&self, run: usize) -> String {
         if self.runs.len() > 1 { format!("{}  ", self.runs[run].name) } else { String::new() }
     }
 
     pub(super) fn counts(&self, report: &mut Report) {
         for (run, set) in self.by_run() {
             let (scored, texts) = (set.tally.takes, counted(set.tally.texts(), "distinct text"));
-            let all = counted(scored + set.failed + set.pending, "take");
-            report.note(format!("Run {}: {all} in all: {scored} scored ({texts}), {} failed", run.name, set.failed));
+            let (all, failed) = (counted(set.all(), "take"), set.failed);
+            let misspoken = if set.misspoken > 0 { format!("{} misspoken, ", set.misspoken) } else { String::new() };
+            report
+                .note(format!("Run {}: {all} in all: {scored} scored ({texts}), {misspoken}{failed} failed", run.name));
             run.simulation_notice().into_iter().for_each(|notice| report.warn(notice));
             if set.pending > 0 {
                 report.warn(format!("UNFINISHED: {} still to make", counted(set.pending, "take")));
@@ -81,12 +83,16 @@ impl Audit {
         for (name, estimate) in ["corpus", "mean of takes"].into_iter().zip(self.total.rates) {
             table.row([name.into(), rate(estimate.value), interval(estimate)]);
         }
-        report.table("rate", self.titled(self.options.metric.unit.rate_in_full()), table);
+        table.count_column("misspoken", [self.total.misspoken; 2]);
+        report.table("rate", self.titled_total(self.options.metric.unit.rate_in_full()), table);
         let Tally { takes, score, .. } = self.total.tally;
-        if self.options.metric.unit == ErrorUnit::Word && score.ref_chars < 2 * takes {
+        if self.options.metric.unit == crate::score::ErrorUnit::Word && score.ref_chars < 2 * takes {
             report.warn(
                 "Words end at spaces, and these references have few. For Chinese as it is written, use mixed units.",
             );
+        }
+        if self.total.misspoken > 0 {
+            report.warn(misspoken_notice(&counted(self.total.misspoken, "take")));
         }
         if let Some(warning) = self.flagged.warning(takes, score, self.options.metric.unit) {
             report.warn(format!("FLAGGED: {warning}."));
@@ -96,7 +102,7 @@ impl Audit {
     pub(super) fn breakdowns(&self, report: &mut Report) {
         if self.runs.len() > 1 {
             let runs = self.by_run().map(|(run, set)| (vec![marked(&run.name, run.is_simulated())], set));
-            report.table("runs", self.with_norm("By run"), self.sets(&["run".into()], runs));
+            report.table("runs", self.with_norm(&self.with_selection("By run")), self.sets(&["run".into()], runs));
         }
         if let conditions = self.shown_conditions()
             && !conditions.is_empty()
@@ -118,12 +124,15 @@ impl Audit {
         let mut table = Table::new(headings.chain(Severity::ALL.map(|severity| format!(">{severity}"))));
         let mut total = vec![String::new(); columns.len()];
         total[0] = if self.is_pooled() { "total, pooled" } else { "total" }.into();
+        let mut misspoken = Vec::new();
         for (values, set) in sets.chain([(total, &self.total)]) {
+            misspoken.push(set.misspoken);
             let [corpus, mean] = set.rates;
             let figures = [set.tally.takes.to_string(), rate(corpus.value), interval(corpus), rate(mean.value)];
             let severities = set.tally.severity(self.options.thresholds).map(|count| count.to_string());
             table.row(values.into_iter().chain(figures).chain(severities));
         }
+        table.count_column("misspoken", misspoken);
         table
     }
 
@@ -137,7 +146,7 @@ impl Audit {
         {
             table.share_row([stats::bin_name(bin)], takes, tally.takes);
         }
-        report.table("histogram", self.titled("Histogram"), table);
+        report.table("histogram", self.titled_total("Histogram"), table);
         self.quantiles(report);
     }
 
@@ -159,7 +168,7 @@ impl Audit {
                 tally.takes,
             );
         }
-        report.table("severity", self.titled("Severity"), table);
+        report.table("severity", self.titled_total("Severity"), table);
         if let Some(profile) = self.options.against.filter(|_| tally.takes > 0) {
             let (name, distance) = (profile.name, stats::distance(counts, profile.counts));
             report
@@ -176,73 +185,6 @@ impl Audit {
     pub(super) fn quantiles(&self, report: &mut Report) {
         let mut table = Table::new([">min", ">25%", ">median", ">75%", ">90%", ">95%", ">max"]);
         table.row(QUANTILES.map(|share| rate(self.total.tally.quantile(share))));
-        report.table("quantiles", self.titled(&format!("Quantiles of {}", self.rate_name())), table);
+        report.table("quantiles", self.titled_total(&format!("Quantiles of {}", self.rate_name())), table);
     }
-
-    pub(super) fn explanation(&self, report: &mut Report) {
-        let Metric { norm, unit } = self.options.metric;
-        if let Some(spans) = &self.spans {
-            report.table("spans", format!("{} ({norm})", self.with_pooled_runs("Spans")), spans.to_table());
-        }
-        let mut table =
-            Table::new(["normaliser", ">errors", &format!(">{}", unit.plural()), &format!(">corpus {}", unit.rate())]);
-        for (norm, score) in self.norms {
-            table.row([norm.to_string(), score.errors.to_string(), score.ref_chars.to_string(), rate(score.cer())]);
-        }
-        report.table("normalisers", self.with_pooled_runs("Under each normaliser"), table);
-
-        let errors = self.total.tally.score.errors;
-        let mut table = Table::new(["edit", ">errors", ">share"]);
-        for (name, &count) in
-            ["substitution", "deletion", "insertion"].into_iter().zip(&self.errors.edits[1..]).filter(|_| errors > 0)
-        {
-            table.share_row([name.into()], count, errors);
-        }
-        report.table("edits", self.titled("Errors by edit"), table);
-
-        let mut table = Table::new(["cause", ">errors", ">share"]);
-        for (cause, count) in Cause::ALL.into_iter().zip(self.errors.causes).filter(|(_, count)| *count > 0) {
-            table.share_row([cause.name().replace('_', " ")], count, errors);
-        }
-        report.table("causes", self.titled("Errors by cause"), table);
-
-        let mut table = Table::new(["said", "heard", "cause", ">times"]);
-        for each in self.errors.commonest(self.options.top) {
-            table.row([
-                each.said.clone(),
-                each.heard.clone(),
-                each.cause.name().replace('_', " "),
-                each.count.to_string(),
-            ]);
-        }
-        report.table("confusions", self.titled("Commonest confusions"), table);
-    }
-
-    pub(super) fn mishaps(&self, report: &mut Report) {
-        let mut table = Table::new(["flag", ">takes"]);
-        self.flags.iter().for_each(|(flag, count)| table.row([flag.clone(), count.to_string()]));
-        report.table("flags", self.with_pooled_runs("Flags"), table);
-
-        let mut table = Table::new([">row", "take", "text", "stage", "reason"]);
-        for (run, pair, failure) in self.failures.iter().take(FAILURES_SHOWN) {
-            table.row([
-                pair.position.to_string(),
-                self.prefix(*run) + &name_of(pair),
-                shortened(&pair.text),
-                failure.stage.clone(),
-                failure.reason.split_once('\n').map_or(failure.reason.clone(), |(first, _)| format!("{first} …")),
-            ]);
-        }
-        report.table("failures", self.with_pooled_runs("Failed, and not scored"), table);
-        if self.failures.len() > FAILURES_SHOWN {
-            report.note(format!(
-                "And {} more, which the JSON and the HTML page list.",
-                self.failures.len() - FAILURES_SHOWN
-            ));
-        }
-    }
-}
-
-fn shortened(text: &str) -> String {
-    text.char_indices().nth(FAILED_TEXT_SHOWN).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]))
 }

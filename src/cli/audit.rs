@@ -1,16 +1,17 @@
 //! `mishear audit`
 
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use mishear::report::rate;
-use mishear::{AuditOptions, Database, ErrorUnit};
+use mishear::report::Figure;
+use mishear::{AuditOptions, Database, Output};
 
 use super::database::choose_run;
 use super::exit::Exit;
 use super::figures;
-use super::options::{Counting, Printing, Scoring, non_negative};
+use super::options::{Counting, Filtering, Printing, Scoring, non_negative};
 
 /// Show how noisy a run is, where, and why
 #[derive(clap::Args)]
@@ -18,6 +19,7 @@ use super::options::{Counting, Printing, Scoring, non_negative};
 Examples:
   mishear audit --by voice,condition --table by --format latex
   mishear audit --against cor-main --html audit.html --figures figures
+  mishear audit --condition white:10 --figures figures
   mishear audit monday tuesday --fail-above 0.15")]
 pub struct Args {
     /// Several give a row each and a total [default: the newest]
@@ -29,9 +31,12 @@ pub struct Args {
     /// Set the severity table beside a published one
     #[arg(long, value_name = "PROFILE", value_parser = PossibleValuesParser::new(AuditOptions::profiles()))]
     against: Option<String>,
-    /// Exit 4 if a run's corpus CER is above this
+    /// Exit 4 if a run's corpus CER is above this, or if it has takes that failed or are still to make
     #[arg(long, value_name = "CER", value_parser = non_negative)]
     fail_above: Option<f64>,
+    /// Let --fail-above judge a run by its scored takes alone
+    #[arg(long, requires = "fail_above")]
+    allow_partial: bool,
     /// Also write one page to read and share, with every take
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -41,6 +46,9 @@ pub struct Args {
     /// Also write each chart into this folder, as SVG and as PDF
     #[arg(long, value_name = "DIR")]
     figures: Option<PathBuf>,
+    /// Let the page or a figure replace a file that mishear did not write
+    #[arg(long)]
+    force: bool,
     /// How many of the worst takes and the commonest confusions to list
     #[arg(long, value_name = "N", default_value_t = AuditOptions::default().top)]
     top: usize,
@@ -49,6 +57,8 @@ pub struct Args {
     seed: u64,
     #[command(flatten)]
     printing: Printing,
+    #[command(flatten)]
+    filtering: Filtering,
     #[command(flatten)]
     scoring: Scoring,
     #[command(flatten)]
@@ -63,26 +73,37 @@ impl Args {
         options.against = self.against;
         options.top = self.top;
         options.seed = self.seed;
+        options.filter = self.filtering.into();
         options.html = self.html;
+        options.overwrite = self.force;
         options.embed_audio = self.embed_audio;
         options.scoring = self.scoring.into();
         options.unit = self.counting.unit;
-        let audit = database.audit(&runs, &options).await?;
-        if let Some(path) = &options.html {
-            tracing::info!("wrote {}", path.display());
-        }
-        if let Some(folder) = &self.figures {
-            figures::save(&audit.to_figures()?, folder)?;
-        }
-        let printed = self.printing.print(|| audit.to_json(), || audit.to_report());
+        let folder = self.figures.map(|folder| Output::new(folder).overwrite(self.force));
+        folder.iter().try_for_each(Output::check_folder)?;
+        let (audit, page) = database.audit_with_page(&runs, &options).await?;
+        let charts = if folder.is_some() { audit.to_figures()? } else { Vec::new() };
+        folder.iter().try_for_each(|folder| Figure::check_all(&charts, folder.clone()))?;
 
-        // The gate holds even if the reader of stdout has gone. A run with no takes does not pass it.
-        let mut rates = audit.runs().map(|(run, figures)| (run, figures.corpus_cer.value));
+        // A wrong option stops it before any file is written. A reader of stdout that has gone stops neither the files
+        // nor the gate.
+        let printed = match self.printing.print(|| audit.to_json(), || audit.to_report()) {
+            Err(error) if !error.is::<io::Error>() => return Err(error),
+            printed => printed,
+        };
+        if let Some(page) = page {
+            page.save()?;
+            tracing::info!("wrote {}", page.path().display());
+        }
+        if let Some(folder) = folder {
+            figures::save(&charts, folder)?;
+        }
         if let Some(limit) = self.fail_above
-            && let Some((run, cer)) = rates.find(|(_, cer)| cer.is_none_or(|cer| cer > limit))
+            && let Some(reason) = audit.gate(limit, self.allow_partial)
         {
-            let name = if options.unit == ErrorUnit::Char { "CER" } else { "error rate" };
-            tracing::error!("the corpus {name} of {run:?} is {}, and --fail-above is {limit}", rate(cer));
+            let is_partial = audit.gate(limit, true).is_none();
+            let remedy = if is_partial { ". To judge only the scored ones, pass --allow-partial" } else { "" };
+            tracing::error!("--fail-above: {reason}{remedy}");
             return Ok(Exit::Above);
         }
         printed.map(|()| Exit::Done)

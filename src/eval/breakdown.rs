@@ -30,9 +30,9 @@ pub struct Breakdown {
 
 impl Breakdown {
     pub fn new(set: &Labelled, scored: &[Scored]) -> Result<Self> {
-        let (seed, condition) = (set.options.seed, &set.selection.variants[1].0);
+        let condition = &set.selection.variants[1].0;
         let in_order = |names: Vec<Vec<String>>| {
-            let mut groups = Vec::from_iter(grouped(scored, names, seed));
+            let mut groups = Vec::from_iter(grouped(scored, names, set));
             groups.sort_by_cached_key(|(name, _)| natural_order(name));
             groups
         };
@@ -41,10 +41,10 @@ impl Breakdown {
         let by =
             |question: &Question| Vec::from_iter(set.by.iter().map(|(_, column)| question.value(column))).join(", ");
         let mut causes =
-            grouped(scored, scored.par_iter().map(|(question, _)| causes(question)).collect::<Result<_>>()?, seed);
+            grouped(scored, scored.par_iter().map(|(question, _)| causes(question)).collect::<Result<_>>()?, set);
         let names = [NO_ERROR].into_iter().chain(Cause::ALL.map(Cause::name));
         Ok(Self {
-            severity: by_severity(scored, seed),
+            severity: by_severity(scored, set),
             condition: in_order(each(&|question| question.value(condition))),
             cause: names.filter_map(|name| causes.remove_entry(name)).collect(),
             by: if set.by.is_empty() { Vec::new() } else { in_order(each(&by)) },
@@ -52,21 +52,22 @@ impl Breakdown {
     }
 }
 
-pub fn by_severity(scored: &[Scored], seed: u64) -> Groups {
-    let groups =
-        grouped(scored, scored.iter().map(|(question, _)| vec![question.severity.to_string()]).collect(), seed);
+pub fn by_severity(scored: &[Scored], set: &Labelled) -> Groups {
+    let groups = grouped(scored, scored.iter().map(|(question, _)| vec![question.severity.to_string()]).collect(), set);
     let group = |name: String| (name.clone(), groups.get(&name).copied().unwrap_or_default());
     Severity::ALL.map(|severity| group(severity.to_string())).into()
 }
 
 /// `names` has the groups that each question is in.
-fn grouped(scored: &[Scored], names: Vec<Vec<String>>, seed: u64) -> HashMap<String, Means> {
-    let mut groups = HashMap::<String, Paired>::new();
+fn grouped(scored: &[Scored], names: Vec<Vec<String>>, set: &Labelled) -> HashMap<String, Means> {
+    let (mut groups, shares_clauses) = (HashMap::new(), set.selection.run.settings.reuses_clauses());
     for ((question, scores), names) in scored.iter().zip(names) {
         let spoken = question.spoken();
-        names.into_iter().for_each(|name| groups.entry(name).or_default().add(&spoken, *scores));
+        names
+            .into_iter()
+            .for_each(|name| groups.entry(name).or_insert_with(|| Paired::new(shares_clauses)).add(&spoken, *scores));
     }
-    groups.into_iter().map(|(name, paired)| (name, paired.means(seed))).collect()
+    groups.into_iter().map(|(name, paired)| (name, paired.means(set.options.seed))).collect()
 }
 
 fn causes(question: &Question) -> Result<Vec<String>> {

@@ -40,7 +40,8 @@ impl Evaluation {
             (question.takes[0].position, question.place.clone(), evaluation.set.identify(index))
         };
         let theirs = HashMap::<_, _>::from_iter(second.answered().map(|(index, scores)| (key(second, index), scores)));
-        let (mut rows, mut on_asr) = (<[Paired; 3]>::default(), Vec::<Scored>::new());
+        let shares_clauses = self.set.selection.run.settings.reuses_clauses();
+        let (mut rows, mut on_asr) = (ROWS.map(|_| Paired::new(shares_clauses)), Vec::<Scored>::new());
         for (index, ours) in self.answered() {
             let Some(&theirs) = theirs.get(&key(self, index)) else { continue };
             let question = &self.set.selection.questions[index];
@@ -51,7 +52,7 @@ impl Evaluation {
         }
         let seed = self.set.options.seed;
         let rows = rows.map(|paired| (paired.means(seed), paired.p_value(seed)));
-        Ok(ModelComparison { models: [second.clone(), self.clone()], rows, severity: by_severity(&on_asr, seed) })
+        Ok(ModelComparison { models: [second.clone(), self.clone()], rows, severity: by_severity(&on_asr, &self.set) })
     }
 }
 

@@ -40,7 +40,7 @@ impl Evaluation {
         let answered = complete(&grades, &replies.sides);
         let scored =
             Vec::<Scored>::from_iter(answered.map(|(index, scores)| (&set.selection.questions[index], scores)));
-        let (mut paired, seed) = (Paired::default(), set.options.seed);
+        let (mut paired, seed) = (Paired::new(set.selection.run.settings.reuses_clauses()), set.options.seed);
         scored.iter().for_each(|(question, scores)| paired.add(&question.spoken(), *scores));
         let (total, p_value, breakdown) = (paired.means(seed), paired.p_value(seed), Breakdown::new(&set, &scored)?);
         Ok(Self { set, replies: replies.into(), grades: grades.into(), total, p_value, breakdown: breakdown.into() })

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::score::permutation;
-use crate::score::stats::{Ratios, Statistic};
+use crate::score::stats::{Ratio, Statistic, clause_keys};
 
 /// The permutation test adds whole numbers, so differences are counted in millionths.
 const PARTS: f64 = 1e6;
@@ -11,8 +11,11 @@ const PARTS: f64 = 1e6;
 #[derive(Default)]
 pub struct Paired {
     questions: u64,
-    means: Ratios,
-    differences: Ratios,
+    shares_clauses: bool,
+    means: [Ratio; 2],
+    differences: Ratio,
+    /// The lowest that a score can be: 0, or -1 where it is itself a difference.
+    least: f64,
     has: [bool; 2],
 }
 
@@ -25,25 +28,40 @@ pub struct Means {
 }
 
 impl Paired {
+    /// For the questions of a run whose takes may be joined from the same clauses.
+    pub fn new(shares_clauses: bool) -> Self {
+        Self { shares_clauses, ..Self::default() }
+    }
+
     /// A score is either there for every question, or for none. The bootstrap draws questions by what was `spoken`.
     pub fn add(&mut self, spoken: &str, scores: [Option<f64>; 2]) {
         let [first, second] = scores.map(Option::unwrap_or_default);
         self.questions += 1;
         self.has = scores.map(|score| score.is_some());
-        self.means.add(spoken, [first, 1.0, second, 1.0]);
-        self.differences.add(spoken, [((first - second) * PARTS).round(), PARTS, first - second, 1.0]);
+        self.least = self.least.min(first.min(second).floor());
+        let clauses = if self.shares_clauses { clause_keys(spoken) } else { Vec::new() };
+        // A question's takes have one clean text, so a text that has not been seen may be all right or all wrong.
+        let [ours, theirs] = &mut self.means;
+        let ratios = [(ours, first, f64::INFINITY), (theirs, second, f64::INFINITY)];
+        for (ratio, score, step) in ratios.into_iter().chain([(&mut self.differences, first - second, 1.0)]) {
+            // An answer cannot be traced to one clause, so each bears on all of it.
+            ratio.add(spoken, [score, 1.0], step, clauses.iter().map(|key| (*key, [score, 1.0])));
+        }
     }
 
     pub fn means(&self, seed: u64) -> Means {
-        let means = self.means.estimate(seed);
-        let each = [0, 1].map(|which| if self.has[which] { means[which] } else { Statistic::default() });
-        let difference = if self.has == [true; 2] { self.differences.estimate(seed)[1] } else { Statistic::default() };
+        let estimate = |is_there: bool, ratio: &Ratio, limits| match is_there {
+            true => ratio.estimate(limits, seed),
+            false => Statistic::default(),
+        };
+        let each = [0, 1].map(|which| estimate(self.has[which], &self.means[which], [self.least, 1.0]));
+        let difference = estimate(self.has == [true; 2], &self.differences, [self.least - 1.0, 1.0 - self.least]);
         Means { questions: self.questions, each, difference }
     }
 
     /// Of the difference, from a two-sided paired permutation test.
     pub fn p_value(&self, seed: u64) -> Option<f64> {
-        (self.has == [true; 2]).then(|| permutation::p_value(self.differences.numerators(), seed))
+        (self.has == [true; 2]).then(|| permutation::p_value(&self.differences, PARTS, seed))
     }
 }
 

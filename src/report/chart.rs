@@ -1,13 +1,12 @@
 //! Draws a chart as SVG, one column of a paper wide.
 
-use console::{measure_text_width, truncate_str};
 use plotters::coord::Shift;
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::lettering::{distinct, lines, number, tick_count, ticks, width_of};
 use super::numbers::counted;
-use super::text::printable;
 use crate::score::stats::Statistic;
 
 pub const FONT: &str = "DejaVu Sans";
@@ -19,7 +18,7 @@ const HEIGHT: i32 = 144;
 const LINE: i32 = 11;
 /// In Latin letters.
 const LONGEST_LABEL: usize = 28;
-const LONGEST_LINE: usize = 48;
+const LONGEST_KEY: usize = 18;
 /// More bars than this do not fit on a page.
 const MOST_ROWS: usize = 40;
 
@@ -64,21 +63,24 @@ impl Chart {
         let height = if let Marks::Rows(rows) = &self.marks { 34 + 13 * rows.len() as i32 } else { HEIGHT };
         // Beside a few rows there is no room for a title that stands upright, so it is their heading.
         let heading = if let Marks::Rows(_) = self.marks { &self.axes[1] } else { "" };
-        let lines = [(self.notice.as_str(), HPos::Right, WIDTH - 4), (heading, HPos::Left, 4)];
-        let lines = Vec::from_iter(lines.into_iter().filter(|(text, ..)| !text.is_empty()));
-        let above = LINE * lines.len() as i32;
-        let (mut svg, size) = (String::new(), [WIDTH, above + height].map(|points| (points * POINT) as u32));
+        let top = [(self.notice.as_str(), HPos::Right, WIDTH - 4), (heading, HPos::Left, 4)];
+        let top = top.map(|(text, side, x)| lines(text, WIDTH - 8).into_iter().map(move |line| (line, side, x)));
+        // The title is in larger type than a label.
+        let (top, title) = (Vec::from_iter(top.into_iter().flatten()), lines(&self.axes[0], (WIDTH - 24) * 7 / 8));
+        let [above, below] = [top.len(), title.len().saturating_sub(1)].map(|lines| LINE * lines as i32);
+        let (mut svg, size) = (String::new(), [WIDTH, above + height + below].map(|points| (points * POINT) as u32));
         {
             let page = SVGBackend::with_string(&mut svg, size.into()).into_drawing_area();
             page.fill(&WHITE)?;
-            for (line, (text, side, x)) in (0..).zip(lines) {
-                let at = (x * POINT, (7 + line * LINE) * POINT);
-                page.draw_text(&shortened(text, LONGEST_LINE), &font(7, side), at)?;
+            for (line, (text, side, x)) in (0..).zip(top) {
+                page.draw_text(&text, &font(7, side), (x * POINT, (7 + line * LINE) * POINT))?;
             }
             // Not centred on the plot, which long labels can make narrower than its title.
-            let at = ((WIDTH / 2 + 10) * POINT, (above + height - 7) * POINT);
-            page.draw_text(&shortened(&self.axes[0], LONGEST_LINE), &font(8, HPos::Center), at)?;
-            let area = page.margin((above + 5) * POINT, POINT, 3 * POINT, 8 * POINT);
+            for (line, text) in (0..).zip(title) {
+                let at = ((WIDTH / 2 + 10) * POINT, (above + height - 7 + line * LINE) * POINT);
+                page.draw_text(&text, &font(8, HPos::Center), at)?;
+            }
+            let area = page.margin((above + 5) * POINT, (below + 1) * POINT, 3 * POINT, 8 * POINT);
             match &self.marks {
                 Marks::Columns(labels, series) => self.columns(&area, labels, series),
                 Marks::Rows(rows) => self.rows(&area, rows),
@@ -86,7 +88,7 @@ impl Chart {
             }?;
             page.present()?;
         }
-        let in_points = format!(r#"width="{WIDTH}pt" height="{}pt""#, above + height);
+        let in_points = format!(r#"width="{WIDTH}pt" height="{}pt""#, above + height + below);
         Ok(svg.replacen(&format!(r#"width="{}" height="{}""#, size[0], size[1]), &in_points, 1))
     }
 
@@ -110,7 +112,7 @@ impl Chart {
     }
 
     fn rows(&self, area: &Area, rows: &[(String, Statistic)]) -> Drawn {
-        let labels = Vec::from_iter(rows.iter().map(|(label, _)| shortened(label, LONGEST_LABEL)));
+        let labels = distinct(rows.iter().map(|(label, _)| label.as_str()), LONGEST_LABEL);
         let left = 3 + labels.iter().map(|label| width_of(label)).max().unwrap_or(0);
         let right = end_of(rows.iter().map(|(_, figure)| highest(figure)));
         let mut plot = self.plot(area, left, [0.0, right], [0.0, rows.len() as f64], [true, false])?;
@@ -150,12 +152,18 @@ impl Chart {
         y: [f64; 2],
         numbered: [bool; 2],
     ) -> Drawn<Plot<'a, 'b>> {
+        let (width, height) = area.dim_in_pixel();
+        let up = if numbered[1] { tick_count(y, height as i32 / POINT - 24, |_| LINE) } else { 0 };
+        // The upright title stands clear of the numbers, and the last number across stays on the page.
+        let left = if numbered[1] { left.max(ticks(y, up).1 + 16) } else { left };
+        let right = if numbered[0] { (ticks(x, 7).1 / 2 - 6).max(0) } else { 0 };
+        let length = width as i32 / POINT - left - right;
+        let across = if numbered[0] { tick_count(x, length, |widest| widest + 5) } else { 0 };
         let mut plot = ChartBuilder::on(area)
+            .margin_right(right * POINT)
             .x_label_area_size(24 * POINT)
             .y_label_area_size(left * POINT)
             .build_cartesian_2d(x[0]..x[1], y[0]..y[1])?;
-        let [across, up] = numbered.map(|is_numbered| if is_numbered { 7 } else { 0 });
-        let number = |value: &f64| ((value * 1e6).round() / 1e6 + 0.0).to_string().replace('-', "−");
         plot.configure_mesh()
             .x_labels(across)
             .y_labels(up)
@@ -175,9 +183,10 @@ impl Chart {
 
 /// Draws a line of keys, one for each colour that has a name, and returns the rest of the area.
 fn legend<'a>(area: &Area<'a>, names: &[&str]) -> Drawn<Area<'a>> {
-    let mut left = 32;
-    for (name, colour) in names.iter().zip(COLOURS).filter(|(name, _)| !name.is_empty()) {
-        let name = shortened(name, 20);
+    let mut left = 16;
+    for (name, colour) in
+        distinct(names.iter().copied(), LONGEST_KEY).into_iter().zip(COLOURS).filter(|(name, _)| !name.is_empty())
+    {
         area.draw(&Rectangle::new([(left * POINT, 0), ((left + 6) * POINT, 6 * POINT)], colour.filled()))?;
         area.draw_text(&name, &font(7, HPos::Left), ((left + 9) * POINT, 3 * POINT))?;
         left += 17 + width_of(&name);
@@ -209,15 +218,4 @@ fn end_of(values: impl Iterator<Item = f64>) -> f64 {
 
 fn highest(figure: &Statistic) -> f64 {
     figure.interval.into_iter().flatten().chain(figure.value).fold(0.0, f64::max)
-}
-
-/// XML cannot hold a control character, or the last two of Unicode's first plane.
-fn shortened(text: &str, letters: usize) -> String {
-    truncate_str(&printable(text).replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}"), letters, "…").into_owned()
-}
-
-/// In points, at the size of a label. It errs on the wide side.
-fn width_of(label: &str) -> i32 {
-    let wide = label.chars().filter(|c| c.is_uppercase() || "mw%@+".contains(*c)).count();
-    (measure_text_width(label) as f64 * 4.2 + wide as f64 * 2.0).ceil() as i32
 }

@@ -1,15 +1,21 @@
 //! A finished chart, as SVG and as PDF.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use svg2pdf::usvg::{self, Group, Node};
 
 use super::chart::{Chart, FONT};
 use crate::util::error::{Error, Result};
-use crate::util::files;
+use crate::util::output::{IsOwn, Output};
 
-/// For each format, its extension and what tells a file that may be replaced from one that may not.
-const FORMATS: [(&str, &str); 2] = [("svg", "<!-- mishear -->\n"), ("pdf", "(svg2pdf)")];
+const MARK: &str = "<!-- mishear -->";
+
+/// For each format, its extension and what tells an earlier figure. An editor that saves one writes another start or
+/// producer, so the user's changes are safe.
+const FORMATS: [(&str, IsOwn); 2] = [
+    ("svg", |start, end| start.starts_with(r#"<svg width="216pt" "#) && end.trim_end().ends_with(MARK)),
+    ("pdf", |start, end| start.contains("/MediaBox [0 0 216 ") && end.contains("(svg2pdf)")),
+];
 
 /// A chart for a paper: three inches wide, with its text as text.
 #[derive(Debug, Clone)]
@@ -21,7 +27,7 @@ pub struct Figure {
 impl Figure {
     pub(crate) fn new(name: &str, chart: &Chart) -> Result<Self> {
         let svg = chart.to_svg().map_err(|cause| undrawable(name, &cause))?;
-        Ok(Self { name: name.into(), svg: svg + FORMATS[0].1 })
+        Ok(Self { name: name.into(), svg: format!("{svg}{MARK}\n") })
     }
 
     /// What its files are called, such as `histogram`.
@@ -56,22 +62,37 @@ impl Figure {
         svg2pdf::to_pdf(&tree, Default::default(), Default::default()).map_err(|cause| undrawable(&self.name, &cause))
     }
 
-    /// Writes `NAME.svg` and `NAME.pdf` in the folder, and returns their paths. They replace an earlier figure, and no
-    /// other file.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<[PathBuf; 2]> {
-        let paths = FORMATS.map(|(extension, _)| folder.as_ref().join(format!("{}.{extension}", self.name)));
-        for (path, (_, mark)) in paths.iter().zip(FORMATS) {
-            if std::fs::read(path).is_ok_and(|bytes| !String::from_utf8_lossy(&bytes).contains(mark.trim_end())) {
-                let path = path.display();
-                return Err(Error::Input(format!(
-                    "{path} is not an earlier figure; remove it, or name another folder"
-                )));
+    /// Writes `NAME.svg` and `NAME.pdf` in the folder, and returns their paths. They replace an earlier figure. Any
+    /// other file needs [`Output::overwrite`].
+    pub fn save(&self, folder: impl Into<Output>) -> Result<[PathBuf; 2]> {
+        let folder = folder.into();
+        Self::save_all(std::slice::from_ref(self), folder.clone())?;
+        Ok(self.outputs(&folder).map(|output| output.path().into()))
+    }
+
+    /// [Saves](Self::save) each. If any may not be written or cannot be drawn, none is written.
+    pub fn save_all(figures: &[Self], folder: impl Into<Output>) -> Result<Vec<PathBuf>> {
+        let folder = folder.into();
+        Self::check_all(figures, folder.clone())?;
+        let (pdfs, mut paths) = (figures.iter().map(Self::to_pdf).collect::<Result<Vec<_>>>()?, Vec::new());
+        for (figure, pdf) in figures.iter().zip(pdfs) {
+            for (output, bytes) in figure.outputs(&folder).into_iter().zip([figure.svg.as_bytes(), &pdf]) {
+                output.write(bytes)?;
+                paths.push(output.path().into());
             }
         }
-        let pdf = self.to_pdf()?;
-        files::write_output(&paths[0], self.svg.as_bytes())?;
-        files::write_output(&paths[1], &pdf)?;
         Ok(paths)
+    }
+
+    /// Refuses a folder in which these may not be saved, and touches nothing.
+    pub fn check_all(figures: &[Self], folder: impl Into<Output>) -> Result<()> {
+        let folder = folder.into();
+        folder.check_folder()?;
+        figures.iter().flat_map(|figure| figure.outputs(&folder)).try_for_each(|output| output.check())
+    }
+
+    fn outputs(&self, folder: &Output) -> [Output; 2] {
+        FORMATS.map(|(extension, is_own)| folder.join(format!("{}.{extension}", self.name)).rewriting(is_own))
     }
 }
 

@@ -3,16 +3,20 @@
 mod chart;
 mod document;
 mod figure;
+mod lettering;
 mod markup;
 mod numbers;
+mod page;
 mod table;
 mod text;
 
 pub(crate) use chart::{Chart, Marks};
-pub(crate) use document::Diff;
 pub use document::Report;
+pub(crate) use document::{Block, Diff};
 pub use figure::Figure;
 pub use numbers::{counted, rate};
 pub(crate) use numbers::{interval, percent};
+pub use page::Page;
+pub(crate) use page::START as PAGE_START;
 pub use table::Table;
 pub use text::printable;

@@ -30,6 +30,17 @@ impl Table {
         self.rows.push(cells.into_iter().collect());
     }
 
+    /// Adds a column with a count for each of the first rows, unless all are 0.
+    pub(crate) fn count_column(&mut self, heading: &str, counts: impl IntoIterator<Item = u64>) {
+        let counts = Vec::from_iter(counts);
+        if counts.iter().any(|count| *count > 0) {
+            self.headings.push(heading.into());
+            self.numeric.push(true);
+            let cells = counts.iter().map(u64::to_string).chain(std::iter::repeat(String::new()));
+            self.rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+        }
+    }
+
     /// A row that ends with a count, its share of `whole`, and a bar.
     pub(crate) fn share_row(&mut self, cells: impl IntoIterator<Item = String>, count: u64, whole: u64) {
         let cells = cells.into_iter().chain([count.to_string(), percent(count, whole)]);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::stats::Ratio;
 use crate::util::random::Random;
 
 /// With the observed signs, 10,000 in all.
@@ -9,10 +10,16 @@ const DRAWS: usize = 9999;
 /// With up to this many differences that are not 0, there are fewer ways to sign them than draws.
 const MOST_ENUMERATED: usize = 13;
 
-/// The share of all ways to sign the differences whose sum is as far from 0 as theirs is, or further.
-pub fn p_value(differences: impl Iterator<Item = i64>, seed: u64) -> f64 {
+/// Of a ratio of differences. Its numerators are rounded to whole numbers of `1 / parts`.
+pub fn p_value(differences: &Ratio, parts: f64, seed: u64) -> f64 {
+    of_counts(differences.numerators().map(|sum| (sum * parts).round() as i64), differences.widening(), seed)
+}
+
+/// The share of all ways to sign the differences whose sum is as far from 0 as theirs is, or further. Texts that share
+/// clauses do not change sign alone, so their sums would be spread `widening` times as far.
+fn of_counts(differences: impl Iterator<Item = i64>, widening: f64, seed: u64) -> f64 {
     let differences = Vec::from_iter(differences.filter(|difference| *difference != 0));
-    let observed = differences.iter().sum::<i64>().abs();
+    let observed = (differences.iter().sum::<i64>().abs() as f64 / widening) as i64;
     if differences.len() <= MOST_ENUMERATED {
         let both_ways = |sums: Vec<i64>, each: &i64| sums.iter().flat_map(|sum| [sum + each, sum - each]).collect();
         let sums = differences.iter().fold(vec![0], both_ways);
@@ -36,14 +43,14 @@ mod tests {
     #[test]
     fn a_few_differences_are_signed_in_every_way() {
         let cases: [&[i64]; 5] = [&[], &[0, 3], &[1, 1, 1, 0], &[-1, 2, 3], &[-2; 6]];
-        assert_eq!(cases.map(|case| p_value(case.iter().copied(), 0)), [1.0, 1.0, 0.25, 0.5, 1.0 / 32.0]);
+        assert_eq!(cases.map(|case| of_counts(case.iter().copied(), 1.0, 0)), [1.0, 1.0, 0.25, 0.5, 1.0 / 32.0]);
     }
 
     /// With differences of one size it is the sign test. For 60 of 100 the binomial distribution gives 0.0569.
     #[test]
     fn many_differences_give_what_the_sign_test_does_and_never_0() {
         let signs = |plus| (0..100).map(move |index| if index < plus { 2 } else { -2 });
-        assert!((p_value(signs(60), 0) - 0.0569).abs() < 0.007);
-        assert_eq!([50, 100].map(|plus| p_value(signs(plus), 0)), [1.0, 0.0001]);
+        assert!((of_counts(signs(60), 1.0, 0) - 0.0569).abs() < 0.007);
+        assert_eq!([50, 100].map(|plus| of_counts(signs(plus), 1.0, 0)), [1.0, 0.0001]);
     }
 }

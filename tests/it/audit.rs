@@ -28,7 +28,7 @@ fn audit_gives_corpus_and_mean_cer_and_the_buckets() {
     assert_eq!(audit["flags"], json!({ "empty": 1 }));
     assert_eq!(folder.ok("audit --json --norm strict").json()["ref_chars"], 21);
     assert_eq!(folder.ok("audit --json --thresholds 0.05,0.5,1").json()["severity"]["moderate"], 2);
-    folder.ok("audit").prints("standard@2").prints("0.2500").prints("25.0%  ██████████\n");
+    folder.ok("audit").prints(&mishear::Norm::default().to_string()).prints("0.2500").prints("25.0%  ██████████\n");
 }
 
 #[test]
@@ -114,7 +114,9 @@ fn compare_pairs_by_id() {
     let result = folder.ok("compare a b --json").json();
     assert_eq!([&result["pairs"], &result["better"], &result["worse"], &result["second"]["unpaired"]], [3, 2, 0, 1]);
     assert_eq!((&result["corpus_cer_difference"], &result["moved"][0]["id"]), (&json!(-0.2), &json!("3")));
-    assert_eq!(result["corpus_cer_difference_interval"], json!([-0.4, 0.0]));
+    // Student's interval for these three texts is -0.70 to 0.30.
+    let [low, high] = [0, 1].map(|end| result["corpus_cer_difference_interval"][end].as_f64().unwrap());
+    assert!((low + 0.7).abs() < 0.1 && (high - 0.3).abs() < 0.1, "{low} {high}");
     let moves = &result["transitions"];
     assert_eq!([&moves["major"]["perfect"], &moves["moderate"]["perfect"], &moves["moderate"]["moderate"]], [1, 1, 1]);
     folder.ok("compare a b").prints("-0.2000").prints("1 with no partner");
@@ -137,5 +139,5 @@ fn users_text_stays_text_in_every_form() {
     folder.ok("audit --html page.html --by id");
     assert_eq!(folder.read("page.html").matches("<script").count(), 2, "only the page's own");
     folder.ok("audit --html page.html");
-    folder.run("audit --html p.jsonl").exits(2).says("is not an audit page");
+    folder.run("audit --html p.jsonl").exits(2).says("is an input");
 }

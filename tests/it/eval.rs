@@ -84,7 +84,7 @@ fn it_comes_as_text_latex_figures_and_part_of_the_page() {
     let latex = folder.ok(&format!("{line} --format latex --table severity")).prints("moderate & 2 & 100.00 & 0.00");
     assert_eq!(latex.stdout.matches("\\begin{tabular}").count(), 1);
     assert!(folder.read("f/accuracy.svg").contains("Exact match (%)"));
-    assert!(folder.read("page.html").contains("Answers that flipped (4 of 4)"));
+    assert_eq!(folder.read("page.html").matches("\"asr_answer\"").count(), 4, "each flipped answer");
 }
 
 #[test]

@@ -28,11 +28,14 @@ fn copy_of(release: &Path, db: &str, folder: Folder) -> Folder {
     folder
 }
 
-/// Fields may have been added, but none dropped or changed.
+/// Fields may have been added, but none dropped or changed. An interval is computed and not stored, so its ends may move.
 fn holds(now: &Value, recorded: &Value) -> bool {
     match (now, recorded) {
         (Value::Object(now), Value::Object(recorded)) => {
-            recorded.iter().all(|(key, value)| now.get(key).is_some_and(|now| holds(now, value)))
+            let is_interval = |key: &str, now: &Value| key.ends_with("_interval") && now.is_array();
+            recorded.iter().all(|(key, value)| {
+                now.get(key).is_some_and(|now| is_interval(key, now) && value.is_array() || holds(now, value))
+            })
         }
         (Value::Array(now), Value::Array(recorded)) => {
             now.len() == recorded.len() && now.iter().zip(recorded).all(|(now, recorded)| holds(now, recorded))

@@ -14,7 +14,7 @@ function chart(title, labels, series) {
     element("div", {}, element("div", { class: "stack" }, series.map(([, values]) => bar(values[index]))), element("span", {}, label)));
   const spoken = series.map(([name, values]) => `${name}: ${labels.map((label, index) => `${label} ${percent(values[index])}`).join(", ")}`);
   const legend = element("p", { class: "legend" }, series.map(([name]) => element("span", {}, name)));
-  return card(withPooledRuns(title), element("div", { class: "chart", role: "img", "aria-label": spoken.join(". ") }, groups), legend);
+  return card(withScope(title, pooledVariants), element("div", { class: "chart", role: "img", "aria-label": spoken.join(". ") }, groups), legend);
 }
 
 const draw = (tag, attributes, ...children) => fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
@@ -51,11 +51,11 @@ function dropCrowdedLabels(plot) {
 }
 
 // It is drawn again for each width, so that its labels keep their size.
-function showCurve({ name, points }) {
+function showCurve({ name, axis, points }) {
   const label = points.map((point) => `${point.condition} ${rate(point.corpus_cer)}`).join(", ");
   const plot = draw("svg", { class: "curve", role: "img", "aria-label": label });
   const note = element("p", { class: "quiet" }, `Bars are 95% intervals. The axis of ${rateName} starts at 0.`);
-  const section = card(withPooledRuns(`Corpus ${rateName} against ${name}`), plot, note);
+  const section = card(withScope(`Corpus ${rateName} against ${name}`), plot, element("p", { class: "axis" }, axis), note);
   $("charts").append(section);
   let drawn = null;
   const redraw = () => {

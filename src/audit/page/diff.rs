@@ -2,13 +2,19 @@
 
 use serde_json::{Value, json};
 
-use crate::score::diff::Column;
+use crate::score::Metric;
+use crate::score::diff::{Alignment, Column};
+use crate::util::error::Result;
 
 /// Each item is a string that both sides have, or `[said, heard, wrong]`. Each side, joined, is its whole text.
 ///
 /// An error inside a number may have no character of its own, as when the 十 of 15 is misheard. The number is then
 /// followed by how it was counted, in items with a fourth value: for each side, whether it is no part of the text.
-pub fn to_json(text: &str, transcript: &str, columns: &[Column]) -> Vec<Value> {
+pub fn of(text: &str, transcript: &str, metric: Metric) -> Result<Vec<Value>> {
+    Ok(to_json(text, transcript, &Alignment::to_show(text, transcript, metric)?.columns()))
+}
+
+fn to_json(text: &str, transcript: &str, columns: &[Column]) -> Vec<Value> {
     let (texts, mut done, mut items) = ([text, transcript], [0; 2], Vec::new());
     let mut up_to = |ends: [usize; 2]| {
         [0, 1].map(|side| {
@@ -44,7 +50,6 @@ fn push(items: &mut Vec<Value>, [said, heard]: [&str; 2], wrong: bool) {
 mod tests {
     use super::*;
     use crate::score::Norm;
-    use crate::score::diff::Alignment;
 
     #[test]
     fn tags_and_punctuation_are_put_back_and_a_number_is_followed_by_how_it_was_counted() {
@@ -68,7 +73,7 @@ mod tests {
             heard in "([店電十二15%㎏a ，.<>\u{301}]){0,12}",
         ) {
             for norm in [Norm::Strict, Norm::Surface, Norm::Standard, Norm::Standard1] {
-                let columns = Alignment::new(&said, &heard, norm).unwrap().columns();
+                let columns = Alignment::to_show(&said, &heard, norm.into()).unwrap().columns();
                 let items = to_json(&said, &heard, &columns);
                 let side = |index: usize| -> String {
                     items.iter().filter(|item| item[3][index] != true).filter_map(|item| item.as_str().or(item[index].as_str())).collect()

@@ -3,27 +3,26 @@
 //! All data reaches the page as JSON, and its script sets only text: nothing of a user's is parsed as HTML.
 
 mod diff;
+mod flips;
 mod variants;
 
-use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
-use super::json::join;
-use super::summary::Audit;
-use crate::report::Report;
-use crate::run::Failure;
-use crate::score::diff::Alignment;
-use crate::store::{Database, Pair, TakeState};
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files;
+pub use flips::Accuracy;
 
-/// Tells a page that may be replaced from a file that may not.
-const GENERATOR: &str = r#"<meta name="generator" content="mishear">"#;
+use super::json::join;
+use super::selection::is_misspoken;
+use super::summary::Audit;
+use crate::report::{PAGE_START, Report};
+use crate::run::Failure;
+use crate::store::{Database, Pair, TakeState};
+use crate::util::error::{FileContext, Result};
+use crate::util::files;
 
 /// One script, in which each file uses only those before it.
 const SCRIPT: &str = concat!(
@@ -39,41 +38,30 @@ const SCRIPT: &str = concat!(
 
 const IN_A_LINK: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-/// An earlier page is replaced without asking. No other file is.
-pub fn require_replaceable(path: &Path) -> Result<()> {
-    let mut start = Vec::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(500).read_to_end(&mut start));
-    if read.is_ok_and(|length| length > 0) && !String::from_utf8_lossy(&start).contains(GENERATOR) {
-        let path = path.display();
-        return Err(Error::Input(format!("{path} exists and is not an audit page; remove it, or name another file")));
-    }
-    Ok(())
-}
-
 /// Audio is linked relative to `path`, where the page will lie, unless it is embedded. `accuracy` is what the noise
 /// cost any models.
 pub async fn render(
     audit: &Audit,
-    accuracy: &[Report],
+    accuracy: &[Accuracy],
     database: &Database,
     path: &Path,
     embed_audio: bool,
 ) -> Result<String> {
-    let folder = files::create_folder_of(path)?;
+    let folder = real_path(files::folder_of(path))?;
     let (mut rows, mut lost) = (Vec::new(), 0);
-    for run in &audit.runs {
+    for (run, chooser) in audit.runs.iter().zip(&audit.choosers) {
         let visit = |state| {
-            let pair = match state {
-                TakeState::Done(pair) => pair,
-                TakeState::Failed(pair, failure) => {
+            let pair = match chooser.choose(state)? {
+                Some(TakeState::Done(pair)) => pair,
+                Some(TakeState::Failed(pair, failure)) => {
                     rows.push(failed_row(&run.name, &pair, &failure).to_string());
                     return Ok(());
                 }
-                TakeState::Pending(_) => return Ok(()),
+                Some(TakeState::Pending(_)) | None => return Ok(()),
             };
             let audio = pair.audio.as_deref().filter(|audio| audio.is_file());
             lost += u64::from(audio.is_none() && pair.audio.is_some());
-            let source = audio.map(|audio| source(audio, folder, embed_audio)).transpose()?;
+            let source = audio.map(|audio| source(audio, &folder, embed_audio)).transpose()?;
             rows.push(row(audit, &run.name, &pair, source)?.to_string());
             Ok(())
         };
@@ -96,41 +84,51 @@ pub async fn render(
         "rateName": audit.options.metric.unit.rate(),
         "units": audit.options.metric.unit.plural(),
         "pooledRuns": audit.pooled_runs(),
+        "pooledVariants": audit.pooled_variants(&[]),
+        "voices": audit.voices,
         "overview": overview.blocks,
         "report": report.blocks,
-        "accuracy": Vec::from_iter(accuracy.iter().map(|report| &report.blocks)),
+        "accuracy": accuracy.iter().map(Accuracy::to_json).collect::<Result<Value>>()?,
         "variants": variants::table(),
     });
     let data = format!(r#"{{"summary":{summary},"rows":[{}]}}"#, rows.join(","));
     // The data goes in last, so that no marker is looked for in it.
     let page = include_str!("page.html")
-        .replace("{generator}", GENERATOR)
+        .replace("{start}", PAGE_START)
         .replace("{rate}", audit.options.metric.unit.rate())
         .replace("{style}", include_str!("page.css"))
         .replace("{script}", SCRIPT);
     Ok(page.replacen("{data}", &data.replace('<', "\\u003c"), 1))
 }
 
+/// Without links, of a folder that may not be made yet.
+fn real_path(folder: &Path) -> Result<PathBuf> {
+    let folder = std::path::absolute(folder).cannot("find", folder)?;
+    let real = |above: &Path| Some(above.canonicalize().ok()?.join(folder.strip_prefix(above).ok()?));
+    Ok(folder.ancestors().find_map(real).unwrap_or_else(|| folder.clone()))
+}
+
 fn source(audio: &Path, page_folder: &Path, embed: bool) -> Result<String> {
     if embed {
         return Ok(format!("data:audio/wav;base64,{}", STANDARD.encode(std::fs::read(audio).cannot("read", audio)?)));
     }
-    let link = files::relative_to(audio, page_folder)?;
+    let audio = audio.canonicalize().cannot("find", audio)?;
+    let link = pathdiff::diff_paths(&audio, page_folder).unwrap_or(audio);
     Ok(percent_encode(link.as_os_str().as_encoded_bytes(), IN_A_LINK).to_string())
 }
 
 fn row(audit: &Audit, run: &str, pair: &Pair, audio: Option<String>) -> Result<Value> {
-    let score = pair.score_under(audit.options.metric)?;
-    let columns = Alignment::new(&pair.text, &pair.asr_text, audit.options.metric)?.columns();
-    let outcome = json!({
-        "heard": pair.asr_text,
-        "cer": score.cer(),
-        "errors": score.errors,
-        "severity": audit.options.thresholds.bucket(score).name(),
-        "diff": diff::to_json(&pair.text, &pair.asr_text, &columns),
-        "audio": audio,
-    });
-    Ok(join([identify(run, pair), outcome]))
+    let metric = audit.options.metric;
+    let texts =
+        json!({ "heard": pair.asr_text, "diff": diff::of(&pair.text, &pair.asr_text, metric)?, "audio": audio });
+    let outcome = if is_misspoken(pair, metric) {
+        json!({ "severity": "misspoken" })
+    } else {
+        let score = pair.score_under(metric)?;
+        let severity = audit.options.thresholds.bucket(score).name();
+        json!({ "cer": score.cer(), "errors": score.errors, "length": score.ref_chars, "severity": severity })
+    };
+    Ok(join([identify(run, pair), texts, outcome]))
 }
 
 fn failed_row(run: &str, pair: &Pair, failure: &Failure) -> Value {

@@ -21,3 +21,5 @@ showReport(report, $("tables"));
 showAccuracy();
 showTakes();
 showProvenance();
+fitTables();
+addEventListener("resize", fitTables);

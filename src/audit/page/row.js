@@ -16,6 +16,7 @@ function markedText(diff, side) {
 }
 
 const line = (label, text) => element("div", { class: "line", "data-label": label }, element("div", { lang: "zh-Hant" }, text));
+const saidOverHeard = (diff) => ["said", "heard"].map((name, side) => line(name, markedText(diff, side)));
 
 let playing = null;
 
@@ -64,7 +65,7 @@ const reasonOf = ({ failure }) => failure && `${failure.stage}: ${failure.reason
 const textsOf = (row) => [row.id, row.text, row.heard, labelsOf(row).join(" · "), row.severity, row.flags.join(", "), reasonOf(row)].filter(Boolean);
 
 function takeRow(row) {
-  const lines = row.failure ? [line("text", row.text)] : [line("said", markedText(row.diff, 0)), line("heard", markedText(row.diff, 1))];
+  const lines = row.failure ? [line("text", row.text)] : saidOverHeard(row.diff);
   const texts = element("div", { class: "diff" }, lines);
   return element("tr", row.failure ? { class: "failed" } : {},
     element("td", {}, row.id, element("small", {}, labelsOf(row).join(" · "))),

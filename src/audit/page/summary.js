@@ -1,18 +1,23 @@
 // The figures, the tables, and how each run was made.
 
+// A file of recordings may have hundreds of speakers.
+const VOICES_NAMED = 8;
+
 function showFigures() {
   const interval = (ends) => (ends ? `95% interval ${rate(ends[0])} to ${rate(ends[1])}` : "too few texts for an interval");
+  const without = audit.misspoken ? `, without ${count(audit.misspoken)} misspoken` : "";
   const pooled = (name) => (pooledRuns ? `${name}, pooled` : name);
-  const all = audit.takes + audit.failed + audit.pending;
-  const others = [[audit.failed, "failed"], [audit.pending, "still to make"]].filter(([takes]) => takes > 0);
+  const all = audit.takes + audit.misspoken + audit.failed + audit.pending;
+  const others = [[audit.misspoken, "misspoken"], [audit.failed, "failed"], [audit.pending, "still to make"]].filter(([takes]) => takes > 0);
   const figures = [
-    [pooled(`Corpus ${rateName}`), rate(audit.corpus_cer), interval(audit.corpus_cer_interval)],
-    [pooled(`Mean ${rateName}`), rate(audit.mean_cer), interval(audit.mean_cer_interval)],
+    [pooled(`Corpus ${rateName}`), rate(audit.corpus_cer), interval(audit.corpus_cer_interval) + without],
+    [pooled(`Mean ${rateName}`), rate(audit.mean_cer), interval(audit.mean_cer_interval) + without],
     [pooled("Takes scored"), `${count(audit.takes)} of ${count(all)}`, others.map(([takes, state]) => `${count(takes)} ${state}`).join(", ") || "none failed"],
     ["Normaliser", audit.norm, `${count(audit.errors)} errors in ${count(audit.ref_chars)} ${units}`],
   ];
   document.title = `${subject}: ASR noise audit`;
   $("title").textContent = subject;
+  $("selection").textContent = audit.selection ? `Only ${audit.selection}` : "";
   for (const [name, value, detail] of figures) {
     const body = element("dd", {}, element("b", {}, value), element("small", {}, detail));
     $("figures").append(element("div", { class: "card" }, element("dt", {}, name), body));
@@ -28,12 +33,12 @@ function recogniser({ settings, builds }) {
 }
 
 function showSetup() {
-  for (const { run, provenance } of audit.runs) {
+  for (const [index, { run, provenance }] of audit.runs.entries()) {
     const { settings, corpus } = provenance;
     const facts = [
       ["Run", pooledRuns && run],
       ["Recogniser", recogniser(provenance)],
-      ["Voices", Object.keys(settings.voices ?? {}).join(", ")],
+      ["Voices", voices[index].length > VOICES_NAMED ? count(voices[index].length) : voices[index].join(", ")],
       ["Preset", settings.preset],
       ["Corpus", corpus.path],
     ];
@@ -43,11 +48,20 @@ function showSetup() {
 }
 
 function table({ headings, numeric, rows, bars }) {
-  const cells = (tag, row) => row.map((text, index) => element(tag, numeric[index] ? { class: "number" } : {}, text));
+  const cells = (tag, row) => row.map((text, index) => element(tag, { ...(numeric[index] && { class: "number" }), "data-heading": headings[index] }, text));
   const bar = (share) => (share == null ? null : element("td", { class: "bar" }, element("i", { style: `width:${100 * share}%` })));
   const body = rows.map((row, index) => element("tr", {}, cells("td", row), bar(bars[index])));
   const head = element("thead", {}, element("tr", {}, cells("th", headings), bars.length ? element("td", {}) : null));
   return element("div", { class: "scroll" }, element("table", {}, head, element("tbody", {}, body)));
+}
+
+// A table that its card would cut off is given the page's whole width. If that is too little, each row becomes a block.
+function fitTables() {
+  const boxes = [...document.querySelectorAll(".card:not(.failures) > .scroll")];
+  boxes.forEach((box) => box.parentNode.classList.remove("wide", "stacked"));
+  for (const remedy of ["wide", "stacked"]) {
+    boxes.filter((box) => box.scrollWidth > box.clientWidth).forEach((box) => box.parentNode.classList.add(remedy));
+  }
 }
 
 // A note belongs to the table before it, or to `notes` if there is none.

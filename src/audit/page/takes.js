@@ -16,6 +16,15 @@ function addFilters() {
   });
 }
 
+// The figures at the top stay those of all the takes, so a shorter list has its own.
+function showListed(shown) {
+  const scored = shown.filter((row) => row.errors != null);
+  const [errors, length] = ["errors", "length"].map((key) => scored.reduce((sum, row) => sum + row[key], 0));
+  $("listed").hidden = shown.length === rows.length || length === 0;
+  $("listed").textContent = `Corpus ${rateName} of the scored takes in this list (${count(scored.length)}): ${rate(errors / length)}. ` +
+    `The figures above are of all ${count(audit.takes)}.`;
+}
+
 // A browser refills controls without telling the script. So that is turned off (`autocomplete`), and each entry
 // of the history holds the whole view: the controls, the order and the page.
 function showTakes() {
@@ -42,7 +51,8 @@ function showTakes() {
     const chosen = selects.filter((select) => select.value).map(({ id, value }) => (row) => [row[id]].flat().includes(value));
     const tests = [...chosen, search($("search").value)];
     shown = rows.filter((row) => tests.every((passes) => passes(row)));
-    // A failed take has no figure to be sorted by, and comes last either way.
+    showListed(shown);
+    // A take that is not scored has no figure to be sorted by, and comes last either way.
     shown.sort((a, b) => (a[sort] == null) - (b[sort] == null) || sign * (a[sort] - b[sort]) || a.order - b.order);
     for (const heading of headings) {
       if (heading.dataset.sort === sort) heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");

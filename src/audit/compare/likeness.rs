@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::errors::{self, Errors};
-use super::json::{buckets, object};
+use crate::audit::errors::{self, Errors};
+use crate::audit::json::{buckets, object};
 use crate::report::{Report, Table, percent};
 use crate::score::cause::Cause;
-use crate::score::stats::Tally;
+use crate::score::stats::{ClauseErrors, Tally};
 use crate::score::{Metric, Score, Severity, Thresholds, stats};
 use crate::store::Pair;
 use crate::util::error::Result;
@@ -14,20 +14,27 @@ use crate::util::error::Result;
 #[derive(Default)]
 pub struct Takes {
     pub tally: Tally,
+    pub shares_clauses: bool,
     severity: [u64; 5],
     errors: Errors,
 }
 
 impl Takes {
-    /// Returns the take's score.
-    pub fn add(&mut self, pair: &Pair, metric: Metric, thresholds: Thresholds) -> Result<Score> {
+    /// Returns the take's score, and its errors by clause if `by_clause`.
+    pub fn add(
+        &mut self,
+        pair: &Pair,
+        metric: Metric,
+        thresholds: Thresholds,
+        by_clause: bool,
+    ) -> Result<(Score, ClauseErrors)> {
         let score = pair.score_under(metric)?;
-        self.tally.add(&pair.text, score);
+        let findings = if score.errors > 0 { errors::find(pair, metric)? } else { Vec::new() };
+        let (clauses, none) = (errors::by_clause(pair, &findings, by_clause), ClauseErrors::default());
+        self.tally.add(&pair.text, score, if self.shares_clauses { &clauses } else { &none });
         self.severity[thresholds.bucket(score) as usize] += 1;
-        if score.errors > 0 {
-            errors::find(pair, metric)?.into_iter().for_each(|finding| self.errors.add(finding));
-        }
-        Ok(score)
+        findings.into_iter().for_each(|finding| self.errors.add(finding));
+        Ok((score, clauses))
     }
 
     pub fn count(&self) -> u64 {
@@ -35,10 +42,13 @@ impl Takes {
     }
 }
 
-#[derive(Default)]
 pub struct Likeness(pub [Takes; 2]);
 
 impl Likeness {
+    pub fn new(share_clauses: [bool; 2]) -> Self {
+        Self(share_clauses.map(|shares_clauses| Takes { shares_clauses, ..Takes::default() }))
+    }
+
     fn severity_distance(&self) -> f64 {
         stats::distance(self.0[0].severity, self.0[1].severity)
     }

@@ -1,0 +1,38 @@
+//! The costly part of auditing a take, which is done on every core.
+
+use super::errors::{self, Finding};
+use super::selection::is_misspoken;
+use super::spans::Spans;
+use crate::score::stats::ClauseErrors;
+use crate::score::{Metric, Norm, Score};
+use crate::store::{Run, TakeState};
+use crate::util::error::Result;
+
+pub struct Analysis {
+    /// Under each of the audit's three normalisers. `None` where that one sets the take apart.
+    pub scores: [Option<Score>; 3],
+    /// Under the one that was asked for.
+    pub score: Score,
+    pub findings: Vec<Finding>,
+    pub clauses: ClauseErrors,
+    pub spans: Option<Spans>,
+}
+
+impl Analysis {
+    /// `None` for a take that is not scored.
+    pub fn of(state: &TakeState, run: &Run, metric: Metric, norms: [Norm; 3]) -> Result<Option<Self>> {
+        let pair = match state {
+            TakeState::Done(pair) if !is_misspoken(pair, metric) => pair,
+            _ => return Ok(None),
+        };
+        let [strict, surface, standard] = norms.map(|norm| {
+            let metric = Metric { norm, ..metric };
+            (!is_misspoken(pair, metric)).then(|| pair.score_under(metric)).transpose()
+        });
+        let scores = [strict?, surface?, standard?];
+        let score = scores[norms.iter().position(|each| *each == metric.norm).unwrap_or_default()].unwrap_or_default();
+        let findings = if score.errors > 0 { errors::find(pair, metric)? } else { Vec::new() };
+        let clauses = errors::by_clause(pair, &findings, run.settings.reuses_clauses());
+        Ok(Some(Self { scores, score, findings, clauses, spans: Spans::of(pair, &run.corpus.layout, metric.norm)? }))
+    }
+}

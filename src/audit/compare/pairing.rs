@@ -1,0 +1,167 @@
+//! Reading two runs, and setting each take against its partner.
+
+use std::collections::HashMap;
+
+use super::comparison::Comparison;
+use super::likeness::Likeness;
+use super::options::CompareOptions;
+use super::side::Side;
+use crate::audit::ranking::Ranking;
+use crate::audit::selection::is_misspoken;
+use crate::score::stats::Rates;
+use crate::score::{Metric, permutation};
+use crate::store::{Database, Filter, Pair, Run};
+use crate::util::error::{Error, Result};
+
+impl Comparison {
+    pub(crate) async fn of(database: &Database, first: &str, second: &str, options: &CompareOptions) -> Result<Self> {
+        let filter = |index: usize| {
+            let own = |both: &Option<[String; 2]>| both.iter().map(|both| both[index].clone()).collect();
+            Filter { voices: own(&options.voices), conditions: own(&options.conditions), ..Filter::default() }
+        };
+        let sides = [Side::new(database, first, filter(0)).await?, Side::new(database, second, filter(1)).await?];
+        let norm = Run::norm_for(sides.iter().map(|side| &side.run), options.scoring.norm);
+        let empty = || Self {
+            metric: Metric { norm, unit: options.unit },
+            thresholds: options.scoring.thresholds,
+            top: options.top,
+            names: sides.each_ref().map(Side::name),
+            simulation_notices: sides.each_ref().map(|side| side.run.simulation_notice()),
+            pairs: 0,
+            unpaired: [0; 2],
+            missing: [0; 2],
+            misspoken: [0; 2],
+            likeness: Likeness::new(sides.each_ref().map(|side| side.run.settings.reuses_clauses())),
+            rates: Default::default(),
+            p_value: None,
+            differences: Default::default(),
+            transitions: Default::default(),
+            better: 0,
+            worse: 0,
+            moved: Ranking::new(options.top),
+        };
+        if !options.unpaired {
+            match empty().paired(database, &sides, options.seed).await {
+                Err(Error::Input(_)) if sides.iter().any(|side| side.run.is_simulated()) => {}
+                Err(Error::Input(cause)) => {
+                    return Err(Error::Input(format!(
+                        "{cause}. To see only how alike their errors are, pass `CompareOptions::unpaired`"
+                    )));
+                }
+                result => return result?.with_rates(options.seed),
+            }
+        }
+        empty().unpaired(database, &sides).await?.with_rates(options.seed)
+    }
+
+    fn with_rates(self, seed: u64) -> Result<Self> {
+        Ok(Self { rates: self.likeness.0.each_ref().map(|takes| takes.tally.rates(seed)[0]), ..self })
+    }
+
+    async fn unpaired(mut self, database: &Database, sides: &[Side; 2]) -> Result<Self> {
+        let (metric, thresholds) = (self.metric, self.thresholds);
+        for (index, side) in sides.iter().enumerate() {
+            let takes = &mut self.likeness.0[index];
+            let recordings = sides[0].filter.voices == sides[1].filter.voices;
+            let add = |pair: Pair| {
+                if is_misspoken(&pair, metric) {
+                    self.misspoken[index] += 1;
+                    return Ok(());
+                }
+                takes.add(&pair, metric, thresholds, takes.shares_clauses).map(drop)
+            };
+            self.missing[index] = side.each(database, recordings, add).await?;
+            if takes.count() == 0 {
+                return Err(Error::Input(format!("the run {:?} has no scored take", side.name())));
+            }
+        }
+        Ok(self)
+    }
+
+    /// Fails with [`Error::Input`] if the takes cannot be paired.
+    async fn paired(mut self, database: &Database, [first, second]: &[Side; 2], seed: u64) -> Result<Self> {
+        let (ours, theirs) = (first.variants(), second.variants());
+        let pair_by = |index: usize, what: &str, option: &str| match (&ours[index], &theirs[index]) {
+            (ours, theirs) if ours.len().max(theirs.len()) <= 1 => Ok(false),
+            (ours, theirs) if ours == theirs => Ok(true),
+            (ours, theirs) => Err(Error::Input(format!(
+                "takes in the {what}s {ours:?} cannot be paired with {theirs:?}; choose with {option}"
+            ))),
+        };
+        let by_voice = pair_by(0, "voice", "`CompareOptions::voices`")?;
+        let by_condition = pair_by(1, "condition", "`CompareOptions::conditions`")?;
+        // Where a file's own rows hold the voices or conditions, no two share an id. They go by their texts, in order.
+        let by_text = first.run.name == second.run.name
+            && (first.filter.voices != second.filter.voices && first.run.voice_column().is_some()
+                || first.filter.conditions != second.filter.conditions && first.run.condition_column().is_some());
+        let [mut first_seen, mut second_seen] = [(); 2].map(|()| HashMap::<String, u64>::new());
+        let key = |pair: &Pair, seen: &mut HashMap<String, u64>| {
+            let id = match by_text {
+                true => format!(
+                    "{} {}",
+                    seen.entry(pair.text.clone()).and_modify(|count| *count += 1).or_default(),
+                    pair.text
+                ),
+                false => pair.id.clone(),
+            };
+            let (voice, condition) =
+                (pair.voice.clone().filter(|_| by_voice), by_condition.then(|| pair.condition.clone()));
+            (id, pair.text_column.clone(), voice, condition)
+        };
+        let (mut waiting, mut rates) = (HashMap::new(), Rates::default());
+        let keep = |pair| {
+            waiting.insert(key(&pair, &mut first_seen), pair);
+            Ok(())
+        };
+        // Between two named voices, a recording would be compared with itself, and dilute their difference.
+        let recordings = first.filter.voices == second.filter.voices;
+        let first_missing = first.each(database, recordings, keep).await?;
+        let second_missing = second
+            .each(database, recordings, |pair| {
+                self.add(waiting.remove(&key(&pair, &mut second_seen)), pair, &mut rates)
+            })
+            .await?;
+        if self.pairs == 0 {
+            let [first, second] = &self.names;
+            return Err(Error::Input(format!(
+                "the runs {first:?} and {second:?} have no id with a scored take in both"
+            )));
+        }
+        (self.unpaired[0], self.missing) = (waiting.len() as u64, [first_missing, second_missing]);
+        self.differences = rates.estimate(f64::NEG_INFINITY, seed);
+        self.p_value = Some(permutation::p_value(&rates.corpus, 1.0, seed));
+        Ok(self)
+    }
+
+    fn add(&mut self, first: Option<Pair>, second: Pair, rates: &mut Rates) -> Result<()> {
+        let Some(first) = first else {
+            self.unpaired[1] += 1;
+            return Ok(());
+        };
+        if first.text != second.text {
+            let [a, b] = &self.names;
+            return Err(Error::Input(format!(
+                "the id {:?} is {:?} in {a:?} but {:?} in {b:?}; only runs of the same texts can be paired",
+                first.id, first.text, second.text
+            )));
+        }
+        let are_misspoken = [&first, &second].map(|pair| is_misspoken(pair, self.metric));
+        if are_misspoken.contains(&true) {
+            self.misspoken = [0, 1].map(|side| self.misspoken[side] + u64::from(are_misspoken[side]));
+            return Ok(());
+        }
+        let by_clause = self.likeness.0.iter().any(|takes| takes.shares_clauses);
+        let (a, before) = self.likeness.0[0].add(&first, self.metric, self.thresholds, by_clause)?;
+        let (b, after) = self.likeness.0[1].add(&second, self.metric, self.thresholds, by_clause)?;
+        let more = b.errors as f64 - a.errors as f64;
+        rates.add(&first.text, more, a.ref_chars, &after.less(&before));
+        self.pairs += 1;
+        self.better += u64::from(more < 0.0);
+        self.worse += u64::from(more > 0.0);
+        self.transitions[self.thresholds.bucket(a) as usize][self.thresholds.bucket(b) as usize] += 1;
+        if a != b {
+            self.moved.offer(more.abs() / a.ref_chars.max(1) as f64, [(first, a), (second, b)]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! Choosing the takes of an audit, and saying which were chosen.
+
+use crate::run::CLEAN;
+use crate::score::{Metric, Score, Severity, Thresholds};
+use crate::store::{Column, Filter, Matcher, Pair, Run, TakeState};
+use crate::util::error::Result;
+
+/// A filter in words, such as `condition white:0; severity major or severe`. `None` if it passes every take.
+pub fn selection(filter: &Filter) -> Option<String> {
+    let severities = Vec::from_iter(filter.severities.iter().map(Severity::to_string));
+    let lists = [("voice", &filter.voices), ("condition", &filter.conditions), ("severity", &severities)];
+    let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
+    let limits = [("at least", filter.min_cer), ("at most", filter.max_cer)];
+    let parts = lists
+        .map(|(kind, names)| format!("{kind} {}", names.join(" or ")))
+        .chain(limits.into_iter().filter_map(|(side, cer)| Some(format!("CER {side} {}", cer?))))
+        .chain(filter.columns.iter().cloned());
+    parts.reduce(|first, second| format!("{first}; {second}"))
+}
+
+/// Whether a take is kept out of every figure, because its voice left out something that counts.
+pub fn is_misspoken(_: &Pair, _: Metric) -> bool {
+    // No normaliser sets any take apart yet.
+    false
+}
+
+/// Which takes of one run are audited.
+pub struct Chooser {
+    matcher: Matcher,
+    variants: [Column; 2],
+    metric: Metric,
+    thresholds: Thresholds,
+}
+
+impl Chooser {
+    /// `with_recordings`, a recording that names no speaker belongs with every voice.
+    pub fn new(
+        run: &Run,
+        filter: &Filter,
+        with_recordings: bool,
+        metric: Metric,
+        thresholds: Thresholds,
+    ) -> Result<Self> {
+        let variants = [Column::voice(run), Column::condition(run)];
+        Ok(Self { matcher: Matcher::new(filter, run, with_recordings)?, variants, metric, thresholds })
+    }
+
+    /// The take, if it is chosen, with any voice and condition that its own row gives it. One with no result that counts
+    /// cannot be told by its result, so it is kept, to be reported.
+    pub fn choose(&self, mut state: TakeState) -> Result<Option<TakeState>> {
+        let accepts = |pair: &Pair, score: Score| self.matcher.accepts(pair, score, self.thresholds);
+        let is_chosen = match &state {
+            state if !self.matcher.covers(state.pair()) => false,
+            TakeState::Done(pair) if self.matcher.needs_a_result() && !is_misspoken(pair, self.metric) => {
+                accepts(pair, pair.score_under(self.metric)?)
+            }
+            _ => true,
+        };
+        let (TakeState::Done(pair) | TakeState::Failed(pair, _) | TakeState::Pending(pair)) = &mut state;
+        if matches!(self.variants, [Column::Voice(Some(_)), _] | [_, Column::Condition(Some(_))]) {
+            let [voice, condition] = self.variants.each_ref().map(|column| column.value(pair, Severity::Perfect));
+            pair.voice = Some(voice).filter(|name| !name.is_empty());
+            pair.condition = if condition.is_empty() { CLEAN.into() } else { condition };
+        }
+        Ok(is_chosen.then_some(state))
+    }
+}
