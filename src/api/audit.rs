@@ -147,7 +147,7 @@ async fn audit(
     if let Some(other) = evaluations.iter().map(Evaluation::run).find(|name| runs.iter().all(|run| run.name != *name)) {
         return Err(Error::Input(format!("an evaluation is of the run {other:?}, which is not audited")));
     }
-    let corpora = runs.iter().map(|run| &run.corpus.path);
+    let corpora = runs.iter().flat_map(|run| run.corpus.files(database.path()));
     let output = html.map(|path| Output::new(path).overwrite(overwrite).inputs(corpora));
     output.iter().cloned().try_for_each(Page::check)?;
 
