@@ -81,10 +81,6 @@ impl Chat {
         Self { run: Some(run.into()), ..self.clone() }
     }
 
-    pub(crate) fn keeping_refusals(&self) -> Self {
-        self.clone()
-    }
-
     /// The model and any `method`, with the temperature that these answers were sampled at unless that is 0.
     pub(crate) fn describe(&self, method: Option<&str>, answers: &Answers) -> String {
         let sampling = match self.parameters.temperature(answers.refused) {

@@ -204,3 +204,57 @@ fn savvys_question_is_answered_from_the_other_wearers_recording_at_the_guest_tim
         .json();
     assert_eq!((accuracies(&result), &result["simulated"]), (vec![1.0, 0.0, 1.0, 0.0, 0.0], &json!(false)));
 }
+
+#[test]
+fn savvys_own_voice_is_no_bearing_and_its_questions_about_objects_are_left_out() {
+    let folder = Folder::new();
+    let question = |id: &str, event: Value| {
+        json!({
+            "id": id, "video_id": "aea/loc1_rec1", "task": "spatial_temporal_audio_direction_ego", "level": "hard",
+            "groundtruth": "A", "options": ["A: front-left", "B: front-right"], "anno_value": event,
+        })
+    };
+    let speech = |is_me_speak: bool| json!({ "modality": "speech", "is_me_speak": is_me_speak, "guest_zero_base_start_time": 0, "guest_zero_base_stop_time": 1 });
+    let object =
+        json!({ "modality": "sound", "object": "kettle", "zero_base_start_time": 0, "zero_base_stop_time": 1 });
+    folder.write(
+        "q.json",
+        json!([question("a", speech(false)), question("b", speech(true)), question("c", object)]).to_string(),
+    );
+    std::fs::create_dir_all(folder.path("r/loc1_rec2")).unwrap();
+    let solve = "belief solve e.jsonl --savvy q.json --recordings r";
+    folder.write("e.jsonl", lines(&["a", "b", "c"].map(evidence)));
+    folder.run(solve).exits(1).says("(id \"b\"): audio_evidence: cannot read");
+
+    let track = json!({ "0": ([0, 0, 90, 90].map(|angle| json!({ "angle": angle }))) });
+    let beliefs = folder.write("r/loc1_rec2/audio_track_results.json", track.to_string()).ok(solve).json_lines();
+    assert_eq!(Vec::from_iter(beliefs.iter().map(|row| &row["belief_direction"])), ["front-left", "front-right"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_recording_is_read_once_for_all_its_clips() {
+    let folder = Folder::new();
+    write_wav(&folder, "a.wav", 16_000, &ARIA, &[Some(0.0), Some(0.0), Some(90.0), Some(90.0)]);
+    let clip = |id| {
+        let mut clip = evidence(id);
+        clip["audio"] = "/dev/stdin".into();
+        clip
+    };
+    // A pipe gives its bytes only once.
+    let mut child =
+        folder.write("e.jsonl", lines(&[1, 2, 3].map(clip))).command("belief solve e.jsonl").spawn().unwrap();
+    std::io::copy(&mut std::fs::File::open(folder.path("a.wav")).unwrap(), &mut child.stdin.take().unwrap()).unwrap();
+    let beliefs = json_lines(&String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap());
+    assert_eq!(Vec::from_iter(beliefs.iter().map(|row| &row["belief_direction"])), ["front-right"; 3]);
+}
+
+#[test]
+fn generate_writes_nothing_when_a_file_is_in_its_way() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("s")).unwrap();
+    let generate = "belief generate --out s --exact --scenes 1 --keep-audio";
+    folder.write("s/scenes.jsonl", "mine").run(generate).exits(2).says("--force");
+    assert_eq!((folder.read("s/scenes.jsonl"), folder.path("s/audio").exists()), ("mine".into(), false));
+    folder.write("s/scenes.jsonl", "SQLite format 3\0").run(&format!("{generate} --force")).exits(2).says("database");
+}

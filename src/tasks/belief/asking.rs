@@ -22,7 +22,7 @@ pub async fn ask_each<T>(
     questions: Vec<Result<(Message, T), Fault>>,
 ) -> Result<Asked<T>> {
     let messages = Vec::from_iter(questions.iter().flatten().map(|(message, _)| message.clone()));
-    let answers = chat.keeping_refusals().answer_all(database, &messages).await?;
+    let answers = chat.answer_all(database, &messages).await?;
     let (method, mut replies) = (chat.describe(Some(method), &answers), answers.replies.into_iter());
     let mut next = || replies.next().unwrap_or_else(|| Err("it was not asked".into()));
     let replies = questions.into_iter().map(|question| question.map(|(_, context)| (next(), context))).collect();

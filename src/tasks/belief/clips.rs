@@ -7,7 +7,6 @@ use std::path::{self, Path};
 use serde_json::{Value, json};
 
 use super::direction::Level;
-use super::pose::Track;
 use super::values::{clock, optional, seconds, text};
 use crate::corpus::Cells;
 use crate::util::error::{Error, FileContext, Result};
@@ -15,6 +14,8 @@ use crate::util::files;
 
 /// The fields that may hold a path, which is relative to the file of clips.
 const PATHS: [&str; 4] = ["video", "audio", "audio_evidence", "poses"];
+
+pub const OWN_SPEECH: &str = "a_speaks";
 
 /// Clips, each with what is known of it: its video and audio, or the evidence from them, and perhaps its truth.
 ///
@@ -116,8 +117,14 @@ pub fn span_of(row: &Value) -> Result<RangeInclusive<f64>, String> {
     }
 }
 
-pub fn poses_of(row: &Value) -> Result<Track, String> {
-    optional(row, "poses", |poses| Track::read(&items(poses)?)).map(Option::unwrap_or_default)
+/// When the wearer speaks.
+pub fn own_speech(row: &Value) -> Result<Vec<[f64; 2]>, String> {
+    let stretch = |stretch: &Value| match stretch.as_array().map(Vec::as_slice) {
+        Some([start, end]) => Ok([seconds(start)?, seconds(end)?]),
+        _ => Err(format!("{stretch} is not [start, end]")),
+    };
+    let read = |list: &Value| list.as_array().ok_or("it must be a list")?.iter().map(stretch).collect();
+    optional(row, OWN_SPEECH, read).map(Option::unwrap_or_default)
 }
 
 fn with_paths_from(mut row: Value, folder: &Path) -> Value {

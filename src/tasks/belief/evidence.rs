@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::bearing::MicrophoneArray;
-use super::clips::{poses_of, span_of};
+use super::clips::span_of;
 use super::key_frames::KeyFrame;
 use super::outputs::Fault;
-use super::pose::Pose;
+use super::pose::{Pose, Track};
 use super::sounds::Sound;
+use super::sources::Sources;
 use super::values::{clock, required, seconds};
 
 const AT_THE_END: &str = "_at_clip_end";
@@ -24,11 +25,11 @@ pub struct Evidence {
 
 impl Evidence {
     /// Each frame has A's pose. Without an `array`, the audio is not read.
-    pub fn read(row: &Value, array: Option<&MicrophoneArray>) -> Result<Self, Fault> {
+    pub fn read(row: &Value, array: Option<&MicrophoneArray>, sources: &Sources) -> Result<Self, Fault> {
         if let Some(fault) = Fault::of_row(row) {
             return Err(fault);
         }
-        let (span, end, mut track) = (span_of(row)?, required(row, "end_time", seconds)?, poses_of(row)?);
+        let (span, end, mut track) = (span_of(row)?, required(row, "end_time", seconds)?, sources.poses(row)?);
         let frames = row["visual_evidence"].get("key_frames");
         let mut frames =
             KeyFrame::read_all(frames.ok_or_else(|| "it has no visual_evidence.key_frames".to_owned())?, &span)?;
@@ -37,12 +38,11 @@ impl Evidence {
         for frame in &mut frames {
             frame.pose = Some(frame.pose.map_or_else(|| track.require(frame.time), Ok)?);
         }
-        let mut sounds = array.map(|array| Sound::of_row(row, &span, array)).transpose()?.unwrap_or_default();
+        let mut sounds = array.map(|array| sources.sounds(row, &span, array)).transpose()?.unwrap_or_default();
         if track.0.is_empty() {
-            track.0.extend(
-                frames.iter().filter(|frame| frame.time < end).filter_map(|frame| Some((frame.time, frame.pose?))),
-            );
-            track.0.push((end, pose));
+            let seen =
+                frames.iter().filter(|frame| frame.time < end).filter_map(|frame| Some((frame.time, frame.pose?)));
+            track = Track(seen.chain([(end, pose)]).collect()).into();
         }
         sounds.iter_mut().for_each(|sound| sound.place_on(&track));
         Ok(Self { start: *span.start(), end, pose, frames, sounds })

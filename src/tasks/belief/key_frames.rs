@@ -113,12 +113,15 @@ impl KeyFrame {
 pub fn schema(times: &[String]) -> Value {
     let number = |pattern: &str| json!({ "type": "string", "pattern": format!("^{pattern}$") });
     let frame = object([
-        (VISIBILITY, json!({ "enum": Visibility::ALL.map(Visibility::name) })),
+        (VISIBILITY, json!({ "type": "string", "enum": Visibility::ALL.map(Visibility::name) })),
         ("is_static", json!({ "type": "boolean" })),
         ("distance", number("(0[.][1-9]|[1-9][0-9]?[.][0-9])")),
         ("direction", number("-?[0-9]{1,2}")),
-        (ORIENTATION, json!({ "enum": Level::Hard.names() })),
-        (CONFIDENCE, json!({ "enum": Vec::from_iter((0..=10).map(|tenths| f64::from(tenths) / 10.0)) })),
+        (ORIENTATION, json!({ "type": "string", "enum": Level::Hard.names() })),
+        (
+            CONFIDENCE,
+            json!({ "type": "number", "enum": Vec::from_iter((0..=10).map(|tenths| f64::from(tenths) / 10.0)) }),
+        ),
     ]);
     object([("key_frames", object(times.iter().map(|time| (time.as_str(), frame.clone()))))])
 }

@@ -34,6 +34,7 @@ mod results;
 mod savvy;
 mod solve;
 mod sounds;
+mod sources;
 #[cfg(test)]
 mod tests;
 mod values;

@@ -1,19 +1,20 @@
 //! Stage I: a vision model says where B is in each frame, and which way B faces.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::asking::ask_each;
 use super::bearing::MicrophoneArray;
-use super::clips::{Clip, Clips, poses_of};
+use super::clips::{Clip, Clips};
 use super::evidence;
 use super::key_frames::{KeyFrame, Visibility, schema};
 use super::outputs::{Fault, Outputs, read_reply};
 use super::pictures::{Cutter, Sampling};
 use super::pose::{Pose, Track};
 use super::sounds::Sound;
+use super::sources::Sources;
 use super::values::clock;
 use crate::llm::{Chat, Message};
 use crate::store::Database;
@@ -53,7 +54,7 @@ impl Default for ObserveOptions {
 /// What is known of a clip before the model has seen it.
 struct Known {
     span: RangeInclusive<f64>,
-    track: Track,
+    track: Arc<Track>,
     sounds: Vec<Sound>,
 }
 
@@ -62,7 +63,7 @@ impl Clips {
     /// Check [`Outputs::stopped`].
     pub async fn observe(&self, database: &Database, chat: &Chat, options: &ObserveOptions) -> Result<Outputs> {
         let cutter = Cutter::new(options.sampling)?;
-        let questions = self.0.par_iter().map(|clip| question(clip, &cutter, options)).collect();
+        let questions = self.map(|clip, sources| question(clip, sources, &cutter, options));
         let asked = ask_each(database, chat, "observe", questions).await?;
         let observations = asked.replies.into_iter().map(|asked| {
             let (reply, Known { span, track, sounds }) = asked?;
@@ -74,16 +75,21 @@ impl Clips {
     }
 }
 
-fn question(clip: &Clip, cutter: &Cutter, options: &ObserveOptions) -> Result<(Message, Known), Fault> {
+fn question(
+    clip: &Clip,
+    sources: &Sources,
+    cutter: &Cutter,
+    options: &ObserveOptions,
+) -> Result<(Message, Known), Fault> {
     let row = clip.row.as_ref().map_err(String::clone)?;
-    let (mut track, pictures) = (poses_of(row)?, cutter.cut(row)?);
+    let (mut track, pictures) = (sources.poses(row)?, cutter.cut(row)?);
     let ends = [*pictures.span.start(), *pictures.span.end()];
     if !track.0.is_empty() {
         ends.into_iter().try_for_each(|time| track.require(time).map(drop))?;
     } else if options.assume_still {
-        track.0.extend(ends.map(|time| (time, Pose { place: [0.0; 2], heading: 0.0 })));
+        track = Track(ends.map(|time| (time, Pose { place: [0.0; 2], heading: 0.0 })).into()).into();
     }
-    let mut sounds = Sound::of_row(row, &pictures.span, &options.array)?;
+    let mut sounds = sources.sounds(row, &pictures.span, &options.array)?;
     sounds.iter_mut().for_each(|sound| sound.place_on(&track));
     let times = Vec::from_iter(pictures.times.into_iter().map(clock));
     let text = PROMPT.replace("TIMES", &json!(times).to_string()) + if options.json_schema { "" } else { DESCRIPTION };

@@ -1,14 +1,11 @@
 //! A clip's audio evidence: where B's voice came from, several times a second.
 
-use std::ops::RangeInclusive;
-use std::path::Path;
-
 use serde_json::{Value, json};
 
-use super::bearing::{Bearing, MicrophoneArray, WINDOW, bearings_between};
+use super::bearing::{Bearing, WINDOW};
 use super::clips::items;
 use super::pose::{Pose, Track};
-use super::values::{degrees, number, optional, require_order, required, rounded, seconds, share, text};
+use super::values::{degrees, number, optional, require_order, required, rounded, seconds, share};
 use crate::util::files;
 
 #[derive(Debug, Clone)]
@@ -25,20 +22,6 @@ pub struct Sound {
 }
 
 impl Sound {
-    /// A row's sounds within its clip: its `audio_evidence`, or else what is heard in its `audio`.
-    pub fn of_row(row: &Value, clip: &RangeInclusive<f64>, array: &MicrophoneArray) -> Result<Vec<Self>, String> {
-        let measure = |path: &Value| {
-            let bearings = bearings_between(Path::new(&text(path)?), array, clip).map_err(|error| error.to_string())?;
-            Ok(bearings.iter().filter_map(Self::heard).collect())
-        };
-        let mut sounds = match optional(row, "audio_evidence", Self::read_all)? {
-            Some(sounds) => sounds,
-            None => optional(row, "audio", measure)?.unwrap_or_default(),
-        };
-        sounds.retain(|sound| clip.contains(&sound.middle()));
-        Ok(sounds)
-    }
-
     pub fn heard(bearing: &Bearing) -> Option<Self> {
         let &Bearing { time, angle, mirror_angle, energy, confidence, .. } = bearing;
         Some(Self { time, angle: angle?, mirror_angle, energy: Some(energy), confidence, pose: None })
@@ -53,7 +36,7 @@ impl Sound {
     }
 
     /// A list of bearings, or SAVVY's object with those of each second, or the path of a file with either.
-    fn read_all(evidence: &Value) -> Result<Vec<Self>, String> {
+    pub fn read_all(evidence: &Value) -> Result<Vec<Self>, String> {
         let timed = match evidence {
             Value::String(path) if path.ends_with(".json") => {
                 let read = || {

@@ -18,7 +18,7 @@ use super::solve::BACK_ANGLE;
 use super::sounds::Sound;
 use super::values::rounded;
 use crate::util::error::{Error, Result};
-use crate::util::files::write_output;
+use crate::util::output::Output;
 use crate::util::random::Random;
 use scene::{SECONDS, Scene};
 
@@ -93,16 +93,19 @@ impl Default for GenerateOptions {
 /// Writes `scenes.jsonl` into `folder`, and returns its path. Each row is the input of Stage II, with its `truth`.
 pub fn generate(folder: impl AsRef<Path>, options: &GenerateOptions) -> Result<PathBuf> {
     options.check()?;
-    let folder = folder.as_ref();
-    let write = |name: &str, bytes: &[u8]| {
-        let path = folder.join(name);
-        if !options.overwrite && std::fs::read(&path).is_ok_and(|held| held != bytes) {
-            return Err(Error::Exists { path });
-        }
-        write_output(&path, bytes).map(|()| path)
+    let folder = Output::new(folder).overwrite(options.overwrite);
+    folder.check_folder()?;
+    let scenes = folder.join("scenes.jsonl");
+    scenes.check_place()?;
+    let all = |save: fn(&Output, &[u8]) -> Result<()>| {
+        let line = |index| row(index, options, |name, wav| save(&folder.join(name), wav)).map(|row| format!("{row}\n"));
+        save(&scenes, (0..options.scenes).into_par_iter().map(line).collect::<Result<String>>()?.as_bytes())
     };
-    let line = |index| row(index, options, |name, wav| write(name, wav).map(drop)).map(|row| format!("{row}\n"));
-    write("scenes.jsonl", (0..options.scenes).into_par_iter().map(line).collect::<Result<String>>()?.as_bytes())
+    // The audio is written as it is made, so whatever is in its way must be found first.
+    if options.keep_audio && folder.path().read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        all(Output::check_for)?;
+    }
+    all(Output::write).map(|()| scenes.path().into())
 }
 
 /// `save` is given the name and the bytes of its audio, if that is kept.

@@ -6,12 +6,11 @@ mod options;
 mod position;
 mod prompt;
 
-use rayon::prelude::*;
-
 use super::asking::ask_each;
 use super::clips::{Clip, Clips};
 use super::outputs::{Fault, Kind, Outputs, read_reply};
 use super::pictures::{Cutter, Sampling};
+use super::sources::Sources;
 use crate::llm::Chat;
 use crate::store::Database;
 use crate::util::error::Result;
@@ -36,12 +35,12 @@ impl Clips {
             Solver::Geometry => (options.describe("geometry"), geometry::solve),
             Solver::LastSeen => ("last-seen".into(), geometry::last_seen),
         };
-        let answer = |clip: &Clip| {
-            let (evidence, level) = options.evidence(clip)?;
+        let answer = |clip: &Clip, sources: &Sources| {
+            let (evidence, level) = options.evidence(clip, sources)?;
             let unanswered = || Fault(Kind::Unanswered, "no frame says which way B faces".into());
             Ok(solve(&evidence, level, options).ok_or_else(unanswered)?.to_json(options))
         };
-        Ok(Outputs::of_beliefs(method, &self.0, self.0.par_iter().map(answer).collect::<Vec<_>>()))
+        Ok(Outputs::of_beliefs(method, &self.0, self.map(answer)))
     }
 
     /// Has a model give each clip a `belief_direction`. `sampling` is for the prompts that show it frames.
@@ -56,9 +55,9 @@ impl Clips {
     ) -> Result<Outputs> {
         options.check()?;
         let cutter = Cutter::new(sampling)?;
-        let write = |clip: &Clip| -> Result<_, Fault> {
+        let write = |clip: &Clip, sources: &Sources| -> Result<_, Fault> {
             if prompt == Prompt::Rules {
-                let (evidence, level) = options.evidence(clip)?;
+                let (evidence, level) = options.evidence(clip, sources)?;
                 return Ok((prompt::about_evidence(&evidence, level, options), level));
             }
             let row = clip.row.as_ref().map_err(String::clone)?;
@@ -66,7 +65,7 @@ impl Clips {
             Ok((prompt::about_frames(prompt, cutter.cut(row)?.images, level, options), level))
         };
         let name = if prompt == Prompt::Rules { options.describe(prompt.name()) } else { prompt.name().into() };
-        let asked = ask_each(database, chat, &name, self.0.par_iter().map(write).collect()).await?;
+        let asked = ask_each(database, chat, &name, self.map(write)).await?;
         let answers = asked.replies.into_iter().map(|asked| {
             let (reply, level) = asked?;
             read_reply(reply, |reply| prompt::read(reply, level, options))

@@ -7,6 +7,7 @@ use crate::tasks::belief::clips::{Clip, level_of};
 use crate::tasks::belief::direction::Level;
 use crate::tasks::belief::evidence::Evidence;
 use crate::tasks::belief::outputs::Fault;
+use crate::tasks::belief::sources::Sources;
 use crate::tasks::belief::values::{number, optional};
 use crate::util::error::{Error, Result};
 
@@ -62,9 +63,9 @@ impl SolveOptions {
         Ok(())
     }
 
-    pub(super) fn evidence(&self, clip: &Clip) -> Result<(Evidence, Level), Fault> {
+    pub(super) fn evidence(&self, clip: &Clip, sources: &Sources) -> Result<(Evidence, Level), Fault> {
         let row = clip.row.as_ref().map_err(String::clone)?;
-        let mut evidence = Evidence::read(row, self.audio.then_some(&self.array))?;
+        let mut evidence = Evidence::read(row, self.audio.then_some(&self.array), sources)?;
         if self.partial_context {
             evidence.make_partial();
         }

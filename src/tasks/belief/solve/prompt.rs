@@ -65,13 +65,17 @@ fn asking(task: String, images: Vec<Image>, level: Level, options: &SolveOptions
     if level == Level::Simple {
         text += &format!(" \"back\" is more than {} degrees from straight ahead.", options.back_angle);
     }
-    let mut fields = vec![("belief_direction", json!({ "enum": level.names() }))];
+    let mut fields = vec![("belief_direction", json!({ "type": "string", "enum": level.names() }))];
     if options.explain {
         text += " Also give \"pathway\": \"visual\" if B sees A and \"audio\" if not; \"angle\": the degrees from where B \
             looks to A, positive to the right; and \"evidence\": a short list of your reasons.";
         let reasons = json!({ "type": "array", "items": { "type": "string", "maxLength": 200 }, "maxItems": 3 });
         let angle = json!({ "type": "integer", "minimum": -180, "maximum": 180 });
-        fields.extend(EXPLANATION.into_iter().zip([json!({ "enum": ["visual", "audio"] }), angle, reasons]));
+        fields.extend(EXPLANATION.into_iter().zip([
+            json!({ "type": "string", "enum": ["visual", "audio"] }),
+            angle,
+            reasons,
+        ]));
     }
     Message { images, text, schema: options.json_schema.then(|| object(fields)) }
 }
