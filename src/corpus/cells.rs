@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use super::compression::extension;
 use super::error::ReadError;
 use super::fields::Fields;
 use super::names::simplify;
+use super::non_finite;
 use super::open::{read, read_file};
 use super::options::{Embedded, ReadOptions};
 use crate::util::error::Result;
@@ -20,7 +22,9 @@ impl Cells {
     /// Reads the file at `path`, unless its `bytes` are given. The header is the row that has one of the `expected`
     /// columns. With no such row, there may be no columns.
     pub fn read(path: &Path, bytes: Option<&[u8]>, expected: &'static [Embedded]) -> Result<Self> {
-        Self::read_with(path, bytes, &ReadOptions { embedded_texts: expected, ..ReadOptions::default() })
+        // A model's replies are full of commas and line breaks. If rows were joined, their questions would lack replies.
+        let quoted = (extension(path) == "csv").then_some(true);
+        Self::read_with(path, bytes, &ReadOptions { embedded_texts: expected, quoted, ..ReadOptions::default() })
     }
 
     /// Reads JSON Lines or a JSON array, whatever the file is called.
@@ -33,13 +37,16 @@ impl Cells {
             Err(ReadError::NoTextColumn(_)) => {
                 return Ok(Self { columns: Vec::new(), id_column: None, rows: Vec::new() });
             }
+            Err(ReadError::Quotes(doubt)) => {
+                return Err(ReadError::Refused(format!("{doubt}; save the file as JSON Lines")).at(path));
+            }
             other => other.map_err(|cause| cause.at(path))?.0,
         };
-        table.doubts.iter().for_each(|doubt| tracing::warn!("{}: {doubt}", path.display()));
         let row = |index| {
             let row = table.rows.get(index).map_err(|cause| cause.at(path))?;
             let mut fields = Fields::from_json(&row.json);
             fields.0.truncate(fields.0.len().saturating_sub(row.lacking));
+            fields.0.retain(|(name, _)| name != non_finite::KEY);
             Ok((row.line, row.fault.map_or(Ok(fields), |fault| Err(fault.cause))))
         };
         let rows = (0..table.rows.len()).map(row).collect::<Result<_>>()?;

@@ -6,6 +6,7 @@ use std::path::Path;
 use flate2::bufread::MultiGzDecoder;
 
 use super::error::{ReadError, Result};
+use super::limits::Growth;
 use super::spool::Spool;
 
 /// The name without `.gz` or `.zst`.
@@ -20,18 +21,6 @@ pub fn extension(path: &Path) -> String {
     plain_name(path).extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// Refuses to let a file of `packed` bytes grow to `unpacked`, if that is beyond any real data's ratio.
-pub fn check_growth(packed: usize, unpacked: usize) -> Result<(), String> {
-    const ALWAYS_ALLOWED: usize = 256 << 20;
-    const RATIO: usize = 200;
-    if unpacked > ALWAYS_ALLOWED.max(RATIO.saturating_mul(packed)) {
-        return Err(format!(
-            "it unpacks to more than {RATIO} times its size, as a decompression bomb does; if you trust it, save it uncompressed"
-        ));
-    }
-    Ok(())
-}
-
 /// The first bytes tell whether it is compressed.
 pub fn unpack(bytes: Spool) -> Result<Spool> {
     let (name, mut decoder): (_, Box<dyn Read>) = match bytes.head(4)?[..] {
@@ -41,14 +30,14 @@ pub fn unpack(bytes: Spool) -> Result<Spool> {
         }
         _ => return Ok(bytes),
     };
-    let (mut buffer, mut unpacked) = (vec![0; 1 << 16], 0);
-    Spool::write(|out| {
+    let (mut buffer, mut unpacked, mut growth) = (vec![0; 1 << 16], 0, Growth::of(bytes.len()));
+    bytes.rewrite(|out| {
         loop {
             let damaged =
                 |cause: io::Error| format!("its {name} data is damaged or cut short, after {unpacked} bytes: {cause}");
             let length @ 1.. = decoder.read(&mut buffer).map_err(damaged)? else { return Ok::<_, ReadError>(()) };
             unpacked += length;
-            check_growth(bytes.len(), unpacked)?;
+            growth.add(length)?;
             out.write_all(&buffer[..length])?;
         }
     })

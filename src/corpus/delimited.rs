@@ -6,16 +6,20 @@ use std::io;
 use super::error::Result;
 use super::fields::{Cell, is_blank};
 use super::grid::{self, Grid};
+use super::limits::{self, Growth, LONGEST_ROW, MOST_COLUMNS};
 use super::options::ReadOptions;
 use super::quoting::{self, Quoting};
 use super::records::{Record, Records};
 use super::rows::Rows;
 use super::spool::Spool;
 use super::table::{Format, Table};
-use super::text::read_exactly;
+use super::text::{first_long_line, read_exactly};
 
 /// `usual` is the separator that the file's name suggests. The header decides.
 pub fn read(text: &Spool, usual: u8, options: &ReadOptions) -> Result<Table> {
+    if let Some(line) = first_long_line(text, LONGEST_ROW)? {
+        return Err(format!("line {line}: {}", limits::too_long()).into());
+    }
     // Excel's hint, which the header will repeat.
     let hint = if let [b's', b'e', b'p', b'=', _, b'\r' | b'\n'] = text.head(6)?[..] { 5 } else { 0 };
     let (whole, text) = (text, &text.after(hint));
@@ -26,9 +30,9 @@ pub fn read(text: &Spool, usual: u8, options: &ReadOptions) -> Result<Table> {
     } else {
         (find_delimiter(text, delimiters, options.columns.len())?, None, options.columns.clone())
     };
-    let (quoting, doubt) = match options.quoted {
-        Some(true) => (Quoting::Csv, None),
-        Some(false) => (Quoting::None, None),
+    let quoting = match options.quoted {
+        Some(true) => Quoting::Csv,
+        Some(false) => Quoting::None,
         None => Quoting::detect(text, delimiter, index, grid::width(&header))?,
     };
 
@@ -36,20 +40,27 @@ pub fn read(text: &Spool, usual: u8, options: &ReadOptions) -> Result<Table> {
     let spaced = header.len() > 1 && header[1..].iter().all(|name| name.starts_with(' '));
     let unspace = |cell: &str| cell.strip_prefix(' ').filter(|_| spaced).unwrap_or(cell).to_owned();
     let grid = Grid::new(header.iter().map(|name| unspace(name)).collect())?;
-    let mut above = String::new();
+    let (mut above, mut growth) = (String::new(), Growth::of(text.origin()));
     let mut row = |number, record: io::Result<Record>| -> Result<_> {
         let record = record?;
         let fault = quoting::fault_of(&record)?;
+        if record.is_too_long {
+            return Err(format!("line {}: {}", record.line, limits::too_long()).into());
+        } else if record.cells.len() > MOST_COLUMNS {
+            return Err(format!("line {}: {}", record.line, limits::too_wide()).into());
+        }
         if number == index.unwrap_or(0) {
             above = read_exactly(&mut whole.reader(), hint + record.start)?;
         }
         let cells = record.cells.iter().map(unspace).map(Cell::new);
-        Ok(if Some(number) > index { grid.row(record.line, cells.collect(), fault) } else { None })
+        let row = if Some(number) > index { grid.row(record.line, cells.collect(), fault) } else { None };
+        growth.add_row(row.as_ref().map_or(0, |row| row.json.len()))?;
+        Ok(row)
     };
     let records = Records::new(text, delimiter, quoting.reads_quotes()).enumerate();
     let rows = Rows::collect(records.filter_map(|(number, record)| row(number, record).transpose()))?;
     let format = Format::Csv { delimiter: delimiter.into(), above, quoting, headerless: index.is_none() };
-    Ok(Table { doubts: doubt.into_iter().collect(), ..Table::new(format, grid.columns, rows) })
+    Ok(Table::new(format, grid.columns, rows))
 }
 
 pub fn has_header(text: &Spool, options: &ReadOptions) -> io::Result<bool> {
@@ -62,7 +73,7 @@ fn delimiters(usual: u8) -> [u8; 5] {
 
 fn top(text: &Spool, delimiter: u8, quoted: bool) -> io::Result<Vec<Vec<String>>> {
     let records = Records::new(text, delimiter, quoted).take(grid::HEADER_SEARCH);
-    records.map(|record| Ok(record?.cells.iter().map(str::to_owned).collect())).collect()
+    records.map(|record| Ok(record?.cells.iter().take(MOST_COLUMNS + 1).map(str::to_owned).collect())).collect()
 }
 
 /// The separator, and the header with its place among the records.

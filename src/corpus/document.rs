@@ -10,19 +10,24 @@ use serde_json_path::JsonPath;
 use super::edits::members;
 use super::error::Result;
 use super::fields::Fields;
+use super::limits;
 use super::location::{Location, Step};
+use super::names::Columns;
+use super::non_finite;
+pub use super::paths::parse_paths;
 use super::rows::{Row, Rows};
 use super::spool::Spool;
 use super::table::{Format, Record, Table};
 use crate::mandarin::is_han;
 
-/// A row is stored with each of its texts. So in an object with more texts than this, each is a row alone.
+/// In an object with more texts than this, each is a row alone.
 const MOST_TEXTS: usize = 256;
 const PATHS_NAMED: usize = 12;
 
-pub fn parse_paths<'a>(paths: impl IntoIterator<Item = &'a String>) -> Result<Vec<JsonPath>, String> {
-    let parse = |path: &String| JsonPath::parse(path).map_err(|cause| format!("{path} is not a JSONPath: {cause}"));
-    paths.into_iter().map(parse).collect()
+/// The text as one value, if it is one and is within the limit.
+pub fn whole(text: &Spool) -> Option<Value> {
+    let json = io::read_to_string(text.reader()).ok()?;
+    limits::check_document(&json, text.origin()).ok().and_then(|()| serde_json::from_str(&json).ok())
 }
 
 /// `None` if the text is several values, as JSON Lines are.
@@ -32,6 +37,7 @@ pub fn read(text: &Spool, paths: &[String]) -> Result<Option<Table>> {
     if values.next().is_some_and(|first| first.is_ok()) && values.next().is_some() {
         return Ok(None);
     }
+    limits::check_document(&json, text.origin())?;
     let value: Value = serde_json::from_str(&json).map_err(|cause| format!("it is not valid JSON: {cause}"))?;
     let parsed = parse_paths(paths)?;
     for (path, parsed) in paths.iter().zip(&parsed) {
@@ -40,26 +46,29 @@ pub fn read(text: &Spool, paths: &[String]) -> Result<Option<Table>> {
         }
     }
     let records = records(&value, &parsed);
+    drop(value);
     let mut found = HashMap::from_iter(records.iter().map(|record| (record.at.0.clone(), "")));
     find_each(&json, &mut Vec::new(), records.iter().map(|record| record.at.0.len()).max().unwrap_or(0), &mut found)?;
 
-    let mut columns = Vec::new();
+    let mut columns = Columns::default();
     let rows = Rows::collect(records.iter().map(|record| {
         let own = found[&record.at.0[..]];
-        let fields =
-            serde_json::from_str::<Fields>(&if record.is_string { format!(r#"{{"text":{own}}}"#) } else { own.into() });
+        limits::check_row(own).map_err(|cause| format!("{}: {cause}", record.at))?;
+        let own = if record.is_string { format!(r#"{{"text":{own}}}"#).into() } else { non_finite::set_aside(own) };
+        let fields = serde_json::from_str::<Fields>(&own);
         let fields = fields.map_err(|cause| format!("{}: {cause}", record.at))?;
-        fields.add_names_to(&mut columns);
+        columns.add(&fields)?;
         Ok::<_, String>(Row::new(0, &fields))
     }))?;
-    let table = Table::new(Format::Document { copy: text.sha256()? }, columns, rows);
+    let table = Table::new(Format::Document { copy: text.sha256()? }, columns.names, rows);
     Ok(Some(Table { paths: paths.into(), records, copy: Some(text.clone()), ..table }))
 }
 
 /// The rows of a document. A text's row is its item of the outermost array, where the document is one, and
 /// otherwise the innermost object around it.
 pub fn records(document: &Value, paths: &[JsonPath]) -> Vec<Record> {
-    let texts = Location::of_strings(paths, document);
+    let mut texts = Location::of_strings(paths, document);
+    texts.retain(|at| at.get(document).and_then(Value::as_str).and_then(non_finite::word_of).is_none());
     let depth_of_row = |Location(steps): &Location| {
         let mut objects = (1..steps.len()).filter(|&depth| matches!(steps[depth], Step::Key(_)));
         if document.is_array() { objects.next() } else { objects.next_back() }

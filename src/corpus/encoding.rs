@@ -49,7 +49,7 @@ fn decode_as(bytes: &Spool, encoding: &'static Encoding) -> io::Result<Decoded> 
     let (encoding, bom) = Encoding::for_bom(&bytes.head(3)?).unwrap_or((encoding, 0));
     let (mut reader, mut decoder) = (bytes.after(bom).reader(), encoding.new_decoder_without_bom_handling());
     let (mut damaged_lines, mut sound_lines) = (0, 0);
-    let text = Spool::write(|out| {
+    let text = bytes.rewrite(|out| {
         let (mut piece, mut text, mut is_damaged, mut is_ascii) = (Vec::new(), String::new(), false, true);
         loop {
             piece.clear();

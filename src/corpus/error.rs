@@ -11,6 +11,8 @@ pub enum ReadError {
     Refused(String),
     /// A refusal because no one column can be taken for the text.
     NoTextColumn(String),
+    /// Why its quotation marks can be read in two ways.
+    Quotes(String),
     /// From the user's file.
     Source(io::Error),
     /// From our copy of it.
@@ -23,6 +25,11 @@ impl ReadError {
             Self::Refused(cause) | Self::NoTextColumn(cause) => {
                 Error::Input(format!("cannot use {}: {cause}", path.display()))
             }
+            Self::Quotes(doubt) => Self::Refused(format!(
+                "{doubt}; pass `ReadOptions::quoted = false` if quotation marks are part of the text, \
+                 or `ReadOptions::quoted = true` if they enclose cells"
+            ))
+            .at(path),
             Self::Source(cause) => Error::File { action: "read", path: path.to_owned(), cause },
             Self::Spool(cause) => Error::File {
                 action: "keep a copy of the corpus in",

@@ -14,7 +14,8 @@ pub const LONGEST_TEXT: usize = 10_000;
 const SPREADSHEET_ERRORS: [&str; 8] = ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"];
 
 /// How R, Python and databases spell a missing value in a format that has none.
-const NULL_WORDS: [&str; 9] = ["NA", "N/A", "<NA>", "NaN", "nan", "None", "NULL", "null", "\\N"];
+const NULL_WORDS: [&str; 13] =
+    ["NA", "N/A", "n/a", "<NA>", "NaN", "nan", "-nan", "None", "NULL", "null", "(null)", "undefined", "\\N"];
 
 pub struct RowCheck<'a> {
     pub row: &'a Row,
@@ -63,6 +64,10 @@ impl<'a> RowCheck<'a> {
             Some(format!("{column:?} is empty"))
         } else if let Some(cause) = transcript.as_ref().and_then(|column| self.missing(column)) {
             Some(cause)
+        } else if let Some((column, word)) = self.null_word(column, text) {
+            Some(format!(
+                "{column:?} is {word:?}, which stands for a missing value; leave it empty if it has no words, or end it with a full stop if it is meant"
+            ))
         } else if let Some(column) =
             transcript.iter().chain([column]).find(|column| !self.embedded.is_empty() && self.extract(column).is_none())
         {
@@ -88,6 +93,20 @@ impl<'a> RowCheck<'a> {
         }
     }
 
+    /// The column that holds one in place of its words. Among several texts, such as choices, it may be an answer.
+    fn null_word<'b>(&'b self, column: &'b String, text: &str) -> Option<(&'b String, String)> {
+        let Layout { transcript, spoken, .. } = self.layout;
+        let find = |column: &'b String, is_it: &dyn Fn(&str, &str) -> bool| {
+            let cell = self.fields.get(column).filter(|cell| cell.json().len() < 20)?.as_text();
+            NULL_WORDS.iter().any(|word| is_it(cell.trim(), word)).then(|| (column, cell.trim().to_owned()))
+        };
+        let is_said =
+            |word: &str| text.split(|c: char| !c.is_ascii_alphabetic()).any(|said| said.eq_ignore_ascii_case(word));
+        let mut written = [column].into_iter().filter(|_| !self.layout.has_parts()).chain(spoken);
+        (written.find_map(|column| find(column, &|cell, word| cell == word)))
+            .or_else(|| find(transcript.as_ref()?, &|cell, word| cell.eq_ignore_ascii_case(word) && !is_said(word)))
+    }
+
     fn extract(&self, column: &str) -> Option<String> {
         Embedded::extract(self.embedded, column, self.fields.text(column))
     }
@@ -101,12 +120,4 @@ fn too_long(text: &str) -> Option<String> {
 
 fn is_spreadsheet_error(cell: &Cell) -> bool {
     SPREADSHEET_ERRORS.contains(&&*cell.as_text())
-}
-
-/// A warning, if the row's transcript is a word that may stand for a missing one.
-pub fn null_word(row: &Row, fields: &Fields, layout: &Layout) -> Option<String> {
-    let (word, line) = (fields.get(layout.transcript.as_ref()?)?.as_text(), row.line);
-    NULL_WORDS
-        .contains(&&*word)
-        .then(|| format!("line {line}: the transcript {word:?} is scored as text; remove rows whose result is missing"))
 }

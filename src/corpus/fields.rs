@@ -1,6 +1,7 @@
 //! A row's cells, in order, each kept as the JSON that it came as: `1.50` stays `1.50`.
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use serde::de::{self, MapAccess, Visitor};
@@ -74,12 +75,9 @@ impl Fields {
         self.get(column).map(Cell::text).unwrap_or_default()
     }
 
-    pub fn add_names_to(&self, columns: &mut Vec<String>) {
-        for (name, _) in &self.0 {
-            if !columns.contains(name) {
-                columns.push(name.clone());
-            }
-        }
+    /// For a row that may be too wide to search for each of its cells.
+    pub fn by_name(&self) -> HashMap<&str, &Cell> {
+        self.0.iter().map(|(name, cell)| (name.as_str(), cell)).collect()
     }
 
     pub fn set(&mut self, column: &str, value: impl Serialize) {
@@ -114,8 +112,11 @@ impl<'de> Visitor<'de> for Fields {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        const FEW: usize = 32;
+        let mut later_names = HashSet::new();
         while let Some((name, mut value)) = map.next_entry::<String, Box<RawValue>>()? {
-            if self.get(&name).is_some() {
+            let is_early = self.0.iter().take(FEW).any(|(early, _)| *early == name);
+            if is_early || self.0.len() >= FEW && !later_names.insert(name.clone()) {
                 return Err(de::Error::custom(format!("the key {name:?} appears twice")));
             }
             let is_string = value.get().starts_with('"');

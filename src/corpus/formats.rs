@@ -11,7 +11,7 @@ use super::spans::Scheme;
 use super::spool::Spool;
 use super::table::Table;
 use super::text::first_chars;
-use super::{delimited, document, encoding, json, kaldi, parquet, plain, xlsx};
+use super::{delimited, document, encoding, json, kaldi, non_finite, parquet, plain, trn, xlsx};
 
 const NAME_IT: &str =
     "name its format with `ReadOptions::format`: txt, csv, tsv, json, jsonl, xlsx, parquet, kaldi, trn or lines";
@@ -20,7 +20,7 @@ pub fn read(bytes: Spool, path: &Path, options: &ReadOptions) -> Result<Table> {
     let (format, magic) =
         (options.format.as_ref().map_or_else(|| extension(path), |format| format.to_lowercase()), bytes.head(4)?);
     if matches!(format.as_str(), "xlsx" | "xlsm" | "xls" | "ods") || magic == b"PK\x03\x04" {
-        return xlsx::read(&bytes.head(usize::MAX)?, options);
+        return xlsx::read(&bytes, options);
     }
     let read: fn(&Spool, &ReadOptions) -> Result<Table> = match format.as_str() {
         "json" | "jsonl" | "ndjson" | "kaldi" | "trn" | "lines" | "parquet" if !options.columns.is_empty() => {
@@ -33,11 +33,11 @@ pub fn read(bytes: Spool, path: &Path, options: &ReadOptions) -> Result<Table> {
         "txt" | "lines" if options.format.is_some() && options.columns.is_empty() => |text, _| plain::whole_lines(text),
         "txt" => plain::read,
         "kaldi" => |text, _| plain::kaldi(text),
-        "trn" => |text, _| plain::trn(text),
+        "trn" => |text, _| trn::read(text),
         "csv" => |text, options| delimited::read(text, b',', options),
         "tsv" => |text, options| delimited::read(text, b'\t', options),
         "json" => any_json,
-        "jsonl" | "ndjson" => json::read,
+        "jsonl" | "ndjson" => |text, options| json::read(&non_finite::mark(text)?, options),
         "" if plain_name(path) == kaldi::TEXT && options.columns.is_empty() => {
             |text, options| if plain::has_kaldi_ids(text)? { plain::kaldi(text) } else { by_content(text, options) }
         }
@@ -55,7 +55,8 @@ pub fn read(bytes: Spool, path: &Path, options: &ReadOptions) -> Result<Table> {
 
 /// One nested value if its texts are named by paths, and otherwise a table.
 fn any_json(text: &Spool, options: &ReadOptions) -> Result<Table> {
-    let whole = || serde_json::from_reader::<_, serde_json::Value>(text.reader()).ok();
+    let text = &non_finite::mark(text)?;
+    let whole = || document::whole(text);
     let is_squad = || {
         options.spans.as_deref() == Some("squad")
             && whole().is_some_and(|value| value.pointer("/data/0/paragraphs").is_some())
@@ -66,6 +67,7 @@ fn any_json(text: &Spool, options: &ReadOptions) -> Result<Table> {
     };
     if !paths.is_empty()
         && paths.iter().all(|name| name.starts_with('$'))
+        && first_chars(text, 3, |c| !c.is_whitespace())? != ['[', ']']
         && let Some(table) = document::read(text, paths)?
     {
         return Ok(table);
@@ -81,7 +83,7 @@ fn any_json(text: &Spool, options: &ReadOptions) -> Result<Table> {
 /// For stdin, and a name with no extension.
 fn by_content(text: &Spool, options: &ReadOptions) -> Result<Table> {
     if !options.columns.is_empty() {
-        return delimited::read(text, if text.contains(b'\t')? { b'\t' } else { b',' }, options);
+        return delimited::read(text, if text.contains(b"\t")? { b'\t' } else { b',' }, options);
     }
     if let ['{' | '['] = first_chars(text, 1, |c| !c.is_whitespace())?[..] {
         return any_json(text, options).map_err(|error| match error {
@@ -89,10 +91,12 @@ fn by_content(text: &Spool, options: &ReadOptions) -> Result<Table> {
             error => error,
         });
     }
-    match delimited::read(text, b',', options) {
-        Ok(table) if options.is_header(&table.columns) => Ok(table),
-        Ok(table) if table.columns.len() < 2 => plain::whole_lines(text),
-        Err(error) if matches!(error, ReadError::Spool(_)) || delimited::has_header(text, options)? => Err(error),
+    if delimited::has_header(text, options)? {
+        return delimited::read(text, b',', options);
+    }
+    match delimited::read(text, b',', &ReadOptions { quoted: options.quoted.or(Some(true)), ..options.clone() }) {
+        Ok(table) if table.columns.len() < 2 => plain::without_ids(text),
+        Err(error @ ReadError::Spool(_)) => Err(error),
         _ => plain::with_ids(text)?.ok_or_else(|| {
             ReadError::Refused(format!(
                 "it could be plain lines, or a table with no column called \"text\"; {NAME_IT}; or {NAME_THE_COLUMNS}"

@@ -1,6 +1,9 @@
 //! What CSV files and spreadsheets share: a header somewhere near the top, and rows of cells below.
 
+use std::collections::HashSet;
+
 use super::fields::{Cell, Fields, is_blank};
+use super::limits::{self, MOST_COLUMNS};
 use super::options::ReadOptions;
 use super::roles::NAME_THE_COLUMNS;
 use super::rows::Row;
@@ -29,11 +32,14 @@ pub struct Grid {
 impl Grid {
     pub fn new(mut header: Vec<String>) -> Result<Self, String> {
         header.truncate(width(&header));
-        let mut columns = Vec::new();
+        if header.len() > MOST_COLUMNS {
+            return Err(limits::too_wide());
+        }
+        let (mut columns, mut seen) = (Vec::new(), HashSet::new());
         for (index, name) in header.iter().enumerate() {
             // What pandas would call it.
             let name = if is_blank(name) { format!("Unnamed: {index}") } else { name.clone() };
-            if columns.contains(&name) {
+            if !seen.insert(name.clone()) {
                 return Err(format!("two columns are named {name:?}; rename one, or {NAME_THE_COLUMNS}"));
             }
             columns.push(name);

@@ -20,13 +20,14 @@ pub fn join(references: Table, heard: &Table, heard_path: &Path, options: &ReadO
     let (ours, theirs) = (options.id_column_among(&references.columns), options.id_column_among(&heard.columns));
     let column = options.transcript_column_among(&heard.columns).map_err(|cause| format!("in {other}, {cause}"))?;
     let are_lines = [&references, heard].iter().all(|table| table.format == Format::Txt);
+    let ignores_case = references.format == Format::Trn && !has_twins(&references)? && !has_twins(heard)?;
     let key = |table: &Table, index: usize, id: Option<&String>| -> Result<(Row, String)> {
         let row = table.rows.get(index)?;
         let key = id.map_or_else(
             || if are_lines { row.line } else { index }.to_string(),
             |id| Fields::from_json(&row.json).text(id),
         );
-        Ok((row, key))
+        Ok((row, if ignores_case { key.to_lowercase() } else { key }))
     };
     if ours.is_some() != theirs.is_some() {
         return Err(
@@ -48,8 +49,11 @@ pub fn join(references: Table, heard: &Table, heard_path: &Path, options: &ReadO
         }
     }
     let partners = unpaired.clone();
-    let transcript =
-        |index| -> Result<Option<Cell>> { Ok(Fields::from_json(&heard.rows.get(index)?.json).get(&column).cloned()) };
+    let transcript = |index| -> Result<Option<Cell>> {
+        let row = heard.rows.get(index)?;
+        let is_lacking = heard.columns.iter().rev().take(row.lacking).any(|name| *name == column);
+        Ok(Fields::from_json(&row.json).get(&column).filter(|_| !is_lacking).cloned())
+    };
     let mut pair = |index| -> Result<Row> {
         let (row, key) = key(&references, index, ours.as_ref())?;
         unpaired.remove(&key);
@@ -63,14 +67,29 @@ pub fn join(references: Table, heard: &Table, heard_path: &Path, options: &ReadO
     let paired = Rows::collect((0..references.rows.len()).map(&mut pair))?;
     let mut unpaired = Vec::from_iter(unpaired);
     unpaired.sort_by_key(|(_, index)| *index);
-    let alone = |(key, index): (String, usize)| -> Result<Row> {
-        let mut fields = Fields::default();
-        ours.iter().for_each(|id| fields.push(id, &key));
+    let alone = |(_, index): (String, usize)| -> Result<Row> {
+        let (mut fields, own) = (Fields::default(), Fields::from_json(&heard.rows.get(index)?.json));
+        ours.iter().zip(&theirs).for_each(|(ours, theirs)| fields.push(ours, own.text(theirs)));
         let cause = format!("line {} of {other} has no reference", heard.rows.line(index));
         Ok(with_transcript(Row::new(0, &fields), transcript(index)?).faulty("", cause))
     };
     let rows = Rows::collect((0..paired.len()).map(|index| paired.get(index)).chain(unpaired.into_iter().map(alone)))?;
     Ok(with_column(Table { rows, ..references }))
+}
+
+/// How many lines of a trn file have each id.
+fn id_counts(table: &Table) -> Result<HashMap<String, usize>> {
+    let mut counts = HashMap::new();
+    for index in 0..table.rows.len() {
+        *counts.entry(Fields::from_json(&table.rows.get(index)?.json).text("id")).or_default() += 1;
+    }
+    Ok(counts)
+}
+
+/// Whether two of its ids differ only in case, which sclite otherwise ignores.
+fn has_twins(table: &Table) -> Result<bool> {
+    let mut seen = HashSet::new();
+    Ok(id_counts(table)?.keys().any(|id| !seen.insert(id.to_lowercase())))
 }
 
 fn require_parallel(references: &Table, heard: &Table, are_lines: bool) -> Result<(), String> {
@@ -91,10 +110,13 @@ pub fn pair_lines(table: Table) -> Result<Table> {
     let top: HashSet<_> =
         (0..table.rows.len().min(2)).map(|index| Ok(kind(&table.rows.get(index)?))).collect::<Result<_>>()?;
     let is_per_utt = top.contains("ref") && top.contains("hyp");
+    let counts = if table.format == Format::Trn { id_counts(&table)? } else { HashMap::new() };
     let read = |index| -> Result<(Row, String, String)> {
         let row = table.rows.get(index)?;
         let fields = Fields::from_json(&row.json);
         let (id, text) = (fields.text("id"), fields.text("text"));
+        // An id that is alone may have its partner in another case.
+        let id = if counts.get(&id) == Some(&1) { id.to_lowercase() } else { id };
         let words = || Vec::from_iter(text.split_whitespace().skip(1).filter(|word| *word != "***")).join(" ");
         Ok((row, id, if is_per_utt { words() } else { text.clone() }))
     };

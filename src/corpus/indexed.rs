@@ -2,20 +2,25 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
 use super::compression::plain_name;
 use super::error::ReadError;
 use super::file::File;
+use super::folder::Name;
+use super::kaldi;
 use super::layout::{FileLayout, Layout};
+use super::limits::{self, MOST_TEXTS};
 use super::options::ReadOptions;
+use super::parsed::ParsedRow;
 use super::recording::Recording;
-use super::rows::Row;
 use super::spool::Spool;
 use super::table::{Format, Table};
 use super::utterance::Utterance;
 use crate::util::error::{Error, Result};
+use crate::util::threads::lock;
 
 type Test = Box<dyn Fn(&str) -> bool + Send + Sync + std::panic::RefUnwindSafe + std::panic::UnwindSafe>;
 
@@ -34,10 +39,12 @@ pub struct Corpus {
     utterances: Vec<(u32, u32)>,
     parts: Vec<String>,
     is_left: Option<Test>,
+    /// The row that was fetched last, with its index, for its other texts.
+    last_row: Mutex<Option<(u32, Arc<ParsedRow>)>>,
 }
 
 /// A table, with its file's path and its name in the corpus's folder.
-pub type Named = (Table, PathBuf, String);
+pub type Named = (Table, PathBuf, Name);
 
 impl Corpus {
     pub(super) fn of(tables: Vec<Named>, path: &Path, sha256: String, options: &ReadOptions) -> Result<Self> {
@@ -45,10 +52,9 @@ impl Corpus {
         let (mut utterances, mut parts, mut index_of) = (Vec::new(), Vec::new(), HashMap::<String, u32>::new());
         // The ids of a Kaldi folder stay its own.
         let is_companion = |table: &Table| matches!(table.format, Format::Companion { .. });
-        let is_kaldi =
-            tables.iter().any(|(table, ..)| is_companion(table)) && tables.iter().all(|(.., name)| !name.contains('/'));
-        for (table, path, name) in tables {
-            copies.extend(table.format.copy().map(String::from).zip(table.copy.clone()));
+        let names = || tables.iter().map(|(.., name)| &name.shown);
+        let is_kaldi = names().any(|name| name == kaldi::RECORDINGS) && names().all(|name| !name.contains('/'));
+        for (table, path, Name { shown: name, raw: raw_name }) in tables {
             let (format, charset, columns) = (
                 table.format.clone(),
                 table.charset.clone(),
@@ -56,13 +62,16 @@ impl Corpus {
             );
             let (before, prefix) = (rows, if name.is_empty() || is_kaldi { String::new() } else { format!("{name}:") });
             rows += table.rows.len();
-            layouts.push(FileLayout { name, end: rows as u64, format, charset, columns });
+            let workbook = table.workbook.clone();
+            let layout = FileLayout { name, raw_name, end: rows as u64, format, charset, columns, workbook };
+            copies.extend(layout.copy().map(String::from).zip(table.copy.clone()));
+            layouts.push(layout);
             let mut add = |row: usize, part: &str| {
                 let index = index_of.get(part).copied().unwrap_or_else(|| {
                     parts.push(part.to_owned());
                     *index_of.entry(part.into()).or_insert(parts.len() as u32 - 1)
                 });
-                utterances.push(((before + row) as u32, index));
+                utterances.extend((utterances.len() <= MOST_TEXTS).then_some(((before + row) as u32, index)));
             };
             if !is_companion(&table) {
                 files.push((
@@ -70,6 +79,12 @@ impl Corpus {
                     File::of(table, &path, prefix, options, &mut add).map_err(|cause| cause.at(&path))?,
                 ));
             }
+            if utterances.len() > MOST_TEXTS {
+                return Err(ReadError::Refused(limits::too_many("texts")).at(&path));
+            }
+        }
+        if files.is_empty() {
+            return Err(ReadError::Refused("it has no rows".into()).at(path));
         }
         let layout = common_layout(&files, layouts)?;
         let is_left = layout
@@ -78,25 +93,35 @@ impl Corpus {
             .map(|leave| leave.test().map(|test| Box::new(test) as Test))
             .transpose()
             .map_err(Error::Input)?;
-        let corpus = Self { path: path.to_owned(), sha256, layout, files, copies, utterances, parts, is_left };
+        let (path, last_row) = (path.to_owned(), Mutex::default());
+        let corpus = Self { path, sha256, layout, files, copies, utterances, parts, is_left, last_row };
         corpus.require_spans().map(|()| corpus)
     }
 
     fn require_spans(&self) -> Result<()> {
         let Some(scheme) = &self.layout.spans else { return Ok(()) };
-        for utterance in self.utterances() {
-            let Utterance { fields, part, .. } = utterance?;
+        for index in 0..self.utterances.len() {
+            let row = self.row_of(index)?;
+            let labels = row.value().and_then(|row| self.layout.labels_in(row, Some(self.locate(index).2)));
             // A row whose spans cannot be read says so itself.
-            if self
-                .layout
-                .labels(&fields, Some(&part))
-                .map_or(true, |labels| labels.is_some_and(|labels| !labels.spans.is_empty()))
-            {
+            if labels.map_or(true, |labels| labels.is_some_and(|labels| !labels.spans.is_empty())) {
                 return Ok(());
             }
         }
         Err(ReadError::Refused(format!("no text of {:?} has a span; {}", self.layout.text, scheme.advice()))
             .at(&self.path))
+    }
+
+    /// Refuses recordings that are in doubt or missing. An `earlier` run of them goes on, since it has their transcripts.
+    pub(crate) fn require_recordings(&self, earlier: Option<&Layout>) -> Result<()> {
+        let known = earlier.and_then(|layout| layout.audio.as_ref());
+        let new = self
+            .files
+            .iter()
+            .map(|(_, file)| file)
+            .filter(|file| known.is_none() || known != file.layout.audio.as_ref());
+        let mut doubts = new.filter_map(|file| Some(ReadError::Refused(file.audio_doubt.clone()?).at(&file.path)));
+        doubts.next().map_or(Ok(()), Err)
     }
 
     /// The default name of its run.
@@ -161,7 +186,7 @@ impl Corpus {
     }
 
     pub(crate) fn utterance(&self, index: usize) -> Result<Utterance> {
-        Ok(self.utterance_of(index, self.row_of(index)?))
+        Ok(self.utterance_of(index, &*self.row_of(index)?))
     }
 
     /// Maps each utterance, with its index, on every core. The results come in order, `size` at a time.
@@ -175,17 +200,24 @@ impl Corpus {
                 Vec::from_iter((start..self.utterances.len()).take(size).map(|index| (index, self.row_of(index))));
             // Into a list first, which rayon fills in place.
             let results: Vec<_> =
-                rows.into_par_iter().map(|(index, row)| work(index, self.utterance_of(index, row?))).collect();
+                rows.into_par_iter().map(|(index, row)| work(index, self.utterance_of(index, &*row?))).collect();
             results.into_iter().collect()
         })
     }
 
-    fn row_of(&self, index: usize) -> Result<Row> {
-        let (file, row, _) = self.locate(index);
-        file.table.rows.get(row).map_err(|cause| cause.at(&file.path))
+    fn row_of(&self, index: usize) -> Result<Arc<ParsedRow>> {
+        let ((file, row, _), (place, _)) = (self.locate(index), self.utterances[index]);
+        let fetch = || file.table.rows.get(row).map(ParsedRow::new).map(Arc::new).map_err(|cause| cause.at(&file.path));
+        if !self.layout.has_parts() {
+            return fetch();
+        }
+        let mut last = lock(&self.last_row);
+        let row = last.take().filter(|(known, _)| *known == place).map_or_else(fetch, |(_, row)| Ok(row))?;
+        *last = Some((place, Arc::clone(&row)));
+        Ok(row)
     }
 
-    fn utterance_of(&self, index: usize, row: Row) -> Utterance {
+    fn utterance_of(&self, index: usize, row: &ParsedRow) -> Utterance {
         let (file, in_file, part) = self.locate(index);
         let utterance = file.utterance(in_file, row, part);
         let is_left =

@@ -8,6 +8,9 @@ use serde_json::value::RawValue;
 
 use super::error::Result;
 use super::fields::Fields;
+use super::limits;
+use super::names::Columns;
+use super::non_finite;
 use super::options::ReadOptions;
 use super::rows::{Row, Rows};
 use super::spool::Spool;
@@ -15,7 +18,7 @@ use super::table::{Format, Table};
 use super::text::{first_chars, is_padding, lines, read_exactly};
 use crate::util::threads::map_in_parallel;
 
-/// An array of objects, an object that holds only such an array, or one object a line.
+/// An array of objects, an object that holds only such an array, or one object a line. `text` has been [marked](non_finite::mark).
 pub fn read(text: &Spool, options: &ReadOptions) -> Result<Table> {
     let mut scanner = Scanner::new(text);
     // To a path, an object that holds only an array is one row.
@@ -38,22 +41,23 @@ pub fn read(text: &Spool, options: &ReadOptions) -> Result<Table> {
 
 /// `items` are each a line's number and a row's JSON.
 fn table(format: Format, items: impl Iterator<Item = io::Result<(usize, String)>>) -> Result<Table> {
-    let mut columns = Vec::new();
-    let mut items = items.peekable();
+    let (mut columns, mut items) = (Columns::default(), items.peekable());
     if let Some(Ok((line, json))) = items.peek() {
-        row(*line, json).1.add_names_to(&mut columns);
+        columns.add(&row(*line, json)?.1)?;
     }
     // Most rows have only the first one's names. Their cells are freed by the thread that made them, which is quicker.
     let usual = columns.clone();
-    let parse = |item: io::Result<(usize, String)>| {
-        let (row, fields) = item.map(|(line, json)| row(line, &json))?;
-        io::Result::Ok((row, fields.0.iter().any(|(name, _)| !usual.contains(name)).then_some(fields)))
+    let parse = |item: io::Result<(usize, String)>| -> Result<_> {
+        let (line, json) = item?;
+        let (row, fields) = row(line, &json)?;
+        Ok((row, Some(fields).filter(|fields| !usual.cover(fields))))
     };
-    let mut keep = |(row, unusual): (Row, Option<Fields>)| {
-        unusual.inspect(|fields| fields.add_names_to(&mut columns));
-        row
+    let mut keep = |(row, unusual): (Row, Option<Fields>)| -> Result<Row> {
+        unusual.iter().try_for_each(|fields| columns.add(fields))?;
+        Ok(row)
     };
-    let rows = map_in_parallel(items, parse, |rows| Rows::collect(rows.map(|row| row.map(&mut keep))))?;
+    let rows = map_in_parallel(items, parse, |rows| Rows::collect(rows.map(|row| row.and_then(&mut keep))))?;
+    let columns = columns.names;
     if columns.is_empty()
         && rows.len() > 0
         && let Row { line, fault: Some(fault), .. } = rows.get(0)?
@@ -63,14 +67,16 @@ fn table(format: Format, items: impl Iterator<Item = io::Result<(usize, String)>
     Ok(Table::new(format, columns, rows))
 }
 
-fn row(line: usize, json: &str) -> (Row, Fields) {
-    match serde_json::from_str::<Fields>(json) {
+fn row(line: usize, json: &str) -> Result<(Row, Fields), String> {
+    limits::check_row(json).map_err(|cause| format!("line {line}: {cause}"))?;
+    Ok(match serde_json::from_str::<Fields>(&non_finite::set_aside(json)) {
         Ok(fields) => (Row::new(line, &fields), fields),
         Err(cause) => {
             let (cause, fields) = (cause.to_string().replace("at line 1 column", "at byte"), Fields::default());
-            (Row::new(line, &fields).faulty(json, format!("it is not a valid JSON object: {cause}")), fields)
+            let cause = format!("it is not a valid JSON object: {cause}");
+            (Row::new(line, &fields).faulty(&non_finite::restore(json), cause), fields)
         }
-    }
+    })
 }
 
 /// An array is checked whole before its items are read. Only each one's length in bytes is kept.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::error::{ReadError, Result};
 use super::fields::Fields;
+use super::recording::CHANNEL;
 use super::rows::{Row, Rows};
 use super::table::Table;
 use crate::util::files;
@@ -14,6 +15,15 @@ pub const RECORDINGS: &str = "wav.scp";
 /// The files that go with a noisy copy of `text`.
 pub const COMPANIONS: [&str; 8] =
     [RECORDINGS, "segments", "utt2spk", "spk2utt", "spk2gender", "utt2dur", "reco2dur", "reco2file_and_channel"];
+
+/// Whether a folder is one that Kaldi's `split_data.sh` made: `split4` or `split4utt`, with its parent's rows again.
+pub fn is_split(folder: &Path) -> bool {
+    let rest = folder.file_name().and_then(|name| name.to_str()?.strip_prefix("split")).unwrap_or_default();
+    let unit = rest.trim_start_matches(|c: char| c.is_ascii_digit());
+    unit.len() < rest.len()
+        && ["", "utt", "reco"].contains(&unit)
+        && [TEXT, RECORDINGS].iter().any(|name| folder.with_file_name(name).is_file())
+}
 
 /// Adds the columns that a NeMo manifest has, and the speaker as `voice`.
 pub fn join(mut table: Table, folder: &Path) -> Result<Table> {
@@ -25,8 +35,10 @@ pub fn join(mut table: Table, folder: &Path) -> Result<Table> {
         if let Some(segments) = &segments {
             let segment = segments.get(&id).ok_or("its id is not in segments")?;
             let parts = Vec::from_iter(segment.split_whitespace());
-            let [recording, start, end] = parts[..] else {
-                return Err(format!("its segment {segment:?} is not a recording, a start and an end"));
+            let ([recording, start, end] | [recording, start, end, _]) = parts[..] else {
+                return Err(format!(
+                    "its segment {segment:?} is not a recording, a start, an end and perhaps a channel"
+                ));
             };
             let (Ok(start), Ok(end)) = (start.parse::<f64>(), end.parse::<f64>()) else {
                 return Err(format!("its segment {segment:?} has a time that is no number"));
@@ -34,6 +46,11 @@ pub fn join(mut table: Table, folder: &Path) -> Result<Table> {
             fields.push("offset", start);
             // An end of -1 is that of the recording.
             fields.push("duration", (end >= 0.0).then(|| ((end - start) * 1e6).round() / 1e6));
+            if let Some(&channel) = parts.get(3) {
+                // NIST's files call a telephone's two sides A and B.
+                let number = ["A", "B"].iter().position(|side| *side == channel).or_else(|| channel.parse().ok());
+                fields.push(CHANNEL, number.ok_or_else(|| format!("its segment {segment:?} names no channel"))?);
+            }
             id = recording.into();
         }
         let path = recordings
@@ -48,7 +65,7 @@ pub fn join(mut table: Table, folder: &Path) -> Result<Table> {
         // Kaldi takes a path from its own working folder. A folder that has been moved has its paths from itself.
         let from_here =
             std::path::absolute(path).ok().filter(|from_here| from_here.exists() && !folder.join(path).exists());
-        fields.push("audio_filepath", from_here.map_or(path.clone(), |path| path.display().to_string()));
+        fields.push("audio_filepath", from_here.as_deref().and_then(Path::to_str).unwrap_or(path));
         Ok(())
     };
     let join = |index| -> Result<Row> {
@@ -63,6 +80,7 @@ pub fn join(mut table: Table, folder: &Path) -> Result<Table> {
         ("voice", speakers.is_some()),
         ("offset", segments.is_some()),
         ("duration", segments.is_some()),
+        (CHANNEL, segments.iter().flat_map(HashMap::values).any(|line| line.split_whitespace().count() == 4)),
         ("audio_filepath", true),
     ];
     let own = table.columns.len();

@@ -1,5 +1,7 @@
 //! What a run records of its corpus: the files, the columns and their roles.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::fields::Fields;
@@ -7,7 +9,7 @@ use super::leave::Leave;
 use super::location::Location;
 use super::names::{is_path, simplify};
 use super::spans::{Labels, Scheme};
-use super::table::{Charset, Format};
+use super::table::{Charset, Format, Workbook};
 use super::utterance::Utterance;
 
 /// A corpus's shape, as a run stores it.
@@ -31,6 +33,8 @@ pub struct Layout {
     /// Empty for one file that has all the columns. Otherwise `format` and `charset` are the first one's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<FileLayout>,
+    #[serde(default, skip_serializing_if = "Workbook::is_none")]
+    pub workbook: Workbook,
 }
 
 /// What it takes to write one of a corpus's files again.
@@ -38,11 +42,32 @@ pub struct Layout {
 pub struct FileLayout {
     /// Its path in the corpus's folder. Empty if the corpus is this one file.
     pub name: String,
+    /// The bytes of that path, if they are not UTF-8. `name` then has each stray byte as in `%A4`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub raw_name: Vec<u8>,
     /// The position of its last row, or of the last row before it.
     pub end: u64,
     pub format: Format,
     pub charset: Charset,
     pub columns: Vec<String>,
+    #[serde(default, skip_serializing_if = "Workbook::is_none")]
+    pub workbook: Workbook,
+}
+
+impl FileLayout {
+    /// The hash of its copy, if it is stored whole.
+    pub fn copy(&self) -> Option<&str> {
+        self.format.copy().or(self.workbook.0.as_deref())
+    }
+
+    /// Its path in the corpus's folder.
+    pub fn path(&self) -> PathBuf {
+        #[cfg(unix)]
+        if !self.raw_name.is_empty() {
+            return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(&self.raw_name).into();
+        }
+        self.name.clone().into()
+    }
 }
 
 impl Layout {
@@ -66,8 +91,14 @@ impl Layout {
 
     /// The spans of a text, if it has any. `row` is JSON.
     pub fn labels(&self, row: &str, part: Option<&str>) -> Result<Option<Labels>, String> {
-        let Some(scheme) = &self.spans else { return Ok(None) };
-        scheme.read(&serde_json::from_str(row).map_err(|cause| cause.to_string())?, &self.location(part), &self.text[0])
+        if self.spans.is_none() {
+            return Ok(None);
+        }
+        self.labels_in(&serde_json::from_str(row).map_err(|cause| cause.to_string())?, part)
+    }
+
+    pub fn labels_in(&self, row: &serde_json::Value, part: Option<&str>) -> Result<Option<Labels>, String> {
+        self.spans.as_ref().map_or(Ok(None), |scheme| scheme.read(row, &self.location(part), &self.text[0]))
     }
 
     /// Whether it was given as a folder, or as several files.
@@ -78,7 +109,8 @@ impl Layout {
     pub fn each_file(&self) -> Vec<FileLayout> {
         let (format, charset, columns) = (self.format.clone(), self.charset.clone(), self.columns.clone());
         if self.files.is_empty() {
-            vec![FileLayout { name: String::new(), end: u64::MAX, format, charset, columns }]
+            let (name, raw_name, workbook) = (String::new(), Vec::new(), self.workbook.clone());
+            vec![FileLayout { name, raw_name, end: u64::MAX, format, charset, columns, workbook }]
         } else {
             self.files.clone()
         }
@@ -91,8 +123,8 @@ impl Layout {
 
     /// The hashes of the files that are stored whole.
     pub fn copies(&self) -> impl Iterator<Item = &str> {
-        let own = Some(&self.format).filter(|_| self.files.is_empty());
-        own.into_iter().chain(self.files.iter().map(|file| &file.format)).filter_map(Format::copy)
+        let own = self.format.copy().or(self.workbook.0.as_deref()).filter(|_| self.files.is_empty());
+        own.into_iter().chain(self.files.iter().filter_map(FileLayout::copy))
     }
 
     /// The columns that an export does not already give under the same name.

@@ -1,5 +1,6 @@
 //! Tables in, as people save them.
 
+mod audio_column;
 mod cells;
 mod compression;
 mod delimited;
@@ -8,6 +9,7 @@ mod edits;
 mod encoding;
 mod error;
 mod faults;
+mod fetch;
 mod fields;
 mod file;
 mod folder;
@@ -20,11 +22,15 @@ mod json;
 mod kaldi;
 mod layout;
 mod leave;
+mod limits;
 mod location;
 mod names;
+pub mod non_finite;
 mod open;
 mod options;
 pub mod parquet;
+mod parsed;
+mod paths;
 mod plain;
 mod quoting;
 mod recording;
@@ -37,8 +43,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+mod trn;
 mod utterance;
-mod xlsx;
+pub mod xlsx;
 
 pub(crate) use cells::Cells;
 pub(crate) use compression::extension;

@@ -8,14 +8,14 @@ use sha2::{Digest, Sha256};
 
 use super::compression::{extension, plain_name, unpack};
 use super::error::{ReadError, Result};
-use super::folder::{self, Entry};
+use super::folder::{self, Entry, Name};
 use super::indexed::{Corpus, Named};
 use super::leave::Leave;
 use super::options::ReadOptions;
 use super::rows::Rows;
 use super::spool::Spool;
 use super::table::{Format, Table};
-use super::{formats, hypotheses, kaldi};
+use super::{formats, hypotheses, kaldi, trn};
 use crate::util::error::Error;
 use crate::util::files;
 
@@ -45,7 +45,9 @@ impl Corpus {
         let read = |Entry { path, name, is_companion }| -> Result<Named, Error> {
             let here = |cause: ReadError| cause.at(&path);
             let (table, sha256) = match path.with_file_name(kaldi::RECORDINGS).exists() {
-                _ if is_companion => companion(&path).map_err(here)?,
+                _ if is_companion || path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0) => {
+                    companion(&path).map_err(here)?
+                }
                 true if !options.is_pairs && plain_name(&path) == kaldi::TEXT => {
                     let options = ReadOptions { format: Some("kaldi".into()), ..options.clone() };
                     let (table, sha256) = read_file(&path, &options).map_err(here)?;
@@ -53,7 +55,10 @@ impl Corpus {
                 }
                 _ => read_pairs(&path, options)?,
             };
-            hashes += &format!("{sha256}  {name}\n");
+            // An empty shard is only copied.
+            let table =
+                if !is_companion && options.finds_empty(&table) { companion(&path).map_err(here)?.0 } else { table };
+            hashes += &format!("{sha256}  {}\n", name.shown);
             Ok((table, path, name))
         };
         let tables = listing.files.into_iter().map(read).collect::<Result<_, _>>()?;
@@ -70,7 +75,7 @@ impl Corpus {
     pub(crate) fn parse(bytes: impl AsRef<[u8]>, path: &Path, options: &ReadOptions) -> Result<Self, Error> {
         options.check(&[])?;
         let (table, sha256) = read(bytes.as_ref(), path, options).map_err(|cause| cause.at(path))?;
-        Self::of_one(table, path, sha256, options)
+        Self::of_one(settled(table).map_err(|cause| cause.at(path))?, path, sha256, options)
     }
 
     fn of_one(table: Table, path: &Path, sha256: String, options: &ReadOptions) -> Result<Self, Error> {
@@ -78,7 +83,7 @@ impl Corpus {
         if options.hypotheses.is_some() {
             options.asr_column = Some(hypotheses::COLUMN.into());
         }
-        Self::of(vec![(table, path.into(), String::new())], path, sha256, &options)
+        Self::of(vec![(table, path.into(), Name::default())], path, sha256, &options)
     }
 }
 
@@ -105,6 +110,15 @@ fn name_of(path: &Path) -> &Path {
 
 /// A file's table, with its transcripts if it is to have them, and a hash of all that was read.
 fn read_pairs(path: &Path, options: &ReadOptions) -> Result<(Table, String), Error> {
+    let (table, sha256) = read_both(path, options)?;
+    Ok((settled(table).map_err(|cause| cause.at(name_of(path)))?, sha256))
+}
+
+fn settled(table: Table) -> Result<Table> {
+    if table.format == Format::Trn { trn::settle(table) } else { Ok(table) }
+}
+
+fn read_both(path: &Path, options: &ReadOptions) -> Result<(Table, String), Error> {
     let here = |cause: ReadError| cause.at(name_of(path));
     let Some(other) = &options.hypotheses else {
         if options.is_pairs && options.format.as_deref() == Some("lines") {
@@ -118,7 +132,7 @@ fn read_pairs(path: &Path, options: &ReadOptions) -> Result<(Table, String), Err
         let (table, sha256) = read_file(path, options).map_err(here)?;
         let has_only_ids_and_texts = table.format == Format::Trn || table.format.is_kaldi();
         return Ok((
-            if options.is_pairs && has_only_ids_and_texts {
+            if options.is_pairs && has_only_ids_and_texts && table.rows.len() > 0 {
                 hypotheses::pair_lines(table).map_err(here)?
             } else {
                 table
@@ -150,11 +164,9 @@ pub(super) fn read(source: impl Read, path: &Path, options: &ReadOptions) -> Res
 
 fn companion(path: &Path) -> Result<(Table, String)> {
     let (bytes, sha256) = copy(File::open(path).map_err(ReadError::Source)?)?;
-    let rows = Rows::collect(std::iter::empty::<Result<_>>())?;
-    Ok((
-        Table { copy: Some(bytes), ..Table::new(Format::Companion { copy: sha256.clone() }, Vec::new(), rows) },
-        sha256,
-    ))
+    let (bytes, rows) = (unpack(bytes)?, Rows::collect(std::iter::empty::<Result<_>>())?);
+    let table = Table::new(Format::Companion { copy: bytes.sha256()? }, Vec::new(), rows);
+    Ok((Table { copy: Some(bytes), ..table }, sha256))
 }
 
 /// The source is read once, so that it may be a pipe, and its hash is of the very bytes that are parsed.

@@ -11,7 +11,7 @@ pub struct ReadOptions {
     pub text_columns: Vec<String>,
     /// The column of ids.
     pub id_column: Option<String>,
-    /// The column of recordings' paths.
+    /// The column of recordings, or `none` to speak every row. By default its name or its cells tell.
     pub audio_column: Option<String>,
     /// The column of transcripts, in a file of pairs to score. A corpus that is to be spoken has none.
     pub asr_column: Option<String>,

@@ -1,5 +1,7 @@
 //! Text files: one utterance a line, perhaps after its id.
 
+use std::collections::HashSet;
+
 use super::delimited;
 use super::error::{ReadError, Result};
 use super::fields::Fields;
@@ -27,13 +29,15 @@ pub fn read(text: &Spool, options: &ReadOptions) -> Result<Table> {
     if !options.columns.is_empty() || ['\t', ',', ';', '|'].into_iter().any(is_header) {
         return delimited::read(text, b'\t', options);
     }
-    with_ids(text)?.map_or_else(|| whole_lines(text), Ok)
+    with_ids(text)?.map_or_else(|| without_ids(text), Ok)
 }
 
 /// `None` unless at least half of the lines begin with an id and a tab.
 pub fn with_ids(text: &Spool) -> Result<Option<Table>> {
     let has_digit = |id: &str| id.contains(|c: char| c.is_ascii_digit());
-    let (mut all, mut keyed, mut wide, mut numbered, mut first, mut doubt) = (0, 0, 0, 0, None, None);
+    let (mut all, mut keyed, mut wide, mut numbered, mut first) = (0, 0, 0, 0, None);
+    // The Chinese of the ids that have more than a word of it, as far as it differs.
+    let (mut stems, mut wordy) = (HashSet::new(), Vec::new());
     for line in lines(text) {
         let (_, line) = line?;
         all += 1;
@@ -42,10 +46,10 @@ pub fn with_ids(text: &Spool) -> Result<Option<Table>> {
         wide += usize::from(rest.trim_start().contains('\t'));
         numbered += usize::from(has_digit(id));
         first.get_or_insert_with(|| [id.to_owned(), rest.to_owned()]);
-        if !id.is_ascii() && doubt.is_none() {
-            doubt = Some(format!(
-                "what stands before each tab, such as {id:?}, is read as an id; if it is not, {NAME_THE_COLUMNS}"
-            ));
+        let stem = String::from_iter(id.chars().filter(|&c| is_han(c)));
+        if stem.chars().count() > 2 && stems.len() < 2 {
+            stems.insert(stem);
+            wordy.extend((wordy.len() < 2).then(|| id.to_owned()));
         }
     }
     let Some(first) = first.filter(|_| keyed * 2 >= all) else { return Ok(None) };
@@ -59,7 +63,13 @@ pub fn with_ids(text: &Spool) -> Result<Option<Table>> {
             "its first line, {first:?}, could be a header or a row; {remedy}"
         )));
     }
-    Ok(Some(Table { doubts: doubt.into_iter().collect(), ..id_and_text(text, '\t')? }))
+    if stems.len() > 1 || wordy.len() == 1 {
+        return Err(ReadError::NoTextColumn(format!(
+            "what stands before a tab, such as {:?}, could be an id or a text; {NAME_THE_COLUMNS}; {AS_THEY_ARE}",
+            wordy[0]
+        )));
+    }
+    id_and_text(text, '\t').map(Some)
 }
 
 /// Kaldi's `text` file: an id, white space, and the rest of the line.
@@ -72,27 +82,6 @@ pub fn has_kaldi_ids(text: &Spool) -> Result<bool> {
     let is_no_word = |id: &str| id.is_ascii() && id.contains(|c: char| c.is_ascii_digit() || matches!(c, '_' | '-'));
     let has_id = |line: &str| line.split_whitespace().next().is_some_and(is_no_word);
     Ok(lines(text).try_fold(true, |all, line| line.map(|(_, line)| all && has_id(&line)))?)
-}
-
-/// sclite's trn: a text, and then its id in parentheses.
-pub fn trn(text: &Spool) -> Result<Table> {
-    let row = |(line, whole): (usize, String)| {
-        let parts = whole.strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
-        let (text, id) = parts.unwrap_or((&whole, ""));
-        let mut fields = Fields::default();
-        fields.push("id", id.trim());
-        fields.push("text", text.trim());
-        let row = Row::new(line, &fields);
-        match parts {
-            None => row.faulty(&whole, "it does not end in an id in parentheses"),
-            Some(_) if text.contains('{') && text.contains('/') => {
-                row.faulty(&whole, "alternatives in braces cannot be read")
-            }
-            Some(_) => row,
-        }
-    };
-    let rows = lines(text).filter(|line| !line.as_ref().is_ok_and(|(_, line)| line.starts_with(";;")));
-    Ok(Table::new(Format::Trn, vec!["id".into(), "text".into()], Rows::collect(rows.map(|line| line.map(row)))?))
 }
 
 fn id_and_text(text: &Spool, delimiter: char) -> Result<Table> {
@@ -113,24 +102,56 @@ fn id_and_text(text: &Spool, delimiter: char) -> Result<Table> {
     Ok(Table::new(format, vec!["id".into(), "text".into()], rows))
 }
 
-/// Every line is spoken whole, with a doubt where part of one may not be speech.
+/// Every line is spoken whole.
 pub fn whole_lines(text: &Spool) -> Result<Table> {
-    let is_numbered = |id: &str| id.is_ascii() && id.contains(|c: char| c.is_ascii_digit());
-    // The separators that follow an id on every line so far, with the option that would read it.
-    let mut ids =
-        vec![(&[',', ';', '|'][..], "`ReadOptions::columns = id,text`"), (&[' '], "`ReadOptions::format = kaldi`")];
-    let mut tab = None;
-    let table = Table::of_lines(lines(text).inspect(|line| {
-        let Ok((number, line)) = line else { return };
-        tab = tab.or_else(|| line.contains('\t').then_some(*number));
-        ids.retain(|(separators, _)| line.split_once(*separators).is_some_and(|(id, _)| is_numbered(id)));
-    }))?;
-    let tab = tab.map(|number| {
-        format!("line {number} has a tab, and is spoken whole; if the file is a table, name its columns with `ReadOptions::columns`")
-    });
-    let ids = ids.first().filter(|_| table.rows.len() > 1);
-    let ids = ids.map(|(_, option)| format!("each line's first word is spoken; if it is an id, pass {option}"));
-    Ok(Table { doubts: tab.or(ids).into_iter().collect(), lines: count_lines(text)?, ..table })
+    Ok(Table { lines: count_lines(text)?, ..Table::of_lines(lines(text))? })
+}
+
+/// As [`whole_lines`], but refuses a file in which a part of each line may not be speech.
+pub fn without_ids(text: &Spool) -> Result<Table> {
+    let refuse = |cause: String| Err(ReadError::NoTextColumn(format!("{cause}; otherwise {AS_THEY_ARE}")));
+    let (mut all, mut keyed, mut first) = (0, 0, None);
+    for line in lines(text) {
+        let (number, line) = line?;
+        if line.contains('\t') {
+            return refuse(format!(
+                "line {number} has a tab; if the file is a table, name its columns with `ReadOptions::columns`"
+            ));
+        }
+        all += 1;
+        if let Some((id, remedy)) = id_in(&line) {
+            keyed += 1;
+            first.get_or_insert_with(|| {
+                format!("its lines have what may be ids, such as {id:?} on line {number}; if they are, {remedy}")
+            });
+        }
+    }
+    first.filter(|_| keyed > 1 && keyed * 3 >= all * 2).map_or_else(|| whole_lines(text), refuse)
+}
+
+/// What may be a line's id or its number, and how a file of such lines is read.
+fn id_in(line: &str) -> Option<(&str, &'static str)> {
+    let is_code = |id: &str| {
+        id.contains(|c: char| c.is_ascii_digit() || c == '_') && !id.contains(|c: char| !c.is_ascii_graphic())
+    };
+    if let Some((_, id)) = line.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).filter(|(_, id)| is_code(id)) {
+        return Some((id, "pass `ReadOptions::format = trn`"));
+    }
+    // A mark before a digit is part of a number, as in 1,000 and 12:30.
+    let parts = |(at, c): &(usize, char)| {
+        let is_before_digit = || line[at + c.len_utf8()..].starts_with(|c: char| c.is_ascii_digit());
+        c.is_whitespace()
+            || "|;、".contains(*c)
+            || ",:)，：）".contains(*c) && !is_before_digit()
+            || *c == '.' && line[at + 1..].starts_with(is_han)
+    };
+    let (at, separator) = line.char_indices().find(parts).filter(|(at, _)| is_code(&line[..*at]))?;
+    let remedy = match separator {
+        ',' | ';' | '|' => "pass `ReadOptions::columns = id,text`",
+        ' ' => "pass `ReadOptions::format = kaldi`",
+        _ => "put a tab after each",
+    };
+    Some((&line[..at], remedy))
 }
 
 /// One word with none of a sentence's punctuation. It is ASCII, or has a digit and less Chinese than the `rest` of its line.

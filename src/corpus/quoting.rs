@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::error::Result;
+use super::error::{ReadError, Result};
 use super::fields::is_blank;
 use super::records::{Record, Records};
 use super::spool::Spool;
@@ -37,15 +37,10 @@ impl Quoting {
     }
 
     /// `header` is the header's place among the records, if there is one, and `width` the number of columns.
-    /// Also returns a doubt that the user should hear of.
-    pub(super) fn detect(
-        text: &Spool,
-        delimiter: u8,
-        header: Option<usize>,
-        width: usize,
-    ) -> Result<(Self, Option<String>)> {
+    /// Refuses a file in which a quoted cell may have taken in rows.
+    pub(super) fn detect(text: &Spool, delimiter: u8, header: Option<usize>, width: usize) -> Result<Self> {
         let mut seen = Evidence::default();
-        if text.contains(b'"')? {
+        if text.contains(b"\"")? {
             for (number, record) in Records::new(text, delimiter, true).enumerate() {
                 let record = record?;
                 if Some(number) >= header {
@@ -53,27 +48,20 @@ impl Quoting {
                 }
             }
         }
-        let joined = |line| format!("line {line}: a quoted cell takes in lines that could be rows of their own");
-        let kept_whole = |line| format!("{}; it is read as one cell, so pass {OPTION}", joined(line));
-        // Only tabs and bars are used without quoting, and a single column shows nothing by its width.
+        let refuse = |line| {
+            Err(ReadError::Quotes(format!("line {line}: a quoted cell takes in lines that could be rows of their own")))
+        };
+        // Only tabs and bars are commonly used without quoting, and a single column shows nothing by its width.
         if !b"\t|".contains(&delimiter) || width == 1 {
-            return Ok((Self::Csv, seen.joins_rows.map(kept_whole)));
+            return seen.mostly_rows.filter(|_| !seen.quotes_everything).map_or(Ok(Self::Csv), refuse);
         }
         let may_be_bare = !seen.quoted && !seen.ragged;
         match seen.joins_rows.or(seen.may_join_rows) {
-            Some(line) if may_be_bare => {
-                let doubt = format!(
-                    "{}; they are read as rows, so pass `ReadOptions::quoted = true` if they are not",
-                    joined(line)
-                );
-                Ok((Self::None, Some(doubt)))
-            }
-            Some(line) => {
-                Err(format!("{}; pass {OPTION}, or `ReadOptions::quoted = true` if they enclose cells", joined(line))
-                    .into())
-            }
-            None if may_be_bare && seen.bare => Ok((if seen.opens_cell { Self::None } else { Self::Unused }, None)),
-            None => Ok((Self::Csv, seen.resembles_rows.map(kept_whole))),
+            // Every line is a whole row, and nothing is quoted as a CSV writer would.
+            Some(_) if may_be_bare => Ok(Self::None),
+            Some(line) => refuse(line),
+            None if may_be_bare && seen.bare => Ok(if seen.opens_cell { Self::None } else { Self::Unused }),
+            None => seen.resembles_rows.filter(|_| !seen.quotes_everything).map_or(Ok(Self::Csv), refuse),
         }
     }
 }
@@ -85,9 +73,13 @@ struct Evidence {
     bare: bool,
     /// A cell is quoted as only a CSV writer would: in the header, or with a doubled mark inside.
     quoted: bool,
+    /// Its writer quotes even the header's first cell.
+    quotes_everything: bool,
     opens_cell: bool,
     /// Without quoting, a line that has a mark would not have the table's width.
     ragged: bool,
+    /// The first record of several lines, most of which are as wide as the table, and that has no doubled mark.
+    mostly_rows: Option<usize>,
     /// The first record whose several lines are each as wide as the table.
     joins_rows: Option<usize>,
     /// The first other with separators and line breaks in a cell, whose lines are alike or whose width is wrong.
@@ -112,6 +104,10 @@ impl Evidence {
         let opens_cell = cells().any(|cell| cell.starts_with('"'));
         let holds_delimiter = record.cells.iter().any(|cell| cell.contains(delimiter));
         self.opens_cell |= opens_cell;
+        self.quotes_everything |= is_header && count == 1 && record.raw.starts_with('"');
+        if count > 1 && fitting * 2 > count && record.is_sound && !record.cells.iter().any(|cell| cell.contains('"')) {
+            self.mostly_rows.get_or_insert(record.line);
+        }
         self.ragged |= opens_cell && fitting < count;
         if count > 1 && fitting == count && record.is_sound {
             self.joins_rows.get_or_insert(record.line);

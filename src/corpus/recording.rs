@@ -1,15 +1,20 @@
 //! A row's recording: a file, a stretch of one, or bytes that the corpus itself holds.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
 use super::fields::{Cell, Fields};
 use super::spool::Spool;
-use crate::audio::{self, Audio};
+use crate::audio::{self, Audio, Channels};
 use crate::util::error::{Error, Result};
 use crate::util::files;
+
+/// The audio columns of NeMo's manifests.
+const OF_NEMO: [&str; 2] = ["audio_filepath", "audio_filename"];
+/// NeMo's name for the one channel that is to be heard, from 0.
+pub const CHANNEL: &str = "channel_selector";
 
 pub struct Recording {
     /// For bytes that the corpus holds, only a name.
@@ -23,6 +28,7 @@ pub struct Recording {
 pub struct Segment {
     offset: f64,
     duration: Option<f64>,
+    channel: Option<usize>,
 }
 
 impl Segment {
@@ -35,11 +41,27 @@ impl Segment {
                 _ => Err(format!("its {name}, {text}, is not a number of seconds")),
             },
         };
-        let Some(offset) = (if column == "audio_filepath" { seconds("offset")? } else { None }) else {
+        if !OF_NEMO.contains(&column) {
             return Ok(None);
+        }
+        let channel = match fields.text(CHANNEL).trim() {
+            "" | "average" => None,
+            text => Some(text.parse().map_err(|_| format!("its {CHANNEL}, {text}, is not the number of a channel"))?),
         };
-        Ok(Some(Self { offset, duration: seconds("duration")?.filter(|duration| *duration > 0.0) }))
+        Ok(match seconds("offset")? {
+            Some(offset) => {
+                Some(Self { offset, duration: seconds("duration")?.filter(|duration| *duration > 0.0), channel })
+            }
+            None => channel.map(|_| Self { offset: 0.0, duration: None, channel }),
+        })
     }
+}
+
+/// The file that a cell of `column` names, if it is there. It is looked for from the corpus's `folder`, then where
+/// Common Voice keeps it, and for NeMo from the working folder.
+pub fn locate(folder: &Path, column: &str, name: &str) -> Option<PathBuf> {
+    let here = OF_NEMO.contains(&column).then(|| name.into());
+    [folder.join(name), folder.join("clips").join(name)].into_iter().chain(here).find(|path| path.is_file())
 }
 
 /// A cell is a path, or an object with a `path` as on the Hugging Face Hub. Empty if it names no file.
@@ -71,8 +93,8 @@ impl Recording {
         if sha256 != Some(&self.with_segment(files::sha256(&bytes))) {
             return Err(Error::Take("it changed while the run was going".into()));
         }
-        let audio = audio::decode(&bytes)?;
-        let Some(Segment { offset, duration }) = self.segment else { return Ok(audio) };
+        let Some(Segment { offset, duration, channel }) = self.segment else { return audio::decode(&bytes) };
+        let audio = channel.map_or_else(|| audio::decode(&bytes), |channel| one_channel(&bytes, channel))?;
         let (rate, end) = (f64::from(audio.rate), duration.map(|duration| offset + duration));
         let seconds = audio.samples.len() as f64 / rate;
         // Times are often rounded up.
@@ -89,8 +111,18 @@ impl Recording {
     }
 
     fn with_segment(&self, of_file: String) -> String {
-        self.segment.map_or(of_file.clone(), |Segment { offset, duration }| {
-            files::sha256(format!("{of_file} {offset} {duration:?}"))
+        self.segment.map_or(of_file.clone(), |Segment { offset, duration, channel }| {
+            let channel = channel.map(|channel| format!(" {channel}")).unwrap_or_default();
+            files::sha256(format!("{of_file} {offset} {duration:?}{channel}"))
         })
     }
+}
+
+fn one_channel(wav: &[u8], channel: usize) -> Result<Audio> {
+    let refuse = |cause| Error::Take(format!("its channel {channel} cannot be taken: {cause}"));
+    let Channels { samples, count, rate } = Channels::from_wav(wav).map_err(refuse)?;
+    if channel >= count {
+        return Err(refuse(format!("it has only {count}, and they count from 0")));
+    }
+    Ok(Audio::new(samples.into_iter().skip(channel).step_by(count).collect(), rate))
 }

@@ -1,9 +1,10 @@
 //! The records of a delimited file, each with its place and its own spelling.
 
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, Read, Take};
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
+use super::limits::LONGEST_ROW;
 use super::spool::Spool;
 use super::text::read_exactly;
 
@@ -15,10 +16,11 @@ pub struct Record {
     pub cells: StringRecord,
     /// Whether its quotes are in order.
     pub is_sound: bool,
+    pub is_too_long: bool,
 }
 
 pub struct Records {
-    reader: Reader<Spool>,
+    reader: Reader<Take<Spool>>,
     /// Follows `reader`, which does not give the bytes that it has parsed.
     text: BufReader<Spool>,
     delimiter: u8,
@@ -33,12 +35,14 @@ impl Records {
     pub fn new(text: &Spool, delimiter: u8, quoted: bool) -> Self {
         let mut builder = ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(delimiter).quoting(quoted);
-        let reader = builder.from_reader(text.clone());
+        let reader = builder.from_reader(text.clone().take(0));
         Self { reader, text: text.reader(), delimiter, quoted, line: 1, is_after_cr: false }
     }
 
     fn read(&mut self) -> io::Result<Option<Record>> {
         let (from, mut cells) = (self.reader.position().byte() as usize, StringRecord::new());
+        // One that is too long is cut off some way past the limit, and is the last.
+        self.reader.get_mut().set_limit((LONGEST_ROW + (1 << 20)) as u64);
         if !self.reader.read_record(&mut cells)? {
             return Ok(None);
         }
@@ -48,7 +52,14 @@ impl Records {
         let (line, raw) = (self.line, span.trim_end_matches(['\r', '\n']));
         self.count_lines(span);
         let is_sound = !self.quoted || quotes_are_sound(raw, self.delimiter);
-        Ok(Some(Record { line, start: from + breaks.len(), raw: raw.into(), cells, is_sound }))
+        Ok(Some(Record {
+            line,
+            start: from + breaks.len(),
+            raw: raw.into(),
+            cells,
+            is_sound,
+            is_too_long: passed.len() > LONGEST_ROW,
+        }))
     }
 
     fn count_lines(&mut self, text: &str) {

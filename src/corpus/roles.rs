@@ -6,7 +6,7 @@ use super::leave::Leave;
 use super::names::{is_path, simplify};
 use super::options::{Embedded, ReadOptions};
 use super::spans::Scheme;
-use super::table::Table;
+use super::table::{Format, Table};
 
 pub const NAME_THE_COLUMNS: &str =
     "if the file has no header, name all its columns with `ReadOptions::columns`, such as id,text";
@@ -72,7 +72,8 @@ impl ReadOptions {
             .is_pairs
             .then(|| need(&TRANSCRIPT, self.asr_column.as_deref(), self.embedded_transcripts, &text))
             .transpose()?;
-        let audio = if transcript.is_some() { None } else { find(&AUDIO, self.audio_column.as_deref())? };
+        let is_heard = transcript.is_none() && !self.refuses_audio(columns);
+        let audio = if is_heard { find(&AUDIO, self.audio_column.as_deref())? } else { None };
         let spoken =
             SPOKEN.find(None, columns).ok().flatten().filter(|column| transcript.is_none() && !text.contains(column));
         if let Some(column) = transcript.as_ref().or(audio.as_ref()).or(spoken.as_ref()).filter(|_| is_several) {
@@ -98,6 +99,7 @@ impl ReadOptions {
             spans,
             leave: Leave::of(self),
             files: Vec::new(),
+            workbook: table.workbook.clone(),
         })
     }
 
@@ -107,6 +109,21 @@ impl ReadOptions {
 
     pub(super) fn audio_column_among(&self, columns: &[String]) -> Option<String> {
         AUDIO.find(self.audio_column.as_deref(), columns).ok().flatten().filter(|_| !self.is_pairs)
+    }
+
+    /// Whether a column may be taken for recordings because of what its cells hold.
+    pub(super) fn looks_for_audio(&self) -> bool {
+        !self.is_pairs && self.audio_column.is_none()
+    }
+
+    fn refuses_audio(&self, columns: &[String]) -> bool {
+        self.audio_column.as_ref().is_some_and(|name| name == "none" && !columns.contains(name))
+    }
+
+    /// Whether it has no rows. One whose only line is no header may have a row, and lack a header.
+    pub(super) fn finds_empty(&self, table: &Table) -> bool {
+        let has_schema = matches!(table.format, Format::Parquet { .. });
+        table.rows.len() == 0 && (has_schema || table.columns.is_empty() || self.is_header(&table.columns))
     }
 
     /// In a file that has only transcripts, they may be called the text.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{ReadError, Result};
 use super::fields::Fields;
+use super::limits::{self, MOST_TEXTS};
 use super::spool::{self, Spool};
 use super::text::read_exactly;
 use crate::util::threads::lock;
@@ -63,6 +64,10 @@ impl Rows {
         let spool = Spool::write(|out| -> Result<()> {
             for row in rows {
                 let Row { line, json, lacking, fault } = row.map_err(Into::into)?;
+                limits::check_row(&json).map_err(|cause| format!("line {line}: {cause}"))?;
+                if index.len() == MOST_TEXTS {
+                    return Err(limits::too_many("rows").into());
+                }
                 record.clear();
                 writeln!(record, "{json}")?;
                 serde_json::to_writer(&mut record, &(lacking, fault)).map_err(io::Error::from)?;

@@ -16,6 +16,7 @@ pub struct Spool {
     file: Arc<Mutex<SpooledTempFile>>,
     offset: u64,
     end: u64,
+    origin: usize,
 }
 
 impl Spool {
@@ -33,7 +34,21 @@ impl Spool {
 
     pub fn of(writer: BufWriter<SpooledTempFile>) -> io::Result<Self> {
         let mut file = writer.into_inner().map_err(io::IntoInnerError::into_error)?;
-        Ok(Self { end: file.stream_position()?, file: Arc::new(Mutex::new(file)), offset: 0 })
+        let end = file.stream_position()?;
+        Ok(Self { end, origin: end as usize, file: Arc::new(Mutex::new(file)), offset: 0 })
+    }
+
+    /// The same content in another form, such as unpacked.
+    pub fn rewrite<E: From<io::Error>>(
+        &self,
+        fill: impl FnOnce(&mut BufWriter<SpooledTempFile>) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        Ok(Self { origin: self.origin, ..Self::write(fill)? })
+    }
+
+    /// Its size before any [`rewrite`](Self::rewrite): that of the user's file.
+    pub fn origin(&self) -> usize {
+        self.origin
     }
 
     pub fn len(&self) -> usize {
@@ -61,12 +76,14 @@ impl Spool {
         Ok(head)
     }
 
-    pub fn contains(&self, byte: u8) -> io::Result<bool> {
-        let mut reader = self.reader();
-        while !reader.fill_buf()?.is_empty() && !reader.buffer().contains(&byte) {
-            reader.consume(reader.buffer().len());
+    pub fn contains(&self, bytes: &[u8]) -> io::Result<bool> {
+        const PIECE: usize = 1 << 18;
+        for start in (0..self.len()).step_by(PIECE) {
+            if memchr::memmem::find(&self.after(start).head(PIECE + bytes.len())?, bytes).is_some() {
+                return Ok(true);
+            }
         }
-        Ok(!reader.buffer().is_empty())
+        Ok(false)
     }
 }
 

@@ -51,7 +51,7 @@ pub enum Format {
     Document {
         copy: String,
     },
-    /// A file that has no rows of its own, such as Kaldi's `wav.scp`.
+    /// A file that has no rows of its own, such as Kaldi's `wav.scp` or an empty shard.
     Companion {
         copy: String,
     },
@@ -71,6 +71,22 @@ impl Format {
     }
 }
 
+/// The hash of an xlsx file, under which its copy is stored. Older runs have none, and their layouts still match.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Workbook(pub Option<String>);
+
+impl Workbook {
+    pub fn is_none(&self) -> bool {
+        self.0.is_none()
+    }
+}
+
+impl PartialEq for Workbook {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
 /// Where a row of a [`Format::Document`] is.
 pub struct Record {
     pub at: Location,
@@ -82,6 +98,7 @@ pub struct Record {
 
 /// The recordings that a file holds.
 pub struct Recordings {
+    pub column: String,
     pub bytes: Spool,
     /// Where each row's ends.
     pub ends: Vec<usize>,
@@ -105,8 +122,6 @@ pub struct Table {
     pub charset: Charset,
     pub columns: Vec<String>,
     pub rows: Rows,
-    /// Warnings of where the file could be read in another way.
-    pub doubts: Vec<String>,
     /// How many of the last columns came from other files.
     pub joined: usize,
     /// In a file of plain lines, how many it has, with the blank ones.
@@ -114,7 +129,10 @@ pub struct Table {
     /// For a document: the paths that it was cut by, and where each row is.
     pub paths: Vec<String>,
     pub records: Vec<Record>,
+    /// The columns that the file itself shows to be audio.
+    pub audio_columns: Vec<String>,
     pub recordings: Option<Recordings>,
+    pub workbook: Workbook,
     pub copy: Option<Spool>,
 }
 
@@ -125,19 +143,30 @@ impl Table {
             charset: Charset::default(),
             columns,
             rows,
-            doubts: Vec::new(),
             joined: 0,
             lines: 0,
             paths: Vec::new(),
             records: Vec::new(),
+            audio_columns: Vec::new(),
             recordings: None,
+            workbook: Workbook::default(),
             copy: None,
         }
     }
 
     /// The first rows, as far as they are JSON.
     pub fn top(&self) -> impl Iterator<Item = Value> {
-        (0..self.rows.len().min(1000)).filter_map(|row| serde_json::from_str(&self.rows.get(row).ok()?.json).ok())
+        let (rows, mut room) = ((0..self.rows.len().min(1000)).filter_map(|row| self.rows.get(row).ok()), 1 << 20);
+        let fits = move |row: &Row| {
+            let before: usize = room;
+            room = before.saturating_sub(row.json.len());
+            before > 0
+        };
+        rows.take_while(fits).filter_map(|row| serde_json::from_str(&row.json).ok())
+    }
+
+    pub fn holds_recordings(&self) -> bool {
+        self.recordings.as_ref().is_some_and(|recordings| recordings.bytes.len() > 0)
     }
 
     pub fn of_lines<T: AsRef<str>>(lines: impl Iterator<Item = io::Result<(usize, T)>>) -> Result<Self> {

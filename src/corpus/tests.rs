@@ -84,7 +84,7 @@ fn quoted_cells_keep_their_commas_quotes_and_newlines() {
 #[test]
 fn other_cells_keep_their_order_and_spelling() {
     let row = r#"{"z":1.50,"text":"好","big":123456789012345678901234567890,"a":[1, {"b":null}]}"#;
-    assert_eq!(read("a.jsonl", row).unwrap()[0].fields, row);
+    assert_eq!(&*read("a.jsonl", row).unwrap()[0].fields, row);
 }
 
 #[test]
@@ -252,8 +252,8 @@ fn an_id_before_a_tab_is_not_spoken() {
         ("1\tcmn\t甲\n2\tcmn\t乙", "`ReadOptions::columns`"),
         ("utt\twords\nu1\t甲", "could be a header"),
         ("A\t甲\nB\t乙\nA\t丙", "`ReadOptions::columns`, such as speaker,text"),
-        ("春天來了\t花開了\n夏天來了\t蟬叫了", "=春天來了\t花開了"),
-        ("甲\nA\t乙\n丙", "=A\t乙"),
+        ("春天來了\t花開了\n夏天來了\t蟬叫了", "line 1 has a tab"),
+        ("甲\nA\t乙\n丙", "line 2 has a tab"),
     ];
     for (file, expected) in cases {
         assert!(summary("a.txt", file).contains(expected), "{}", summary("a.txt", file));
@@ -340,6 +340,15 @@ fn a_corpus_too_large_for_memory_gives_every_row_in_any_order_after_its_file_is_
 }
 
 #[test]
+fn the_first_line_that_is_too_long_is_found() {
+    let file = Spool::write(|out| std::io::Write::write_all(out, b"1234\r\n12345\n\n123456\n1234567")).unwrap();
+    assert_eq!(
+        [3, 4, 5, 6, 7].map(|most| text::first_long_line(&file, most).unwrap()),
+        [Some(1), Some(2), Some(4), Some(5), None]
+    );
+}
+
+#[test]
 fn a_replacement_character_is_a_fault_only_where_bytes_were_invalid() {
     assert_eq!(summary("a.csv", "id,text\n1,甲\u{FFFD}"), "1=甲\u{FFFD}");
     assert!(summary("a.csv", b"id,text\n1,\xE5\xA5\xBD\n2,\xE5\xA5").contains("line 3: it has bytes"));
@@ -392,7 +401,12 @@ proptest! {
         let mut writer = csv::Writer::from_writer(Vec::new());
         writer.write_record(["text", "n"]).unwrap();
         texts.iter().for_each(|text| writer.write_record([text, "1"]).unwrap());
-        let rows = read("a.csv", writer.into_inner().unwrap()).unwrap();
+        let (file, told) = (writer.into_inner().unwrap(), ReadOptions { quoted: Some(true), ..Default::default() });
+        // A cell whose lines each have a comma can be the very bytes of several rows.
+        let rows = read("a.csv", &file).unwrap_or_else(|error| {
+            assert!(error.to_string().contains("quoted = true") && texts.iter().any(|text| text.contains(',') && text.contains('\n')));
+            Corpus::parse(&file, Path::new("a.csv"), &told).unwrap().utterances().flatten().collect()
+        });
         prop_assert!(rows.iter().all(|row| row.fault.is_none()));
         prop_assert_eq!(rows.into_iter().map(|row| row.text).collect::<Vec<_>>(), texts);
     }

@@ -36,6 +36,23 @@ pub fn count_lines(text: &Spool) -> io::Result<usize> {
     Ok(count)
 }
 
+/// The number of the first line with more than `most` bytes. Little of an ordinary file is read.
+pub fn first_long_line(text: &Spool, most: usize) -> io::Result<Option<usize>> {
+    const PIECE: usize = 1 << 16;
+    let mut start = 0;
+    'lines: while start + most < text.len() {
+        for from in (start..start + most + 1).step_by(PIECE).rev() {
+            let piece = text.after(from).head(PIECE.min(start + most + 1 - from))?;
+            if let Some(end) = memchr::memrchr2(b'\r', b'\n', &piece) {
+                start = from + end + 1;
+                continue 'lines;
+            }
+        }
+        return Ok(Some(count_lines(text)? - count_lines(&text.after(start))? + 1));
+    }
+    Ok(None)
+}
+
 fn read_line<'a>(reader: &mut BufReader<Spool>, line: &'a mut Vec<u8>) -> io::Result<&'a [u8]> {
     line.clear();
     while !matches!(line.last(), Some(b'\r' | b'\n')) && !reader.fill_buf()?.is_empty() {

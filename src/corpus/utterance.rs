@@ -1,5 +1,7 @@
 //! What a corpus gives a run.
 
+use std::sync::Arc;
+
 /// One text of one corpus row.
 #[derive(Debug, Clone)]
 pub(crate) struct Utterance {
@@ -9,8 +11,8 @@ pub(crate) struct Utterance {
     /// Its row's place among the rows, from 1.
     pub position: usize,
     pub text: String,
-    /// Every cell of the row, as a JSON object.
-    pub fields: String,
+    /// Every cell of the row, as a JSON object. The row's texts share it.
+    pub fields: Arc<str>,
     /// The path of a recording to transcribe, as the row gives it.
     pub recording: Option<String>,
     /// What was heard, in a file of pairs.

@@ -91,6 +91,7 @@ impl Job {
         if earlier.as_ref().is_some_and(Run::is_simulated) {
             return Err(Error::Conflict(format!("the run {name:?} is simulated; start another run with `Job::name`")));
         }
+        self.corpus.require_recordings(earlier.as_ref().map(|run| &run.corpus.layout))?;
         let norm = settings::norm(self.norm, earlier.as_ref())?;
         let recorded = earlier.as_ref().map(|run| run.settings.clone());
         let context = blocking(move || self.read_options(audio_store, norm, recorded)).await?;

@@ -14,7 +14,7 @@ use super::direct::directly;
 use super::privacy;
 use super::runs::Run;
 use super::shared_rows::RowReader;
-use crate::corpus::{Labels, Layout};
+use crate::corpus::{Labels, Layout, non_finite};
 use crate::run::{Failure, Take};
 use crate::score::{Metric, Norm, Score};
 use crate::util::error::{Error, Result};
@@ -88,8 +88,10 @@ impl TakeState {
             Self::Pending(pair) => (pair, false, None),
         };
         let unreadable = |cause| Error::Database(format!("the row {:?} cannot be read: {cause}", pair.id));
+        let mut row: serde_json::Map<_, _> = serde_json::from_str(&pair.fields).map_err(unreadable)?;
+        row.shift_remove(non_finite::KEY);
         Ok(Take {
-            row: serde_json::from_str(&pair.fields).map_err(unreadable)?,
+            row,
             draws: pair.draws.as_deref().map(serde_json::from_str).transpose().map_err(unreadable)?,
             id: pair.id,
             position: pair.position,

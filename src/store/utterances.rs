@@ -81,7 +81,7 @@ impl Database {
                         .map_err(|cause| rusqlite::Error::FromSqlConversionFailure(index, Type::Text, cause.into()))
                 };
                 let utterance = Utterance {
-                    fields: (&*reader.fields(connection, row)?).into(),
+                    fields: reader.fields(connection, row)?,
                     id: row.get(1)?,
                     text: row.get(2)?,
                     position: row.get(3)?,

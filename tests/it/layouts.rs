@@ -10,7 +10,7 @@ use crate::harness::{Folder, seeded};
 use crate::parquet_files::parquet;
 use crate::stand_ins::Services;
 
-fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
     encoder.write_all(bytes.as_ref()).unwrap();
     encoder.finish().unwrap()

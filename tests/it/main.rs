@@ -52,6 +52,7 @@ mod services;
 mod shards;
 mod sharing;
 mod simulate;
+mod size_limits;
 mod spans;
 mod speech_files;
 mod stand_ins;

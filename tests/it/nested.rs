@@ -97,7 +97,7 @@ fn without_a_path_that_matches_the_error_lists_those_with_chinese_text() {
         .write("d.jsonl", r#"{"turns": [{"said": "你好"}]}"#)
         .ok("run d.jsonl --text-column $.turns[*].said --dry-run");
     folder
-        .write("f.json", SQUAD.replace("1.30", "NaN"))
+        .write("f.json", SQUAD.replace("1.30", "one"))
         .run("run f.json --spans squad")
         .exits(2)
         .says("at line 2 column");

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::harness::{Folder, json_lines};
 use crate::stand_ins::{Engines, Services, samples};
 
-fn file_of(batch: &RecordBatch) -> Vec<u8> {
+pub fn file_of(batch: &RecordBatch) -> Vec<u8> {
     let properties = WriterProperties::builder()
         .set_compression(Compression::ZSTD(Default::default()))
         .set_max_row_group_row_count(Some(100))
@@ -140,4 +140,68 @@ fn a_damaged_file_is_refused_or_read_and_never_a_crash() {
     assert!(refused > 100);
     folder.write("b.parquet", parquet(&[json!({ "text": 1, "asr_text": "一" })]));
     folder.run("score b.parquet").exits(1).says("b.parquet, row 1: \"text\" is not a column of strings");
+}
+
+#[test]
+fn an_audio_feature_of_any_name_is_a_recording_and_an_image_is_not() {
+    let folder = Folder::new();
+    folder.write_wav("a.wav", 16_000, &samples("花店"));
+    let feature = |bytes: &[u8]| -> ArrayRef {
+        let (bytes, path) = (BinaryArray::from(vec![bytes]), StringArray::from(vec![None::<&str>]));
+        Arc::new(StructArray::try_from(vec![("bytes", Arc::new(bytes) as ArrayRef), ("path", Arc::new(path))]).unwrap())
+    };
+    let (image, text) =
+        (("image", feature(b"\x89PNG")), ("text", Arc::new(StringArray::from(vec!["書店"])) as ArrayRef));
+    let speech = ("question", feature(&fs::read(folder.path("a.wav")).unwrap()));
+    for (name, columns) in [("a.parquet", vec![image.clone(), speech, text.clone()]), ("b.parquet", vec![image, text])]
+    {
+        folder.write(name, file_of(&RecordBatch::try_from_iter(columns).unwrap()));
+        folder.job(name, |job| Engines::default().install(job)).unwrap();
+    }
+    assert_eq!(folder.sql("SELECT asr_text FROM pairs ORDER BY run"), ["花電", "書電"]);
+}
+
+#[test]
+fn a_map_may_have_integer_keys() {
+    use arrow_array::builder::{Int32Builder, MapBuilder, UInt64Builder};
+    let mut map = MapBuilder::new(None, Int32Builder::new(), UInt64Builder::new());
+    map.keys().append_slice(&[-1, 2]);
+    map.values().extend([Some(u64::MAX), None]);
+    map.append(true).unwrap();
+    let text = |text| Arc::new(StringArray::from(vec![text])) as ArrayRef;
+    let columns = [("text", text("書店")), ("asr_text", text("書電")), ("votes", Arc::new(map.finish()))];
+    let folder = Folder::new();
+    folder.write("a.parquet", file_of(&RecordBatch::try_from_iter(columns).unwrap())).ok("score a.parquet");
+    assert_eq!(folder.ok("export").json()["votes"], json!({ "-1": u64::MAX, "2": null }));
+}
+
+#[test]
+fn int96_keeps_far_dates_and_nanoseconds() {
+    use parquet::data_type::{ByteArrayType, Int96, Int96Type};
+    let schema = "message m { required binary text (STRING); required binary asr_text (STRING);
+        required int96 near; required group inner { required int96 far; } }";
+    let schema = Arc::new(parquet::schema::parser::parse_message_type(schema).unwrap());
+    let mut file = parquet::file::writer::SerializedFileWriter::new(Vec::new(), schema, Default::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    for text in ["書店", "書電"] {
+        let mut column = group.next_column().unwrap().unwrap();
+        column.typed::<ByteArrayType>().write_batch(&[text.into()], None, None).unwrap();
+        column.close().unwrap();
+    }
+    // Nanoseconds into the day, and the Julian day.
+    for time in [[1, 0, 2_440_588], [1000, 0, 5_373_484]] {
+        let mut column = group.next_column().unwrap().unwrap();
+        column.typed::<Int96Type>().write_batch(&[Int96::from(time.to_vec())], None, None).unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    let folder = Folder::new();
+    folder.write("a.parquet", file.into_inner().unwrap()).ok("score a.parquet");
+    folder.ok("export --out b.parquet");
+    for take in [folder.ok("export").json(), rows_of(&folder, "b.parquet").remove(0)] {
+        assert_eq!(
+            [&take["near"], &take["inner"]["far"]],
+            ["1970-01-01T00:00:00.000000001", "9999-12-31T00:00:00.000001"]
+        );
+    }
 }

@@ -32,8 +32,8 @@ fn a_missing_transcript_is_not_taken_for_an_empty_one() {
         .pipe("text,asr_text,note\n甲\n乙,\n丙,丙\n丁,NA,", "score -")
         .exits(1)
         .says("line 2: it has no \"asr_text\"")
-        .says("line 5: the transcript \"NA\" is scored as text")
-        .says("3 scored");
+        .says("line 5: \"asr_text\" is \"NA\", which stands for a missing value")
+        .says("2 scored");
     Folder::new()
         .pipe("text,asr_text\n甲,#N/A\n#NAME?,乙\n丙,#1", "score -")
         .exits(1)

@@ -51,7 +51,7 @@ fn slots_are_spoken_without_their_marks_and_get_them_back() {
     let folder = scored("brackets", std::slice::from_ref(&row));
     assert_eq!(folder.sql("SELECT text FROM pairs"), ["週五 九點 叫醒我"]);
     let copy = folder.ok("export --replace").json();
-    assert_eq!([&copy["utt"], &copy["annot_utt"]], ["週五九點叫醒我", noisy]);
+    assert_eq!([&copy["utt"], &copy["annot_utt"]], ["嗯周五酒店叫醒我[笑]", noisy]);
     let span = json!({ "label": "time", "state": "changed", "text": "九點", "start": 3, "end": 5, "asr_text": "酒店", "asr_start": 3, "asr_end": 5 });
     assert_eq!(folder.ok("export").json()["spans"][1], span);
 

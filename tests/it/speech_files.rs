@@ -5,7 +5,7 @@ use std::fs;
 use crate::harness::Folder;
 use crate::stand_ins::{Engines, samples};
 
-fn pairs(folder: &Folder) -> Vec<String> {
+pub fn pairs(folder: &Folder) -> Vec<String> {
     folder.sql("SELECT text || '|' || asr_text FROM pairs")
 }
 

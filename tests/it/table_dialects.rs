@@ -36,19 +36,45 @@ fn a_workbook_with_no_header_is_given_none() {
 }
 
 #[test]
-fn a_file_that_could_be_read_in_another_way_says_so_and_names_the_option() {
+fn a_file_that_could_be_read_in_another_way_is_refused_and_the_option_settles_it() {
     let cases = [
-        ("a.tsv", "text\tn\n\"甲\t1\n乙\"\t2\n", "line 2", "--quoting csv"),
-        ("a.tsv", "text\n\"甲\n乙\"\n", "line 2", "--quoting none"),
-        ("a.tsv", "n\ttext\tm\n1\t\"甲\n2\t乙\"\t3\n", "line 2", "--quoting none"),
-        ("a.csv", "id,text\n1,\"甲\n2,乙\"\n", "line 2", "--quoting none"),
-        ("a.txt", "甲\n乙\t丙\n", "line 2 has a tab", "--columns"),
-        ("a.txt", "我有3本書\t1\n今天3點開會\t小明\n", "line 1 has a tab", "--columns"),
-        ("a.txt", "題1\t前面是書店\n題2\t後面是公園\n", "is read as an id", "--columns"),
-        ("a.txt", "u1,甲\nu2,乙\n", "first word is spoken", "--columns id,text"),
-        ("a.txt", "u1 甲\nu2 乙\n", "first word is spoken", "--input-format kaldi"),
+        ("a.tsv", "text\n\"甲\n乙\"\n", "line 2", "--quoting none", 2),
+        ("a.tsv", "n\ttext\tm\n1\t\"甲\n2\t乙\"\t3\n", "line 2", "--quoting none", 2),
+        ("a.csv", "id,text\n1,\"甲\n2,乙\"\n", "line 2", "--quoting none", 2),
+        ("a.csv", "id,text\n1,\"甲\n2,乙\"\n", "line 2", "--quoting csv", 1),
+        ("a.csv", "id,text,n\n1,\"甲,1\n2,乙\n3,丙\",3\n", "line 2", "--quoting none", 3),
+        ("a.txt", "甲\n乙\t丙\n", "line 2 has a tab", "--input-format txt", 2),
+        ("a.txt", "我有3本書\t1\n今天3點開會\t小明\n", "line 1 has a tab", "--input-format txt", 2),
+        (
+            "a.txt",
+            "我有3本書\t前面是一家書店\n今天3點開會\t後面是一座公園\n",
+            "an id or a text",
+            "--input-format txt",
+            2,
+        ),
+        ("a.txt", "u1,甲\nu2,乙\n", "may be ids", "--columns id,text", 2),
+        ("a.txt", "u1 甲\nu2 乙\nlast 丙\n", "may be ids", "--input-format kaldi", 3),
+        ("a.txt", "甲 (spk_a)\n乙 (spk_b)\n", "may be ids", "--input-format trn", 2),
+        ("a.txt", "1.甲\n2、乙\n", "put a tab after each", "--input-format txt", 2),
     ];
-    for (name, content, cause, option) in cases {
-        Folder::new().write(name, content).ok(&format!("run {name} --dry-run")).says(cause).says(option);
+    for (name, content, cause, option, rows) in cases {
+        let (folder, run) = (Folder::new(), format!("run {name} --dry-run"));
+        folder.write(name, content).run(&run).exits(2).says(cause).says(option);
+        folder.ok(&format!("{run} {option}")).prints(&format!("rows      {rows}\n"));
+    }
+}
+
+#[test]
+fn a_file_that_has_only_one_likely_reading_needs_no_option() {
+    let cases: [(_, _, &[_]); 6] = [
+        ("a.tsv", "text\tn\n\"甲\t1\n乙\"\t2\n", &["\"甲", "乙\""]),
+        ("a.csv", "id,text\n1,\"甲\n乙\"\n", &["甲\n乙"]),
+        ("a.csv", "\"id\",\"text\"\n1,\"甲\n2,乙\"\n", &["甲\n2,乙"]),
+        ("a.txt", "題1\t前面是書店\n題2\t後面是公園\n", &["前面是書店", "後面是公園"]),
+        ("a.txt", "1,000元\n12:30開會\n3.5公里\n", &["1,000元", "12:30開會", "3.5公里"]),
+        ("stdin", "\"甲\n乙\"\n", &["\"甲", "乙\""]),
+    ];
+    for (name, content, texts) in cases {
+        assert_eq!(Folder::with_run(name, content).sql("SELECT text FROM pairs"), texts);
     }
 }

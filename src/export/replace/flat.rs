@@ -1,7 +1,7 @@
 //! A file that is written from its stored rows.
 
 use super::file_writer::{FileWriter, edited};
-use crate::corpus::Edit;
+use crate::corpus::{Edit, non_finite};
 use crate::export::stream::Stream;
 use crate::export::tables::{Formulas, Shape, TableWriter};
 use crate::util::error::Result;
@@ -28,7 +28,7 @@ impl Flat {
 
 impl FileWriter for Flat {
     fn row(&mut self, index: usize, fields: &str, edits: Vec<Edit>) -> Result<()> {
-        let (mut row, changed) = edited(index, fields, &edits)?;
+        let (mut row, changed) = edited(index, fields, &[non_finite::edits(fields), edits].concat())?;
         for (column, cell) in changed.iter().filter(|_| self.refuses_formulas) {
             let place = || format!("row {}, column {column:?} of {}", index + 1, self.name);
             Formulas::Refuse.apply(&mut cell.text(), place)?;

@@ -52,7 +52,7 @@ fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn 
     let first = files.next().ok_or_else(|| Error::Database("the run's corpus has no file".into()))?;
     let (folder, out) = if layout.is_folder() {
         let folder = destination.folder()?;
-        (folder.clone(), create(&folder, &first.name)?)
+        (folder.clone(), create(&folder, &first)?)
     } else {
         if let Some(out) = destination.path() {
             let why = "`ExportOptions::replace` writes the input's own format";
@@ -64,14 +64,15 @@ fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn 
     Ok(Box::new(Replace { export, folder, files, file, row: None }))
 }
 
-fn create(folder: &Path, name: &str) -> Result<Stream> {
+fn create(folder: &Path, file: &FileLayout) -> Result<Stream> {
+    let name = &file.path();
     // The name comes from a database, which anyone may have made.
-    if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
+    if !name.components().all(|part| matches!(part, Component::Normal(_))) {
         return Err(Error::Database(format!("the run's file {name:?} is not inside its folder")));
     }
     let path = folder.join(name);
     files::create_folder_of(&path)?;
-    Stream::new(Path::new(name), BufWriter::new(File::create(&path).cannot("write", &path)?))
+    Stream::new(name, BufWriter::new(File::create_new(&path).cannot("write", &path)?))
 }
 
 fn writer(export: &Export, file: &FileLayout, mut out: Stream) -> Result<Box<dyn FileWriter>> {
@@ -129,7 +130,7 @@ impl Replace<'_> {
             && end < position
             && let Some(next) = self.files.next()
         {
-            let writer = writer(self.export, &next, create(&self.folder, &next.name)?)?;
+            let writer = writer(self.export, &next, create(&self.folder, &next)?)?;
             std::mem::replace(&mut self.file, (writer, [end, next.end])).0.finish()?;
         }
         Ok(())

@@ -11,7 +11,7 @@ use parquet::errors::ParquetError;
 use serde_json::{Map, Value, json};
 
 use super::categories::Categories;
-use crate::corpus::parquet::{ROWS_AT_ONCE, guarded};
+use crate::corpus::parquet::{ROWS_AT_ONCE, guarded, open_typed};
 use crate::corpus::{Format, Layout, Spool};
 use crate::util::error::{Error, Result};
 
@@ -38,7 +38,7 @@ impl CorpusColumns {
             return Ok(None);
         };
         let open = || {
-            let readers = files.iter().map(|&file| Reader::try_new(file.clone())).collect::<Result<Vec<_>, _>>()?;
+            let readers = files.iter().map(|&file| open_typed(file)).collect::<Result<Vec<_>, _>>()?;
             let schema = readers[0].schema().clone();
             if readers.iter().any(|reader| reader.schema().fields() != schema.fields()) {
                 return Ok(None);

@@ -4,7 +4,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::formulas::Formulas;
 use super::shape::{Shape, TableWriter};
-use crate::corpus::{Fields, Format};
+use crate::corpus::{Fields, Format, non_finite};
 use crate::export::stream::Stream;
 use crate::util::error::{Error, Result};
 
@@ -59,6 +59,7 @@ impl Text {
     }
 
     fn put(&mut self, text: &str) -> Result<()> {
+        let text = &*non_finite::restore(text);
         if let Some(order) = [UTF_16LE, UTF_16BE].iter().position(|utf16| *utf16 == self.encoding) {
             return self
                 .out

@@ -1,0 +1,84 @@
+//! Parquet files, read a few rows at a time.
+
+mod file;
+mod int96;
+mod json;
+mod recordings;
+
+use arrow_array::RecordBatch;
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
+
+use super::error::Result;
+use super::fields::Fields;
+use super::limits::{self, Growth, LONGEST_ROW, MOST_COLUMNS, MOST_TEXTS};
+use super::options::ReadOptions;
+use super::rows::{Row, Rows};
+use super::spool::Spool;
+use super::table::{Format, Table};
+pub use file::{ROWS_AT_ONCE, guarded, open, open_typed};
+use file::{Source, is_bytes};
+pub use json::to_json;
+
+/// The most that a writer holds in memory.
+pub const ROW_GROUP_BYTES: usize = 32 << 20;
+
+/// Columns of bytes are left out of the rows. Those of the audio column are its recordings.
+pub fn read(file: &Spool, options: &ReadOptions) -> Result<Table> {
+    let unreadable = |cause| format!("it is not a readable Parquet file: {cause}");
+    let metadata = guarded(|| file::metadata(file)).map_err(unreadable)?;
+    check_size(file, &metadata)?;
+    let source = guarded(|| Source::new(file, metadata)).map_err(unreadable)?;
+    let columns = source.columns();
+    if let Some((_, name)) = columns.iter().enumerate().find(|(index, name)| columns[..*index].contains(name)) {
+        return Err(format!("two columns are named {name:?}; rename one").into());
+    }
+    let leaves = source.leaves().filter(|(_, leaf)| !is_bytes(leaf)).map(|(index, _)| index).collect();
+    let mut growth = Growth::of(file.origin());
+    let mut to_rows = |batch: Result<RecordBatch, String>| {
+        let batch = batch?;
+        if json::text_bytes(&batch) > LONGEST_ROW {
+            return Err(limits::too_long());
+        }
+        let rows = guarded(|| to_json(&batch))?;
+        rows.iter().try_for_each(|row| growth.add_row(row.len())).map(|()| rows)
+    };
+    let rows = (source.batches(leaves)?.flat_map(|batch| split(batch, file.origin())).map(&mut to_rows))
+        .flat_map(|rows| rows.map_or_else(|cause| vec![Err(cause)], |rows| rows.into_iter().map(Ok).collect()));
+    let rows = Rows::collect((1..).zip(rows).map(|(number, json)| match json {
+        Ok(json) => Ok(Row { json, ..Row::new(number, &Fields::default()) }),
+        Err(cause) => Err(format!("it cannot be read from row {number} on: {cause}")),
+    }))?;
+    if rows.len() as i64 != source.metadata().file_metadata().num_rows() {
+        return Err(format!("it is damaged: only {} of its rows can be read", rows.len()).into());
+    }
+    let (audio_columns, recordings) = recordings::read(&source, options)?;
+    let table = Table::new(Format::Parquet { copy: file.sha256()? }, columns, rows);
+    Ok(Table { audio_columns, recordings, copy: Some(file.clone()), ..table })
+}
+
+/// A run of equal values takes a few bytes in the file, and its full size in memory.
+fn check_size(file: &Spool, metadata: &ParquetMetaData) -> Result<(), String> {
+    let size = |chunk: &ColumnChunkMetaData| {
+        let width = i64::from(chunk.column_descr().type_length()).max(8);
+        // Only a list, or a wide value, can make the few rows that are in hand large.
+        let is_large = chunk.column_descr().max_rep_level() > 0 || width > 64;
+        chunk.uncompressed_size().max(if is_large { chunk.num_values().saturating_mul(width) } else { 0 }).max(0)
+    };
+    let chunks = metadata.row_groups().iter().flat_map(|group| group.columns());
+    Growth::of(file.origin()).add(chunks.map(size).fold(0, i64::saturating_add) as usize)?;
+    if metadata.file_metadata().num_rows() > MOST_TEXTS as i64 {
+        return Err(limits::too_many("rows"));
+    } else if metadata.file_metadata().schema_descr().num_columns() > MOST_COLUMNS {
+        return Err(limits::too_wide());
+    }
+    Ok(())
+}
+
+/// Rows with much text are taken one at a time. `stored` is the size of their file.
+fn split(batch: Result<RecordBatch, String>, stored: usize) -> Vec<Result<RecordBatch, String>> {
+    let bytes = batch.as_ref().map_or(0, json::text_bytes);
+    match Growth::of(stored).add(bytes).and(batch) {
+        Ok(batch) if bytes > LONGEST_ROW / 8 => (0..batch.num_rows()).map(|row| Ok(batch.slice(row, 1))).collect(),
+        batch => vec![batch],
+    }
+}
