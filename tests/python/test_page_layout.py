@@ -3,7 +3,7 @@
 from itertools import combinations
 
 import pytest
-from pages import DESKTOP, PHONE, in_sight, open_pairs, text_boxes
+from pages import DESKTOP, PHONE, in_sight, open_evaluation, open_pairs, text_boxes
 from playwright.sync_api import expect
 from tone_run import MODEL
 
@@ -75,3 +75,38 @@ def test_the_table_by_condition_is_the_first(page, sweep, size):
     open_sweep(page, sweep, size)
     first = min(page.locator("h2").all(), key=lambda title: title.bounding_box()["y"])
     expect(first).to_contain_text("By condition")
+
+
+def test_no_table_is_cut_off(page, tmp_path):
+    open_evaluation(page, tmp_path, "--by", "voice")
+    for width in [360, 1024, 1280]:
+        page.set_viewport_size({"width": width, "height": 640})
+        page.wait_for_function(
+            "() => [...document.querySelectorAll('.scroll')].every(box => box.scrollWidth <= box.clientWidth)",
+            timeout=5000,
+        )
+        assert max(box["right"] for box in text_boxes(page.locator("#accuracy"))) <= width
+        # Only where a row has become a block does each cell need its heading.
+        cell = page.locator("#breakdowns tbody td").nth(1)
+        heading = cell.evaluate("node => getComputedStyle(node, '::before').content")
+        assert ("takes" in heading) == (width == 360)
+
+
+def test_bars_are_drawn_in_print_and_in_forced_colours(page, sweep):
+    open_sweep(page, sweep, DESKTOP)
+    bars = [page.locator(".stack i").first, page.locator(".bar i").first]
+    page.emulate_media(media="print")
+    assert [bar.evaluate("node => getComputedStyle(node).printColorAdjust") for bar in bars] == ["exact"] * 2
+    page.emulate_media(media="screen", forced_colors="active")
+    ink = page.evaluate("getComputedStyle(document.body).color")
+    for bar in bars:
+        expect(bar).to_have_css("background-color", ink)
+    expect(page.locator(".stack i + i").first).to_have_css("border-top", f"1px solid {ink}")
+
+
+def test_the_charts_say_what_they_pool_and_the_curve_has_its_unit(page, sweep):
+    open_sweep(page, sweep, DESKTOP)
+    expect(page.locator("#charts h2").first).to_have_text(
+        "Share of takes by severity, 2 voices and 5 conditions pooled"
+    )
+    expect(page.locator("#charts .axis")).to_have_text("white:SNR (dB)")

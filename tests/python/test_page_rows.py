@@ -108,3 +108,22 @@ def test_a_confusion_is_spelt_as_the_transcript_spells_it(page, tmp_path):
     open_pairs(page, tmp_path, [{"text": "有三個人", "asr_text": "有三億人"}])
     confusions = page.locator("section", has=page.get_by_role("heading", name="Commonest confusions"))
     expect(confusions.locator("tbody td").nth(1)).to_have_text("億")
+
+
+def test_a_digit_is_not_marked_against_a_word_for_its_place(page, tmp_path):
+    open_pairs(page, tmp_path, [{"text": "共1000元", "asr_text": "共一千零一元"}])
+    expect(page.locator("#rows del")).to_have_text(["", ""])
+    expect(page.locator("#rows ins")).to_have_text(["零", "一"])
+
+
+def test_imported_pairs_keep_their_voice_and_condition_and_a_shorter_list_has_its_own_cer(page, tmp_path):
+    takes = [("Mei", "street", "前面書電"), ("Wei", "office", "前面書店")]
+    rows = [
+        {"text": "前面書店", "asr_text": heard, "voice": voice, "condition": place} for voice, place, heard in takes
+    ]
+    open_pairs(page, tmp_path, rows)
+    expect(page.locator("#setup")).to_contain_text("Mei, Wei")
+    expect(page.locator("#listed")).to_be_hidden()
+    page.select_option("#condition", "street")
+    expect(page.locator("#rows td:first-child small")).to_have_text(["Mei · street"])
+    expect(page.locator("#listed")).to_contain_text("(1): 0.250")

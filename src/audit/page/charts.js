@@ -61,6 +61,8 @@ function showCurve({ name, axis, points }) {
   const redraw = () => {
     if (drawn === plot.clientWidth) return;
     drawn = plot.clientWidth;
+    // Print does not draw it again, but scales it.
+    plot.setAttribute("viewBox", `0 0 ${drawn} ${plot.clientHeight}`);
     plot.replaceChildren(...curveShapes(points, drawn));
     dropCrowdedLabels(plot);
   };

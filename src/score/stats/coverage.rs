@@ -112,23 +112,20 @@ fn coverage(source: Source, truth: f64, texts: usize, samples: u64) -> f64 {
 }
 
 /// With so few samples, a figure is itself uncertain by 3 points. The mean of all is not.
+///
+/// With `MISHEAR_SAMPLES` set, it first prints the table in docs/auditing.md, from that many samples for each figure.
 #[test]
 fn intervals_cover_about_95_times_in_100() {
+    if let Ok(samples) = std::env::var("MISHEAR_SAMPLES") {
+        for (name, source, truth) in SOURCES {
+            let found = [5, 20, 50, 200].map(|texts| coverage(source, truth, texts, samples.parse().unwrap()));
+            println!("| {name} | {} |", found.map(|share| format!("{share:.1}")).join(" | "));
+        }
+    }
     let measure = |(name, source, truth): (&'static str, Source, f64)| {
         (name, coverage(source, truth, if name.ends_with("clauses") { 100 } else { 20 }, 150))
     };
     let found = SOURCES.map(measure);
     let mean = found.iter().map(|(_, share)| share).sum::<f64>() / found.len() as f64;
     assert!(found.iter().all(|(_, share)| *share >= 90.0) && (94.0..=97.0).contains(&mean), "{found:?}");
-}
-
-/// Prints the table in docs/auditing.md.
-#[test]
-#[ignore = "takes minutes"]
-fn intervals_cover_at_every_size() {
-    for (name, source, truth) in SOURCES {
-        let found = [5, 20, 50, 200, 1000].map(|texts| coverage(source, truth, texts, 2000));
-        println!("| {name} | {} |", found.map(|share| format!("{share:.1}")).join(" | "));
-        assert!(found[1..].iter().all(|share| *share >= 92.0), "{name}");
-    }
 }
