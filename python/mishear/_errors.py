@@ -46,6 +46,8 @@ KEYWORDS = {
     "Database::open": "db=",
     "Device::Cpu": 'device="cpu"',
     "Device::Gpu": 'device="gpu"',
+    "ErrorUnit::Char": 'unit="char"',
+    "ErrorUnit::Mixed": 'unit="mixed"',
     "ExportOptions::profile": "match=",
     "ExportOptions::split = SET": "split=",
     "Filter::columns": "where=",

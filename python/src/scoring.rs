@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use mishear::{AlignmentStep, Result, Score};
+use mishear::{AlignmentStep, ErrorUnit, Result, Score};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
@@ -24,6 +24,7 @@ pub fn count_errors(
 ) -> PyResult<(u64, u64)> {
     let raise = |error| exception(py, error);
     let (norm, unit) = (norm.parse().map_err(raise)?, unit.parse().map_err(raise)?);
+    ErrorUnit::check(unit, references.iter().zip(&hypotheses)).map_err(raise)?;
     let add = |mut total: Score, score: Result<Score>| {
         total += score?;
         Ok(total)

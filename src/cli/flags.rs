@@ -11,6 +11,8 @@ pub const FLAGS: &[(&str, &str)] = &[
     ("`Database::open`", "--db"),
     ("`Device::Cpu`", "--device cpu"),
     ("`Device::Gpu`", "--device gpu"),
+    ("`ErrorUnit::Char`", "--unit char"),
+    ("`ErrorUnit::Mixed`", "--unit mixed"),
     ("`EvalOptions::choices`", "--choices"),
     ("`EvalOptions::label_column`", "--label-column"),
     ("`EvalOptions::question_list`", "--question-list"),

@@ -7,7 +7,7 @@ use super::matching::Target;
 use super::outcomes::{Faults, Outcomes};
 use super::sink::Export;
 use crate::report::counted;
-use crate::score::Severity;
+use crate::score::{ErrorUnit, Severity, Spacing};
 use crate::store::{Column, Database, Matcher, Pair, TakeState};
 use crate::util::error::{Error, Result};
 use crate::util::random::Random;
@@ -114,7 +114,7 @@ impl Selection {
         }
         let draws = options.sample.is_some() || export.target.is_some();
         self.has_unmade = options.keep_failed && !matcher.needs_a_result() && !draws && !options.errors;
-        let mut last_text = None;
+        let (mut last_text, mut spacing) = (None, Spacing::default());
         let visit = |state| {
             let index = indices.next().unwrap_or_default();
             let (pair, unmade) = match state {
@@ -133,6 +133,9 @@ impl Selection {
             let severity = export.thresholds.bucket(pair.score);
             let is_made = unmade.map(|count| *count += 1).is_none();
             let passes = is_made && matcher.accepts(&pair, pair.score, export.thresholds);
+            if passes && options.unit == ErrorUnit::Word {
+                spacing.add(&pair.text, &pair.asr_text);
+            }
             candidates.push(Candidate {
                 index,
                 severity: passes.then_some(severity),
@@ -148,6 +151,7 @@ impl Selection {
             Ok(())
         };
         database.each_take(export.run, visit).await?;
+        spacing.check(options.unit)?;
         Ok((candidates, texts))
     }
 

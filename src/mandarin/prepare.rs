@@ -4,6 +4,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
+use super::expressions::marks;
 use super::han::is_han;
 use super::numbers::cardinal;
 use super::{notation, tags};
@@ -21,10 +22,8 @@ pub fn prepare(text: &str) -> Vec<char> {
                 prepared.extend(cardinal(value).chars().chain(chars.peek().is_some_and(is_number).then_some('、')));
             }
             // Narrowed, these would read as a thousands separator and as plain digits.
-            '，' => prepared.push('、'),
-            _ if notation::raised_digit(c).is_some() => prepared.push(c),
-            '−' | '–' => prepared.push('-'),
-            '〜' => prepared.push('~'),
+            _ if c == '，' || notation::raised_digit(c).is_some() => prepared.push(c),
+            _ if let Some(plain) = marks::plain(c) => prepared.push(plain),
             '—' | '─' if chars.peek().is_some_and(char::is_ascii_digit) && prepared.last() != Some(&c) => {
                 prepared.push('~')
             }
@@ -36,14 +35,12 @@ pub fn prepare(text: &str) -> Vec<char> {
                 let said: Vec<_> = parts.rsplit('⁄').filter_map(|part| part.parse().ok()).map(cardinal).collect();
                 prepared.extend(said.join("分之").chars());
             }
-            '’' => prepared.push('\''),
             _ if c.general_category() == GeneralCategory::Format => {}
-            _ if c.nfkd().next().is_some_and(|base| base.is_ascii()) => {
-                prepared.extend(c.nfkd().filter(|&c| !is_combining_mark(c)));
-            }
+            _ if let Some(letters) = marks::without_accents(c.encode_utf8(&mut [0; 4])) => prepared.extend(letters),
             _ => prepared.extend(c.nfkc().filter(|&c| !is_combining_mark(c))),
         }
     }
+    marks::settle(&mut prepared);
     for at in 0..prepared.len() {
         if prepared[at] == '、' && notation::parts_thousands(|at| prepared.get(at).copied(), at) {
             prepared[at] = ',';
@@ -54,9 +51,7 @@ pub fn prepare(text: &str) -> Vec<char> {
 
 /// Leaves out marks such as `[noise]`.
 pub fn without_tags(text: &str) -> String {
-    let mut text = text.to_owned();
-    tags::in_text(&text).into_iter().rev().for_each(|tag| text.replace_range(tag, " "));
-    text
+    tags::removed(text)
 }
 
 /// Drops the spaces beside Han characters, which would cut their words apart. Where every character of
@@ -87,6 +82,25 @@ mod tests {
             ("①②", "一、二"),
             ("第Ⅱ型", "第二型"),
             ("步驟⑫是", "步驟十二是"),
+        ];
+        assert_eq!(cases.map(|(text, _)| String::from_iter(prepare(text))), cases.map(|case| case.1));
+    }
+
+    #[test]
+    fn look_alikes_and_separators_become_what_they_stand_for() {
+        let cases = [
+            ("⺠⻝⾭⻘⼈", "民食青青人"),
+            ("3∼5〰7‑9︰10", "3~5~7-9:10"),
+            ("1≠2", "1≠2"),
+            ("３，４５６，７８９人", "3,456,789人"),
+            ("2，500-3，600元", "2,500-3,600元"),
+            ("345，678元", "345,678元"),
+            ("101，102和100，200元", "101、102和100、200元"),
+            ("10:30，150人", "10:30、150人"),
+            ("1、200元，2，3456", "1、200元、2、3456"),
+            ("3‧5%和36・8", "3.5%和36.8"),
+            ("三‧五公里和九‧一一事件", "三點五公里和九·一一事件"),
+            ("9‧11事件", "9·11事件"),
         ];
         assert_eq!(cases.map(|(text, _)| String::from_iter(prepare(text))), cases.map(|case| case.1));
     }

@@ -37,7 +37,7 @@ impl Cause {
         thread_local! {
             static KNOWN: RefCell<FxHashMap<(char, char, bool), Cause>> = RefCell::default();
         }
-        let as_spoken = norm == Norm::Standard;
+        let as_spoken = norm.is_spoken();
         KNOWN.with_borrow_mut(|known| match known.entry((said, heard, as_spoken)) {
             Entry::Occupied(entry) => Ok(*entry.get()),
             Entry::Vacant(entry) if as_spoken => {

@@ -63,7 +63,7 @@ impl From<Norm> for Metric {
     }
 }
 
-/// For a title: `standard@2`, or `standard@2, words`.
+/// For a title: `standard@3`, or `standard@3, words`.
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.unit {

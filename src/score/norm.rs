@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::standard2;
+use super::spellings::{self, Version};
 use super::unit::{Normalised, Unit, by_cluster, is_content};
 use crate::mandarin::{Script, numerals};
 use crate::util::error::{Error, Result};
@@ -18,28 +18,35 @@ pub enum Norm {
     Strict,
     /// Also NFKC and lower case, without punctuation or spaces.
     Surface,
-    /// `standard@2`: also takes any way of writing what was said as right, such as 麵 for 面 and
+    /// `standard@3`: also takes any way of writing what was said as right, such as 麵 for 面 and
     /// NT$500 for 新台幣五百元.
-    #[default]
     Standard,
+    /// `standard@2`: as [`Standard`](Self::Standard), with less regard for the words around a sign.
+    #[default]
+    Standard2,
     /// `standard@1`: [`Surface`](Self::Surface), with script folded and numerals rewritten as digits.
     Standard1,
 }
 
 impl Norm {
     /// Of two with one name, the newer comes first.
-    const ALL: [Self; 4] = [Self::Strict, Self::Surface, Self::Standard, Self::Standard1];
+    const ALL: [Self; 5] = [Self::Strict, Self::Surface, Self::Standard2, Self::Standard, Self::Standard1];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Strict => "strict",
             Self::Surface => "surface",
-            Self::Standard | Self::Standard1 => "standard",
+            Self::Standard | Self::Standard2 | Self::Standard1 => "standard",
         }
     }
 
     pub(crate) fn is_standard(self) -> bool {
-        matches!(self, Self::Standard | Self::Standard1)
+        matches!(self, Self::Standard | Self::Standard2 | Self::Standard1)
+    }
+
+    /// Whether it counts a text as it is said, with its numbers in Han numerals.
+    pub(crate) fn is_spoken(self) -> bool {
+        matches!(self, Self::Standard | Self::Standard2)
     }
 
     /// One text alone, in its usual spelling.
@@ -47,14 +54,16 @@ impl Norm {
         Ok(match self {
             Self::Strict => strict(text),
             Self::Surface => surface(text),
-            Self::Standard => standard2::usual(text)?,
+            Self::Standard => spellings::usual(text, Version::Three),
+            Self::Standard2 => spellings::usual(text, Version::Two),
             Self::Standard1 => fold_numerals(&fold_script(surface(text))?),
         })
     }
 
     pub(crate) fn apply_to_both(self, reference: &str, transcript: &str) -> Result<Normalised> {
         let (said, heard) = match self {
-            Self::Standard => return standard2::closest(reference, transcript),
+            Self::Standard => return Ok(spellings::closest(reference, transcript, Version::Three)),
+            Self::Standard2 => return Ok(spellings::closest(reference, transcript, Version::Two)),
             _ if reference == transcript => self.apply(reference).map(|said| (said.clone(), said))?,
             _ => (self.apply(reference)?, self.apply(transcript)?),
         };
@@ -66,10 +75,15 @@ impl Norm {
     }
 }
 
-/// The name with its version, such as `standard@2`.
+/// The name with its version, such as `standard@3`.
 impl fmt::Display for Norm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}@{}", self.name(), if *self == Self::Standard { 2 } else { 1 })
+        let version = match self {
+            Self::Standard => 3,
+            Self::Standard2 => 2,
+            Self::Strict | Self::Surface | Self::Standard1 => 1,
+        };
+        write!(f, "{}@{version}", self.name())
     }
 }
 
@@ -164,8 +178,8 @@ mod tests {
     #[test]
     fn a_normaliser_is_named_with_or_without_its_version() {
         assert_eq!(["surface", "surface@1"].map(|name| name.parse::<Norm>().unwrap()), [Norm::Surface; 2]);
-        let standard = ["standard", "standard@2", "standard@1"].map(|name| name.parse::<Norm>().unwrap());
-        assert_eq!(standard, [Norm::Standard, Norm::Standard, Norm::Standard1]);
+        let standard = ["standard", "standard@3", "standard@2", "standard@1"].map(|name| name.parse::<Norm>().unwrap());
+        assert_eq!(standard, [Norm::default(), Norm::Standard, Norm::Standard2, Norm::Standard1]);
         assert!("surface@2".parse::<Norm>().is_err());
     }
 }

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 use super::align::{Edit, align};
 use super::metric::{ErrorUnit, Metric};
@@ -20,25 +21,34 @@ impl Metric {
         if self.unit == ErrorUnit::Char {
             return Ok(pair);
         }
-        let (said, mut heard) = (Cut::of(reference, pair.said, self.unit), Cut::of(transcript, pair.heard, self.unit));
-        if self.unit == ErrorUnit::Mixed && self.norm.is_standard() {
-            heard.cut_numbers_like(&said);
+        let (said, mut heard) = (Cut::of(reference, pair.said, self), Cut::of(transcript, pair.heard, self));
+        if self.norm == Norm::Standard || self.unit == ErrorUnit::Mixed && self.norm.is_standard() {
+            heard.cut_like(&said, self);
         }
         let mut words = HashMap::new();
         let (said, heard) = (said.join(&mut words)?, heard.join(&mut words)?);
-        let ref_chars = match self.norm {
-            Norm::Standard => Cut::of(reference, self.norm.apply(reference)?, self.unit).words().count(),
-            _ => said.len(),
+        let ref_chars = match self.norm.is_spoken() {
+            true => Cut::of(reference, self.norm.apply(reference)?, self).words().count(),
+            false => said.len(),
         };
         Ok(Normalised { said, heard, ref_chars, words: words.into_iter().map(|(word, c)| (c, word)).collect() })
     }
 }
 
-/// A text's characters, each with whether it continues the word before it.
-struct Cut(Vec<(Unit, bool)>);
+/// A text's characters, each with how it stands to the one before it.
+struct Cut(Vec<(Unit, Joint)>);
+
+#[derive(Clone, Copy, Default)]
+struct Joint {
+    /// Whether both are in one word.
+    continues: bool,
+    /// Whether a space is between them, or nothing is. `None` where that says nothing about words: across a mark,
+    /// within an expression, and in mixed units beside a Han character.
+    is_spaced: Option<bool>,
+}
 
 impl Cut {
-    fn of(text: &str, mut units: Vec<Unit>, unit: ErrorUnit) -> Self {
+    fn of(text: &str, mut units: Vec<Unit>, Metric { norm, unit }: Metric) -> Self {
         /// Such as `iPhone15`, `don't` and `1,200.5`.
         static WORD: LazyLock<Option<Regex>> = LazyLock::new(|| {
             let letter = r"[[\p{L}\p{N}\p{M}]--[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Bopomofo}]]";
@@ -47,6 +57,7 @@ impl Cut {
         units.retain(|unit| !unit.c.is_whitespace());
         let words = Vec::from_iter(WORD.iter().flat_map(|word| word.find_iter(text)).map(|found| found.range()));
         let continues = |before: &Unit, next: &Unit| match (text.get(before.source.end..next.source.start), unit) {
+            (Some(gap), ErrorUnit::Word) if norm == Norm::Standard => !gap.contains(parts_words),
             (gap, ErrorUnit::Word) => !gap.is_some_and(|gap| gap.contains(char::is_whitespace)),
             // They share their source, as the 十 and 五 of 15 do.
             (None, _) => !text[next.source.clone()].contains(is_han),
@@ -55,31 +66,44 @@ impl Cut {
                 word.is_some_and(|word| word.start < before.source.end)
             }
         };
-        let joins = [false].into_iter().chain(units.windows(2).map(|pair| continues(&pair[0], &pair[1])));
-        Self(units.iter().cloned().zip(joins).collect())
+        let joint = |pair: &[Unit]| {
+            let gap = text.get(pair[0].source.end..pair[1].source.start);
+            let is_latin = |unit: &Unit| text[unit.source.clone()].chars().all(|c| c.is_alphanumeric() && !is_han(c));
+            let is_spaced = gap.is_some_and(|gap| gap.contains(char::is_whitespace));
+            let tells = (is_spaced || gap == Some("")) && (unit == ErrorUnit::Word || pair.iter().all(is_latin));
+            Joint { continues: continues(&pair[0], &pair[1]), is_spaced: tells.then_some(is_spaced) }
+        };
+        let joints = [Joint::default()].into_iter().chain(units.windows(2).map(joint));
+        Self(units.iter().cloned().zip(joints).collect())
     }
 
-    /// 25 is one unit and 二十五 is three, yet `standard` takes either for the other. So the reference decides.
-    fn cut_numbers_like(&mut self, said: &Self) {
+    /// 25 is one mixed unit and 二十五 is three, yet `standard` takes either for the other. So the reference decides.
+    /// Under `standard@3` it does so wherever the characters agree, unless only one text has a space there.
+    fn cut_like(&mut self, said: &Self, Metric { norm, unit }: Metric) {
         let chars = |cut: &Self| Vec::from_iter(cut.0.iter().map(|(unit, _)| unit.c));
         let (ours, theirs) = (chars(said), chars(self));
-        let (mut i, mut j, mut follows_han) = (0, 0, false);
+        let (mut i, mut j, mut follows_a_pair) = (0, 0, false);
         for edit in align(&ours, &theirs) {
             let is_han = matches!(edit, Edit::Keep | Edit::Substitute) && is_han(ours[i]) && is_han(theirs[j]);
-            if is_han && follows_han {
-                self.0[j].1 = said.0[i].1;
+            let is_pair = is_han && unit == ErrorUnit::Mixed || edit == Edit::Keep && norm == Norm::Standard;
+            if is_pair && follows_a_pair {
+                let (model, own) = (said.0[i].1, &mut self.0[j].1);
+                let is_spaced_otherwise = model.is_spaced.zip(own.is_spaced).is_some_and(|(a, b)| a != b);
+                if norm != Norm::Standard || !is_spaced_otherwise {
+                    own.continues = model.continues;
+                }
             }
-            (i, j, follows_han) =
-                (i + usize::from(edit != Edit::Insert), j + usize::from(edit != Edit::Delete), is_han);
+            (i, j, follows_a_pair) =
+                (i + usize::from(edit != Edit::Insert), j + usize::from(edit != Edit::Delete), is_pair);
         }
     }
 
-    fn words(&self) -> impl Iterator<Item = &[(Unit, bool)]> {
-        self.0.chunk_by(|_, (_, continues)| *continues)
+    fn words(&self) -> impl Iterator<Item = &[(Unit, Joint)]> {
+        self.0.chunk_by(|_, (_, joint)| joint.continues)
     }
 
     fn join(&self, known: &mut HashMap<String, char>) -> Result<Vec<Unit>> {
-        let join = |word: &[(Unit, bool)]| match word {
+        let join = |word: &[(Unit, Joint)]| match word {
             [(unit, _)] if unit.c < FIRST_WORD => Ok(unit.clone()),
             _ => {
                 let next = (FIRST_WORD..=char::MAX).nth(known.len());
@@ -90,6 +114,14 @@ impl Cut {
         };
         self.words().map(join).collect()
     }
+}
+
+/// A space, a hyphen or a dash, or the letters of a tag.
+fn parts_words(c: char) -> bool {
+    c.is_whitespace()
+        || c.is_ascii_alphabetic()
+        || matches!(c, '▁' | '−' | '─')
+        || c.general_category() == GeneralCategory::DashPunctuation
 }
 
 #[cfg(test)]
@@ -111,7 +143,7 @@ mod tests {
             ("a,b", "ab", (2, 2)),
             ("好", "", (1, 1)),
         ];
-        for norm in [Norm::Surface, Norm::Standard] {
+        for norm in [Norm::Surface, Norm::Standard2] {
             assert_eq!(cases.map(|case| counts(ErrorUnit::Mixed, norm, case.0, case.1)), cases.map(|case| case.2));
         }
         assert_eq!(counts(ErrorUnit::Mixed, Norm::Strict, "好，OK!", "好 ok"), (3, 4));

@@ -35,7 +35,7 @@ pub struct Example<'a> {
 
 impl<'a> Example<'a> {
     pub fn new(text: &'a str, transcript: &'a str) -> Result<Self> {
-        let alignment = Alignment::new(text, transcript, Norm::Standard)?;
+        let alignment = Alignment::new(text, transcript, Norm::Standard2)?;
         let (mut fates, mut partners, mut inserted, mut hosts) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for step in alignment.steps() {
             fates.push(match step.edit {
@@ -58,7 +58,7 @@ impl<'a> Example<'a> {
             }
         }
         let (said, heard) = (Text::of_units(text, &alignment.said), Text::of_units(transcript, &alignment.heard));
-        let whole_score = Score::of(text, transcript, Norm::Standard)?;
+        let whole_score = Score::of(text, transcript, Norm::Standard2)?;
         Ok(Self { said, heard, fates, partners, inserted, surplus, whole_score })
     }
 

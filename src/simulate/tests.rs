@@ -34,7 +34,7 @@ fn scores(noise: &Noise, amount: Amount) -> (f64, [u64; 5]) {
     let (mut sum, mut severity) = (Score::default(), [0; 5]);
     for text in texts() {
         for heard in draws(noise, &text, amount, 8) {
-            let score = Score::of(&text, &heard, Norm::Standard).unwrap();
+            let score = Score::of(&text, &heard, Norm::Standard2).unwrap();
             sum += score;
             severity[score.severity() as usize] += 1;
         }
@@ -99,7 +99,7 @@ fn errors_are_also_as_even_as_they_were() {
 fn deletions_insertions_and_loops_are_drawn_only_if_they_were_seen() {
     let lengths = |noise: Noise| {
         let heard = draws(&noise, &texts()[0], Amount::AsLearnt, 200);
-        let lengths = heard.iter().map(|heard| Norm::Standard.text(heard).unwrap().chars().count());
+        let lengths = heard.iter().map(|heard| Norm::Standard2.text(heard).unwrap().chars().count());
         (lengths.clone().min().unwrap(), lengths.max().unwrap())
     };
     assert_eq!(lengths(learn(homophones)), (13, 13));
@@ -149,7 +149,7 @@ proptest! {
         }
         // What is written otherwise only by habit has no error.
         for heard in draws(&noise, text, noise.amount_for(0.0), 3) {
-            prop_assert_eq!(Score::of(text, &heard, Norm::Standard).unwrap().errors, 0, "{:?} as {:?}", text, heard);
+            prop_assert_eq!(Score::of(text, &heard, Norm::Standard2).unwrap().errors, 0, "{:?} as {:?}", text, heard);
         }
     }
 }

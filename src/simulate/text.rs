@@ -31,7 +31,7 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(written: &'a str) -> Result<Self> {
-        Ok(Self::of_units(written, &Norm::Standard.apply(written)?))
+        Ok(Self::of_units(written, &Norm::Standard2.apply(written)?))
     }
 
     pub fn of_units(written: &'a str, units: &[Unit]) -> Self {

@@ -164,7 +164,7 @@ impl Vocabulary {
             let alone = JIEBA.suggest_freq(&text) as f32;
             (character.alone, character.frequency) = (alone.ln_1p(), (alone + in_words).ln_1p());
             character.variant_of =
-                Norm::Standard.text(&text).ok().and_then(|usual| usual.chars().find(|&usual| usual != c));
+                Norm::Standard2.text(&text).ok().and_then(|usual| usual.chars().find(|&usual| usual != c));
             character.is_only_simplified = !matches!(*BIG5.encode(&text).0, [0xA4..=0xC6, _]) && {
                 let mut traditional = [c];
                 Script::shared().make_traditional(&mut traditional);

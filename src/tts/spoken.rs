@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::pace;
+use crate::score;
 
 /// A text as a voice will say it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -10,7 +11,8 @@ use super::pace;
 pub struct Spoken {
     /// What [`Tts::speak`](crate::Tts::speak) is given: text, phonemes or markup.
     pub form: String,
-    /// Characters of the text that will not be heard. Any flags the take `unspoken`.
+    /// Characters of the text that will not be heard. Any flags the take `unspoken`, and one that is scored also
+    /// flags it `unspoken_word`.
     pub unspoken: Vec<char>,
     /// Words that will be said letter by letter. Any flags the take `spelled_out`.
     pub spelled_out: Vec<String>,
@@ -50,6 +52,7 @@ impl Spoken {
     pub(crate) fn warnings(&self) -> TtsWarnings {
         let flags = [
             ("unspoken", !self.unspoken.is_empty()),
+            ("unspoken_word", self.unspoken.iter().any(|&c| score::is_counted(c))),
             ("spelled_out", !self.spelled_out.is_empty()),
             ("guessed", !self.guessed.is_empty()),
             ("pinyin_ignored", self.pinyin_ignored),

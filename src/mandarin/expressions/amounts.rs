@@ -2,9 +2,10 @@
 
 use regex::Captures;
 
-use super::around::{Around, Said, ends_in_digit};
-use super::dates::is_score;
-use super::number::{is_code, is_measured, quantity, spell};
+use super::marks::{Around, Hyphen, Pair};
+use super::number::{is_code, quantity, spell};
+use super::said::Said;
+use crate::mandarin::han::is_han;
 use crate::mandarin::notation;
 use crate::mandarin::numbers::one_by_one;
 
@@ -40,10 +41,11 @@ pub fn money(groups: &Captures, around: Around) -> Option<Said> {
 /// An amount or a range whose unit is the start of `around.after`, and the length of that unit.
 pub fn with_unit(groups: &Captures, around: Around) -> Option<(Said, usize)> {
     let (length, names) = notation::unit(around.after)?;
-    // A12F and ABC-12L are codes.
+    // A12F, ABC-12L and 米格-21F are codes.
     let before = Around { before: around.before.trim_end_matches('-'), ..around };
+    let is_in_a_name = before.before.ends_with(is_han) && Hyphen::before(&groups[0], around) == Some(Hyphen::InName);
     let is_a_network = around.precedes("g網 g网 g手機 g吃到飽 g訊號");
-    if is_a_network || before.follows_a_letter() && !before.before.ends_with(['x', 'X']) {
+    if is_a_network || is_in_a_name || before.follows_a_letter() && !before.before.ends_with(['x', 'X']) {
         return None;
     }
     let name = names.split('|').find(|name| *name == "N公里" && around.is_labelled("時速 时速"));
@@ -63,7 +65,7 @@ pub fn telephone(groups: &Captures, around: Around) -> Option<Said> {
     let parts: Vec<_> = groups[0].split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty()).collect();
     let is_year = |part: &&str| part.len() == 4 && (part.starts_with('1') || part.starts_with("20"));
     let is_certain = parts.len() > 2 || groups[0].starts_with(['0', '(', '+']);
-    let is_quantity = is_measured(around) || parts.iter().all(|part| part.ends_with("000"));
+    let is_quantity = around.is_measured() || parts.iter().all(|part| part.ends_with("000"));
     let looks_like_a_range = parts.iter().all(is_year) || parts.iter().all(|part| part.ends_with("00"));
     if around.is_in_a_sum() || !is_certain && (is_quantity || looks_like_a_range && !is_code(around)) {
         return None;
@@ -77,24 +79,22 @@ pub fn telephone(groups: &Captures, around: Around) -> Option<Said> {
 /// A range, a score, or a house number such as 12-1號.
 pub fn range(groups: &Captures, around: Around) -> Option<Said> {
     let (from, to, is_hyphen) = (&groups[1], &groups[2], groups[0].contains('-'));
-    let is_in_a_code = around.follows_a_letter() || around.before.strip_suffix('-').is_some_and(ends_in_digit);
-    if is_in_a_code || around.precedes(": /") || is_hyphen && (around.precedes("-") || around.is_in_a_sum()) {
+    let pair = Pair { from, to, around };
+    if pair.is_in_a_code() || around.precedes(": /") || is_hyphen && (around.precedes("-") || around.is_in_a_sum()) {
         return None;
     }
-    let value = |number: &str| number.replace(',', "").parse::<f64>().ok();
-    let (rises, is_measured) = (value(from) < value(to), is_measured(around));
-    let is_year = |number: &str| number.len() == 4 && value(number).is_some_and(|year| year < 2100.0);
+    let (rises, has_unit, is_measured) = (pair.rises(), pair.has_unit(), around.is_measured());
+    let is_year = |number: &str| number.len() == 4 && number.parse().is_ok_and(|year: u16| year < 2100);
     let is_dated = is_year(from) && (is_year(to) && !from.ends_with("000") || to.len() == 2);
     if is_dated && (!is_measured || around.precedes("年")) {
         return Some(Said::sure([from, to].map(one_by_one).join("到")));
     }
     let is_address = around.precedes("號 号") && (!rises || around.follows("路 街 段 巷 弄"))
         || around.follows("圖 图 表 附件") && !is_measured;
-    let has_unit = is_measured || around.precedes("月 日 號 号 樓 楼 時 时 級 頁");
     let (joint, is_guess) = match () {
         () if !is_hyphen => ("到", false),
         () if is_address => ("之", false),
-        () if is_score(around) && !has_unit => ("比", false),
+        () if around.is_score() && !(has_unit && rises) => ("比", false),
         () if rises || has_unit => ("到", !has_unit && !to.ends_with('0')),
         () => ("比", true),
     };

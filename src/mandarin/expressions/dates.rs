@@ -2,12 +2,11 @@
 
 use regex::Captures;
 
-use super::around::{Around, Said};
-use super::number::{is_measured, quantity, spell};
-use crate::mandarin::numbers::cardinal;
+use super::marks::{Around, Hyphen};
+use super::number::{quantity, spell};
+use super::said::Said;
+use crate::mandarin::numbers::{cardinal, one_by_one};
 
-const SCORE_WORDS: &str = "比數 比数 比分 比例 比率 勝 胜 敗 败 贏 赢 輸 输 領先 领先 落後 落后 平手 戰平 战平 踢平 逆轉 逆转 險勝 力克 不敵 擊退 \
-    拿下 讓分 晉級 局數 稀釋 調配 混合";
 const TIME_OF_DAY: &str = "早上 上午 中午 下午 傍晚 晚上 晚間 凌晨 清晨 半夜 深夜 今晚 今天 明天 昨天 每天 時間 时间";
 const TIME_WORDS: &str =
     "出發 集合 開始 結束 開會 到站 抵達 起飛 發車 開門 關門 營業 上班 下班 起床 截止 準時 班車 見面 報到 現在";
@@ -45,26 +44,36 @@ pub fn date_with_the_year_last(groups: &Captures, _: Around) -> Option<Said> {
 pub fn year_and_month(groups: &Captures, around: Around) -> Option<Said> {
     let (number, is_padded) = (value(groups, 1)?, groups[3].starts_with('0'));
     let is_year = (1900..2200).contains(&number) || is_padded && &groups[2] == "/" && (100..200).contains(&number);
-    let is_season = around.precedes("賽季 赛季 球季 學年 年");
-    let month = month(value(groups, 3)?).filter(|_| is_year && !is_season && !around.precedes("- / :"))?;
+    let is_other = around.precedes("賽季 球季 學年 年") || Hyphen::before(&groups[0], around) == Some(Hyphen::InName);
+    let month = month(value(groups, 3)?).filter(|_| is_year && !is_other && !around.precedes("- / :"))?;
     Some(Said::sure(year(&groups[1]) + &month))
 }
 
 /// 03-08 is a day, unless a unit makes it a range.
 pub fn padded_day(groups: &Captures, around: Around) -> Option<Said> {
     let day = month_and_day(value(groups, 1)?, value(groups, 2)?)?;
-    (!is_measured(around) && !around.precedes("- 時 时 月 日 號 号")).then(|| Said::guess(day + "日"))
+    (!around.is_measured() && !around.precedes("- 時 时 月 日 號 号")).then(|| Said::guess(day + "日"))
 }
 
-pub fn is_score(around: Around) -> bool {
-    around.follows("以") || around.is_near(SCORE_WORDS)
+/// 3·15 is a day that is known by its digits, or else a decimal.
+pub fn dotted_day(groups: &Captures, around: Around) -> Option<Said> {
+    let is_day = !around.is_measured() && (groups[2].len() == 2 || around.precedes("事變 事件 運動 紀念"));
+    Some(Said::guess(if is_day { one_by_one(&groups[0]) } else { spell(&groups[0].replace('·', "."), around).text }))
+}
+
+/// 1895至1945, with no word that says so.
+pub fn years(groups: &Captures, around: Around) -> Option<Said> {
+    let (from, to) = (value(groups, 1)?, value(groups, 3)?);
+    let are_years = (1000..to).contains(&from) && to < 2100 && (from % 50 != 0 || to % 50 != 0);
+    let text = format!("{}{}{}", one_by_one(&groups[1]), &groups[2], one_by_one(&groups[3]));
+    (are_years && !around.is_measured()).then(|| Said::guess(text))
 }
 
 pub fn time(groups: &Captures, around: Around) -> Option<Said> {
     let (hour, minute) = (value(groups, 1).filter(|hour| *hour <= 24)?, value(groups, 2)?);
     let is_padded = groups[1].len() == 2 && hour < 10 || minute == 0;
     let is_certain = is_padded || groups.get(3).is_some() || around.is_labelled(TIME_OF_DAY);
-    if !is_certain && is_score(around) && !around.follows("在 於 于") {
+    if !is_certain && around.is_score() && !around.follows("在 於 于") {
         return None;
     }
     let part = |count: u64, unit: char| match count {
@@ -97,7 +106,7 @@ pub fn ratio(groups: &Captures, _: Around) -> Option<Said> {
 pub fn mixed_fraction(groups: &Captures, around: Around) -> Option<Said> {
     let [whole, above, below] = [value(groups, 1)?, value(groups, 2)?, value(groups, 3)?];
     let text = format!("{}又{}分之{}", cardinal(whole), cardinal(below), cardinal(above));
-    (above < below).then_some(Said { text, is_guess: !is_measured(around) })
+    (above < below).then_some(Said { text, is_guess: !around.is_measured() })
 }
 
 /// A date or a fraction, by the numbers and the words around them.
@@ -115,7 +124,7 @@ pub fn slash(groups: &Captures, around: Around) -> Option<Said> {
     let is_dated = around.precedes(
         "( 起 前 止 早 晚 上午 中午 下午 凌晨 週 周 星期 禮拜 放假 當天 那天 開 截止 出發 生日 之前 以前 - ~",
     ) || around.is_labelled("於 于 在 至 到 從 从 自 日期 期間 期限 生日 今天 明天 昨天 - ~");
-    let is_share = is_measured(around)
+    let is_share = around.is_measured()
         || around.precedes("的 以上 以下 左右")
         || around.follows("的 佔 占 約 约 剩 剩下 只有 超過 不到 將近 達 了 掉 減少 增加 近");
     let day = month_and_day(first, second).map(|day| day + if is_named { "" } else { "日" });

@@ -1,11 +1,12 @@
 //! Spells out what is written with digits: dates, times, money, ranges, telephone numbers.
 //!
-//! `standard@2` must take every reading here as right. A property test beside it checks that.
+//! `standard@3` must take every reading here as right. A property test beside it checks that.
 
 mod amounts;
-mod around;
 mod dates;
+pub mod marks;
 mod number;
+mod said;
 mod signs;
 #[cfg(test)]
 mod tests;
@@ -17,19 +18,22 @@ use regex::{Captures, Regex};
 use super::han::is_han;
 use super::notation;
 use super::numbers::one_by_one;
-use around::{Around, Said, ends_in_digit, starts_with_digit};
+use marks::{Around, ends_in_digit, starts_with_digit};
 use number::{quantity, spell};
+use said::Said;
 
 /// `None` declines the match.
 type Rule = fn(&Captures, Around) -> Option<Said>;
 
 /// The first that accepts wins. See [`notation::form`] for the capitals.
-const FORMS: [(&str, Rule); 18] = [
+const FORMS: [(&str, Rule); 20] = [
     (r"7[- ]?(?i:eleven)|7-11", amounts::shop),
     (r"(\d{3,4})([-/.])(\d\d?)([-/.])(\d\d?)([日號号])?", dates::date),
     (r"(\d\d?)/(\d\d?)/(\d{4})", dates::date_with_the_year_last),
     (r"(\d{3,4})([-/])(\d\d?)", dates::year_and_month),
     (r"(0\d)-(\d\d)", dates::padded_day),
+    (r"(\d\d?)·(\d\d?)", dates::dotted_day),
+    (r"(\d{4})([至到])(\d{4})", dates::years),
     (
         r"(?:\+\d{1,3}[- ]?\d{1,3}|\(0\d{1,3}\) ?\d{3,4}|0\d{1,3})(?:[- ]\d{3,8}){1,3}|\d{3,4}(?:-\d{1,8}){2,4}|\d{3,4}-\d{4}",
         amounts::telephone,

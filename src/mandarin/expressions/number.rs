@@ -1,23 +1,9 @@
 //! One number as people say it: 12號 is 十二號, 2025年 is 二零二五年, 2個 is 兩個.
 
-use super::around::{Around, Said, ends_in_digit};
+use super::marks::{Around, Hyphen, ends_in_digit};
+use super::said::Said;
+use crate::mandarin::han::is_han;
 use crate::mandarin::numbers::{cardinal, one_by_one};
-
-/// Words that count things, before which 2 is 兩. 號, 樓, 月 and the like name one thing and take 二.
-const MEASURES: &str = "\
-    個 个 位 名 人 隻 只 條 条 張 张 本 件 台 臺 輛 辆 家 間 间 杯 碗 瓶 份 次 天 週 周 年 歲 岁 點 点 塊 块 元 種 种 篇 顆 颗 支 \
-    雙 双 層 层 倍 秒 分 百 千 萬 万 億 亿 兆 站 場 场 部 座 棟 栋 包 盒 箱 片 句 首 圈 趟 步 晚 夜 成 坪 封 艘 通 架 棵 株 朵 枝 根 \
-    頭 头 匹 尾 把 套 組 组 對 对 副 串 束 堆 批 群 排 列 行 袋 罐 桶 盤 盘 碟 鍋 锅 壺 壶 匙 勺 滴 粒 枚 幅 頂 顶 盞 盏 扇 面 道 門 \
-    门 堂 節 节 項 项 筆 笔 則 则 款 樣 样 類 类 遍 回 下 聲 声 口 餐 頓 顿 局 盆 捲 卷 冊 册 戶 户 房 廳 厅 衛 卫 床 席 票 球 隊 队 \
-    輪 轮 波 劑 剂 針 针 錠 锭 例 起 處 处 所 款 打 斤 兩 克 噸 吨 磅 米 里 吋 寸 尺 呎 碼 码 度 升 甲 畝 亩 毛 角 字 手 腳 邊 \
-    小時 小时 鐘頭 钟头 公里 公尺 公斤 公分 公升 公克 公頃 公噸 毫 微 奈米 平方 立方 英里 英尺 英吋 盎司 加侖 美元 美金 日圓 日幣 \
-    歐元 英鎊 星期 禮拜 礼拜 大 小 學期 學分 多 餘 余 菜 湯 汤 茶匙 班車 班公車 班飛機 班捷運";
-/// These only look as if they began with one.
-const NOT_MEASURES: &str = "\
-    位於 位于 位在 位置 名字 名叫 本身 本來 台北 台灣 台中 台南 臺北 臺灣 年級 年级 只有 只是 人潮 家樂 天橋 對面 对面 對嗎 對吧 \
-    面前 面對 面向 面朝 門口 门口 門前 所在 所以 下面 下方 下車 下午 通往 通知 通常 分機 分行 分店 分之 回來 回去 回家 起來 打開 \
-    打電 大樓 大楼 大門 大概 大約 大道 大地震 大選 小姐 小隊 多少 行走 行政 道路 處理 邊上 手機 口味 把我 例如 則是 房間 房號 \
-    節目 項目 類似 成功 站在 部分 週年 周年 周圍 周邊 次方 次列車 里長 人力 手車 手書 手貨 手市場 手煙 手菸 次大戰 次世界 度就業 分音符";
 
 /// What names a code, which is said digit by digit. 號 and 碼 do so too at the end of any longer word.
 const CODE_LABELS: &str = "\
@@ -36,10 +22,6 @@ const YEAR_NOUNS: &str =
 
 /// Beyond this many digits, a number that is not round and counts nothing is taken for a code.
 const LONGEST_QUANTITY: usize = 6;
-
-pub fn is_measured(around: Around) -> bool {
-    around.precedes(MEASURES) && !around.precedes(NOT_MEASURES)
-}
 
 /// Whether the words before say that a telephone number or another code follows.
 pub fn is_code(around: Around) -> bool {
@@ -68,10 +50,13 @@ fn whole_number(written: &str, around: Around) -> Said {
     let digits = written.replace(',', "");
     let by_digit = one_by_one(&digits);
     let Some(value) = digits.parse().ok().filter(|_| digits.len() <= 12) else {
-        return Said { text: by_digit, is_guess: is_measured(around) };
+        return Said { text: by_digit, is_guess: around.is_measured() };
     };
+    let is_in_a_name = Hyphen::before(written, around) == Some(Hyphen::InName);
+    let years = around.list(&['至', '到', '或', '、', '和', '與', '与', '及']);
+    let around = if digits.len() == 4 && years.precedes("年") { years } else { around.list(&['至', '到', '或']) };
     let as_quantity = match value {
-        2 if is_two_of_something(around) => "兩".into(),
+        2 if !is_in_a_name && is_two_of_something(around) => "兩".into(),
         _ => cardinal(value),
     };
     match digits.as_bytes() {
@@ -80,6 +65,10 @@ fn whole_number(written: &str, around: Around) -> Said {
         [_, last] if *last != b'0' && around.precedes("折 無鉛 无铅 汽油") => Said::sure(by_digit),
         [_] | [_, _] => Said::sure(as_quantity),
         _ if digits != written => Said::sure(as_quantity),
+        // 鈾-235 and 幻象-2000.
+        _ if is_in_a_name && around.before.trim_end_matches('-').ends_with(is_han) => {
+            Said::sure(if digits.ends_with("00") { as_quantity } else { by_digit })
+        }
         _ => {
             let (is_name, is_guess) = is_a_name(&digits, value, around);
             Said { text: if is_name { by_digit } else { as_quantity }, is_guess }
@@ -93,11 +82,11 @@ fn is_two_of_something(around: Around) -> bool {
     let is_listed = |c: char| c.is_ascii_digit() || c == '、';
     let list =
         Around { before: around.before.trim_end_matches(is_listed), after: around.after.trim_start_matches(is_listed) };
-    let is_a_guess = around.after.starts_with("、3") && is_measured(list);
-    (is_measured(around) || is_a_guess)
+    let is_a_guess = around.after.starts_with("、3") && list.is_measured();
+    (around.is_measured() || is_a_guess)
         && !is_a_class
         && !list.follows("第")
-        && !around.follows("民國 民国 初 星期 禮拜 週 地下 之")
+        && (!around.follows("民國 初 星期 禮拜 週 地下 之") || around.follows("每週 一週 每星期 每禮拜"))
 }
 
 /// Whether three digits or more are a year or a code and not a quantity, and whether that is a guess.
@@ -110,7 +99,7 @@ fn is_a_name(digits: &str, value: u64, around: Around) -> (bool, bool) {
         let is_year = may_be_year && (is_dated || !lasts);
         return (is_year, may_be_year && lasts && is_year == is_round);
     }
-    let is_counted = is_measured(around) && (is_round || !around.precedes("房"));
+    let is_counted = around.is_measured() && (is_round || !around.precedes("房"));
     let is_named = around.precedes(CODE_NOUNS)
         || around.follows_a_letter()
         || is_code(around)

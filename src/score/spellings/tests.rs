@@ -15,8 +15,12 @@ fn score(said: &str, heard: &str) -> Score {
 #[track_caller]
 fn check(cases: &str, is_right: fn(u64) -> bool) {
     let cases = cases.split_whitespace().map(|case| case.replace('␣', " "));
-    let errors = |case: &String| case.split_once('→').map(|(said, heard)| score(said, heard).errors).unwrap();
-    let wrong: Vec<_> = cases.map(|case| (errors(&case), case)).filter(|(errors, _)| !is_right(*errors)).collect();
+    let errors = |case: &String| {
+        let (said, heard) = case.split_once('→').unwrap();
+        [Norm::Standard2, Norm::Standard].map(|norm| Score::of(said, heard, norm).unwrap().errors)
+    };
+    let wrong: Vec<_> =
+        cases.map(|case| (errors(&case), case)).filter(|(errors, _)| !errors.iter().all(|&n| is_right(n))).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -106,7 +110,7 @@ fn released_results_stay_as_they_are() {
         sha256(scores.map(|score| format!("{}/{} ", score.errors, score.ref_chars)).collect::<String>())[..16]
             .to_owned()
     };
-    assert_eq!([Norm::Standard1, Norm::Standard].map(digest), ["b38974ebb140fbb0", "375d48f80bb12826"]);
+    assert_eq!([Norm::Standard1, Norm::Standard2].map(digest), ["b38974ebb140fbb0", "375d48f80bb12826"]);
 }
 
 /// Numbers in the forms that people write them, among words that decide how they are read.
@@ -127,8 +131,13 @@ fn with_numbers() -> impl Strategy<Value = String> {
         "[1-9][0-9]?[-+×÷x*][1-9]=-?[1-9]",
         "-?[1-9]~-[1-9]度|-\\$[1-9]|[1-9] 1/[2-9]|[1-9]\\^[1-9]|[1-9]0元/斤|[1-9]F-[1-9]|[1-9]，000|192\\.168\\.1\\.[1-9]",
         "[①-⑨]{1,3}|[1-9][½¾²³]",
+        "(殲|米格|A|淨利)[-‑－][1-9][0-9]{0,3}(F|-[1-9])?",
+        "[12][0-9]{0,3}[至到或、∼‐][1-9][0-9]{0,3}",
+        "[1-9][0-9]?[週天樓][-~][1-9][週天樓]?",
+        "[1-9][0-9]{0,2}(，[0-9]{3}){1,2}|[１-９]，[０-９]{3}|[1-9][0-9]?[·‧][0-9]{1,2}%?|[一三]‧五",
+        "2|[⺠⻄⻑⼈]|幺幺零|café|donʼt|\\[beep\\]好|[1-9]≠[1-9]",
     ];
-    ("(|電話|比數|驗證碼是|共|在|第|氣溫|民國)", form, "(|元|個|年|號|的人|獲勝|出發|折|路)")
+    ("(|電話|比數|驗證碼是|共|在|第|氣溫|民國|以|星期|每週)", form, "(|元|個|年|號|的人|獲勝|出發|折|路|週|公里|元素)")
         .prop_map(|(before, number, after)| format!("{before}{number}{after}"))
 }
 

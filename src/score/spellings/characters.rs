@@ -9,6 +9,8 @@ use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCa
 
 use super::pattern::{Pattern, comparable};
 use super::piece::Piece;
+use super::version::Version;
+use crate::mandarin::expressions::marks;
 use crate::mandarin::numbers::cardinal;
 use crate::mandarin::{is_han, notation};
 use crate::score::unit::{Unit, by_cluster, is_content, is_invisible, is_plain_han};
@@ -36,22 +38,30 @@ const VARIANTS_IN_WORDS: [(char, char, &str); 13] = [
 ];
 
 /// The text in one width, without its tags, and without spaces except between ASCII characters.
-pub fn prepare(text: &str, tags: &[Range<usize>]) -> Vec<Unit> {
+pub fn prepare(text: &str, tags: &[Range<usize>], version: Version) -> Vec<Unit> {
+    let is_third = version == Version::Three;
     let mut units = by_cluster(text, |cluster, out| match cluster.chars().next().unwrap_or_default() {
         c if let Some(value) = notation::list_number(c) => out.extend(cardinal(value).chars().chain(['、'])),
         // Narrowed, these would pass for a thousands separator and for plain digits.
-        '，' => out.push('、'),
+        '，' => out.push(if is_third { '，' } else { '、' }),
         c if notation::raised_digit(c).or(notation::roman_numeral(c)).is_some()
             || matches!(c, '¼'..='¾' | '⅐'..='⅞') =>
         {
             out.push(c)
         }
+        c if is_third && let Some(plain) = marks::plain(c) => out.push(plain),
         '−' | '–' | '‐' | '‑' => out.push('-'),
         '〜' | '—' | '─' => out.push('~'),
         c if c.is_whitespace() || c == '▁' => out.push(' '),
         '™' | '℠' => {}
+        _ if is_third && let Some(letters) = marks::without_accents(cluster) => out.extend(letters),
         _ => out.extend(cluster.nfkc().filter(|&c| !is_invisible(c))),
     });
+    if is_third {
+        let mut chars = Unit::chars(&units);
+        marks::settle(&mut chars);
+        units.iter_mut().zip(chars).for_each(|(unit, c)| unit.c = c);
+    }
     for at in 0..units.len() {
         if units[at].c == '、' && notation::parts_thousands(|at| units.get(at).map(|unit| unit.c), at) {
             units[at].c = ',';

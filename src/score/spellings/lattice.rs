@@ -56,7 +56,7 @@ impl Lattice {
     /// Returns the node at which the pattern ends.
     fn add(&mut self, pattern: &Pattern, from: usize, piece: usize) -> usize {
         match pattern {
-            Pattern::Text(text) | Pattern::Digits(text) => {
+            Pattern::Text(text) | Pattern::Exact(text) | Pattern::Digits(text) => {
                 let is_digit = matches!(pattern, Pattern::Digits(_));
                 text.chars().fold(from, |from, c| self.push(Node::Character { c, from, piece, is_digit }))
             }

@@ -7,6 +7,8 @@ use crate::score::unit::is_plain_han;
 #[derive(Debug, Clone, PartialEq)]
 pub enum Pattern {
     Text(String),
+    /// A text that is compared as it stands, and not folded.
+    Exact(String),
     /// Han numerals that stand one for one for written digits.
     Digits(String),
     Sequence(Vec<Pattern>),
@@ -39,15 +41,29 @@ impl Pattern {
         let each = |patterns: Vec<Self>| patterns.into_iter().map(|pattern| pattern.folded(script)).collect();
         match self {
             Self::Text(text) => Self::Text(text.chars().map(|c| comparable(script.fold_alone(c))).collect()),
-            Self::Digits(_) => self,
+            Self::Exact(_) | Self::Digits(_) => self,
             Self::Sequence(parts) => Self::Sequence(each(parts)),
             Self::Any(ways) => Self::Any(each(ways)),
         }
     }
 
+    /// The ways that do not have this character, if any are left.
+    pub fn without(&self, c: char) -> Option<Self> {
+        match self {
+            Self::Text(text) | Self::Exact(text) | Self::Digits(text) => (!text.contains(c)).then(|| self.clone()),
+            Self::Sequence(parts) => {
+                parts.iter().map(|part| part.without(c)).collect::<Option<_>>().map(Self::Sequence)
+            }
+            Self::Any(ways) => {
+                let ways = Vec::from_iter(ways.iter().filter_map(|way| way.without(c)));
+                (!ways.is_empty()).then_some(Self::Any(ways))
+            }
+        }
+    }
+
     pub fn usual(&self) -> String {
         match self {
-            Self::Text(text) | Self::Digits(text) => text.clone(),
+            Self::Text(text) | Self::Exact(text) | Self::Digits(text) => text.clone(),
             Self::Sequence(parts) => parts.iter().map(Self::usual).collect(),
             Self::Any(ways) => ways.first().map(Self::usual).unwrap_or_default(),
         }

@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::{characters, numbers};
+use super::version::Version;
+use super::{characters, numbers, third};
 use crate::mandarin::Script;
 use crate::score::unit::Unit;
 
@@ -12,6 +13,7 @@ struct Plain {
     usual: char,
     folds_by_phrase: bool,
     is_numeral: bool,
+    varies_in_third: bool,
 }
 
 impl Plain {
@@ -25,21 +27,22 @@ impl Plain {
                 usual: characters::usual_form(folded),
                 folds_by_phrase: Script::folds_by_phrase(c),
                 is_numeral: numbers::is_numeral(folded),
+                varies_in_third: third::bears_on(folded),
             })
         })
     }
 }
 
 /// The text's only spelling, or `None` if it may have several.
-pub fn units(text: &str) -> Option<Vec<Unit>> {
+pub fn units(text: &str, version: Version) -> Option<Vec<Unit>> {
     let (mut units, mut has_phrase, mut follows_numeral) = (Vec::with_capacity(text.len() / 3), false, false);
     for (at, c) in text.char_indices() {
         if matches!(c, '，' | '。' | '、' | '？' | '！') {
             follows_numeral = false;
             continue;
         }
-        let Plain { usual, folds_by_phrase, is_numeral } = Plain::of(c)?;
-        if follows_numeral && (is_numeral || usual == '点') {
+        let Plain { usual, folds_by_phrase, is_numeral, varies_in_third } = Plain::of(c)?;
+        if follows_numeral && (is_numeral || usual == '点') || varies_in_third && version == Version::Three {
             return None;
         }
         (has_phrase, follows_numeral) = (has_phrase || folds_by_phrase, is_numeral);
@@ -49,7 +52,7 @@ pub fn units(text: &str) -> Option<Vec<Unit>> {
 }
 
 fn folds_as_alone(text: &str) -> bool {
-    let (script, written) = (Script::shared(), Unit::join(&characters::prepare(text, &[])));
+    let (script, written) = (Script::shared(), Unit::join(&characters::prepare(text, &[], Version::Two)));
     script.fold(&written).chars().eq(written.chars().map(|c| script.fold_alone(c)))
 }
 
@@ -58,22 +61,22 @@ mod tests {
     use proptest::prelude::*;
 
     use super::super::piece::Piece;
-    use super::super::pieces;
+    use super::super::reference_pieces;
     use super::*;
     use crate::util::testing::seeded;
 
     /// Whether the short cut applies. If it does, it must give what the general way gives.
-    fn agrees(text: &str) -> bool {
-        let Some(units) = units(text) else { return false };
+    fn agrees(text: &str, version: Version) -> bool {
+        let Some(units) = units(text, version) else { return false };
         let fixed = |piece| if let Piece::Fixed(unit) = piece { Some((unit.c, unit.source)) } else { None };
-        let general = Vec::from_iter(pieces(text, &[], Script::fold).unwrap().into_iter().map(fixed));
+        let general = Vec::from_iter(reference_pieces(text, version, Script::fold).into_iter().map(fixed));
         assert_eq!(Vec::from_iter(units.into_iter().map(|unit| Some((unit.c, unit.source)))), general, "{text}");
         true
     }
 
     #[test]
     fn nearly_every_character_takes_the_short_cut_and_is_counted_the_same() {
-        let taken = ('\u{4E00}'..='\u{9FFF}').filter(|c| agrees(&format!("一，{c}元{c}"))).count();
+        let taken = ('\u{4E00}'..='\u{9FFF}').filter(|c| agrees(&format!("一，{c}元{c}"), Version::Three)).count();
         assert!(taken > 20_900, "{taken}");
     }
 
@@ -84,7 +87,8 @@ mod tests {
         fn neighbours_change_nothing_that_it_misses(
             text in "[一兩十百千萬億零〇幺點壹元分之廿了解乾隆著作回覆什麼計畫部份妳你店，。、？！]{0,5}",
         ) {
-            agrees(&text);
+            agrees(&text, Version::Two);
+            agrees(&text, Version::Three);
         }
     }
 }
