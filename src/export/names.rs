@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::corpus::{self, Format};
+use crate::corpus::{self, FileLayout, Format};
 use crate::util::error::{Error, Result};
 
 const PACKED: [&str; 11] = ["7z", "br", "bz2", "lz", "lz4", "lzma", "rar", "tar", "tgz", "xz", "zip"];
@@ -32,15 +32,16 @@ pub fn require_ending(out: &Path, fitting: &[&str], why: &str) -> Result<()> {
     Ok(())
 }
 
-/// What a copy of a file in this format may end in.
-pub fn endings_of(format: &Format) -> &'static [&'static str] {
-    match format {
+/// What a copy of this file may end in.
+pub fn endings_of(file: &FileLayout) -> &'static [&'static str] {
+    match file.format {
         Format::Txt | Format::Companion { .. } => &["txt"],
         // Many a file with tabs is called CSV, but none with commas is called TSV.
         Format::Csv { delimiter: '\t', .. } => &["tsv", "csv", "tab"],
         Format::Csv { .. } => &["csv"],
         Format::Jsonl => &["jsonl", "ndjson", "json"],
         Format::Json { .. } | Format::Document { .. } => &["json"],
+        Format::Xlsx { .. } if file.copy().is_some() => &["xlsx", "xlsm"],
         Format::Xlsx { .. } => &["xlsx"],
         Format::Parquet { .. } => &["parquet", "pq"],
         Format::Trn => &["trn"],

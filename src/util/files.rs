@@ -145,12 +145,6 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     file.commit()
 }
 
-/// Writes a file that the user has named.
-pub fn write_output(path: &Path, bytes: &[u8]) -> Result<()> {
-    remove_drafts_of(path);
-    write_atomically(path, bytes)
-}
-
 /// A lock between processes. The system frees it when its holder ends, however it ends.
 pub struct Lock(File);
 

@@ -57,7 +57,6 @@ pub fn read(bytes: &Spool, options: &ReadOptions) -> Result<Table> {
 }
 
 /// Where a corpus's cells are in its sheet. Rows and columns count from 0.
-#[allow(dead_code)]
 pub struct Places {
     pub header: Option<u32>,
     pub rows: Vec<u32>,
@@ -65,7 +64,6 @@ pub struct Places {
     pub first_column: u32,
 }
 
-#[allow(dead_code)]
 impl Places {
     /// `copy` is the run's copy of the workbook.
     pub fn of(copy: &Spool, file: &FileLayout) -> Result<Self, String> {

@@ -6,6 +6,7 @@ mod file_writer;
 mod flat;
 mod parquet;
 mod row_group;
+mod workbook;
 
 use std::fs::File;
 use std::io::{self, BufWriter};
@@ -56,7 +57,7 @@ fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn 
     } else {
         if let Some(out) = destination.path() {
             let why = "`ExportOptions::replace` writes the input's own format";
-            names::require_ending(out, names::endings_of(&first.format), why)?;
+            names::require_ending(out, names::endings_of(&first), why)?;
         }
         (PathBuf::new(), destination.stream()?)
     };
@@ -92,9 +93,10 @@ fn writer(export: &Export, file: &FileLayout, mut out: Stream) -> Result<Box<dyn
         ));
     }
     shape.columns.extend(marks.then(|| LOST_SPANS.into()));
-    let Some(sha256) = file.format.copy() else { return Ok(Box::new(flat::Flat::new(out, shape)?)) };
+    let Some(sha256) = file.copy() else { return Ok(Box::new(flat::Flat::new(out, shape)?)) };
     let copy = export.copies.get(sha256).ok_or_else(|| Error::Database("the run has no copy of its corpus".into()))?;
-    Ok(match file.format {
+    Ok(match &file.format {
+        corpus::Format::Xlsx { sheet, .. } => Box::new(workbook::Workbook::new(out, copy, file, sheet, shape.columns)?),
         corpus::Format::Parquet { .. } => Box::new(parquet::Parquet::new(out, copy, layout, marks)?),
         corpus::Format::Document { .. } => Box::new(document::Document::new(out, shape, copy, &layout.text)?),
         _ => {

@@ -1,0 +1,184 @@
+//! A workbook, in which the edited cells change and the other sheets, the styles and the formulas stay.
+
+mod sheet;
+mod xml;
+
+use std::collections::{HashMap, HashSet};
+use std::io::{Cursor, Read, Write};
+
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use super::file_writer::{FileWriter, edited};
+use crate::corpus::xlsx::Places;
+use crate::corpus::{self, Cell, Edit, FileLayout, Spool};
+use crate::export::stream::Stream;
+use crate::report::counted;
+use crate::util::error::{Error, Result};
+use sheet::Changes;
+use xml::elements;
+
+const TYPES: &str = "[Content_Types].xml";
+
+pub struct Workbook {
+    out: Stream,
+    copy: Spool,
+    sheet: String,
+    /// The file's own, and then any that is added.
+    columns: Vec<String>,
+    places: Places,
+    changes: Changes,
+}
+
+impl Workbook {
+    pub fn new(out: Stream, copy: &Spool, file: &FileLayout, sheet: &str, columns: Vec<String>) -> Result<Self> {
+        out.require_no_terminal("a workbook")?;
+        let unreadable = |cause| Error::Database(format!("the run's copy of its corpus cannot be read: {cause}"));
+        let places = Places::of(copy, file).map_err(unreadable)?;
+        let mut changes = Changes { left_out: places.rows.iter().copied().collect(), ..Changes::default() };
+        let added = (places.first_column..).zip(columns.iter().map(Cell::new)).skip(file.columns.len());
+        changes.cells.extend(places.header.map(|header| (header, added.collect())));
+        Ok(Self { out, copy: copy.clone(), sheet: sheet.into(), columns, places, changes })
+    }
+
+    fn to_bytes(&self) -> xml::Result<Vec<u8>> {
+        let mut book = Book(ZipArchive::new(Cursor::new(self.copy.head(usize::MAX)?))?);
+        let types = book.read(TYPES)?;
+        let extension = corpus::extension(&self.out.name);
+        let fitting = if types.contains("macroEnabled.main") { "xlsm" } else { "xlsx" };
+        if extension.starts_with("xls") && extension != fitting {
+            return Err(format!("Excel opens this workbook only if its name ends in .{fitting}").into());
+        }
+        let main = book.links("_rels/.rels", "")?.into_iter().find(|link| link.kind == "officeDocument");
+        let main = main.ok_or("it has no workbook")?.part;
+        let (folder, name) = main.split_at(main.rfind('/').map_or(0, |at| at + 1));
+        let links_part = format!("{folder}_rels/{name}.rels");
+        let links = book.links(&links_part, folder)?;
+        let of_kind = |kind: &'static str| links.iter().filter(move |link| link.kind == kind).map(|link| &link.part);
+        let listing = book.read(&main)?;
+        let entry = elements(&listing, "sheet")?
+            .into_iter()
+            .find(|sheet| sheet.attribute("name").as_ref() == Some(&self.sheet));
+        let id = entry.and_then(|sheet| sheet.attribute("id"));
+        let own = &links.iter().find(|link| Some(&link.id) == id.as_ref()).ok_or("it lacks the corpus's sheet")?.part;
+
+        let (sheet, mut strings) = (book.read(own)?, HashSet::new());
+        let mut is_pinned = self.changes.is_pinned(&sheet)?;
+        for other in of_kind("worksheet").filter(|part| *part != own) {
+            let other = book.read(other)?;
+            strings.extend(strings_of(&other)?);
+            let name = xml::escape(&self.sheet.replace('\'', "''"));
+            is_pinned |= elements(&other, "f")?.iter().any(|formula| formula.inner.contains(&name));
+        }
+        if is_pinned && !self.changes.left_out.is_empty() {
+            let rows = counted(self.changes.left_out.len(), "row");
+            tracing::info!("left empty: {rows} of {:?}, since formulas, links or notes point at its rows", self.sheet);
+        }
+        let sheet = self.changes.apply(&sheet, !is_pinned)?;
+        strings.extend(strings_of(&sheet)?);
+        let mut parts = HashMap::from([(own.to_lowercase(), Some(sheet))]);
+        // A string that no cell uses any more is a clean text.
+        for part in of_kind("sharedStrings") {
+            let mut indices = 0..;
+            let unused = |string: &xml::Element| {
+                let is_used = indices.next().is_some_and(|index| strings.contains(&index));
+                Ok((!is_used).then(|| format!("<{0}si><{0}t/></{0}si>", string.prefix())))
+            };
+            parts.insert(part.to_lowercase(), Some(xml::replace(&book.read(part)?, "si", unused)?));
+        }
+        // It lists the cells that have formulas. Excel makes it again.
+        for part in of_kind("calcChain") {
+            let names_it =
+                |key| move |entry: &xml::Element| entry.attribute(key).is_some_and(|name| name.contains("calcChain"));
+            parts.insert(part.to_lowercase(), None);
+            parts.insert(TYPES.to_lowercase(), Some(xml::remove(&types, "Override", names_it("ContentType"))?));
+            let links = xml::remove(&book.read(&links_part)?, "Relationship", names_it("Type"))?;
+            parts.insert(links_part.to_lowercase(), Some(links));
+        }
+        book.with(&parts)
+    }
+}
+
+/// The indices of the shared strings that a sheet uses.
+fn strings_of(sheet: &str) -> xml::Result<Vec<usize>> {
+    let mut indices = Vec::new();
+    for cell in elements(sheet, "c")?.iter().filter(|cell| cell.attribute("t").is_some_and(|kind| kind == "s")) {
+        indices.extend(elements(cell.inner, "v")?.iter().filter_map(|value| value.inner.trim().parse::<usize>().ok()));
+    }
+    Ok(indices)
+}
+
+struct Book(ZipArchive<Cursor<Vec<u8>>>);
+
+/// A relationship from one part to another.
+struct Link {
+    id: String,
+    kind: String,
+    part: String,
+}
+
+impl Book {
+    /// Letter case counts for nothing in a part's name.
+    fn read(&mut self, part: &str) -> xml::Result<String> {
+        for index in 0..self.0.len() {
+            let mut file = self.0.by_index(index)?;
+            if key_of(&file.name()?) == part.to_lowercase() {
+                let mut text = String::new();
+                file.read_to_string(&mut text)?;
+                return Ok(text.trim_start_matches('\u{FEFF}').into());
+            }
+        }
+        Err(format!("it has no part {part}").into())
+    }
+
+    fn links(&mut self, part: &str, folder: &str) -> xml::Result<Vec<Link>> {
+        let link = |entry: &xml::Element| {
+            let (kind, target) = (entry.attribute("Type")?, entry.attribute("Target")?);
+            let part = target.strip_prefix('/').map_or_else(|| format!("{folder}{target}"), String::from);
+            Some(Link { id: entry.attribute("Id")?, kind: kind.rsplit('/').next()?.into(), part })
+        };
+        Ok(elements(&self.read(part)?, "Relationship")?.iter().filter_map(link).collect())
+    }
+
+    /// With these parts replaced, or removed.
+    fn with(mut self, parts: &HashMap<String, Option<String>>) -> xml::Result<Vec<u8>> {
+        let mut out = ZipWriter::new(Cursor::new(Vec::new()));
+        for index in 0..self.0.len() {
+            let file = self.0.by_index_raw(index)?;
+            let name = file.name()?.into_owned();
+            match parts.get(&key_of(&name)) {
+                None => out.raw_copy_file(file)?,
+                Some(None) => {}
+                Some(Some(text)) => {
+                    out.start_file(name, SimpleFileOptions::DEFAULT)?;
+                    out.write_all(text.as_bytes())?;
+                }
+            }
+        }
+        Ok(out.finish()?.into_inner())
+    }
+}
+
+fn key_of(name: &str) -> String {
+    name.replace('\\', "/").to_lowercase()
+}
+
+impl FileWriter for Workbook {
+    fn row(&mut self, index: usize, fields: &str, edits: Vec<Edit>) -> Result<()> {
+        let too_few = || Error::Database("the run's copy of its corpus has too few rows".into());
+        let row = *self.places.rows.get(index).ok_or_else(too_few)?;
+        self.changes.left_out.remove(&row);
+        for (name, cell) in edited(index, fields, &edits)?.1 {
+            if let Some(column) = self.columns.iter().position(|column| *column == name) {
+                self.changes.cells.entry(row).or_default().insert(self.places.first_column + column as u32, cell);
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        let failure = |cause| Error::Input(format!("cannot write {}: {cause}", self.out.name.display()));
+        self.out.put(self.to_bytes().map_err(failure)?)?;
+        self.out.finish()
+    }
+}
