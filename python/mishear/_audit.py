@@ -24,9 +24,9 @@ class Figure:
     svg: str = field(repr=False)
     _findings: _native.Findings = field(repr=False, compare=False)
 
-    def save(self, folder: FilePath) -> list[Path]:
+    def save(self, folder: FilePath, *, overwrite: bool = False) -> list[Path]:
         """Writes `NAME.svg` and `NAME.pdf` in the folder, and returns their paths."""
-        return self._findings.save_figure(Host(), self.name, Path(folder))
+        return self._findings.save_figures(Host(), self.name, Path(folder), overwrite)
 
     def _repr_svg_(self) -> str:
         return self.svg
@@ -80,9 +80,9 @@ class ReportWithFigures(Report):
         """Its charts, by name."""
         return {name: Figure(name, svg, self._findings) for name, svg in self._findings.figures(Host())}
 
-    def save_figures(self, folder: FilePath) -> list[Path]:
+    def save_figures(self, folder: FilePath, *, overwrite: bool = False) -> list[Path]:
         """Writes each figure in the folder, as SVG and as PDF, and returns the paths."""
-        return [path for figure in self.figures.values() for path in figure.save(folder)]
+        return self._findings.save_figures(Host(), None, Path(folder), overwrite)
 
     def _repr_html_(self) -> str:
         # As images, because Jupyter drops SVG elements from a notebook that it does not trust.

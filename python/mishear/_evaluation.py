@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from . import _native
 from ._audit import ReportWithFigures
@@ -30,6 +30,10 @@ class Chat:
     timeout: int = 300
     requests_per_minute: int | None = None
     jobs: int = 4
+    extra_body: dict[str, Any] | None = field(default=None, repr=False, hash=False)
+    """More fields for each request, such as `{"enable_thinking": False}`."""
+    refresh: bool = False
+    """Ask again, in place of the stored replies."""
 
 
 class ModelComparison(ReportWithFigures):

@@ -62,6 +62,7 @@ class Run:
         against: str | None = None,
         figures: FilePath | None = None,
         html: FilePath | None = None,
+        overwrite: bool = False,
         embed_audio: bool = False,
         evaluations: Sequence[Evaluation] = (),
         top: int = 10,
@@ -69,17 +70,20 @@ class Run:
         norm: str | None = None,
         thresholds: tuple[float, float, float] | None = None,
         unit: Unit = "char",
+        **filter: Unpack[Filter],
     ) -> Audit:
         """How noisy the run is, where, and why.
 
         `by` breaks it down by `voice`, `condition` or any of your columns. `against` sets its severities beside
         `cor-main` or `cor-cross`. `figures` names a folder for the charts, and `html` a page with every take.
-        That page also shows any `evaluations`.
+        That page also shows any `evaluations`. `condition`, `voice` and the other filters choose the takes.
         """
         options = to_json(
             by=by,
             against=against,
             html=html,
+            overwrite=overwrite,
+            filter=checked(filter, Filter),
             embed_audio=embed_audio,
             top=top,
             seed=seed,
@@ -89,7 +93,7 @@ class Run:
         )
         audit = Audit(_native.audit(Host(), self.db, self.name, options, [each._findings for each in evaluations]))
         if figures is not None:
-            audit.save_figures(figures)
+            audit.save_figures(figures, overwrite=overwrite)
         return audit
 
     def compare(

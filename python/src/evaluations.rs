@@ -8,7 +8,7 @@ use mishear::eval::{EvalOptions, Evaluation, ModelComparison, Predictions, Quest
 use mishear::{Chat, Database, Endpoint, Error, Result, Temperature};
 use pyo3::prelude::*;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
 use super::findings::Findings;
 use super::options::{Choice, Names, list, named, parse, scoring};
@@ -52,6 +52,8 @@ struct Asking {
     timeout: NonZero<u32>,
     requests_per_minute: Option<NonZero<u32>>,
     jobs: NonZero<u16>,
+    extra_body: Option<Map<String, Value>>,
+    refresh: bool,
 }
 
 #[derive(Deserialize)]
@@ -70,6 +72,8 @@ fn asking(options: &str) -> Result<(Chat, Template, &'static [Side])> {
         Chat::new(asked.requests_per_minute.into_iter().fold(endpoint, Endpoint::requests_per_minute), asked.model)
             .temperature(asked.temperature.map_or_else(Temperature::default, Temperature::Exactly))
             .max_tokens(asked.max_tokens)
+            .extra_body(asked.extra_body.unwrap_or_default())
+            .refresh(asked.refresh)
             .jobs(asked.jobs.get().into());
     let sides: &[_] = match asked.input {
         Input::Clean => &[Side::Clean],

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use mishear::Result;
 use mishear::eval::Evaluation;
 use mishear::report::{Figure, Report};
+use mishear::{Output, Result};
 use pyo3::prelude::*;
 use serde_json::Value;
 
@@ -68,10 +68,16 @@ impl Findings {
         Ok(figures.iter().map(|figure| (figure.name(), figure.svg())).collect())
     }
 
-    fn save_figure(&self, host: &Bound<'_, PyAny>, name: &str, folder: PathBuf) -> PyResult<Vec<PathBuf>> {
-        let figure = self.drawn(host.py())?.iter().find(|figure| figure.name() == name).cloned();
-        wait_for(host, async move |_| {
-            Ok(figure.map(|figure| figure.save(folder)).transpose()?.into_iter().flatten().collect())
-        })
+    /// The figure of this name, or else all of them.
+    fn save_figures(
+        &self,
+        host: &Bound<'_, PyAny>,
+        name: Option<&str>,
+        folder: PathBuf,
+        overwrite: bool,
+    ) -> PyResult<Vec<PathBuf>> {
+        let figures = self.drawn(host.py())?.iter().filter(|figure| name.is_none_or(|name| figure.name() == name));
+        let figures = Vec::from_iter(figures.cloned());
+        wait_for(host, async move |_| Figure::save_all(&figures, Output::new(folder).overwrite(overwrite)))
     }
 }

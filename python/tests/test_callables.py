@@ -93,6 +93,14 @@ def test_the_name_is_the_identity_of_the_run():
         tones.run(TEXTS, model="openai/whisper-tiny")
 
 
+def test_a_changed_function_under_the_same_name_does_not_resume_the_run():
+    tones.run(TEXTS, limit=2)
+    with pytest.raises(mishear.ConflictError, match="trust_engines="):
+        tones.run(TEXTS, lambda _: "好")
+    assert (mishear.open().scored, tones.run(TEXTS).scored) == (2, 4)
+    assert {take.asr_text for take in tones.run(TEXTS, lambda _: "好", refresh=True).takes()} == {"好"}
+
+
 def test_a_recogniser_that_always_fails_stops_the_run():
     rows = [{"id": number, "text": TEXTS[0]} for number in range(60)]
     with pytest.raises(mishear.EngineError, match="in a row failed.*ZeroDivisionError"):

@@ -43,3 +43,13 @@ def test_the_bars_are_as_tall_as_the_shares(pairs):
 def test_a_character_that_no_font_has_is_warned_of(caplog):
     mishear.score([("書店", "書電")], name="\U0010fff0").audit(against="cor-main", figures="figures")
     assert "severity.pdf has boxes" in caplog.text
+
+
+def test_an_audit_can_choose_a_condition_and_replaces_only_its_own_figures():
+    run = tones.run(tones.TEXTS[:2], condition=["clean", "white:20"])
+    assert [run.audit(figures="figures")["takes"], run.audit(condition="clean", figures="figures")["takes"]] == [4, 2]
+    Path("figures/severity.svg").write_text("mine")
+    with pytest.raises(mishear.ConflictError, match="severity.svg exists; pass `overwrite=True`"):
+        run.audit(figures="figures")
+    run.audit(figures="figures", overwrite=True)
+    assert "<svg" in Path("figures/severity.svg").read_text()

@@ -35,7 +35,8 @@ def test_ctrl_c_within_the_recogniser_stops_the_run_and_the_same_call_resumes_it
     stopped = mishear.open()
     assert (len(calls), stopped.scored, stopped.failed, stopped.pending) == (4, 3, 0, 37)
     resumed = tones.run(ROWS, listen)
-    assert (len(calls), resumed.scored) == (41, 40)
+    # One call was interrupted, and one showed that the function is still the same.
+    assert (len(calls), resumed.scored) == (42, 40)
     assert resumed.to_arrow().equals(tones.run(ROWS, db="unbroken.db").to_arrow())
 
 
