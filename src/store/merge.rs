@@ -37,7 +37,8 @@ const COPY: [&str; 9] = [
 ];
 
 /// From the tables that an older file lacks.
-const COPY_IF_THERE: [(&str, &str); 3] = [
+const COPY_IF_THERE: [(&str, &str); 4] = [
+    ("reply_uses", "INSERT OR IGNORE INTO main.reply_uses SELECT reply, ?1 FROM other.reply_uses WHERE run = ?2"),
     ("copies", "INSERT OR IGNORE INTO main.copies SELECT ?1, sha256, piece, bytes FROM other.copies WHERE run = ?2"),
     (
         "shared_rows",

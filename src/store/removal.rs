@@ -62,6 +62,7 @@ impl Database {
 async fn erase(connection: &mut SqliteConnection, run: i64) -> sqlx::Result<()> {
     connection.execute("PRAGMA secure_delete = ON").await?;
     let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+    super::replies::remove_of_run(&mut transaction, run).await?;
     sqlx::query("DELETE FROM runs WHERE key = ?").bind(run).execute(&mut *transaction).await?;
     transaction.commit().await
 }

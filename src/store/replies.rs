@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use sqlx::SqliteConnection;
 
 use super::database::{Database, Within};
+use super::format::has_table;
 use crate::util::error::Result;
 use crate::util::files;
 
@@ -92,7 +93,6 @@ impl Database {
 }
 
 /// Deletes the replies that only this run uses. Call it while the run's texts are there, in a file of any format.
-#[allow(dead_code)]
 pub(super) async fn remove_of_run(connection: &mut SqliteConnection, run: i64) -> sqlx::Result<()> {
     let mut untied = "SELECT key, request FROM replies";
     if has_table(&mut *connection, "main", USES).await? {
@@ -168,13 +168,4 @@ fn key(endpoint: &str, request: &str) -> String {
 /// As a JSON list.
 fn keys(endpoint: &str, requests: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     Value::from_iter(requests.into_iter().map(|request| key(endpoint, request.as_ref()))).to_string()
-}
-
-async fn has_table(
-    file: impl sqlx::Executor<'_, Database = sqlx::Sqlite>,
-    schema: &str,
-    name: &str,
-) -> sqlx::Result<bool> {
-    let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM pragma_table_list WHERE schema = ? AND name = ?)");
-    query.bind(schema).bind(name).fetch_one(file).await
 }

@@ -85,7 +85,7 @@ fn a_database_in_a_read_only_folder_can_be_read_and_merged() {
     let (folder, elsewhere) = (Folder::with_run("a.txt", "書店"), Folder::new());
     let export = folder.ok("export").stdout;
     // In the first release's format, which cannot be upgraded there.
-    folder.sql("DROP TABLE copies; DROP VIEW pairs; DROP TABLE shared_rows; DROP TABLE staged; DELETE FROM _sqlx_migrations WHERE version > 4");
+    folder.sql("DROP TABLE copies; DROP VIEW pairs; DROP TABLE shared_rows; DROP TABLE staged; DROP TABLE reply_uses; DELETE FROM _sqlx_migrations WHERE version > 4");
     let set_mode = |folder: &Folder, mode| fs::set_permissions(folder.path(""), fs::Permissions::from_mode(mode));
     // Root may write anywhere, so it runs as another user, who needs a binary within reach.
     let (is_root, binary) = (folder.path("").metadata().unwrap().uid() == 0, elsewhere.path("mishear"));

@@ -40,3 +40,39 @@ fn a_refresh_replaces_the_replies_and_never_leaves_old_ones_among_the_new() {
     folder.ok(&line).says("8 to ask");
     assert_eq!(folder.sql("SELECT reply FROM replies"), ["sell"; 9]);
 }
+
+/// Two runs that share the text 我要買書, both evaluated, and the command for either.
+fn two_runs(mock: &Mock) -> (Folder, String) {
+    let folder = Folder::new();
+    folder.write("a.csv", "text,asr_text,intent\n我要買書,我要買輸,buy\n機密,雞蜜,buy\n問,問,buy").ok("score a.csv");
+    folder.write("b.csv", "text,asr_text,intent\n我要買書,我要賣書,buy").ok("score b.csv");
+    let line = asking(&folder, &mock.url);
+    folder.write("prompt.txt", "問：{text}");
+    ["a", "b"].into_iter().for_each(|run| drop(folder.ok(&format!("{line} {run}"))));
+    (folder, line)
+}
+
+#[test]
+fn a_runs_replies_go_with_it_unless_another_run_uses_them() {
+    // An older release tied no reply to a run.
+    for is_old in [false, true] {
+        let mock = Mock::start(|_, _| says("buy"));
+        let (folder, line) = two_runs(&mock);
+        if is_old {
+            folder.sql("DELETE FROM reply_uses");
+        }
+        folder.ok("remove a");
+        assert_eq!(["我要買輸", "機密", "雞蜜", "問：問"].map(|text| holds(&folder, text)), [false; 4]);
+        folder.ok(&format!("{line} b")).says("0 to ask");
+        folder.ok("remove b");
+        assert!(folder.sql("SELECT request FROM replies").is_empty());
+    }
+}
+
+#[test]
+fn replies_of_a_file_in_an_older_format_go_too() {
+    let (folder, _) = two_runs(&Mock::start(|_, _| says("buy")));
+    folder.sql("DROP TABLE reply_uses; DELETE FROM _sqlx_migrations WHERE version > 6");
+    folder.ok("remove a");
+    assert_eq!(["機密", "問：我要買書"].map(|text| holds(&folder, text)), [false, true]);
+}
