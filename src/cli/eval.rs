@@ -1,10 +1,10 @@
 //! `mishear eval`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use mishear::eval::{EvalOptions, Evaluation, Metric, Predictions, Questions, Template};
-use mishear::report::{counted, printable};
+use mishear::report::{Figure, Page, counted, printable};
 use mishear::{AuditOptions, Chat, Database, Output};
 use serde_json::json;
 
@@ -58,8 +58,8 @@ pub struct Args {
     /// Also write the model's replies, for --predictions
     #[arg(long, value_name = "FILE.jsonl", conflicts_with = "predictions")]
     save_predictions: Option<PathBuf>,
-    /// Replace what --save-predictions names
-    #[arg(long, requires = "save_predictions")]
+    /// Replace any other file that --save-predictions, --html or --figures would write
+    #[arg(long)]
     force: bool,
     /// Only the first N questions
     #[arg(long, value_name = "N")]
@@ -95,8 +95,19 @@ impl Args {
         let _stop = signals::stop_request()?;
         ensure!(self.predictions.len() + self.model.len() <= 2, "give one or two of --predictions and --model");
         ensure!(self.save_predictions.is_none() || self.model.len() == 1, "--save-predictions goes with one --model");
+        ensure!(
+            self.html.is_none() || self.html != self.save_predictions,
+            "--html and --save-predictions name one file"
+        );
         let (run, options) = (choose_run(database, self.run.clone()).await?, self.options());
         let questions = Questions::read(database, &run, &options).await?;
+        let output = |path: &PathBuf| {
+            let inputs = self.predictions.iter().chain(&self.prompt).chain(questions.sources());
+            Output::new(path).overwrite(self.force).inputs(inputs)
+        };
+        self.html.iter().map(output).try_for_each(Page::check)?;
+        let folder = self.figures.as_ref().map(output);
+        folder.iter().try_for_each(|folder| Figure::check_names(Evaluation::FIGURES, folder.clone()))?;
         let score = |path| questions.score(&Predictions::read(path)?);
         let mut evaluations = self.predictions.iter().map(score).collect::<Result<Vec<_>, _>>()?;
 
@@ -107,7 +118,7 @@ impl Args {
             }
             for chat in chats {
                 if let Some(path) = &self.save_predictions {
-                    questions.check_saving(database, (&chat, &prompt, self.input.sides()), self.output(path)).await?;
+                    questions.check_saving(database, (&chat, &prompt, self.input.sides()), output(path)).await?;
                 }
                 let evaluation = questions.ask(database, &chat, &prompt, self.input.sides()).await?;
                 if let Some(reason) = evaluation.stopped() {
@@ -120,15 +131,12 @@ impl Args {
             let mut page = AuditOptions::default();
             (page.html, page.evaluations) = (Some(path.clone()), evaluations.clone());
             (page.seed, page.scoring) = (options.seed, options.scoring);
+            (page.filter, page.overwrite) = (options.filter, self.force);
             database.audit(&[run], &page).await?;
             tracing::info!("wrote {}", path.display());
         }
-        self.report(&evaluations)?;
+        self.report(&evaluations, folder)?;
         Ok(Exit::after_replies(evaluations.iter().map(Evaluation::failed).sum()))
-    }
-
-    fn output(&self, path: &Path) -> Output {
-        Output::new(path).overwrite(self.force).inputs(&self.predictions).inputs(&self.prompt)
     }
 
     fn options(&self) -> EvalOptions {
@@ -145,14 +153,14 @@ impl Args {
         options
     }
 
-    fn report(&self, evaluations: &[Evaluation]) -> Result<()> {
+    fn report(&self, evaluations: &[Evaluation], figures: Option<Output>) -> Result<()> {
         let first = evaluations.first().context("give --predictions or --model")?;
         if let Some(path) = &self.save_predictions {
             first.save_predictions(path, self.force)?;
             tracing::info!("wrote {}", path.display());
         }
         let comparison = evaluations.get(1).map(|second| first.compare(second)).transpose()?;
-        if let Some(folder) = &self.figures {
+        if let Some(folder) = figures {
             figures::save(&comparison.as_ref().map_or_else(|| first.to_figures(), |both| both.to_figures())?, folder)?;
         }
         match comparison {

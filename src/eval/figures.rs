@@ -8,6 +8,10 @@ use crate::score::stats::Statistic;
 use crate::util::error::Result;
 
 impl Evaluation {
+    /// The names that its charts, and those of a comparison, can have.
+    pub const FIGURES: &[&str] =
+        &["accuracy", "accuracy-conditions", "accuracy-causes", "accuracy-by", "accuracy-models"];
+
     /// Its charts: `accuracy`, which is by severity, `accuracy-conditions`, `accuracy-causes` and `accuracy-by`. One with
     /// nothing to show is left out.
     pub fn to_figures(&self) -> Result<Vec<Figure>> {
@@ -48,7 +52,8 @@ impl Evaluation {
     fn notice(&self) -> String {
         let simulated = self.set.selection.run.is_simulated().then_some("simulated");
         let incomplete = (self.set.selection.missing + self.failed() > 0).then_some("incomplete");
-        Vec::from_iter(simulated.into_iter().chain(incomplete)).join("; ")
+        let only = self.set.chosen().map(|chosen| format!("only {chosen}"));
+        Vec::from_iter(simulated.into_iter().chain(incomplete).chain(only.as_deref())).join("; ")
     }
 }
 

@@ -16,6 +16,7 @@ impl Evaluation {
             "run": self.run(),
             "simulated": selection.run.is_simulated(),
             "method": self.replies.method,
+            "selection": set.chosen(),
             "label_column": set.options.label_column,
             "metric": set.grader.metric.name(),
             "choices": set.grader.choices.names(),

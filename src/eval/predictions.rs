@@ -111,7 +111,14 @@ impl Predictions {
             each.push([own.and(clean), own.and_then(|cells| self.reply(cells, Side::Asr))]);
         }
         let sides = Side::BOTH.into_iter().filter(|&side| self.columns[side as usize].is_some()).collect();
-        Ok(Replies { method: self.path.display().to_string(), sides, each, stopped: None })
+        Ok(Replies { method: self.name(), sides, each, stopped: None })
+    }
+
+    /// Reports and pages are shared, so an absolute path loses the folders above the working one, or else all of them.
+    fn name(&self) -> String {
+        let below = std::env::current_dir().ok().and_then(|folder| self.path.strip_prefix(folder).ok());
+        let alone = self.path.file_name().filter(|_| self.path.is_absolute()).map(Path::new);
+        below.or(alone).unwrap_or(&self.path).display().to_string()
     }
 
     /// A column of that name can mean something else, such as how the model was prompted. But one that names a voice or

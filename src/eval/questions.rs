@@ -1,6 +1,7 @@
 //! A run's rows as questions with right answers.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -12,7 +13,8 @@ use super::predictions::VARIANTS;
 use super::question::{Question, cell, row_of, with_own_cells};
 use super::selection::{Selection, Slot, Unit};
 use super::side::Side;
-use crate::audit::column_names;
+use crate::audit::{column_names, selection};
+use crate::report::counted;
 use crate::store::{Column, Database, Pair, Run};
 use crate::util::error::{Error, Result};
 
@@ -27,9 +29,17 @@ pub struct Labelled {
     /// What the figures are also broken down by, with the names that were given.
     pub by: Vec<(String, Column)>,
     pub options: EvalOptions,
+    /// The files that the run was made from.
+    pub sources: Vec<PathBuf>,
 }
 
 impl Labelled {
+    /// Which questions these are, in words, unless they are all of the run's.
+    pub fn chosen(&self) -> Option<String> {
+        let first = self.selection.is_cut.then(|| format!("the first {}", counted(self.labels.len(), "question")));
+        selection(&self.options.filter).into_iter().chain(first).reduce(|filter, first| format!("{filter}; {first}"))
+    }
+
     /// A question's id, voice and condition.
     pub fn identify(&self, index: usize) -> Value {
         let question = &self.selection.questions[index];
@@ -70,7 +80,13 @@ impl Questions {
         let labels = selection.questions.iter().map(labels_of).collect::<Result<_>>()?;
         let by = options.by.iter().flat_map(|list| column_names(list, run));
         let by = by.map(|name| Ok((name.clone(), Column::find(&name, run)?))).collect::<Result<_>>()?;
-        Ok(Self(Arc::new(Labelled { selection, labels, grader, by, options: options.clone() })))
+        let sources = run.corpus.files(database.path());
+        Ok(Self(Arc::new(Labelled { selection, labels, grader, by, options: options.clone(), sources })))
+    }
+
+    /// The files that the run was made from, which no [`Output`](crate::Output) should replace.
+    pub fn sources(&self) -> &[PathBuf] {
+        &self.0.sources
     }
 }
 

@@ -43,7 +43,7 @@ fn output(set: &Labelled, file: Output) -> Result<Output> {
         let path = file.path().display();
         return Err(Error::Input(format!("predictions are JSON Lines, so {path} must end in .jsonl")));
     }
-    Ok(file.inputs([&set.selection.run.corpus.path]))
+    Ok(file.inputs(&set.sources))
 }
 
 fn lines(set: &Labelled, replies: &Replies) -> String {

@@ -33,6 +33,8 @@ pub struct Selection {
     pub norm: Norm,
     pub(super) thresholds: Thresholds,
     pub questions: Vec<Question>,
+    /// Whether a limit left some out.
+    pub(super) is_cut: bool,
     /// Takes that failed or are still to make.
     pub missing: u64,
     /// Rows that are no question, because all their texts are left as written.
@@ -58,6 +60,7 @@ impl Selection {
             norm: Run::norm_for([&run], scoring.norm),
             thresholds: scoring.thresholds,
             questions: Vec::new(),
+            is_cut: false,
             missing: 0,
             unspoken: left.iter().filter(|row| matcher.covers_row(row)).count(),
             ids: HashSet::new(),
@@ -90,6 +93,7 @@ impl Selection {
             };
             return Err(Error::Input(format!("the run {:?} {cause}", run.name)));
         }
+        selection.is_cut = limit.is_some_and(|limit| limit < selection.questions.len());
         selection.questions.truncate(limit.unwrap_or(usize::MAX));
         Ok(selection)
     }

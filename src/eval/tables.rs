@@ -47,9 +47,10 @@ impl Evaluation {
         Vec::from_iter(self.set.by.iter().map(|(name, _)| name.as_str())).join(", ")
     }
 
-    /// A table is often shown alone, so its title says what is measured, and whether the noise is simulated.
+    /// A table is often shown alone, so its title says what is measured, on which questions, and whether the noise is simulated.
     pub(super) fn title(&self, rest: &str) -> String {
-        marked(&format!("{} (%){rest}", self.set.grader.metric.title()), self.set.selection.run.is_simulated())
+        let only = self.set.chosen().map(|chosen| format!(", only {chosen}")).unwrap_or_default();
+        marked(&format!("{} (%){rest}{only}", self.set.grader.metric.title()), self.set.selection.run.is_simulated())
     }
 
     fn add_accuracy(&self, report: &mut Report) {

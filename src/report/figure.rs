@@ -67,7 +67,7 @@ impl Figure {
     pub fn save(&self, folder: impl Into<Output>) -> Result<[PathBuf; 2]> {
         let folder = folder.into();
         Self::save_all(std::slice::from_ref(self), folder.clone())?;
-        Ok(self.outputs(&folder).map(|output| output.path().into()))
+        Ok(outputs(&self.name, &folder).map(|output| output.path().into()))
     }
 
     /// [Saves](Self::save) each. If any may not be written or cannot be drawn, none is written.
@@ -76,7 +76,7 @@ impl Figure {
         Self::check_all(figures, folder.clone())?;
         let (pdfs, mut paths) = (figures.iter().map(Self::to_pdf).collect::<Result<Vec<_>>>()?, Vec::new());
         for (figure, pdf) in figures.iter().zip(pdfs) {
-            for (output, bytes) in figure.outputs(&folder).into_iter().zip([figure.svg.as_bytes(), &pdf]) {
+            for (output, bytes) in outputs(&figure.name, &folder).into_iter().zip([figure.svg.as_bytes(), &pdf]) {
                 output.write(bytes)?;
                 paths.push(output.path().into());
             }
@@ -86,14 +86,19 @@ impl Figure {
 
     /// Refuses a folder in which these may not be saved, and touches nothing.
     pub fn check_all(figures: &[Self], folder: impl Into<Output>) -> Result<()> {
-        let folder = folder.into();
-        folder.check_folder()?;
-        figures.iter().flat_map(|figure| figure.outputs(&folder)).try_for_each(|output| output.check())
+        Self::check_names(&Vec::from_iter(figures.iter().map(Self::name)), folder)
     }
 
-    fn outputs(&self, folder: &Output) -> [Output; 2] {
-        FORMATS.map(|(extension, is_own)| folder.join(format!("{}.{extension}", self.name)).rewriting(is_own))
+    /// As [`check_all`](Self::check_all), for figures that are still to be drawn.
+    pub fn check_names(names: &[&str], folder: impl Into<Output>) -> Result<()> {
+        let folder = folder.into();
+        folder.check_folder()?;
+        names.iter().flat_map(|name| outputs(name, &folder)).try_for_each(|output| output.check())
     }
+}
+
+fn outputs(name: &str, folder: &Output) -> [Output; 2] {
+    FORMATS.map(|(extension, is_own)| folder.join(format!("{name}.{extension}")).rewriting(is_own))
 }
 
 fn without_a_glyph(group: &Group) -> String {

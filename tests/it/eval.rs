@@ -192,3 +192,21 @@ fn answers_to_another_runs_transcripts_are_refused() {
     let result = folder.write("p.csv", "id,condition,prediction\na,few-shot,buy").run(line).exits(1).json();
     assert_eq!(result["asr_accuracy"], 1.0);
 }
+
+#[test]
+fn figures_of_some_questions_say_which() {
+    let (folder, line) = (orders(), "eval --label-column intent --predictions p.csv");
+    folder
+        .ok(&format!("{line} --where shop=2 --limit 1 --html page.html"))
+        .prints("only shop=2; the first 1 question\n");
+    assert!(folder.read("page.html").contains(r#""selection":"shop=2""#));
+    assert_eq!(folder.ok(&format!("{line} --limit 5 --json")).json()["selection"], Value::Null);
+}
+
+#[test]
+fn a_file_of_predictions_is_named_without_the_users_folders() {
+    let (folder, elsewhere) = (orders(), Folder::new());
+    let path = elsewhere.write("model.csv", ANSWERS).path("model.csv");
+    let result = folder.ok(&format!("eval --label-column intent --json --predictions {}", path.display())).json();
+    assert_eq!(result["method"], "model.csv");
+}

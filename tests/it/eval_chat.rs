@@ -127,3 +127,25 @@ fn a_wrong_key_stops_it_and_the_same_command_goes_on() {
     assert_eq!(folder.write("t", "{text}").run(&line).exits(3).says("bad key").stdout, "");
     folder.ok(&line).says("7 to ask").says("2 stored");
 }
+
+#[test]
+fn no_output_replaces_a_users_file_and_each_is_checked_before_anything_is_asked() {
+    let ((mock, options), folder) = (model(|_| says("buy")), orders());
+    folder
+        .write("prompt.txt", "{text}")
+        .write("mine.html", "mine")
+        .write("accuracy.svg", "mine")
+        .write("mine.jsonl", "mine");
+    let line = format!("eval --label-column intent {options}");
+    let outputs = ["--html mine.html", "--figures .", "--save-predictions mine.jsonl"];
+    for output in outputs {
+        folder.run(&format!("{line} {output}")).exits(2).says("exists; pass --force");
+    }
+    for (name, cause) in [("prompt.txt", "an input"), ("orders.csv", "an input"), ("mishear.db", "a database")] {
+        folder.run(&format!("{line} --html {name} --force")).exits(2).says(cause);
+    }
+    assert_eq!(mock.asked().len(), 0);
+    let line = format!("{line} {}", outputs.join(" "));
+    folder.ok(&format!("{line} --force"));
+    folder.ok(&line);
+}
