@@ -34,9 +34,10 @@ x-queue-client: &queue-client
   depends_on:
     postgres: { condition: service_healthy }
 
+# The containers reach PostgreSQL over the project's own network, so they ask for no TLS.
 x-worker: &worker
   <<: *queue-client
-  command: [worker, --queue, "postgres://mishear@postgres/mishear"]
+  command: [worker, --queue, "postgres://mishear@postgres/mishear?sslmode=disable"]
   volumes:
     - models:/models
   restart: unless-stopped
@@ -102,7 +103,7 @@ services:
     <<: *queue-client
     profiles: [coordinator]
     build: { context: ., target: cpu }
-    entrypoint: [mishear, run, --queue, "postgres://mishear@postgres/mishear"]
+    entrypoint: [mishear, run, --queue, "postgres://mishear@postgres/mishear?sslmode=disable"]
     command: [corpora/sample.csv]
     volumes:
       - .:/data

@@ -1,6 +1,6 @@
 //! Tasks made ready to send, each with the speech that the run already has for it.
 
-use super::messages::{Envelope, Request, fail};
+use super::messages::{Envelope, Request, Route, fail};
 use crate::pipeline::execute::task::Source;
 use crate::pipeline::plan::context::RunContext;
 use crate::pipeline::plan::todo::Todo;
@@ -15,16 +15,16 @@ pub struct Batch {
     pub requests: Vec<Envelope>,
     /// The takes that fail without a worker.
     pub failed: Vec<Made>,
-    /// Where in the plan the batch ends.
-    pub end: usize,
+    /// How many tasks it has taken.
+    pub tasks: usize,
 }
 
 impl Batch {
-    /// Takes as many of `tasks`, each with its end in the plan, as fit one call.
-    pub fn of(context: &RunContext, tasks: &[(Vec<Todo>, usize)]) -> Result<Self> {
+    /// Takes as many of `tasks` as fit one call.
+    pub fn of(context: &RunContext, tasks: Vec<(Vec<Todo>, Route)>) -> Result<Self> {
         let (mut batch, mut bytes) = (Self::default(), 0);
-        for (takes, end) in tasks {
-            let (task, source) = context.task(takes);
+        for (takes, route) in tasks {
+            let (task, source) = context.task(&takes);
             let request = source?.and_then(|source| {
                 let stored = match &source {
                     Source::Text(request) => context.audio_store.pack(request.cache_keys()),
@@ -35,11 +35,11 @@ impl Batch {
             match request {
                 Ok(request) => {
                     bytes += request.bytes();
-                    batch.requests.push(request);
+                    batch.requests.push(request.routed(route));
                 }
                 Err(failure) => batch.failed.extend(fail(&task, &failure)),
             }
-            batch.end = *end;
+            batch.tasks += 1;
             if bytes >= BATCH_BYTES {
                 break;
             }

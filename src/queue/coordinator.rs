@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
 use serde_json::json;
 
 use super::batch::Batch;
-use super::messages::{Envelope, PROTOCOL, Reply, RunManifest};
+use super::doubts::{Doubt, Doubts};
+use super::messages::{Envelope, PROTOCOL, Route, RunManifest};
+use super::roster::Roster;
 use super::run_queues::RunQueues;
 use super::server::{Outage, QueueResult, Server, with_short_timeout, with_timeout};
 use crate::pipeline::plan::context::RunContext;
+use crate::pipeline::plan::todo::Todo;
 use crate::pipeline::writer::Writer;
-use crate::run::{Status, backend};
+use crate::run::{Status, unique_name};
 use crate::store::audio::AudioCache;
 use crate::util::error::{Error, Result};
 use crate::util::files;
@@ -27,25 +29,24 @@ const AUDIO_BATCH: usize = 32;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const BETWEEN_COUNTS: Duration = Duration::from_secs(1);
-const BETWEEN_REMINDERS: Duration = Duration::from_secs(60);
 
 pub struct Coordinator<'a, 'w> {
     queues: RunQueues,
-    manifest: RunManifest,
-    context: Arc<RunContext>,
-    mixes_backends: bool,
-    writer: &'a mut Writer<'w>,
+    pub(super) manifest: RunManifest,
+    pub(super) context: Arc<RunContext>,
+    pub(super) mixes_backends: bool,
+    pub(super) writer: &'a mut Writer<'w>,
     /// Whether the run's queues are known to be there with this manifest, and to hold no earlier coordinator's tasks.
-    posted: bool,
+    pub(super) posted: bool,
     cleared: bool,
     /// How far into the plan tasks have been sent.
     sent: usize,
     /// About how many tasks wait, and when they were last counted.
     waiting: usize,
     counted: Instant,
-    /// When a worker was last seen, or its absence last mentioned.
-    attended: Instant,
-    builds: HashSet<String>,
+    pub(super) roster: Roster,
+    pub(super) doubts: Doubts,
+    pub(super) builds: HashSet<String>,
 }
 
 impl<'a, 'w> Coordinator<'a, 'w> {
@@ -60,6 +61,7 @@ impl<'a, 'w> Coordinator<'a, 'w> {
         let manifest = RunManifest {
             protocol: PROTOCOL,
             run: writer.run.name.clone(),
+            round: unique_name(),
             settings: context.settings.clone(),
             voices: blocking(move || shared.voices_needed()).await?,
             keep_audio,
@@ -70,9 +72,10 @@ impl<'a, 'w> Coordinator<'a, 'w> {
         let path = writer.database.path().canonicalize().unwrap_or_default();
         let scope = context.plan.scope;
         let run = json!([path.to_string_lossy(), writer.run.name, writer.run.created_at, scope.shard, scope.shards]);
-        let RunContext { corpus, plan, settings, .. } = &*context;
+        let RunContext { corpus, plan, settings, speakers, .. } = &*context;
         let recordings: BTreeMap<_, _> = plan.recordings.iter().collect();
-        let state = json!([PROTOCOL, corpus.sha256, corpus.layout, recordings, settings, keep_audio]);
+        let speech = json!([Vec::from_iter(speakers.iter().map(|speaker| &speaker.tag)), plan.is_staged(), keep_audio]);
+        let state = json!([PROTOCOL, corpus.sha256, corpus.layout, recordings, settings, speech]);
         let queues = RunQueues::new(server, &files::sha256(run.to_string()), &files::sha256(state.to_string()));
         Ok(Self {
             queues,
@@ -85,7 +88,8 @@ impl<'a, 'w> Coordinator<'a, 'w> {
             sent: 0,
             waiting: 0,
             counted: Instant::now(),
-            attended: Instant::now(),
+            roster: Roster::new(),
+            doubts: Doubts::default(),
             builds: HashSet::new(),
         })
     }
@@ -109,6 +113,7 @@ impl<'a, 'w> Coordinator<'a, 'w> {
                 Err(error) => self.halt(&error),
             }
         }
+        self.roster.report();
         // Replies to the tasks in the workers' hands stay, for when the run is resumed.
         let (queues, is_complete) = (&self.queues, self.writer.is_complete());
         let tidy = async { if is_complete { queues.remove().await } else { queues.withdraw_tasks().await } };
@@ -132,11 +137,16 @@ impl<'a, 'w> Coordinator<'a, 'w> {
             self.cleared = true;
         }
         // Counted before replies are read: with neither tasks nor then replies, nothing is under way.
-        let no_tasks = self.counted.elapsed() >= BETWEEN_COUNTS && self.count().await? == 0;
+        let is_due = self.counted.elapsed() >= BETWEEN_COUNTS;
+        let no_tasks = is_due && self.count().await? == 0;
         let most = if self.manifest.keep_audio { AUDIO_BATCH } else { BATCH };
         let received = self.receive(most).await?;
         if no_tasks && received == 0 {
             self.sent = 0;
+            self.doubts.forget_sending();
+        }
+        if is_due && received < most && !self.writer.is_halted() {
+            self.writer.save(self.doubts.review(&self.roster, self.writer.lacking())).await;
         }
         // While replies pile up, more tasks would only make the pile higher.
         let wanted = received < most && self.waiting + BATCH <= WAITING && !self.writer.is_halted();
@@ -146,12 +156,7 @@ impl<'a, 'w> Coordinator<'a, 'w> {
     async fn count(&mut self) -> QueueResult<usize> {
         let (waiting, leased) = with_timeout(self.queues.count_tasks()).await?;
         (self.waiting, self.counted) = (waiting, Instant::now());
-        if leased > 0 {
-            self.attended = self.counted;
-        } else if self.attended.elapsed() >= BETWEEN_REMINDERS {
-            tracing::warn!("no worker is on this run; start one with `Worker::run`");
-            self.attended = self.counted;
-        }
+        self.roster.call(&with_timeout(self.queues.server.workers()).await?, leased > 0);
         Ok(waiting + leased)
     }
 
@@ -167,56 +172,37 @@ impl<'a, 'w> Coordinator<'a, 'w> {
             Ok(false) => {}
             Err(error) => self.halt(&error),
         }
-        (self.waiting, self.attended) = (self.waiting.saturating_sub(ids.len()), Instant::now());
+        self.waiting = self.waiting.saturating_sub(ids.len());
         Ok(ids.len())
     }
 
-    /// Audio first, so that no take names a clip that is not there. Returns whether they were saved.
-    async fn store(&mut self, envelopes: Vec<Envelope>) -> Result<bool> {
-        let replies: Vec<_> = blocking(move || Ok(envelopes.par_iter().map(Envelope::open).collect())).await?;
-        let (mut made, mut bundles) = (Vec::new(), Vec::new());
-        for reply in replies {
-            match reply.map_err(|cause| Error::Engine(format!("a worker's reply cannot be read: {cause}")))? {
-                Reply::Notice(notice) => tracing::warn!("{notice}"),
-                Reply::Made { mut takes, audio, build } => {
-                    takes.retain(|(key, _)| self.writer.lacks(*key));
-                    let heard = takes.iter().any(|(_, outcome)| outcome.is_ok());
-                    if takes.is_empty() || heard && !self.accepts(build["backend"].as_str().unwrap_or_default()) {
-                        continue;
-                    } else if heard && self.builds.insert(build.to_string()) {
-                        self.writer
-                            .database
-                            .note_build(self.writer.run, &self.context.plan.scope.noted_in(build))
-                            .await?;
-                    }
-                    made.extend(takes);
-                    bundles.extend(self.manifest.keep_audio.then_some(audio));
-                }
-            }
-        }
-        let audio_store = Arc::clone(&self.context.audio_store);
-        blocking(move || bundles.par_iter().try_for_each(|bundle| audio_store.unpack(bundle))).await?;
-        Ok(self.writer.save(made).await)
-    }
-
-    /// A run without takes settles on the backend of its first.
-    fn accepts(&mut self, backend: &str) -> bool {
-        if !self.mixes_backends && self.manifest.backend.is_none() {
-            tracing::info!("recognising on {backend}; workers on other backends need `Job::mix_backends`");
-            (self.manifest.backend, self.posted) = (Some(backend.into()), false);
-        }
-        backend::conflict(&self.manifest.backend, backend).is_none()
-    }
-
-    /// Sends the next tasks that the writer lacks, and returns whether there were any.
+    /// Sends the tasks that another worker is to try, and then the next that the writer lacks. Returns whether there were any.
     async fn send(&mut self) -> QueueResult<bool> {
-        let (plan, mut end, mut tasks) = (&self.context.plan, self.sent, Vec::new());
+        let (plan, mut end) = (&self.context.plan, self.sent);
+        let route = |not_for: &[String], failed_before| Route {
+            round: self.manifest.round.clone(),
+            failed_before,
+            not_for: not_for.into(),
+            ..Route::default()
+        };
+        // Each task with its route, and its id with how far into the plan the sending has come after it.
+        let (mut tasks, mut ends) = (Vec::new(), Vec::new());
+        for Doubt { failures, workers, .. } in self.doubts.to_send().take(BATCH) {
+            let takes = failures.iter().map(|&(key, _)| Todo { key, failed_before: true });
+            tasks.push((Vec::from_iter(takes), route(workers, true)));
+            ends.push((failures[0].0.task(), end));
+        }
         for takes in plan.tasks_from(self.sent) {
-            end += takes.len();
-            let lacking: Vec<_> = takes.iter().copied().filter(|todo| self.writer.lacks(todo.key)).collect();
-            tasks.extend((!lacking.is_empty()).then_some((lacking, end)));
             if tasks.len() == BATCH {
                 break;
+            }
+            end += takes.len();
+            let (id, lacking) = (takes[0].key.task(), takes.iter().copied().filter(|todo| self.writer.lacks(todo.key)));
+            let lacking = Vec::from_iter(lacking);
+            if !lacking.is_empty() && self.doubts.get(id).is_none() {
+                let route = route(&[], lacking.iter().all(|todo| todo.failed_before));
+                tasks.push((lacking, route));
+                ends.push((id, end));
             }
         }
         if tasks.is_empty() {
@@ -224,12 +210,14 @@ impl<'a, 'w> Coordinator<'a, 'w> {
             return Ok(false);
         }
         let context = Arc::clone(&self.context);
-        match blocking(move || Batch::of(&context, &tasks)).await {
-            Ok(Batch { requests, failed, end }) => {
+        match blocking(move || Batch::of(&context, tasks)).await {
+            Ok(Batch { requests, failed, tasks }) => {
+                failed.iter().for_each(|(key, _)| self.doubts.forget(key.task()));
                 if self.writer.save(failed).await && !requests.is_empty() {
                     with_timeout(self.queues.send_tasks(&requests)).await?;
                 }
-                (self.sent, self.waiting) = (end, self.waiting + requests.len());
+                ends[..tasks].iter().for_each(|&(id, _)| self.doubts.note_sent(id));
+                (self.sent, self.waiting) = (ends[tasks - 1].1, self.waiting + requests.len());
             }
             Err(error) => self.halt(&error),
         }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::messages::{Envelope, Reply, Request, fail, failure};
+use super::health::Health;
+use super::messages::{Envelope, Reply, Request, Route, fail, failure};
 use super::run_queues::{Delivery, Outbox};
 use crate::pipeline::execute::pool::WorkItem;
 use crate::pipeline::execute::task::{Key, Task, TaskId};
@@ -16,14 +17,16 @@ use crate::store::audio::{AudioBundle, MemoryCache, TaskAudioCache};
 const SUSPECT: u32 = 2;
 /// And with this many it has failed.
 const MOST_ATTEMPTS: u32 = 5;
+/// A task that has failed on a worker is left to others this often. Then that worker tries it again itself.
+const MOST_PASSES: u32 = 15;
 
-pub struct Leases {
+pub struct Leases<'a> {
     held: HashMap<TaskId, Held>,
     /// A suspect that is held, and its work item until the others are finished.
     suspect: Option<(TaskId, Option<WorkItem>)>,
     pub outbox: Outbox,
-    /// How many takes it has finished.
-    pub takes: usize,
+    pub health: &'a mut Health,
+    worker: &'a str,
     build: Value,
     memory: Arc<MemoryCache>,
     keep_audio: bool,
@@ -36,9 +39,24 @@ struct Held {
     made: Vec<Made>,
 }
 
-impl Leases {
-    pub fn new(build: Value, memory: Arc<MemoryCache>, keep_audio: bool) -> Self {
-        Self { held: HashMap::new(), suspect: None, outbox: Outbox::default(), takes: 0, build, memory, keep_audio }
+impl<'a> Leases<'a> {
+    pub fn new(
+        worker: &'a str,
+        health: &'a mut Health,
+        build: Value,
+        memory: Arc<MemoryCache>,
+        keep_audio: bool,
+    ) -> Self {
+        Self {
+            held: HashMap::new(),
+            suspect: None,
+            outbox: Outbox::default(),
+            health,
+            worker,
+            build,
+            memory,
+            keep_audio,
+        }
     }
 
     pub fn ids(&self) -> Vec<i64> {
@@ -55,8 +73,11 @@ impl Leases {
     }
 
     /// Returns the task's work item, if it is to be begun now.
-    pub fn take(&mut self, delivery: Delivery) -> serde_json::Result<Option<WorkItem>> {
-        if self.suspect.is_some() {
+    pub fn take(&mut self, mut delivery: Delivery) -> serde_json::Result<Option<WorkItem>> {
+        let Route { not_for, passes, .. } = &mut delivery.envelope.route;
+        let is_for_others = *passes < MOST_PASSES && not_for.iter().any(|worker| worker == self.worker);
+        *passes += u32::from(is_for_others);
+        if is_for_others || self.suspect.is_some() {
             self.outbox.returned.push(delivery);
             return Ok(None);
         }
@@ -69,7 +90,7 @@ impl Leases {
         } else if attempts >= MOST_ATTEMPTS {
             let cause = delivery.envelope.cause.as_deref().unwrap_or("they died, or lost the queue");
             let failure = failure(format!("{attempts} workers took it and none finished it: {cause}"));
-            self.answer(delivery.id, &task, fail(&task, &failure), AudioBundle::default());
+            self.answer(&delivery, &task, fail(&task, &failure), AudioBundle::default());
             return Ok(None);
         }
         let cache = Arc::new(TaskAudioCache::new(stored, Arc::clone(&self.memory), self.keep_audio));
@@ -95,18 +116,18 @@ impl Leases {
         let is_whole = held.made.len() == held.task.takes.len();
         if is_whole && let Some(Held { delivery, task, cache, made }) = self.held.remove(&id) {
             self.suspect.take_if(|(suspect, _)| *suspect == id);
-            self.answer(delivery.id, &task, made, cache.take_made());
+            self.health.note(&made, delivery.envelope.route.failed_before);
+            self.answer(&delivery, &task, made, cache.take_made());
         }
         is_whole
     }
 
-    fn answer(&mut self, id: i64, task: &Task, takes: Vec<Made>, audio: AudioBundle) {
-        self.takes += takes.len();
+    fn answer(&mut self, delivery: &Delivery, task: &Task, takes: Vec<Made>, audio: AudioBundle) {
         let seal = |takes, audio| Envelope::seal(&Reply::Made { takes, audio, build: self.build.clone() });
-        self.outbox
-            .replies
-            .extend(seal(takes, audio).or_else(|failure| seal(fail(task, &failure), AudioBundle::default())));
-        self.outbox.answered.push(id);
+        let reply = seal(takes, audio).or_else(|failure| seal(fail(task, &failure), AudioBundle::default()));
+        let (round, worker) = (delivery.envelope.route.round.clone(), Some(self.worker.into()));
+        self.outbox.replies.extend(reply.map(|reply| reply.routed(Route { round, worker, ..Route::default() })));
+        self.outbox.answered.push(delivery.id);
     }
 
     /// Counts a failed attempt at the task that stopped this worker.

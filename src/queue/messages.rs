@@ -13,13 +13,18 @@ use crate::run::{Failure, RunSettings};
 use crate::store::audio::AudioBundle;
 
 /// Raise this when a message changes its form or its meaning.
-pub const PROTOCOL: u32 = 3;
+pub const PROTOCOL: u32 = 4;
+
+/// The stage of a failure that no engine caused.
+pub const QUEUE_STAGE: &str = "queue";
 
 /// A run, for workers to take or refuse.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct RunManifest {
     pub protocol: u32,
     pub run: String,
+    /// Differs each time that a coordinator starts.
+    pub round: String,
     /// Only ever compared with a worker's own.
     pub settings: RunSettings,
     /// The voices that have something to say.
@@ -58,6 +63,22 @@ pub struct Envelope {
     pub attempts: u32,
     /// What stopped the last of them, if it lived to say.
     pub cause: Option<String>,
+    #[serde(default)]
+    pub route: Route,
+}
+
+/// Whom a message is from, and whom it is for.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Route {
+    /// That of the coordinator that sent the task.
+    pub round: String,
+    /// The worker that sent a reply.
+    pub worker: Option<String>,
+    /// Whether the task's takes have failed before, in this round or another.
+    pub failed_before: bool,
+    /// The workers that are to leave the task to others, and how often they have.
+    pub not_for: Vec<String>,
+    pub passes: u32,
 }
 
 impl Envelope {
@@ -69,7 +90,11 @@ impl Envelope {
             let size = body.len() >> 20;
             return Err(failure(format!("its audio makes a message of {size} MiB; run this row without a queue")));
         }
-        Ok(Self { body, attempts: 0, cause: None })
+        Ok(Self { body, attempts: 0, cause: None, route: Route::default() })
+    }
+
+    pub fn routed(self, route: Route) -> Self {
+        Self { route, ..self }
     }
 
     pub fn open<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
@@ -82,7 +107,7 @@ impl Envelope {
 }
 
 pub fn failure(reason: String) -> Failure {
-    Failure { stage: "queue".into(), reason }
+    Failure { stage: QUEUE_STAGE.into(), reason }
 }
 
 /// The same failure for each of a task's takes.

@@ -12,13 +12,18 @@
 
 mod batch;
 mod coordinator;
+mod doubts;
 mod engines;
+mod health;
 mod leases;
 mod messages;
 mod refusal;
+mod replies;
+mod roster;
 mod run_queues;
 mod server;
 mod session;
+mod url;
 mod worker;
 mod worker_loop;
 

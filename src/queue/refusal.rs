@@ -16,6 +16,14 @@ pub fn is_missing(error: &PgmqError) -> bool {
     matches!(code(error).as_deref(), Some("42P01" | "3F000"))
 }
 
+/// A certificate that is refused comes as invalid data.
+pub fn is_tls_failure(error: &PgmqError) -> bool {
+    match error {
+        PgmqError::DatabaseError(sqlx::Error::Io(cause)) => cause.kind() == std::io::ErrorKind::InvalidData,
+        other => matches!(other, PgmqError::DatabaseError(sqlx::Error::Tls(_))),
+    }
+}
+
 /// Whether waiting may help.
 pub fn is_outage(error: &PgmqError) -> bool {
     use sqlx::Error::{Io, PoolClosed, PoolTimedOut, Protocol, Tls, WorkerCrashed};

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use pgmq::PgmqError;
 use pgmq::queue::Queue;
-use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgSslMode};
 use sqlx::{ConnectOptions, Connection, PgPool};
 
-use super::refusal::{NEEDS_NEWER_PGMQ, code, explain, is_missing, is_outage};
+use super::refusal::{NEEDS_NEWER_PGMQ, code, explain, is_missing, is_outage, is_tls_failure};
+use super::url::{self, TLS_ADVICE};
 use crate::util::error::{Error, Result};
 use crate::util::threads::lock;
 
@@ -34,7 +35,13 @@ pub struct Server {
 impl Server {
     /// Installs pgmq's schema if the database lacks it.
     pub async fn connect(url: &str) -> Result<Self> {
-        let options = parse(url).map_err(|cause| Error::Input(format!("cannot use the queue's URL: {cause}")))?;
+        Self::connect_as(url, "coordinator").await
+    }
+
+    /// The server lists the connection under `name`.
+    pub(super) async fn connect_as(url: &str, name: &str) -> Result<Self> {
+        let options = url::parse(url).map_err(|cause| Error::Input(format!("cannot use the queue's URL: {cause}")))?;
+        let options = options.application_name(&format!("mishear {name}"));
         let place = options.get_socket().map_or_else(|| options.get_host().into(), |folder| folder.to_string_lossy());
         let (user, port, database) = (options.get_username(), options.get_port(), options.get_database());
         let address = format!("postgres://{user}@{place}:{port}/{}", database.unwrap_or(user));
@@ -45,10 +52,18 @@ impl Server {
             server.install().await?;
             server.check().await
         };
-        match within(CONNECTING, greet).await {
-            Ok(()) => Ok(server),
-            Err(cause) => Err(Error::Engine(format!("cannot use the queue {server}: {}", explain(&cause)))),
-        }
+        let Err(cause) = within(CONNECTING, greet).await else { return Ok(server) };
+        let is_unverified = matches!(options.get_ssl_mode(), PgSslMode::VerifyFull) && is_tls_failure(&cause);
+        let advice = if is_unverified { format!("; {TLS_ADVICE}") } else { String::new() };
+        Err(Error::Engine(format!("cannot use the queue {server}: {}{advice}", explain(&cause))))
+    }
+
+    /// The names of the workers that are connected. One that was cut off without a word falls silent, and is left out.
+    pub(super) async fn workers(&self) -> QueueResult<Vec<String>> {
+        const WORKERS: &str = "SELECT DISTINCT substr(application_name, length('mishear ') + 1) FROM pg_stat_activity \
+            WHERE datname = current_database() AND application_name LIKE 'mishear worker %' \
+            AND coalesce(state_change > now() - interval '2 minutes', true)";
+        Ok(sqlx::query_scalar(WORKERS).fetch_all(&self.pool()).await?)
     }
 
     pub(super) fn pool(&self) -> PgPool {
@@ -99,18 +114,6 @@ fn new_pool(options: PgConnectOptions) -> PgPool {
         Box::pin(async { sqlx::query(END_ABANDONED).execute(connection).await.map(drop) })
     })
     .connect_lazy_with(options)
-}
-
-/// No error repeats any part of the URL that could be the password.
-fn parse(url: &str) -> Result<PgConnectOptions, String> {
-    let rest = url.strip_prefix("postgres://").or_else(|| url.strip_prefix("postgresql://"));
-    let rest = rest.ok_or("it must look like postgres://USER@HOST/DATABASE")?;
-    // The rest of such a password would be taken for the database's name, and printed.
-    if rest.split_once(['/', '?', '#']).is_some_and(|(_, after_host)| after_host.contains('@')) {
-        return Err("it has an @ after the host; percent-encode the password, or put it in PGPASSWORD".into());
-    }
-    let options: PgConnectOptions = url.parse().map_err(|cause: sqlx::Error| cause.to_string())?;
-    Ok(options.application_name("mishear").disable_statement_logging())
 }
 
 async fn within<T>(limit: Duration, call: impl Future<Output = QueueResult<T>>) -> QueueResult<T> {
@@ -178,22 +181,6 @@ impl Outage {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_bad_url_is_refused_without_its_password() {
-        let cases = [
-            ("mysql://me:hunter2@db/queue", "must look like"),
-            ("host=db password=hunter2", "must look like"),
-            ("postgres://me:12/hunter2@db/queue", "percent-encode"),
-            ("postgres://me:#hunter2@db/queue", "percent-encode"),
-            ("postgres://me:hunter2/queue", "port"),
-            ("postgres://me:hunter2@db/queue?sslmode=maybe", "maybe"),
-        ];
-        for (url, cause) in cases {
-            let error = parse(url).err().unwrap();
-            assert!(error.contains(cause) && !error.contains("hunter2"), "{url}: {error}");
-        }
-    }
 
     #[test]
     fn an_outage_is_retried_until_it_has_lasted_too_long() {

@@ -19,6 +19,8 @@ const RECHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// Beyond a task for each thread, a worker holds as many as it finishes in this time.
 const AHEAD: Duration = Duration::from_millis(250);
 const MOST_AHEAD: usize = 128;
+/// How long it takes no task after it has given back all that it got, so that another worker finds those.
+const STANDING_BACK: Duration = Duration::from_millis(600);
 
 pub struct RunSession<'a> {
     pub queues: &'a RunQueues,
@@ -27,7 +29,7 @@ pub struct RunSession<'a> {
     pub lease: Duration,
     pub pool: Pool,
     pub items: Sender<WorkItem>,
-    pub leases: Leases,
+    pub leases: Leases<'a>,
 }
 
 /// When each recurring thing was last done.
@@ -36,16 +38,17 @@ struct Timing {
     manifest_read: Instant,
     busy: Instant,
     paced: Instant,
+    stood_back: Option<Instant>,
     /// The tasks finished since `paced`, and in the span before it.
     finished: (usize, usize),
 }
 
 impl RunSession<'_> {
     /// Works until the queue has nothing more for it, which is [`Status::Finished`], or it must stop.
-    /// Returns that with the number of takes that it made.
-    pub async fn work(mut self, mut stop: Pin<&mut impl Future<Output = ()>>) -> (Status, usize) {
+    pub async fn work(mut self, mut stop: Pin<&mut impl Future<Output = ()>>) -> Status {
         let (now, mut outage, mut end) = (Instant::now(), Outage::default(), None);
-        let mut timing = Timing { extended: now, manifest_read: now, busy: now, paced: now, finished: (0, 0) };
+        let mut timing =
+            Timing { extended: now, manifest_read: now, busy: now, paced: now, stood_back: None, finished: (0, 0) };
         loop {
             let answer = match with_timeout(self.exchange(&mut timing)).await {
                 Err(cause) if is_missing(&cause) => Ok(Some(Status::Finished)),
@@ -72,7 +75,7 @@ impl RunSession<'_> {
         // If this fails, the leases run out.
         self.leases.release_all();
         let _ = with_short_timeout(self.queues.submit(&self.leases.outbox)).await;
-        (end.unwrap_or_else(|| Status::Stopped("a worker thread ended early".into())), self.leases.takes)
+        end.unwrap_or_else(|| Status::Stopped("a worker thread ended early".into()))
     }
 
     /// Returns how many tasks these takes complete.
@@ -102,6 +105,8 @@ impl RunSession<'_> {
         }
         if self.items.is_closed() {
             return Ok(None);
+        } else if let Some(fault) = self.leases.health.fault(false) {
+            return Ok(Some(Status::Stopped(fault)));
         }
         if timing.manifest_read.elapsed() >= RECHECK_INTERVAL {
             let manifest = self.queues.manifest().await?;
@@ -116,8 +121,10 @@ impl RunSession<'_> {
 
         let mut items = Vec::from_iter(self.leases.release_suspect());
         let room = self.leases.room(self.pool.threads + timing.finished.0.max(timing.finished.1).min(MOST_AHEAD));
-        let deliveries = if room > 0 { self.queues.lease_tasks(self.lease, room).await? } else { Vec::new() };
-        if !deliveries.is_empty() || !self.leases.is_empty() {
+        let may_lease = room > 0 && timing.stood_back.is_none_or(|since| since.elapsed() >= STANDING_BACK);
+        let deliveries = if may_lease { self.queues.lease_tasks(self.lease, room).await? } else { Vec::new() };
+        let delivered = deliveries.len();
+        if delivered > 0 || !self.leases.is_empty() {
             timing.busy = Instant::now();
         }
         for delivery in deliveries {
@@ -127,7 +134,11 @@ impl RunSession<'_> {
             }
         }
         items.into_iter().for_each(|item| drop(self.items.try_send(item)));
-        Ok((timing.busy.elapsed() >= RECHECK_INTERVAL).then_some(Status::Finished))
+        if delivered > 0 && delivered == self.leases.outbox.returned.len() {
+            timing.stood_back = Some(Instant::now());
+        }
+        let fault = self.leases.health.fault(may_lease && self.leases.is_empty()).map(Status::Stopped);
+        Ok(fault.or((timing.busy.elapsed() >= RECHECK_INTERVAL).then_some(Status::Finished)))
     }
 
     fn still_suits(&self, manifest: &RunManifest) -> bool {

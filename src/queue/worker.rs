@@ -9,7 +9,7 @@ use super::server::Server;
 use super::worker_loop::WorkerLoop;
 use crate::asr::{Asr, Whisper};
 use crate::pipeline::execute::jobs;
-use crate::run::Status;
+use crate::run::{Status, unique_name};
 use crate::tts::{SpeechDevice, Voice};
 use crate::util::error::Result;
 use crate::util::threads::blocking;
@@ -96,7 +96,7 @@ impl Worker {
         Self { idle_exit: Some(after), ..self }
     }
 
-    /// Works until it has been [idle](Self::idle_exit) long enough, or cannot go on.
+    /// Works until it has been [idle](Self::idle_exit) long enough, or cannot go on, as when all its takes fail.
     ///
     /// An error means that it could not start, or that it ended with only work that it refuses left.
     pub async fn run(self) -> Result<Status> {
@@ -106,13 +106,21 @@ impl Worker {
     /// As [`run`](Self::run), but when `stop` completes, hands in what is finished, gives the other tasks back and returns.
     pub async fn run_until(self, stop: impl Future<Output = ()>) -> Result<Status> {
         let Self { url, mut engines, jobs, lease, idle_exit } = self;
-        let server = Server::connect(&url).await?;
+        let name = name();
+        let server = Server::connect_as(&url, &name).await?;
         engines.voices.extend(Voice::built_in()?);
         if engines.recognisers.is_empty() {
             engines.recognisers = [false, true].map(|trim| Arc::new(Whisper::default().trim_encoder(trim)) as _).into();
         }
         let engines = blocking(move || engines.check().map(|()| engines)).await?;
-        tracing::info!("waiting for work on {server}");
-        WorkerLoop::new(server, engines, jobs::count(jobs), lease).serve(idle_exit, std::pin::pin!(stop)).await
+        tracing::info!("waiting for work on {server}, as {name}");
+        WorkerLoop::new(server, name, engines, jobs::count(jobs), lease).serve(idle_exit, std::pin::pin!(stop)).await
     }
+}
+
+/// As PostgreSQL will list it: ASCII, and short. Its last part tells apart two that have one process's number.
+fn name() -> String {
+    let host = whoami::hostname().unwrap_or_else(|_| "a machine".into());
+    let host = String::from_iter(host.chars().filter(char::is_ascii_graphic).take(26));
+    format!("worker {} on {host} ({})", std::process::id(), &unique_name()[..4])
 }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::engines::Engines;
+use super::health::Health;
 use super::leases::Leases;
-use super::messages::{Envelope, PROTOCOL, Reply, RunManifest};
+use super::messages::{Envelope, PROTOCOL, Reply, Route, RunManifest};
 use super::run_queues::{Outbox, RunQueues};
 use super::server::{Outage, QueueResult, Server, with_timeout};
 use super::session::RunSession;
@@ -22,6 +23,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct WorkerLoop {
     server: Server,
+    name: String,
+    health: Health,
     engines: Arc<Engines>,
     /// By the name of each run's queues.
     verdicts: HashMap<String, Verdict>,
@@ -44,8 +47,16 @@ struct Ready {
 }
 
 impl WorkerLoop {
-    pub fn new(server: Server, engines: Engines, jobs: usize, lease: Duration) -> Self {
-        Self { server, engines: Arc::new(engines), verdicts: HashMap::new(), jobs, lease }
+    pub fn new(server: Server, name: String, engines: Engines, jobs: usize, lease: Duration) -> Self {
+        Self {
+            server,
+            name,
+            health: Health::default(),
+            engines: Arc::new(engines),
+            verdicts: HashMap::new(),
+            jobs,
+            lease,
+        }
     }
 
     pub async fn serve(
@@ -74,7 +85,8 @@ impl WorkerLoop {
             }
             if manifests.is_some() && idle_exit.is_some_and(|limit| busy.elapsed() >= limit) {
                 let unfit = || Error::Conflict("all the work that is left is work that this worker refuses".into());
-                return if refused { Err(unfit()) } else { Ok(Status::Finished) };
+                let status = self.health.last_fault().map_or(Status::Finished, Status::Stopped);
+                return if refused { Err(unfit()) } else { Ok(status) };
             }
             tokio::select! {
                 biased;
@@ -111,13 +123,13 @@ impl WorkerLoop {
         let ready = match blocking(move || prepare(&engines, wanted.as_ref(), memory, jobs)).await {
             Ok(Ok(ready)) => Some(ready),
             Ok(Err(reason)) => {
-                let notice = format!("{} refuses {run}: {reason}", name());
+                let notice = format!("{} refuses {run}: {reason}", self.name);
                 tracing::warn!("{notice}");
-                send_notice(queues, notice).await;
+                send_notice(queues, &self.name, notice).await;
                 None
             }
             Err(error) => {
-                send_notice(queues, format!("{} cannot start on {run}: {error}", name())).await;
+                send_notice(queues, &self.name, format!("{} cannot start on {run}: {error}", self.name)).await;
                 return Err(error);
             }
         };
@@ -126,21 +138,23 @@ impl WorkerLoop {
     }
 
     async fn session(
-        &self,
+        &mut self,
         queues: &RunQueues,
         manifest: &RunManifest,
         Ready { stages, backend, memory }: Ready,
         stop: Pin<&mut impl Future<Output = ()>>,
     ) -> Result<Status> {
         tracing::info!("run {:?}: {} at a time, recognising on {backend}", manifest.run, self.jobs);
-        let leases = Leases::new(stages.build(&backend), memory, manifest.keep_audio);
+        let before = (self.health.made, self.health.failed);
+        let leases = Leases::new(&self.name, &mut self.health, stages.build(&backend), memory, manifest.keep_audio);
         let (items, waiting) = async_channel::unbounded();
         let pool = Pool::start(stages, backend.clone(), self.jobs, move || waiting.recv_blocking().ok())?;
         let session = RunSession { queues, manifest, backend: &backend, lease: self.lease, pool, items, leases };
-        let (status, takes) = session.work(stop).await;
-        tracing::info!("run {:?}: made {takes}", manifest.run);
+        let status = session.work(stop).await;
+        let (made, failed) = (self.health.made - before.0, self.health.failed - before.1);
+        tracing::info!("run {:?}: {made} made, {failed} failed", manifest.run);
         if let Status::Stopped(reason) = &status {
-            send_notice(queues, format!("{} has stopped: {reason}", name())).await;
+            send_notice(queues, &self.name, format!("{} has stopped: {reason}", self.name)).await;
         }
         Ok(status)
     }
@@ -167,12 +181,9 @@ fn prepare(
     })
 }
 
-/// Has the coordinator print a notice, if the queue will take it.
-async fn send_notice(queues: &RunQueues, notice: String) {
-    let replies = Envelope::seal(&Reply::Notice(notice)).into_iter().collect();
+/// Has the coordinator print why this worker leaves its run, if the queue will take that.
+async fn send_notice(queues: &RunQueues, worker: &str, notice: String) {
+    let route = Route { worker: Some(worker.into()), ..Route::default() };
+    let replies = Envelope::seal(&Reply::Notice(notice)).map(|notice| notice.routed(route)).into_iter().collect();
     let _ = with_timeout(queues.submit(&Outbox { replies, ..Outbox::default() })).await;
-}
-
-fn name() -> String {
-    format!("the worker {} on {}", std::process::id(), whoami::hostname().unwrap_or_else(|_| "a machine".into()))
 }

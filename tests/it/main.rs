@@ -40,6 +40,7 @@ mod postgres;
 mod queue;
 mod queue_faults;
 mod queue_refusals;
+mod queue_workers;
 mod reading;
 mod readings;
 mod real_files;
