@@ -28,6 +28,10 @@ fn copy_of(release: &Path, db: &str, folder: Folder) -> Folder {
     folder
 }
 
+pub fn first_release() -> Folder {
+    copy_of(&fixture(), "stored.db", Folder::new())
+}
+
 /// Fields may have been added, but none dropped or changed. An interval is computed and not stored, so its ends may move.
 fn holds(now: &Value, recorded: &Value) -> bool {
     match (now, recorded) {
@@ -63,7 +67,7 @@ const DONE: &str = "run done.csv --preset fast --condition clean,white:10";
 
 #[test]
 fn it_opens_whole_and_a_finished_run_stays_as_it_is() {
-    let folder = copy_of(&fixture(), "stored.db", Folder::new());
+    let folder = first_release();
     let tables = folder.sql("SELECT name FROM sqlite_schema WHERE type = 'table'");
     let is_empty = |table: &&String| folder.sql(format!("SELECT 'row' FROM {table}").leak()).is_empty();
     assert_eq!(tables.iter().find(is_empty), None);
@@ -79,7 +83,7 @@ fn it_opens_whole_and_a_finished_run_stays_as_it_is() {
 
 #[test]
 fn an_old_run_keeps_its_normaliser_and_can_be_scored_under_the_new() {
-    let folder = copy_of(&fixture(), "stored.db", Folder::new());
+    let folder = first_release();
     let errors = |line: &str| {
         let audit = folder.ok(&format!("audit --json {line}")).json();
         assert_eq!(audit["norms"]["standard"]["errors"], audit["errors"]);

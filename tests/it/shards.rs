@@ -65,6 +65,21 @@ fn shards_that_differ_are_refused_and_nothing_is_merged() {
 }
 
 #[test]
+fn a_take_with_two_transcripts_is_refused_unless_the_first_is_asked_for() {
+    let (folder, engines) = (Folder::new(), Engines::default());
+    folder.write("a.csv", CORPUS);
+    shard(&folder, "0.db", &engines, |job| job);
+    shard(&folder, "mishear.db", &engines, |job| job.limit(3));
+    folder.sql("UPDATE takes SET asr_text = '別的' WHERE asr_text = '左邊是公園'");
+    for line in ["merge 0.db", "merge 0.db mishear.db --db all.db"] {
+        folder.run(line).exits(2).says("another transcript of the row \"c\"").says("--keep-first");
+    }
+    assert_eq!(folder.ok("runs --json").json()[0]["takes"], 3);
+    folder.ok("merge 0.db --keep-first").says("5 done");
+    assert_eq!(folder.sql("SELECT asr_text FROM pairs WHERE id = 'c'"), ["別的"]);
+}
+
+#[test]
 fn a_run_that_keeps_no_audio_gives_the_same_export_and_still_shares_its_speech() {
     let (folder, engines) = (Folder::new(), Engines::default());
     folder.write("a.csv", CORPUS);
