@@ -10,7 +10,7 @@ use super::file::File;
 use super::location::Location;
 use super::options::Embedded;
 use super::parsed::ParsedRow;
-use super::recording::{self, Recording, Segment};
+use super::recording::{self, Recent, Recording, Segment};
 use super::spool::Spool;
 use super::table::Format;
 use super::utterance::Utterance;
@@ -99,7 +99,7 @@ impl File {
         (end > *start).then(|| (recordings.bytes.after(*start), end - start))
     }
 
-    pub fn recording(&self, index: usize, utterance: &Utterance) -> Option<Recording> {
+    pub fn recording(&self, index: usize, utterance: &Utterance, recent: Recent) -> Option<Recording> {
         let (name, column, held) = (utterance.recording.as_ref()?, self.layout.audio.as_ref()?, self.held(index));
         let folder = self.path.parent().unwrap_or(Path::new(""));
         let path = match held {
@@ -107,6 +107,6 @@ impl File {
             None => recording::locate(folder, column, name).unwrap_or_else(|| folder.join(name)),
         };
         let segment = Segment::of(&Fields::from_json(&utterance.fields), column).ok().flatten();
-        Some(Recording { path, held, segment })
+        Some(Recording { path, held, segment, recent })
     }
 }

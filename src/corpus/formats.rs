@@ -73,8 +73,9 @@ fn any_json(text: &Spool, options: &ReadOptions) -> Result<Table> {
         return Ok(table);
     }
     json::read(text, options).map_err(|error| match error {
-        ReadError::Refused(cause) if serde_json::from_reader::<_, Fields>(text.reader()).is_ok() => {
-            document::advice(whole().into_iter(), 1).unwrap_or(cause).into()
+        ReadError::Refused(cause) => {
+            let object = whole().filter(|_| serde_json::from_reader::<_, Fields>(text.reader()).is_ok());
+            document::advice(object.into_iter(), 1).unwrap_or(cause).into()
         }
         error => error,
     })

@@ -15,7 +15,7 @@ use super::layout::{FileLayout, Layout};
 use super::limits::{self, MOST_TEXTS};
 use super::options::ReadOptions;
 use super::parsed::ParsedRow;
-use super::recording::Recording;
+use super::recording::{Recent, Recording};
 use super::spool::Spool;
 use super::table::{Format, Table};
 use super::utterance::Utterance;
@@ -41,6 +41,7 @@ pub struct Corpus {
     is_left: Option<Test>,
     /// The row that was fetched last, with its index, for its other texts.
     last_row: Mutex<Option<(u32, Arc<ParsedRow>)>>,
+    recent: Recent,
 }
 
 /// A table, with its file's path and its name in the corpus's folder.
@@ -93,8 +94,8 @@ impl Corpus {
             .map(|leave| leave.test().map(|test| Box::new(test) as Test))
             .transpose()
             .map_err(Error::Input)?;
-        let (path, last_row) = (path.to_owned(), Mutex::default());
-        let corpus = Self { path, sha256, layout, files, copies, utterances, parts, is_left, last_row };
+        let (path, last_row, recent) = (path.to_owned(), Mutex::default(), Recent::default());
+        let corpus = Self { path, sha256, layout, files, copies, utterances, parts, is_left, last_row, recent };
         corpus.require_spans().map(|()| corpus)
     }
 
@@ -228,7 +229,7 @@ impl Corpus {
     /// The recording of the utterance that has this index.
     pub(crate) fn recording(&self, index: usize, utterance: &Utterance) -> Option<Recording> {
         let (file, row, _) = self.locate(index);
-        file.recording(row, utterance)
+        file.recording(row, utterance, self.recent.clone())
     }
 }
 

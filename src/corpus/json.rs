@@ -1,14 +1,15 @@
 //! Tables in JSON.
 
+use std::fmt;
 use std::io::{self, BufRead, BufReader};
 
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::{self, DeserializeOwned, IgnoredAny, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 use super::error::Result;
 use super::fields::Fields;
-use super::limits;
+use super::limits::{self, MOST_TEXTS};
 use super::names::Columns;
 use super::non_finite;
 use super::options::ReadOptions;
@@ -27,7 +28,12 @@ pub fn read(text: &Spool, options: &ReadOptions) -> Result<Table> {
         (scanner.first_key()?, lengths)
     } else if first_chars(text, 1, |c| !is_padding(c))? == ['['] {
         let lengths = unless_io(serde_json::from_reader(text.reader()))?;
-        (None, lengths.map_err(|cause| format!("it is not valid JSON: {cause}"))?)
+        (
+            None,
+            lengths.map_err(|cause| {
+                if cause.is_data() { cause.to_string() } else { format!("it is not valid JSON: {cause}") }
+            })?,
+        )
     } else if lines(text).next().transpose()?.is_some_and(|(_, line)| line == "{") {
         let syntax = unless_io(serde_json::from_reader::<_, IgnoredAny>(text.reader()))?.err();
         let syntax = syntax.map(|cause| format!(", nor valid JSON: {cause}")).unwrap_or_default();
@@ -36,7 +42,7 @@ pub fn read(text: &Spool, options: &ReadOptions) -> Result<Table> {
         return table(Format::Jsonl, lines(text));
     };
     scanner.take(b'[')?;
-    table(Format::Json { key }, lengths.into_iter().map(|length| scanner.item(length)))
+    table(Format::Json { key }, lengths.0.into_iter().map(|length| scanner.item(length)))
 }
 
 /// `items` are each a line's number and a row's JSON.
@@ -80,18 +86,35 @@ fn row(line: usize, json: &str) -> Result<(Row, Fields), String> {
 }
 
 /// An array is checked whole before its items are read. Only each one's length in bytes is kept.
-#[derive(Deserialize)]
-#[serde(from = "Box<RawValue>")]
-struct Length(usize);
+#[derive(Default)]
+struct Lengths(Vec<usize>);
 
-impl From<Box<RawValue>> for Length {
-    fn from(item: Box<RawValue>) -> Self {
-        Self(item.get().len())
+impl<'de> Deserialize<'de> for Lengths {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Lengths {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(item) = items.next_element::<Box<RawValue>>()? {
+            if self.0.len() == MOST_TEXTS {
+                return Err(de::Error::custom(limits::too_many("rows")));
+            }
+            self.0.push(item.get().len());
+        }
+        Ok(self)
     }
 }
 
 /// `None` unless the text is an object that holds only an array.
-fn wrapped_array(text: &Spool) -> io::Result<Option<Vec<Length>>> {
+fn wrapped_array(text: &Spool) -> io::Result<Option<Lengths>> {
     let mut scanner = Scanner::new(text);
     let lengths = if scanner.first_key()?.is_some() { scanner.value()? } else { None };
     Ok(if scanner.take(b'}')? && scanner.peek()?.is_none() { lengths } else { None })
@@ -141,7 +164,7 @@ impl Scanner {
         Ok(if self.take(b':')? { key } else { None })
     }
 
-    fn item(&mut self, Length(length): Length) -> io::Result<(usize, String)> {
+    fn item(&mut self, length: usize) -> io::Result<(usize, String)> {
         self.take(b',')?;
         self.peek()?;
         let (line, json) = (self.line, read_exactly(&mut self.reader, length)?);

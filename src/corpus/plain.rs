@@ -132,7 +132,12 @@ pub fn without_ids(text: &Spool) -> Result<Table> {
 /// What may be a line's id or its number, and how a file of such lines is read.
 fn id_in(line: &str) -> Option<(&str, &'static str)> {
     let is_code = |id: &str| {
-        id.contains(|c: char| c.is_ascii_digit() || c == '_') && !id.contains(|c: char| !c.is_ascii_graphic())
+        // As in 題1 and 第3句.
+        let chinese = id.chars().filter(|&c| is_han(c)).count();
+        let is_numbered =
+            id.contains(|c: char| c.is_ascii_digit()) && chinese <= 2 && (chinese == 0 || id.starts_with(is_han));
+        let is_joined = chinese == 0 && id.contains(['_', '-']) && id.contains(char::is_alphabetic);
+        (is_numbered || is_joined) && id.chars().all(|c| c.is_ascii_graphic() || is_han(c))
     };
     if let Some((_, id)) = line.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).filter(|(_, id)| is_code(id)) {
         return Some((id, "pass `ReadOptions::format = trn`"));

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use serde::Deserialize;
 
@@ -10,6 +11,7 @@ use super::spool::Spool;
 use crate::audio::{self, Audio, Channels};
 use crate::util::error::{Error, Result};
 use crate::util::files;
+use crate::util::threads::lock;
 
 /// The audio columns of NeMo's manifests.
 const OF_NEMO: [&str; 2] = ["audio_filepath", "audio_filename"];
@@ -21,6 +23,18 @@ pub struct Recording {
     pub path: PathBuf,
     pub(super) held: Option<(Spool, usize)>,
     pub(super) segment: Option<Segment>,
+    pub(super) recent: Recent,
+}
+
+/// The files that segments were last cut from, so that a long one is decoded once for all of its own.
+#[derive(Clone, Default)]
+pub struct Recent(Arc<Mutex<Vec<Arc<Decoded>>>>);
+
+struct Decoded {
+    /// Of the file's bytes.
+    sha256: String,
+    channel: Option<usize>,
+    audio: Audio,
 }
 
 /// In seconds, as a NeMo manifest gives it.
@@ -89,12 +103,10 @@ impl Recording {
 
     /// Fails unless it still has this hash.
     pub fn decode(&self, sha256: Option<&String>) -> Result<Audio> {
-        let bytes = self.bytes().map_err(|cause| Error::Take(cause.to_string()))?;
-        if sha256 != Some(&self.with_segment(files::sha256(&bytes))) {
-            return Err(Error::Take("it changed while the run was going".into()));
-        }
-        let Some(Segment { offset, duration, channel }) = self.segment else { return audio::decode(&bytes) };
-        let audio = channel.map_or_else(|| audio::decode(&bytes), |channel| one_channel(&bytes, channel))?;
+        let Some(Segment { offset, duration, channel }) = self.segment else {
+            return audio::decode(&self.unchanged(sha256)?.0);
+        };
+        let Decoded { audio, .. } = &*self.whole(channel, sha256)?;
         let (rate, end) = (f64::from(audio.rate), duration.map(|duration| offset + duration));
         let seconds = audio.samples.len() as f64 / rate;
         // Times are often rounded up.
@@ -104,6 +116,34 @@ impl Recording {
         let [start, end] =
             [offset, end.unwrap_or(seconds)].map(|time| ((time * rate).round() as usize).min(audio.samples.len()));
         Ok(Audio::new(audio.samples[start.min(end)..end].into(), audio.rate))
+    }
+
+    /// Its file's bytes and their hash.
+    fn unchanged(&self, sha256: Option<&String>) -> Result<(Vec<u8>, String)> {
+        let bytes = self.bytes().map_err(|cause| Error::Take(cause.to_string()))?;
+        let of_file = files::sha256(&bytes);
+        if sha256 != Some(&self.with_segment(of_file.clone())) {
+            return Err(Error::Take("it changed while the run was going".into()));
+        }
+        Ok((bytes, of_file))
+    }
+
+    fn whole(&self, channel: Option<usize>, sha256: Option<&String>) -> Result<Arc<Decoded>> {
+        // A telephone call's segments take turns between its two channels.
+        const KEPT: usize = 2;
+        let is_it = |known: &&Arc<Decoded>| {
+            known.channel == channel && sha256 == Some(&self.with_segment(known.sha256.clone()))
+        };
+        if let Some(known) = lock(&self.recent.0).iter().find(is_it) {
+            return Ok(Arc::clone(known));
+        }
+        let (bytes, sha256) = self.unchanged(sha256)?;
+        let audio = channel.map_or_else(|| audio::decode(&bytes), |channel| one_channel(&bytes, channel))?;
+        let (decoded, mut recent) = (Arc::new(Decoded { sha256, channel, audio }), lock(&self.recent.0));
+        recent.retain(|known| (&known.sha256, known.channel) != (&decoded.sha256, channel));
+        recent.insert(0, Arc::clone(&decoded));
+        recent.truncate(KEPT);
+        Ok(decoded)
     }
 
     fn bytes(&self) -> io::Result<Vec<u8>> {

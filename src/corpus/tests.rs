@@ -349,6 +349,30 @@ fn the_first_line_that_is_too_long_is_found() {
 }
 
 #[test]
+fn the_texts_of_one_row_share_it() {
+    let options = ReadOptions { text_columns: vec!["$.a[*]".into()], ..Default::default() };
+    let corpus = Corpus::parse("{\"a\":[\"甲\",\"乙\"]}\n{\"a\":[\"丙\"]}", Path::new("a.jsonl"), &options).unwrap();
+    let rows = corpus.map_batches(3, |_, utterance| Ok(utterance.fields)).next().unwrap().unwrap();
+    assert!(std::sync::Arc::ptr_eq(&rows[0], &rows[1]));
+    assert_eq!(&*rows[2], r#"{"a":["丙"]}"#);
+}
+
+#[test]
+fn a_recording_is_read_once_for_its_segments() {
+    let folder = tempfile::tempdir().unwrap();
+    let wav = folder.path().join("a.wav");
+    let audio = crate::audio::Channels { samples: [[0.25; 8000], [0.5; 8000]].concat(), count: 1, rate: 8000 };
+    std::fs::write(&wav, audio.to_wav().unwrap()).unwrap();
+    let rows = "audio_filepath,offset,duration,text\na.wav,0,1,甲\na.wav,1,1,乙";
+    let corpus = Corpus::parse(rows, &folder.path().join("a.csv"), &ReadOptions::default()).unwrap();
+    let [first, second] = [0, 1].map(|index| corpus.recording(index, &corpus.utterance(index).unwrap()).unwrap());
+    let hashes = [&first, &second].map(|recording| recording.sha256(&mut None));
+    assert_eq!(first.decode(hashes[0].as_ref()).unwrap().samples, [0.25; 8000]);
+    std::fs::remove_file(wav).unwrap();
+    assert_eq!(second.decode(hashes[1].as_ref()).unwrap().samples, [0.5; 8000]);
+}
+
+#[test]
 fn a_replacement_character_is_a_fault_only_where_bytes_were_invalid() {
     assert_eq!(summary("a.csv", "id,text\n1,甲\u{FFFD}"), "1=甲\u{FFFD}");
     assert!(summary("a.csv", b"id,text\n1,\xE5\xA5\xBD\n2,\xE5\xA5").contains("line 3: it has bytes"));

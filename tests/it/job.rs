@@ -95,7 +95,7 @@ fn a_changed_corpus_needs_update_which_makes_only_what_changed() {
 #[test]
 fn bad_rows_fail_alone_and_are_retried() {
     let folder = Folder::new();
-    folder.write("a.csv", "id,text\ngood,甲\nempty,\ndots,……\nnan,NaN\npanic,panic\nflaky,乙\n");
+    folder.write("a.csv", "id,text\ngood,甲\nempty,\ndots,……\nnan,是NaN\npanic,panic\nflaky,乙\n");
     let fussy = Engines { refuse: Some("乙"), ..Engines::default() };
     let outcome = folder.job("a.csv", |job| fussy.install(job)).unwrap();
     assert_eq!((counts(&outcome), outcome.status), ((1, 5, 0), Status::Finished));

@@ -156,7 +156,7 @@ fn an_audio_feature_of_any_name_is_a_recording_and_an_image_is_not() {
     for (name, columns) in [("a.parquet", vec![image.clone(), speech, text.clone()]), ("b.parquet", vec![image, text])]
     {
         folder.write(name, file_of(&RecordBatch::try_from_iter(columns).unwrap()));
-        folder.job(name, |job| Engines::default().install(job)).unwrap();
+        assert_eq!(folder.job(name, |job| Engines::default().install(job)).unwrap().pending, 0);
     }
     assert_eq!(folder.sql("SELECT asr_text FROM pairs ORDER BY run"), ["花電", "書電"]);
 }

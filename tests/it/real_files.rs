@@ -14,7 +14,7 @@ fn folders(folder: &Folder, names: &[&str]) {
 
 /// The corpus says 書店, and its recording 花店.
 fn heard(folder: &Folder, corpus: &str) -> Vec<String> {
-    folder.job(corpus, |job| Engines::default().install(job)).unwrap();
+    assert_eq!(folder.job(corpus, |job| Engines::default().install(job)).unwrap().pending, 0);
     folder.sql("SELECT asr_text FROM pairs")
 }
 
@@ -222,5 +222,5 @@ fn a_workbooks_durations_and_milliseconds_are_read_as_it_shows_them() {
     assert_eq!([&take["long"], &take["at"], &take["day"]], ["30:00:00", "2024-01-02T12:00:00.678", "2024-01-02"]);
     folder.ok("export --out b.xlsx");
     let cells = calamine::open_workbook_auto(folder.path("b.xlsx")).unwrap().worksheet_range("Sheet1").unwrap();
-    assert_eq!(cells.rows().last().unwrap().last(), Some(&Data::String("2024-03-04".into())));
+    assert_eq!(cells.rows().next_back().unwrap().last(), Some(&Data::String("2024-03-04".into())));
 }

@@ -54,6 +54,7 @@ fn a_file_that_could_be_read_in_another_way_is_refused_and_the_option_settles_it
         ),
         ("a.txt", "u1,甲\nu2,乙\n", "may be ids", "--columns id,text", 2),
         ("a.txt", "u1 甲\nu2 乙\nlast 丙\n", "may be ids", "--input-format kaldi", 3),
+        ("a.txt", "spk-a 甲\n題2 乙\n", "may be ids", "--input-format kaldi", 2),
         ("a.txt", "甲 (spk_a)\n乙 (spk_b)\n", "may be ids", "--input-format trn", 2),
         ("a.txt", "1.甲\n2、乙\n", "put a tab after each", "--input-format txt", 2),
     ];
