@@ -16,7 +16,7 @@ def test_each_figure_is_one_column_wide_with_its_text_as_text_and_its_font_embed
     run = tones.run(tones.TEXTS[:2], condition=["clean", "white:20", "white:5"], name="a<b")
     run.audit(against="cor-main", by="voice", figures="figures")
     expected = {
-        "histogram": "CER (standard@2), up to",
+        "histogram": "CER (standard@3), up to",
         "severity": "a<b",
         "causes": "homophone",
         "conditions": "white:20",

@@ -29,6 +29,9 @@ def test_any_column_of_strings_gives_the_corpus_rate(kind):
 
 def test_other_units_count_words():
     assert mishear.cer("我要去 Costco", "我要去 Cosco", unit="mixed") == 1 / 4
+    assert mishear.cer("前面 是 書店", "前面 是 書電", unit="word") == 1 / 3
+    with pytest.raises(mishear.InputError, match='unit="mixed"'):
+        mishear.cer("前面是書店", "前面是書電", unit="word")
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,10 @@ pub fn all_in_text(text: &str) -> Vec<Range<usize>> {
         let (tag, before, after) = (&text[span.clone()], text[..span.start].trim_end(), text[span.end..].trim_start());
         let is_key = ["按", "按下", "點選", "点选", "輸入", "输入", "+"].iter().any(|verb| before.ends_with(verb))
             || ["鍵", "键", "按鈕", "按钮", "+"].iter().any(|noun| after.starts_with(noun));
-        is_known(tag) || !is_key && has_a_tags_form(tag)
+        // A text that is one word in brackets is that word, unless the word says otherwise.
+        let is_word =
+            || before.is_empty() && after.is_empty() && tag.is_ascii() && !tag.split(['-', '_', ' ']).any(is_listed);
+        is_known(tag) || !is_key && has_a_tags_form(tag) && !is_word()
     };
     bracketed(text).filter(is_tag).collect()
 }
@@ -42,6 +45,10 @@ pub fn removed(text: &str) -> String {
     text
 }
 
+fn is_listed(name: &str) -> bool {
+    is_known(name) || MORE_NAMES.split(' ').any(|known| known.eq_ignore_ascii_case(name_of(name)))
+}
+
 /// A title, a name or an abbreviation in brackets is speech: `<Yesterday>`, `[PDF]`, 古典(音樂).
 fn has_a_tags_form(tag: &str) -> bool {
     let (name, is_aside) = (name_of(tag), tag.starts_with(['(', '（', '【']));
@@ -50,10 +57,9 @@ fn has_a_tags_form(tag: &str) -> bool {
         return !is_aside || !name.contains(['音', '噪']);
     }
     let is_upper = !has(u8::is_ascii_lowercase) && (tag.starts_with('<') || name.contains('_'));
-    let is_listed = MORE_NAMES.split(' ').any(|known| known.eq_ignore_ascii_case(name));
     // In a<b or c>d the brackets are signs.
     let is_short = name.split(' ').count() <= 2 && name.split(' ').all(|word| word.len() > 1);
-    is_listed || !is_aside && is_short && (is_upper || !has(u8::is_ascii_uppercase))
+    is_listed(name) || !is_aside && is_short && (is_upper || !has(u8::is_ascii_uppercase))
 }
 
 /// The bytes of each tag in a transcript: also any other in a tag's form that the clean text does not have.

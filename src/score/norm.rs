@@ -20,9 +20,9 @@ pub enum Norm {
     Surface,
     /// `standard@3`: also takes any way of writing what was said as right, such as 麵 for 面 and
     /// NT$500 for 新台幣五百元.
+    #[default]
     Standard,
     /// `standard@2`: as [`Standard`](Self::Standard), with less regard for the words around a sign.
-    #[default]
     Standard2,
     /// `standard@1`: [`Surface`](Self::Surface), with script folded and numerals rewritten as digits.
     Standard1,
@@ -30,7 +30,7 @@ pub enum Norm {
 
 impl Norm {
     /// Of two with one name, the newer comes first.
-    const ALL: [Self; 5] = [Self::Strict, Self::Surface, Self::Standard2, Self::Standard, Self::Standard1];
+    const ALL: [Self; 5] = [Self::Strict, Self::Surface, Self::Standard, Self::Standard2, Self::Standard1];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -179,7 +179,7 @@ mod tests {
     fn a_normaliser_is_named_with_or_without_its_version() {
         assert_eq!(["surface", "surface@1"].map(|name| name.parse::<Norm>().unwrap()), [Norm::Surface; 2]);
         let standard = ["standard", "standard@3", "standard@2", "standard@1"].map(|name| name.parse::<Norm>().unwrap());
-        assert_eq!(standard, [Norm::default(), Norm::Standard, Norm::Standard2, Norm::Standard1]);
+        assert_eq!(standard, [Norm::Standard, Norm::Standard, Norm::Standard2, Norm::Standard1]);
         assert!("surface@2".parse::<Norm>().is_err());
     }
 }

@@ -30,7 +30,7 @@ fn a_closed_pipe_is_a_quiet_success() {
 #[test]
 fn the_view_has_one_row_for_each_pair() {
     let rows = with_a_run().sql("SELECT run || id || cer || severity || norm FROM pairs WHERE errors = 1");
-    assert_eq!(rows, ["ab0.1minorstandard@2", "a=1+10.5majorstandard@2"]);
+    assert_eq!(rows, ["ab0.1minorstandard@3", "a=1+10.5majorstandard@3"]);
 }
 
 #[test]

@@ -29,12 +29,12 @@ fn export_gives_our_fields_then_the_corpus_own() {
     let folder = with_a_run();
     let expected = concat!(
         r#"{"id":"007","position":1,"text":"前面是銀行","asr_text":"前面是銀行","cer":0.0,"errors":0,"ref_chars":5,"#,
-        r#""severity":"perfect","voice":"stand-in","condition":"clean","flags":[],"norm":"standard@2","#,
+        r#""severity":"perfect","voice":"stand-in","condition":"clean","flags":[],"norm":"standard@3","#,
         r#""corpus_cer":1.50,"tags":["a"]}"#
     );
     assert_eq!(folder.ok("export --format jsonl").stdout.lines().next(), Some(expected));
     let csv = folder.ok("export --format csv --exact").prints("\n=1+1,3,");
-    csv.prints("flags,norm,corpus_cer,tags\n").prints("d,4,聽不見,,1.0,3,3,severe,stand-in,clean,empty,standard@2,,\n");
+    csv.prints("flags,norm,corpus_cer,tags\n").prints("d,4,聽不見,,1.0,3,3,severe,stand-in,clean,empty,standard@3,,\n");
     folder.ok("export --format csv --spreadsheet").prints("\u{FEFF}id,").prints("\n'=1+1,3,");
 }
 

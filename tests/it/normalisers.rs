@@ -77,7 +77,7 @@ fn tags_in_a_reference_are_not_speech() {
          (ppb)你好(笑)→你好 [beep]你好→[beep]你好[beep] 按[enter]鍵→按enter鍵 下載[PDF]→下載PDF 唱<Yesterday>→唱yesterday
          古典(音樂)→古典音樂",
     );
-    assert_eq!(["[beep]你好", "a<b or c>d"].map(length), [2, 6]);
+    assert_eq!(["[beep]你好", "a<b or c>d", "<v-noise>", "<script>"].map(length), [2, 6, 0, 6]);
 }
 
 #[test]

@@ -92,7 +92,7 @@ fn an_old_run_keeps_its_normaliser_and_can_be_scored_under_the_new() {
     folder.run("score pairs.jsonl --update").exits(1);
     folder.run("score pairs.jsonl --name new").exits(1);
     let lines = ["pairs", "pairs --norm standard@2", "new", "new --norm standard@1", "pairs new"];
-    assert_eq!(lines.map(errors), ["standard@1 4", "standard@2 2", "standard@2 2", "standard@1 4", "standard@2 4"]);
+    assert_eq!(lines.map(errors), ["standard@1 4", "standard@2 2", "standard@3 2", "standard@1 4", "standard@3 4"]);
     let comparison = folder.ok("compare pairs new --json").says("\"pairs\" was made under standard@1").json();
     assert_eq!(comparison["corpus_cer_difference"], 0.0);
 }

@@ -8,7 +8,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 use serde_json::json;
 
-use crate::harness::{Folder, python_output, seeded};
+use crate::harness::{Folder, python_output, reference_data, seeded};
 
 #[test]
 fn audit_compare_and_export_count_in_the_unit_and_name_it() {
@@ -24,13 +24,31 @@ fn audit_compare_and_export_count_in_the_unit_and_name_it() {
     }
     let report = folder
         .ok("audit a --unit mixed")
-        .prints("Mixed error rate (standard@2, mixed units)")
+        .prints("Mixed error rate (standard@3, mixed units)")
         .prints("york  yolk")
         .prints("said   我要 new york 的票\n");
     assert!(!report.stdout.contains("CER"), "{}", report.stdout);
-    folder.ok("compare a b --unit word").prints("Word error rate (standard@2, words)");
+    folder.ok("compare a b --unit word").prints("Word error rate (standard@3, words)");
     folder.ok("export a --unit mixed --format trn --out trn");
     assert!(folder.read("trn/hyp.trn").starts_with("我 要 new yolk 的 票 ("));
+}
+
+#[test]
+fn words_of_uncut_chinese_are_refused_before_anything_is_written() {
+    let folder = Folder::new();
+    folder.write("a.csv", "text,asr_text\n前面是書店,前面是書電\n").ok("score a.csv");
+    folder.run("export a --unit word --out a.jsonl").exits(2).says("not cut into words").says("--unit mixed");
+    assert!(!folder.path("a.jsonl").exists());
+}
+
+#[test]
+#[ignore = "needs the reference data"]
+fn every_reported_pair_has_the_right_count() {
+    let table = std::fs::read_to_string(reference_data("field-2/units.tsv")).unwrap();
+    let rows = Vec::from_iter(table.lines().skip(1).map(|line| Vec::from_iter(line.split('\t'))));
+    let count = |row: &Vec<&str>| Score::in_units(row[1], row[2], Norm::default(), row[0].parse().unwrap()).unwrap();
+    let wrong = Vec::from_iter(rows.iter().filter(|row| count(row).errors.to_string() != row[3]));
+    assert!(!rows.is_empty() && wrong.is_empty(), "{wrong:?}");
 }
 
 #[test]
