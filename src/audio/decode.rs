@@ -58,16 +58,21 @@ fn compressed(bytes: &[u8], name: &str) -> Result<Audio, String> {
             .and_then(|track| Some((track.id, track.codec_params.as_ref()?.audio()?)));
         let (track, codec) = track.ok_or(CodecError::Unsupported("no audio track"))?;
         let mut decoder = symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default())?;
-        let (mut audio, mut interleaved) = (Audio::new(Vec::new(), 0), Vec::new());
+        let (mut audio, mut interleaved, mut channels) = (Audio::new(Vec::new(), 0), Vec::new(), 1);
         while let Some(packet) = reader.next_packet()? {
             if packet.track_id == track {
                 let buffer = decoder.decode(&packet)?;
-                interleaved.resize(buffer.samples_interleaved(), 0.0_f32);
-                buffer.copy_to_slice_interleaved(&mut interleaved);
-                audio.samples.extend(to_mono(&interleaved, buffer.spec().channels().count()));
+                if buffer.spec().channels().count() != channels {
+                    audio.samples.extend(to_mono(&std::mem::take(&mut interleaved), channels));
+                    channels = buffer.spec().channels().count();
+                }
+                let start = interleaved.len();
+                interleaved.resize(start + buffer.samples_interleaved(), 0.0_f32);
+                buffer.copy_to_slice_interleaved(&mut interleaved[start..]);
                 audio.rate = buffer.spec().rate();
             }
         }
+        audio.samples.extend(to_mono(&interleaved, channels));
         Ok(audio)
     };
     read().map_err(|cause| format!("not a readable {name} file: {cause}"))
