@@ -23,6 +23,13 @@ fn text_is_spoken_heard_scored_and_stored() {
     folder.write("b.csv", "text,audio\n甲,say.wav\n乙,silent.wav\n丙,click.wav\n丁,b.csv\n");
     folder.run("run b.csv").exits(1).says("is silent").says("too short").says("not a readable WAV");
     assert_eq!(folder.sql("SELECT asr_text FROM pairs WHERE run = 'b'"), heard[1..]);
+
+    // Whisper writes something for any window, but it knows that this one has no speech.
+    let hiss =
+        std::iter::successors(Some(1_u32), |state| Some(state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223)));
+    folder.write_wav("hiss.wav", 16_000, &Vec::from_iter(hiss.take(48_000).map(|state| (state >> 25) as i16 - 64)));
+    folder.write("c.csv", "text,audio\n甲,hiss.wav\n").ok("run c.csv");
+    assert_eq!(folder.sql("SELECT asr_text || flags FROM pairs WHERE run = 'c'"), ["empty"]);
 }
 
 #[test]

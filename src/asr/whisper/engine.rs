@@ -1,7 +1,7 @@
 //! whisper.cpp's C interface. The safe one in whisper-rs cannot decode from a mel made elsewhere.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, CString, c_int};
+use std::ffi::{CStr, CString, c_int, c_void};
 use std::path::Path;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use whisper_rs_sys as sys;
 
 use super::gpus::{DEVICES, Gpu};
 use super::log;
+use super::no_speech::{self, Transcript, Window};
 use crate::util::error::{Error, Result};
 use crate::util::threads::lock;
 
@@ -119,12 +120,15 @@ impl State {
         params.greedy.best_of = 1;
         // Any increment lets it fall back to random sampling.
         (params.temperature, params.temperature_inc) = (0.0, 0.0);
-        // Off: whisper.cpp reads this probability from logits that the previous clip left behind.
+        // Off: whisper.cpp reads this probability from logits that the previous clip left behind. `Heard` asks again.
         params.no_speech_thold = f32::INFINITY;
         (params.print_progress, params.print_timestamps) = (false, false);
+        let mut heard = Heard::default();
+        params.encoder_begin_callback = Some(before_a_window);
+        params.encoder_begin_callback_user_data = (&raw mut heard).cast();
 
         // SAFETY: the mel holds `bands` rows of that many frames and is copied; with no samples,
-        // the null pointer is never read.
+        // the null pointer is never read. `heard` outlives the call.
         let status = unsafe {
             match sys::whisper_set_mel_with_state(
                 context,
@@ -141,15 +145,58 @@ impl State {
         if status != 0 {
             return Err(Error::Take(format!("whisper.cpp failed with status {status}: {errors}")));
         }
-        // Joined as bytes, because a character can span two segments.
-        let mut bytes = Vec::new();
-        // SAFETY: indices are below the count, and each text is copied before the state changes.
+        // SAFETY: both are alive, and the state is as the last window left it.
+        unsafe { heard.end_window(context, state) };
+        Ok(String::from_utf8_lossy(&heard.transcript.text).into_owned())
+    }
+}
+
+/// The windows that have been decoded, and how many segments they had.
+#[derive(Default)]
+struct Heard {
+    transcript: Transcript,
+    segments: c_int,
+}
+
+unsafe extern "C" fn before_a_window(
+    context: *mut sys::whisper_context,
+    state: *mut sys::whisper_state,
+    heard: *mut c_void,
+) -> bool {
+    // SAFETY: `heard` is the one in `transcribe`, which does not touch it meanwhile. Nothing is encoded yet.
+    unsafe { (*heard.cast::<Heard>()).end_window(context, state) };
+    true
+}
+
+impl Heard {
+    /// Takes the segments that are new.
+    ///
+    /// # Safety
+    /// Both are alive, and the state still holds the encoding of the window that those segments came from.
+    unsafe fn end_window(&mut self, context: *mut sys::whisper_context, state: *mut sys::whisper_state) {
+        let mut window = Window { text: Vec::new(), logprobs: Vec::new() };
+        // SAFETY: indices are below their counts, and each text is copied before the state changes.
         unsafe {
-            for segment in 0..sys::whisper_full_n_segments_from_state(state) {
-                bytes.extend(CStr::from_ptr(sys::whisper_full_get_segment_text_from_state(state, segment)).to_bytes());
+            let end = sys::whisper_full_n_segments_from_state(state);
+            for segment in std::mem::replace(&mut self.segments, end)..end {
+                let text = sys::whisper_full_get_segment_text_from_state(state, segment);
+                window.text.extend(CStr::from_ptr(text).to_bytes());
+                let tokens = 0..sys::whisper_full_n_tokens_from_state(state, segment);
+                window
+                    .logprobs
+                    .extend(tokens.map(|at| sys::whisper_full_get_token_data_from_state(state, segment, at).plog));
             }
         }
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        // SAFETY: decoding one token leaves one logit for each of the vocabulary. The next window clears the cache.
+        let no_speech = || unsafe {
+            if sys::whisper_decode_with_state(context, state, &sys::whisper_token_sot(context), 1, 0, 1) != 0 {
+                return 0.0;
+            }
+            let logits = sys::whisper_get_logits_from_state(state);
+            let logits = std::slice::from_raw_parts(logits, sys::whisper_n_vocab(context) as usize);
+            no_speech::probability(logits, sys::whisper_token_nosp(context) as usize)
+        };
+        self.transcript.push(window, no_speech);
     }
 }
 

@@ -9,6 +9,7 @@ mod gpu_tests;
 mod gpus;
 mod log;
 mod mel;
+mod no_speech;
 mod pieces;
 mod states;
 mod trim;
@@ -33,7 +34,7 @@ pub(crate) use mishear_whisper::is_usable as has_fast_kernels;
 use states::States;
 
 /// Raise this when the same samples and model could give another transcript.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// whisper.cpp answers 100 ms or less with no text and no error.
 const FEWEST_SAMPLES: usize = 11 * mel::HOP;
