@@ -19,9 +19,8 @@ pub fn selection(filter: &Filter) -> Option<String> {
 }
 
 /// Whether a take is kept out of every figure, because its voice left out something that counts.
-pub fn is_misspoken(_: &Pair, _: Metric) -> bool {
-    // No normaliser sets any take apart yet.
-    false
+pub fn is_misspoken(pair: &Pair, metric: Metric) -> bool {
+    metric.norm.leaves_out(&pair.text, &pair.flags, pair.norm)
 }
 
 /// Which takes of one run are audited.

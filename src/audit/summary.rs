@@ -12,7 +12,7 @@ use super::selection::Chooser;
 use super::sets::{Figures, Group, Set};
 use super::spans::Spans;
 use crate::run::Failure;
-use crate::score::{Flagged, Metric, Norm, Profile, Score, Severity, Thresholds};
+use crate::score::{ErrorUnit, Flagged, Metric, Norm, Profile, Score, Severity, Spacing, Thresholds};
 use crate::store::{Column, Database, Filter, Pair, Run, TakeState};
 use crate::util::error::Result;
 
@@ -76,6 +76,7 @@ struct Reading<'a> {
     groups: &'a mut HashMap<Vec<String>, Set>,
     /// Whether takes are counted by condition too.
     by_condition: bool,
+    spacing: Spacing,
 }
 
 impl Audit {
@@ -109,7 +110,8 @@ impl Audit {
         let mut groups = HashMap::new();
         for (index, (run, chooser)) in runs.iter().zip(&choosers).enumerate() {
             let by = audit.by.iter().map(|name| Column::find(name, run)).collect::<Result<_>>()?;
-            let mut reading = Reading { run: index, by, groups: &mut groups, by_condition };
+            let mut reading =
+                Reading { run: index, by, groups: &mut groups, by_condition, spacing: Spacing::default() };
             let analyse = |state| {
                 let analyse = |state| Ok((Analysis::of(&state, run, metric, norms)?, state));
                 chooser.choose(state)?.map(analyse).transpose()
@@ -125,6 +127,7 @@ impl Audit {
             };
             database.each_batch(run, &mut visit).await?;
             visit(Vec::new())?;
+            reading.spacing.check(metric.unit)?;
             audit.left += database.count_left(run).await?;
         }
         audit.choosers = choosers;
@@ -177,7 +180,8 @@ impl Audit {
     }
 
     fn add(&mut self, reading: &mut Reading, state: TakeState, analysis: Option<Analysis>) {
-        let (pair, &mut Reading { run, ref by, ref mut groups, by_condition }) = (state.pair(), reading);
+        let (pair, &mut Reading { run, ref by, ref mut groups, by_condition, ref mut spacing }) =
+            (state.pair(), reading);
         let score = analysis.as_ref().map(|analysis| analysis.score);
         // A take that was not scored has no severity and no flags to be grouped by.
         let has_group = !by.is_empty() && (score.is_some() || !by.iter().any(Column::is_of_a_result));
@@ -195,6 +199,9 @@ impl Audit {
         self.voices[run].extend(pair.voice.clone());
         pair.flags.iter().for_each(|flag| *self.flags.entry(flag.clone()).or_default() += 1);
         if let Some(analysis) = analysis {
+            if self.options.metric.unit == ErrorUnit::Word {
+                spacing.add(&pair.text, &pair.asr_text);
+            }
             self.count(pair, analysis);
         }
         match (state, score) {

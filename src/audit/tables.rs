@@ -86,11 +86,6 @@ impl Audit {
         table.count_column("misspoken", [self.total.misspoken; 2]);
         report.table("rate", self.titled_total(self.options.metric.unit.rate_in_full()), table);
         let Tally { takes, score, .. } = self.total.tally;
-        if self.options.metric.unit == crate::score::ErrorUnit::Word && score.ref_chars < 2 * takes {
-            report.warn(
-                "Words end at spaces, and these references have few. For Chinese as it is written, use mixed units.",
-            );
-        }
         if self.total.misspoken > 0 {
             report.warn(misspoken_notice(&counted(self.total.misspoken, "take")));
         }

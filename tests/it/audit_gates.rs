@@ -1,5 +1,6 @@
 //! What an audit must not hide: takes that are in no rate, the choice of takes, and how uncertain a rate is.
 
+use mishear::{Audio, Norm, Result, Spoken, Tts, Voice};
 use serde_json::{Value, json};
 
 use crate::harness::Folder;
@@ -138,4 +139,69 @@ fn a_figures_labels_differ_and_its_ticks_stand_apart() {
     // A digit is 45 of the picture's units wide.
     let are_apart = |pair: &[&(usize, String)]| pair[1].0 - pair[0].0 > 45 * (pair[0].1.len() + pair[1].1.len()) / 2;
     assert!(ticks.len() > 1 && ticks.windows(2).all(are_apart), "{ticks:?}");
+}
+
+/// Cannot say の or an emoji.
+struct Skipping;
+
+impl Tts for Skipping {
+    fn settings(&self) -> Result<Value> {
+        Ok(json!({}))
+    }
+
+    fn prepare(&self, text: &str) -> Result<Spoken> {
+        let (unspoken, said): (String, String) = text.chars().partition(|c| "の😀".contains(*c));
+        let mut spoken = Spoken::new(said);
+        spoken.unspoken = unspoken.chars().collect();
+        Ok(spoken)
+    }
+
+    fn speak(&self, form: &str) -> Result<Audio> {
+        Engines::default().speak(form)
+    }
+}
+
+#[test]
+fn a_misspoken_take_is_in_no_rate_and_is_counted_beside_each() {
+    let folder = Folder::new();
+    folder.write("a.csv", "id,text,kind\n1,前面書店,x\n2,後面銀行😀,x\n3,車站の前面,y\n");
+    for (name, norm) in [("new", Norm::Standard), ("old", Norm::Standard2)] {
+        let voices = [Voice::new("skipping", Skipping)];
+        let outcome = folder.job("a.csv", |job| Engines::default().install(job).voices(voices).name(name).norm(norm));
+        assert_eq!(outcome.unwrap().takes, 3);
+    }
+    let counts = |options: &str| {
+        let audit = folder.ok(&format!("audit {options} --json")).json();
+        json!(["takes", "misspoken", "errors", "ref_chars"].map(|field| &audit[field]))
+    };
+    let (without, with) = (json!([2, 1, 1, 8]), json!([3, 0, 2, 13]));
+    assert_eq!([counts("new"), counts("old --norm standard@3")], [without.clone(), without]);
+    assert_eq!([counts("old"), counts("new --norm standard@2")], [with.clone(), with]);
+
+    let audit = folder.ok("audit new --by kind --json --figures out --html page.html").json();
+    assert_eq!(json!([audit["groups"][1]["misspoken"], audit["groups"][1]["corpus_cer"]]), json!([1, null]));
+    assert!(folder.read("out/severity.svg").contains("1 misspoken left out"));
+    assert_eq!(folder.read("page.html").matches(r#""severity":"misspoken""#).count(), 1);
+    folder.ok("audit new --table rate --format markdown").prints("| misspoken |").prints("MISSPOKEN: 1 take");
+    let listed = &folder.ok("runs --json").json()[0];
+    assert_eq!(json!([listed["corpus_cer"], listed["misspoken"]]), json!([0.125, 1]));
+
+    folder
+        .write("b.csv", "id,text,asr_text\n1,前面書店,前面書店\n2,後面銀行😀,後面銀行\n3,車站の前面,車\n")
+        .ok("score b.csv");
+    let compared = folder.ok("compare new b --norm standard@3 --json").json();
+    let figures = [&compared["pairs"], &compared["first"]["misspoken"], &compared["corpus_cer_difference"]];
+    assert_eq!(json!(figures), json!([2, 1, -0.125]));
+    folder.ok("compare new b --norm standard@3 --unpaired").prints("MISSPOKEN: 1 take of new");
+
+    folder.ok("audit new --fail-above 0.13");
+    folder.run("audit new --fail-above 1 --where kind=y").exits(4).says("0 takes scored, 1 misspoken");
+}
+
+#[test]
+fn words_are_not_counted_in_chinese_without_spaces() {
+    let folder = sweep();
+    folder.run("audit --unit word --html page.html").exits(2).says("mixed");
+    folder.run("compare a a --voice A,B --unit word").exits(2).says("mixed");
+    assert!(!folder.path("page.html").exists());
 }

@@ -7,7 +7,7 @@ use crate::audit::json::{buckets, object};
 use crate::report::{Report, Table, percent};
 use crate::score::cause::Cause;
 use crate::score::stats::{ClauseErrors, Tally};
-use crate::score::{Metric, Score, Severity, Thresholds, stats};
+use crate::score::{ErrorUnit, Metric, Score, Severity, Spacing, Thresholds, stats};
 use crate::store::Pair;
 use crate::util::error::Result;
 
@@ -15,6 +15,7 @@ use crate::util::error::Result;
 pub struct Takes {
     pub tally: Tally,
     pub shares_clauses: bool,
+    pub spacing: Spacing,
     severity: [u64; 5],
     errors: Errors,
 }
@@ -34,6 +35,9 @@ impl Takes {
         self.tally.add(&pair.text, score, if self.shares_clauses { &clauses } else { &none });
         self.severity[thresholds.bucket(score) as usize] += 1;
         findings.into_iter().for_each(|finding| self.errors.add(finding));
+        if metric.unit == ErrorUnit::Word {
+            self.spacing.add(&pair.text, &pair.asr_text);
+        }
         Ok((score, clauses))
     }
 

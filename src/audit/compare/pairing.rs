@@ -55,6 +55,7 @@ impl Comparison {
     }
 
     fn with_rates(self, seed: u64) -> Result<Self> {
+        self.likeness.0.iter().try_for_each(|takes| takes.spacing.check(self.metric.unit))?;
         Ok(Self { rates: self.likeness.0.each_ref().map(|takes| takes.tally.rates(seed)[0]), ..self })
     }
 

@@ -1,11 +1,13 @@
 //! A pair's alignment, tied back to the characters as they were written.
 
+mod numbers;
+
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::Serialize;
 
-use super::align::{Edit, align, distance};
+use super::align::{Edit, align};
 use super::likeness;
 use super::metric::{ErrorUnit, Metric};
 use super::norm::Norm;
@@ -61,59 +63,24 @@ impl Column {
 }
 
 impl<'a> Alignment<'a> {
+    /// The older normalisers keep the alignments that their stored figures came from.
     pub fn new(reference: &'a str, transcript: &'a str, metric: impl Into<Metric>) -> Result<Self> {
         let metric: Metric = metric.into();
-        let Normalised { said, heard, words, .. } = metric.apply_to_both(reference, transcript)?;
-        Ok(Self { reference, transcript, norm: metric.norm, said, heard, words })
+        Self::with_numbers(reference, transcript, metric, metric.norm == Norm::Standard)
     }
 
     /// As [`new`](Self::new), with the same number of errors, for people to read.
-    ///
-    /// Against 一千零一, 1000 has two errors whether it is taken digit by digit or as 一千. Only the second makes sense:
-    /// a digit is not misheard as 千.
     pub fn to_show(reference: &'a str, transcript: &'a str, metric: Metric) -> Result<Self> {
-        let mut alignment = Self::new(reference, transcript, metric)?;
-        if metric.unit == ErrorUnit::Char {
-            for (side, digit) in alignment.digits_against_places() {
-                alignment.spell_as_usual(side, digit)?;
-            }
-        }
-        Ok(alignment)
+        Self::with_numbers(reference, transcript, metric, metric.norm.is_spoken())
     }
 
-    /// The side and the byte of each written digit that is set against a word such as 千.
-    fn digits_against_places(&self) -> Vec<(usize, usize)> {
-        let is_place = |unit: &Unit| "十百千万亿".contains(unit.c);
-        let (texts, mut found) = ([self.reference, self.transcript], Vec::new());
-        if !self.said.iter().chain(&self.heard).any(is_place) {
-            return found;
+    fn with_numbers(reference: &'a str, transcript: &'a str, metric: Metric, respell: bool) -> Result<Self> {
+        let Normalised { mut said, mut heard, words, .. } = metric.apply_to_both(reference, transcript)?;
+        if respell && metric.unit == ErrorUnit::Char {
+            numbers::respell(reference, &mut said, &heard, metric.norm)?;
+            numbers::respell(transcript, &mut heard, &said, metric.norm)?;
         }
-        for step in self.steps().into_iter().filter(|step| step.edit == Edit::Substitute) {
-            let units = [&self.said[step.said.start], &self.heard[step.heard.start]];
-            let is_digit = |side: usize| texts[side][units[side].source.clone()].chars().all(is_in_a_number);
-            let sides = (0..2).filter(|&side| is_digit(side) && is_place(units[1 - side]));
-            found.extend(sides.map(|side| (side, units[side].source.start)));
-        }
-        found
-    }
-
-    /// Spells the number at this byte as it is usually said, unless that would change the number of errors.
-    fn spell_as_usual(&mut self, side: usize, at: usize) -> Result<()> {
-        let text = [self.reference, self.transcript][side];
-        let (usual, [units, other]) =
-            (self.norm.apply(text)?, [[&self.said, &self.heard], [&self.heard, &self.said]][side]);
-        let within = |units: &[Unit], bytes: &Range<usize>| {
-            units.partition_point(|unit| unit.source.end <= bytes.start)
-                ..units.partition_point(|unit| unit.source.start < bytes.end)
-        };
-        let number = &usual[within(&usual, &(at..at + 1))];
-        let mut spelt = units.clone();
-        spelt.splice(within(units, &bytes(number)), number.iter().cloned());
-        let errors = |units: &[Unit]| distance(&Unit::chars(units), &Unit::chars(other));
-        if errors(&spelt) == errors(units) {
-            *[&mut self.said, &mut self.heard][side] = spelt;
-        }
-        Ok(())
+        Ok(Self { reference, transcript, norm: metric.norm, said, heard, words })
     }
 
     /// The normalised word that a unit stands for, unless it is one character.
@@ -204,10 +171,6 @@ impl<'a> Alignment<'a> {
     }
 }
 
-fn is_in_a_number(c: char) -> bool {
-    matches!(c, '0'..='9' | '０'..='９' | ',' | '.')
-}
-
 fn bytes(units: &[Unit]) -> Range<usize> {
     units.first().zip(units.last()).map_or(0..0, |(first, last)| first.source.start..last.source.end)
 }
@@ -240,6 +203,7 @@ fn best_places(short: &[Unit], long: &[Unit], norm: Norm) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::score::align::distance;
 
     proptest::proptest! {
         #![proptest_config(crate::util::testing::seeded(300))]
@@ -270,6 +234,7 @@ mod tests {
             ("71.6元", "72.6元", Norm::Standard, "7=7 1≠2 .=. 6=6 元=元"),
             ("50000元", "五碗元", Norm::Standard, "五=五 萬≠碗 元=元"),
             ("1000元", "一千零一元", Norm::Standard, "1000=一千 ≠零 ≠一 元=元"),
+            ("1000", "一千零一", Norm::Standard2, "1000=一千 ≠零 ≠一"),
             ("一百零五和2024年", "100和二零二四年", Norm::Standard, "一百=100 零≠ 五≠ 和=和 2=二 0=零 2=二 4=四 年=年"),
             ("酒吧1", "980", Norm::Standard, "酒≠9 吧≠8 1≠0"),
             ("二十五號", "二十六號", Norm::Standard1, "2=2 5≠6 號=號"),
