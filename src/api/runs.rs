@@ -23,7 +23,9 @@ pub struct RunSummary {
     pub conditions: Vec<String>,
     /// Its takes that have a transcript.
     pub takes: u64,
-    /// Those that failed.
+    /// Those of them that were spoken so badly that they are not in [`score`](Self::score).
+    pub misspoken: u64,
+    /// Its takes that failed.
     pub failed: u64,
     /// Those that were not tried.
     pub pending: u64,
@@ -67,10 +69,10 @@ impl Database {
 }
 
 impl RunSummary {
-    fn new(Counts { takes, failed, pending, score }: Counts, run: Run) -> Self {
+    fn new(Counts { takes, misspoken, failed, pending, score }: Counts, run: Run) -> Self {
         let (voices, conditions) = (run.speakers(), run.conditions_heard());
         let (provenance, Run { name, created_at, settings, .. }) = (run.provenance(), run);
-        Self { name, created_at, settings, voices, conditions, takes, failed, pending, score, provenance }
+        Self { name, created_at, settings, voices, conditions, takes, misspoken, failed, pending, score, provenance }
     }
 
     /// Logs a warning if a few takes that loop or are empty drive its CER.

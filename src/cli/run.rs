@@ -179,8 +179,10 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 fn report(outcome: &Outcome) -> Exit {
-    let Outcome { run, takes, failed, pending, lost_audio, score, status, .. } = outcome;
-    tracing::info!("run {run:?}: {takes} done, {failed} failed, {pending} pending; corpus CER {}", rate(score.cer()));
+    let Outcome { run, takes, misspoken, failed, pending, lost_audio, score, status, .. } = outcome;
+    let without = (*misspoken > 0).then(|| format!(", without {}", counted(*misspoken, "misspoken take")));
+    let cer = rate(score.cer()) + &without.unwrap_or_default();
+    tracing::info!("run {run:?}: {takes} done, {failed} failed, {pending} pending; corpus CER {cer}");
     if *lost_audio > 0 {
         tracing::warn!(
             "the audio of {} is lost, and could not be made the same again. --update makes those takes anew, given their voices or recordings; --keep-audio none leaves them",

@@ -41,7 +41,7 @@ impl Args {
 
 pub fn to_json(run: &RunSummary) -> Value {
     json!({
-        "run": run.name, "voices": run.voices, "conditions": run.conditions, "takes": run.takes, "failed": run.failed, "pending": run.pending,
+        "run": run.name, "voices": run.voices, "conditions": run.conditions, "takes": run.takes, "misspoken": run.misspoken, "failed": run.failed, "pending": run.pending,
         "corpus_cer": run.score.cer(), "simulated": run.settings.source == Some(Origin::Simulated), "provenance": run.provenance,
     })
 }
@@ -49,15 +49,20 @@ pub fn to_json(run: &RunSummary) -> Value {
 fn to_table(runs: Vec<RunSummary>) -> Table {
     let mut table =
         Table::new(["run", "created", ">takes", ">failed", ">pending", ">CER", "norm", "voices", "conditions"]);
-    for RunSummary { name, created_at, settings, voices, conditions, takes, failed, pending, score, .. } in runs {
+    for RunSummary {
+        name, created_at, settings, voices, conditions, takes, misspoken, failed, pending, score, ..
+    } in runs
+    {
         let [takes, failed, pending] = [takes, failed, pending].map(|count| count.to_string());
         let conditions = match (settings.source, settings.conditions.len()) {
             (Some(Origin::Simulated), repeats @ 2..) => format!("simulated:1 to simulated:{repeats}"),
             _ => listed(&conditions),
         };
+        let cer = rate(score.cer());
+        let cer = if misspoken == 0 { cer } else { format!("{cer} without {misspoken} misspoken") };
         let norm = settings.norm.to_string();
         let voices = listed(&voices);
-        table.row([name, created_at, takes, failed, pending, rate(score.cer()), norm, voices, conditions]);
+        table.row([name, created_at, takes, failed, pending, cer, norm, voices, conditions]);
     }
     table
 }

@@ -63,7 +63,7 @@ impl Job {
             None => work.here(jobs, stop).await?,
         };
         let counts = database.counts(&run).await?;
-        database.flagged(&run).await?.log(counts.takes, counts.score);
+        database.flagged(&run).await?.log(counts.takes - counts.misspoken, counts.score);
         if is_update && earlier.is_some() && status == Status::Finished {
             let needed = blocking(move || context.stored_speech()).await?;
             drop(lock);
@@ -73,6 +73,7 @@ impl Job {
             run: name,
             status,
             takes: counts.takes,
+            misspoken: counts.misspoken,
             failed: counts.failed,
             pending: counts.pending,
             lost_audio,

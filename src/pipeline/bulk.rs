@@ -24,7 +24,15 @@ pub struct Replacement {
     run: Run,
     losses: Losses,
     rereading: Rereading,
+    /// Whether it has just the rows that the run has, in their order, and is read in the same way.
+    pub is_the_same: bool,
     naming: &'static str,
+}
+
+/// Whether the run has recorded this very file, here, and reads it in the same way.
+pub fn is_recorded(database: &Database, run: &Run, corpus: &Corpus) -> bool {
+    (&run.corpus.sha256, &run.corpus.layout) == (&corpus.sha256, &corpus.layout)
+        && run.corpus.is_where(corpus, database.path()) != Some(false)
 }
 
 impl Replacement {
@@ -32,13 +40,15 @@ impl Replacement {
     pub async fn of(database: &Database, run: Run, corpus: &Corpus, asked: Asked) -> Result<Self> {
         let (mut losses, find, was) = (Losses::default(), corpus.finder(), &run.corpus.layout);
         let has_same_columns = (&was.text, &was.transcript) == (&corpus.layout.text, &corpus.layout.transcript);
+        let (mut stored_count, mut same) = (0, 0);
         let note = |stored: StoredUtterance| {
             let before = &stored.utterance;
             let fate = match find(&before.id, &before.part).map(|index| (index, corpus.utterance(index))) {
                 Some((index, now)) => match now? {
-                    now if now.is_left && now.text == before.text => Fate::Left(index),
+                    now if now.is_left && !before.is_left && now.text == before.text => Fate::Left(index),
                     // The row holds all that its take does.
                     now if has_same_columns && now.text == before.text && now.fields == before.fields => {
+                        same += usize::from(now.position == before.position);
                         Fate::Stands(index)
                     }
                     _ => Fate::Changed(index),
@@ -46,12 +56,20 @@ impl Replacement {
                 None => Fate::Gone,
             };
             losses.note(&stored, fate);
+            stored_count += 1;
             Ok(())
         };
         database.each_utterance(&run, note).await?;
         losses.require_same_corpus(&run, corpus, database.path(), asked)?;
         let rereading = Rereading::of(&run, &corpus.layout, asked.naming)?;
-        Ok(Self { run, losses, rereading, naming: asked.naming })
+        let is_the_same = [stored_count, corpus.utterances().size_hint().0] == [same; 2] && !rereading.any();
+        Ok(Self { run, losses, rereading, is_the_same, naming: asked.naming })
+    }
+
+    /// For [the same](Self::is_the_same) rows: keeps every take, and notes the file that they now come from.
+    pub async fn keep(self, database: &Database, corpus: &Corpus) -> Result<Imported> {
+        tracing::info!("{} has the run's rows in another file; the run notes its hash", corpus.path.display());
+        database.recount(database.note_corpus(&self.run, &Source::new(corpus, database.path())).await?).await
     }
 
     fn approve(&self, corpus: &Corpus, failures: &BTreeMap<usize, String>) -> Result<()> {

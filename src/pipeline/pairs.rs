@@ -29,17 +29,17 @@ pub async fn import(
             )));
         }
         Some(run) if update => Some(Replacement::of(database, run, &corpus, asked).await?),
+        Some(run) if run.settings.norm == norm && bulk::is_recorded(database, &run, &corpus) => {
+            return database.recount(run).await;
+        }
         Some(run) => {
-            let cause = if run.corpus.sha256 != corpus.sha256 {
-                "differs from"
-            } else if run.corpus.layout != corpus.layout {
-                "is read with other columns, spans or `ReadOptions::quoted` than"
-            } else if run.settings.norm != norm {
-                "is to be scored under another normaliser than"
-            } else {
-                return database.recount(run).await;
+            let (has_other_bytes, has_other_norm) = (run.corpus.sha256 != corpus.sha256, run.settings.norm != norm);
+            let cause = match Replacement::of(database, run, &corpus, asked).await? {
+                other if !other.is_the_same && has_other_bytes => "differs from",
+                other if !other.is_the_same => "is read with other columns, spans or `ReadOptions::quoted` than",
+                _ if has_other_norm => "is to be scored under another normaliser than",
+                same => return same.keep(database, &corpus).await,
             };
-            Replacement::of(database, run, &corpus, asked).await?;
             return Err(Error::Conflict(format!(
                 "{} {cause} the pairs of the run {name:?}; replace them with `ImportOptions::update`, or start another run with `ImportOptions::name`",
                 corpus.path.display()

@@ -55,8 +55,20 @@ impl Simulation {
             }
             Some(run) if update => Some(Replacement::of(database, run, &corpus, asked).await?),
             Some(run) => {
-                let Some(refusal) = needs_update(&run, &settings, &corpus) else { return database.recount(run).await };
-                return Replacement::of(database, run, &corpus, asked).await.and(Err(refusal));
+                let mut causes = differences(&run.settings, &settings);
+                if causes.is_empty() && bulk::is_recorded(database, &run, &corpus) {
+                    return database.recount(run).await;
+                }
+                let other_rows = if run.corpus.sha256 == corpus.sha256 { "other columns" } else { "another corpus" };
+                match Replacement::of(database, run, &corpus, asked).await? {
+                    other if !other.is_the_same => causes.insert(0, other_rows),
+                    same if causes.is_empty() => return same.keep(database, &corpus).await,
+                    _ => {}
+                }
+                return Err(Error::Conflict(format!(
+                    "the run {name:?} was simulated with {}; replace it with `SimulateOptions::update`, or start another run with `SimulateOptions::name`",
+                    causes.join(" and ")
+                )));
             }
             None => None,
         };
@@ -73,22 +85,13 @@ impl Simulation {
     }
 }
 
-fn needs_update(run: &Run, settings: &RunSettings, corpus: &Corpus) -> Option<Error> {
-    let (was, now) = (&run.settings, settings);
+fn differences(was: &RunSettings, now: &RunSettings) -> Vec<&'static str> {
     let causes = [
-        ("another corpus", run.corpus.sha256 != corpus.sha256),
-        ("other columns", run.corpus.sha256 == corpus.sha256 && run.corpus.layout != corpus.layout),
         ("another model", was.simulation["model"] != now.simulation["model"]),
         ("another amount of noise", ["cer", "shares"].iter().any(|key| was.simulation[key] != now.simulation[key])),
         ("another seed", was.seed != now.seed),
         ("another number of repeats", was.conditions != now.conditions),
         ("another version of mishear", was.simulation["version"] != now.simulation["version"]),
     ];
-    match Vec::from_iter(causes.into_iter().filter_map(|(cause, holds)| holds.then_some(cause))).join(" and ") {
-        causes if causes.is_empty() => None,
-        causes => Some(Error::Conflict(format!(
-            "the run {:?} was simulated with {causes}; replace it with `SimulateOptions::update`, or start another run with `SimulateOptions::name`",
-            run.name
-        ))),
-    }
+    causes.into_iter().filter_map(|(cause, holds)| holds.then_some(cause)).collect()
 }

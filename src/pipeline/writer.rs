@@ -110,6 +110,7 @@ impl<'a> Writer<'a> {
     fn count(&mut self, index: usize, outcome: &Result<NewTake, Failure>) {
         self.progress.done += 1;
         let failure = match outcome {
+            Ok(take) if self.run.is_misspoken(&take.flags) => return,
             Ok(take) => return self.progress.score += take.score,
             Err(failure) => failure,
         };

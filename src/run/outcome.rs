@@ -39,6 +39,8 @@ pub struct Outcome {
     pub status: Status,
     /// The run's takes that have a transcript.
     pub takes: u64,
+    /// Those of them that were spoken so badly that they are not in [`score`](Self::score).
+    pub misspoken: u64,
     /// Its takes that failed.
     pub failed: u64,
     /// Its takes that were not tried.

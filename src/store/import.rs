@@ -7,9 +7,10 @@ use rusqlite::types::{Null, ToSqlOutput};
 use rusqlite::{Connection, params_from_iter};
 use tokio::sync::mpsc::Receiver;
 
+use super::counts::Counts;
 use super::database::{Database, LEFT, Within};
 use super::direct::directly;
-use super::runs::{Counts, Run};
+use super::runs::Run;
 use super::shared_rows::{self, RowWriter};
 use super::source::Source;
 use super::takes::Outcomes;
@@ -70,6 +71,14 @@ impl Database {
                 }
             }
         }
+    }
+
+    /// For a file that has the run's very rows.
+    pub(crate) async fn note_corpus(&self, run: &Run, corpus: &Source) -> Result<Run> {
+        let mut transaction = self.begin_write().await.within(self)?;
+        put_run(&mut transaction, &run.name, &run.settings, corpus).await.within(self)?;
+        transaction.commit().await.within(self)?;
+        self.run(Some(&run.name)).await
     }
 
     /// For a run that was imported earlier.

@@ -3,6 +3,7 @@
 pub mod audio;
 mod columns;
 mod copies;
+mod counts;
 mod database;
 mod direct;
 mod filter;
@@ -24,6 +25,7 @@ mod upkeep;
 mod utterances;
 
 pub(crate) use columns::Column;
+pub(crate) use counts::Counts;
 pub use database::Database;
 pub use filter::Filter;
 pub(crate) use filter::Matcher;
@@ -31,7 +33,7 @@ pub(crate) use import::Imported;
 pub use read::Pair;
 pub(crate) use read::TakeState;
 pub(crate) use replies::StoredReply;
-pub(crate) use runs::{Counts, Run};
+pub(crate) use runs::Run;
 pub(crate) use source::Source;
 pub(crate) use takes::Record;
 pub(crate) use utterances::{NewUtterance, Revision, StoredUtterance};

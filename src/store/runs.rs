@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 
-use super::database::{Database, LEFT, Within, over_takes};
+use super::database::{Database, LEFT, Within};
 use super::format::has_table;
 use super::privacy;
 use super::source::Source;
 use crate::corpus::Fields;
 use crate::run::{Origin, RunSettings};
-use crate::score::{Flagged, Norm, Score, Severity};
+use crate::score::Norm;
 use crate::util::error::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -27,16 +27,6 @@ pub struct Run {
     pub(super) own_conditions: Vec<String>,
     /// False if every text has a recording, so that the voices in its settings say nothing.
     is_spoken: bool,
-}
-
-/// How far a run has come, in takes.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Counts {
-    pub takes: u64,
-    pub failed: u64,
-    pub pending: u64,
-    /// The stored scores, summed.
-    pub score: Score,
 }
 
 impl Run {
@@ -102,6 +92,12 @@ impl Run {
 
     pub fn conditions(&self) -> Vec<&str> {
         self.settings.conditions.iter().map(String::as_str).collect()
+    }
+
+    /// Whether a take with these flags was spoken so badly that it stays out of the run's CER.
+    pub fn is_misspoken(&self, flags: &[String]) -> bool {
+        // The text counts only under another normaliser than the run's.
+        self.settings.norm.leaves_out("", flags, self.settings.norm)
     }
 
     pub fn is_simulated(&self) -> bool {
@@ -206,40 +202,6 @@ impl Database {
             sqlx::query_scalar(query).bind(run.key).bind(column).fetch_all(&self.pool).await.within(self)?;
         let text = |cell: &String| Fields::from_json(&format!(r#"{{"": {cell}}}"#)).text("");
         Ok(cells.iter().map(text).filter(|value| !value.is_empty()).collect())
-    }
-
-    pub(crate) async fn counts(&self, run: &Run) -> Result<Counts> {
-        let query = over_takes!(
-            "SELECT count(*), count(t.utterance), count(f.utterance), coalesce(sum(t.errors), 0), coalesce(sum(t.ref_chars), 0)",
-            ""
-        );
-        let (planned, takes, failed, errors, ref_chars): (u64, u64, u64, u64, u64) =
-            sqlx::query_as(query).bind(run.key).fetch_one(&self.pool).await.within(self)?;
-        Ok(Counts {
-            takes,
-            failed,
-            pending: planned.saturating_sub(takes + failed),
-            score: Score { errors, ref_chars },
-        })
-    }
-
-    /// The number of takes with each stored severity.
-    pub(crate) async fn severities(&self, run: &Run) -> Result<[u64; 5]> {
-        let query =
-            "SELECT severity, count(*) FROM takes JOIN utterances u ON u.key = utterance WHERE run = ? GROUP BY 1";
-        let counts: Vec<(String, u64)> =
-            sqlx::query_as(query).bind(run.key).fetch_all(&self.pool).await.within(self)?;
-        Ok(Severity::ALL
-            .map(|severity| counts.iter().find(|(name, _)| name == severity.name()).map_or(0, |found| found.1)))
-    }
-
-    pub(crate) async fn flagged(&self, run: &Run) -> Result<Flagged> {
-        let query = "
-            SELECT count(*), coalesce(sum(errors), 0), coalesce(sum(ref_chars), 0) FROM takes
-            WHERE (instr(flags, 'looping') OR instr(flags, 'empty')) AND ? = (SELECT run FROM utterances WHERE key = utterance)";
-        let (count, errors, ref_chars) =
-            sqlx::query_as(query).bind(run.key).fetch_one(&self.pool).await.within(self)?;
-        Ok(Flagged { takes: count, score: Score { errors, ref_chars } })
     }
 
     /// The compute backends that the run's takes were made on.

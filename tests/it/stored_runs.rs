@@ -231,3 +231,27 @@ fn a_model_is_saved_only_where_nothing_is_lost_and_only_if_the_command_can_go_on
     }
     assert_eq!(fs::read(folder.path("notes")).unwrap(), fs::read(folder.path("new")).unwrap());
 }
+
+#[test]
+fn the_same_rows_in_another_file_need_no_update() {
+    let folder = Folder::new();
+    let lines = ["score a.csv", "simulate a.csv --like a --name drawn"];
+    let hashes = [PAIRS.to_owned(), PAIRS.replace('\n', "\r\n")].map(|content| {
+        lines.iter().for_each(|line| drop(folder.write("a.csv", &content).ok(line)));
+        folder.sql("SELECT DISTINCT corpus ->> 'sha256' FROM runs")
+    });
+    assert!(hashes[0] != hashes[1] && hashes[1].len() == 1);
+    for other in [format!("{PAIRS}3,甲,甲\n"), "id,text,asr_text\n2,銀行,銀行\n1,書店,書電\n".into()] {
+        lines.iter().for_each(|line| drop(folder.write("a.csv", &other).run(line).exits(2).says("--update")));
+    }
+}
+
+#[test]
+fn a_misspoken_take_is_counted_beside_the_cer_and_not_in_it() {
+    let (folder, engines) = with_services();
+    let run = format!("run a.txt {engines} --norm standard@3");
+    folder.write("a.txt", "書店\n公園").ok(&run);
+    folder.sql("UPDATE takes SET flags = iif(errors, '', 'short_audio')");
+    folder.ok(&run).says("corpus CER 0.5000, without 1 misspoken take");
+    folder.ok("runs").prints("0.5000 without 1 misspoken");
+}
