@@ -12,6 +12,7 @@ impl Database {
     pub(crate) async fn delete_run(&self, run: &Run) -> Result<u64> {
         // A run that is going may have found a clip that it has not yet recorded.
         let _locks = Self::lock_all(&self.path)?;
+        self.require_no_reader().await?;
         // The copies first: after an error there, the same call can be repeated.
         for path in self.kept_copies() {
             let copy = Self::open_existing(path).await?;
@@ -22,6 +23,17 @@ impl Database {
         self.erase(run).await?;
         let bytes = blocking(move || audio_store.remove(&clips)).await?;
         self.compact(run).await.map(|()| bytes)
+    }
+
+    /// For as long as it reads, a reader keeps the file as it was, with the run in it.
+    async fn require_no_reader(&self) -> Result<()> {
+        let mut connection = self.pool.acquire().await.within(self)?.detach();
+        // A write that changes nothing, so that the log has something for a reader to hold back.
+        let is_free = after_writing(&mut connection, "PRAGMA user_version = 0").await;
+        if connection.close().await.and(is_free).within(self)? {
+            return Ok(());
+        }
+        Err(Error::Conflict(format!("another process is reading {}; wait for it, or stop it", self.path.display())))
     }
 
     async fn erase_namesake(&self, run: &Run) -> Result<()> {
@@ -43,12 +55,14 @@ impl Database {
     /// Writes the file anew, since free pages and the gaps in full ones hold what any earlier write replaced.
     async fn compact(&self, run: &Run) -> Result<()> {
         let mut connection = self.pool.acquire().await.within(self)?.detach();
-        let compacted = compact(&mut connection).await;
+        let compacted = after_writing(&mut connection, "VACUUM").await;
         match connection.close().await.and(compacted).within(self) {
             Ok(true) => Ok(()),
             Ok(false) => {
                 let path = self.path.display();
-                tracing::warn!("another process is reading {path}; the run's last traces go when it closes the file");
+                tracing::warn!(
+                    "another process has begun to read {path}; the run's last traces go when it closes the file"
+                );
                 Ok(())
             }
             Err(cause) => Err(Error::Database(format!(
@@ -67,9 +81,10 @@ async fn erase(connection: &mut SqliteConnection, run: i64) -> sqlx::Result<()> 
     transaction.commit().await
 }
 
-/// Returns whether the log is empty too. A reader keeps it for as long as it reads.
-async fn compact(connection: &mut SqliteConnection) -> sqlx::Result<bool> {
-    connection.execute("VACUUM; PRAGMA busy_timeout = 5000").await?;
+/// Returns whether the log could be emptied after `statement`.
+async fn after_writing(connection: &mut SqliteConnection, statement: &'static str) -> sqlx::Result<bool> {
+    connection.execute(statement).await?;
+    connection.execute("PRAGMA busy_timeout = 5000").await?;
     let is_busy: bool = sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(connection).await?;
     Ok(!is_busy)
 }

@@ -235,10 +235,11 @@ fn a_model_is_saved_only_where_nothing_is_lost_and_only_if_the_command_can_go_on
 #[test]
 fn the_same_rows_in_another_file_need_no_update() {
     let folder = Folder::new();
-    let lines = ["score a.csv", "simulate a.csv --like a --name drawn"];
+    folder.write("real.csv", PAIRS).ok("score real.csv");
+    let lines = ["score a.csv", "simulate a.csv --like real --name drawn"];
     let hashes = [PAIRS.to_owned(), PAIRS.replace('\n', "\r\n")].map(|content| {
         lines.iter().for_each(|line| drop(folder.write("a.csv", &content).ok(line)));
-        folder.sql("SELECT DISTINCT corpus ->> 'sha256' FROM runs")
+        folder.sql("SELECT DISTINCT corpus ->> 'sha256' FROM runs WHERE name != 'real'")
     });
     assert!(hashes[0] != hashes[1] && hashes[1].len() == 1);
     for other in [format!("{PAIRS}3,甲,甲\n"), "id,text,asr_text\n2,銀行,銀行\n1,書店,書電\n".into()] {
@@ -254,4 +255,19 @@ fn a_misspoken_take_is_counted_beside_the_cer_and_not_in_it() {
     folder.sql("UPDATE takes SET flags = iif(errors, '', 'short_audio')");
     folder.ok(&run).says("corpus CER 0.5000, without 1 misspoken take");
     folder.ok("runs").prints("0.5000 without 1 misspoken");
+}
+
+#[test]
+fn a_run_is_not_removed_while_a_reader_would_keep_its_text_on_the_disk() {
+    use sqlx::{ConnectOptions, Executor};
+    let folder = Folder::new();
+    folder.write("a.csv", PAIRS).ok("score a.csv");
+    crate::harness::block_on(async {
+        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(folder.path("mishear.db"));
+        let mut reader = options.connect().await.unwrap();
+        reader.execute("BEGIN; SELECT count(*) FROM runs").await.unwrap();
+        folder.run("remove a").exits(2).says("another process is reading");
+        reader.execute("COMMIT").await.unwrap();
+        folder.ok("remove a").says("2 takes");
+    });
 }
