@@ -43,6 +43,9 @@ pub fn join(mut table: Table, folder: &Path) -> Result<Table> {
             let (Ok(start), Ok(end)) = (start.parse::<f64>(), end.parse::<f64>()) else {
                 return Err(format!("its segment {segment:?} has a time that is no number"));
             };
+            if (0.0..=start).contains(&end) {
+                return Err(format!("its segment {segment:?} does not end after it starts"));
+            }
             fields.push("offset", start);
             // An end of -1 is that of the recording.
             fields.push("duration", (end >= 0.0).then(|| ((end - start) * 1e6).round() / 1e6));
@@ -95,7 +98,8 @@ fn entries(path: &Path) -> Result<Option<HashMap<String, String>>> {
     }
     let refuse = |cause: String| ReadError::Refused(format!("{}{cause}", path.display()));
     let mut entries = HashMap::new();
-    for (number, line) in (1..).zip(files::read_text(path).map_err(|cause| refuse(format!(": {cause}")))?.lines()) {
+    let text = files::read_text(path).map_err(|cause| refuse(format!(": {cause}")))?.replace("\r\n", "\n");
+    for (number, line) in (1..).zip(text.split(['\r', '\n'])) {
         let (id, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
         if !id.is_empty() && entries.insert(id.into(), rest.trim().into()).is_some() {
             return Err(refuse(format!(", line {number}: the id {id:?} is there twice")));

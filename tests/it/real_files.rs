@@ -124,12 +124,13 @@ fn a_kaldi_folder_is_read_once_and_a_segment_may_name_its_channel() {
     wav.finalize().unwrap();
     for part in ["k", "k/split2/1", "k/split2utt/1"] {
         folder
-            .write(&format!("{part}/text"), "u1 書店\nu2 書店\nu3 書店\nu4 書店\n")
+            .write(&format!("{part}/text"), "u1 書店\nu2 書店\nu3 書店\nu4 書店\nu5 書店\n")
             .write(&format!("{part}/wav.scp"), "r a.wav\n");
     }
-    folder.write("k/segments", "u1 r 0 -1 0\nu2 r 0 -1 1\nu3 r 0 -1 B\nu4 r 0 -1 2\n");
+    folder.write("k/segments", "u1 r 0 -1 0\ru2 r 0 -1 1\r\nu3 r 0 -1 B\nu4 r 0 -1 2\nu5 r 0 0\n");
     assert_eq!(heard(&folder, "k"), ["花電", "飯電", "飯電"]);
-    assert!(folder.sql("SELECT reason FROM failed")[0].contains("it has only 2"));
+    let reasons = folder.sql("SELECT reason FROM failed");
+    assert!(reasons[0].contains("it has only 2") && reasons[1].contains("does not end after"), "{reasons:?}");
 }
 
 #[test]
