@@ -49,6 +49,7 @@ pub fn explain(error: &PgmqError) -> String {
     let cause = match error {
         PgmqError::DatabaseError(sqlx::Error::Database(cause)) => cause.message().into(),
         PgmqError::DatabaseError(sqlx::Error::Io(cause)) => cause.to_string(),
+        PgmqError::DatabaseError(sqlx::Error::Tls(cause)) => cause.to_string(),
         PgmqError::DatabaseError(sqlx::Error::PoolTimedOut) => "it takes no connections".into(),
         PgmqError::InstallationError(cause) => cause.clone(),
         other => other.to_string(),
