@@ -39,6 +39,8 @@ class Run:
     """The takes that are still to make."""
     cer: float | None
     """The corpus CER: all errors over all characters."""
+    misspoken: int
+    """The scored takes that the voice is known to have spoken badly. They are not in the CER."""
     provenance: dict[str, Any] = field(repr=False, compare=False)
     """The record of how it was made."""
     _is_named: bool = field(default=True, repr=False, compare=False)

@@ -12,7 +12,12 @@ use super::task::{wait_for, with_existing};
 
 #[pyfunction]
 pub fn runs(host: &Bound<'_, PyAny>, db: PathBuf) -> PyResult<String> {
-    let describe = |RunSummary { name, takes, failed, pending, score, provenance, .. }| json!({ "name": name, "scored": takes, "failed": failed, "pending": pending, "cer": score.cer(), "provenance": provenance });
+    let describe = |RunSummary { name, takes, failed, pending, misspoken, score, provenance, .. }| {
+        json!({
+            "name": name, "scored": takes, "failed": failed, "pending": pending, "misspoken": misspoken,
+            "cer": score.cer(), "provenance": provenance,
+        })
+    };
     wait_for(host, async move |_| {
         let runs = with_existing(&db, async |database| database.runs().await).await?;
         Ok(Value::from_iter(runs.into_iter().map(describe)).to_string())
