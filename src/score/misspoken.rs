@@ -5,7 +5,7 @@ use crate::mandarin::expressions::marks;
 use crate::mandarin::{G2p, Token};
 
 /// The flags that keep a take out of an error rate under `standard@3`.
-pub const SPOKEN_BADLY: [&str; 2] = ["short_audio", "unspoken_word"];
+const SPOKEN_BADLY: [&str; 2] = ["short_audio", "unspoken_word"];
 
 /// Whether a transcript that lacks this character has an error. An emoji or a dash does not count.
 pub fn is_counted(c: char) -> bool {

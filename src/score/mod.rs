@@ -24,7 +24,7 @@ pub use cer::Score;
 pub use flagged::Flagged;
 pub use flags::is_degenerate;
 pub use metric::{ErrorUnit, Metric};
-pub use misspoken::{SPOKEN_BADLY, is_counted};
+pub use misspoken::is_counted;
 pub use norm::Norm;
 pub use severity::{Profile, Severity, Thresholds};
 pub use spacing::Spacing;

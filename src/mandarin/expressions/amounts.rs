@@ -45,7 +45,8 @@ pub fn with_unit(groups: &Captures, around: Around) -> Option<(Said, usize)> {
     let before = Around { before: around.before.trim_end_matches('-'), ..around };
     let is_in_a_name = before.before.ends_with(is_han) && Hyphen::before(&groups[0], around) == Some(Hyphen::InName);
     let is_a_network = around.precedes("g網 g网 g手機 g吃到飽 g訊號");
-    if is_a_network || is_in_a_name || before.follows_a_letter() && !before.before.ends_with(['x', 'X']) {
+    let is_in_a_code = before.follows_a_letter() && !before.before.ends_with(['x', 'X']) && !around.precedes("%");
+    if is_a_network || is_in_a_name || is_in_a_code {
         return None;
     }
     let name = names.split('|').find(|name| *name == "N公里" && around.is_labelled("時速 时速"));

@@ -94,12 +94,12 @@ pub fn time(groups: &Captures, around: Around) -> Option<Said> {
     Some(Said { text, is_guess: !is_certain && !is_likely && !is_span })
 }
 
-pub fn ratio(groups: &Captures, _: Around) -> Option<Said> {
+pub fn ratio(groups: &Captures, around: Around) -> Option<Said> {
     // A scoreboard shows 9 as 09.
     let said = |index| {
         value(groups, index).filter(|_| groups[index].len() == 2).map_or_else(|| quantity(&groups[index], ""), cardinal)
     };
-    Some(Said::sure(format!("{}比{}", said(1), said(2))))
+    (!around.precedes("%")).then(|| Said::sure(format!("{}比{}", said(1), said(2))))
 }
 
 /// 1 1/2 before a measure.

@@ -8,6 +8,7 @@
 
 mod characters;
 mod expressions;
+mod hyphens;
 mod lattice;
 mod numbers;
 mod pattern;

@@ -110,7 +110,10 @@ fn released_results_stay_as_they_are() {
         sha256(scores.map(|score| format!("{}/{} ", score.errors, score.ref_chars)).collect::<String>())[..16]
             .to_owned()
     };
-    assert_eq!([Norm::Standard1, Norm::Standard2].map(digest), ["b38974ebb140fbb0", "375d48f80bb12826"]);
+    assert_eq!(
+        [Norm::Standard1, Norm::Standard2, Norm::Standard].map(digest),
+        ["b38974ebb140fbb0", "375d48f80bb12826", "3c66b9ad8b44d3c4"]
+    );
 }
 
 /// Numbers in the forms that people write them, among words that decide how they are read.

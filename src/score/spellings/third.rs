@@ -1,12 +1,10 @@
 //! Where `standard@3` differs in the ways to say something: it asks the words around, as the voices do.
 
-use super::expressions;
-use super::numbers::{self, decimal, integer};
+use super::numbers::{decimal, integer};
 use super::pattern::Pattern;
 use super::version::Side;
-use crate::mandarin::expressions::marks::{
-    Around, Hyphen, Pair, ends_in_digit, joins_a_range, split_number, starts_with_digit,
-};
+use super::{expressions, hyphens};
+use crate::mandarin::expressions::marks::{Around, joins_a_range, split_number, starts_with_digit};
 use crate::mandarin::is_han;
 
 /// What stands in a folded text for a 兩 that is not the number 二. No rule takes it for a numeral.
@@ -40,7 +38,9 @@ pub fn mark_liang(folded: &str) -> String {
 pub fn find(place: Place) -> Option<(usize, Pattern)> {
     let Around { before, after: rest } = place.folded;
     let c = rest.chars().next()?;
-    let found = dotted_day(rest).or_else(|| expressions::find(before, rest));
+    let found = dotted_day(near(place.folded).after)
+        .or_else(|| hyphens::before_one(near(place.written)))
+        .or_else(|| expressions::find(before, rest));
     if found.is_none() && !bears_on(c) && c != ONLY_LIANG {
         return None;
     }
@@ -48,28 +48,28 @@ pub fn find(place: Place) -> Option<(usize, Pattern)> {
     let count = rest[..length].chars().count();
     let end = place.written.after.char_indices().nth(count).map_or(place.written.after.len(), |(at, _)| at);
     let (written, after) = place.written.after.split_at(end);
-    let around = Around { after, ..place.written };
+    let around = near(Around { after, ..place.written });
     let pattern = match written {
         _ if c == ONLY_LIANG => liang(),
         _ if c == '两' && count == 1 => either_two(),
         "2" if place.side == Side::Transcript || may_be_liang(around) => either_two(),
         "2" => found?.1,
         "幺" | "么" if is_a_digit(written, around) => Pattern::words("一|幺"),
-        "-" => hyphen(around, place.side, found?.1),
-        "~" if joins_a_range(around.before.trim_end(), after.trim_start()) => Pattern::words("到|至"),
-        _ if is_a_year(written, around) => integer(written, "年"),
-        _ if let Some((from, to)) = written.split_once('-')
-            && place.side == Side::Reference
-            && ends_in_digit(to) =>
-        {
-            let [before, after] =
-                [[near_end(around.before), from], [to, near_start(after)]].map(|parts| parts.concat());
-            between_numbers(Around { before: &before, after: &after }, found?.1)
-        }
+        "-" => hyphens::alone(around, place.side, found?.1),
+        "~" if joins_a_range(around.before.trim_end(), around.after.trim_start()) => Pattern::words("到|至"),
+        _ if let Some(unit) = unit_of_its_list(written, around) => decimal(written, unit),
+        _ if place.side == Side::Reference => hyphens::within(written, around, found?.1),
         _ => found?.1,
     };
     // The 2 of a date, a fraction or a decimal counts nothing.
     Some((length, with_liang(pattern, count > 1 && !written.contains(['/', '.']))))
+}
+
+/// More than any rule needs. Without this limit, a long row of numbers would take quadratic time.
+fn near(Around { before, after }: Around<'_>) -> Around<'_> {
+    const BYTES: usize = 200;
+    let start = before.floor_char_boundary(before.len().saturating_sub(BYTES));
+    Around { before: &before[start..], after: &after[..after.floor_char_boundary(BYTES)] }
 }
 
 fn either_two() -> Pattern {
@@ -95,17 +95,6 @@ fn with_liang(pattern: Pattern, counts: bool) -> Pattern {
 
 fn liang() -> Pattern {
     Pattern::Exact('两'.into())
-}
-
-/// More than any rule looks at, in bytes.
-const NEAR: usize = 96;
-
-fn near_end(text: &str) -> &str {
-    &text[text.floor_char_boundary(text.len().saturating_sub(NEAR))..]
-}
-
-fn near_start(text: &str) -> &str {
-    &text[..text.floor_char_boundary(NEAR)]
 }
 
 /// 3·15 is a day that is known by its digits, or a decimal. Any other dot between digits is a point by now.
@@ -135,48 +124,12 @@ fn is_a_digit(written: &str, around: Around) -> bool {
     !is_a_word && (around.before.ends_with(is_in_code) || around.after.starts_with(is_in_code))
 }
 
-/// The first of 1895至1945年.
-fn is_a_year(written: &str, around: Around) -> bool {
-    written.len() == 4
-        && written.bytes().all(|byte| byte.is_ascii_digit())
-        && around.list(&['至', '到', '或', '、', '和', '與', '与', '及', '~', '-']).precedes("年")
-}
-
-/// `any` is all that a hyphen here can be said as.
-fn hyphen(around: Around, side: Side, any: Pattern) -> Pattern {
-    let follows_a_number = around.before.chars().rev().take(6).any(numbers::is_numeral);
-    let ways = match Hyphen::of(around) {
-        Hyphen::InName if side == Side::Transcript => "|負|到|至|減|之|槓",
-        Hyphen::BetweenNumbers if Pair::of(around).is_in_a_code() => "|之|槓|到|至|比",
-        Hyphen::Negative if side == Side::Transcript => "負|零下|到|至|減|之",
-        _ if side == Side::Transcript => return any,
-        Hyphen::BetweenNumbers => return between_numbers(around, any),
-        Hyphen::Subtraction => "減",
-        Hyphen::Flat => "之|槓|到|至",
-        Hyphen::Range => "到|至",
-        Hyphen::Negative if follows_a_number => "負|零下|到|至",
-        Hyphen::Negative => "負|零下",
-        // Nothing shows that 方案-3 has no minus.
-        Hyphen::InName if around.before.ends_with(is_han) => "|負|到|至|之|槓",
-        Hyphen::InName | Hyphen::Dash => "|到|至|之|槓",
+/// The unit that changes how the first number of 1895至1945年 or 7.5~8.5折 is said.
+fn unit_of_its_list(written: &str, around: Around) -> Option<&'static str> {
+    let unit = match split_number(written) {
+        (number, "") if starts_with_digit(number) && number.contains('.') => "折",
+        (number, "") if number.len() == 4 && !number.contains([',', '.']) => "年",
+        _ => return None,
     };
-    Pattern::words(&format!("{ways}{}", if may_subtract(around) { "|減|負" } else { "" }))
-}
-
-fn may_subtract(around: Around) -> bool {
-    around.is_in_a_sum() || around.is_near("= + × ÷ 等於 是多少 為多少 計算 算式")
-}
-
-/// Takes from `ways` what the words around a hyphen rule out.
-fn between_numbers(around: Around, ways: Pattern) -> Pattern {
-    let pair = Pair::of(around);
-    let (is_short, is_score) = (pair.from.len() <= 3 && !pair.from.starts_with('0'), pair.around.is_score());
-    let ruled_out = [
-        ('減', !around.is_in_a_sum() && (pair.has_unit() || !may_subtract(around))),
-        ('比', pair.has_unit() && pair.rises() && !is_score),
-        ('到', is_short && is_score && !pair.rises() && !pair.has_unit()),
-        ('至', is_short && is_score && !pair.rises() && !pair.has_unit()),
-        ('月', is_short && pair.from.len() < 3 && (pair.has_unit() || is_score)),
-    ];
-    ruled_out.into_iter().filter(|(_, is_out)| *is_out).fold(ways, |ways, (c, _)| ways.without(c).unwrap_or(ways))
+    around.list(&['至', '到', '或', '、', '和', '與', '与', '及', '~', '-']).precedes(unit).then_some(unit)
 }

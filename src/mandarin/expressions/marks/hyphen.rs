@@ -39,7 +39,8 @@ impl Hyphen {
         let past = Around { after: rest, ..around };
         let is_a_value = || {
             !starts_with_digit(number)
-                || number.contains(['.', ','])
+                || number.contains('.')
+                || number.split_once(',').is_some_and(|(_, thousands)| thousands.len() >= 3)
                 || past.precedes_a_unit()
                 || around.follows(BEFORE_A_VALUE)
         };
@@ -49,7 +50,7 @@ impl Hyphen {
             _ if joins_a_range(before, after) => Self::Range,
             _ if ends_in_digit(before) && starts_with_digit(after) => Self::BetweenNumbers,
             _ if !notation::starts_with_amount(around.after) => Self::Dash,
-            Some(c) if c.is_alphabetic() && !is_han(c) => Self::InName,
+            Some(c) if c.is_alphabetic() && !is_han(c) && !past.precedes("%") => Self::InName,
             _ if past.precedes("號 樓 月 日 點 年") => Self::Dash,
             Some(c) if is_han(c) && !is_a_value() => Self::InName,
             _ => Self::Negative,
@@ -77,7 +78,7 @@ fn is_a_flat(before: &str, after: &str) -> bool {
 pub fn joins_a_range(before: &str, after: &str) -> bool {
     static FORMS: LazyLock<Option<(Regex, Regex)>> = LazyLock::new(|| {
         let (numeral, weekday) = ("[0-9零一二兩两三四五六七八九十百千萬万億亿]", "(?:週|周|星期|禮拜|礼拜)");
-        let unit = "[年月日號号點点時时分半秒度歲岁元塊块天樓楼人個个萬万億亿千百%°]|°[CF]|公[里尺分斤]|小[時时]|分[鐘钟]|[a-z]{1,2}";
+        let unit = "[年月日號号點点時时分半秒度歲岁元塊块天樓楼人個个萬万億亿千百%°′]|°[CF]|公[里尺分斤]|小[時时]|分[鐘钟]|[a-z]{1,2}";
         let end = format!(
             r"(?:{numeral}(?:{unit}){{1,2}}|[0-9][:/.][0-9]{{1,2}}|{weekday}[一二三四五六日天]|\([一二三四五六日]\)|[一二兩两三四五六七八九十])$"
         );
