@@ -89,6 +89,8 @@ pub use export::{ExportOptions, FlaggedTakes};
 pub use job::Job;
 pub use llm::{Chat, RequestCount, Temperature};
 pub use mandarin::Accent;
+#[doc(hidden)]
+pub use mandarin::polyphone_features;
 pub use pipeline::merge::{MergeOptions, Merged};
 pub use pipeline::plan::estimate::Estimate;
 pub use queue::Worker;

@@ -10,9 +10,10 @@ use super::accent::Accent;
 use super::han::is_han;
 use super::lexicon::{Lexicon, Said};
 use super::prepare::{close_up, prepare, without_tags};
-use super::script::Script;
+use super::sentence::Sentence;
+use super::syllable::Syllable;
 use super::token::Token;
-use super::{expressions, readings, sandhi};
+use super::{expressions, polyphones, readings, sandhi};
 use crate::util::error::Result;
 
 /// How text is read aloud.
@@ -29,30 +30,12 @@ impl G2p {
 
     /// With the tones that a dictionary gives.
     pub fn read(&self, text: &str) -> Result<Vec<Token>> {
-        let (text, mut tokens) = (close_up(prepare(&without_tags(text))), Vec::new());
-        let (mut plain, mut at) = (String::new(), 0);
-        while at < text.len() {
-            let found = self.lexicon.find(&text, at);
-            match found {
-                Some((length, Said::Pinyin(syllables))) => {
-                    self.read_plain(&std::mem::take(&mut plain), &mut tokens)?;
-                    tokens.push(Token::Word(text[at..at + length].iter().copied().zip(syllables.clone()).collect()));
-                }
-                Some((_, Said::Text(other))) => plain.extend(prepare(other)),
-                None => plain.push(text[at]),
-            }
-            at += found.map_or(1, |(length, _)| length);
-        }
-        self.read_plain(&plain, &mut tokens)?;
-        tokens.sort_by_key(|token| matches!(token, Token::Guess(_)));
-        Ok(tokens)
+        Ok(self.tokens(text, |_, _| {}))
     }
 
     /// With the tones that are spoken.
     pub fn read_aloud(&self, text: &str) -> Result<Vec<Token>> {
-        let mut tokens = self.read(text)?;
-        sandhi::apply(&mut tokens);
-        Ok(tokens)
+        Ok(self.tokens(text, sandhi::apply))
     }
 
     /// For a voice that takes text: the text with the lexicon's respellings, and whether it also
@@ -61,59 +44,116 @@ impl G2p {
         let written: Vec<char> = text.nfc().collect();
         let (narrowed, origins): (Vec<char>, Vec<usize>) =
             (0..written.len()).flat_map(|at| prepare(&written[at].to_string()).into_iter().zip(repeat(at))).unzip();
-        let (mut respelt, mut copied, mut has_pinyin, mut at) = (String::new(), 0, false, 0);
-        while at < narrowed.len() {
-            let found = self.lexicon.find(&narrowed, at);
-            match found {
-                Some((length, Said::Text(other))) => {
-                    respelt.extend(written.get(copied..origins[at]).unwrap_or_default());
+        let (mut respelt, mut copied, mut has_pinyin) = (String::new(), 0, false);
+        for (span, said) in self.lexicon.matches(&narrowed) {
+            match said {
+                Said::Text(other) => {
+                    respelt.extend(written.get(copied..origins[span.start]).unwrap_or_default());
                     respelt += other;
-                    copied = origins[at + length - 1] + 1;
+                    copied = origins[span.end - 1] + 1;
                 }
-                Some((_, Said::Pinyin(_))) => has_pinyin = true,
-                None => {}
+                Said::Pinyin(_) => has_pinyin = true,
             }
-            at += found.map_or(1, |(length, _)| length);
         }
         respelt.extend(&written[copied..]);
         (if copied == 0 { text.to_owned() } else { respelt }, has_pinyin)
     }
 
-    fn read_plain(&self, text: &str, tokens: &mut Vec<Token>) -> Result<()> {
-        let script = Script::shared();
-        let expressions::SpeltOut { text, guesses } = expressions::spell_out(text);
-        tokens.extend(guesses.into_iter().map(Token::Guess));
-        let text: Vec<char> = close_up(text.chars().collect());
-        let mut at = 0;
+    fn spell_out(&self, text: &str) -> Spelt<'_> {
+        let text = close_up(prepare(&without_tags(text)));
+        let (mut spelt, mut plain, mut copied) = (Spelt::default(), String::new(), 0);
+        for (span, said) in self.lexicon.matches(&text) {
+            plain.extend(&text[copied..span.start]);
+            copied = span.end;
+            match said {
+                Said::Text(other) => plain.extend(prepare(other)),
+                Said::Pinyin(syllables) => {
+                    spelt.push(&std::mem::take(&mut plain));
+                    spelt.given.push((spelt.text.len(), syllables));
+                    spelt.text.extend(&text[span]);
+                }
+            }
+        }
+        plain.extend(&text[copied..]);
+        spelt.push(&plain);
+        spelt
+    }
+
+    fn tokens(&self, text: &str, change_tones: fn(&Sentence, &mut [Option<Syllable>])) -> Vec<Token> {
+        let Spelt { text, given, guesses } = self.spell_out(text);
+        let sentence = Sentence::new(&text);
+        let mut syllables = readings::read(&sentence, self.accent);
+        let mut starts_word = vec![false; text.len() + 1];
+        sentence.guesses.iter().for_each(|word| starts_word[word.span.start] = true);
+        for (start, pinyin) in given {
+            for (at, syllable) in (start..).zip(pinyin) {
+                (syllables[at], starts_word[at]) = (Some(syllable.clone()), at == start);
+            }
+            starts_word[start + pinyin.len()] = true;
+        }
+        change_tones(&sentence, &mut syllables);
+
+        let (mut tokens, mut at) = (Vec::new(), 0);
         while let Some(&c) = text.get(at) {
             let is_letter = |at: usize| text.get(at).is_some_and(char::is_ascii_alphabetic);
-            let run = |belongs: &dyn Fn(usize) -> bool| {
-                (at..text.len()).take_while(|&at| belongs(at)).map(|at| text[at]).collect::<String>()
-            };
-            at += if is_han(c) {
-                let han = run(&|at| is_han(text[at]));
-                push_words(tokens, readings::words(script, &han, self.accent));
-                han.chars().count()
+            let end_of =
+                |belongs: &dyn Fn(usize) -> bool| (at + 1..text.len()).find(|&at| !belongs(at)).unwrap_or(text.len());
+            at = if is_han(c) {
+                let end = end_of(&|at| !starts_word[at]);
+                push_word(&mut tokens, &text[at..end], &syllables[at..end]);
+                end
             } else if is_letter(at) {
-                let letters = run(&|at| is_letter(at) || matches!(text[at], '\'' | '-') && is_letter(at + 1));
-                tokens.push(Token::Latin(letters.clone()));
-                letters.len()
+                let end = end_of(&|at| is_letter(at) || matches!(text[at], '\'' | '-') && is_letter(at + 1));
+                tokens.push(Token::Latin(String::from_iter(&text[at..end])));
+                end
             } else {
                 match sign(text[..at].last().copied(), c, text.get(at + 1).copied()) {
-                    Sign::Said(han) => push_words(tokens, readings::words(script, han, self.accent)),
-                    Sign::Pause(mark) => push_pause(tokens, mark),
+                    Sign::Pause(mark) => push_pause(&mut tokens, mark),
                     Sign::Silent => {}
                     Sign::Unknown => tokens.push(Token::Unspoken(c)),
                 }
-                1
+                at + 1
             };
         }
-        Ok(())
+        tokens.extend(guesses.into_iter().map(Token::Guess));
+        tokens
+    }
+}
+
+/// All that the model of polyphones is shown of each occurrence of a character in a text, as JSON, to train it on.
+pub fn polyphone_features(text: &str, character: &str) -> String {
+    let text = G2p::default().spell_out(text).text;
+    let sentence = Sentence::new(&text);
+    let places = (0..text.len()).filter(|&at| character.starts_with(text[at]));
+    places.map(|at| polyphones::describe(&sentence, at)).collect::<serde_json::Value>().to_string()
+}
+
+/// A text with its numbers, and the signs that stand for words, in Han characters.
+#[derive(Default)]
+struct Spelt<'a> {
+    text: Vec<char>,
+    /// Where the lexicon gives pinyin.
+    given: Vec<(usize, &'a [Syllable])>,
+    guesses: Vec<String>,
+}
+
+impl Spelt<'_> {
+    fn push(&mut self, text: &str) {
+        let expressions::SpeltOut { text, guesses } = expressions::spell_out(text);
+        self.guesses.extend(guesses);
+        let text = close_up(text.chars().collect());
+        for (at, &c) in text.iter().enumerate() {
+            let mut beside = text[..at].last().into_iter().chain(text.get(at + 1));
+            self.text.push(match c {
+                '○' if beside.any(|&c| "○一二三四五六七八九".contains(c)) => '零',
+                '&' => '和',
+                _ => c,
+            });
+        }
     }
 }
 
 enum Sign {
-    Said(&'static str),
     Pause(char),
     Silent,
     Unknown,
@@ -126,10 +166,6 @@ fn sign(before: Option<char>, c: char, after: Option<char>) -> Sign {
         '-' | '/' if is_numeral(after) && before.is_some_and(is_han) => Sign::Unknown,
         // An ellipsis: the speaker hesitates, and goes on.
         '.' if after == Some('.') => Sign::Pause(','),
-        '○' if [before, after].iter().flatten().any(|&c| "○一二三四五六七八九".contains(c)) => {
-            Sign::Said("零")
-        }
-        '&' => Sign::Said("和"),
         // Unicode calls these punctuation, but they stand for words.
         '%' | '‰' | '#' | '@' | '*' | '§' | '〃' => Sign::Unknown,
         ',' | '.' | '!' | '?' | ';' | ':' => Sign::Pause(c),
@@ -141,24 +177,22 @@ fn sign(before: Option<char>, c: char, after: Option<char>) -> Sign {
 }
 
 fn push_pause(tokens: &mut Vec<Token>, mark: char) {
-    let last_heard = tokens.iter().rfind(|token| !matches!(token, Token::Unspoken(_) | Token::Guess(_)));
+    let last_heard = tokens.iter().rfind(|token| !matches!(token, Token::Unspoken(_)));
     if matches!(last_heard, Some(Token::Word(_) | Token::Latin(_))) {
         tokens.push(Token::Pause(mark));
     }
 }
 
-fn push_words(tokens: &mut Vec<Token>, words: Vec<readings::Word>) {
-    for word in words {
-        let mut spoken = Vec::new();
-        for (c, reading) in word {
-            match reading {
-                Some(syllable) => spoken.push((c, syllable)),
-                None => tokens.push(Token::Unspoken(c)),
-            }
+fn push_word(tokens: &mut Vec<Token>, word: &[char], syllables: &[Option<Syllable>]) {
+    let mut spoken = Vec::new();
+    for (&c, syllable) in word.iter().zip(syllables) {
+        match syllable {
+            Some(syllable) => spoken.push((c, syllable.clone())),
+            None => tokens.push(Token::Unspoken(c)),
         }
-        if !spoken.is_empty() {
-            tokens.push(Token::Word(spoken));
-        }
+    }
+    if !spoken.is_empty() {
+        tokens.push(Token::Word(spoken));
     }
 }
 
@@ -211,7 +245,7 @@ mod tests {
             ("café", "cafe"),
             ("「好」……，好！", "hao3 , hao3 !"),
             ("McDonald’s旁", "McDonald's pang2"),
-            ("1，100", "yi1 , yi1bai3"),
+            ("1，10", "yi1 , shi2"),
             ("-5℃", "fu4 wu3du4"),
         ];
         assert_eq!(cases.map(|(text, _)| said(text)), cases.map(|(_, reading)| reading));

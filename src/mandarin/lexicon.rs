@@ -1,6 +1,8 @@
 //! A user's own readings, which override the dictionaries and the rules for numbers.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
@@ -8,6 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::han::is_han;
 use super::lexicon_header::{self, Header};
 use super::prepare::prepare;
+use super::sentence::Sentence;
 use super::syllable::Syllable;
 use crate::util::error::{Error, FileContext, Result};
 use crate::util::files;
@@ -66,9 +69,24 @@ impl Lexicon {
         (!lines.is_empty()).then(|| files::sha256(lines.into_iter().map(line).collect::<String>()))
     }
 
+    /// Where its entries apply in a text, from the left. An entry for one character leaves the dictionary's words
+    /// alone: one for 和 is not meant for 暖和.
+    pub fn matches(&self, text: &[char]) -> Vec<(Range<usize>, &Said)> {
+        let sentence = LazyCell::new(|| Sentence::new(text));
+        let (mut matches, mut at) = (Vec::new(), 0);
+        while at < text.len() {
+            let applies =
+                |&(length, _): &(usize, _)| length > 1 || !is_han(text[at]) || sentence.piece(at).entry.is_none();
+            let found = self.find(text, at).filter(applies);
+            matches.extend(found.map(|(length, said)| (at..at + length, said)));
+            at += found.map_or(1, |(length, _)| length);
+        }
+        matches
+    }
+
     /// The longest entry that starts at `text[at]`, and its length. None begins or ends inside an
     /// English word or a number.
-    pub fn find(&self, text: &[char], at: usize) -> Option<(usize, &Said)> {
+    fn find(&self, text: &[char], at: usize) -> Option<(usize, &Said)> {
         let cuts = |at: usize| {
             let pair = at.checked_sub(1).and_then(|before| text.get(before..=at)).unwrap_or(&[' ']);
             pair.iter().all(char::is_ascii_alphabetic) || pair.iter().all(char::is_ascii_digit)

@@ -1,16 +1,11 @@
 //! Han characters to syllables, word by word, since 行 in 銀行 is not 行 in 行走.
 
-use std::ops::Range;
-use std::sync::LazyLock;
-
-use jieba_rs::{Jieba, Tag};
-
 use super::accent::Accent;
-use super::context::{self, Place};
-use super::dictionary::{self, Entry};
-use super::script::Script;
+use super::character::Character;
+use super::han::is_han;
+use super::sentence::{Piece, Sentence};
 use super::syllable::Syllable;
-use super::{cues, phrases, taiwan};
+use super::{polyphones, taiwan};
 
 /// Fillers and particles, which dictionaries list under their rarer, literary readings.
 const FILLERS: [(char, &str); 12] = [
@@ -28,137 +23,44 @@ const FILLERS: [(char, &str); 12] = [
     ('囉', "luo5"),
 ];
 
-/// No word that is looked up is longer.
-const LONGEST_WORD: usize = 8;
-
-/// Each character of a word with its reading, or `None` where no dictionary has one.
-pub type Word = Vec<(char, Option<Syllable>)>;
-
-/// A dictionary word, or a character that is in none.
-struct Piece {
-    span: Range<usize>,
-    entry: Option<Entry>,
-}
-
-/// The segmenter, which knows only Simplified script.
-pub static JIEBA: LazyLock<Jieba> = LazyLock::new(Jieba::new);
-
-/// Splits a run of Han characters into words and reads them.
-pub fn words(script: &Script, han: &str, accent: Accent) -> Vec<Word> {
-    let simplified = context::mend_aspect(&script.simplified(han));
-    let (written, clause): (Vec<char>, Vec<char>) = (han.chars().collect(), simplified.chars().collect());
-    // Guessing at unknown words finds names, and phrasing for the voice. It also joins a verb to its neighbour, so
-    // the grammar is judged without it.
-    let (guessed, words) = (JIEBA.tag(&simplified, true), JIEBA.tag(&simplified, false));
-    let pieces: Vec<_> = guessed.iter().flat_map(|word| split(&written, &clause, word.start..word.end)).collect();
-    let mut bounds = vec![true; clause.len() + 1];
-    pieces.iter().for_each(|piece| bounds[piece.span.start + 1..piece.span.end].fill(false));
-
-    let (holding, traditional) = (|words: &[Tag], at| words.partition_point(|word| word.end <= at), written != clause);
-    let place = |at| {
-        let (word, guess) = (holding(&words, at), &guessed[holding(&guessed, at)]);
-        Place { written: &written, clause: &clause, words: &words, bounds: &bounds, at, word, guess, traditional }
-    };
+/// The reading of each character, or `None` where no dictionary has one.
+pub fn read(sentence: &Sentence, accent: Accent) -> Vec<Option<Syllable>> {
     let mut syllables = Vec::new();
-    for Piece { span, entry } in &pieces {
-        match entry {
-            Some(entry) => syllables.extend(in_word(entry, span, place, accent).into_iter().map(Some)),
-            None => syllables.push(character(&place(span.start), accent)),
-        }
-    }
-    taiwan::amend_words(&clause, &bounds, accent, &mut syllables);
-    let mut read = written.iter().copied().zip(syllables);
-    guessed.iter().map(|word| read.by_ref().take(word.end - word.start).collect()).collect()
-}
-
-/// The longest dictionary words in one of the segmenter's, from the left.
-fn split(written: &[char], clause: &[char], word: Range<usize>) -> Vec<Piece> {
-    let (mut pieces, mut at) = (Vec::new(), word.start);
-    while at < word.end {
-        let entry = (at + 2..=word.end.min(at + LONGEST_WORD))
-            .rev()
-            .find_map(|end| phrases::word(&written[at..end], &clause[at..end]));
-        let span = at..at + entry.as_ref().map_or(1, |entry| entry.syllables.len());
-        at = span.end;
-        pieces.push(Piece { span, entry });
-    }
-    pieces
-}
-
-/// A dictionary word, which the neighbours can show to be another: 背著 a bag, or 背著 one's wife.
-fn in_word<'a>(
-    entry: &Entry,
-    span: &Range<usize>,
-    place: impl Fn(usize) -> Place<'a>,
-    accent: Accent,
-) -> Vec<Syllable> {
-    let mut syllables = if accent == Accent::Tw { taiwan::word(entry) } else { entry.syllables.clone() };
-    for (at, syllable) in span.clone().zip(&mut syllables) {
-        let place = place(at);
-        // A word that the segmenter only guessed at is rare, and more likely two that happen to meet.
-        let apart = || {
-            let other = (span.len() == 2 && place.is_alone()).then(|| cues::by_neighbours(&place, at..at + 1))?;
-            other.filter(|other| can_be(&own_entries(&place), other))
+    for Piece { span, entry } in &sentence.pieces {
+        let Some(entry) = entry else {
+            syllables.push(character(sentence, span.start, accent));
+            continue;
         };
-        if let Some(other) = cues::by_neighbours(&place, span.clone()).or_else(apart) {
-            *syllable = in_accent(place.written[at], other, accent);
+        let listed = if accent == Accent::Tw { taiwan::word(entry) } else { entry.syllables.clone() };
+        for ((at, mainland), listed) in span.clone().zip(&entry.syllables).zip(listed) {
+            // The neighbours can show a word to be another: 背著 a bag, or 背著 one's wife.
+            let other = polyphones::choose(sentence, at).filter(|chosen| chosen != mainland);
+            syllables.push(Some(other.map_or(listed, |other| in_accent(sentence.written[at], other, accent))));
         }
     }
+    taiwan::amend_words(sentence, accent, &mut syllables);
     syllables
 }
 
 /// A character that is in no dictionary word.
-fn character(place: &Place, accent: Accent) -> Option<Syllable> {
-    let (written, simplified, alone) = (place.written[place.at], place.clause[place.at], place.is_alone());
-    let at_an_edge = alone && place.at == 0 && place.clause.len() == 1 || place.at + 1 == place.clause.len();
-    let is_filler = |c: char| c == written && (at_an_edge || !"蛤咧耶囉齁".contains(c));
+fn character(sentence: &Sentence, at: usize, accent: Accent) -> Option<Syllable> {
+    let (written, alone) = (Some(sentence.written[at]).filter(|&c| is_han(c))?, sentence.is_alone(at));
+    let ends_clause = !is_han(sentence.near(at, 1)) && sentence.word(at).span.len() == 1;
+    let is_filler = |c: char| c == written && (ends_clause || !"蛤咧耶囉齁".contains(c));
     if let Some((_, reading)) = FILLERS.iter().find(|(c, _)| is_filler(*c)) {
         return Syllable::parse(reading);
-    } else if accent == Accent::Tw && written == '和' && is_conjunction(place) {
-        return Syllable::parse("han4");
     }
-    let syllable = polyphone(place).or_else(|| dictionary::character(written, simplified, alone))?;
-    Some(in_accent(written, syllable, accent))
-}
-
-/// Whether 和 means "and". Its cues are for the names that the segmenter takes apart, such as 中和.
-fn is_conjunction(place: &Place) -> bool {
-    place.is_alone() && cues::by_neighbours(place, place.at..place.at + 1).is_none()
-}
-
-/// The reading that the context calls for, by the surest evidence that there is.
-fn polyphone(place: &Place) -> Option<Syllable> {
-    let (written, entries) = (place.written[place.at], own_entries(place));
-    let has_choice = entries.iter().any(|entry| entry.syllables != entries[0].syllables);
-    // The phrase list gives 一 and 不 with their sandhi, and often reads 乾 as qián.
-    let asks_phrases = has_choice && !"一不乾".contains(written);
-    let surname = || {
-        let mut surnames = entries.iter().filter(|entry| entry.is_surname).flat_map(|entry| entry.syllables.clone());
-        surnames.next().filter(|_| surnames.next().is_none() && place.opens_name())
-    };
-    let evidence: [&dyn Fn() -> Option<Syllable>; 7] = [
-        &|| cues::by_neighbours(place, place.at..place.at + 1),
-        &|| asks_phrases.then(|| phrases::in_word(place))?,
-        &|| place.reading().and_then(Syllable::parse),
-        &|| cues::usual(place),
-        &surname,
-        &|| asks_phrases.then(|| phrases::across_words(place))?,
-        &|| cues::by_grammar(place),
-    ];
-    evidence.iter().find_map(|source| source().filter(|syllable| can_be(&entries, syllable)))
-}
-
-fn own_entries(place: &Place) -> Vec<Entry> {
-    dictionary::entries(&place.written[place.at].to_string(), &place.clause[place.at].to_string())
-}
-
-/// The rules see Simplified script, which merges characters that are read differently, such as 乾 and 幹.
-fn can_be(entries: &[Entry], syllable: &Syllable) -> bool {
-    entries.iter().any(|entry| entry.syllables[0] == *syllable)
+    let usual = || Character::of(written, sentence.plain[at]).usual(alone);
+    Some(in_accent(written, polyphones::choose(sentence, at).or_else(usual)?, accent))
 }
 
 fn in_accent(written: char, syllable: Syllable, accent: Accent) -> Syllable {
-    if accent == Accent::Tw { taiwan::character(written, syllable) } else { syllable }
+    match accent {
+        Accent::Tw => taiwan::character(written, syllable),
+        // The model tells 和 as "and" by Taiwan's reading.
+        Accent::Cn if written == '和' && syllable.letters == "han" => Syllable { letters: "he".into(), tone: 2 },
+        Accent::Cn => syllable,
+    }
 }
 
 #[cfg(test)]
@@ -168,8 +70,8 @@ mod tests {
     /// The reading of the character in brackets.
     fn marked(text: &str, accent: Accent) -> String {
         let at = text.chars().position(|c| c == '[').unwrap();
-        let words = words(Script::shared(), &text.replace(['[', ']'], ""), accent);
-        words.concat()[at].1.as_ref().unwrap().to_string()
+        let text: Vec<char> = text.replace(['[', ']'], "").chars().collect();
+        read(&Sentence::new(&text), accent)[at].as_ref().unwrap().to_string()
     }
 
     #[test]

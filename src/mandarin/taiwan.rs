@@ -7,7 +7,9 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::accent::Accent;
+use super::character::Character;
 use super::dictionary;
+use super::sentence::Sentence;
 use super::syllable::Syllable;
 
 /// What the dictionary does not note, or notes for one sense only: a character, its mainland
@@ -24,7 +26,8 @@ const CHARACTERS: &str = "\
     薇wei1>wei2 巍wei1>wei2 熄xi1>xi2 惜xi1>xi2 昔xi1>xi2 錫xi1>xi2 夕xi1>xi4 汐xi1>xi4 矽xi1>xi4 凸tu1>tu2 \
     寂ji4>ji2 績ji4>ji1 跡ji4>ji1 綜zong1>zong4 播bo1>bo4 檔dang4>dang3 曝bao4>pu4 緝ji1>qi4 菌jun1>jun4 剝bao1>bo1 \
     削xue1>xue4 坯pi1>pei1 坊fang2>fang1 鑰yue4>yao4 謔xue4>nve4 褪tui4>tun4 儘jin4>jin3 識shi2>shi4 摑guai1>guo2 \
-    聒guo1>gua1 癬xuan3>xian3 蹬deng1>deng4 釀niang2>niang4 呆ai2>dai1";
+    聒guo1>gua1 癬xuan3>xian3 蹬deng1>deng4 釀niang2>niang4 呆ai2>dai1 噶ga2>ge2 胺an4>an1 \
+    銻ti1>ti4 蔭yin1>yin4 分fen5>fen4 應ying5>ying4 當dang5>dang4 擔dan5>dan4 散san5>san3 喝he5>he4 和huo5>huo5";
 
 /// Words that differ as a whole, in Simplified script.
 const WORDS: &str = "\
@@ -32,7 +35,8 @@ const WORDS: &str = "\
     从容=cong1,rong2 纵贯=zong1,guan4 纵横=zong1,heng2 纵谷=zong1,gu3 傍晚=bang1,wan3 人质=ren2,zhi4 部署=bu4,shu4 \
     签署=qian1,shu4 连署=lian2,shu4 混淆=hun4,yao2 提防=ti2,fang2 着急=zhao1,ji2 着凉=zhao1,liang2 骨头=gu2,tou5 \
     巷弄=xiang4,long4 肉燥=rou4,sao4 担仔=dan4,zai3 蚵仔=e2,a3 牛仔=niu2,zai3 马偕=ma3,xie2 一匹=yi1,pi1 \
-    马匹=ma3,pi1 华山=hua2,shan1 澎湖=peng2,hu2 给付=ji3,fu4 空位=kong4,wei4";
+    马匹=ma3,pi1 华山=hua2,shan1 澎湖=peng2,hu2 给付=ji3,fu4 空位=kong4,wei4 \
+    商量=shang1,liang2 打量=da3,liang2 思量=si1,liang2 估量=gu1,liang2";
 
 /// Places that the dictionaries lack, or read as another word. They are said so in either accent.
 const PLACES: &str = "\
@@ -52,14 +56,15 @@ pub fn word(entry: &dictionary::Entry) -> Vec<Syllable> {
     let each = |(index, syllable): (usize, &Syllable)| {
         let (c, repeats) = (chars[index], index > 0 && chars[index - 1] == chars[index]);
         let stays = syllable.tone != 5 || repeats && DOUBLED.contains(c) || NEUTRAL.contains(c);
-        character(c, if stays { syllable.clone() } else { full_tone(c, syllable) })
+        listed(c, syllable)
+            .unwrap_or_else(|| character(c, if stays { syllable.clone() } else { full_tone(c, syllable) }))
     };
     entry.taiwan.clone().unwrap_or_else(|| entry.syllables.iter().enumerate().map(each).collect())
 }
 
-/// Gives the listed words and places their reading, also inside a longer word. `bounds` are the edges of the
-/// dictionary's words: a match that takes a part of two is there by chance, as 人質 is in 個人質感.
-pub fn amend_words(clause: &[char], bounds: &[bool], accent: Accent, syllables: &mut [Option<Syllable>]) {
+/// Gives the listed words and places their reading, also inside a longer word. A match that takes a part of two
+/// dictionary words is there by chance, as 人質 is in 個人質感.
+pub fn amend_words(sentence: &Sentence, accent: Accent, syllables: &mut [Option<Syllable>]) {
     type Listed = HashMap<Vec<char>, (&'static str, bool)>;
     static LISTED: LazyLock<Listed> = LazyLock::new(|| {
         let rows = [(WORDS, false), (PLACES, true)].into_iter().flat_map(|(rows, is_place)| {
@@ -67,11 +72,12 @@ pub fn amend_words(clause: &[char], bounds: &[bool], accent: Accent, syllables: 
         });
         rows.map(|(word, reading)| (word.chars().collect(), reading)).collect()
     });
+    let (clause, is_edge) = (&sentence.plain, |at| sentence.starts_piece(at));
     for (start, end) in
         (0..clause.len()).flat_map(|start| (start + 2..=clause.len().min(start + 4)).map(move |end| (start, end)))
     {
         let Some(&(pinyin, is_place)) = LISTED.get(&clause[start..end]) else { continue };
-        let is_whole = bounds[start] && bounds[end] || !bounds[start + 1..end].contains(&true);
+        let is_whole = is_edge(start) && is_edge(end) || !(start + 1..end).any(is_edge);
         if is_whole && (is_place || accent == Accent::Tw) {
             syllables[start..end].iter_mut().zip(pinyin.split(',')).for_each(|(old, new)| *old = Syllable::parse(new));
         }
@@ -80,15 +86,17 @@ pub fn amend_words(clause: &[char], bounds: &[bool], accent: Accent, syllables: 
 
 /// Taiwan's reading of a character that the mainland reads as `syllable`.
 pub fn character(c: char, syllable: Syllable) -> Syllable {
-    let listed = || {
-        let start = format!("{c}{syllable}>");
-        Syllable::parse(CHARACTERS.split(' ').find_map(|row| row.strip_prefix(&start))?)
-    };
     let noted = || {
         let entries = own_entries(c).into_iter();
         entries.filter(|entry| !entry.is_name && entry.syllables[0] == syllable).find_map(|entry| entry.taiwan)?.pop()
     };
-    listed().or_else(noted).unwrap_or(syllable)
+    listed(c, &syllable).or_else(noted).unwrap_or(syllable)
+}
+
+fn listed(c: char, syllable: &Syllable) -> Option<Syllable> {
+    static LISTED: LazyLock<HashMap<&str, &str>> =
+        LazyLock::new(|| CHARACTERS.split(' ').filter_map(|row| row.split_once('>')).collect());
+    Syllable::parse(LISTED.get(&*format!("{c}{syllable}"))?)
 }
 
 fn own_entries(c: char) -> Vec<dictionary::Entry> {
@@ -99,5 +107,5 @@ fn own_entries(c: char) -> Vec<dictionary::Entry> {
 fn full_tone(c: char, neutral: &Syllable) -> Syllable {
     let fits = |syllable: &Syllable| syllable.letters == neutral.letters && syllable.tone != 5;
     let own = own_entries(c).into_iter().flat_map(|entry| entry.syllables);
-    dictionary::character(c, c, true).into_iter().chain(own).find(fits).unwrap_or_else(|| neutral.clone())
+    Character::of(c, c).usual(true).into_iter().chain(own).find(fits).unwrap_or_else(|| neutral.clone())
 }

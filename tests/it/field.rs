@@ -7,8 +7,9 @@ use mishear::{Norm, Score};
 use crate::harness::{Folder, reference_data};
 
 fn rows(table: &str) -> Vec<Vec<String>> {
-    let table = fs::read_to_string(reference_data("field").join(table)).unwrap();
-    table.lines().skip(1).map(|line| line.split('\t').map(str::to_owned).collect()).collect()
+    let tables = ["field", "field-2"].map(|folder| fs::read_to_string(reference_data(folder).join(table)).unwrap());
+    let lines = tables.iter().flat_map(|table| table.lines().skip(1));
+    lines.map(|line| line.split('\t').map(str::to_owned).collect()).collect()
 }
 
 #[test]

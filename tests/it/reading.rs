@@ -6,7 +6,7 @@ use crate::stand_ins::Engines;
 #[test]
 fn the_accent_and_the_lexicon_decide_the_pinyin() {
     let folder = Folder::new();
-    folder.write("mine.txt", "\u{FEFF}# names\r\n圾 = ji2\r\n2個\t倆\r\n");
+    folder.write("mine.txt", "\u{FEFF}# names\r\n垃圾 = le4 ji2\r\n2個\t倆\r\n");
     let read = |options: &str| folder.pipe("垃圾\n\n2個", &format!("say --pinyin{options}")).exits(0).stdout;
     assert_eq!(read(""), "垃/le4 圾/se4\n\n兩/liang3 個/ge4\n");
     assert_eq!(read(" --accent cn"), "垃/la1 圾/ji1\n\n兩/liang3 個/ge4\n");
