@@ -76,3 +76,16 @@ impl TtsWarnings {
         short.then(|| "short_audio".into()).into_iter().chain(self.raised.iter().cloned()).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_unspoken_character_that_is_scored_is_flagged_as_a_word() {
+        let flags =
+            |unspoken: &str| Spoken { unspoken: unspoken.chars().collect(), ..Spoken::new("好") }.warnings().flags(1.0);
+        assert_eq!(flags("😀-$\0★"), ["unspoken"]);
+        assert_eq!(["😀の", "ω", "𠮷"].map(flags), [["unspoken", "unspoken_word"]; 3]);
+    }
+}

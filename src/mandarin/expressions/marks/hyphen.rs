@@ -11,7 +11,7 @@ use crate::mandarin::notation;
 /// The ends of the words that a value follows, and no name ends with.
 const BEFORE_A_VALUE: &str = "\
     是 為 到 至 於 約 有 得 溫 度 額 剩 值 數 率 分 差 降 跌 漲 幅 益 利 損 虧 賺 賠 加 減 乘 除 以 從 由 在 和 與 及 或 達 了 成 計 \
-    共 價 量 壓 位 標 拔 即 取 比 近 過 低 高 成長 增長 答案 結果 輸入 回傳 返回 得出";
+    共 價 量 壓 位 標 拔 即 取 比 近 過 低 高 感 盈 息 角 成長 增長 答案 結果 輸入 回傳 返回 得出";
 
 /// What a hyphen stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
