@@ -8,6 +8,8 @@ pub const RATE: u32 = 16_000;
 pub(super) const FULL_SCALE: f32 = 32_768.0;
 /// A clip that never swings this far (-66 dB) holds no speech.
 const SILENCE: f32 = 0.0005;
+/// Fewer frames than this show no phase, and hold no word.
+const FEWEST_FRAMES: usize = 800;
 
 /// Mono sound at any rate, as a voice makes it.
 #[derive(Debug, Clone)]
@@ -43,7 +45,7 @@ pub(super) fn to_mono(interleaved: &[f32], channels: usize) -> Vec<f32> {
         Vec::from_iter(frames().map(mean))
     };
     let mean = mix(&vec![1.0; channels.max(1)]);
-    if channels < 2 {
+    if channels < 2 || mean.len() < FEWEST_FRAMES {
         return mean;
     }
     let channel = |index: usize| frames().map(move |frame| frame[index]);
