@@ -2,7 +2,7 @@
 //!
 //! One may go when its successor is stored, or when its row is gone from a corpus that was read without a new fault.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use super::reading::Rereading;
@@ -31,8 +31,10 @@ pub struct Losses {
     /// Those whose takes need successors, each with the voices and conditions that gave none before.
     replaced: BTreeMap<usize, Vec<[String; 2]>>,
     first_left: Option<usize>,
-    gone: usize,
+    /// The positions of those that are gone, with the first one's id and all their texts.
+    gone: Vec<u64>,
     first_gone: Option<String>,
+    gone_texts: HashSet<String>,
     /// The indices at which those that are gone would be, and the index after the last that is not gone.
     gaps: Vec<usize>,
     next: usize,
@@ -45,7 +47,7 @@ pub struct Successor<'a> {
     pub index: usize,
     /// The voices and conditions that may fail, as they did before.
     pub excused: &'a [[String; 2]],
-    /// False for a new row that only stands where one is gone.
+    /// False for a new row that may be one that seems gone.
     pub is_certain: bool,
 }
 
@@ -66,7 +68,8 @@ impl Losses {
             Fate::Changed(index) => drop(self.replaced.insert(index, stored.failed.clone())),
             Fate::Left(index) => drop(self.first_left.get_or_insert(index)),
             Fate::Gone => {
-                self.gone += 1;
+                self.gone.push(stored.utterance.position as u64);
+                self.gone_texts.insert(stored.utterance.text.clone());
                 self.first_gone.get_or_insert_with(|| stored.utterance.id.clone());
                 self.gaps.extend((self.gaps.last() != Some(&self.next)).then_some(self.next));
             }
@@ -75,7 +78,7 @@ impl Losses {
 
     /// Refuses a corpus that only has the name of the run's own. With the run's name given, an update may go on.
     pub fn require_same_corpus(&self, run: &Run, corpus: &Corpus, database: &Path, asked: Asked) -> Result<()> {
-        let lost = self.gone + self.replaced.len();
+        let lost = self.gone.len() + self.replaced.len();
         let is_same = run.corpus.is_where(corpus, database).unwrap_or(asked.is_named || self.standing >= lost);
         if lost == 0 || is_same || run.corpus.sha256 == corpus.sha256 || asked.is_named && asked.update {
             return Ok(());
@@ -108,6 +111,9 @@ impl Losses {
             let cause = format!("the corpus is read otherwise{how}, and the row {id:?} would lose its takes");
             return Err(left_as_it_was(&format!("{cause}; {another_run}")));
         }
+        if let Some(file) = self.emptied_file(run, corpus) {
+            return Err(left_as_it_was(&format!("{file} has lost all its rows; mend it, or delete it")));
+        }
         let mut known: HashMap<&str, usize> = self.failed.iter().map(|(text, (rows, _))| (&**text, *rows)).collect();
         for fault in faults {
             let (index, reason) = fault?;
@@ -122,15 +128,31 @@ impl Losses {
         Ok(())
     }
 
-    /// Where ids are made from the texts, an edit gives a row another. So the new rows in the place of one that is gone count.
+    /// A file that is still in the corpus's folder, and gives no row any more. A failed copy leaves such a one.
+    fn emptied_file<'a>(&self, run: &'a Run, corpus: &Corpus) -> Option<&'a str> {
+        let mut end = 0;
+        let with_rows = corpus.layout.files.iter().filter(|file| std::mem::replace(&mut end, file.end) < file.end);
+        let with_rows = HashSet::<_>::from_iter(with_rows.map(|file| &*file.name));
+        let names = BTreeSet::from_iter(self.gone.iter().map(|&position| run.corpus.layout.file_name(position)));
+        names.into_iter().find(|name| !name.is_empty() && !with_rows.contains(name) && corpus.path.join(name).is_file())
+    }
+
+    /// An edit may give a row another id. So a new row counts if it has the text of one that is gone, or has a recording,
+    /// or stands in the place of one that is gone where ids are made from the texts.
     pub fn successors(&self, corpus: &Corpus) -> Result<Vec<Successor<'_>>> {
         let changed = self.replaced.iter().map(|(&index, excused)| Successor { index, excused, is_certain: true });
         let mut successors = Vec::from_iter(changed);
-        for &gap in self.gaps.iter().filter(|_| corpus.layout.id.is_none()) {
-            for index in
-                (gap..corpus.utterances().size_hint().0).take_while(|&index| self.is_known.get(index) != Some(&true))
-            {
-                let excused = self.failed.get(&corpus.utterance(index)?.text).map_or(&[][..], |(_, takes)| takes);
+        if self.gone.is_empty() {
+            return Ok(successors);
+        }
+        let gaps = HashSet::<_>::from_iter(self.gaps.iter().filter(|_| corpus.layout.id.is_none()));
+        let mut is_in_a_gap = false;
+        for index in 0..corpus.utterances().size_hint().0 {
+            let is_new = self.is_known.get(index) != Some(&true);
+            is_in_a_gap = is_new && (is_in_a_gap || gaps.contains(&index));
+            let Some(row) = is_new.then(|| corpus.utterance(index)).transpose()? else { continue };
+            if is_in_a_gap || row.recording.is_some() || self.gone_texts.contains(&row.text) {
+                let excused = self.failed.get(&row.text).map_or(&[][..], |(_, takes)| takes);
                 successors.push(Successor { index, excused, is_certain: false });
             }
         }

@@ -23,6 +23,8 @@ fn an_update_that_cannot_replace_a_take_leaves_the_run_and_its_audio_as_they_wer
         ("a.csv", "text,audio\n甲,gone.wav", "text,audio\n甲。,gone.wav", "gone.wav"),
         ("a.csv", "id,text,audio\n1,甲,a.wav", "id,text,audio\n1,甲,mistyped.wav", "mistyped.wav"),
         ("a.csv", "id,text,audio\n1,甲,a.wav", "id,text,audio\n1,甲,noise.wav", "noise.wav"),
+        ("a.csv", "id,text,audio\n1,甲,a.wav", "id,text,audio\n01,甲。,noise.wav", "noise.wav"),
+        ("a.csv", "text,audio\n甲,a.wav\n乙,a.wav", "text,audio\n乙。,noise.wav\n甲,a.wav", "noise.wav"),
         ("a.csv", "id,text\n1,甲\n2,乙", "id,text\n1,甲\n2,", "line 3"),
         ("a.csv", "id,text\n1,甲\n2,乙", "id,text\n1,丙\n2,拒絕", "the voice refuses"),
         ("a.txt", "甲\n乙\n丙", "甲\n拒絕\n丙", "the voice refuses"),
@@ -40,6 +42,29 @@ fn an_update_that_cannot_replace_a_take_leaves_the_run_and_its_audio_as_they_wer
         assert!(refusal.contains(cause), "{after}: {refusal}");
         assert!(heard(&folder) == takes && folder.audio("mishear.db").is_superset(&audio), "{after}");
     }
+}
+
+#[test]
+fn a_row_that_gets_another_id_keeps_its_take_until_it_has_a_new_one() {
+    let folder = Folder::with_run("a.csv", "id,text\n1,甲\n2,乙");
+    fs::remove_dir_all(folder.path("mishear.db.audio")).unwrap();
+    let engines = Engines { refuse: Some("乙"), ..Engines::default() };
+    let refusal = folder.write("a.csv", "id,text\n1,甲\nb,乙").job("a.csv", |job| engines.install(job).update(true));
+    assert!(refusal.unwrap_err().to_string().contains("the voice refuses"));
+    assert_eq!(heard(&folder), ["甲", "乙"]);
+}
+
+#[test]
+fn a_file_of_a_folder_loses_its_takes_when_it_is_deleted_and_not_when_it_is_emptied() {
+    let folder = Folder::new();
+    let update = || folder.job("set", |job| Engines::default().install(job).update(true)).map(|outcome| outcome.takes);
+    fs::create_dir(folder.path("set")).unwrap();
+    folder.write("set/a.jsonl", r#"{"text":"甲"}"#).write("set/b.jsonl", r#"{"text":"乙"}"#);
+    assert_eq!(update().unwrap(), 2);
+    folder.write("set/b.jsonl", "");
+    assert!(update().unwrap_err().to_string().contains("b.jsonl has lost all its rows"));
+    fs::remove_file(folder.path("set/b.jsonl")).unwrap();
+    assert_eq!(update().unwrap(), 1);
 }
 
 #[test]
