@@ -95,7 +95,9 @@ impl Job {
         let norm = settings::norm(self.norm, earlier.as_ref())?;
         let recorded = earlier.as_ref().map(|run| run.settings.clone());
         let context = blocking(move || self.read_options(audio_store, norm, recorded)).await?;
-        earlier.iter_mut().for_each(|run| settings::adopt_queries(&mut run.settings, &context.settings));
+        if earlier.as_mut().is_some_and(|run| settings::adopt_queries(&mut run.settings, &context.settings)) {
+            tracing::info!("the run did not record the query in its service's URL; it goes on with this one");
+        }
         Ok((context, earlier))
     }
 

@@ -57,7 +57,7 @@ impl Work<'_> {
         let mut writer = Writer::new(self.database, &run, context, &mut *self.report).await?;
         local::work(context, backend, jobs, &mut writer, stop).await?;
         tracing::info!("time, summed over the workers: {}", context.stages.clock.times());
-        let status = writer.finish()?;
+        let status = writer.finish().await?;
         self.end(run, status).await
     }
 
@@ -71,7 +71,7 @@ impl Work<'_> {
         }
         // Even with nothing to make, for a coordinator that was killed before it could drop its queues.
         Coordinator::new(server, &self.context, self.backends.take(), &mut writer).await?.work(stop).await;
-        let status = writer.finish()?;
+        let status = writer.finish().await?;
         self.end(run, status).await
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
+use super::plan::settings::adopt_queries;
 use crate::run::backend;
 use crate::store::{Database, Run, TakeState};
 use crate::util::error::{Error, FileContext, Result};
@@ -82,10 +83,11 @@ async fn merge_open(target: &Database, sources: &[Database], options: &MergeOpti
             runs.entry(run.name.clone()).or_default().push((source, run));
         }
     }
-    for (name, parts) in &runs {
+    for (name, parts) in &mut runs {
         locks.push(target.lock_run(name).await?);
-        let earlier = target.find_run(name).await?.map(|run| (target, run));
-        let parts = Vec::from_iter(earlier.iter().chain(parts));
+        let mut earlier = target.find_run(name).await?.map(|run| (target, run));
+        share_queries(earlier.iter_mut().chain(&mut *parts).map(|(_, run)| run).collect());
+        let parts = Vec::from_iter(earlier.iter().chain(&*parts));
         require_alike(&parts, options.mix_backends).await?;
         if parts.len() > 1 && !options.keep_first {
             require_agreement(&parts).await?;
@@ -104,6 +106,17 @@ async fn merge_open(target: &Database, sources: &[Database], options: &MergeOpti
         merged.push(summarise(target, name, lost.len()).await?);
     }
     Ok(merged)
+}
+
+/// An older release's shard records its service's query only if it has been resumed. The others take that, as they would then.
+fn share_queries(mut runs: Vec<&mut Run>) {
+    let mut shared = runs[0].settings.clone();
+    for run in &runs {
+        adopt_queries(&mut shared, &run.settings);
+    }
+    for run in &mut runs {
+        adopt_queries(&mut run.settings, &shared);
+    }
 }
 
 async fn require_alike(parts: &[&Part<'_>], mix_backends: bool) -> Result<()> {

@@ -29,6 +29,8 @@ pub struct Writer<'a> {
     halted: Option<Status>,
     /// The first failure of a take that is to replace a stored one.
     refusal: Option<Error>,
+    /// Audio that was made for the run, and that no stored take names.
+    loose_clips: HashSet<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,6 +54,8 @@ impl<'a> Writer<'a> {
         if total > 0 {
             report(&progress);
         }
+        // Such as the talkers of babble, who are of no one run.
+        context.audio_store.take_added();
         Ok(Self {
             database,
             run,
@@ -61,6 +65,7 @@ impl<'a> Writer<'a> {
             states: vec![State::Lacking; total],
             halted: None,
             refusal: None,
+            loose_clips: HashSet::new(),
         })
     }
 
@@ -100,11 +105,26 @@ impl<'a> Writer<'a> {
     }
 
     async fn store(&mut self, keys: &[Key], records: &[Record]) -> Result<()> {
+        self.loose_clips.extend(self.context.audio_store.take_added());
+        for clip in records.iter().flat_map(Record::clips) {
+            self.loose_clips.remove(clip);
+        }
+        if records.iter().any(|record| record.outcome.is_err()) {
+            self.hold_loose_clips().await?;
+        }
         if !self.context.plan.is_staged() {
             return self.database.save(self.run, records).await;
         }
         let recipes = keys.iter().map(|&key| self.context.recipe(key)).collect::<Result<Vec<_>>>()?;
         self.database.stage(self.run, records, &recipes).await
+    }
+
+    /// What was spoken for a take that failed, or was cut off, says the run's text too.
+    async fn hold_loose_clips(&mut self) -> Result<()> {
+        match std::mem::take(&mut self.loose_clips) {
+            clips if clips.is_empty() => Ok(()),
+            clips => self.database.hold(self.run, &clips).await,
+        }
     }
 
     fn count(&mut self, index: usize, outcome: &Result<NewTake, Failure>) {
@@ -154,7 +174,10 @@ impl<'a> Writer<'a> {
     }
 
     /// An error if all was tried, and a take that is to replace a stored one has failed.
-    pub fn finish(self) -> Result<Status> {
+    pub async fn finish(mut self) -> Result<Status> {
+        self.loose_clips.extend(self.context.audio_store.take_added());
+        // A run that has halted may have done so because nothing can be written.
+        self.hold_loose_clips().await.or_else(|error| if self.is_complete() { Err(error) } else { Ok(()) })?;
         match self.halted {
             _ if self.is_complete() => self.refusal.map_or(Ok(Status::Finished), Err),
             Some(halted) => Ok(halted),

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use crate::pipeline::writer::{LONGEST_STREAK, Made};
-use crate::report::counted;
 
 /// A worker that has never made a take leaves after this many, once it finds no other task to prove itself on.
 const FEWEST_TO_JUDGE: usize = 3;
@@ -45,6 +44,9 @@ impl Health {
 
     fn fault_from(&self, streak: usize) -> Option<String> {
         let (count, reason) = (self.streak.len(), &self.last_reason);
-        (count >= streak).then(|| format!("{} in a row failed on it; the last: {reason}", counted(count, "utterance")))
+        (count >= streak).then(|| match count {
+            1 => format!("its only utterance failed: {reason}"),
+            _ => format!("{count} utterances in a row failed on it; the last: {reason}"),
+        })
     }
 }

@@ -27,12 +27,7 @@ impl Database {
         let stage = |connection: &Connection| {
             let mut insert = connection.prepare("INSERT OR REPLACE INTO staged VALUES (?, ?, ?, ?)")?;
             for (record, recipe) in records.iter().zip(recipes) {
-                let heard = record.outcome.iter().flat_map(|take| &take.heard);
-                hold_speech(
-                    connection,
-                    run.key,
-                    heard.flat_map(|heard| heard.speech.iter().chain(&heard.audio_sha256)),
-                )?;
+                hold_speech(connection, run.key, record.clips())?;
                 insert.execute((run.key, recipe, record.outcome.is_ok(), serde_json::json!(record).to_string()))?;
             }
             Ok(())

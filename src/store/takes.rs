@@ -1,5 +1,7 @@
 //! Saving what the workers made.
 
+use std::collections::HashSet;
+
 use rusqlite::{Connection, Statement};
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +29,22 @@ pub struct Record {
     pub outcome: Result<NewTake, Failure>,
 }
 
+impl Record {
+    /// The hashes of its take's audio, and of the speech that this was made from.
+    pub fn clips(&self) -> impl Iterator<Item = &String> {
+        let heard = self.outcome.iter().flat_map(|take| &take.heard);
+        heard.flat_map(|heard| heard.speech.iter().chain(&heard.audio_sha256))
+    }
+}
+
 impl Database {
+    /// Notes that the run has made these clips, so that they are removed with it.
+    pub(crate) async fn hold(&self, run: &Run, clips: &HashSet<String>) -> Result<()> {
+        let mut transaction = self.begin_write().await.within(self)?;
+        directly(&mut transaction, |connection| hold_speech(connection, run.key, clips.iter())).await.within(self)?;
+        transaction.commit().await.within(self)
+    }
+
     /// Saves all of the records or none. A stored take is never overwritten.
     pub(crate) async fn save(&self, run: &Run, records: &[Record]) -> Result<()> {
         let work = async {

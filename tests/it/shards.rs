@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mishear::{Corpus, Database, Job};
 
 use crate::harness::{Folder, block_on};
-use crate::stand_ins::Engines;
+use crate::stand_ins::{Engines, Services};
 
 const CORPUS: &str = "id,text\na,前面是書店\nb,後面，拒絕\nc,左邊是公園\nd,右邊，前面是書店\ne,銀行\n";
 
@@ -104,4 +104,30 @@ fn removing_a_run_takes_the_audio_that_only_it_used() {
     folder.run("remove second").exits(2).says("no run \"second\"");
     folder.ok("remove first");
     assert!(folder.audio("mishear.db").is_empty() && folder.sql("SELECT asr_text FROM takes").is_empty());
+}
+
+#[test]
+fn removing_a_run_takes_what_was_spoken_for_takes_that_it_did_not_make() {
+    let (folder, engines) = (Folder::new(), Engines::default());
+    folder.write("a.csv", "text\n後面，拒絕\n");
+    // Its first clause is spoken, and then the take fails or the run stops.
+    for engines in [Engines { refuse: Some("拒絕"), ..engines.clone() }, Engines { outage: Some("拒絕"), ..engines }]
+    {
+        shard(&folder, "mishear.db", &engines, |job| job);
+        assert_eq!(folder.audio("mishear.db").len(), 2);
+        folder.ok("remove a");
+        assert_eq!(folder.audio("mishear.db"), BTreeSet::new());
+    }
+}
+
+#[test]
+fn a_shard_from_before_queries_were_recorded_merges_with_one_that_has_a_query() {
+    let folder = Folder::new();
+    let options = Services::start(&folder, || {}).options;
+    let run = |query: &str| format!("run a.txt {}", options.replace("/v1 ", &format!("/v1?{query} ")));
+    folder.write("a.txt", "書店\n銀行\n").ok(&format!("{} --shard 0/2", run("deployment=a")));
+    folder.sql("UPDATE runs SET settings = json_remove(settings, '$.asr.query_sha256')");
+    folder.ok(&format!("{} --shard 1/2 --db a.db", run("deployment=a")));
+    folder.ok("merge a.db mishear.db --db all.db").says("2 done");
+    folder.run(&format!("{} --db all.db", run("deployment=b"))).exits(2).says("asr.query_sha256");
 }

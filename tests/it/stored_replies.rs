@@ -70,6 +70,19 @@ fn a_runs_replies_go_with_it_unless_another_run_uses_them() {
 }
 
 #[test]
+fn a_merge_keeps_track_of_which_runs_use_a_reply() {
+    let (folder, line) = two_runs(&Mock::start(|_, _| says("buy")));
+    // After this, only its tie says whose the reply about 機密 is.
+    folder.write("a.csv", "text,asr_text,intent\n我要買書,我要買輸,buy").ok("score a.csv --update");
+    std::fs::rename(folder.path("mishear.db"), folder.path("shard.db")).unwrap();
+    folder.ok("merge shard.db");
+    assert!(holds(&folder, "機密"));
+    folder.ok("remove a");
+    assert!(!holds(&folder, "機密"));
+    folder.ok(&format!("{line} b")).says("0 to ask");
+}
+
+#[test]
 fn replies_of_a_file_in_an_older_format_go_too() {
     let (folder, _) = two_runs(&Mock::start(|_, _| says("buy")));
     folder.sql("DROP TABLE reply_uses; DELETE FROM _sqlx_migrations WHERE version > 6");

@@ -102,17 +102,18 @@ pub fn omit_unrecorded_files(stored: &RunSettings, asked: &mut RunSettings) -> V
         .collect()
 }
 
-/// A run from before queries were recorded takes the first that it is resumed with for its own.
-pub fn adopt_queries(stored: &mut RunSettings, asked: &RunSettings) {
+/// A run from before queries were recorded takes the first that it is resumed with for its own. Returns whether it
+/// has taken one.
+pub fn adopt_queries(stored: &mut RunSettings, asked: &RunSettings) -> bool {
+    let mut has_taken = false;
     let voices = stored.voices.iter_mut().filter_map(|(name, voice)| Some((voice, asked.voices.get(name)?)));
     for (stored, asked) in voices.chain([(&mut stored.asr, &asked.asr)]) {
         if let Some((stored, query)) =
             stored.as_object_mut().filter(|own| !own.contains_key(QUERY)).zip(asked.get(QUERY))
         {
-            if !query.is_null() {
-                tracing::info!("the run did not record the query in its service's URL; it goes on with this one");
-            }
+            has_taken |= !query.is_null();
             stored.insert(QUERY.into(), query.clone());
         }
     }
+    has_taken
 }

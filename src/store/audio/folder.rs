@@ -24,6 +24,8 @@ pub struct AudioStore {
     making: MemoryCache,
     /// While it is [refreshing](Self::refreshing), the keys whose speech is new.
     refreshed: Option<Mutex<HashSet<String>>>,
+    /// The clips that it was given since they were last [asked for](Self::take_added).
+    added: Mutex<Vec<String>>,
 }
 
 impl AudioCache for AudioStore {
@@ -54,7 +56,7 @@ impl AudioCache for AudioStore {
 
 impl AudioStore {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, memory: None, making: MemoryCache::holding(0), refreshed: None }
+        Self { folder, memory: None, making: MemoryCache::holding(0), refreshed: None, added: Mutex::default() }
     }
 
     /// Finds what the folder holds, but adds nothing to it.
@@ -81,7 +83,13 @@ impl AudioStore {
         if fs::read(&path).ok().as_deref() != Some(bytes) {
             files::write_atomically(&path, bytes)?;
         }
+        lock(&self.added).push(sha256.clone());
         Ok(sha256)
+    }
+
+    /// The hashes of the clips that it was given since the last call.
+    pub fn take_added(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.added))
     }
 
     /// A clip's file, unless it is missing or damaged.
