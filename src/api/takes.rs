@@ -59,7 +59,7 @@ impl Database {
         };
         let batches = self.batches(&run).map_ok(move |mut batch| {
             batch.retain(&passes);
-            stream::iter(batch).map(TakeState::into_take)
+            stream::iter(Vec::from_iter(batch.into_iter().map(|state| state.into_take(&run))))
         });
         Ok(Takes(batches.try_flatten().boxed()))
     }

@@ -23,7 +23,7 @@ pub struct Take {
     pub text: String,
     /// The recording that stands in for speech, as its row names it.
     pub recording: Option<String>,
-    /// `None` where nothing is synthesised.
+    /// Where nothing is synthesised, what its row has in a column `voice`, if anything.
     pub voice: Option<String>,
     /// What is done to the audio: `clean` if nothing.
     pub condition: String,

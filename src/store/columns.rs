@@ -93,3 +93,17 @@ impl Column {
         }
     }
 }
+
+impl Pair {
+    /// Gives an imported pair the voice and condition that its row names, and a recording its speaker.
+    pub(crate) fn adopt_own_variant(&mut self, run: &Run) {
+        (self.voice, self.condition) = self.own_variant(run);
+    }
+
+    /// The voice and condition that it is shown with.
+    pub(crate) fn own_variant(&self, run: &Run) -> (Option<String>, String) {
+        let cell = |column: &String| Some(Fields::from_json(&self.fields).text(column)).filter(|cell| !cell.is_empty());
+        let voice = self.voice.clone().or_else(|| cell(run.voice_column()?));
+        (voice, run.condition_column().and_then(cell).unwrap_or_else(|| self.condition.clone()))
+    }
+}

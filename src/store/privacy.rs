@@ -1,13 +1,14 @@
 //! Keeps the user's folders, and a voice's arguments, out of a run's record. Older releases stored them, so this is
 //! applied to what is read as well as to what is stored.
 
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use crate::run::RunSettings;
 use crate::tts::VOICE_FILES;
 use crate::util::files;
+use crate::util::service::private_folder;
 
 const ARGUMENTS: &str = "arguments_sha256";
 
@@ -17,12 +18,6 @@ pub fn shown_path(path: &str) -> &str {
         absolute if absolute.is_absolute() => absolute.file_name().and_then(|name| name.to_str()).unwrap_or(path),
         _ => path,
     }
-}
-
-/// The start of a path that [`shown_path`] leaves out, unless that is only the root.
-pub fn private_folder(path: impl AsRef<Path>) -> Option<String> {
-    let folder = path.as_ref().parent().filter(|folder| folder.is_absolute() && folder.parent().is_some())?;
-    Some(format!("{}{MAIN_SEPARATOR}", folder.display()))
 }
 
 /// A failure's reason, in which the corpus's files and recordings are named from its folder.

@@ -34,7 +34,7 @@ pub struct Pair {
     pub score: Score,
     /// The normaliser that its run was made with.
     pub norm: Norm,
-    /// `None` where nothing was synthesised.
+    /// Where nothing was synthesised, what its row has in a column `voice`, if anything.
     pub voice: Option<String>,
     /// What was done to the audio: `clean` if nothing.
     pub condition: String,
@@ -81,12 +81,13 @@ impl TakeState {
         pair
     }
 
-    pub fn into_take(self) -> Result<Take> {
-        let (pair, is_done, failure) = match self {
+    pub fn into_take(self, run: &Run) -> Result<Take> {
+        let (mut pair, is_done, failure) = match self {
             Self::Done(pair) => (pair, true, None),
             Self::Failed(pair, failure) => (pair, false, Some(failure)),
             Self::Pending(pair) => (pair, false, None),
         };
+        pair.adopt_own_variant(run);
         let unreadable = |cause| Error::Database(format!("the row {:?} cannot be read: {cause}", pair.id));
         let mut row: serde_json::Map<_, _> = serde_json::from_str(&pair.fields).map_err(unreadable)?;
         row.shift_remove(non_finite::KEY);
@@ -116,9 +117,10 @@ impl Database {
     /// The pairs of the run called `name`, in corpus order. Failed and unfinished takes have none:
     /// [`takes`](Self::takes) gives those too.
     pub async fn pairs(&self, name: &str) -> Result<Vec<Pair>> {
-        let mut pairs = Vec::new();
-        self.each_take(&self.run(Some(name)).await?, |state| {
-            if let TakeState::Done(pair) = state {
+        let (run, mut pairs) = (self.run(Some(name)).await?, Vec::new());
+        self.each_take(&run, |state| {
+            if let TakeState::Done(mut pair) = state {
+                pair.adopt_own_variant(&run);
                 pairs.push(pair);
             }
             Ok(())

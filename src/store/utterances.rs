@@ -10,10 +10,11 @@ use super::direct::directly;
 use super::runs::Run;
 use super::shared_rows::{self, RowReader, RowWriter};
 use super::source::Source;
-use super::{privacy, speech_tags, staged};
+use super::{speech_tags, staged};
 use crate::corpus::Utterance;
 use crate::run::RunSettings;
 use crate::util::error::Result;
+use crate::util::service::private_folder;
 
 /// Rows in one statement, well inside SQLite's limit on parameters.
 const BATCH: usize = 500;
@@ -184,7 +185,7 @@ pub(super) async fn put_run(
     // Only the path that is about to be forgotten tells which folder an older release's failures name.
     let earlier = sqlx::query_as("SELECT key, corpus ->> 'path' FROM runs WHERE name = ?").bind(name);
     if let Some::<(i64, String)>((run, path)) = earlier.fetch_optional(&mut *connection).await?
-        && let Some(folder) = privacy::private_folder(&path)
+        && let Some(folder) = private_folder(&path)
     {
         let query = "
             UPDATE failures SET reason = replace(reason, ?, '')

@@ -1,5 +1,6 @@
 //! Any program as a voice. It is given an argument list, and never goes through a shell.
 
+use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io;
 use std::num::NonZero;
@@ -17,7 +18,7 @@ use super::spoken::Spoken;
 use super::synthesiser::{Tts, VOICE_FILES, options};
 use crate::audio::{self, Audio};
 use crate::util::error::{Error, FileContext, Result};
-use crate::util::service::Secrets;
+use crate::util::service::{Secrets, private_folder};
 
 const OUTPUT: &str = "{output}";
 const TEXT: &str = "{text}";
@@ -74,6 +75,20 @@ impl Program {
 
     fn mentions(&self, placeholder: &str) -> bool {
         self.command[1..].iter().any(|argument| argument.contains(placeholder))
+    }
+
+    /// The end of its stderr, which a run stores and its page shows. So it is without the command's keys and folders.
+    fn last_words(&self, stderr: &[u8]) -> String {
+        // More is searched than is shown, so that the cut cannot fall within a key.
+        let last = String::from_utf8_lossy(&stderr[stderr.len().saturating_sub(10 * STDERR_SHOWN)..]);
+        let mut last = Secrets::of_command(&self.command[1..], &self.folder).hidden_in(&last, usize::MAX);
+        let paths =
+            self.command.iter().flat_map(|argument| argument.rsplit('=').next()).map(|path| self.folder.join(path));
+        let mut folders = Vec::from_iter(paths.filter(|path| path.exists()).filter_map(private_folder));
+        folders.extend(private_folder(self.folder.join(&self.name)));
+        folders.sort_by_key(|folder| Reverse(folder.len()));
+        folders.iter().for_each(|folder| last = last.replace(folder, ""));
+        last[last.ceil_char_boundary(last.len().saturating_sub(STDERR_SHOWN))..].trim().into()
     }
 
     fn wait(&self, child: SharedChild) -> Result<ExitStatus, String> {
@@ -133,12 +148,7 @@ impl Tts for Program {
             audio::decode_or_raw(&bytes, self.pcm_rate).map_err(|cause| cause.to_string())
         });
         audio.map_err(|cause| {
-            // More is searched than is shown, so that the cut cannot fall within a key.
-            let stderr = read("stderr");
-            let last = String::from_utf8_lossy(&stderr[stderr.len().saturating_sub(10 * STDERR_SHOWN)..]);
-            let last = Secrets::of_command(&self.command).hidden_in(&last, usize::MAX);
-            let last = last[last.ceil_char_boundary(last.len().saturating_sub(STDERR_SHOWN))..].trim();
-            let name = Path::new(name).file_name().unwrap_or_default();
+            let (name, last) = (Path::new(name).file_name().unwrap_or_default(), self.last_words(&read("stderr")));
             Error::Take(format!("{name:?} failed: {cause}; its stderr: {last:?}"))
         })
     }

@@ -176,6 +176,18 @@ fn neither_the_corpus_folder_nor_a_voices_arguments_are_published() {
 }
 
 #[test]
+fn a_voice_that_repeats_its_command_as_it_fails_does_not_get_it_published() {
+    let folder = Folder::new();
+    let (asr, script) = (Services::start(&folder, || {}).asr, folder.path("say.sh"));
+    folder.write("say.sh", "echo usage: $0 $* >&2; exit 1").write("a.txt", "書店");
+    let command = json!(["sh", script, "--licence", "hunter2hunter2", "--with=swordfish", "--speed", "1.5"]);
+    folder.write("v.toml", format!("backend = 'command'\ncommand = {command}"));
+    folder.run(&format!("run a.txt --voice v.toml {asr}")).exits(1);
+    let reason = folder.sql("SELECT reason FROM failed").concat();
+    assert!(reason.ends_with("usage: say.sh --licence [secret] --with=[secret] --speed 1.5\""), "{reason}");
+}
+
+#[test]
 fn a_row_with_many_texts_is_stored_once_through_an_update_and_a_merge() {
     let folder = Folder::new();
     let row = |note: &str| json!({ "id": 1, "note": note, "m": vec!["前面是飲料店"; 300] }).to_string();
@@ -212,6 +224,20 @@ fn runs_names_the_voices_and_conditions_that_were_really_heard() {
     let heard = [0, 1].map(|run| json!([runs[run]["voices"], runs[run]["conditions"]]));
     assert_eq!(heard, [json!([["amy", "bo"], ["street"]]), json!([[], ["clean"]])]);
     assert!(!(folder.ok("runs").prints("amy,bo").stdout + &runs.to_string()).contains(mishear::Voice::DEFAULT));
+}
+
+#[test]
+fn an_imported_pair_is_read_back_with_its_own_voice_and_condition() {
+    let folder = Folder::new();
+    folder.write("a.csv", "text,asr_text,voice,condition\n甲,甲,amy,street\n乙,丙,,\n").ok("score a.csv");
+    let expected = json!([["amy", "street"], [null, "clean"]]);
+    let takes = folder.database(async |database| {
+        let mut takes = database.takes("a", &Default::default()).await?;
+        let takes = [takes.try_next().await?.unwrap(), takes.try_next().await?.unwrap()];
+        let pairs = database.pairs("a").await?.into_iter().map(|pair| (pair.voice, pair.condition));
+        Ok(json!([takes.map(|take| (take.voice, take.condition)), Vec::from_iter(pairs)]))
+    });
+    assert_eq!(takes.unwrap(), json!([expected, expected]));
 }
 
 #[test]

@@ -14,7 +14,7 @@ use super::error::{Error, Result};
 use super::retry::{Retry, RetryError, retry, retry_after};
 pub use complaint::{Complaint, reports_error};
 pub use endpoint::{Endpoint, Request};
-pub use secrets::{Secrets, TrustedHosts, holds_a_key, names_a_key};
+pub use secrets::{Secrets, TrustedHosts, holds_a_key, names_a_key, private_folder};
 use waits::Waits;
 
 const LARGEST_REPLY: u64 = 64 << 20;

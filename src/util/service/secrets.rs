@@ -1,6 +1,7 @@
 //! Which parts of a URL are keys, where a key may be sent, and how it is kept out of messages.
 
 use std::net::IpAddr;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -10,7 +11,7 @@ use reqwest::Url;
 use crate::util::error::{Error, Result};
 
 const TRUSTED_HOSTS: &str = "MISHEAR_TRUSTED_HOSTS";
-/// Any value in a query that is this long may be a key, whatever its name.
+/// Any value in a query or a command that is this long may be a key, whatever its name.
 const SHORTEST_KEY: usize = 8;
 
 /// Whether a field of this name holds a key. One such as `voice_key` or `language_code` chooses something, and does not.
@@ -44,6 +45,12 @@ pub fn is_this_machine(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default();
     let address = host.trim_matches(['[', ']']).parse::<IpAddr>().map(|address| address.to_canonical());
     host == "localhost" || address.is_ok_and(|address| address.is_loopback() || address.is_unspecified())
+}
+
+/// The folder of an absolute path, which may name its user. `None` for the root.
+pub fn private_folder(path: impl AsRef<Path>) -> Option<String> {
+    let folder = path.as_ref().parent().filter(|folder| folder.is_absolute() && folder.parent().is_some())?;
+    Some(format!("{}{MAIN_SEPARATOR}", folder.display()))
 }
 
 /// The hosts that the user allows a key to reach though the default would not. Each is `host` or `host:port`.
@@ -104,15 +111,22 @@ impl Secrets {
         Self(forms)
     }
 
-    /// Among a program's arguments: what follows a key's name, as in `--api-key K`, `TOKEN=K` or `Bearer K`.
-    pub fn of_command(arguments: &[String]) -> Self {
+    /// Among a program's arguments: what follows a key's name, as in `--api-key K`, `TOKEN=K` or `Bearer K`, and
+    /// any value that is long enough to be a key and is no file in `folder`.
+    pub fn of_command(arguments: &[String], folder: &Path) -> Self {
         let words = arguments.iter().flat_map(|argument| argument.split([' ', '=', '?', '&', '"', '\'']));
         let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
         let is_named = |name: &str| {
             let name = name.trim_end_matches(':');
             names_a_key(name) || name.rsplit(['-', '_']).next().is_some_and(names_a_key)
         };
-        Self(words.windows(2).filter(|pair| is_named(pair[0])).map(|pair| pair[1].into()).collect())
+        let named = words.windows(2).filter(|pair| is_named(pair[0])).map(|pair| pair[1]);
+        let values = arguments.iter().filter_map(|argument| match argument.starts_with('-') {
+            true => argument.split_once('=').map(|(_, value)| value),
+            false => Some(&**argument),
+        });
+        let may_be_a_key = |value: &&str| value.len() >= SHORTEST_KEY && !folder.join(value).exists();
+        Self(named.chain(values.filter(may_be_a_key)).map(String::from).collect())
     }
 
     /// The first `length` characters of the text, or a few more, with a mark in each secret's place.
