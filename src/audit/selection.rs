@@ -1,8 +1,7 @@
 //! Choosing the takes of an audit, and saying which were chosen.
 
-use crate::run::CLEAN;
 use crate::score::{Metric, Score, Severity, Thresholds};
-use crate::store::{Column, Filter, Matcher, Pair, Run, TakeState};
+use crate::store::{Filter, Matcher, Pair, Run, TakeState};
 use crate::util::error::Result;
 
 /// A filter in words, such as `condition white:0; severity major or severe`. `None` if it passes every take.
@@ -26,7 +25,7 @@ pub fn is_misspoken(pair: &Pair, metric: Metric) -> bool {
 /// Which takes of one run are audited.
 pub struct Chooser {
     matcher: Matcher,
-    variants: [Column; 2],
+    run: Run,
     metric: Metric,
     thresholds: Thresholds,
 }
@@ -40,8 +39,7 @@ impl Chooser {
         metric: Metric,
         thresholds: Thresholds,
     ) -> Result<Self> {
-        let variants = [Column::voice(run), Column::condition(run)];
-        Ok(Self { matcher: Matcher::new(filter, run, with_recordings)?, variants, metric, thresholds })
+        Ok(Self { matcher: Matcher::new(filter, run, with_recordings)?, run: run.clone(), metric, thresholds })
     }
 
     /// The take, if it is chosen, with any voice and condition that its own row gives it. One with no result that counts
@@ -56,11 +54,7 @@ impl Chooser {
             _ => true,
         };
         let (TakeState::Done(pair) | TakeState::Failed(pair, _) | TakeState::Pending(pair)) = &mut state;
-        if matches!(self.variants, [Column::Voice(Some(_)), _] | [_, Column::Condition(Some(_))]) {
-            let [voice, condition] = self.variants.each_ref().map(|column| column.value(pair, Severity::Perfect));
-            pair.voice = Some(voice).filter(|name| !name.is_empty());
-            pair.condition = if condition.is_empty() { CLEAN.into() } else { condition };
-        }
+        pair.adopt_own_variant(&self.run);
         Ok(is_chosen.then_some(state))
     }
 }

@@ -49,8 +49,12 @@ impl Evaluation {
 
     /// A table is often shown alone, so its title says what is measured, on which questions, and whether the noise is simulated.
     pub(super) fn title(&self, rest: &str) -> String {
+        self.qualified(&format!("{} (%){rest}", self.set.grader.metric.title()))
+    }
+
+    fn qualified(&self, title: &str) -> String {
         let only = self.set.chosen().map(|chosen| format!(", only {chosen}")).unwrap_or_default();
-        marked(&format!("{} (%){rest}{only}", self.set.grader.metric.title()), self.set.selection.run.is_simulated())
+        marked(&format!("{title}{only}"), self.set.selection.run.is_simulated())
     }
 
     fn add_accuracy(&self, report: &mut Report) {
@@ -90,7 +94,7 @@ impl Evaluation {
                 mishaps.iter().map(|counts| counts.as_ref().map_or("-".into(), |counts| count(counts).to_string()));
             table.row([name.into()].into_iter().chain(counts));
         }
-        report.table("replies", "Replies that went wrong", table);
+        report.table("replies", self.qualified("Replies that went wrong"), table);
     }
 
     fn add_groups(&self, report: &mut Report, name: &'static str, [heading, rest]: [&str; 2], groups: &Groups) {

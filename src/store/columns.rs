@@ -84,7 +84,9 @@ impl Column {
         match self {
             Self::Id => pair.id.clone(),
             Self::Voice(column) => pair.voice.clone().or_else(|| column.as_ref().map(cell)).unwrap_or_default(),
-            Self::Condition(column) => column.as_ref().map_or_else(|| pair.condition.clone(), cell),
+            Self::Condition(column) => {
+                column.as_ref().map(cell).filter(|own| !own.is_empty()).unwrap_or_else(|| pair.condition.clone())
+            }
             Self::Severity => severity.to_string(),
             Self::Part => pair.text_column.clone().unwrap_or_default(),
             Self::Flags => pair.flags.join("|"),
@@ -97,13 +99,15 @@ impl Column {
 impl Pair {
     /// Gives an imported pair the voice and condition that its row names, and a recording its speaker.
     pub(crate) fn adopt_own_variant(&mut self, run: &Run) {
-        (self.voice, self.condition) = self.own_variant(run);
+        if run.voice_column().or(run.condition_column()).is_some() {
+            (self.voice, self.condition) = self.own_variant(run);
+        }
     }
 
     /// The voice and condition that it is shown with.
     pub(crate) fn own_variant(&self, run: &Run) -> (Option<String>, String) {
-        let cell = |column: &String| Some(Fields::from_json(&self.fields).text(column)).filter(|cell| !cell.is_empty());
-        let voice = self.voice.clone().or_else(|| cell(run.voice_column()?));
-        (voice, run.condition_column().and_then(cell).unwrap_or_else(|| self.condition.clone()))
+        let [voice, condition] =
+            [Column::voice(run), Column::condition(run)].map(|column| column.value(self, Severity::Perfect));
+        (Some(voice).filter(|name| !name.is_empty()), condition)
     }
 }

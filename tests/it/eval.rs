@@ -198,7 +198,8 @@ fn figures_of_some_questions_say_which() {
     let (folder, line) = (orders(), "eval --label-column intent --predictions p.csv");
     folder
         .ok(&format!("{line} --where shop=2 --limit 1 --html page.html"))
-        .prints("only shop=2; the first 1 question\n");
+        .prints("only shop=2; the first 1 question\n")
+        .prints("Replies that went wrong, only shop=2");
     assert!(folder.read("page.html").contains(r#""selection":"shop=2""#));
     assert_eq!(folder.ok(&format!("{line} --limit 5 --json")).json()["selection"], Value::Null);
 }

@@ -46,7 +46,7 @@ def test_a_filtered_page_names_its_filter_and_all_of_it_is_of_those_takes(page, 
     expect(page.locator("#figures")).to_contain_text("120 of 120")
     expect(page.locator("#status")).to_have_text("1 to 50 of 120")
     titles = page.locator(".card > h2").all_inner_texts()
-    with_no_rate = {"Replies that went wrong", "Takes", "Provenance"}
+    with_no_rate = {"Takes", "Provenance"}
     assert len(titles) > 10 and {title for title in titles if "condition white:0" not in title} <= with_no_rate
 
 
