@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +33,8 @@ def is_writable(table: pa.Table) -> bool:
 
 def as_text(name: str, cells: Iterable[Any], texts: list[str]) -> list[str | None]:
     """`texts` names the columns that are spoken or scored, whose values must not be guessed at."""
-    written = [None if cell is None else str(cell) for cell in cells]
+    # A large array would print only its ends.
+    written = [None if cell is None else str(cell.tolist() if getattr(cell, "ndim", 0) else cell) for cell in cells]
     if any(name.lower() == text.lower() or text.startswith("$") and name in text for text in texts):
         raise InputError(f"the column {name!r} must hold only texts, and has other values too")
     try:
@@ -41,6 +43,10 @@ def as_text(name: str, cells: Iterable[Any], texts: list[str]) -> list[str | Non
         raise InputError(f"the column {name!r} has half of a surrogate pair") from cause
     logger.warning("the column %r holds values that no one type can, and is kept as text", name)
     return written
+
+
+def is_nan(cell: object) -> bool:
+    return isinstance(cell, float) and math.isnan(cell)
 
 
 def table_of(columns: Mapping[str, Any], texts: list[str]) -> pa.Table:
@@ -55,6 +61,9 @@ def table_of(columns: Mapping[str, Any], texts: list[str]) -> pa.Table:
         except refusals():
             if not isinstance(cells, Iterable):
                 raise InputError(f"the column {name!r} is not a list") from None
+            # pandas puts NaN where a string is missing.
+            if any(map(is_nan, cells)):
+                return array(name, [None if is_nan(cell) else cell for cell in cells])
         return pa.array(as_text(name, cells, texts), pa.string())
 
     return pa.table({str(name): array(str(name), cells) for name, cells in columns.items()})

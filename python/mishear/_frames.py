@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, Any
 
+from . import _notes
 from ._columns import as_text, is_writable, refusals
 from ._errors import InputError
 
@@ -24,33 +25,58 @@ def from_pandas(frame: pd.DataFrame, texts: list[str]) -> pa.Table:
     if frame.columns.has_duplicates:
         raise InputError(f"two columns are named {frame.columns[frame.columns.duplicated()][0]!r}; rename one")
     frame = frame.copy(deep=False)
-    if not all(comes_back(frame.index.get_level_values(level)) for level in range(frame.index.nlevels)):
-        for level, name in enumerate(frame.index.names):
-            if name is not None and name not in frame.columns:
-                frame[name] = frame.index.get_level_values(level)
-        frame.index = frame.index.set_names([None] * frame.index.nlevels)
-    keeps_index = any(name is not None for name in frame.index.names) or not frame.index.equals(
-        pd.RangeIndex(len(frame))
-    )
-
-    def convert(frame: pd.DataFrame, keeps_index: bool) -> pa.Table | None:
-        try:
-            table = pa.Table.from_pandas(frame, preserve_index=keeps_index)
-        except refusals():
-            return None
-        return table if is_writable(table) else None
-
-    if (table := convert(frame, keeps_index)) is not None:
-        return table
-    for name in [name for name in frame.columns if convert(frame[[name]], False) is None]:
-        column = frame[name]
-        cells = as_text(str(name), column.astype(object).where(column.notna(), None), texts)
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            cells = pd.Categorical(cells, dict.fromkeys(map(str, column.cat.categories)), column.cat.ordered)
-        frame[name] = cells
+    levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
+    notes = {str(name): _notes.of_categories(kind) for name, kind in frame.dtypes.items()}
+    if not all(comes_back(level) and is_storable(level) for level in levels):
+        for place, level in enumerate(levels):
+            if level.name is not None and level.name not in frame.columns:
+                frame[level.name] = level
+            levels[place], notes[f"{INDEX}{place}__"] = storable(level)
+        frame.index = nameless(levels)
+    is_named = any(name is not None for name in frame.index.names)
+    keeps_index = is_named or not frame.index.equals(pd.RangeIndex(len(frame)))
     if (table := convert(frame, keeps_index)) is None:
+        for name in [name for name in frame.columns if convert(frame[[name]]) is None]:
+            column = frame[name]
+            cells = as_text(str(name), column.astype(object).where(column.notna(), None), texts)
+            if isinstance(column.dtype, pd.CategoricalDtype):
+                cells = pd.Categorical(cells, dict.fromkeys(map(str, column.cat.categories)), column.cat.ordered)
+            frame[name] = cells
+        table = pa.Table.from_pandas(frame, preserve_index=keeps_index)
+    return _notes.add(table, notes)
+
+
+def convert(frame: pd.DataFrame, keeps_index: bool = False) -> pa.Table | None:
+    import pyarrow as pa
+
+    try:
+        table = pa.Table.from_pandas(frame, preserve_index=keeps_index)
+    except refusals():
+        return None
+    return table if is_writable(table) else None
+
+
+def is_storable(level: pd.Index) -> bool:
+    """Tuples would come back as lists."""
+    return level.inferred_type != "mixed" and convert(level.to_frame(index=False, name="level")) is not None
+
+
+def storable(level: pd.Index) -> tuple[Any, dict[str, Any] | None]:
+    """A level of an index in a form that Parquet holds, and the note that restores it."""
+    if not is_storable(level) and hasattr(level, "categories"):
+        level = level.astype(level.categories.dtype)
+    if is_storable(level):
+        return level, None
+    if (literals := _notes.as_literals(level)) is None:
         raise InputError("the frame's index holds values that cannot be stored; call `reset_index()` on it")
-    return table
+    return literals, _notes.LITERALS
+
+
+def nameless(levels: list[Any]) -> pd.Index:
+    import pandas as pd
+
+    index = pd.MultiIndex.from_arrays(levels) if len(levels) > 1 else pd.Index(levels[0], tupleize_cols=False)
+    return index.set_names([None] * len(levels))
 
 
 def comes_back(level: pd.Index) -> bool:
@@ -88,8 +114,9 @@ def to_pandas(table: pa.Table) -> pd.DataFrame:
         if column.null_count and (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
             nullable = str(column.type).replace("uint", "UInt").replace("int", "Int").replace("bool", "boolean")
             frame[name] = pd.array(column.to_pylist(), dtype=nullable)
-    arrays = [frame[name] for name in levels] or [frame["position"].astype("int64") - 1]
+    for column in recorded.get("columns", []):
+        if _notes.KEY in column and (name := column["field_name"]) in frame:
+            frame[name] = _notes.restore(frame[name], table[name].type, column[_notes.KEY])
     # Nameless, since a named level is also a column, and pandas refuses to group or join by a name that is both.
-    index = pd.MultiIndex.from_arrays(arrays) if len(arrays) > 1 else pd.Index(arrays[0])
-    frame.index = index.set_names([None] * len(arrays))
+    frame.index = nameless([frame[name] for name in levels] or [frame["position"].astype("int64") - 1])
     return frame.drop(columns=[name for name in levels if name.startswith(INDEX)])

@@ -91,7 +91,7 @@ def of_rows(rows: list[Any], texts: list[str]) -> pa.Table:
         names = dict.fromkeys(key for row in rows for key in row)
         return table_of({name: [row.get(name) for row in rows] for name in names}, texts)
     if all(isinstance(row, (tuple, list)) and len(row) == 2 for row in rows):
-        return pa.table({"text": [row[0] for row in rows], "asr_text": [row[1] for row in rows]})
+        return table_of({"text": [row[0] for row in rows], "asr_text": [row[1] for row in rows]}, ["text", "asr_text"])
     for number, row in enumerate(rows, 1):
         if not isinstance(row, str) and row is not None:
             raise InputError(f"row {number} is {row!r:.80}; give only strings, only dictionaries or only pairs")

@@ -1,6 +1,9 @@
 """A data frame's index and types, in its takes and in its noisy copy."""
 
+import json
+
 import datasets
+import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
@@ -28,6 +31,10 @@ def pairs(**columns):
         pd.Index([4, 3, 2, 1], name="id"),
         pd.Index(list("dcba"), name="voice"),
         pd.date_range("2024-01-01", periods=4),
+        pd.Index([1, "1", 2.5, "a"]),
+        pd.Index([1, "1", 2.5, "a"], name="key"),
+        pd.Index([(1, 2), (3, 4), (5, 6), (7, 8)], tupleize_cols=False),
+        pd.CategoricalIndex(pd.cut([1, 3, 5, 7], 4)),
         pd.MultiIndex.from_product([["x", "y"], [2, 1]], names=["group", None]),
     ],
 )
@@ -64,6 +71,25 @@ def test_the_same_rows_in_another_order_of_categories_come_back_in_that_order():
     for ranks in (RANKS, RANKS[::-1]):
         run = mishear.score(pairs(rank=pd.Categorical(["low"] * 4, ranks, ordered=True)))
         assert list(run.to_pandas()["rank"].cat.categories) == ranks
+
+
+@pytest.mark.parametrize("ranks", [[3, 9, 1], [0.5, 0.1, 2.0], pd.to_datetime(["2024", "2020", "2022"], utc=True)])
+def test_categories_that_are_not_strings_keep_their_order(ranks):
+    frame = pairs(rank=pd.Categorical.from_codes([2, -1, 0, 2], ranks, ordered=True))
+    pd.testing.assert_series_equal(mishear.score(frame).to_pandas()["rank"], frame["rank"])
+
+
+@pytest.mark.parametrize("shape", ["rows", "columns", "pairs"])
+def test_nan_in_a_list_of_transcripts_fails_only_its_row(shape):
+    heard = [HEARD[0], float("nan")]
+    rows = [{"text": text, "asr_text": asr} for text, asr in zip(SAID, heard, strict=False)]
+    data = {"rows": rows, "columns": {"text": SAID[:2], "asr_text": heard}, "pairs": [tuple(r.values()) for r in rows]}
+    assert mishear.score(data[shape]).to_arrow()["asr_text"].to_pylist() == [HEARD[0], None]
+
+
+def test_an_array_that_is_kept_as_text_is_kept_whole():
+    takes = mishear.score(pairs(frames=[np.arange(2000).reshape(2, -1)] * 4)).to_pandas()
+    assert json.loads(takes.frames[0]) == [list(range(1000)), list(range(1000, 2000))]
 
 
 def test_texts_that_are_categories_are_not_left_in_the_noisy_copy():
