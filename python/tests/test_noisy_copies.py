@@ -1,14 +1,18 @@
 """Noisy copies of workbooks and Parquet files, as other libraries read them."""
 
 import datetime
+import re
 import zipfile
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
+from openpyxl.workbook.defined_name import DefinedName
 
 import mishear
 
@@ -46,11 +50,17 @@ def test_a_workbook_changes_only_in_its_texts():
     assert "我的書店" not in parts and "他的麵店" not in parts
 
 
-@pytest.mark.parametrize("pin", ["formula", "note"])
+@pytest.mark.parametrize("pin", ["formula", "note", "name", "chart"])
 def test_rows_stay_in_their_places_where_something_points_at_them(pin):
     def edit(sheet):
         if pin == "formula":
             sheet["H5"] = "=H3*2"
+        elif pin == "name":
+            sheet.parent.defined_names["last"] = DefinedName("last", attr_text="題目!$H$5")
+        elif pin == "chart":
+            chart = BarChart()
+            chart.add_data(Reference(sheet, 8, 3, 8, 5))
+            sheet.parent["說明"].add_chart(chart)
         else:
             sheet["H5"].comment = Comment("看這裡", "")
 
@@ -60,6 +70,34 @@ def test_rows_stay_in_their_places_where_something_points_at_them(pin):
         before["題目"]["H5"].value,
         before["題目"]["H5"].comment,
     )
+
+
+def test_a_formulas_saved_result_does_not_keep_a_clean_text():
+    workbook(lambda sheet: sheet.parent["說明"].append(['="問："&題目!B3', '="答"']))
+    with zipfile.ZipFile("a.xlsx") as plain, zipfile.ZipFile("saved.xlsx", "w") as saved:
+        for name in plain.namelist():
+            part = plain.read(name).decode()
+            for cell, result in [("A2", "問：我的書店"), ("B2", "答")]:
+                part = re.sub(
+                    f'<c r="{cell}">(<f>.*?</f>).*?</c>', rf'<c r="{cell}" t="str">\1<v>{result}</v></c>', part
+                )
+            saved.writestr(name, part)
+    mishear.score("saved.xlsx").export("c.xlsx", replace=True, allow_partial=True)
+    assert list(openpyxl.load_workbook("c.xlsx", data_only=True)["說明"].values)[1] == (None, "答")
+    assert openpyxl.load_workbook("c.xlsx")["說明"]["A2"].value == '="問："&題目!B3'
+
+
+def test_categories_that_only_pandas_recorded_keep_their_order():
+    rank = pd.Categorical(["low", "high", "high"], ["high", "unused", "low"], ordered=True)
+    table = pa.Table.from_pandas(pd.DataFrame({"text": "書店", "asr_text": "書電", "n": [0, 1, 2], "rank": rank}))
+    with pq.ParquetWriter("a.parquet", table.schema, store_schema=False) as file:
+        file.write_table(table)
+        file.add_key_value_metadata({"pandas": table.schema.metadata[b"pandas"]})
+    run = mishear.score("a.parquet")
+    for replace in (False, True):
+        run.export("b.parquet", replace=replace, where="n!=1", overwrite=True)
+        back = pq.read_table("b.parquet", read_dictionary=["rank"])["rank"].chunk(0)
+        assert (back.dictionary.to_pylist(), back.to_pylist()) == (list(rank.categories), ["low", "high"])
 
 
 @pytest.mark.parametrize("options", [{}, {"where": "n!=1"}])

@@ -5,18 +5,21 @@ use std::path::Path;
 use crate::corpus::{self, FileLayout, Format};
 use crate::util::error::{Error, Result};
 
-const PACKED: [&str; 11] = ["7z", "br", "bz2", "lz", "lz4", "lzma", "rar", "tar", "tgz", "xz", "zip"];
+const PACKED: &str = "7z br bz bz2 bzip2 gzip lz lz4 lzma lzo rar snappy sz tar tbz2 tgz txz xz z zip zstd";
 
 /// The endings of formats that people may mean, whether or not they can be written.
-const FORMATS: [&str; 36] = [
-    "arrow", "avro", "csv", "db", "doc", "docx", "dta", "feather", "h5", "hdf5", "htm", "html", "json", "jsonl", "md",
-    "ndjson", "npy", "npz", "ods", "orc", "parquet", "pdf", "pickle", "pkl", "pq", "sav", "sqlite", "tab", "tsv",
-    "wav", "xls", "xlsb", "xlsm", "xlsx", "xml", "yaml",
-];
+const FORMATS: &str = "\
+    arrow avro csv ctm db doc docx dta duckdb feather flac h5 hdf hdf5 htm html ipc jpg json jsonl markdown mat md \
+    mp3 msgpack ndjson npy npz numbers ods orc parq parquet pdf pickle pkl png pq psv pt rda rdata rds sas7bdat sav sql \
+    sqlite sqlite3 srt stm svg tab tex tfrecord toml tsv vtt wav xls xlsb xlsm xlsx xml yaml yml";
+
+fn is_among(endings: &str, extension: &str) -> bool {
+    endings.split(' ').any(|ending| ending == extension)
+}
 
 pub fn require_known_packing(out: &Path) -> Result<()> {
     let extension = corpus::extension(out);
-    if PACKED.contains(&&*extension) {
+    if is_among(PACKED, &extension) {
         let out = out.display();
         return Err(Error::Input(format!("cannot pack {out} as .{extension}; end its name in .gz or .zst")));
     }
@@ -26,7 +29,7 @@ pub fn require_known_packing(out: &Path) -> Result<()> {
 /// Refuses a name that ends as a format does, unless it is one of these.
 pub fn require_ending(out: &Path, fitting: &[&str], why: &str) -> Result<()> {
     let extension = corpus::extension(out);
-    if FORMATS.contains(&&*extension) && !fitting.contains(&&*extension) {
+    if is_among(FORMATS, &extension) && !fitting.contains(&&*extension) {
         return Err(Error::Input(format!("{why}, so {} should end in .{}", out.display(), fitting[0])));
     }
     Ok(())
@@ -38,12 +41,13 @@ pub fn endings_of(file: &FileLayout) -> &'static [&'static str] {
         Format::Txt | Format::Companion { .. } => &["txt"],
         // Many a file with tabs is called CSV, but none with commas is called TSV.
         Format::Csv { delimiter: '\t', .. } => &["tsv", "csv", "tab"],
+        Format::Csv { delimiter: '|', .. } => &["csv", "psv"],
         Format::Csv { .. } => &["csv"],
         Format::Jsonl => &["jsonl", "ndjson", "json"],
         Format::Json { .. } | Format::Document { .. } => &["json"],
         Format::Xlsx { .. } if file.copy().is_some() => &["xlsx", "xlsm"],
         Format::Xlsx { .. } => &["xlsx"],
-        Format::Parquet { .. } => &["parquet", "pq"],
+        Format::Parquet { .. } => &["parquet", "pq", "parq"],
         Format::Trn => &["trn"],
     }
 }

@@ -122,7 +122,9 @@ fn a_name_that_promises_another_format_is_refused() {
     for (options, cause) in [
         ("--out o.csv.xz", "cannot pack o.csv.xz"),
         ("--out o.ZIP --format csv", "cannot pack"),
+        ("--out o.csv.zstd", "cannot pack"),
         ("--out o.xls", "--format"),
+        ("--out o.rds", "--format"),
         ("--out o.feather.gz", "--format"),
         ("--out o.tsv --replace", "should end in .csv"),
     ] {

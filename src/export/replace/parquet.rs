@@ -48,8 +48,8 @@ impl Parquet {
             let typed =
                 parquet_to_arrow_schema(file.schema_descr(), metadata.as_ref()).unwrap_or_else(|_| Schema::empty());
             let mut categories = HashMap::<_, Categories>::new();
-            for field in typed.fields().iter().filter(|field| Categories::are_in(field)) {
-                categories.entry(field.name().clone()).or_default().learn(copy, &input, field.name())?;
+            for column in Categories::columns_of(&typed) {
+                categories.entry(column.into()).or_default().learn(copy, &input, column)?;
             }
             let mut columns = file.schema().get_fields().to_vec();
             if marks {

@@ -1,13 +1,13 @@
 //! A Parquet column of categories. Their order is that of the column's dictionary, which pandas reads as their ranking.
 //! The library's writer would order them as they first appear, and leave out the unused ones.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
 use arrow_array::cast::AsArray;
-use arrow_schema::{DataType, Field};
+use arrow_schema::{DataType, Schema};
 use bytes::{Buf, Bytes};
 use parquet::basic::Encoding;
 use parquet::column::page::{CompressedPage, Page, PageReader, PageWriter};
@@ -17,6 +17,7 @@ use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::file::writer::{SerializedPageWriter, SerializedRowGroupWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
+use serde_json::Value;
 
 use crate::corpus::Spool;
 
@@ -30,9 +31,18 @@ pub struct Categories {
 }
 
 impl Categories {
-    /// Readers restore only categories that are strings.
-    pub fn are_in(field: &Field) -> bool {
-        matches!(field.data_type(), DataType::Dictionary(_, values) if matches!(**values, DataType::Utf8 | DataType::LargeUtf8))
+    /// Readers restore only categories that are strings. fastparquet names them only in what it records for pandas.
+    pub fn columns_of(schema: &Schema) -> HashSet<&str> {
+        let pandas = schema.metadata().get("pandas").and_then(|json| serde_json::from_str::<Value>(json).ok());
+        let recorded = pandas.iter().filter_map(|pandas| pandas["columns"].as_array()).flatten();
+        let recorded = recorded.filter(|column| column["pandas_type"] == "categorical");
+        let recorded = HashSet::<_>::from_iter(recorded.filter_map(|column| column["field_name"].as_str()));
+        let is_text = |kind: &DataType| matches!(kind, DataType::Utf8 | DataType::LargeUtf8);
+        let fields = schema.fields().iter().filter(|field| match field.data_type() {
+            DataType::Dictionary(_, values) => is_text(values),
+            plain => is_text(plain) && recorded.contains(field.name().as_str()),
+        });
+        fields.map(|field| field.name().as_str()).collect()
     }
 
     /// Adds those of a file's column.

@@ -48,13 +48,11 @@ impl CorpusColumns {
             let names: HashMap<_, _> =
                 names.filter_map(|(column, name)| Some((name, schema.index_of(column).ok()?))).collect();
             let mut categories = HashMap::<_, Categories>::new();
-            for (name, &index) in names.iter().filter(|(_, index)| Categories::are_in(schema.field(**index))) {
+            let categorical = Categories::columns_of(&schema);
+            let columns = names.iter().map(|(name, &index)| (name, schema.field(index).name().as_str()));
+            for (name, column) in columns.filter(|(_, column)| categorical.contains(column)) {
                 for (file, reader) in files.iter().zip(&readers) {
-                    categories.entry(name.clone()).or_default().learn(
-                        file,
-                        reader.metadata(),
-                        schema.field(index).name(),
-                    )?;
+                    categories.entry(name.clone()).or_default().learn(file, reader.metadata(), column)?;
                 }
             }
             let build = |reader: Reader| reader.with_batch_size(ROWS_AT_ONCE).build();

@@ -1,20 +1,20 @@
 //! A workbook, in which the edited cells change and the other sheets, the styles and the formulas stay.
 
+mod book;
+mod results;
 mod sheet;
 mod xml;
 
 use std::collections::{HashMap, HashSet};
-use std::io::{Cursor, Read, Write};
-
-use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
 
 use super::file_writer::{FileWriter, edited};
 use crate::corpus::xlsx::Places;
-use crate::corpus::{self, Cell, Edit, FileLayout, Spool};
+use crate::corpus::{self, Cell, Edit, Fields, FileLayout, Spool};
 use crate::export::stream::Stream;
 use crate::report::counted;
 use crate::util::error::{Error, Result};
+use book::Book;
+use results::Results;
 use sheet::Changes;
 use xml::elements;
 
@@ -28,6 +28,8 @@ pub struct Workbook {
     columns: Vec<String>,
     places: Places,
     changes: Changes,
+    /// The texts that were in the edited cells.
+    replaced: Vec<String>,
 }
 
 impl Workbook {
@@ -38,11 +40,11 @@ impl Workbook {
         let mut changes = Changes { left_out: places.rows.iter().copied().collect(), ..Changes::default() };
         let added = (places.first_column..).zip(columns.iter().map(Cell::new)).skip(file.columns.len());
         changes.cells.extend(places.header.map(|header| (header, added.collect())));
-        Ok(Self { out, copy: copy.clone(), sheet: sheet.into(), columns, places, changes })
+        Ok(Self { out, copy: copy.clone(), sheet: sheet.into(), columns, places, changes, replaced: Vec::new() })
     }
 
     fn to_bytes(&self) -> xml::Result<Vec<u8>> {
-        let mut book = Book(ZipArchive::new(Cursor::new(self.copy.head(usize::MAX)?))?);
+        let mut book = Book::new(self.copy.head(usize::MAX)?)?;
         let types = book.read(TYPES)?;
         let extension = corpus::extension(&self.out.name);
         let fitting = if types.contains("macroEnabled.main") { "xlsm" } else { "xlsx" };
@@ -63,20 +65,26 @@ impl Workbook {
         let own = &links.iter().find(|link| Some(&link.id) == id.as_ref()).ok_or("it lacks the corpus's sheet")?.part;
 
         let (sheet, mut strings) = (book.read(own)?, HashSet::new());
-        let mut is_pinned = self.changes.is_pinned(&sheet)?;
-        for other in of_kind("worksheet").filter(|part| *part != own) {
-            let other = book.read(other)?;
-            strings.extend(strings_of(&other)?);
-            let name = xml::escape(&self.sheet.replace('\'', "''"));
-            is_pinned |= elements(&other, "f")?.iter().any(|formula| formula.inner.contains(&name));
+        let (mut results, mut parts) = (Results::of(&self.replaced), HashMap::new());
+        let mut is_pinned = self.changes.is_pinned(&sheet)? || self.is_named_in(&listing, "definedName")?;
+        for chart in book.charts()? {
+            is_pinned |= self.is_named_in(&chart, "f")?;
+        }
+        for part in of_kind("worksheet").filter(|part| *part != own) {
+            let other = book.read(part)?;
+            is_pinned |= self.is_named_in(&other, "f")?;
+            let cleared = results.cleared(&other)?;
+            strings.extend(strings_of(&cleared)?);
+            parts.extend((cleared != other).then(|| (part.to_lowercase(), Some(cleared))));
         }
         if is_pinned && !self.changes.left_out.is_empty() {
             let rows = counted(self.changes.left_out.len(), "row");
             tracing::info!("left empty: {rows} of {:?}, since formulas, links or notes point at its rows", self.sheet);
         }
-        let sheet = self.changes.apply(&sheet, !is_pinned)?;
+        let sheet = results.cleared(&self.changes.apply(&sheet, !is_pinned)?)?;
         strings.extend(strings_of(&sheet)?);
-        let mut parts = HashMap::from([(own.to_lowercase(), Some(sheet))]);
+        parts.insert(own.to_lowercase(), Some(sheet));
+        parts.insert(main.to_lowercase(), Some(results::recalculated(&listing)?));
         // A string that no cell uses any more is a clean text.
         for part in of_kind("sharedStrings") {
             let mut indices = 0..;
@@ -97,6 +105,15 @@ impl Workbook {
         }
         book.with(&parts)
     }
+
+    /// Whether a formula in one of these elements points at the corpus's sheet. Excel's own names, such as that of a
+    /// filter's range, may reach past the last row.
+    fn is_named_in(&self, part: &str, element: &str) -> xml::Result<bool> {
+        let name = xml::escape(&self.sheet.replace('\'', "''"));
+        let is_excels =
+            |formula: &xml::Element| formula.attribute("name").is_some_and(|name| name.starts_with("_xlnm."));
+        Ok(elements(part, element)?.iter().any(|formula| formula.inner.contains(&name) && !is_excels(formula)))
+    }
 }
 
 /// The indices of the shared strings that a sheet uses.
@@ -108,67 +125,14 @@ fn strings_of(sheet: &str) -> xml::Result<Vec<usize>> {
     Ok(indices)
 }
 
-struct Book(ZipArchive<Cursor<Vec<u8>>>);
-
-/// A relationship from one part to another.
-struct Link {
-    id: String,
-    kind: String,
-    part: String,
-}
-
-impl Book {
-    /// Letter case counts for nothing in a part's name.
-    fn read(&mut self, part: &str) -> xml::Result<String> {
-        for index in 0..self.0.len() {
-            let mut file = self.0.by_index(index)?;
-            if key_of(&file.name()?) == part.to_lowercase() {
-                let mut text = String::new();
-                file.read_to_string(&mut text)?;
-                return Ok(text.trim_start_matches('\u{FEFF}').into());
-            }
-        }
-        Err(format!("it has no part {part}").into())
-    }
-
-    fn links(&mut self, part: &str, folder: &str) -> xml::Result<Vec<Link>> {
-        let link = |entry: &xml::Element| {
-            let (kind, target) = (entry.attribute("Type")?, entry.attribute("Target")?);
-            let part = target.strip_prefix('/').map_or_else(|| format!("{folder}{target}"), String::from);
-            Some(Link { id: entry.attribute("Id")?, kind: kind.rsplit('/').next()?.into(), part })
-        };
-        Ok(elements(&self.read(part)?, "Relationship")?.iter().filter_map(link).collect())
-    }
-
-    /// With these parts replaced, or removed.
-    fn with(mut self, parts: &HashMap<String, Option<String>>) -> xml::Result<Vec<u8>> {
-        let mut out = ZipWriter::new(Cursor::new(Vec::new()));
-        for index in 0..self.0.len() {
-            let file = self.0.by_index_raw(index)?;
-            let name = file.name()?.into_owned();
-            match parts.get(&key_of(&name)) {
-                None => out.raw_copy_file(file)?,
-                Some(None) => {}
-                Some(Some(text)) => {
-                    out.start_file(name, SimpleFileOptions::DEFAULT)?;
-                    out.write_all(text.as_bytes())?;
-                }
-            }
-        }
-        Ok(out.finish()?.into_inner())
-    }
-}
-
-fn key_of(name: &str) -> String {
-    name.replace('\\', "/").to_lowercase()
-}
-
 impl FileWriter for Workbook {
     fn row(&mut self, index: usize, fields: &str, edits: Vec<Edit>) -> Result<()> {
         let too_few = || Error::Database("the run's copy of its corpus has too few rows".into());
         let row = *self.places.rows.get(index).ok_or_else(too_few)?;
         self.changes.left_out.remove(&row);
+        let before = Fields::from_json(fields);
         for (name, cell) in edited(index, fields, &edits)?.1 {
+            self.replaced.extend(Some(before.text(&name)).filter(|text| text.contains(char::is_alphabetic)));
             if let Some(column) = self.columns.iter().position(|column| *column == name) {
                 self.changes.cells.entry(row).or_default().insert(self.places.first_column + column as u32, cell);
             }

@@ -46,12 +46,16 @@ impl Element<'_> {
 
     /// A row or a cell, at another place and with other content.
     pub fn moved(&self, place: &str, inner: &str) -> String {
+        self.with(&[("r", place)], inner)
+    }
+
+    /// With these attributes set, and other content.
+    pub fn with(&self, set: &[(&str, &str)], inner: &str) -> String {
         let mut tag = BytesStart::new(self.tag.name().as_ref().to_owned());
-        tag.push_attribute(("r", place));
+        tag.extend_attributes(set.iter().copied());
         // A row's span of columns is only a hint, which a new cell would make wrong.
-        tag.extend_attributes(
-            self.tag.attributes().flatten().filter(|other| !matches!(other.key.as_ref(), "r" | "spans")),
-        );
+        let stays = |name: &str| name != "spans" && set.iter().all(|(other, _)| *other != name);
+        tag.extend_attributes(self.tag.attributes().flatten().filter(|other| stays(other.key.as_ref())));
         format!("<{}>{inner}</{}>", &*tag, self.tag.name().as_ref())
     }
 }
