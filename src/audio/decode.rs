@@ -45,7 +45,11 @@ pub fn decode_or_raw(bytes: &[u8], pcm_rate: Option<u32>) -> Result<Audio> {
 
 /// A damaged packet is an error: skipping it would drop speech.
 fn compressed(bytes: &[u8], name: &str) -> Result<Audio, String> {
-    let read = || -> Result<Audio, CodecError> {
+    // Silence takes almost no bytes, so a small file could take all the memory.
+    const ALWAYS_ALLOWED: usize = 30_000_000;
+    const SAMPLES_FOR_A_BYTE: usize = 100;
+    let most = ALWAYS_ALLOWED.max(SAMPLES_FOR_A_BYTE.saturating_mul(bytes.len()));
+    let read = || -> Result<Option<Audio>, CodecError> {
         let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes.to_vec())), Default::default());
         let mut reader = symphonia::default::get_probe().probe(
             &Default::default(),
@@ -67,15 +71,19 @@ fn compressed(bytes: &[u8], name: &str) -> Result<Audio, String> {
                     channels = buffer.spec().channels().count();
                 }
                 let start = interleaved.len();
+                if audio.samples.len() + start + buffer.samples_interleaved() > most {
+                    return Ok(None);
+                }
                 interleaved.resize(start + buffer.samples_interleaved(), 0.0_f32);
                 buffer.copy_to_slice_interleaved(&mut interleaved[start..]);
                 audio.rate = buffer.spec().rate();
             }
         }
         audio.samples.extend(to_mono(&interleaved, channels));
-        Ok(audio)
+        Ok(Some(audio))
     };
-    read().map_err(|cause| format!("not a readable {name} file: {cause}"))
+    let audio = read().map_err(|cause| format!("not a readable {name} file: {cause}"))?;
+    audio.ok_or_else(|| format!("it unpacks to more than {most} samples, the limit for its size; save it as WAV"))
 }
 
 #[cfg(test)]
@@ -99,6 +107,13 @@ mod tests {
             );
             assert!(rises.abs_diff(110) <= 1 && (height - 0.125).abs() < 0.015, "{name}: {rises}, {height}");
         }
+    }
+
+    /// `ffmpeg -f lavfi -i anullsrc=r=192000:cl=7.1 -t 21 -frame_size 65535 -metadata_header_padding 0 silence.flac`
+    #[test]
+    fn a_small_file_of_long_silence_is_refused() {
+        let refusal = decode(include_bytes!("../../tests/fixtures/silence.flac")).err().unwrap().to_string();
+        assert!(refusal.contains("more than 30000000 samples"), "{refusal}");
     }
 
     #[test]

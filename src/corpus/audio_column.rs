@@ -39,7 +39,9 @@ pub fn find(table: &Table, folder: &Path, taken: &[String]) -> Result<Found> {
         let is_known = held == Some(column) || table.audio_columns.contains(column);
         if is_known || names_audio && (is_usual(column) || sample.is_of_the_hub) {
             usual.push((column, sample));
-        } else if names_audio && sample.names.iter().any(|name| locate(folder, column, name).is_some()) {
+        } else if names_audio
+            && (hints_at_files(column) || sample.names.iter().any(|name| locate(folder, column, name).is_some()))
+        {
             others.push(column);
         }
     }
@@ -120,6 +122,12 @@ fn is_usual(column: &str) -> bool {
     !name.is_empty() && SOUNDS.iter().filter_map(|sound| name.strip_prefix(sound)).any(|rest| FILES.contains(&rest))
 }
 
-fn is_audio(name: &str) -> bool {
+/// As `audio_url` and `rel_path` do.
+fn hints_at_files(column: &str) -> bool {
+    let name = simplify(column);
+    SOUNDS.iter().chain(&FILES).any(|word| !word.is_empty() && name.contains(word))
+}
+
+pub fn is_audio(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, end)| EXTENSIONS.iter().any(|known| end.eq_ignore_ascii_case(known)))
 }

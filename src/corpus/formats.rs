@@ -5,12 +5,13 @@ use std::path::Path;
 use super::compression::{extension, plain_name};
 use super::error::{ReadError, Result};
 use super::fields::Fields;
+use super::limits::{self, MOST_TEXTS};
 use super::options::ReadOptions;
 use super::roles::NAME_THE_COLUMNS;
 use super::spans::Scheme;
 use super::spool::Spool;
 use super::table::Table;
-use super::text::first_chars;
+use super::text::{first_chars, has_more_lines};
 use super::{delimited, document, encoding, json, kaldi, non_finite, parquet, plain, trn, xlsx};
 
 const NAME_IT: &str =
@@ -45,6 +46,10 @@ pub fn read(bytes: Spool, path: &Path, options: &ReadOptions) -> Result<Table> {
         _ => return Err(format!("{format:?} is no format that can be read; {NAME_IT}").into()),
     };
     let decoded = encoding::decode(bytes, options.encoding.as_deref(), path)?;
+    // Indented JSON has many lines to a row. One more is allowed for a header.
+    if format != "json" && has_more_lines(&decoded.text, MOST_TEXTS + 1)? {
+        return Err(limits::too_many("lines").into());
+    }
     let mut table = read(&decoded.text, options)?;
     if decoded.damaged_lines > 0 && table.copy.is_some() {
         return Err("it has bytes that are not valid in its encoding".to_owned().into());

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::delimited;
 use super::error::{ReadError, Result};
 use super::fields::Fields;
+use super::line_ids;
 use super::options::ReadOptions;
 use super::quoting::Quoting;
 use super::roles::NAME_THE_COLUMNS;
@@ -110,7 +111,7 @@ pub fn whole_lines(text: &Spool) -> Result<Table> {
 /// As [`whole_lines`], but refuses a file in which a part of each line may not be speech.
 pub fn without_ids(text: &Spool) -> Result<Table> {
     let refuse = |cause: String| Err(ReadError::NoTextColumn(format!("{cause}; otherwise {AS_THEY_ARE}")));
-    let (mut all, mut keyed, mut first) = (0, 0, None);
+    let (mut all, mut keyed, mut amounts, mut first) = (0, 0, 0, None);
     for line in lines(text) {
         let (number, line) = line?;
         if line.contains('\t') {
@@ -119,44 +120,17 @@ pub fn without_ids(text: &Spool) -> Result<Table> {
             ));
         }
         all += 1;
-        if let Some((id, remedy)) = id_in(&line) {
+        if let Some((id, remedy)) = line_ids::find(&line) {
             keyed += 1;
+            amounts += usize::from(line_ids::begins_with_an_amount(&line, all));
             first.get_or_insert_with(|| {
                 format!("its lines have what may be ids, such as {id:?} on line {number}; if they are, {remedy}")
             });
         }
     }
-    first.filter(|_| keyed > 1 && keyed * 3 >= all * 2).map_or_else(|| whole_lines(text), refuse)
-}
-
-/// What may be a line's id or its number, and how a file of such lines is read.
-fn id_in(line: &str) -> Option<(&str, &'static str)> {
-    let is_code = |id: &str| {
-        // As in 題1 and 第3句.
-        let chinese = id.chars().filter(|&c| is_han(c)).count();
-        let is_numbered =
-            id.contains(|c: char| c.is_ascii_digit()) && chinese <= 2 && (chinese == 0 || id.starts_with(is_han));
-        let is_joined = chinese == 0 && id.contains(['_', '-']) && id.contains(char::is_alphabetic);
-        (is_numbered || is_joined) && id.chars().all(|c| c.is_ascii_graphic() || is_han(c))
-    };
-    if let Some((_, id)) = line.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).filter(|(_, id)| is_code(id)) {
-        return Some((id, "pass `ReadOptions::format = trn`"));
-    }
-    // A mark before a digit is part of a number, as in 1,000 and 12:30.
-    let parts = |(at, c): &(usize, char)| {
-        let is_before_digit = || line[at + c.len_utf8()..].starts_with(|c: char| c.is_ascii_digit());
-        c.is_whitespace()
-            || "|;、".contains(*c)
-            || ",:)，：）".contains(*c) && !is_before_digit()
-            || *c == '.' && line[at + 1..].starts_with(is_han)
-    };
-    let (at, separator) = line.char_indices().find(parts).filter(|(at, _)| is_code(&line[..*at]))?;
-    let remedy = match separator {
-        ',' | ';' | '|' => "pass `ReadOptions::columns = id,text`",
-        ' ' => "pass `ReadOptions::format = kaldi`",
-        _ => "put a tab after each",
-    };
-    Some((&line[..at], remedy))
+    first
+        .filter(|_| keyed > 1 && keyed * 3 >= all * 2 && amounts * 3 < keyed * 2)
+        .map_or_else(|| whole_lines(text), refuse)
 }
 
 /// One word with none of a sentence's punctuation. It is ASCII, or has a digit and less Chinese than the `rest` of its line.

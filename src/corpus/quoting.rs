@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{ReadError, Result};
 use super::fields::is_blank;
+use super::joined_rows::Codes;
 use super::records::{Record, Records};
 use super::spool::Spool;
 
@@ -53,7 +54,14 @@ impl Quoting {
         };
         // Only tabs and bars are commonly used without quoting, and a single column shows nothing by its width.
         if !b"\t|".contains(&delimiter) || width == 1 {
-            return seen.mostly_rows.filter(|_| !seen.quotes_everything).map_or(Ok(Self::Csv), refuse);
+            if seen.quotes_everything || !seen.may_be_joined {
+                return Ok(Self::Csv);
+            }
+            let rows = || Records::new(text, delimiter, true).skip(header.map_or(0, |header| header + 1));
+            let Some(codes) = Codes::of(rows(), width)? else { return seen.mostly_rows.map_or(Ok(Self::Csv), refuse) };
+            let is_joined = |row: &Record| row.may_be_joined() && codes.show_rows_in(row, delimiter.into());
+            let joined = rows().find(|row| row.as_ref().map_or(true, is_joined)).transpose()?;
+            return joined.map_or(Ok(Self::Csv), |row| refuse(row.line));
         }
         let may_be_bare = !seen.quoted && !seen.ragged;
         match seen.joins_rows.or(seen.may_join_rows) {
@@ -78,7 +86,9 @@ struct Evidence {
     opens_cell: bool,
     /// Without quoting, a line that has a mark would not have the table's width.
     ragged: bool,
-    /// The first record of several lines, most of which are as wide as the table, and that has no doubled mark.
+    /// A record [may be joined](Record::may_be_joined).
+    may_be_joined: bool,
+    /// The first such, most of whose lines are as wide as the table.
     mostly_rows: Option<usize>,
     /// The first record whose several lines are each as wide as the table.
     joins_rows: Option<usize>,
@@ -93,7 +103,7 @@ impl Evidence {
         if !record.raw.contains('"') {
             return;
         }
-        let lines = || record.raw.split(['\r', '\n']).filter(|line| !line.trim().is_empty());
+        let lines = || record.lines();
         let cells = || lines().flat_map(|line| line.split(delimiter));
         let widths: Vec<_> = lines().map(|line| line.split(delimiter).count()).collect();
         let fits =
@@ -105,7 +115,8 @@ impl Evidence {
         let holds_delimiter = record.cells.iter().any(|cell| cell.contains(delimiter));
         self.opens_cell |= opens_cell;
         self.quotes_everything |= is_header && count == 1 && record.raw.starts_with('"');
-        if count > 1 && fitting * 2 > count && record.is_sound && !record.cells.iter().any(|cell| cell.contains('"')) {
+        self.may_be_joined |= record.may_be_joined();
+        if record.may_be_joined() && fitting * 2 > count {
             self.mostly_rows.get_or_insert(record.line);
         }
         self.ragged |= opens_cell && fitting < count;

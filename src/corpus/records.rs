@@ -19,6 +19,18 @@ pub struct Record {
     pub is_too_long: bool,
 }
 
+impl Record {
+    /// Those that are not blank, as they are written.
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        self.raw.split(['\r', '\n']).filter(|line| !line.trim().is_empty())
+    }
+
+    /// Whether two stray marks could have made it of several lines. A doubled mark shows that they did not.
+    pub fn may_be_joined(&self) -> bool {
+        self.is_sound && self.lines().nth(1).is_some() && !self.cells.iter().any(|cell| cell.contains('"'))
+    }
+}
+
 pub struct Records {
     reader: Reader<Take<Spool>>,
     /// Follows `reader`, which does not give the bytes that it has parsed.

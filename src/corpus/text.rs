@@ -36,6 +36,25 @@ pub fn count_lines(text: &Spool) -> io::Result<usize> {
     Ok(count)
 }
 
+/// With the blank ones. Far quicker than [`count_lines`].
+pub fn has_more_lines(text: &Spool, most: usize) -> io::Result<bool> {
+    const PIECE: usize = 1 << 20;
+    if text.len() <= most {
+        return Ok(false);
+    }
+    let mut counts = [(b'\n', 0), (b'\r', 0)];
+    for start in (0..text.len()).step_by(PIECE) {
+        let piece = text.after(start).head(PIECE)?;
+        for (end, count) in &mut counts {
+            *count += memchr::memchr_iter(*end, &piece).count();
+            if *count > most {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
+}
+
 /// The number of the first line with more than `most` bytes. Little of an ordinary file is read.
 pub fn first_long_line(text: &Spool, most: usize) -> io::Result<Option<usize>> {
     const PIECE: usize = 1 << 16;

@@ -84,6 +84,7 @@ fn a_column_of_other_paths_is_only_text_and_a_doubtful_one_is_refused() {
     let folder = Folder::new();
     folder.write("a.csv", "path,source,text\ndocs/a.html,show.mp3,書店\n");
     assert_eq!(heard(&folder, "a.csv"), ["書電"]);
+    folder.write("url.csv", "audio_url,text\nshow.mp3,書店\n").run("run url.csv").exits(2).says("name audio files");
     folder.write_wav("show.mp3", 16_000, &samples("花店"));
     folder.run("run a.csv --dry-run --name b").exits(2).says("[\"source\"] name audio files");
     folder

@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use std::process::Command;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, DictionaryArray, Int8Array, RecordBatch, StringArray};
+use arrow_array::{ArrayRef, BinaryArray, DictionaryArray, Int8Array, RecordBatch, StringArray};
 
 use crate::harness::{Folder, Output};
 use crate::layouts::gzip;
@@ -49,6 +49,19 @@ fn a_long_string_that_a_parquet_dictionary_repeats_is_refused() {
     let folder = Folder::new();
     folder.write("a.parquet", file_of(&RecordBatch::try_from_iter([("text", texts)]).unwrap()));
     within_4_gb(&folder, "run a.parquet --dry-run").exits(2).says("decompression bomb");
+
+    let pictures = Arc::new(BinaryArray::from_iter_values([vec![0; 2_200_000]]));
+    let pictures: ArrayRef = Arc::new(DictionaryArray::new(Int8Array::from(vec![0; 128]), pictures));
+    let texts: ArrayRef = Arc::new(StringArray::from(vec!["書店"; 128]));
+    folder.write("b.parquet", file_of(&RecordBatch::try_from_iter([("text", texts), ("picture", pictures)]).unwrap()));
+    within_4_gb(&folder, "run b.parquet --dry-run").exits(2).says("decompression bomb");
+}
+
+#[test]
+fn a_file_of_too_many_lines_is_refused_before_its_rows_are_read() {
+    let folder = Folder::new();
+    folder.write("a.csv.gz", [gzip("text\n"), gzip("\n".repeat(100_000)).repeat(201)].concat());
+    within_4_gb(&folder, "run a.csv.gz --dry-run").exits(2).says("more than 20 million lines");
 }
 
 #[test]

@@ -43,6 +43,12 @@ fn a_file_that_could_be_read_in_another_way_is_refused_and_the_option_settles_it
         ("a.csv", "id,text\n1,\"甲\n2,乙\"\n", "line 2", "--quoting none", 2),
         ("a.csv", "id,text\n1,\"甲\n2,乙\"\n", "line 2", "--quoting csv", 1),
         ("a.csv", "id,text,n\n1,\"甲,1\n2,乙\n3,丙\",3\n", "line 2", "--quoting none", 3),
+        ("a.csv", "id,text,n\n1,\"甲\n2,乙\n3,丙\",x\n4,丁,y\n", "line 2", "--quoting none", 4),
+        ("a.csv", "text,n\n丁,4\n\"甲,1\n乙\",\n", "line 3", "--quoting none", 3),
+        ("a.txt", "1 天氣很好\n2 點餐\n", "may be ids", "--input-format kaldi", 2),
+        ("a.txt", "a.wav|甲\nb.wav|乙\n", "may be ids", "--columns id,text", 2),
+        ("a.txt", "（1）甲\n２、乙\n", "may be ids", "--input-format txt", 2),
+        ("a.txt", "甲 u01\n乙 u02\n", "may be ids", "--input-format txt", 2),
         ("a.txt", "甲\n乙\t丙\n", "line 2 has a tab", "--input-format txt", 2),
         ("a.txt", "我有3本書\t1\n今天3點開會\t小明\n", "line 1 has a tab", "--input-format txt", 2),
         (
@@ -67,7 +73,10 @@ fn a_file_that_could_be_read_in_another_way_is_refused_and_the_option_settles_it
 
 #[test]
 fn a_file_that_has_only_one_likely_reading_needs_no_option() {
-    let cases: [(_, _, &[_]); 6] = [
+    let cases: [(_, _, &[_]); 9] = [
+        ("a.csv", "id,text\n1,\"甲\n乙,丙\"\n2,丁\n", &["甲\n乙,丙", "丁"]),
+        ("a.csv", "text,label\n\"甲,乙\n丙\",1\n丁,0\n", &["甲,乙\n丙", "丁"]),
+        ("a.txt", "2024 年是龍年\n3 個人\n", &["2024 年是龍年", "3 個人"]),
         ("a.tsv", "text\tn\n\"甲\t1\n乙\"\t2\n", &["\"甲", "乙\""]),
         ("a.csv", "id,text\n1,\"甲\n乙\"\n", &["甲\n乙"]),
         ("a.csv", "\"id\",\"text\"\n1,\"甲\n2,乙\"\n", &["甲\n2,乙"]),

@@ -28,6 +28,7 @@ pub fn read(file: &Spool, options: &ReadOptions) -> Result<Table> {
     let metadata = guarded(|| file::metadata(file)).map_err(unreadable)?;
     check_size(file, &metadata)?;
     let source = guarded(|| Source::new(file, metadata)).map_err(unreadable)?;
+    check_bytes(&source)?;
     let columns = source.columns();
     if let Some((_, name)) = columns.iter().enumerate().find(|(index, name)| columns[..*index].contains(name)) {
         return Err(format!("two columns are named {name:?}; rename one").into());
@@ -72,6 +73,22 @@ fn check_size(file: &Spool, metadata: &ParquetMetaData) -> Result<(), String> {
         return Err(limits::too_wide());
     }
     Ok(())
+}
+
+/// An export holds a batch of the columns of bytes, in which a dictionary may repeat one long value.
+fn check_bytes(source: &Source) -> Result<(), String> {
+    let fits = |bytes: usize| Growth::of(source.file.origin()).add(bytes);
+    let at_most = |chunk: &ColumnChunkMetaData| {
+        let values = if chunk.column_descr().max_rep_level() > 0 { chunk.num_values() } else { ROWS_AT_ONCE as i64 };
+        chunk.uncompressed_size().saturating_mul(values).max(0)
+    };
+    let chunks = source.metadata().row_groups().iter().flat_map(|group| group.columns());
+    let chunks = chunks.filter(|chunk| is_bytes(chunk.column_descr()));
+    if fits(chunks.map(at_most).fold(0, i64::saturating_add) as usize).is_ok() {
+        return Ok(());
+    }
+    let leaves = source.leaves().filter(|(_, leaf)| is_bytes(leaf)).map(|(index, _)| index).collect();
+    source.batches(leaves)?.map_while(Result::ok).try_for_each(|batch| fits(json::text_bytes(&batch)))
 }
 
 /// Rows with much text are taken one at a time. `stored` is the size of their file.
