@@ -14,8 +14,8 @@ pub const LONGEST_TEXT: usize = 10_000;
 const SPREADSHEET_ERRORS: [&str; 8] = ["#N/A", "#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"];
 
 /// How R, Python and databases spell a missing value in a format that has none.
-const NULL_WORDS: [&str; 13] =
-    ["NA", "N/A", "n/a", "<NA>", "NaN", "nan", "-nan", "None", "NULL", "null", "(null)", "undefined", "\\N"];
+const NULL_WORDS: [&str; 14] =
+    ["NA", "N/A", "n/a", "<NA>", "NaN", "nan", "-nan", "NaT", "None", "NULL", "null", "(null)", "undefined", "\\N"];
 
 pub struct RowCheck<'a> {
     pub row: &'a Row,

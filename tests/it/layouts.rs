@@ -48,7 +48,7 @@ fn a_folder_is_one_corpus_and_is_written_back_as_the_same_tree() {
     }
     let take = &folder.ok("export --where file=train.tsv").json_lines()[1];
     assert_eq!([&take["id"], &take["file"]], ["train.tsv:2", "train.tsv"]);
-    assert_eq!(folder.ok("audit --by file --json").json()["groups"][2]["takes"], 2);
+    assert_eq!(folder.ok("audit --by file --norm standard@2 --json").json()["groups"][2]["takes"], 2);
 
     folder.ok("export --replace --where file=test.jsonl.zst --out noisy --force");
     assert_eq!(folder.read("noisy/train.tsv"), "text\tid\n");

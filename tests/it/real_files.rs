@@ -21,9 +21,10 @@ fn heard(folder: &Folder, corpus: &str) -> Vec<String> {
 #[test]
 fn a_word_for_a_missing_value_is_not_scored_or_spoken() {
     let folder = Folder::new();
-    let missing = ["nan", "NA", "None", " NULL ", "<NA>", "\\N", "NAN"].map(|word| format!("書店,{word}\n")).concat();
+    let missing =
+        ["nan", "NA", "None", " NULL ", "<NA>", "\\N", "NAN", "NaT"].map(|word| format!("書店,{word}\n")).concat();
     folder.write("a.csv", format!("text,asr_text\n{missing}nan,nan\nnone of it,None\n銀行,None.\n花店,\n"));
-    folder.run("score a.csv").exits(1).says("3 scored, 8 not").says("line 2: \"asr_text\" is \"nan\"");
+    folder.run("score a.csv").exits(1).says("3 scored, 9 not").says("line 2: \"asr_text\" is \"nan\"");
     assert_eq!(pairs(&folder), ["none of it|None", "銀行|None.", "花店|"]);
 
     let folder = Folder::with_run("a.csv", "text,spoken\n書店,nan\nnan,\n銀行,\n");

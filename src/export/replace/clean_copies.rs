@@ -8,12 +8,15 @@ use crate::store::Pair;
 /// Parts of the names that the plain form of an annotated text goes by.
 const PLAIN_NAMES: [&str; 8] = ["utt", "text", "sentence", "query", "plain", "raw", "句", "文本"];
 
-/// What was said in place of the text has no noisy form, so it is emptied.
-pub fn of_spoken(pair: &Pair, layout: &Layout) -> Option<Edit> {
-    let column = layout.column("spoken").filter(|column| !layout.text.contains(column))?;
+/// The column of what was said in place of the text, even in a run that did not speak it.
+pub fn spoken_column(layout: &Layout) -> Option<&String> {
+    layout.column("spoken").filter(|column| !layout.text.contains(column) && layout.transcript.as_ref() != Some(column))
+}
+
+/// That has no noisy form, so it is emptied.
+pub fn of_spoken(pair: &Pair, column: &str) -> Option<Edit> {
     let is_said = |said: &str| said.starts_with('"') && said != r#""""#;
-    (layout.transcript.as_ref() != Some(column) && is_said(Fields::from_json(&pair.fields).get(column)?.json()))
-        .then(|| Edit::set(Location::default().key(column), ""))
+    is_said(Fields::from_json(&pair.fields).get(column)?.json()).then(|| Edit::set(Location::default().key(column), ""))
 }
 
 /// Where the text at `at` has its labels in it, the cells beside it that hold it without them get the transcript.

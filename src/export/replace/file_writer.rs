@@ -1,6 +1,6 @@
 //! What writes one file of a corpus again.
 
-use crate::corpus::{Cell, Edit, Fields};
+use crate::corpus::{Edit, Fields};
 use crate::export::stream::Stream;
 use crate::util::error::{Error, Result};
 
@@ -10,14 +10,10 @@ pub trait FileWriter: Send {
     fn finish(self: Box<Self>) -> Result<()>;
 }
 
-/// A stored row after its edits, and the cells that they changed.
-pub fn edited(index: usize, fields: &str, edits: &[Edit]) -> Result<(Fields, Vec<(String, Cell)>)> {
+/// A stored row after its edits.
+pub fn edited(index: usize, fields: &str, edits: &[Edit]) -> Result<Fields> {
     let unreadable = |cause| Error::Database(format!("the stored row {} cannot be read: {cause}", index + 1));
-    let (before, after) = (Fields::from_json(fields), Edit::apply(edits, fields).map_err(unreadable)?);
-    let after = Fields::from_json(&after);
-    let is_changed = |(name, cell): &&(String, Cell)| before.get(name).is_none_or(|old| old.json() != cell.json());
-    let changed = after.0.iter().filter(is_changed).cloned().collect();
-    Ok((after, changed))
+    Ok(Fields::from_json(&Edit::apply(edits, fields).map_err(unreadable)?))
 }
 
 /// A file that has been copied, and has no rows.

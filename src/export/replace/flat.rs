@@ -1,7 +1,9 @@
 //! A file that is written from its stored rows.
 
+use serde_json::Value;
+
 use super::file_writer::{FileWriter, edited};
-use crate::corpus::{Edit, non_finite};
+use crate::corpus::{Edit, Location, Step, non_finite};
 use crate::export::stream::Stream;
 use crate::export::tables::{Formulas, Shape, TableWriter};
 use crate::util::error::Result;
@@ -28,11 +30,17 @@ impl Flat {
 
 impl FileWriter for Flat {
     fn row(&mut self, index: usize, fields: &str, edits: Vec<Edit>) -> Result<()> {
-        let (mut row, changed) = edited(index, fields, &[non_finite::edits(fields), edits].concat())?;
-        for (column, cell) in changed.iter().filter(|_| self.refuses_formulas) {
-            let place = || format!("row {}, column {column:?} of {}", index + 1, self.name);
-            Formulas::Refuse.apply(&mut cell.text(), place)?;
+        for edit in edits.iter().filter(|_| self.refuses_formulas) {
+            if let Edit(Location(at), Some(Value::String(text))) = edit
+                && let [Step::Key(column)] = &at[..]
+            {
+                let place = || format!("row {}, column {column:?} of {}", index + 1, self.name);
+                Formulas::Refuse.apply(&mut text.clone(), place)?;
+            }
         }
+        let mut all = non_finite::edits(fields);
+        all.extend(edits);
+        let mut row = edited(index, fields, &all)?;
         // It may have columns from other files.
         row.0.retain(|(name, _)| self.columns.contains(name));
         self.table.row(&row)

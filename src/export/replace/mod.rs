@@ -29,6 +29,7 @@ pub const REPLACE: Format = Format { by_row: true, needs_copies: true, ..Format:
 
 struct Replace<'a> {
     export: &'a Export<'a>,
+    spoken: Option<&'a String>,
     /// Where a corpus of several files is being written.
     folder: PathBuf,
     /// The files that are not yet begun.
@@ -62,7 +63,7 @@ fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn 
         (PathBuf::new(), destination.stream()?)
     };
     let file = (writer(export, &first, out)?, [0, first.end]);
-    Ok(Box::new(Replace { export, folder, files, file, row: None }))
+    Ok(Box::new(Replace { export, spoken: clean_copies::spoken_column(layout), folder, files, file, row: None }))
 }
 
 fn create(folder: &Path, file: &FileLayout) -> Result<Stream> {
@@ -141,7 +142,7 @@ impl Replace<'_> {
 
 impl Sink for Replace<'_> {
     fn write(&mut self, pair: &Pair) -> Result<()> {
-        let (export, layout) = (self.export, &self.export.run.corpus.layout);
+        let (export, layout, spoken) = (self.export, &self.export.run.corpus.layout, self.spoken);
         let (row, at) = (self.row_of(pair)?, layout.location(pair.text_column.as_deref()));
         if export.keeps_original(pair) {
             return Ok(());
@@ -158,7 +159,7 @@ impl Sink for Replace<'_> {
             pair.asr_text.clone()
         };
         row.edits.extend((pair.asr_text != pair.text).then(|| Edit::set(at.clone(), Value::String(replaced))));
-        row.edits.extend(clean_copies::of_spoken(pair, layout));
+        row.edits.extend(spoken.and_then(|column| clean_copies::of_spoken(pair, column)));
         if let Some((labels, moved)) = export.spans(pair)? {
             if pair.asr_text != pair.text
                 && layout.spans.as_ref().is_some_and(|scheme| scheme.usual_text() == Some("annot_utt"))

@@ -131,7 +131,8 @@ impl FileWriter for Workbook {
         let row = *self.places.rows.get(index).ok_or_else(too_few)?;
         self.changes.left_out.remove(&row);
         let before = Fields::from_json(fields);
-        for (name, cell) in edited(index, fields, &edits)?.1 {
+        let is_changed = |(name, cell): &(String, Cell)| before.get(name).is_none_or(|old| old.json() != cell.json());
+        for (name, cell) in edited(index, fields, &edits)?.0.into_iter().filter(is_changed) {
             self.replaced.extend(Some(before.text(&name)).filter(|text| text.contains(char::is_alphabetic)));
             if let Some(column) = self.columns.iter().position(|column| *column == name) {
                 self.changes.cells.entry(row).or_default().insert(self.places.first_column + column as u32, cell);
