@@ -34,7 +34,7 @@ SPREAD = {"shared": 4.0, "bias": 4.0, "bias in a word": 2.0, "cue": 2.0, "contex
 COMMONEST = (
     "了le5 着zhe5 都dou1 还hai2 好hao3 没mei2 少shao3 相xiang1 中zhong1 种zhong3 将jiang1 难nan2 只zhi3 更geng4 "
     "曾ceng2 间jian1 分fen1 行xing2 当dang1 传chuan2 转zhuan3 省sheng3 几ji3 任ren4 与yu3 看kan4 给gei3 "
-    "和han4 啦la5 吧ba5"
+    "和han4 啦la5 吧ba5 藉jie4"
 ).split()
 HEAD_START = 1.0
 # Smaller weights are left out of the table.

@@ -57,6 +57,10 @@ impl<'a> Sentence<'a> {
         let mut plain: Vec<char> = simplified.into_iter().map(|c| if is_han(c) { c } else { mark(c) }).collect();
         variants::respell(written, &mut plain, frequency);
         let (words, guesses) = (segment(&plain, false), segment(&plain, true));
+        // The 著 of 配合著 only looked like that of 合著.
+        for word in words.iter().filter(|word| word.span.len() == 1 && written[word.span.start] == '著') {
+            plain[word.span.start] = '着';
+        }
         let pieces = words.iter().flat_map(|word| split(written, &plain, word.span.clone())).collect();
         Self { written, plain, is_traditional, words, guesses, pieces }
     }

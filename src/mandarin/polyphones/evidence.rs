@@ -10,8 +10,15 @@ use crate::mandarin::syllable::Syllable;
 
 const LONGEST_PHRASE: usize = 5;
 
-/// The character's reading in each phrase, with the kind of phrase. None counts that cuts a dictionary word in two.
-pub fn phrases(sentence: &Sentence, at: usize) -> Vec<(Syllable, String)> {
+#[derive(Clone, Copy, Debug)]
+pub enum Source {
+    Dictionary,
+    /// For what the dictionary lacks. It is slow to load.
+    PhraseList,
+}
+
+/// The character's reading in each phrase, with what is known of the phrase. None counts that cuts a dictionary word.
+pub fn phrases(sentence: &Sentence, at: usize, source: Source) -> Vec<(Syllable, String)> {
     let mut found = Vec::new();
     for length in 2..=LONGEST_PHRASE {
         for start in (at + 1).saturating_sub(length)..=at {
@@ -21,16 +28,18 @@ pub fn phrases(sentence: &Sentence, at: usize) -> Vec<(Syllable, String)> {
                 continue;
             }
             let text = sentence.text(span.clone());
-            let word = phrases::word(&sentence.written[span.clone()], &sentence.plain[span.clone()]);
-            let source = if word.is_some() { "word" } else { "phrase" };
-            let Some(mut syllables) = word.map(|word| word.syllables).or_else(|| phrases::listed(&text)) else {
-                continue;
-            };
-            let (syllable, fit) = (syllables.swap_remove(at - start), fit(sentence, at, &span));
+            let syllables =
+                match (source, phrases::word(&sentence.written[span.clone()], &sentence.plain[span.clone()])) {
+                    (Source::Dictionary, word) => word.map(|word| word.syllables),
+                    (Source::PhraseList, None) => phrases::listed(&text),
+                    (Source::PhraseList, Some(_)) => None,
+                };
+            let Some(syllables) = syllables else { continue };
             let digits = frequency(&text).checked_ilog10().map_or(0, |log| 1 + log.min(2));
-            let kinds = [format!("{source}:{fit}"), format!("frequency:{digits}"), format!("length:{}", length.min(4))];
-            found.extend(chance(sentence, at, &span).map(|kind| (syllable.clone(), kind)));
-            found.extend(kinds.map(|kind| (syllable.clone(), kind)));
+            let fit = format!("{source:?}:{}", fit(sentence, at, &span));
+            let facts = [fit, format!("frequency:{digits}"), format!("length:{}", length.min(4))];
+            let facts = facts.into_iter().chain(chance(sentence, at, &span));
+            found.extend(facts.map(|fact| (syllables[at - start].clone(), fact)));
         }
     }
     found

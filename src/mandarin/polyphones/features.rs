@@ -3,7 +3,8 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{context, cues, evidence};
+use super::evidence::{self, Source};
+use super::{context, cues};
 use crate::mandarin::character::{Character, Reading};
 use crate::mandarin::dictionary;
 use crate::mandarin::sentence::Sentence;
@@ -89,15 +90,21 @@ impl<'a> Polyphone<'a> {
         }
     }
 
-    /// What the dictionaries' other words say of a character that is in none. It is slow to find at first.
-    pub fn add_phrases(&mut self) {
+    /// The phrases that hold a character which is in no dictionary word.
+    pub fn add_phrases(&mut self, source: Source) {
+        if !self.is_in_word() {
+            for (syllable, fact) in evidence::phrases(self.sentence, self.at, source) {
+                self.support(&syllable, &fact, &fact);
+            }
+        }
+    }
+
+    /// How the dictionary's words read a character that is in none. They are slow to count at first.
+    pub fn add_uses(&mut self) {
         if self.is_in_word() {
             return;
         }
         let (sentence, at, word) = (self.sentence, self.at, &self.sentence.guess(self.at).span);
-        for (syllable, kind) in evidence::phrases(sentence, at) {
-            self.support(&syllable, &kind, &kind);
-        }
         let alone = sentence.is_alone(at);
         let (place, count): (_, fn(&[usize; 2]) -> usize) = match (alone, at == word.start, at + 1 == word.end) {
             (false, true, false) => ("first", |uses| uses[0]),

@@ -11,11 +11,24 @@ mod weights;
 
 use super::sentence::Sentence;
 use super::syllable::Syllable;
+use evidence::Source;
 use features::Polyphone;
 
-/// A character that is a word by itself is settled without the phrase list, which is slow to load, if one reading
-/// leads by this much. The weights are hundredths of a natural logarithm, so that is odds of 150 to 1.
-const CLEAR_LEAD: i32 = 500;
+type AddFeatures = fn(&mut Polyphone);
+
+/// The features come in stages, each slower to start than the last. After each, a reading that leads by so much is
+/// chosen at once. The weights are hundredths of a natural logarithm, so 400 is odds of 55 to 1.
+const STAGES: [(AddFeatures, i32); 3] = [
+    (
+        |polyphone| {
+            polyphone.add_context();
+            polyphone.add_phrases(Source::Dictionary);
+        },
+        600,
+    ),
+    (|polyphone| polyphone.add_uses(), 400),
+    (|polyphone| polyphone.add_phrases(Source::PhraseList), 0),
+];
 
 /// The likeliest reading of a character, as on the mainland. `None` if it has no choice of them.
 pub fn choose(sentence: &Sentence, at: usize) -> Option<Syllable> {
@@ -23,20 +36,16 @@ pub fn choose(sentence: &Sentence, at: usize) -> Option<Syllable> {
     if polyphone.is_in_word() && !polyphone.groups().any(|group| weights::has(&group)) {
         return Some(polyphone.candidates.swap_remove(0).syllable);
     }
-    polyphone.add_context();
-    let (best, lead) = weights::best(&polyphone.candidates)?;
-    if lead >= CLEAR_LEAD && sentence.word(at).span.len() == 1 {
-        return Some(best);
-    }
-    polyphone.add_phrases();
-    weights::best(&polyphone.candidates).map(|(best, _)| best)
+    STAGES.into_iter().find_map(|(add_features, clear_lead)| {
+        add_features(&mut polyphone);
+        weights::best(&polyphone.candidates).filter(|&(_, lead)| lead >= clear_lead).map(|(best, _)| best)
+    })
 }
 
 /// A character's readings, each with all its features by group. Empty if it has no choice of them.
 pub fn describe(sentence: &Sentence, at: usize) -> serde_json::Value {
     let Some(mut polyphone) = Polyphone::at(sentence, at) else { return serde_json::json!({}) };
-    polyphone.add_context();
-    polyphone.add_phrases();
+    STAGES.into_iter().for_each(|(add_features, _)| add_features(&mut polyphone));
     let described = polyphone.candidates.iter().map(|candidate| {
         let groups: Vec<_> = candidate.features.iter().map(|(group, features)| (group, &features[..])).collect();
         (candidate.syllable.to_string(), serde_json::json!(groups))
