@@ -60,6 +60,8 @@ pub fn clause(sentence: &Sentence, at: usize) -> Vec<String> {
     features.push(format!("verb:_…{kind}"));
     features.push(format!("verb:{}_…{kind}", t(-1)));
     features.push(format!("verb:_{}…{kind}", t(1)));
+    let describes = if later.iter().any(|word| word.tag == "uj") { "的" } else { "" };
+    features.push(format!("shape:{:.1}_{:.1}{describes}{ending}", t(-1), t(1)));
     features.extend(earlier.iter().any(is_verb).then(|| "verb:…_".into()));
     features.sort_unstable();
     features.dedup();
