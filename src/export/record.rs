@@ -74,6 +74,7 @@ impl<'a> Records<'a> {
     }
 
     fn with_spans(&self, pair: &Pair, spans: Value) -> Fields {
+        let (voice, condition) = pair.own_variant(self.export.run);
         let ours = [
             Cell::new(&pair.id),
             Cell::new(pair.position),
@@ -85,8 +86,8 @@ impl<'a> Records<'a> {
             Cell::new(pair.score.errors),
             Cell::new(pair.score.ref_chars),
             Cell::new(self.export.thresholds.bucket(pair.score).name()),
-            Cell::new(&pair.voice),
-            Cell::new(&pair.condition),
+            Cell::new(voice),
+            Cell::new(condition),
             Cell::new(&pair.flags),
             Cell::new(self.export.norm.to_string()),
             Cell::new(self.export.options.unit.to_string()),

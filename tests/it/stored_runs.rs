@@ -238,6 +238,9 @@ fn an_imported_pair_is_read_back_with_its_own_voice_and_condition() {
         Ok(json!([takes.map(|take| (take.voice, take.condition)), Vec::from_iter(pairs)]))
     });
     assert_eq!(takes.unwrap(), json!([expected, expected]));
+    assert_eq!(folder.ok("audit --by condition --json").json()["groups"][0]["value"], "clean");
+    let records = folder.ok("export").json_lines();
+    assert_eq!(json!([0, 1].map(|row| [&records[row]["voice"], &records[row]["condition"]])), expected);
 }
 
 #[test]
