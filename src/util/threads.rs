@@ -1,6 +1,9 @@
 //! Small helpers for work that leaves tokio's threads.
 
 use std::any::Any;
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
 use std::thread;
@@ -75,6 +78,24 @@ pub fn map_in_parallel<T: Send, U: Send, V: Send>(
 pub fn panic_message(panic: &(dyn Any + Send)) -> &str {
     let text = panic.downcast_ref::<String>().map(String::as_str);
     text.or_else(|| panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
+/// For a library that panics where it should return an error. Gives the panic's message, and does not print it.
+pub fn catch_quietly<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    thread_local!(static IS_CAUGHT: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if !IS_CAUGHT.get() {
+                print(panic);
+            }
+        }));
+    });
+    let outer = IS_CAUGHT.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    IS_CAUGHT.set(outer);
+    outcome.map_err(|panic| panic_message(&*panic).into())
 }
 
 /// A value that is made once, by whichever thread first needs it. A failed attempt can be repeated.

@@ -230,6 +230,7 @@ fn a_workbook_that_cannot_be_written_is_an_error() {
     let folder = scored("a.csv", &format!("text,asr_text\n{rows}"));
     let script = format!("trap '' XFSZ; ulimit -f 80; exec {} export --out a.xlsx", env!("CARGO_BIN_EXE_mishear"));
     let output = Command::new("sh").args(["-c", &script]).current_dir(folder.path("")).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write a.xlsx"), "{output:?}");
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(said.contains("cannot write a.xlsx") && !said.contains("panic"), "{said}");
     assert_eq!((output.status.code(), folder.path("a.xlsx").exists()), (Some(2), false));
 }

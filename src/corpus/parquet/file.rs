@@ -1,7 +1,6 @@
 //! Opening a Parquet file that is in a spool.
 
 use std::io::BufReader;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
@@ -16,7 +15,7 @@ use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
 use super::int96;
 use crate::corpus::spool::Spool;
-use crate::util::threads::panic_message;
+use crate::util::threads::catch_quietly;
 
 /// Few, because a row may hold a recording.
 pub const ROWS_AT_ONCE: usize = 128;
@@ -56,8 +55,7 @@ fn types(
 
 /// The library panics on some damaged files.
 pub fn guarded<T>(work: impl FnOnce() -> Result<T, ParquetError>) -> Result<T, String> {
-    let outcome = catch_unwind(AssertUnwindSafe(work)).map_err(|panic| panic_message(&*panic).to_owned())?;
-    outcome.map_err(|cause| cause.to_string())
+    catch_quietly(work)?.map_err(|cause| cause.to_string())
 }
 
 /// A file whose strings and bytes are read as views, so that a dictionary's entry is not copied for each use.

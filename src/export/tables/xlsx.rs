@@ -1,11 +1,14 @@
 //! Workbooks, with real number, boolean and date cells. Text is always a string cell, never a formula.
 
+use std::{env, io};
+
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 
 use super::shape::TableWriter;
 use crate::corpus::{Cell, Fields};
 use crate::export::stream::Stream;
 use crate::util::error::{Error, Result};
+use crate::util::threads::catch_quietly;
 
 /// A number cell keeps this many digits, and would silently round a longer whole number.
 const EXACT_DIGITS: usize = 15;
@@ -23,40 +26,63 @@ impl Sheet {
     pub fn new(out: Stream, name: &str, top: &[Vec<String>], columns: Vec<String>, dates: Vec<String>) -> Result<Self> {
         out.require_no_terminal("a workbook")?;
         let mut sheet = Self { out, book: Workbook::new(), columns, dates, next_row: top.len() as u32 };
-        sheet.start(name, top).map_err(|cause| sheet.failure("its header", &cause))?;
+        sheet.step(|| "its header".into(), |sheet| sheet.start(name, top))?;
         Ok(sheet)
     }
 
     fn start(&mut self, name: &str, top: &[Vec<String>]) -> Result<(), XlsxError> {
         // A fixed date, so that the same takes give the same bytes.
         self.book.set_properties(&DocProperties::new().set_creation_datetime(&ExcelDateTime::from_ymd(2000, 1, 1)?));
-        // In memory, since the library panics if its temporary file cannot be written.
-        let sheet = self.book.add_worksheet().set_name(name)?;
+        let sheet = self.book.add_worksheet_with_low_memory()?.set_name(name)?;
         for (row, cells) in (0..).zip(top) {
             sheet.write_row(row, 0, cells)?;
         }
         sheet.set_freeze_panes(self.next_row, 0).map(drop)
     }
 
-    fn failure(&self, place: &str, cause: &XlsxError) -> Error {
-        Error::Input(format!("cannot write {} at {place}: {cause} Use CSV or JSON Lines", self.out.name.display()))
+    /// The rows wait in a temporary file, and the library panics if that cannot be written.
+    fn step<T>(
+        &mut self,
+        place: impl FnOnce() -> String,
+        work: impl FnOnce(&mut Self) -> Result<T, XlsxError>,
+    ) -> Result<T> {
+        let outcome = catch_quietly(|| work(self));
+        let name = self.out.name.display();
+        let outcome = outcome.map_err(|cause| Error::File {
+            action: "write",
+            path: self.out.name.clone(),
+            cause: io::Error::other(format!("its rows cannot be kept in {}: {cause}", env::temp_dir().display())),
+        })?;
+        outcome
+            .map_err(|cause| Error::Input(format!("cannot write {name} at {}: {cause} Use CSV or JSON Lines", place())))
     }
 }
 
 impl TableWriter for Sheet {
     fn row(&mut self, row: &Fields) -> Result<()> {
-        for (index, column) in (0..).zip(&self.columns) {
-            let Some(cell) = row.get(column) else { continue };
-            let sheet = self.book.worksheet_from_index(0);
-            let written = sheet.and_then(|sheet| write(sheet, self.next_row, index, cell, self.dates.contains(column)));
-            written.map_err(|cause| self.failure(&format!("row {}, column {column:?}", self.next_row + 1), &cause))?;
+        let number = self.next_row;
+        for (column, cell) in &row.0 {
+            let Some(index) = self.columns.iter().position(|name| name == column) else { continue };
+            let may_be_date = self.dates.contains(column);
+            self.step(
+                || format!("row {}, column {column:?}", number + 1),
+                |sheet| {
+                    write(
+                        sheet.book.worksheet_from_index(0)?,
+                        number,
+                        index.try_into().unwrap_or(u16::MAX),
+                        cell,
+                        may_be_date,
+                    )
+                },
+            )?;
         }
         self.next_row += 1;
         Ok(())
     }
 
     fn finish(mut self: Box<Self>) -> Result<()> {
-        let bytes = self.book.save_to_buffer().map_err(|cause| self.failure("its end", &cause))?;
+        let bytes = self.step(|| "its end".into(), |sheet| sheet.book.save_to_buffer())?;
         self.out.put(bytes)?;
         self.out.finish()
     }
