@@ -28,7 +28,8 @@ impl ExportOptions {
             None if let Some(format) = by_extension() => Ok(format),
             None => {
                 let why = "no format is named by its ending or by `ExportOptions::format`";
-                self.out.iter().try_for_each(|out| names::require_ending(out, &["jsonl", "ndjson"], why))?;
+                let endings = ["jsonl", "ndjson", "csv", "tsv", "xlsx", "parquet"];
+                self.out.iter().try_for_each(|out| names::require_ending(out, &endings, why))?;
                 Ok(FORMATS[0])
             }
         }

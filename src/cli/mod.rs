@@ -57,7 +57,7 @@ Examples:
   mishear export --out noisy.jsonl
 
 Exit status: 0 all done; 1 finished, but some rows failed; 2 could not start;
-3 stopped early and can be resumed; 4 --fail-above was passed; 130 interrupted.";
+3 stopped early and can be resumed; 4 a run did not pass --fail-above; 130 interrupted.";
 
 #[derive(Subcommand)]
 enum Command {

@@ -22,6 +22,7 @@ impl Evaluation {
             "choices": set.grader.choices.names(),
             "norm": selection.norm.to_string(),
             "missing_takes": selection.missing,
+            "misspoken_questions": selection.misspoken(),
             "unspoken_rows": selection.unspoken,
             "failed": self.failed(),
         });

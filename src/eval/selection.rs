@@ -137,7 +137,13 @@ impl Selection {
     }
 
     pub fn notices(&self) -> Notices {
-        Notices { simulation: self.run.simulation_notice(), missing: self.missing }
+        Notices { simulation: self.run.simulation_notice(), missing: self.missing, misspoken: self.misspoken() }
+    }
+
+    /// The questions with a take that its voice spoke badly.
+    pub(super) fn misspoken(&self) -> usize {
+        let is_misspoken = |take: &Arc<Pair>| self.norm.leaves_out(&take.text, &take.flags, self.run.settings.norm);
+        self.questions.iter().filter(|question| question.takes.iter().any(is_misspoken)).count()
     }
 }
 
@@ -146,6 +152,7 @@ pub struct Notices {
     pub simulation: Option<String>,
     /// Takes that failed or are still to make.
     pub missing: u64,
+    misspoken: usize,
 }
 
 impl Notices {
@@ -155,6 +162,12 @@ impl Notices {
         if self.missing + failed > 0 {
             let (takes, questions) = (counted(self.missing, "take"), counted(failed, "question"));
             report.warn(format!("INCOMPLETE: {takes} failed or unfinished, and {questions} with no reply"));
+        }
+        if self.misspoken > 0 {
+            report.warn(format!(
+                "MISSPOKEN: the voice left out part of the text in {}, whose transcripts are judged like the others",
+                counted(self.misspoken, "question")
+            ));
         }
     }
 }

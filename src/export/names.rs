@@ -30,7 +30,7 @@ pub fn require_known_packing(out: &Path) -> Result<()> {
 pub fn require_ending(out: &Path, fitting: &[&str], why: &str) -> Result<()> {
     let extension = corpus::extension(out);
     if is_among(FORMATS, &extension) && !fitting.contains(&&*extension) {
-        return Err(Error::Input(format!("{why}, so {} should end in .{}", out.display(), fitting[0])));
+        return Err(Error::Input(format!("{why}, so {} should end in .{}", out.display(), fitting.join(" or ."))));
     }
     Ok(())
 }

@@ -194,6 +194,11 @@ fn a_misspoken_take_is_in_no_rate_and_is_counted_beside_each() {
     assert_eq!(json!(figures), json!([2, 1, -0.125]));
     folder.ok("compare new b --norm standard@3 --unpaired").prints("MISSPOKEN: 1 take of new");
 
+    folder.write("p.csv", "id,prediction\n1,x\n2,x\n3,x\n");
+    let asked = "eval new --label-column kind --predictions p.csv";
+    assert_eq!(folder.ok(&format!("{asked} --json")).json()["misspoken_questions"], 1);
+    folder.ok(asked).prints("MISSPOKEN: the voice left out part of the text in 1 question");
+
     folder.ok("audit new --fail-above 0.13");
     folder.run("audit new --fail-above 1 --where kind=y").exits(4).says("0 takes scored, 1 misspoken");
 }

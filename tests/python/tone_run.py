@@ -30,7 +30,8 @@ NOT_REACHED = "這一句還沒輪到"
 def speak(text):
     if text not in SPOKEN:
         sys.exit("the voice has no tone for this text")
-    samples = array("h", (int(6000 * math.sin(n / 20)) for n in range(RATE // 2 * (2 + SPOKEN.index(text)))))
+    # Long enough for the longest text, so that no take is misspoken.
+    samples = array("h", (int(6000 * math.sin(n / 20)) for n in range(RATE // 2 * (12 + SPOKEN.index(text)))))
     sys.stdout.buffer.write(samples.tobytes())
 
 
@@ -41,7 +42,7 @@ class Recogniser(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         with wave.open(io.BytesIO(body[body.index(b"RIFF") :])) as clip:
             samples = array("h", clip.readframes(clip.getnframes()))
-        text = SPOKEN[round(2 * len(samples) / RATE) - 2]
+        text = SPOKEN[round(2 * len(samples) / RATE) - 12]
         noise = sum(abs(samples[n - 1] - 2 * samples[n] + samples[n + 1]) for n in range(1000, 2000)) / 1000
         wrong = min(round(noise / 1500), 4)
         reply = json.dumps({"text": "喔" * wrong + text[wrong:].replace("，", "")}).encode()
