@@ -8,6 +8,7 @@ mod front_end;
 mod han;
 mod lexicon;
 mod lexicon_header;
+mod names;
 pub mod notation;
 pub mod numbers;
 pub mod numerals;

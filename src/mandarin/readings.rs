@@ -5,7 +5,7 @@ use super::character::Character;
 use super::han::is_han;
 use super::sentence::{Piece, Sentence};
 use super::syllable::Syllable;
-use super::{polyphones, taiwan};
+use super::{names, polyphones, taiwan};
 
 /// Fillers and particles, which dictionaries list under their rarer, literary readings.
 const FILLERS: [(char, &str); 12] = [
@@ -38,7 +38,12 @@ pub fn read(sentence: &Sentence, accent: Accent) -> Vec<Option<Syllable>> {
             syllables.push(Some(other.map_or(listed, |other| in_accent(sentence.written[at], other, accent))));
         }
     }
-    taiwan::amend_words(sentence, accent, &mut syllables);
+    for (at, syllable) in names::readings(sentence) {
+        syllables[at] = Some(in_accent(sentence.written[at], syllable, accent));
+    }
+    if accent == Accent::Tw {
+        taiwan::amend_words(sentence, &mut syllables);
+    }
     syllables
 }
 
@@ -141,6 +146,21 @@ mod tests {
     }
 
     #[test]
+    fn a_name_keeps_its_reading_where_it_looks_like_a_word() {
+        let cases = [
+            ("瓦[隆]布羅薩", "long2"),
+            ("亞塞[拜]拜然", "bai4"),
+            ("塔塔[兒]部", "er2"),
+            ("艾[哈]邁德", "ha1"),
+            ("九龍[觀]塘區", "guan1"),
+            ("西[燕]的皇帝", "yan1"),
+            ("[万]俟卨", "mo4"),
+            ("把馬桶[塞]住", "sai1"),
+        ];
+        assert_eq!(cases.map(|(text, _)| (text, marked(text, Accent::Cn))), cases.map(|(a, b)| (a, b.to_owned())));
+    }
+
+    #[test]
     fn taiwan_differs_by_word_by_character_and_in_the_neutral_tone() {
         let cases = [
             ("垃[圾]桶", "se4", "ji1"),
@@ -161,6 +181,7 @@ mod tests {
             ("很有[說]服力", "shui4", "shuo1"),
             ("[檳]榔攤", "bin1", "bing1"),
             ("我住中[和]", "he2", "he2"),
+            ("[蒙]古人", "meng2", "meng3"),
             ("大[埔]鄉", "pu3", "pu3"),
             ("個人[質]感", "zhi2", "zhi4"),
         ];

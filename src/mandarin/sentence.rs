@@ -1,5 +1,6 @@
 //! A text cut into words, which is what decides how its characters are read.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -97,6 +98,17 @@ impl<'a> Sentence<'a> {
     /// The character that is `offset` away. A full stop lies beyond either end of the text.
     pub fn near(&self, at: usize, offset: isize) -> char {
         at.checked_add_signed(offset).and_then(|at| self.plain.get(at)).copied().unwrap_or('.')
+    }
+
+    /// Where the text has a listed word of two to four characters. A match that takes a part of one dictionary word and
+    /// reaches beyond it is there by chance, as 人質 is in 個人質感.
+    pub fn find<'b, T>(&'b self, listed: &'b HashMap<Vec<char>, T>) -> impl Iterator<Item = (Range<usize>, &'b T)> {
+        let (length, is_edge) = (self.plain.len(), |at| self.starts_piece(at));
+        let spans = (0..length).flat_map(move |start| (start + 2..=length.min(start + 4)).map(move |end| start..end));
+        let found = spans.filter_map(|span| listed.get(&self.plain[span.clone()]).map(|value| (span, value)));
+        found.filter(move |(span, _)| {
+            is_edge(span.start) && is_edge(span.end) || !(span.start + 1..span.end).any(is_edge)
+        })
     }
 
     pub fn text(&self, span: Range<usize>) -> String {

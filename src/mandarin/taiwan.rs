@@ -6,7 +6,6 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::accent::Accent;
 use super::character::Character;
 use super::dictionary;
 use super::sentence::Sentence;
@@ -27,7 +26,9 @@ const CHARACTERS: &str = "\
     寂ji4>ji2 績ji4>ji1 跡ji4>ji1 綜zong1>zong4 播bo1>bo4 檔dang4>dang3 曝bao4>pu4 緝ji1>qi4 菌jun1>jun4 剝bao1>bo1 \
     削xue1>xue4 坯pi1>pei1 坊fang2>fang1 鑰yue4>yao4 謔xue4>nve4 褪tui4>tun4 儘jin4>jin3 識shi2>shi4 摑guai1>guo2 \
     聒guo1>gua1 癬xuan3>xian3 蹬deng1>deng4 釀niang2>niang4 呆ai2>dai1 噶ga2>ge2 胺an4>an1 \
-    銻ti1>ti4 蔭yin1>yin4 分fen5>fen4 應ying5>ying4 當dang5>dang4 擔dan5>dan4 散san5>san3 喝he5>he4 和huo5>huo5";
+    銻ti1>ti4 蔭yin1>yin4 分fen5>fen4 應ying5>ying4 當dang5>dang4 擔dan5>dan4 散san5>san3 喝he5>he4 和huo5>huo5 \
+    蒙meng3>meng2 幢zhuang4>chuang2 朴piao2>pu2 迤yi3>yi2 邳pi1>pei2 莠you3>you4 涿zhuo1>zhuo2 蕃bo1>fan1 \
+    璉lian3>lian2";
 
 /// Words that differ as a whole, in Simplified script.
 const WORDS: &str = "\
@@ -36,13 +37,8 @@ const WORDS: &str = "\
     签署=qian1,shu4 连署=lian2,shu4 混淆=hun4,yao2 提防=ti2,fang2 着急=zhao1,ji2 着凉=zhao1,liang2 骨头=gu2,tou5 \
     巷弄=xiang4,long4 肉燥=rou4,sao4 担仔=dan4,zai3 蚵仔=e2,a3 牛仔=niu2,zai3 马偕=ma3,xie2 一匹=yi1,pi1 \
     马匹=ma3,pi1 华山=hua2,shan1 澎湖=peng2,hu2 给付=ji3,fu4 空位=kong4,wei4 \
-    商量=shang1,liang2 打量=da3,liang2 思量=si1,liang2 估量=gu1,liang2";
-
-/// Places that the dictionaries lack, or read as another word. They are said so in either accent.
-const PLACES: &str = "\
-    大埔=da4,pu3 潭子=tan2,zi3 江子翠=jiang1,zi3,cui4 社子=she4,zi3 凹子底=ao1,zi3,di3 狮子乡=shi1,zi3,xiang1 \
-    更寮=geng1,liao2 擎天岗=qing2,tian1,gang1 都会公园=du1,hui4,gong1,yuan2 朴子=pu2,zi3 竹子湖=zhu2,zi3,hu2 \
-    双和=shuang1,he2 桥和=qiao2,he2 和美镇=he2,mei3,zhen4 大龙峒=da4,long2,tong2 噶玛兰=ge2,ma3,lan2";
+    商量=shang1,liang2 打量=da3,liang2 思量=si1,liang2 估量=gu1,liang2 朝鲜=chao2,xian1 \
+    模特儿=mo2,te4,er2 分叉=fen1,cha1 署理=shu4,li3 诸葛=zhu1,ge2 卵子=luan3,zi3 种子=zhong3,zi3";
 
 /// The endings and particles that keep the neutral tone. Taiwan gives most other syllables their full tone.
 const NEUTRAL: &str = "子頭們麼的得地了著個巴吧呢嗎啊呀啦嘛喲哩兒";
@@ -62,25 +58,14 @@ pub fn word(entry: &dictionary::Entry) -> Vec<Syllable> {
     entry.taiwan.clone().unwrap_or_else(|| entry.syllables.iter().enumerate().map(each).collect())
 }
 
-/// Gives the listed words and places their reading, also inside a longer word. A match that takes a part of two
-/// dictionary words is there by chance, as 人質 is in 個人質感.
-pub fn amend_words(sentence: &Sentence, accent: Accent, syllables: &mut [Option<Syllable>]) {
-    type Listed = HashMap<Vec<char>, (&'static str, bool)>;
-    static LISTED: LazyLock<Listed> = LazyLock::new(|| {
-        let rows = [(WORDS, false), (PLACES, true)].into_iter().flat_map(|(rows, is_place)| {
-            rows.split(' ').filter_map(move |row| row.split_once('=').map(|(word, pinyin)| (word, (pinyin, is_place))))
-        });
-        rows.map(|(word, reading)| (word.chars().collect(), reading)).collect()
+/// Gives the listed words their reading, also inside a longer word.
+pub fn amend_words(sentence: &Sentence, syllables: &mut [Option<Syllable>]) {
+    static LISTED: LazyLock<HashMap<Vec<char>, &str>> = LazyLock::new(|| {
+        let rows = WORDS.split(' ').filter_map(|row| row.split_once('='));
+        rows.map(|(word, pinyin)| (word.chars().collect(), pinyin)).collect()
     });
-    let (clause, is_edge) = (&sentence.plain, |at| sentence.starts_piece(at));
-    for (start, end) in
-        (0..clause.len()).flat_map(|start| (start + 2..=clause.len().min(start + 4)).map(move |end| (start, end)))
-    {
-        let Some(&(pinyin, is_place)) = LISTED.get(&clause[start..end]) else { continue };
-        let is_whole = is_edge(start) && is_edge(end) || !(start + 1..end).any(is_edge);
-        if is_whole && (is_place || accent == Accent::Tw) {
-            syllables[start..end].iter_mut().zip(pinyin.split(',')).for_each(|(old, new)| *old = Syllable::parse(new));
-        }
+    for (span, pinyin) in sentence.find(&LISTED) {
+        syllables[span].iter_mut().zip(pinyin.split(',')).for_each(|(old, new)| *old = Syllable::parse(new));
     }
 }
 
