@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::fields::Fields;
 use super::leave::Leave;
 use super::location::Location;
-use super::names::{is_path, simplify};
+use super::names::{is_path, is_same_name, simplify};
 use super::spans::{Labels, Scheme};
 use super::table::{Charset, Format, Workbook};
 use super::utterance::Utterance;
@@ -145,6 +145,6 @@ impl Layout {
     /// The column that a user means by `name`.
     pub fn column(&self, name: &str) -> Option<&String> {
         let exact = self.columns.iter().find(|column| *column == name);
-        exact.or_else(|| self.columns.iter().find(|column| simplify(column) == simplify(name)))
+        exact.or_else(|| self.columns.iter().find(|column| is_same_name(column, name)))
     }
 }

@@ -15,10 +15,21 @@ pub fn is_path(name: &str, columns: &[String]) -> bool {
 
 /// ` Sample ID ` and `sample_id` are the same name.
 pub fn simplify(name: &str) -> String {
-    name.nfkc()
-        .filter(|&c| !c.is_whitespace() && !matches!(c, '_' | '-' | '"' | '\u{FEFF}' | '\u{200B}'))
+    simplified(name.nfkc()).collect()
+}
+
+/// Whether two names [simplify] to one. It is quick enough to ask for each row.
+pub fn is_same_name(one: &str, other: &str) -> bool {
+    if one.is_ascii() && other.is_ascii() {
+        simplified(one.chars()).eq(simplified(other.chars()))
+    } else {
+        simplified(one.nfkc()).eq(simplified(other.nfkc()))
+    }
+}
+
+fn simplified(name: impl Iterator<Item = char>) -> impl Iterator<Item = char> {
+    name.filter(|&c| !c.is_whitespace() && !matches!(c, '_' | '-' | '"' | '\u{FEFF}' | '\u{200B}'))
         .flat_map(char::to_lowercase)
-        .collect()
 }
 
 /// The keys of a file's objects, in the order in which they come.
