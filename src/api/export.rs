@@ -93,6 +93,15 @@ impl Database {
         let written = export(&snapshot, run, options).await;
         snapshot.closing(written).await
     }
+
+    /// Refuses if the [newest run](Self::newest_run) is simulated. Nothing in an export's rows shows that their errors
+    /// were drawn, so call this before you export a run that the user has not named.
+    pub async fn require_newest_run_heard(&self) -> Result<()> {
+        let runs = self.stored_runs().await?;
+        let Some(Run { name, .. }) = runs.last().filter(|run| run.is_simulated()) else { return Ok(()) };
+        let names = Vec::from_iter(runs.iter().map(|run| &run.name));
+        Err(Error::Input(format!("the newest run, {name:?}, is simulated; name the run to export, one of {names:?}")))
+    }
 }
 
 async fn export(database: &Database, run: &str, options: &ExportOptions) -> Result<usize> {

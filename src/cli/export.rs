@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 use mishear::report::counted;
-use mishear::{Database, ExportOptions, FlaggedTakes, LostSpans, Origin, cor};
+use mishear::{Database, ExportOptions, FlaggedTakes, LostSpans, cor};
 
 use super::database::choose_run;
 use super::exit::Exit;
@@ -139,11 +139,10 @@ impl Args {
         options.allow_partial = self.allow_partial;
         options.scoring = self.scoring.into();
         options.unit = self.counting.unit;
-        let run = match self.run {
-            Some(name) => name,
-            None => newest_if_heard(database).await?,
-        };
-        let written = database.export(&run, &options).await?;
+        if self.run.is_none() {
+            database.require_newest_run_heard().await?;
+        }
+        let written = database.export(&choose_run(database, self.run).await?, &options).await?;
         if written == 0 {
             tracing::warn!("no take was chosen, so the export is empty");
         } else if let Some(out) = options.out {
@@ -152,14 +151,4 @@ impl Args {
         }
         Ok(Exit::Done)
     }
-}
-
-/// Nothing in an export's rows shows that their errors were drawn, so a simulated run must be asked for by name.
-async fn newest_if_heard(database: &Database) -> Result<String> {
-    let runs = database.runs().await?;
-    if let Some(newest) = runs.last().filter(|run| run.settings.source == Some(Origin::Simulated)) {
-        let names = Vec::from_iter(runs.iter().map(|run| &run.name));
-        bail!("the newest run, {:?}, is simulated; name the run to export, one of {names:?}", newest.name);
-    }
-    choose_run(database, None).await
 }
