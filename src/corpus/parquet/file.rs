@@ -22,19 +22,18 @@ pub const ROWS_AT_ONCE: usize = 128;
 
 type Builder = ParquetRecordBatchReaderBuilder<Spool>;
 
-/// Types follow Parquet's own schema, and not the Arrow one that some writers add, so they are written back the same.
-pub fn open(file: &Spool) -> Result<Builder, ParquetError> {
-    open_with(file, ArrowReaderOptions::new().with_skip_arrow_metadata(true))
+/// They follow Parquet's own schema, and not the Arrow one that some writers add, so they are written back the same.
+pub fn stored_types(file: &Spool) -> Result<ArrowReaderMetadata, ParquetError> {
+    types(file, metadata(file)?, ArrowReaderOptions::new().with_skip_arrow_metadata(true))
 }
 
 /// Types follow the file's Arrow schema, if it has one.
 pub fn open_typed(file: &Spool) -> Result<Builder, ParquetError> {
-    open_with(file, ArrowReaderOptions::new())
+    Ok(open(file, types(file, metadata(file)?, ArrowReaderOptions::new())?))
 }
 
-fn open_with(file: &Spool, options: ArrowReaderOptions) -> Result<Builder, ParquetError> {
-    let types = types(file, metadata(file)?, options)?;
-    Ok(Builder::new_with_metadata(file.clone(), types).with_batch_size(ROWS_AT_ONCE))
+pub fn open(file: &Spool, types: ArrowReaderMetadata) -> Builder {
+    Builder::new_with_metadata(file.clone(), types).with_batch_size(ROWS_AT_ONCE)
 }
 
 pub fn metadata(file: &Spool) -> Result<Arc<ParquetMetaData>, ParquetError> {

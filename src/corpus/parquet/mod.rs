@@ -15,7 +15,7 @@ use super::options::ReadOptions;
 use super::rows::{Row, Rows};
 use super::spool::Spool;
 use super::table::{Format, Table};
-pub use file::{ROWS_AT_ONCE, guarded, open, open_typed};
+pub use file::{ROWS_AT_ONCE, guarded, open, open_typed, stored_types};
 use file::{Source, is_bytes};
 pub use json::to_json;
 

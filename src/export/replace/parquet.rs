@@ -4,18 +4,18 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, Schema};
+use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema, parquet_to_arrow_schema};
 use parquet::basic::{Repetition, Type as Physical};
 use parquet::data_type::Int64Type;
 use parquet::errors::ParquetError;
-use parquet::file::metadata::ParquetMetaData;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 
 use super::file_writer::FileWriter;
 use super::row_group::RowGroup;
-use crate::corpus::parquet::{guarded, open};
+use crate::corpus::parquet::{guarded, stored_types};
 use crate::corpus::{Edit, LOST_SPANS, Layout, Location, Spool, Step};
 use crate::export::stream::Stream;
 use crate::export::tables::Categories;
@@ -24,7 +24,7 @@ use crate::util::error::{Error, Result};
 pub struct Parquet {
     name: String,
     copy: Spool,
-    input: Arc<ParquetMetaData>,
+    input: ArrowReaderMetadata,
     writer: SerializedFileWriter<Stream>,
     marks: bool,
     /// The columns whose dictionaries hold clean texts, and so are never copied.
@@ -43,13 +43,14 @@ impl Parquet {
         let name = out.name.display().to_string();
         let texts = Vec::from_iter(layout.text.iter().chain(layout.column("spoken")).cloned());
         let start = || {
-            let input = Arc::clone(open(copy)?.metadata());
-            let (file, mut metadata) = (input.file_metadata(), input.file_metadata().key_value_metadata().cloned());
+            let input = stored_types(copy)?;
+            let file = input.metadata().file_metadata();
+            let mut metadata = file.key_value_metadata().cloned();
             let typed =
                 parquet_to_arrow_schema(file.schema_descr(), metadata.as_ref()).unwrap_or_else(|_| Schema::empty());
             let mut categories = HashMap::<_, Categories>::new();
             for column in Categories::columns_of(&typed) {
-                categories.entry(column.into()).or_default().learn(copy, &input, column)?;
+                categories.entry(column.into()).or_default().learn(copy, input.metadata(), column)?;
             }
             let mut columns = file.schema().get_fields().to_vec();
             if marks {
@@ -64,7 +65,7 @@ impl Parquet {
                 }
             }
             let mut properties = WriterProperties::builder().set_key_value_metadata(metadata);
-            for chunk in input.row_groups().iter().take(1).flat_map(|group| group.columns()) {
+            for chunk in input.metadata().row_groups().iter().take(1).flat_map(|group| group.columns()) {
                 properties = properties.set_compression(chunk.compression());
             }
             let schema = Type::group_type_builder(file.schema().name()).with_fields(columns).build()?;
@@ -90,7 +91,7 @@ impl Parquet {
         let source = RowGroup { copy: &self.copy, input: &self.input, index: self.group, rows: &rows };
         let properties = Arc::clone(self.writer.properties());
         let mut group = self.writer.next_row_group()?;
-        for (root, column) in self.input.file_metadata().schema().get_fields().iter().enumerate() {
+        for (root, column) in self.input.parquet_schema().root_schema().get_fields().iter().enumerate() {
             let (name, categories) = (column.name(), self.categories.get_mut(column.name()));
             let is_edited = edits().any(|Edit(at, _)| matches!(at.0.first(), Some(Step::Key(key)) if key == name));
             match categories {
@@ -118,7 +119,7 @@ impl FileWriter for Parquet {
     fn row(&mut self, index: usize, _: &str, edits: Vec<Edit>) -> Result<()> {
         self.step(|file| {
             loop {
-                let group = file.input.row_groups().get(file.group);
+                let group = file.input.metadata().row_groups().get(file.group);
                 let group = group.ok_or_else(|| ParquetError::EOF("the run's copy has too few rows".into()))?;
                 let end = file.start + group.num_rows() as usize;
                 if index < end {

@@ -7,12 +7,12 @@ use arrow_array::RecordBatch;
 use arrow_json::ReaderBuilder;
 use arrow_schema::SchemaRef;
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowSelection};
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReader, RowSelection};
 use parquet::arrow::arrow_writer::{ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
 use parquet::errors::{ParquetError, Result};
-use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
+use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::properties::WriterPropertiesPtr;
 use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter, SerializedRowGroupWriter};
@@ -28,7 +28,7 @@ type Out<'a> = SerializedRowGroupWriter<'a, Stream>;
 /// In each method, `root` is the index of a column, which has one leaf unless it is nested.
 pub struct RowGroup<'a> {
     pub copy: &'a Spool,
-    pub input: &'a ParquetMetaData,
+    pub input: &'a ArrowReaderMetadata,
     pub index: usize,
     /// The rows to write, by their indices in the group.
     pub rows: &'a [(usize, Vec<Edit>)],
@@ -36,7 +36,7 @@ pub struct RowGroup<'a> {
 
 impl RowGroup<'_> {
     fn length(&self) -> usize {
-        self.input.row_group(self.index).num_rows() as usize
+        self.input.metadata().row_group(self.index).num_rows() as usize
     }
 
     pub fn is_whole(&self) -> bool {
@@ -48,13 +48,13 @@ impl RowGroup<'_> {
     }
 
     fn leaves(&self, root: usize) -> impl Iterator<Item = &ColumnChunkMetaData> {
-        let group = self.input.row_group(self.index);
+        let group = self.input.metadata().row_group(self.index);
         let is_inside = move |(leaf, _): &(usize, _)| group.schema_descr().get_column_root_idx(*leaf) == root;
         group.columns().iter().enumerate().filter(is_inside).map(|(_, chunk)| chunk)
     }
 
     fn read(&self, root: usize) -> Result<ParquetRecordBatchReader> {
-        let reader = open(self.copy)?;
+        let reader = open(self.copy, self.input.clone());
         let column = ProjectionMask::roots(reader.parquet_schema(), [root]);
         let rows = RowSelection::from_consecutive_ranges(self.ranges(), self.length());
         reader.with_row_groups(vec![self.index]).with_projection(column).with_row_selection(rows).build()
@@ -112,7 +112,7 @@ impl RowGroup<'_> {
     }
 
     pub fn edit(&self, root: usize, out: &mut Out, properties: &WriterPropertiesPtr) -> Result<()> {
-        let (column, batches) = (&self.input.file_metadata().schema().get_fields()[root], self.read(root)?);
+        let (column, batches) = (&self.input.parquet_schema().root_schema().get_fields()[root], self.read(root)?);
         let schema = arrow_array::RecordBatchReader::schema(&batches);
         let alone = Type::group_type_builder("schema").with_fields(vec![Arc::clone(column)]).build()?;
         let alone = SerializedFileWriter::new(std::io::sink(), alone.into(), Arc::clone(properties))?;
