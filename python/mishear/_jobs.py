@@ -11,6 +11,7 @@ from typing_extensions import Unpack
 
 from . import _native, _run, _scoring, _tables
 from ._callables import Recogniser, Voice
+from ._columns import is_nan
 from ._errors import DatabaseError, InputError
 from ._host import Host, logger, progress_bar
 from ._options import FilePath, Names, Reading, checked, to_json
@@ -181,8 +182,7 @@ def simulate(
 
 def missing_as_none(cell: object) -> object:
     """pandas has NaN or NA for a missing text."""
-    is_nan = isinstance(cell, float) and cell != cell
-    return None if is_nan or type(cell).__name__ == "NAType" else cell
+    return None if is_nan(cell) or type(cell).__name__ == "NAType" else cell
 
 
 def finished(db: FilePath, name: str) -> Run:

@@ -1,7 +1,7 @@
 //! The part of a text file's line that may be its id or its number, and so must not be spoken unasked.
 
 use crate::mandarin::expressions::marks::Around;
-use crate::mandarin::is_han;
+use crate::mandarin::{is_digit, is_han};
 
 const PUT_A_TAB: &str = "put a tab after each";
 
@@ -57,8 +57,4 @@ fn is_code(id: &str) -> bool {
     let is_joined = chinese == 0 && id.contains(['_', '-']) && id.contains(char::is_alphabetic);
     (is_numbered || is_joined || super::audio_column::is_audio(id))
         && id.chars().all(|c| c.is_ascii_graphic() || is_han(c) || is_digit(c))
-}
-
-fn is_digit(c: char) -> bool {
-    matches!(c, '0'..='9' | '０'..='９')
 }

@@ -1,4 +1,9 @@
-//! Which characters are Chinese.
+//! Which characters are Chinese, and which are digits in Chinese text.
+
+/// Whether `c` is one of 0 to 9, in half or full width.
+pub(crate) fn is_digit(c: char) -> bool {
+    matches!(c, '0'..='9' | '０'..='９')
+}
 
 /// Whether `c` is a Chinese character.
 pub fn is_han(c: char) -> bool {

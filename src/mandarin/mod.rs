@@ -30,6 +30,7 @@ mod variants;
 pub use accent::Accent;
 pub use dictionary::read_word;
 pub use front_end::{G2p, polyphone_features};
+pub(crate) use han::is_digit;
 pub use han::is_han;
 pub use script::Script;
 pub use sentence::JIEBA;

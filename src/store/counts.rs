@@ -44,8 +44,7 @@ impl Database {
     }
 
     pub(crate) async fn flagged(&self, run: &Run) -> Result<Flagged> {
-        let is_odd = |flag: &String| flag == "looping" || flag == "empty";
-        let (takes, score) = self.total_of(run, |flags| flags.iter().any(is_odd) && !run.is_misspoken(flags)).await?;
+        let (takes, score) = self.total_of(run, |flags| Flagged::is(flags) && !run.is_misspoken(flags)).await?;
         Ok(Flagged { takes, score })
     }
 

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use crate::mandarin::is_digit;
 use crate::score::align::{Edit, align, distance};
 use crate::score::norm::Norm;
 use crate::score::unit::Unit;
@@ -37,10 +38,6 @@ pub fn respell(text: &str, units: &mut Vec<Unit>, other: &[Unit], norm: Norm) ->
         }
     }
     Ok(())
-}
-
-fn is_digit(c: char) -> bool {
-    matches!(c, '0'..='9' | '０'..='９')
 }
 
 /// The units that come from these bytes.
