@@ -3,9 +3,10 @@
 
 use std::path::Path;
 
-use crate::audio::{self, Audio, Clip};
-use crate::augment::{Condition, Sources, points};
-use crate::mandarin::{G2p, Token};
+use mishear_audio::conditions::{Condition, Sources, points};
+use mishear_audio::{self as audio, Audio, Clip};
+use mishear_text::lang::zh::{G2p, Token};
+
 use crate::tasks::cor::Solver;
 use crate::tasks::cor::input;
 use crate::{Corpus, Norm, ReadOptions, Score};

@@ -24,18 +24,20 @@
 //! Every future is `Send` and needs a tokio runtime. Warnings are logged through `tracing`.
 #![warn(missing_docs)]
 
-// The command line is also compiled in the binary, where it can see nothing but the public API.
+// The command line names the library as a user's program does, which a test checks.
 extern crate self as mishear;
 
 // Each module imports only from those below it, which a test checks.
 #[doc(hidden)]
-#[allow(unreachable_patterns, clippy::field_reassign_with_default, reason = "`non_exhaustive` binds only the binary")]
+#[cfg(feature = "cli")]
+#[allow(unreachable_patterns, clippy::field_reassign_with_default, reason = "it is written as a user's program is")]
 pub mod cli;
 #[cfg(any(test, feature = "__fuzz"))]
 #[doc(hidden)]
 pub mod fuzz;
 
 mod api;
+pub mod extend;
 
 mod tasks;
 
@@ -54,57 +56,49 @@ mod simulate;
 mod audit;
 mod export;
 
-pub mod report;
-
 mod store;
 
 mod asr;
-mod augment;
 mod tts;
-
-mod corpus;
 
 mod run;
 
-mod score;
+pub mod log;
 
-mod audio;
-
-mod mandarin;
-
-mod models;
-
-mod util;
+/// Results as people read them: one [`Report`](report::Report), rendered for a terminal, Markdown, LaTeX or HTML, and figures.
+pub mod report {
+    pub use mishear_report::{Figure, Page, Report, Table, counted, printable, rate};
+}
 
 pub use api::{
-    AuditOptions, Check, ImportOptions, Pairs, Pronunciation, Removal, RunSummary, SimulateOptions, Speech, Takes,
-    diagnose,
+    AuditOptions, Check, ImportOptions, Pronunciation, Removal, RunSummary, SimulateOptions, Speech, Takes, diagnose,
 };
 pub use asr::{Asr, Device, HttpAsr, Whisper};
-pub use audio::Audio;
 pub use audit::compare::{CompareOptions, Comparison};
 pub use audit::{Audit, Figures};
-pub use corpus::{Corpus, LostSpans, ReadOptions};
 pub use export::{ExportOptions, FlaggedTakes};
 pub use job::Job;
 pub use llm::{Chat, RequestCount, Temperature};
-pub use mandarin::Accent;
+pub use mishear_audio::Audio;
+pub use mishear_base::error::{Error, Result};
+pub use mishear_base::http::Endpoint;
+pub use mishear_base::output::Output;
+pub use mishear_base::{Message, Remedy};
+pub use mishear_corpus::{Corpus, LostSpans, Pairs, ReadOptions};
+pub use mishear_text::lang::zh::Accent;
 #[doc(hidden)]
-pub use mandarin::polyphone_features;
+pub use mishear_text::lang::zh::polyphone_features;
+pub use mishear_text::score::stats::Statistic;
+pub use mishear_text::score::steps::align;
+pub use mishear_text::score::{AlignmentStep, ErrorUnit, Norm, Score, Severity, Thresholds};
 pub use pipeline::merge::{MergeOptions, Merged};
 pub use pipeline::plan::estimate::Estimate;
 pub use queue::Worker;
 pub use run::{Failure, Origin, Outcome, Preset, Progress, Resources, RunSettings, Scoring, Status, Take, Transcript};
-pub use score::stats::Statistic;
-pub use score::steps::align;
-pub use score::{AlignmentStep, ErrorUnit, Norm, Score, Severity, Thresholds};
 pub use simulate::ErrorModel;
 pub use store::{Database, Filter, Pair};
 pub use tasks::{belief, cor};
 pub use tts::{SpeechDevice, Spoken, Tts, Voice};
-pub use util::error::{Error, Result};
-pub use util::output::Output;
-pub use util::service::Endpoint;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]

@@ -1,6 +1,4 @@
-//! The `mishear` command. It is a crate of its own, so it can use nothing but the library's public API.
-
-mod cli;
+//! The `mishear` command.
 
 /// Scoring makes many small values on one thread and frees them on another, at which glibc's allocator is slow.
 #[global_allocator]
@@ -13,5 +11,5 @@ fn main() -> std::process::ExitCode {
     unsafe {
         libsqlite3_sys::sqlite3_config(libsqlite3_sys::SQLITE_CONFIG_MEMSTATUS, 0)
     };
-    cli::main()
+    mishear::cli::main()
 }

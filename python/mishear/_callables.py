@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ._errors import InputError, without_passwords
+from ._errors import InputError
+from ._native import without_passwords
 
 if TYPE_CHECKING:
     import numpy as np
@@ -130,4 +131,4 @@ def describe(error: Exception) -> str:
             lines.pop()
         seen.append(cause)
         cause = cause.__cause__ or (None if cause.__suppress_context__ else cause.__context__)
-    return without_passwords("\n".join(lines)).encode(errors="backslashreplace").decode()
+    return without_passwords("\n".join(lines).encode(errors="backslashreplace").decode())

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import _callables
-from ._errors import with_keywords
 
 logger = logging.getLogger("mishear")
 
@@ -24,7 +23,7 @@ class Host:
 
     def log(self, is_warning: bool, message: str) -> None:
         # A failed take keeps its traceback, so the log need not repeat it.
-        message = with_keywords(message).partition("\nTraceback")[0]
+        message = message.partition("\nTraceback")[0]
         if is_warning:
             if self.bar is not None:
                 self.bar.clear()

@@ -57,3 +57,7 @@ def count_errors(references: Sequence[str], hypotheses: Sequence[str], norm: str
 def align(
     reference: str, hypothesis: str, norm: str, unit: str
 ) -> list[tuple[str, str | None, str, str, int, int, int, int]]: ...
+def remedies() -> list[tuple[str, str]]:
+    """Each option that the library can advise, with what this package calls it."""
+
+def without_passwords(message: str) -> str: ...

@@ -44,7 +44,7 @@ impl Asr for Recogniser {
             |(is_heard, text): (bool, String)| if is_heard { Ok(text.into()) } else { Err(Error::Take(text)) };
         match heard {
             Ok(heard) => heard.into_iter().map(transcript).collect(),
-            Err(stopped) => clips.iter().map(|_| Err(Error::Conflict(stopped.to_string()))).collect(),
+            Err(stopped) => clips.iter().map(|_| Err(Error::Conflict(stopped.to_string().into()))).collect(),
         }
     }
 

@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 use super::findings::Findings;
 use super::options::{Choice, Names, list, named, parse, scoring};
 use super::task::{wait_for, with_existing};
+use crate::errors::keyword;
 
 #[derive(Deserialize)]
 struct Evaluating {
@@ -66,15 +67,19 @@ enum Input {
 
 fn asking(options: &str) -> Result<(Chat, Template, &'static [Side])> {
     let asked = parse::<Asking>(options)?;
-    let endpoint = Endpoint::new(asked.base_url).timeout(Duration::from_secs(asked.timeout.get().into()));
-    let endpoint = asked.api_key_env.into_iter().fold(endpoint, Endpoint::api_key_env);
-    let chat =
-        Chat::new(asked.requests_per_minute.into_iter().fold(endpoint, Endpoint::requests_per_minute), asked.model)
-            .temperature(asked.temperature.map_or_else(Temperature::default, Temperature::Exactly))
-            .max_tokens(asked.max_tokens)
-            .extra_body(asked.extra_body.unwrap_or_default())
-            .refresh(asked.refresh)
-            .jobs(asked.jobs.get().into());
+    let mut endpoint = Endpoint::new(asked.base_url).timeout(Duration::from_secs(asked.timeout.get().into()));
+    if let Some(api_key_env) = asked.api_key_env {
+        endpoint = endpoint.api_key_env(api_key_env);
+    }
+    if let Some(requests_per_minute) = asked.requests_per_minute {
+        endpoint = endpoint.requests_per_minute(requests_per_minute);
+    }
+    let chat = Chat::new(endpoint, asked.model)
+        .temperature(asked.temperature.map_or_else(Temperature::default, Temperature::Exactly))
+        .max_tokens(asked.max_tokens)
+        .extra_body(asked.extra_body.unwrap_or_default())
+        .refresh(asked.refresh)
+        .jobs(asked.jobs.get().into());
     let sides: &[_] = match asked.input {
         Input::Clean => &[Side::Clean],
         Input::Asr => &[Side::Asr],
@@ -85,7 +90,10 @@ fn asking(options: &str) -> Result<(Chat, Template, &'static [Side])> {
 
 fn findings(evaluation: Evaluation) -> Result<Findings> {
     if let Some(reason) = evaluation.stopped() {
-        return Err(Error::Engine(format!("stopped early: {reason}. Once that is mended, the same call resumes")));
+        return Err(Error::Engine(format!(
+            "stopped early: {}. Once that is mended, the same call resumes",
+            reason.worded(keyword)
+        )));
     }
     let mut findings =
         Findings::new(evaluation.clone(), Evaluation::to_json, Evaluation::to_report, Evaluation::to_figures);

@@ -14,6 +14,7 @@ use serde::Deserialize;
 use super::callables::{Recogniser, Speaker};
 use super::options::{Choice, Names, Source, list, named, parse};
 use super::task::{Task, lend, wait_for, with_existing};
+use crate::errors::keyword;
 
 #[derive(Deserialize)]
 struct Running {
@@ -81,7 +82,7 @@ impl Running {
             _ => SpeechDevice::Auto,
         };
         let job = self.with_recogniser(Job::new(corpus), task)?;
-        let job = job
+        let mut job = job
             .speech_device(speech_device)
             .speech_gpus(self.gpus)
             .voices(self.voice.iter().map(voice).collect::<Result<Vec<_>>>()?)
@@ -97,12 +98,25 @@ impl Running {
             .refresh(self.refresh)
             .trust_engines(self.trust_engines)
             .mix_backends(self.mix_backends);
-        let job = self.name.into_iter().fold(job, Job::name);
-        let job = self.lexicon.into_iter().fold(job, Job::lexicon);
-        let job = self.noise_dir.into_iter().fold(job, Job::noise_dir);
-        let job = self.impulse_dir.into_iter().fold(job, Job::impulse_dir);
-        let job = named(self.norm)?.into_iter().fold(job, Job::norm);
-        Ok(self.jobs.into_iter().map(NonZero::get).fold(job, Job::jobs))
+        if let Some(name) = self.name {
+            job = job.name(name);
+        }
+        if let Some(lexicon) = self.lexicon {
+            job = job.lexicon(lexicon);
+        }
+        if let Some(noise_dir) = self.noise_dir {
+            job = job.noise_dir(noise_dir);
+        }
+        if let Some(impulse_dir) = self.impulse_dir {
+            job = job.impulse_dir(impulse_dir);
+        }
+        if let Some(norm) = named(self.norm)? {
+            job = job.norm(norm);
+        }
+        if let Some(jobs) = self.jobs {
+            job = job.jobs(jobs.get());
+        }
+        Ok(job)
     }
 
     fn with_recogniser(&self, job: Job, task: &Task) -> Result<Job> {
@@ -121,7 +135,7 @@ impl Running {
             }
             _ => {
                 let choices = "`asr=` alone, `model=` alone, or `asr_url=` with `model=` and any `asr_key_env=`";
-                return Err(Error::Input(format!("choose the recogniser with {choices}")));
+                return Err(Error::Input(format!("choose the recogniser with {choices}").into()));
             }
         })
     }
@@ -150,9 +164,10 @@ pub fn run(
             );
         }
         match outcome.status {
-            Status::Stopped(reason) => {
-                Err(Error::Engine(format!("stopped early: {reason}\nOnce that is mended, the same call resumes")))
-            }
+            Status::Stopped(reason) => Err(Error::Engine(format!(
+                "stopped early: {}\nOnce that is mended, the same call resumes",
+                reason.worded(keyword)
+            ))),
             _ => Ok(outcome.run),
         }
     })

@@ -34,6 +34,7 @@ mod _native {
     use super::{
         audits::{audit, compare},
         command_line,
+        errors::{remedies, without_passwords},
         evaluations::{ask, compare_models, count_requests, save_predictions, score_predictions},
         exports::export,
         findings::Findings,

@@ -9,10 +9,11 @@ use serde::de::DeserializeOwned;
 
 /// An error names the option whose value is of the wrong kind.
 pub fn parse<T: DeserializeOwned>(json: &str) -> Result<T> {
-    let value: serde_json::Value = serde_json::from_str(json).map_err(|cause| Error::Input(cause.to_string()))?;
+    let value: serde_json::Value =
+        serde_json::from_str(json).map_err(|cause| Error::Input(cause.to_string().into()))?;
     serde_path_to_error::deserialize(value).map_err(|error| {
         let path = error.path().to_string();
-        Error::Input(format!("{}: {}", path.rsplit('.').next().unwrap_or_default(), error.inner()))
+        Error::Input(format!("{}: {}", path.rsplit('.').next().unwrap_or_default(), error.inner()).into())
     })
 }
 

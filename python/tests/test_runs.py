@@ -14,7 +14,7 @@ import scipy.stats
 import tones
 
 import mishear
-from mishear import _errors, _options
+from mishear import _native, _options
 
 
 def command(*arguments):
@@ -113,13 +113,12 @@ def test_a_mistake_raises_the_right_exception_and_names_a_keyword(pairs, call, e
 
 
 def test_each_option_that_the_library_names_is_a_keyword():
-    flags = (Path(__file__).parents[2] / "src/cli/flags.rs").read_text()
     calls = [mishear.run, mishear.score, mishear.simulate, mishear.Run.compare, mishear.Run.export]
     calls += [mishear.Run.evaluate, mishear.Chat]
     keywords = {name for call in calls for name in inspect.signature(call).parameters}
     keywords |= {*_options.Reading.__annotations__, *_options.Selection.__annotations__, "mishear.run"}
     keywords |= {*_options.Questions.__annotations__}
     # The package has no workers or merging.
-    options = [name for name in re.findall(r'\("(`.*?`)"', flags) if not re.match("`(Worker|Merge)", name)]
-    named = {_errors.with_keywords(option).strip("`").partition("=")[0] for option in options}
+    options = [keyword for name, keyword in _native.remedies() if not re.match("`(Worker|Merge)", name)]
+    named = {option.strip("`").partition("=")[0] for option in options}
     assert len(options) > 40 and named - keywords == set()

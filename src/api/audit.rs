@@ -2,17 +2,19 @@
 
 use std::path::PathBuf;
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::output::Output;
+use mishear_report::Page;
+use mishear_text::score::{ErrorUnit, Metric, Profile};
+
 use crate::audit::compare::{CompareOptions, Comparison};
 use crate::audit::page::{self, Accuracy};
 use crate::audit::{Audit, Options, selection};
 use crate::eval::Evaluation;
-use crate::report::Page;
 use crate::run::Scoring;
-use crate::score::{ErrorUnit, Metric, Profile};
 use crate::store::{Database, Filter, Run};
 use crate::tasks::PROFILES;
-use crate::util::error::{Error, Result};
-use crate::util::output::Output;
 
 /// What an audit shows.
 #[derive(Debug, Clone)]
@@ -137,7 +139,7 @@ async fn audit(
     for name in names {
         let run = database.run(Some(name.as_ref())).await?;
         if runs.iter().any(|earlier| earlier.name == run.name) {
-            return Err(Error::Input(format!("the run {:?} is named twice", run.name)));
+            return Err(Error::Input(message!("the run {:?} is named twice", run.name)));
         }
         runs.push(run);
     }
@@ -145,7 +147,7 @@ async fn audit(
         return Err(Error::Input("an audit needs at least one run".into()));
     }
     if let Some(other) = evaluations.iter().map(Evaluation::run).find(|name| runs.iter().all(|run| run.name != *name)) {
-        return Err(Error::Input(format!("an evaluation is of the run {other:?}, which is not audited")));
+        return Err(Error::Input(message!("an evaluation is of the run {other:?}, which is not audited")));
     }
     let corpora = runs.iter().flat_map(|run| run.corpus.files(database.path()));
     let output = html.map(|path| Output::new(path).overwrite(overwrite).inputs(corpora));
@@ -157,7 +159,7 @@ async fn audit(
     let options = Options { metric, thresholds, filter, with_recordings, seed, by, against, top };
     let audit = Audit::of(database, runs, options).await?;
     if let Some(chosen) = chosen.filter(|_| audit.is_empty() && evaluations.is_empty()) {
-        return Err(Error::Input(format!("no take passes the filter: {chosen}")));
+        return Err(Error::Input(message!("no take passes the filter: {chosen}")));
     }
     let Some(output) = output else { return Ok((audit, None)) };
     let html = page::render(&audit, &accuracies(&evaluations)?, database, output.path(), embed_audio).await?;
@@ -173,6 +175,7 @@ fn accuracies(evaluations: &[Evaluation]) -> Result<Vec<Accuracy>> {
 }
 
 fn profile(name: &str) -> Result<Profile> {
-    let unknown = || Error::Input(format!("there is no profile {name:?}; use {}", AuditOptions::profiles().join(", ")));
+    let unknown =
+        || Error::Input(message!("there is no profile {name:?}; use {}", AuditOptions::profiles().join(", ")));
     PROFILES.iter().copied().find(|profile| profile.name == name).ok_or_else(unknown)
 }

@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use indicatif::HumanBytes;
+use mishear_base::error::{Error, Result};
+use mishear_base::models::Cache;
+use mishear_base::threads::cores;
+use mishear_report::{counted, printable};
+use mishear_text::score::{Norm, Score};
+use mishear_whisper::{Gpu, has_fast_kernels, whisper_cpp_version, why_no_gpu};
 
-use crate::asr::whisper::{Gpu, has_fast_kernels, whisper_cpp_version, why_no_gpu};
 use crate::asr::{Asr, Whisper};
-use crate::models::Cache;
-use crate::report::{counted, printable};
-use crate::score::{Norm, Score};
 use crate::store::Database;
-use crate::tts::{Voice, onnx};
-use crate::util::error::{Error, Result};
-use crate::util::threads::cores;
+use crate::tts::Voice;
 
 /// One thing that [`diagnose`] looked at.
 #[derive(Debug)]
@@ -33,8 +33,10 @@ pub async fn diagnose(database: impl AsRef<Path>) -> Vec<Check> {
         Some(first) => (gpus.iter().map(free).collect::<Vec<_>>().join("; "), format!("on {first}")),
         None => ("none for Whisper".into(), format!("on the CPU, because {}", why_no_gpu())),
     };
-    let speech = match onnx::gpus(&[]) {
-        Ok(gpus) => format!("on {}, through ONNX Runtime", gpus[0].0),
+    let speech = match mishear_kokoro::first_gpu() {
+        Ok(gpu) => format!("on {gpu}"),
+        // A finding is plain text, so it ends before any advice.
+        Err(Error::Device(cause)) => format!("on the CPU, because {}", cause.split(';').next().unwrap_or_default()),
         Err(cause) => format!("on the CPU, because {cause}"),
     };
     let kokoro = Voice::find(Voice::DEFAULT).and_then(|voice| model("Kokoro-82M v1.0", voice.tts.bytes_to_download()));
@@ -102,5 +104,5 @@ async fn verify(database: &Database) -> Result<String> {
     } else {
         return Ok(format!("{path}: whole, with {} and {clips}", counted(database.stored_runs().await?.len(), "run")));
     };
-    Err(Error::Database(problem))
+    Err(Error::Database(problem.into()))
 }

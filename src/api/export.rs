@@ -1,11 +1,17 @@
 //! Exporting a run: which format is meant, and which options go together.
 
-use crate::corpus::{self, LostSpans};
+use mishear_base::Remedy::{
+    ExportErrors, ExportExact, ExportFlagged, ExportFormat, ExportKeepFailed, ExportLostSpans, ExportProfile,
+    ExportReplace, ExportSample, ExportSpreadsheet, ExportStratify, ExportUtf8, ReadSpans,
+};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::output::Output;
+use mishear_corpus::{self as corpus, LostSpans};
+
 use crate::export::{Export, ExportOptions, FORMATS, FlaggedTakes, Format, REPLACE, Target, names};
 use crate::store::{Database, Run};
 use crate::tasks;
-use crate::util::error::{Error, Result};
-use crate::util::output::Output;
 
 fn formats() -> impl Iterator<Item = Format> {
     FORMATS.into_iter().chain(tasks::FORMATS)
@@ -22,14 +28,14 @@ impl ExportOptions {
         let by_extension = || find(&corpus::extension(self.out.as_ref()?));
         match &self.format {
             Some(name) => find(name).ok_or_else(|| {
-                Error::Input(format!("there is no format {name:?}; use {}", Self::formats().join(", ")))
+                Error::Input(message!("there is no format {name:?}; use {}", Self::formats().join(", ")))
             }),
             None if self.replace => Ok(REPLACE),
             None if let Some(format) = by_extension() => Ok(format),
             None => {
-                let why = "no format is named by its ending or by `ExportOptions::format`";
+                let why = message!("no format is named by its ending or by {ExportFormat}");
                 let endings = ["jsonl", "ndjson", "csv", "tsv", "xlsx", "parquet"];
-                self.out.iter().try_for_each(|out| names::require_ending(out, &endings, why))?;
+                self.out.iter().try_for_each(|out| names::require_ending(out, &endings, &why))?;
                 Ok(FORMATS[0])
             }
         }
@@ -38,31 +44,31 @@ impl ExportOptions {
     /// Refuses an option that would be ignored.
     fn check(&self, run: &Run, Format { name, splits, is_table, .. }: Format) -> Result<()> {
         let fault = match &self.split {
-            _ if self.replace && self.format.is_some() => "`ExportOptions::replace` keeps the input's format".into(),
+            _ if self.replace && self.format.is_some() => message!("{ExportReplace} keeps the input's format"),
             _ if (self.errors || self.keep_failed) && !is_table => {
-                let option = if self.errors { "`ExportOptions::errors`" } else { "`ExportOptions::keep_failed`" };
+                let option = if self.errors { ExportErrors } else { ExportKeepFailed };
                 let tables = Vec::from_iter(formats().filter(|format| format.is_table).map(|format| format.name));
-                format!("{option} goes with a format that is a table: {}", tables.join(", "))
+                message!("{option} goes with a format that is a table: {}", tables.join(", "))
             }
             _ if self.exact && self.spreadsheet => {
-                "`ExportOptions::exact` cannot go with `ExportOptions::spreadsheet`".into()
+                message!("{ExportExact} cannot go with {ExportSpreadsheet}")
             }
-            _ if self.utf8 && !self.replace => "`ExportOptions::utf8` goes with `ExportOptions::replace`".into(),
+            _ if self.utf8 && !self.replace => message!("{ExportUtf8} goes with {ExportReplace}"),
             _ if self.stratify.is_some() && self.sample.is_none() => {
-                "`ExportOptions::stratify` goes with `ExportOptions::sample`".into()
+                message!("{ExportStratify} goes with {ExportSample}")
             }
             _ if self.profile.is_some() && self.sample.is_some() => {
-                "`ExportOptions::profile` cannot go with `ExportOptions::sample`".into()
+                message!("{ExportProfile} cannot go with {ExportSample}")
             }
             _ if !self.replace && self.flagged == FlaggedTakes::Original => {
-                "with `ExportOptions::flagged`, original goes with `ExportOptions::replace`".into()
+                message!("with {ExportFlagged}, original goes with {ExportReplace}")
             }
             _ if self.lost_spans != LostSpans::Keep && run.corpus.layout.spans.is_none() => {
-                "`ExportOptions::lost_spans` is for a run that was made with `ReadOptions::spans`".into()
+                message!("{ExportLostSpans} is for a run that was made with {ReadSpans}")
             }
-            Some(_) if splits.is_empty() => format!("the format {name} has no splits or sets to choose from"),
+            Some(_) if splits.is_empty() => message!("the format {name} has no splits or sets to choose from"),
             Some(split) if !splits.contains(&split.as_str()) => {
-                format!("the format {name} has no split {split:?}; use {}", splits.join(", "))
+                message!("the format {name} has no split {split:?}; use {}", splits.join(", "))
             }
             _ => return Ok(()),
         };
@@ -100,7 +106,7 @@ impl Database {
         let runs = self.stored_runs().await?;
         let Some(Run { name, .. }) = runs.last().filter(|run| run.is_simulated()) else { return Ok(()) };
         let names = Vec::from_iter(runs.iter().map(|run| &run.name));
-        Err(Error::Input(format!("the newest run, {name:?}, is simulated; name the run to export, one of {names:?}")))
+        Err(Error::Input(message!("the newest run, {name:?}, is simulated; name the run to export, one of {names:?}")))
     }
 }
 

@@ -1,11 +1,12 @@
 //! Making a run of pairs that were made elsewhere.
 
-use super::read::Pairs;
+use mishear_base::error::Result;
+use mishear_corpus::Pairs;
+use mishear_text::score::Norm;
+
 use super::runs::RunSummary;
 use crate::pipeline::pairs;
-use crate::score::Norm;
 use crate::store::Database;
-use crate::util::error::Result;
 
 /// How to store pairs as a run.
 #[derive(Debug, Clone, Default)]

@@ -1,11 +1,11 @@
 //! Listing runs.
 
+use mishear_base::error::Result;
+use mishear_text::score::Score;
 use serde_json::Value;
 
 use crate::run::RunSettings;
-use crate::score::Score;
 use crate::store::{Counts, Database, Imported, Run};
-use crate::util::error::Result;
 
 /// A stored run, and how far it has come.
 #[derive(Debug, Clone)]

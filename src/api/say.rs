@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use crate::audio::Clip;
-use crate::mandarin::{Accent, G2p, Token};
+use mishear_audio::Clip;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::output::Output;
+use mishear_text::lang::zh::{Accent, G2p, Token};
+
 use crate::tts::Voice;
 use crate::tts::kokoro::english;
-use crate::util::error::{Error, Result};
-use crate::util::output::Output;
 
 /// How text is read aloud. Loads no model.
 ///
@@ -81,7 +83,7 @@ impl Speech {
 fn require_wav_name(path: &Path) -> Result<()> {
     const OTHERS: [&str; 12] = ["aac", "aif", "aiff", "flac", "gz", "m4a", "mp3", "mp4", "ogg", "opus", "webm", "zst"];
     if path.extension().is_some_and(|last| OTHERS.iter().any(|other| last.eq_ignore_ascii_case(other))) {
-        return Err(Error::Input(format!("speech is saved as WAV, so {} should end in .wav", path.display())));
+        return Err(Error::Input(message!("speech is saved as WAV, so {} should end in .wav", path.display())));
     }
     Ok(())
 }

@@ -1,16 +1,19 @@
 //! Learning a run's errors, and drawing a new run from them.
 
+use mishear_base::Remedy::{SimulateCer, SimulateProfile, SimulateRepeats};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::threads::blocking;
+use mishear_corpus::Corpus;
+use mishear_report::percent;
+use mishear_text::score::{Severity, stats};
+
 use super::runs::RunSummary;
-use crate::corpus::Corpus;
 use crate::export::Target;
 use crate::pipeline::simulated::Simulation;
-use crate::report::percent;
-use crate::score::{Severity, stats};
 use crate::simulate::{ErrorModel, Sample};
 use crate::store::{Database, Filter, Run};
 use crate::tasks::PROFILES;
-use crate::util::error::{Error, Result};
-use crate::util::threads::blocking;
 
 const MOST_REPEATS: usize = 1000;
 
@@ -42,13 +45,13 @@ impl SimulateOptions {
     fn check(&self) -> Result<()> {
         Err(Error::Input(match self.cer {
             _ if !(1..=MOST_REPEATS).contains(&self.repeats) => {
-                format!("`SimulateOptions::repeats` must be from 1 to {MOST_REPEATS}, not {}", self.repeats)
+                message!("{SimulateRepeats} must be from 1 to {MOST_REPEATS}, not {}", self.repeats)
             }
             Some(_) if self.profile.is_some() => {
-                "`SimulateOptions::cer` cannot go with `SimulateOptions::profile`".into()
+                message!("{SimulateCer} cannot go with {SimulateProfile}")
             }
             Some(cer) if !(0.0..=1.0).contains(&cer) => {
-                format!("`SimulateOptions::cer` must be a rate from 0 to 1, such as 0.15, not {cer}")
+                message!("{SimulateCer} must be a rate from 0 to 1, such as 0.15, not {cer}")
             }
             _ => return Ok(()),
         }))

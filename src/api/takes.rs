@@ -5,11 +5,11 @@ use std::task::{Context, Poll};
 
 use futures_util::stream::{self, BoxStream};
 use futures_util::{Stream, StreamExt, TryStreamExt};
+use mishear_base::error::Result;
+use mishear_text::score::Thresholds;
 
 use crate::run::Take;
-use crate::score::Thresholds;
 use crate::store::{Database, Filter, Matcher, TakeState};
-use crate::util::error::Result;
 
 /// A run's takes, in corpus order. It is a [`Stream`], and holds one of the database's connections until it is dropped.
 #[must_use]

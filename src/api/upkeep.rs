@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use mishear_base::error::Result;
+
 use crate::pipeline::merge::{self, MergeOptions, Merged};
 use crate::store::Database;
-use crate::util::error::Result;
 
 /// What goes with a run.
 #[derive(Debug, Clone, Copy)]

@@ -2,8 +2,9 @@
 
 mod openai;
 mod recogniser;
-pub(crate) mod whisper;
+mod whisper;
 
+pub use mishear_whisper::Device;
 pub use openai::HttpAsr;
 pub use recogniser::Asr;
-pub use whisper::{Device, Whisper};
+pub use whisper::Whisper;

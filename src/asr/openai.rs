@@ -2,17 +2,18 @@
 
 use std::sync::LazyLock;
 
+use mishear_audio::{Audio, Clip, RATE};
+use mishear_base::error::{Error, Result};
+use mishear_base::http::{Endpoint, Request, Service, reports_error};
+use mishear_base::pattern;
+use mishear_corpus::LONGEST_TEXT;
+use once_cell::sync::OnceCell;
 use regex::Regex;
 use reqwest::blocking::multipart::{Form, Part};
 use serde_json::{Value, json};
 
 use super::recogniser::Asr;
-use crate::audio::{Audio, Clip, RATE};
-use crate::corpus::LONGEST_TEXT;
 use crate::run::Resources;
-use crate::util::error::{Error, Result};
-use crate::util::service::{Endpoint, Request, Service, reports_error};
-use crate::util::threads::Lazy;
 
 const OPTIONS: [(&str, &str); 3] = [("language", "zh"), ("temperature", "0"), ("response_format", "json")];
 
@@ -28,17 +29,17 @@ const OPTIONS: [(&str, &str); 3] = [("language", "zh"), ("temperature", "0"), ("
 pub struct HttpAsr {
     endpoint: Endpoint,
     model: String,
-    service: Lazy<Service>,
+    service: OnceCell<Service>,
 }
 
 impl HttpAsr {
     /// `model` is the model's name at that endpoint. Nothing is sent until a clip is transcribed.
     pub fn new(endpoint: Endpoint, model: impl Into<String>) -> Self {
-        Self { endpoint, model: model.into(), service: Lazy::new() }
+        Self { endpoint, model: model.into(), service: OnceCell::new() }
     }
 
     fn service(&self) -> Result<&Service> {
-        self.service.get_or_try(|| Service::new(&self.endpoint))
+        self.service.get_or_try_init(|| Service::new(&self.endpoint))
     }
 
     fn request(&self, wav: &[u8]) -> Result<Request> {
@@ -90,7 +91,7 @@ impl Asr for HttpAsr {
 
 /// Qwen3-ASR's server writes `language Chinese<asr_text>` before the transcript of each piece of the audio.
 fn without_markers(text: &str) -> String {
-    static MARKER: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"(?:language [A-Za-z]+(?:, ?[A-Za-z]+)*\s*)?<asr_text>|</asr_text>").ok());
-    MARKER.as_ref().map_or(text.into(), |marker| marker.replace_all(text, "")).trim().into()
+    static MARKER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?:language [A-Za-z]+(?:, ?[A-Za-z]+)*\s*)?<asr_text>|</asr_text>"));
+    MARKER.replace_all(text, "").trim().into()
 }

@@ -1,7 +1,8 @@
 //! What a run needs of any recogniser.
 
+use mishear_base::error::Result;
+
 use crate::run::{Resources, Transcript};
-use crate::util::error::Result;
 
 /// A speech recogniser. A run calls one from several threads at once, never from tokio's.
 pub trait Asr: Send + Sync {

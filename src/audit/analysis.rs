@@ -1,12 +1,13 @@
 //! The costly part of auditing a take, which is done on every core.
 
+use mishear_base::error::Result;
+use mishear_text::score::stats::ClauseErrors;
+use mishear_text::score::{Metric, Norm, Score};
+
 use super::errors::{self, Finding};
 use super::selection::is_misspoken;
 use super::spans::Spans;
-use crate::score::stats::ClauseErrors;
-use crate::score::{Metric, Norm, Score};
 use crate::store::{Run, TakeState};
-use crate::util::error::Result;
 
 pub struct Analysis {
     /// Under each of the audit's three normalisers. `None` where that one sets the take apart.

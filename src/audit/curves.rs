@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use mishear_audio::conditions::CLEAN;
+use mishear_audio::conditions::{Point, points};
+use mishear_report::{Marks, Table, interval, rate};
 use serde_json::{Value, json};
 
 use super::sets::Set;
 use super::summary::Audit;
-use crate::augment::{Point, points};
-use crate::report::{Marks, Table, interval, rate};
-use crate::run::CLEAN;
 
 /// Conditions that differ in one number, from mild to harsh. `clean` has no strength, and comes first.
 pub struct Curve<'a> {

@@ -1,14 +1,14 @@
 //! Errors counted by kind, by cause, and by the characters confused.
 
+use mishear_base::error::Result;
+use mishear_text::score::Metric;
+use mishear_text::score::align::Edit;
+use mishear_text::score::cause::{self, Cause};
+use mishear_text::score::diff::{Alignment, Column, Step};
+use mishear_text::score::stats::ClauseErrors;
 use rustc_hash::FxHashMap;
 
-use crate::score::Metric;
-use crate::score::align::Edit;
-use crate::score::cause::{self, Cause};
-use crate::score::diff::{Alignment, Column, Step};
-use crate::score::stats::ClauseErrors;
 use crate::store::Pair;
-use crate::util::error::Result;
 
 #[derive(Default)]
 pub struct Errors {

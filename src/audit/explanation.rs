@@ -1,10 +1,11 @@
 //! The audit's tables on why its errors arose, and on the takes that went wrong.
 
+use mishear_report::{Report, Table, rate};
+use mishear_text::score::Metric;
+use mishear_text::score::cause::Cause;
+
 use super::labels::name_of;
 use super::summary::{Audit, NormTotal};
-use crate::report::{Report, Table, rate};
-use crate::score::Metric;
-use crate::score::cause::Cause;
 
 const FAILURES_SHOWN: usize = 20;
 /// A row may have failed for its length.

@@ -1,13 +1,14 @@
 //! The audit's charts.
 
+use mishear_base::error::Result;
+use mishear_report::{Chart, Figure, Marks, counted};
+use mishear_text::score::cause::Cause;
+use mishear_text::score::stats::{Statistic, shares};
+use mishear_text::score::{Severity, stats};
+
 use super::sets::Set;
 use super::summary::Audit;
-use crate::report::{Chart, Figure, Marks, counted};
-use crate::score::cause::Cause;
-use crate::score::stats::{Statistic, shares};
-use crate::score::{Severity, stats};
 use crate::store::Run;
-use crate::util::error::Result;
 
 impl Audit {
     /// Its charts: `histogram`, `severity`, `causes`, `conditions`, `by`, and a `curve-NAME` for each curve. One with
@@ -80,9 +81,7 @@ impl Audit {
     }
 
     fn cause_bars(&self) -> Marks {
-        let bar = |(cause, share): (Cause, f64)| {
-            (cause.name().replace('_', " "), Statistic { value: Some(share), interval: None })
-        };
+        let bar = |(cause, share): (Cause, f64)| (cause.name().replace('_', " "), Statistic::exactly(share));
         let causes = Cause::ALL.into_iter().zip(percentages(self.errors.causes));
         Marks::Rows(causes.filter(|(_, share)| *share > 0.0).map(bar).collect())
     }

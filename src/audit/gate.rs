@@ -1,8 +1,9 @@
 //! Whether runs are good enough to go on with.
 
+use mishear_report::rate;
+
 use super::sets::Set;
 use super::summary::Audit;
-use crate::report::rate;
 
 impl Audit {
     /// Why a run does not pass a limit on its corpus CER, or `None` if all do.

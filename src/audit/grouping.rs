@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use mishear_base::pattern;
 use regex::{Match, Regex};
 
 use crate::store::{Column, Run};
@@ -28,8 +29,7 @@ pub enum Piece {
 
 /// Sorts numbers by their value, alone or within a text: -5, 2, 10, and then `white:5` and `white:10`.
 pub fn natural_order(value: &str) -> (Vec<Piece>, String) {
-    static PIECES: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"(?s)-?[0-9]+(?:\.[0-9]+)?|[^0-9:]*:|[^0-9:]+").ok());
+    static PIECES: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)-?[0-9]+(?:\.[0-9]+)?|[^0-9:]*:|[^0-9:]+"));
     let number = |text: &str| {
         let bits = text.parse::<f64>().ok().filter(|number| number.is_finite())?.to_bits() as i64;
         Some(Piece::Number(if bits < 0 { bits ^ i64::MAX } else { bits }))
@@ -40,7 +40,7 @@ pub fn natural_order(value: &str) -> (Vec<Piece>, String) {
         let digits = if before.is_empty() || before.ends_with(':') { text } else { text.trim_start_matches('-') };
         number(digits).unwrap_or_else(|| Piece::Text(text.into()))
     };
-    let pieces = || PIECES.iter().flat_map(|pieces| pieces.find_iter(value)).map(piece).collect();
+    let pieces = || PIECES.find_iter(value).map(piece).collect();
     (number(value).map_or_else(pieces, |number| vec![number]), value.into())
 }
 

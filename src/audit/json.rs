@@ -1,5 +1,9 @@
 //! The audit for programs.
 
+use mishear_text::score::Severity;
+use mishear_text::score::align::Edit;
+use mishear_text::score::cause::Cause;
+use mishear_text::score::stats::{self, RESAMPLES};
 use serde_json::{Map, Value, json};
 
 use super::curves::Curve;
@@ -7,10 +11,6 @@ use super::selection::selection;
 use super::sets::Set;
 use super::spans::Spans;
 use super::summary::{Audit, NormTotal, QUANTILES};
-use crate::score::Severity;
-use crate::score::align::Edit;
-use crate::score::cause::Cause;
-use crate::score::stats::{self, RESAMPLES};
 use crate::store::{Pair, Run};
 
 impl Audit {

@@ -1,12 +1,13 @@
 //! How a report names and shows one take.
 
-use crate::mandarin::is_han;
-use crate::report::Diff;
-use crate::run::CLEAN;
-use crate::score::diff::{Alignment, Column};
-use crate::score::{ErrorUnit, Metric};
+use mishear_audio::conditions::CLEAN;
+use mishear_base::error::Result;
+use mishear_report::Diff;
+use mishear_text::lang::zh::is_han;
+use mishear_text::score::diff::{Alignment, Column};
+use mishear_text::score::{ErrorUnit, Metric};
+
 use crate::store::Pair;
-use crate::util::error::Result;
 
 /// A take's id, with its text column, voice and condition where it has them.
 pub fn name_of(pair: &Pair) -> String {

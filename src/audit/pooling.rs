@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use mishear_report::{Report, counted};
+
 use super::labels::marked;
 use super::selection::selection;
 use super::summary::Audit;
-use crate::report::{Report, counted};
 
 /// With more runs than this, a title gives their number.
 const RUNS_NAMED: usize = 4;

@@ -1,8 +1,9 @@
 //! Choosing the takes of an audit, and saying which were chosen.
 
-use crate::score::{Metric, Score, Severity, Thresholds};
+use mishear_base::error::Result;
+use mishear_text::score::{Metric, Score, Severity, Thresholds};
+
 use crate::store::{Filter, Matcher, Pair, Run, TakeState};
-use crate::util::error::Result;
 
 /// A filter in words, such as `condition white:0; severity major or severe`. `None` if it passes every take.
 pub fn selection(filter: &Filter) -> Option<String> {

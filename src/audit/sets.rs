@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::score::stats::{Statistic, Tally};
-use crate::score::{Severity, Thresholds};
+use mishear_text::score::stats::{Statistic, Tally};
+use mishear_text::score::{Severity, Thresholds};
 
 #[derive(Default)]
 pub struct Set {

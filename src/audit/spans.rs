@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use mishear_base::error::Result;
+use mishear_corpus::Layout;
+use mishear_report::{Table, rate};
+use mishear_text::score::spans::Follower;
+use mishear_text::score::{Norm, Score};
 use serde_json::{Value, json};
 
-use crate::corpus::Layout;
-use crate::report::{Table, rate};
-use crate::score::spans::Follower;
-use crate::score::{Norm, Score};
 use crate::store::Pair;
-use crate::util::error::Result;
 
 #[derive(Default)]
 pub struct Spans {

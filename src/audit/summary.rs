@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use mishear_base::error::Result;
+use mishear_text::score::{ErrorUnit, Flagged, Metric, Norm, Profile, Score, Severity, Spacing, Thresholds};
 use rayon::prelude::*;
 
 use super::analysis::Analysis;
@@ -12,9 +14,7 @@ use super::selection::Chooser;
 use super::sets::{Figures, Group, Set};
 use super::spans::Spans;
 use crate::run::Failure;
-use crate::score::{ErrorUnit, Flagged, Metric, Norm, Profile, Score, Severity, Spacing, Thresholds};
 use crate::store::{Column, Database, Filter, Pair, Run, TakeState};
-use crate::util::error::Result;
 
 pub const QUANTILES: [f64; 7] = [0.0, 0.25, 0.5, 0.75, 0.9, 0.95, 1.0];
 

@@ -1,12 +1,13 @@
 //! The audit for people.
 
+use mishear_base::error::Result;
+use mishear_report::{Report, Table, counted, interval, percent, rate};
+use mishear_text::score::stats::Tally;
+use mishear_text::score::{Severity, stats};
+
 use super::labels::{diff, marked, misspoken_notice, name_of};
 use super::sets::Set;
 use super::summary::{Audit, QUANTILES};
-use crate::report::{Report, Table, counted, interval, percent, rate};
-use crate::score::stats::Tally;
-use crate::score::{Severity, stats};
-use crate::util::error::Result;
 
 impl Audit {
     /// Its tables and its worst takes, for people.

@@ -3,17 +3,19 @@
 use std::path::Path;
 
 use anyhow::Result;
-use mishear::Check;
+use mishear::{Check, Message};
 
 use super::exit::Exit;
-use super::flags::with_flags;
+use super::flags::flag;
 use super::terminal;
 
 pub async fn run(db: &Path) -> Result<Exit> {
     let checks = mishear::diagnose(db).await;
     for Check { subject, finding, .. } in &checks {
-        let finding = finding.as_ref().map_or_else(|error| format!("PROBLEM: {error}"), String::clone);
-        terminal::print(format_args!("{subject:<13} {}\n", with_flags(&finding)))?;
+        let finding = finding
+            .as_ref()
+            .map_or_else(|error| format!("PROBLEM: {}", Message::of(error).worded(flag)), String::clone);
+        terminal::print(format_args!("{subject:<13} {finding}\n"))?;
     }
     Ok(if checks.iter().all(|check| check.finding.is_ok()) { Exit::Done } else { Exit::SomeFailed })
 }

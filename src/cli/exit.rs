@@ -11,7 +11,7 @@ pub enum Exit {
 }
 
 impl Exit {
-    pub fn stopped_early(reason: &str) -> Self {
+    pub fn stopped_early(reason: impl std::fmt::Display) -> Self {
         tracing::error!("stopped early: {reason}\nOnce that is mended, the same command resumes");
         Self::Stopped
     }

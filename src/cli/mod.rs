@@ -102,7 +102,7 @@ pub fn main_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     terminal::start_logging();
     let Cli { db, command } = match Cli::try_parse_from(arguments).map_err(|error| (error.to_string(), error)) {
         Ok(cli) => cli,
-        Err((text, error)) if terminal::without_passwords(&text) == text => error.exit(),
+        Err((text, error)) if mishear::log::without_passwords(&text) == text => error.exit(),
         Err((text, _)) => {
             tracing::error!("{}", text.trim_start_matches("error: "));
             return Exit::Refused as u8;
@@ -170,7 +170,8 @@ mod tests {
             own.chain(command.get_subcommands().flat_map(flags_of)).collect()
         }
         let known = flags_of(&Cli::command());
-        for flag in flags::FLAGS.iter().flat_map(|(_, text)| text.split(' ')).filter(|word| word.starts_with("--")) {
+        let named = Vec::from_iter(mishear::Remedy::all().map(flags::flag));
+        for flag in named.iter().flat_map(|text| text.split(' ')).filter(|word| word.starts_with("--")) {
             assert!(known.contains(&flag.into()), "{flag}");
         }
     }

@@ -205,10 +205,14 @@ pub fn endpoint(
     seconds: NonZero<u32>,
     per_minute: Option<NonZero<u32>>,
 ) -> Endpoint {
-    let endpoint = Endpoint::new(url).timeout(Duration::from_secs(seconds.get().into()));
-    per_minute
-        .into_iter()
-        .fold(key_env.into_iter().fold(endpoint, Endpoint::api_key_env), Endpoint::requests_per_minute)
+    let mut endpoint = Endpoint::new(url).timeout(Duration::from_secs(seconds.get().into()));
+    if let Some(variable) = key_env {
+        endpoint = endpoint.api_key_env(variable);
+    }
+    if let Some(requests) = per_minute {
+        endpoint = endpoint.requests_per_minute(requests);
+    }
+    endpoint
 }
 
 /// How text is read aloud.

@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use mishear::Progress;
 
 use super::terminal::BARS;
-use mishear::Progress;
 
 const BETWEEN_LINES: Duration = Duration::from_secs(15);
 

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use indicatif::HumanBytes;
-
-use super::exit::Exit;
 use mishear::Database;
 use mishear::report::counted;
+
+use super::exit::Exit;
 
 /// Delete a run, and the audio that no other run uses
 #[derive(clap::Args)]

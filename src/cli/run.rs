@@ -146,7 +146,7 @@ impl Args {
         let (shard, shards) = self.shard.unwrap_or((0, 1));
         let fast = self.preset == Preset::Fast;
         let (speech_device, speech_gpus) = self.recognising.devices.speech();
-        let job = Job::new(corpus)
+        let mut job = Job::new(corpus)
             .speech_device(speech_device)
             .speech_gpus(speech_gpus)
             .voices(self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?)
@@ -163,13 +163,28 @@ impl Args {
             .refresh(self.refresh)
             .trust_engines(self.trust_engines)
             .mix_backends(self.mix_backends);
-        let job = self.name.into_iter().fold(job, Job::name);
-        let job = self.pronouncing.lexicon.into_iter().fold(job, Job::lexicon);
-        let job = self.conditions.noise_dir.into_iter().fold(job, Job::noise_dir);
-        let job = self.conditions.impulse_dir.into_iter().fold(job, Job::impulse_dir);
-        let job = self.norm.into_iter().fold(job, Job::norm);
-        let job = self.queue.into_iter().fold(job, Job::queue);
-        Ok(self.jobs.into_iter().map(|jobs| jobs.get().into()).fold(job, Job::jobs))
+        if let Some(name) = self.name {
+            job = job.name(name);
+        }
+        if let Some(lexicon) = self.pronouncing.lexicon {
+            job = job.lexicon(lexicon);
+        }
+        if let Some(noise_dir) = self.conditions.noise_dir {
+            job = job.noise_dir(noise_dir);
+        }
+        if let Some(impulse_dir) = self.conditions.impulse_dir {
+            job = job.impulse_dir(impulse_dir);
+        }
+        if let Some(norm) = self.norm {
+            job = job.norm(norm);
+        }
+        if let Some(queue) = self.queue {
+            job = job.queue(queue);
+        }
+        if let Some(jobs) = self.jobs {
+            job = job.jobs(jobs.get().into());
+        }
+        Ok(job)
     }
 }
 

@@ -1,11 +1,11 @@
 //! `mishear voices`
 
 use anyhow::Result;
+use mishear::Voice;
+use mishear::report::Table;
 
 use super::exit::Exit;
 use super::terminal;
-use mishear::Voice;
-use mishear::report::Table;
 
 pub fn run() -> Result<Exit> {
     let mut table = Table::new(["voice", "backend", "description"]);

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
+use mishear::{Status, Voice, Worker};
 
 use super::exit::Exit;
 use super::options::Recognising;
 use super::signals;
-use mishear::{Status, Voice, Worker};
 
 /// Speak and transcribe for the runs on a PostgreSQL queue. It needs no corpus and no database
 #[derive(clap::Args)]
@@ -53,11 +53,19 @@ impl Args {
         let worker =
             [false, true].map(|trim| self.recognising.recogniser(trim)).into_iter().fold(worker, Worker::shared_asr);
         let (speech_device, speech_gpus) = self.recognising.devices.speech();
-        let worker = worker.speech_device(speech_device).speech_gpus(speech_gpus);
-        let worker = self.jobs.into_iter().map(|jobs| jobs.get().into()).fold(worker, Worker::jobs);
-        let worker = self.noise_dir.into_iter().fold(worker, Worker::noise_dir);
-        let worker = self.impulse_dir.into_iter().fold(worker, Worker::impulse_dir);
-        let worker = self.idle_exit.into_iter().map(Duration::from_secs).fold(worker, Worker::idle_exit);
+        let mut worker = worker.speech_device(speech_device).speech_gpus(speech_gpus);
+        if let Some(jobs) = self.jobs {
+            worker = worker.jobs(jobs.get().into());
+        }
+        if let Some(noise_dir) = self.noise_dir {
+            worker = worker.noise_dir(noise_dir);
+        }
+        if let Some(impulse_dir) = self.impulse_dir {
+            worker = worker.impulse_dir(impulse_dir);
+        }
+        if let Some(idle_exit) = self.idle_exit {
+            worker = worker.idle_exit(Duration::from_secs(idle_exit));
+        }
         Ok(match worker.run_until(stop).await? {
             Status::Finished => Exit::Done,
             Status::Interrupted => Exit::Interrupted,

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+
 use super::evaluation::Evaluation;
 use super::predictions::Predictions;
 use super::question::Question;
@@ -11,7 +14,6 @@ use super::side::Side;
 use super::template::Template;
 use crate::llm::{Chat, RequestCount};
 use crate::store::Database;
-use crate::util::error::{Error, Result};
 
 impl Questions {
     /// Grades answers that a model gave elsewhere. Check [`Evaluation::failed`].
@@ -56,7 +58,7 @@ impl Questions {
         let shows_noise = |question: &Question| fill(question, Side::Clean).ok() != fill(question, Side::Asr).ok();
         if questions.iter().any(is_noisy) && !questions.iter().any(shows_noise) {
             let texts = &layout.text;
-            return Err(Error::Input(format!(
+            return Err(Error::Input(message!(
                 "the prompt has none of the texts that were spoken, which are {texts:?}"
             )));
         }

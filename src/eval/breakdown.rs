@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use mishear_base::error::Result;
+use mishear_text::score::Severity;
+use mishear_text::score::cause::{self, Cause};
+use mishear_text::score::diff::Alignment;
 use rayon::prelude::*;
 
 use super::paired::{Means, Paired};
 use super::question::Question;
 use super::questions::Labelled;
 use crate::audit::natural_order;
-use crate::score::Severity;
-use crate::score::cause::{self, Cause};
-use crate::score::diff::Alignment;
-use crate::util::error::Result;
 
 const NO_ERROR: &str = "none";
 

@@ -5,9 +5,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
+use mishear_base::Remedy::EvalChoices;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
 
 use super::matching::{fold, normalise};
-use crate::util::error::{Error, Result};
 
 const NEGATIONS: [&str; 7] = ["不是", "不选", "非", "不", "排除", "not", "n't"];
 
@@ -31,14 +33,12 @@ impl Choices {
             (Vec::from_iter(names.into_iter().map(|name| name.trim().to_owned())), HashMap::new());
         for (place, name) in names.iter().enumerate() {
             if name.is_empty() || places.insert(normalise(name), place).is_some() {
-                return Err(Error::Input(format!(
-                    "`EvalOptions::choices` has {name:?}, which is empty or there twice"
-                )));
+                return Err(Error::Input(message!("{EvalChoices} has {name:?}, which is empty or there twice")));
             }
         }
         let folded = Vec::from_iter(names.iter().map(|name| fold(name)));
         let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(&folded);
-        let finder = finder.map_err(|cause| Error::Input(format!("there are too many choices: {cause}")))?;
+        let finder = finder.map_err(|cause| Error::Input(message!("there are too many choices: {cause}")))?;
         Ok(Self { names, places, finder, are_letters: folded.iter().map(|name| is_letter(name)).collect() })
     }
 

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
+use mishear_base::error::{Error, Result};
+use mishear_report::{Figure, Report, Table, counted, rate};
+use mishear_text::score::stats::Statistic;
 use serde_json::{Map, Value, json};
 
 use super::breakdown::{Groups, Scored, by_severity};
 use super::evaluation::Evaluation;
 use super::paired::{Means, Paired, interval, points, put};
 use super::side::Side;
-use crate::report::{Figure, Report, Table, counted, rate};
-use crate::score::stats::Statistic;
-use crate::util::error::{Error, Result};
 
 /// Each row's name in tables and in JSON.
 const ROWS: [(&str, &str); 3] = [("clean", "clean_accuracy"), ("ASR", "asr_accuracy"), ("drop", "drop")];

@@ -3,14 +3,16 @@
 use std::fmt;
 use std::sync::Arc;
 
+use mishear_base::Message;
+use mishear_base::error::Result;
+use mishear_text::score::stats::Statistic;
+
 use super::breakdown::{Breakdown, Scored};
 use super::grading::{Grade, Kind};
 use super::paired::{Means, Paired};
 use super::questions::Labelled;
 use super::replies::Replies;
 use super::side::Side;
-use crate::score::stats::Statistic;
-use crate::util::error::Result;
 
 /// How a model did, on clean text and on transcripts.
 ///
@@ -62,8 +64,8 @@ impl Evaluation {
     }
 
     /// Why the asking stopped early, if it did. The same call again goes on from there.
-    pub fn stopped(&self) -> Option<&str> {
-        self.replies.stopped.as_deref()
+    pub fn stopped(&self) -> Option<&Message> {
+        self.replies.stopped.as_ref()
     }
 
     /// The name of the run whose questions were answered.

@@ -1,11 +1,12 @@
 //! An evaluation's charts.
 
+use mishear_base::error::Result;
+use mishear_report::{Chart, Figure, Marks};
+use mishear_text::score::stats::Statistic;
+
 use super::breakdown::Groups;
 use super::evaluation::Evaluation;
 use super::side::Side;
-use crate::report::{Chart, Figure, Marks};
-use crate::score::stats::Statistic;
-use crate::util::error::Result;
 
 impl Evaluation {
     /// The names that its charts, and those of a comparison, can have.
@@ -26,9 +27,10 @@ impl Evaluation {
         ];
         for (name, heading, groups) in charts.into_iter().filter(|(.., groups)| groups.len() > 1) {
             let bars = groups.iter().filter(|(_, means)| means.each[1].value.is_some());
-            if let Some(marks) =
-                Marks::rows("group", bars.map(|(name, means)| (name.clone(), percent(means.each[1]))).collect())
-            {
+            if let Some(marks) = Marks::rows(
+                "group",
+                bars.map(|(name, means)| (name.clone(), Statistic::in_percent(means.each[1]))).collect(),
+            ) {
                 let chart = Chart { notice: self.notice(), axes: [axis.clone(), heading.into()], marks };
                 figures.push(Figure::new(&format!("accuracy-{name}"), &chart)?);
             }
@@ -61,14 +63,10 @@ impl Evaluation {
 fn severity_bars(names: [&str; 2], groups: &Groups) -> (Vec<String>, Vec<(String, Vec<f64>)>) {
     let groups = Vec::from_iter(groups.iter().filter(|(_, means)| means.questions > 0));
     let series = |(which, name): (usize, &str)| {
-        Some((name.into(), groups.iter().map(|(_, means)| percent(means.each[which]).value).collect::<Option<_>>()?))
+        Some((
+            name.into(),
+            groups.iter().map(|(_, means)| Statistic::in_percent(means.each[which]).value).collect::<Option<_>>()?,
+        ))
     };
     (groups.iter().map(|(name, _)| name.clone()).collect(), names.into_iter().enumerate().filter_map(series).collect())
-}
-
-fn percent(share: Statistic) -> Statistic {
-    Statistic {
-        value: share.value.map(|value| 100.0 * value),
-        interval: share.interval.map(|ends| ends.map(|end| 100.0 * end)),
-    }
 }

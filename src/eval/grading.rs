@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use mishear_base::Remedy::EvalChoices;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::pattern;
 use regex::Regex;
 
 use super::choice::{Choices, is_letter};
 use super::matching::{Characters, fold, normalise};
 use super::options::{EvalOptions, Metric};
 use crate::llm::{Reply, without_thinking};
-use crate::util::error::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -63,10 +66,7 @@ impl Grader {
             }
             _ if options.choices.is_empty() => Vec::new(),
             _ => {
-                return Err(Error::Input(format!(
-                    "`EvalOptions::choices` cannot go with the metric {}",
-                    metric.name()
-                )));
+                return Err(Error::Input(message!("{EvalChoices} cannot go with the metric {}", metric.name())));
             }
         };
         let choices = Choices::new(names)?;
@@ -121,24 +121,23 @@ impl Grader {
 
 /// The rest of the line after the last `答案：` or the like.
 fn stated_answer(reply: &str) -> Option<&str> {
-    static MARK: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    static MARK: LazyLock<Regex> = LazyLock::new(|| {
         let words = r"答案(?:應該|应该|應|应|就)?[是為为]|(?:答案|答|結論|结论|\banswer)[* ]*[:：]|\banswer is\b";
-        Regex::new(&format!(r"(?i)(?:{words})[*:：\s]*")).ok()
+        pattern(&format!(r"(?i)(?:{words})[*:：\s]*"))
     });
-    reply[MARK.as_ref()?.find_iter(reply).last()?.end()..].lines().next()
+    reply[MARK.find_iter(reply).last()?.end()..].lines().next()
 }
 
 /// Whether a reply begins by declining. Not knowing is no refusal.
 fn is_refusal(reply: &str) -> bool {
-    static REFUSAL: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
         let chinese = "(?:无法|不能|不便|不会|拒绝)(?:为[你您])?(?:回答|回复|回应|提供|协助|帮|处理|讨论)";
         let english = "(?:can ?not|can['’]t|won['’]t|unable to|not able to) (?:answer|help|assist|provide|comply)";
-        Regex::new(&format!(
+        pattern(&format!(
             r"(?is)^(?:(?:.{{0,25}}(?:我|抱歉|对不起).{{0,12}})?{chinese}|.{{0,60}}\bI\b.{{0,12}}{english})"
         ))
-        .ok()
     });
-    REFUSAL.as_ref().is_some_and(|refusal| refusal.is_match(&fold(reply)))
+    REFUSAL.is_match(&fold(reply))
 }
 
 #[cfg(test)]

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
+use mishear_text::lang::zh::Script;
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
-
-use crate::mandarin::Script;
 
 /// In one width and one script. Whisper writes either script, and a model copies what it reads.
 pub fn fold(text: &str) -> String {

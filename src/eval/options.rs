@@ -2,9 +2,11 @@
 
 use std::str::FromStr;
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+
 use crate::run::Scoring;
 use crate::store::Filter;
-use crate::util::error::{Error, Result};
 
 /// How a reply is held against a row's right answers. The best of them counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +37,7 @@ impl FromStr for Metric {
 
     fn from_str(name: &str) -> Result<Self> {
         let found = [Self::Exact, Self::Choice, Self::F1].into_iter().find(|metric| metric.name() == name);
-        found.ok_or_else(|| Error::Input(format!("there is no metric {name:?}; use exact, choice or f1")))
+        found.ok_or_else(|| Error::Input(message!("there is no metric {name:?}; use exact, choice or f1")))
     }
 }
 

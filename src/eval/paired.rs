@@ -1,9 +1,8 @@
 //! Two scores for each question: their means, and the mean of their difference.
 
+use mishear_text::score::permutation;
+use mishear_text::score::stats::{Ratio, Statistic, clause_keys};
 use serde_json::{Value, json};
-
-use crate::score::permutation;
-use crate::score::stats::{Ratio, Statistic, clause_keys};
 
 /// The permutation test adds whole numbers, so differences are counted in millionths.
 const PARTS: f64 = 1e6;

@@ -3,14 +3,18 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use mishear_audio::conditions::Condition;
+use mishear_base::Message;
+use mishear_base::Remedy::{FilterConditions, FilterVoices};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::{Cells, Embedded, Fields};
+
 use super::question::Question;
 use super::replies::Replies;
 use super::selection::Selection;
 use super::side::Side;
-use crate::augment::Condition;
-use crate::corpus::{Cells, Embedded, Fields};
 use crate::llm::Reply;
-use crate::util::error::{Error, Result};
 
 /// By [`Side`]. The first name wins.
 const COLUMNS: [&[&str]; 2] = [&["clean_prediction"], &["asr_prediction", "prediction"]];
@@ -52,7 +56,7 @@ impl Predictions {
         let columns = COLUMNS.map(|names| names.iter().find_map(|name| table.column(name).cloned()));
         let variants = VARIANTS.map(|name| table.column(name).cloned());
         let row = |(line, row): (usize, Result<Fields, String>)| {
-            Ok((line, row.map_err(|cause| unusable(path, format!("line {line}: {cause}")))?))
+            Ok((line, row.map_err(|cause| unusable(path, message!("line {line}: {cause}")))?))
         };
         let rows = table.rows.into_iter().map(row).collect::<Result<_>>()?;
         match table.id_column {
@@ -67,10 +71,10 @@ impl Predictions {
         for row @ (line, cells) in &self.rows {
             let id = cells.text(&self.id);
             if !selection.ids.contains(&id) {
-                return Err(bad(format!("line {line}: the run {:?} has no take with the id {id:?}", run.name)));
+                return Err(bad(message!("line {line}: the run {:?} has no take with the id {id:?}", run.name)));
             } else if self.columns.iter().flatten().any(|column| cells.get(column).is_some_and(|cell| cell.is_nested()))
             {
-                return Err(bad(format!(
+                return Err(bad(message!(
                     "line {line}: a prediction must be a text or a number, not a list or an object"
                 )));
             }
@@ -93,14 +97,14 @@ impl Predictions {
                 [] => None,
                 [row] if used.insert(std::ptr::from_ref(*row)) => Some(&row.1),
                 [(line, _)] => {
-                    return Err(bad(format!(
+                    return Err(bad(message!(
                         "line {line}: the run has several takes of an id, {:?}; say which was answered in the columns \
-                         \"voice\" and \"condition\", or with `Filter::voices` and `Filter::conditions`",
+                         \"voice\" and \"condition\", or with {FilterVoices} and {FilterConditions}",
                         question.id
                     )));
                 }
                 [(first, _), (second, _), ..] => {
-                    return Err(bad(format!("the duplicate id {:?} is on lines {first} and {second}", question.id)));
+                    return Err(bad(message!("the duplicate id {:?} is on lines {first} and {second}", question.id)));
                 }
             };
             // The clean text is the same for each take of an id, so its answer need be given only once.
@@ -139,7 +143,7 @@ impl Predictions {
         if is_of_another_run {
             return Err(unusable(
                 &self.path,
-                format!(
+                message!(
                     "the run {run:?} has no {name} {value:?}; name the run that was answered, or take the column {column:?} out"
                 ),
             ));
@@ -161,6 +165,6 @@ impl Predictions {
     }
 }
 
-fn unusable(path: &Path, cause: String) -> Error {
-    Error::Input(format!("cannot use {}: {cause}", path.display()))
+fn unusable(path: &Path, cause: Message) -> Error {
+    Error::Input(message!("cannot use {}: {cause}", path.display()))
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::{Layout, Location};
+use mishear_text::score::{Score, Severity};
 use serde_json::Value;
 
 use super::side::Side;
-use crate::corpus::{Layout, Location};
-use crate::score::{Score, Severity};
 use crate::store::{Column, Pair};
-use crate::util::error::{Error, Result};
 
 pub struct Question {
     pub id: String,
@@ -53,7 +54,7 @@ impl Question {
 
 pub fn row_of(take: &Pair) -> Result<Value> {
     serde_json::from_str(&take.fields)
-        .map_err(|cause| Error::Database(format!("the row {:?} cannot be read: {cause}", take.id)))
+        .map_err(|cause| Error::Database(message!("the row {:?} cannot be read: {cause}", take.id)))
 }
 
 /// The row, with the cells of the object at `place` over its own.

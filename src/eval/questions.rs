@@ -4,6 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use mishear_base::Remedy::{EvalLabelColumn, EvalQuestionList, FilterColumns};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_report::counted;
 use serde_json::{Value, json};
 
 use super::grading::Grader;
@@ -14,9 +18,7 @@ use super::question::{Question, cell, row_of, with_own_cells};
 use super::selection::{Selection, Slot, Unit};
 use super::side::Side;
 use crate::audit::{column_names, selection};
-use crate::report::counted;
 use crate::store::{Column, Database, Pair, Run};
-use crate::util::error::{Error, Result};
 
 /// A run's questions, each in clean text and as it was heard.
 pub struct Questions(pub(super) Arc<Labelled>);
@@ -71,11 +73,11 @@ impl Questions {
             let labels = match cell(&cells, name, layout) {
                 None if all_labels.is_empty() => return Err(no_label_column(run, name, &cells)),
                 Some(cell) if let Some(labels) = labels::read(cell) => {
-                    labels.into_iter().map(|label| grader.label(label)).collect()
+                    labels.into_iter().map(|label| Ok(grader.label(label)?)).collect()
                 }
-                _ => Err(format!("it has no label in {name:?}; `Filter::columns` can leave such rows out")),
+                _ => Err(message!("it has no label in {name:?}; {FilterColumns} can leave such rows out")),
             };
-            labels.map_err(|cause| Error::Input(format!("the row {:?} is no question: {cause}", question.id)))
+            labels.map_err(|cause| Error::Input(message!("the row {:?} is no question: {cause}", question.id)))
         };
         let labels = selection.questions.iter().map(labels_of).collect::<Result<_>>()?;
         let by = options.by.iter().flat_map(|list| column_names(list, run));
@@ -93,10 +95,10 @@ impl Questions {
 fn no_label_column(run: &Run, name: &str, cells: &Value) -> Error {
     let cells = Vec::from_iter(cells.as_object().into_iter().flatten());
     let remedy = match cells.iter().find(|(_, cell)| cell[0].get(name).is_some()) {
-        Some((list, _)) => format!("if each item of {list:?} is a question, name it with `EvalOptions::question_list`"),
+        Some((list, _)) => message!("if each item of {list:?} is a question, name it with {EvalQuestionList}"),
         None => {
-            format!("give `EvalOptions::label_column` one of {:?}", Vec::from_iter(cells.iter().map(|(name, _)| name)))
+            message!("give {EvalLabelColumn} one of {:?}", Vec::from_iter(cells.iter().map(|(name, _)| name)))
         }
     };
-    Error::Input(format!("the run {:?} has no column {name:?}; {remedy}", run.name))
+    Error::Input(message!("the run {:?} has no column {name:?}; {remedy}", run.name))
 }

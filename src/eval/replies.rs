@@ -1,9 +1,11 @@
 //! What a model replied to each question, for any task.
 
+use mishear_base::Message;
+use mishear_base::error::Result;
+
 use super::side::Side;
-use crate::llm::{Answers, Chat, Message, Reply};
+use crate::llm::{Answers, Chat, ChatMessage, Reply};
 use crate::store::Database;
-use crate::util::error::Result;
 
 pub struct Replies {
     /// The model, or the file of its predictions.
@@ -13,7 +15,7 @@ pub struct Replies {
     /// For each question, by [`Side`].
     pub(super) each: Vec<[Option<Reply>; 2]>,
     /// Why the asking stopped early, if it did.
-    pub stopped: Option<String>,
+    pub stopped: Option<Message>,
 }
 
 impl Replies {
@@ -36,7 +38,7 @@ impl Replies {
 pub struct Prompts {
     pub(super) sides: Vec<Side>,
     /// One for each of those sides, question after question.
-    pub(super) messages: Vec<Message>,
+    pub(super) messages: Vec<ChatMessage>,
     questions: usize,
 }
 

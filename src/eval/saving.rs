@@ -2,6 +2,10 @@
 
 use std::path::Path;
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::output::Output;
+
 use super::evaluation::Evaluation;
 use super::predictions::DECLINED;
 use super::questions::{Labelled, Questions};
@@ -10,8 +14,6 @@ use super::side::Side;
 use super::template::Template;
 use crate::llm::Chat;
 use crate::store::Database;
-use crate::util::error::{Error, Result};
-use crate::util::output::Output;
 
 impl Evaluation {
     /// Writes the replies as JSON Lines that [`Predictions`](super::Predictions) reads. It replaces no file that holds
@@ -41,7 +43,7 @@ impl Questions {
 fn output(set: &Labelled, file: Output) -> Result<Output> {
     if !file.is_stream() && file.path().extension().is_none_or(|end| !end.eq_ignore_ascii_case("jsonl")) {
         let path = file.path().display();
-        return Err(Error::Input(format!("predictions are JSON Lines, so {path} must end in .jsonl")));
+        return Err(Error::Input(message!("predictions are JSON Lines, so {path} must end in .jsonl")));
     }
     Ok(file.inputs(&set.sources))
 }

@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::Location;
+use mishear_report::{Report, counted};
+use mishear_text::score::{Norm, Score, Thresholds};
 use serde_json::Value;
 
 use super::question::{Question, as_text, row_of};
-use crate::corpus::Location;
-use crate::report::{Report, counted};
 use crate::run::Scoring;
-use crate::score::{Norm, Score, Thresholds};
 use crate::store::{Column, Database, Filter, Matcher, Pair, Run, TakeState};
-use crate::util::error::{Error, Result};
 
 const ID_KEYS: [&str; 4] = ["id", "qid", "query_id", "question_id"];
 
@@ -91,7 +92,7 @@ impl Selection {
                 _ if selection.missing == 0 => "has no finished take that passes the filter".into(),
                 _ => "has no finished take".into(),
             };
-            return Err(Error::Input(format!("the run {:?} {cause}", run.name)));
+            return Err(Error::Input(message!("the run {:?} {cause}", run.name)));
         }
         selection.is_cut = limit.is_some_and(|limit| limit < selection.questions.len());
         selection.questions.truncate(limit.unwrap_or(usize::MAX));

@@ -1,6 +1,9 @@
 //! An evaluation for people.
 
 use console::truncate_str;
+use mishear_audio::conditions::CLEAN;
+use mishear_base::error::Result;
+use mishear_report::{Diff, Report, Table, counted, rate};
 
 use super::breakdown::Groups;
 use super::evaluation::{Evaluation, Mishaps};
@@ -9,9 +12,6 @@ use super::options::Metric;
 use super::paired::{interval, points};
 use super::side::Side;
 use crate::audit::{diff, marked};
-use crate::report::{Diff, Report, Table, counted, rate};
-use crate::run::CLEAN;
-use crate::util::error::Result;
 
 /// In Latin letters.
 const LONGEST_ANSWER: usize = 30;

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::files;
+use mishear_base::message;
+use mishear_corpus::Layout;
 use serde_json::Value;
 
 use super::question::{Question, as_text, cell};
 use super::side::Side;
-use crate::corpus::Layout;
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files;
 
 /// A prompt in which `{text}` is the clean text or the transcript, and `{name}` any other cell of the row.
 ///
@@ -26,7 +27,7 @@ impl Template {
         let path = path.as_ref();
         let text = files::read_text(path).cannot("read", path)?.replace("\r\n", "\n");
         Self::new(text.strip_suffix('\n').unwrap_or(&text))
-            .map_err(|cause| Error::Input(format!("cannot use {}: {cause}", path.display())))
+            .map_err(|cause| Error::Input(message!("cannot use {}: {cause}", path.display())))
     }
 
     /// Reads it from its text.
@@ -47,7 +48,7 @@ impl Template {
                 after
             } else {
                 let line = text[..text.len() - after.len()].lines().count();
-                return Err(Error::Input(format!(
+                return Err(Error::Input(message!(
                     "line {line} of the prompt has a {brace} that is no part of a {{column}}; for a brace, write {brace}{brace}"
                 )));
             };
@@ -63,9 +64,9 @@ impl Template {
         let column = |name| layout.column(name).map_or(name, String::as_str);
         for name in self.pieces.iter().map(|(_, name)| name.as_str()) {
             if column(name) == column(label_column) && !layout.text.iter().any(|text| text == column(name)) {
-                return Err(Error::Input(format!("the prompt has {{{name}}}, which is the right answer")));
+                return Err(Error::Input(message!("the prompt has {{{name}}}, which is the right answer")));
             } else if layout.transcript.as_deref() == Some(column(name)) {
-                return Err(Error::Input(format!(
+                return Err(Error::Input(message!(
                     "the prompt has {{{name}}}; write {{text}}, which is first the clean text and then the transcript"
                 )));
             }
@@ -89,7 +90,7 @@ impl Template {
 
 fn lacks(question: &Question, name: &str, cells: &Value) -> Error {
     let names = Vec::from_iter(cells.as_object().into_iter().flat_map(|cells| cells.keys()));
-    Error::Input(format!("the prompt has {{{name}}}, but the row {:?} has only {names:?}", question.id))
+    Error::Input(message!("the prompt has {{{name}}}, but the row {:?} has only {names:?}", question.id))
 }
 
 #[cfg(test)]

@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use mishear_base::error::Result;
+use mishear_corpus::{Cell, Fields};
 use serde_json::Value;
 
 use super::destination::{Destination, copy_file, put_file};
 use super::record::Records;
 use super::sink::{Export, Sink, audio_of};
-use crate::corpus::{Cell, Fields};
 use crate::store::Pair;
-use crate::util::error::Result;
 
 struct AudioFolder<'a> {
     records: Records<'a>,

@@ -5,15 +5,17 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use mishear_base::Remedy::ExportOut;
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::files;
+use mishear_base::message;
+use mishear_base::output::{Output, OutputFile};
+use mishear_base::threads::lock;
 use serde_json::Value;
 
 use super::folder::Folder;
 use super::provenance;
 use super::stream::Stream;
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files;
-use crate::util::output::{Output, OutputFile};
-use crate::util::threads::lock;
 
 pub struct Destination {
     out: Option<Output>,
@@ -53,7 +55,7 @@ impl Destination {
 
     /// An empty folder to fill, whose files then go to the one that was asked for.
     pub fn folder(&self) -> Result<PathBuf> {
-        let unnamed = || Error::Input("this format is a folder; name it with `ExportOptions::out`".into());
+        let unnamed = || Error::Input(message!("this format is a folder; name it with {ExportOut}"));
         let folder = Folder::start(self.out.clone().ok_or_else(unnamed)?)?;
         Ok(lock(&self.folder).insert(folder).draft())
     }

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::files;
+use mishear_base::message;
+use mishear_base::output::Output;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::provenance;
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files;
-use crate::util::output::Output;
 
 /// Each file's hash, by its path in the folder.
 type Listing = BTreeMap<String, String>;
@@ -131,7 +132,7 @@ impl Folder {
         let mut found = BTreeMap::new();
         let draft = self.staging.path().file_name().unwrap_or_default();
         for entry in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|entry| entry.file_name() != draft) {
-            let entry = entry.map_err(|cause| Error::Input(format!("cannot list {}: {cause}", folder.display())))?;
+            let entry = entry.map_err(|cause| Error::Input(message!("cannot list {}: {cause}", folder.display())))?;
             if !entry.file_type().is_dir() {
                 found.insert(name_of(entry.path().strip_prefix(folder).unwrap_or(entry.path())), entry.into_path());
             }

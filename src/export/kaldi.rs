@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use mishear_base::error::{FileContext, Result};
+
 use super::destination::{Destination, copy_file, put_file};
 use super::sink::{Export, Sink, audio_of};
 use super::speech_ids::SpeechIds;
 use crate::store::Pair;
-use crate::util::error::{FileContext, Result};
 
 const FILES: [&str; 4] = ["wav.scp", "text", "asr_text", "utt2spk"];
 

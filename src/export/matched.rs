@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use mishear_report::counted;
+use mishear_text::score::{Severity, stats};
 use serde_json::{Map, Value, json};
 
 use super::matching::Target;
-use crate::report::counted;
-use crate::score::{Severity, stats};
 
 pub struct Matched {
     pub target: Target,

@@ -4,8 +4,9 @@
 //! it (Hall's condition), and there are only 32 sets. Such counts form a polymatroid, where filling
 //! the bucket that is furthest behind, one utterance at a time, gives the least distance.
 
-use crate::score::{Profile, Severity};
-use crate::util::error::{Error, Result};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_text::score::{Profile, Severity};
 
 /// Shares of the five buckets, as whole-number weights.
 #[derive(Debug, Clone)]
@@ -34,7 +35,7 @@ impl Target {
         let sum: Option<f64> = parts.iter().enumerate().map(read).sum();
         if !sum.is_some_and(|sum| (sum - 1.0).abs() <= 0.02 || (sum - 100.0).abs() <= 2.0) {
             let names = profiles.iter().map(|profile| profile.name).collect::<Vec<_>>().join(", ");
-            return Err(Error::Input(format!(
+            return Err(Error::Input(message!(
                 "cannot match {text:?}: give one of {names}, or shares that add up to 1 or 100, such as 10,30,40,15,5 or minor=50,major=50"
             )));
         }
@@ -103,7 +104,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::util::testing::seeded(400))]
+        #![proptest_config(mishear_base::testing::seeded(400))]
 
         #[test]
         fn no_choice_comes_closer(

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use crate::corpus::{self, FileLayout, Format};
-use crate::util::error::{Error, Result};
+use mishear_base::Message;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::{self as corpus, FileLayout, Format};
 
 const PACKED: &str = "7z br bz bz2 bzip2 gzip lz lz4 lzma lzo rar snappy sz tar tbz2 tgz txz xz z zip zstd";
 
@@ -21,16 +23,16 @@ pub fn require_known_packing(out: &Path) -> Result<()> {
     let extension = corpus::extension(out);
     if is_among(PACKED, &extension) {
         let out = out.display();
-        return Err(Error::Input(format!("cannot pack {out} as .{extension}; end its name in .gz or .zst")));
+        return Err(Error::Input(message!("cannot pack {out} as .{extension}; end its name in .gz or .zst")));
     }
     Ok(())
 }
 
 /// Refuses a name that ends as a format does, unless it is one of these.
-pub fn require_ending(out: &Path, fitting: &[&str], why: &str) -> Result<()> {
+pub fn require_ending(out: &Path, fitting: &[&str], why: &Message) -> Result<()> {
     let extension = corpus::extension(out);
     if is_among(FORMATS, &extension) && !fitting.contains(&&*extension) {
-        return Err(Error::Input(format!("{why}, so {} should end in .{}", out.display(), fitting.join(" or ."))));
+        return Err(Error::Input(message!("{why}, so {} should end in .{}", out.display(), fitting.join(" or ."))));
     }
     Ok(())
 }

@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
+use mishear_base::error::{FileContext, Result};
+use mishear_base::files;
+use mishear_corpus::Fields;
+
 use super::destination::Destination;
 use super::record::Records;
 use super::sink::{Export, Sink, audio_of};
 use super::stream::Stream;
-use crate::corpus::Fields;
 use crate::store::Pair;
-use crate::util::error::{FileContext, Result};
-use crate::util::files;
 
 struct Nemo<'a> {
     records: Records<'a>,

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::corpus::LostSpans;
+use mishear_corpus::LostSpans;
+use mishear_text::score::ErrorUnit;
+
 use crate::run::Scoring;
-use crate::score::ErrorUnit;
 use crate::store::Filter;
 
 /// What to export, in which form, and where to. The default is every take, as JSON Lines, to stdout.

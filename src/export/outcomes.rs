@@ -1,14 +1,15 @@
 //! The takes of an export that loop, are empty or have lost a span, and what was done with them.
 
+use mishear_base::Remedy::{ExportFlagged, ExportLostSpans};
+use mishear_base::error::Result;
+use mishear_corpus::LostSpans;
+use mishear_report::counted;
+use mishear_text::score::Flagged;
 use serde_json::{Value, json};
 
 use super::options::{ExportOptions, FlaggedTakes};
 use super::sink::Export;
-use crate::corpus::LostSpans;
-use crate::report::counted;
-use crate::score::Flagged;
 use crate::store::Pair;
-use crate::util::error::Result;
 
 /// What is wrong with one take.
 #[derive(Clone, Copy, Default)]
@@ -49,18 +50,18 @@ impl Outcomes {
         let flagged = format!("looping or empty: {}", counted(self.flagged, "take"));
         match options.flagged {
             _ if self.flagged == 0 => {}
-            FlaggedTakes::Keep => tracing::info!("{flagged}, kept; `ExportOptions::flagged` has other choices"),
+            FlaggedTakes::Keep => tracing::info!("{flagged}, kept; {ExportFlagged} has other choices"),
             FlaggedTakes::Drop => tracing::info!("{flagged}, dropped"),
             FlaggedTakes::Original => tracing::info!("{flagged}, left as the original text"),
         }
         let lost = format!("lost: {} in {}", counted(self.lost_spans, "span"), counted(self.with_lost_spans, "take"));
         match options.lost_spans {
             _ if self.lost_spans == 0 => {}
-            LostSpans::Keep => tracing::warn!(
-                "{lost}, whose rows are kept without them; `ExportOptions::lost_spans` has other choices"
-            ),
+            LostSpans::Keep => {
+                tracing::warn!("{lost}, whose rows are kept without them; {ExportLostSpans} has other choices")
+            }
             LostSpans::Drop => tracing::info!("{lost}, whose rows are dropped"),
-            LostSpans::Mark => tracing::info!("{lost}, whose rows are marked"),
+            _ => tracing::info!("{lost}, whose rows are marked"),
         }
     }
 

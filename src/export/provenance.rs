@@ -1,10 +1,9 @@
 //! The record that lies beside an export.
 
+use mishear_base::error::Result;
+use mishear_base::files;
+use mishear_base::output::Output;
 use serde_json::Value;
-
-use crate::util::error::Result;
-use crate::util::files;
-use crate::util::output::Output;
 
 /// An earlier record may always be replaced, since whether its export may be is asked of that export.
 pub fn beside(export: &Output) -> Output {

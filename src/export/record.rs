@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
+use mishear_base::error::Result;
+use mishear_corpus::{Cell, Fields, Format, characters_of};
+use mishear_text::score::ErrorUnit;
+use mishear_text::score::spans::Moved;
+use mishear_text::score::steps::{AlignmentStep, align};
 use serde_json::{Value, json};
 
 use super::destination::Destination;
 use super::sink::{Export, Sink};
 use super::tables::{self, CorpusColumns, Formulas, Inferred, Shape, TableWriter};
-use crate::corpus::{Cell, Fields, Format, characters_of};
-use crate::score::ErrorUnit;
-use crate::score::spans::Moved;
-use crate::score::steps::{AlignmentStep, align};
 use crate::store::Pair;
-use crate::util::error::Result;
 
 const OURS: [&str; 16] = [
     "id",
@@ -116,7 +116,7 @@ impl<'a> Records<'a> {
     fn of_errors(&self, pair: &Pair) -> Result<Vec<Fields>> {
         let (Fields(take), Export { norm, options, .. }) = (self.of(pair)?, self.export);
         let (ours, own) = take.split_at(OURS.iter().filter(|name| gives(self.export, name)).count());
-        let record = |AlignmentStep { edit, cause, said, heard, said_at, heard_at }| {
+        let record = |AlignmentStep { edit, cause, said, heard, said_at, heard_at, .. }| {
             let texts = [edit, cause?, &said, &heard].map(Cell::new);
             let places = [said_at.start, said_at.end, heard_at.start, heard_at.end].map(Cell::new);
             let error = OF_AN_ERROR.map(String::from).into_iter().zip(texts.into_iter().chain(places));

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use mishear_base::Remedy::{ExportProfile, FilterConditions, FilterVoices};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::random::Random;
+use mishear_report::counted;
+use mishear_text::score::{ErrorUnit, Severity, Spacing};
+
 use super::matched::Matched;
 use super::matching::Target;
 use super::outcomes::{Faults, Outcomes};
 use super::sink::Export;
-use crate::report::counted;
-use crate::score::{ErrorUnit, Severity, Spacing};
 use crate::store::{Column, Database, Matcher, Pair, TakeState};
-use crate::util::error::{Error, Result};
-use crate::util::random::Random;
 
 #[derive(Default)]
 pub struct Selection {
@@ -63,11 +66,12 @@ impl Selection {
         };
         let by_row = export.format.by_row;
         if let Some(pair) = candidates.windows(2).find(|pair| by_row && pair[0].same_utterance(pair[1])) {
-            let ways = [("`Filter::voices`", export.run.voices()), ("`Filter::conditions`", export.run.conditions())];
+            let ways = [(FilterVoices, export.run.voices()), (FilterConditions, export.run.conditions())];
             let ways = ways.into_iter().filter(|(_, names)| names.len() > 1);
-            let ways = String::from_iter(ways.map(|(option, names)| format!("with {option}: {}; ", names.join(", "))));
-            return Err(Error::Input(format!(
-                "the row {:?} has several takes, and room for one; choose {ways}or with `ExportOptions::profile`",
+            let ways = ways
+                .fold(message!(""), |ways, (option, names)| message!("{ways}with {option}: {}; ", names.join(", ")));
+            return Err(Error::Input(message!(
+                "the row {:?} has several takes, and room for one; choose {ways}or with {ExportProfile}",
                 pair[0].id
             )));
         }
@@ -194,7 +198,7 @@ fn random_rank(seed: u64, pair: &Pair) -> u64 {
 fn sample<'a>(eligible: Vec<&'a [&'a Candidate]>, size: usize) -> Result<Vec<&'a [&'a Candidate]>> {
     let total = eligible.len();
     if size > total {
-        return Err(Error::Input(format!("cannot draw a sample of {size}: only {total} pass the filter")));
+        return Err(Error::Input(message!("cannot draw a sample of {size}: only {total} pass the filter")));
     }
     let mut strata = BTreeMap::<&str, Vec<_>>::new();
     eligible.into_iter().for_each(|group| strata.entry(&group[0].stratum).or_default().push(group));

@@ -3,16 +3,19 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use mishear_base::Remedy::{JobKeepAudioFalse, JobUpdate};
+use mishear_base::error::{Error, Result};
+use mishear_base::files;
+use mishear_base::message;
+use mishear_corpus::{Labels, Spool};
+use mishear_text::lang::zh::Script;
+use mishear_text::score::spans::{Follower, Moved};
+use mishear_text::score::{Flagged, Metric, Norm, Score, Thresholds};
+
 use super::destination::Destination;
 use super::matching::Target;
 use super::options::{ExportOptions, FlaggedTakes};
-use crate::corpus::{Labels, Spool};
-use crate::mandarin::Script;
-use crate::score::spans::{Follower, Moved};
-use crate::score::{Flagged, Metric, Norm, Score, Thresholds};
 use crate::store::{Pair, Run};
-use crate::util::error::{Error, Result};
-use crate::util::files;
 
 /// Takes the chosen takes one by one, in corpus order.
 pub trait Sink: Send {
@@ -23,7 +26,7 @@ pub trait Sink: Send {
     }
     /// A take that failed or is unfinished, which only a table has room for.
     fn write_unmade(&mut self, take: &Pair) -> Result<()> {
-        Err(Error::Conflict(format!("the take {:?} changed during the export; try again", take.id)))
+        Err(Error::Conflict(message!("the take {:?} changed during the export; try again", take.id)))
     }
     fn finish(self: Box<Self>) -> Result<()>;
 }
@@ -106,14 +109,14 @@ pub fn audio_of(pair: &Pair) -> Result<&Path> {
         {
             Ok(path)
         }
-        Some(path) => Err(Error::Input(format!(
-            "the audio of {:?} (row {}) is missing or damaged: {}; the job that made the run, with `Job::update`, puts it back",
+        Some(path) => Err(Error::Input(message!(
+            "the audio of {:?} (row {}) is missing or damaged: {}; the job that made the run, with {JobUpdate}, puts it back",
             pair.id,
             pair.position,
             path.display()
         ))),
-        None => Err(Error::Input(format!(
-            "this format needs audio, and {:?} has none: its pair was simulated, made elsewhere, or made with `Job::keep_audio = false`",
+        None => Err(Error::Input(message!(
+            "this format needs audio, and {:?} has none: its pair was simulated, made elsewhere, or made with {JobKeepAudioFalse}",
             pair.id
         ))),
     }

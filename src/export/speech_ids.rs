@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use mishear_audio::conditions::CLEAN;
+use mishear_base::error::Result;
+use mishear_corpus::Fields;
+
 use super::destination::put_file;
 use super::record::Records;
 use super::sink::Export;
-use crate::corpus::Fields;
-use crate::run::CLEAN;
 use crate::store::Pair;
-use crate::util::error::Result;
 
 pub struct SpeechIds<'a> {
     records: Records<'a>,

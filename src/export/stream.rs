@@ -4,10 +4,11 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::write::GzEncoder;
+use mishear_base::Remedy::ExportOut;
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::message;
+use mishear_corpus::Spool;
 use tempfile::SpooledTempFile;
-
-use crate::corpus::Spool;
-use crate::util::error::{Error, FileContext, Result};
 
 type Plain = Box<dyn Write + Send>;
 
@@ -54,9 +55,7 @@ impl Stream {
     /// `what` is not text.
     pub fn require_no_terminal(&self, what: &str) -> Result<()> {
         if self.name.as_os_str() == "stdout" && io::stdout().is_terminal() {
-            return Err(Error::Input(format!(
-                "{what} cannot be shown in a terminal; name a file with `ExportOptions::out`"
-            )));
+            return Err(Error::Input(message!("{what} cannot be shown in a terminal; name a file with {ExportOut}")));
         }
         Ok(())
     }

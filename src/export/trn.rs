@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use mishear_base::error::Result;
+use mishear_text::score::Metric;
+use mishear_text::score::diff::Alignment;
+
 use super::destination::{Destination, put_file};
 use super::sink::{Export, Sink};
 use super::speech_ids::SpeechIds;
-use crate::score::Metric;
-use crate::score::diff::Alignment;
 use crate::store::Pair;
-use crate::util::error::Result;
 
 struct Trn<'a> {
     ids: SpeechIds<'a>,

@@ -1,5 +1,9 @@
 //! An export from its first check to its provenance.
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::output::Output;
+use mishear_text::score::Severity;
 use serde_json::{Value, json};
 
 use super::destination::Destination;
@@ -7,10 +11,7 @@ use super::matched::Matched;
 use super::options::ExportOptions;
 use super::select::Selection;
 use super::sink::Export;
-use crate::score::Severity;
 use crate::store::{Database, TakeState};
-use crate::util::error::{Error, Result};
-use crate::util::output::Output;
 
 impl Export<'_> {
     /// Returns the number of takes written.
@@ -21,7 +22,7 @@ impl Export<'_> {
         let (run, Selection { failed, pending, .. }) = (&self.run.name, &selection);
         if failed + pending > 0 {
             if !self.options.allow_partial && !self.options.keep_failed {
-                return Err(Error::Incomplete { run: run.clone(), failed: *failed, pending: *pending });
+                return Err(Error::incomplete(run, *failed, *pending));
             }
             let fate = if selection.has_unmade { "have no transcript" } else { "are left out" };
             tracing::warn!("the run {run:?} has {failed} failed and {pending} unfinished takes, which {fate}");
@@ -46,7 +47,7 @@ impl Export<'_> {
         };
         database.each_take(self.run, visit).await?;
         if written != selection.chosen.len() {
-            return Err(Error::Conflict(format!("the run {run:?} changed during the export; try again")));
+            return Err(Error::Conflict(message!("the run {run:?} changed during the export; try again")));
         }
         unchanged.try_for_each(|row| sink.write_unchanged(row))?;
         sink.finish()?;

@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use mishear_corpus::Corpus;
+use mishear_text::lang::zh::Accent;
+use mishear_text::score::Norm;
+
 use crate::asr::{Asr, Whisper};
-use crate::corpus::Corpus;
-use crate::mandarin::Accent;
 use crate::pipeline::execute::acoustics::Asked;
 use crate::pipeline::plan::todo::Scope;
 use crate::pipeline::writer::Report;
 use crate::run::Progress;
-use crate::score::Norm;
 use crate::tts::{SpeechDevice, SpeechPlacement, Voice};
 
 /// The work of turning a corpus into a run. Running the same job again resumes it.

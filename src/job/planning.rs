@@ -3,8 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use mishear_base::Remedy::JobName;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::threads::blocking;
+use mishear_report::counted;
+use mishear_text::lang::zh::G2p;
+use mishear_text::score::Norm;
+
 use super::options::Job;
-use crate::mandarin::G2p;
 use crate::pipeline::execute::acoustics::Acoustics;
 use crate::pipeline::execute::clock::Clock;
 use crate::pipeline::execute::stages::Stages;
@@ -17,14 +24,10 @@ use crate::pipeline::plan::settings::{self, Speaker};
 use crate::pipeline::plan::sweep::Sweep;
 use crate::pipeline::plan::todo::Plan;
 use crate::pipeline::plan::upgrade::Upgrade;
-use crate::report::counted;
 use crate::run::RunSettings;
-use crate::score::Norm;
 use crate::store::audio::AudioStore;
 use crate::store::{Database, Run, privacy};
 use crate::tts::{SpeechDevice, Voice};
-use crate::util::error::{Error, Result};
-use crate::util::threads::blocking;
 
 pub struct Planned {
     pub context: RunContext,
@@ -77,9 +80,10 @@ impl Job {
     async fn plan_alone(self, path: &Path, database: Option<&Database>) -> Result<(RunContext, Option<Run>)> {
         let (name, scope, audio_store) = (&self.name, self.scope, Database::audio_store_beside(path));
         if scope.shard >= scope.shards {
-            return Err(Error::Input(format!(
+            return Err(Error::Input(message!(
                 "there is no shard {} of {}: shards count from 0",
-                scope.shard, scope.shards
+                scope.shard,
+                scope.shards
             )));
         }
         let audio_store = if self.keep_audio { audio_store } else { audio_store.without_keeping() };
@@ -89,7 +93,7 @@ impl Job {
             None => None,
         };
         if earlier.as_ref().is_some_and(Run::is_simulated) {
-            return Err(Error::Conflict(format!("the run {name:?} is simulated; start another run with `Job::name`")));
+            return Err(Error::Conflict(message!("the run {name:?} is simulated; start another run with {JobName}")));
         }
         self.corpus.require_recordings(earlier.as_ref().map(|run| &run.corpus.layout))?;
         let norm = settings::norm(self.norm, earlier.as_ref())?;

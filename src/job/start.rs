@@ -3,6 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use mishear_base::error::Result;
+use mishear_base::threads::blocking;
+
 use super::options::Job;
 use super::planning::Planned;
 use super::work::{Work, jobs_for};
@@ -12,8 +15,6 @@ use crate::pipeline::plan::recheck::Effort;
 use crate::queue::Server;
 use crate::run::{Outcome, Status};
 use crate::store::Database;
-use crate::util::error::Result;
-use crate::util::threads::blocking;
 
 impl Job {
     /// Makes the takes that the run lacks, and retries those that failed.

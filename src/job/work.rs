@@ -2,6 +2,11 @@
 
 use std::sync::Arc;
 
+use mishear_base::Remedy::{JobMixBackends, WhisperDevice};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::threads::blocking;
+
 use crate::pipeline::execute::jobs;
 use crate::pipeline::execute::task::Key;
 use crate::pipeline::local;
@@ -11,8 +16,6 @@ use crate::queue::{Coordinator, Server};
 use crate::run::{RunSettings, Status, backend};
 use crate::store::{Database, NewUtterance, Revision, Run, Source};
 use crate::tts::Voice;
-use crate::util::error::{Error, Result};
-use crate::util::threads::blocking;
 
 pub struct Work<'a> {
     pub database: &'a Database,
@@ -78,8 +81,8 @@ impl Work<'_> {
     fn require_backend(&self, backend: &str) -> Result<()> {
         backend::conflict(self.backends.iter().flatten(), backend).map_or(Ok(()), |cause| {
             let name = self.name;
-            Err(Error::Conflict(format!(
-                "the run {name:?} {cause}; choose the same with `Whisper::device`, or pass `Job::mix_backends`"
+            Err(Error::Conflict(message!(
+                "the run {name:?} {cause}; choose the same with {WhisperDevice}, or pass {JobMixBackends}"
             )))
         })
     }

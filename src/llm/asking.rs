@@ -4,15 +4,18 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use mishear_base::Message;
+use mishear_base::Remedy::{ChatExtraBody, ChatRefresh};
+use mishear_base::error::{Error, Result};
+use mishear_base::http::{Endpoint, Request, SendError, Service};
+use mishear_base::message;
+use mishear_base::threads::blocking;
 use tokio::task::JoinSet;
 
 use super::cache::Cache;
 use super::completion::{self, Reply};
-use super::message::Message;
+use super::message::ChatMessage;
 use super::request::{Parameters, Refused};
-use crate::util::error::{Error, Result};
-use crate::util::service::{Endpoint, Request, SendError, Service};
-use crate::util::threads::blocking;
 
 /// This many failures in a row, with no success between, stop the asking.
 const LONGEST_STREAK: usize = 10;
@@ -25,7 +28,7 @@ pub struct Answers {
     /// What was given up to get any of them.
     pub(super) refused: Refused,
     /// Why the asking stopped early, if it did.
-    pub stopped: Option<String>,
+    pub stopped: Option<Message>,
 }
 
 impl Answers {
@@ -55,7 +58,7 @@ impl Answers {
 pub async fn ask_each(
     endpoint: &Endpoint,
     cache: &Cache<'_>,
-    messages: &[&Message],
+    messages: &[&ChatMessage],
     answers: &mut Answers,
     jobs: usize,
     refresh: bool,
@@ -95,9 +98,10 @@ pub async fn ask_each(
                 answers.replies[index] = Err(reason);
                 // A model that has answered others objects to this question alone, and would at every resume.
                 streak += usize::from(objection.is_none() || answered == 0);
-                (streak >= LONGEST_STREAK && !unasked.is_empty()).then(|| format!("{streak} questions in a row failed"))
+                (streak >= LONGEST_STREAK && !unasked.is_empty())
+                    .then(|| message!("{streak} questions in a row failed"))
             }
-            (Err(fatal), _) => Some(fatal.error.to_string()),
+            (Err(fatal), _) => Some(message!("{}", fatal.error)),
         };
         answers.stopped = answers.stopped.take().or(stop);
         if last_line.elapsed() >= BETWEEN_LINES {
@@ -106,7 +110,7 @@ pub async fn ask_each(
         }
     }
     if refresh && answered > 0 && answered < messages.len() {
-        tracing::info!("the old replies are deleted; to ask only for the rest, leave out `Chat::refresh`");
+        tracing::info!("the old replies are deleted; to ask only for the rest, leave out {ChatRefresh}");
     }
     Ok(())
 }
@@ -115,7 +119,7 @@ pub async fn ask_each(
 fn ask(
     service: &Service,
     parameters: &Parameters,
-    message: &Message,
+    message: &ChatMessage,
     refused: Refused,
 ) -> Result<(Reply, Refused), SendError> {
     let body = parameters.body(message.content_to_send()?, message.schema.as_ref(), refused);
@@ -132,8 +136,8 @@ fn ask(
         return Ok((reply, refused));
     }
     if objection.says("enable_thinking") && !parameters.extra.contains_key("enable_thinking") {
-        let remedy = r#"pass `Chat::extra_body` '{"enable_thinking": false}'"#;
-        return Err(Error::Engine(format!("{}; {remedy}", failure.error)).into());
+        let remedy = message!(r#"pass {ChatExtraBody} '{{"enable_thinking": false}}'"#);
+        return Err(Error::Input(message!("{}; {remedy}", failure.error)).into());
     }
     match refused.or(parameters.refused_in(&objection.message)) {
         more if more != refused => ask(service, parameters, message, more),

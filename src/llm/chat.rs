@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 
+use mishear_base::Remedy::ChatMaxTokens;
+use mishear_base::error::Result;
+use mishear_base::http::Endpoint;
+use mishear_base::message;
 use serde_json::{Map, Value};
 
 use super::asking::{Answers, ask_each};
 use super::cache::Cache;
-use super::message::Message;
+use super::message::ChatMessage;
 use super::request::{Parameters, Refused, Temperature};
 use crate::store::Database;
-use crate::util::error::Result;
-use crate::util::service::Endpoint;
 
 /// A language model behind an OpenAI-compatible chat endpoint. Its replies are stored in the
 /// database, so no question is asked twice.
@@ -92,7 +94,7 @@ impl Chat {
         format!("{}{method}{sampling}", self.parameters.model)
     }
 
-    pub(crate) async fn count(&self, database: &Database, messages: &[Message]) -> Result<RequestCount> {
+    pub(crate) async fn count(&self, database: &Database, messages: &[ChatMessage]) -> Result<RequestCount> {
         let (distinct, _) = deduplicate(messages);
         let found = self.usable(&self.cache(database)?, &distinct).await?.replies;
         let unasked = distinct.iter().zip(&found).filter(|(_, found)| found.is_err());
@@ -101,7 +103,7 @@ impl Chat {
         Ok(RequestCount { prompts: messages.len(), stored: distinct.len() - requests, requests, characters })
     }
 
-    pub(crate) async fn answer_all(&self, database: &Database, messages: &[Message]) -> Result<Answers> {
+    pub(crate) async fn answer_all(&self, database: &Database, messages: &[ChatMessage]) -> Result<Answers> {
         let (cache, (distinct, places)) = (self.cache(database)?, deduplicate(messages));
         let mut answers = self.usable(&cache, &distinct).await?;
         answers.explain(Refused::default());
@@ -110,7 +112,7 @@ impl Chat {
         let truncated = answers.replies.iter().flatten().filter(|reply| reply.truncated).count();
         if truncated > 0 {
             let limit =
-                self.parameters.max_tokens.map_or("the server's limit".into(), |n| format!("`Chat::max_tokens` {n}"));
+                self.parameters.max_tokens.map_or("the server's limit".into(), |n| message!("{ChatMaxTokens} {n}"));
             tracing::warn!("{truncated} of the replies were cut off at {limit}");
         }
         let replies = places.into_iter().map(|index| answers.replies[index].clone()).collect();
@@ -118,11 +120,11 @@ impl Chat {
     }
 
     /// The replies that need not be asked for.
-    pub(crate) async fn stored(&self, database: &Database, messages: &[Message]) -> Result<Answers> {
+    pub(crate) async fn stored(&self, database: &Database, messages: &[ChatMessage]) -> Result<Answers> {
         self.usable(&self.cache(database)?, &Vec::from_iter(messages)).await
     }
 
-    async fn usable(&self, cache: &Cache<'_>, messages: &[&Message]) -> Result<Answers> {
+    async fn usable(&self, cache: &Cache<'_>, messages: &[&ChatMessage]) -> Result<Answers> {
         let mut answers = Answers::unasked(messages.len());
         let found = if self.refresh { Vec::new() } else { cache.find(messages).await? };
         for (index, found) in found.into_iter().enumerate() {
@@ -140,7 +142,7 @@ impl Chat {
 }
 
 /// The distinct messages, and each message's place among them.
-fn deduplicate(messages: &[Message]) -> (Vec<&Message>, Vec<usize>) {
+fn deduplicate(messages: &[ChatMessage]) -> (Vec<&ChatMessage>, Vec<usize>) {
     let (mut distinct, mut known) = (Vec::new(), HashMap::new());
     let place = |message| {
         *known.entry(message).or_insert_with(|| {

@@ -1,9 +1,8 @@
 //! Reading a chat completion. An empty message is the model's failure, and is scored.
 //! So is a content filter's refusal. Any other reply that is no finished completion is the server's failure, and is not.
 
+use mishear_base::http::{Complaint, reports_error};
 use serde_json::Value;
-
-use crate::util::service::{Complaint, reports_error};
 
 /// The values of `finish_reason` by which servers say that the model itself stopped.
 const FINISHED: [&str; 10] = [

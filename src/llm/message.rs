@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::files;
+use mishear_base::message;
 use serde_json::{Value, json};
 
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files;
-
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Message {
+pub struct ChatMessage {
     /// They come before the text.
     pub images: Vec<Image>,
     pub text: String,
@@ -33,7 +33,7 @@ impl Image {
         let media_type = match bytes[..] {
             [0xFF, 0xD8, 0xFF, ..] => "image/jpeg",
             [0x89, b'P', b'N', b'G', ..] => "image/png",
-            _ => return Err(Error::Input(format!("{} is not a JPEG or PNG picture", path.display()))),
+            _ => return Err(Error::Input(message!("{} is not a JPEG or PNG picture", path.display()))),
         };
         Ok(Self { caption, path: path.into(), media_type, sha256: files::sha256(bytes) })
     }
@@ -44,13 +44,13 @@ impl Image {
     }
 }
 
-impl From<String> for Message {
+impl From<String> for ChatMessage {
     fn from(text: String) -> Self {
         Self { images: Vec::new(), text, schema: None }
     }
 }
 
-impl Message {
+impl ChatMessage {
     pub(super) fn content_to_send(&self) -> Result<Value> {
         Ok(self.content(self.images.iter().map(Image::data_url).collect::<Result<_>>()?))
     }

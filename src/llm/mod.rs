@@ -10,5 +10,5 @@ mod request;
 pub use asking::Answers;
 pub use chat::{Chat, RequestCount};
 pub use completion::{Reply, without_thinking};
-pub use message::{Image, Message};
+pub use message::{ChatMessage, Image};
 pub use request::Temperature;

@@ -1,9 +1,10 @@
 //! The body of a chat request, and how it is mended for a model that refuses a parameter.
 
+use mishear_base::Remedy::{ChatExtraBody, ChatMaxTokens, ChatTemperature};
+use mishear_base::error::{Error, Result};
+use mishear_base::http::names_a_key;
+use mishear_base::message;
 use serde_json::{Map, Value, json};
-
-use crate::util::error::{Error, Result};
-use crate::util::service::names_a_key;
 
 /// How a [`Chat`](crate::Chat) model is sampled.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -51,17 +52,17 @@ impl Parameters {
         if let Temperature::Exactly(value) = self.temperature
             && !(0.0..f64::INFINITY).contains(&value)
         {
-            return Err(Error::Input(format!("a temperature must be a number from 0 up, not {value}")));
+            return Err(Error::Input(message!("a temperature must be a number from 0 up, not {value}")));
         }
         for name in self.extra.keys() {
             let cause = match name.as_str() {
-                "temperature" => "set it with `Chat::temperature`",
-                "max_tokens" | "max_completion_tokens" => "set it with `Chat::max_tokens`",
-                "model" | "messages" | "stream" => "mishear sets it",
-                _ if names_a_key(name) => "requests are stored, so a key must come from the environment",
+                "temperature" => message!("set it with {ChatTemperature}"),
+                "max_tokens" | "max_completion_tokens" => message!("set it with {ChatMaxTokens}"),
+                "model" | "messages" | "stream" => "mishear sets it".into(),
+                _ if names_a_key(name) => "requests are stored, so a key must come from the environment".into(),
                 _ => continue,
             };
-            return Err(Error::Input(format!("`Chat::extra_body` cannot have {name:?}: {cause}")));
+            return Err(Error::Input(message!("{ChatExtraBody} cannot have {name:?}: {cause}")));
         }
         Ok(())
     }

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use mishear_base::Remedy;
+use mishear_base::error::Result;
+use mishear_base::threads::lock;
+use mishear_corpus::{Corpus, Utterance};
+use mishear_text::score::{Norm, Score};
 use tokio::sync::mpsc;
 
 use super::losses::{Asked, Fate, Losses, no_successor};
 use super::reading::Rereading;
-use crate::corpus::{Corpus, Utterance};
 use crate::run::{Failure, NewTake, RunSettings};
-use crate::score::{Norm, Score};
 use crate::store::{Database, Imported, Run, Source, StoredUtterance, privacy};
-use crate::util::error::Result;
-use crate::util::threads::lock;
 
 const TAKES_IN_A_BATCH: usize = 1000;
 
@@ -26,7 +27,7 @@ pub struct Replacement {
     rereading: Rereading,
     /// Whether it has just the rows that the run has, in their order, and is read in the same way.
     pub is_the_same: bool,
-    naming: &'static str,
+    naming: Remedy,
 }
 
 /// Whether the run has recorded this very file, here, and reads it in the same way.

@@ -2,12 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
+use mishear_base::Message;
+use mishear_base::error::Result;
+use mishear_base::threads::lock;
+
 use super::execute::pool::{Pool, WorkItem};
 use super::plan::context::RunContext;
 use super::writer::Writer;
 use crate::run::Status;
-use crate::util::error::Result;
-use crate::util::threads::lock;
 
 /// Works until the plan is done, or until `stop` and then the work in hand.
 pub async fn work(
@@ -35,7 +37,7 @@ pub async fn work(
         for (key, attempt) in finished {
             match attempt {
                 Ok(outcome) => made.push((key, outcome)),
-                Err(fatal) => writer.halt(Status::Stopped(fatal.to_string())),
+                Err(fatal) => writer.halt(Status::Stopped(Message::of(fatal))),
             }
         }
         if !writer.save(made).await {

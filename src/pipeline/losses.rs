@@ -3,12 +3,16 @@
 //! One may go when its successor is stored, or when its row is gone from a corpus that was read without a new fault.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::fmt::Display;
 use std::path::Path;
 
+use mishear_base::Remedy;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::Corpus;
+
 use super::reading::Rereading;
-use crate::corpus::Corpus;
 use crate::store::{Run, StoredUtterance};
-use crate::util::error::{Error, Result};
 
 /// What became of a stored utterance.
 #[derive(Clone, Copy)]
@@ -83,7 +87,7 @@ impl Losses {
         if lost == 0 || is_same || run.corpus.sha256 == corpus.sha256 || asked.is_named && asked.update {
             return Ok(());
         }
-        Err(Error::Conflict(format!(
+        Err(Error::Conflict(message!(
             "{} is not the corpus that the run {:?} was made from; start another run with {}",
             corpus.path.display(),
             run.name,
@@ -98,18 +102,18 @@ impl Losses {
         corpus: &Corpus,
         rereading: &Rereading,
         faults: impl Iterator<Item = Result<(usize, String)>>,
-        naming: &str,
+        naming: Remedy,
     ) -> Result<()> {
-        let another_run = format!("read it as before, or start another run with {naming}");
+        let another_run = message!("read it as before, or start another run with {naming}");
         if let Some(index) = self.first_left {
-            let cause = corpus.about(index, " has takes, and would be left as written:", &another_run);
-            return Err(left_as_it_was(&cause));
+            let cause = corpus.about(index, " has takes, and would be left as written:", "");
+            return Err(left_as_it_was(&message!("{cause}{another_run}")));
         }
         let Some(id) = &self.first_gone else { return Ok(()) };
         if rereading.hides_rows() || run.corpus.sha256 == corpus.sha256 {
             let how = String::from_iter(rereading.lines().map(|line| format!(" ({line})")));
             let cause = format!("the corpus is read otherwise{how}, and the row {id:?} would lose its takes");
-            return Err(left_as_it_was(&format!("{cause}; {another_run}")));
+            return Err(left_as_it_was(&message!("{cause}; {another_run}")));
         }
         if let Some(file) = self.emptied_file(run, corpus) {
             return Err(left_as_it_was(&format!("{file} has lost all its rows; mend it, or delete it")));
@@ -167,13 +171,13 @@ pub struct Asked {
     pub is_named: bool,
     pub update: bool,
     /// The option that names a run.
-    pub naming: &'static str,
+    pub naming: Remedy,
 }
 
 const MEND: &str = "Mend that, or remove the row from the corpus";
 
-pub fn left_as_it_was(cause: &str) -> Error {
-    Error::Conflict(format!("the run is left as it was, because {cause}"))
+pub fn left_as_it_was(cause: &impl Display) -> Error {
+    Error::Conflict(message!("the run is left as it was, because {cause}"))
 }
 
 pub fn no_successor(corpus: &Corpus, index: usize, reason: &str) -> Error {

@@ -4,11 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
+use mishear_base::Message;
+use mishear_base::Remedy::{DatabaseOpen, MergeKeepFirst, MergeMixBackends};
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::message;
+use mishear_base::threads::blocking;
+
 use super::plan::settings::adopt_queries;
 use crate::run::backend;
 use crate::store::{Database, Run, TakeState};
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::threads::blocking;
 
 /// A run and the database that it is in.
 type Part<'a> = (&'a Database, Run);
@@ -49,15 +53,13 @@ pub async fn merge(target: &Database, shards: Vec<PathBuf>, options: &MergeOptio
     let (mut sources, mut seen) = (Vec::new(), HashSet::<_>::from_iter(target.path().canonicalize()));
     for path in shards {
         if !path.exists() {
-            return Err(Error::NoDatabase { path });
+            return Err(Error::no_database(path));
         }
         sources.extend(seen.insert(path.canonicalize().cannot("find", &path)?).then_some(path));
     }
     if sources.is_empty() {
         let path = target.path().display();
-        return Err(Error::Input(format!(
-            "{path} cannot be merged into itself; name the result with `Database::open`"
-        )));
+        return Err(Error::Input(message!("{path} cannot be merged into itself; name the result with {DatabaseOpen}")));
     }
     let _locks = sources.iter().map(|path| Database::lock_all(path)).collect::<Result<Vec<_>>>()?;
     let mut open = Vec::new();
@@ -122,9 +124,9 @@ fn share_queries(mut runs: Vec<&mut Run>) {
 async fn require_alike(parts: &[&Part<'_>], mix_backends: bool) -> Result<()> {
     let (first, (mut backends, mut recordings)) = (parts[0], (BTreeSet::new(), HashMap::new()));
     for (database, run) in parts {
-        let refuse = |cause: String| {
+        let refuse = |cause: Message| {
             let (path, other) = (database.path().display(), first.0.path().display());
-            Err(Error::Conflict(format!(
+            Err(Error::Conflict(message!(
                 "the run {:?} in {path} cannot be merged with that in {other}: {cause}",
                 run.name
             )))
@@ -134,20 +136,20 @@ async fn require_alike(parts: &[&Part<'_>], mix_backends: bool) -> Result<()> {
         if run.is_simulated() != first.1.is_simulated() {
             return refuse("one is simulated and the other is real".into());
         } else if !differences.is_empty() {
-            return refuse(format!("its settings differ\n  {}", differences.join("\n  ")));
+            return refuse(message!("its settings differ\n  {}", differences.join("\n  ")));
         } else if (&run.corpus.sha256, &run.corpus.layout) != (&first.1.corpus.sha256, &first.1.corpus.layout) {
             return refuse("its corpus file, or the columns read from it, differ".into());
         }
         for (id, sha256) in database.recordings(run).await? {
             if recordings.insert(id.clone(), sha256.clone()).is_some_and(|earlier| earlier != sha256) {
-                return refuse(format!("the recording of {id:?} differs"));
+                return refuse(message!("the recording of {id:?} differs"));
             }
         }
         backends.extend(database.backends(run).await?);
         if let Some(cause) =
             backends.first().and_then(|first| backend::conflict(&backends, first)).filter(|_| !mix_backends)
         {
-            return refuse(format!("it {cause}; pass `MergeOptions::mix_backends` to allow that"));
+            return refuse(message!("it {cause}; pass {MergeMixBackends} to allow that"));
         }
     }
     Ok(())
@@ -162,9 +164,9 @@ async fn require_agreement(parts: &[&Part<'_>]) -> Result<()> {
             let take = (pair.position, hasher.hash_one((&pair.text_column, &pair.voice, &pair.condition)));
             let heard = hasher.hash_one(&pair.asr_text);
             match *seen.entry(take).or_insert((heard, index)) {
-                (earlier, first) if earlier != heard => Err(Error::Conflict(format!(
+                (earlier, first) if earlier != heard => Err(Error::Conflict(message!(
                     "the run {:?} has another transcript of the row {:?} in {} than in {}; \
-                     leave one of them out, or pass `MergeOptions::keep_first`",
+                     leave one of them out, or pass {MergeKeepFirst}",
                     run.name,
                     pair.id,
                     database.path().display(),

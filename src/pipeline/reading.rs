@@ -1,11 +1,14 @@
 //! How a corpus is read: its columns' roles, its spans and what is left as written. A run keeps these as it keeps its settings.
 
+use mishear_base::Remedy;
+use mishear_base::Remedy::{ReadAudioColumn, ReadSpans};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::{Format, Layout};
 use serde_json::{Value, json};
 
-use crate::corpus::{Format, Layout};
 use crate::run::{Difference, differences};
 use crate::store::Run;
-use crate::util::error::{Error, Result};
 
 #[derive(Default)]
 pub struct Rereading(Vec<Difference>);
@@ -13,18 +16,18 @@ pub struct Rereading(Vec<Difference>);
 impl Rereading {
     /// Refuses to forget spans or recordings, since an option that is left out by mistake would be enough for that.
     /// `naming` is the option that names another run.
-    pub fn of(run: &Run, now: &Layout, naming: &str) -> Result<Self> {
+    pub fn of(run: &Run, now: &Layout, naming: Remedy) -> Result<Self> {
         let was = &run.corpus.layout;
         let forgotten = match &was.audio {
             _ if was.spans.is_some() && now.spans.is_none() => {
-                format!("the spans {}; give `ReadOptions::spans` again", json!(was.spans)["kind"])
+                message!("the spans {}; give {ReadSpans} again", json!(was.spans)["kind"])
             }
             Some(column) if now.audio.is_none() && now.columns.contains(column) && !run.is_simulated() => {
-                format!("the recordings in {column:?}; give `ReadOptions::audio_column` again")
+                message!("the recordings in {column:?}; give {ReadAudioColumn} again")
             }
             _ => return Ok(Self(differences(&record(was), &record(now)))),
         };
-        Err(Error::Conflict(format!("the run {:?} has {forgotten}, or start another run with {naming}", run.name)))
+        Err(Error::Conflict(message!("the run {:?} has {forgotten}, or start another run with {naming}", run.name)))
     }
 
     pub fn any(&self) -> bool {

@@ -1,16 +1,18 @@
 //! Makes a run whose transcripts are drawn from an error model.
 
+use mishear_base::Remedy::{SimulateName, SimulateUpdate};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::random::Random;
+use mishear_corpus::{Corpus, Utterance};
+use mishear_text::score::Norm;
 use serde_json::json;
 
 use super::bulk::{self, Replacement};
 use super::losses::Asked;
-use crate::corpus::{Corpus, Utterance};
 use crate::run::{Origin, RunSettings};
-use crate::score::Norm;
 use crate::simulate::{self, Amount, ErrorModel};
 use crate::store::{Database, Imported, Run};
-use crate::util::error::{Error, Result};
-use crate::util::random::Random;
 
 pub struct Simulation {
     pub model: ErrorModel,
@@ -42,15 +44,15 @@ impl Simulation {
         corpus: Corpus,
         update: bool,
     ) -> Result<Imported> {
-        let asked = Asked { is_named: name.is_some(), update, naming: "`SimulateOptions::name`" };
+        let asked = Asked { is_named: name.is_some(), update, naming: SimulateName };
         let name = name.map_or_else(|| corpus.stem(), String::from);
         let _lock = database.lock_run(&name).await?;
         let earlier = database.find_run(&name).await?;
         let settings = self.settings(Run::common_norm(&earlier));
         let replacement = match earlier {
             Some(run) if !run.is_simulated() => {
-                return Err(Error::Conflict(format!(
-                    "the run {name:?} is real, and takes no simulated pairs; choose another name with `SimulateOptions::name`"
+                return Err(Error::Conflict(message!(
+                    "the run {name:?} is real, and takes no simulated pairs; choose another name with {SimulateName}"
                 )));
             }
             Some(run) if update => Some(Replacement::of(database, run, &corpus, asked).await?),
@@ -65,8 +67,8 @@ impl Simulation {
                     same if causes.is_empty() => return same.keep(database, &corpus).await,
                     _ => {}
                 }
-                return Err(Error::Conflict(format!(
-                    "the run {name:?} was simulated with {}; replace it with `SimulateOptions::update`, or start another run with `SimulateOptions::name`",
+                return Err(Error::Conflict(message!(
+                    "the run {name:?} was simulated with {}; replace it with {SimulateUpdate}, or start another run with {SimulateName}",
                     causes.join(" and ")
                 )));
             }

@@ -2,13 +2,15 @@
 
 use std::collections::HashSet;
 
+use mishear_base::Message;
+use mishear_base::error::{Error, Result};
+use mishear_text::score::Score;
+
 use super::execute::task::Key;
 use super::losses::no_successor;
 use super::plan::context::RunContext;
 use crate::run::{Failure, NewTake, Progress, Status};
-use crate::score::Score;
 use crate::store::{Database, Record, Run, privacy};
-use crate::util::error::{Error, Result};
 
 /// This many utterances that newly fail in a row stop a run. It is their order in the plan that
 /// counts, since failures tend to arrive first. Those that failed before do not count, so that the
@@ -97,7 +99,7 @@ impl<'a> Writer<'a> {
             return true;
         }
         if let Err(error) = self.store(&keys, &records).await {
-            (self.progress, self.halted) = (before, Some(Status::Stopped(error.to_string())));
+            (self.progress, self.halted) = (before, Some(Status::Stopped(Message::of(error))));
             return false;
         }
         (self.report)(&self.progress);
@@ -144,7 +146,7 @@ impl<'a> Writer<'a> {
         if !self.is_halted() && !self.context.plan.todo[index].failed_before && self.streak_at(index) >= LONGEST_STREAK
         {
             let reason = format!("{LONGEST_STREAK} utterances in a row failed; the last: {}", failure.reason);
-            self.halt(Status::Stopped(reason));
+            self.halt(Status::Stopped(reason.into()));
         }
     }
 

@@ -1,12 +1,13 @@
 //! Tasks made ready to send, each with the speech that the run already has for it.
 
+use mishear_base::error::Result;
+
 use super::messages::{Envelope, Request, Route, fail};
 use crate::pipeline::execute::task::Source;
 use crate::pipeline::plan::context::RunContext;
 use crate::pipeline::plan::todo::Todo;
 use crate::pipeline::writer::Made;
 use crate::store::audio::AudioBundle;
-use crate::util::error::Result;
 
 const BATCH_BYTES: usize = 8 << 20;
 

@@ -4,6 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use mishear_base::Message;
+use mishear_base::error::{Error, Result};
+use mishear_base::files;
+use mishear_base::threads::blocking;
 use serde_json::json;
 
 use super::batch::Batch;
@@ -17,9 +21,6 @@ use crate::pipeline::plan::todo::Todo;
 use crate::pipeline::writer::Writer;
 use crate::run::{Status, unique_name};
 use crate::store::audio::AudioCache;
-use crate::util::error::{Error, Result};
-use crate::util::files;
-use crate::util::threads::blocking;
 
 /// Tasks are sent while fewer than this wait, so the server holds little of a run, however long.
 const WAITING: usize = 512;
@@ -225,6 +226,6 @@ impl<'a, 'w> Coordinator<'a, 'w> {
     }
 
     fn halt(&mut self, error: &Error) {
-        self.writer.halt(Status::Stopped(error.to_string()));
+        self.writer.halt(Status::Stopped(Message::of(error)));
     }
 }

@@ -2,6 +2,10 @@
 
 use std::sync::Arc;
 
+use mishear_base::Remedy::WorkerVoices;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+
 use super::messages::RunManifest;
 use crate::asr::Asr;
 use crate::pipeline::execute::acoustics::{Acoustics, Folders};
@@ -11,7 +15,6 @@ use crate::pipeline::plan::settings;
 use crate::run::{Difference, differences};
 use crate::store::privacy;
 use crate::tts::{SpeechPlacement, Voice};
-use crate::util::error::{Error, Result};
 
 #[derive(Default)]
 pub struct Engines {
@@ -44,7 +47,7 @@ impl Engines {
             };
             let voice = own.iter().rev().max_by_key(likeness).filter(|voice| likeness(voice) != (false, false));
             let lacking =
-                || Error::Input(format!("it has no voice {name:?}; give it that voice's file with `Worker::voices`"));
+                || Error::Input(message!("it has no voice {name:?}; give it that voice's file with {WorkerVoices}"));
             let mut voice = voice.ok_or_else(lacking)?.clone();
             voice.name.clone_from(name);
             voices.push(voice);
@@ -65,7 +68,7 @@ impl Engines {
             |Difference { path, was, now }| format!("{}: the run has {was}, the worker {now}", path.join("."));
         match own.differences_from(wanted).into_iter().map(describe).collect::<Vec<_>>() {
             found if found.is_empty() => Ok(stages),
-            found => Err(Error::Conflict(format!("it would make other takes:\n  {}", found.join("\n  ")))),
+            found => Err(Error::Conflict(message!("it would make other takes:\n  {}", found.join("\n  ")))),
         }
     }
 }

@@ -2,6 +2,9 @@
 
 use std::collections::HashSet;
 
+use mishear_base::Message;
+use mishear_base::message;
+
 use crate::pipeline::writer::{LONGEST_STREAK, Made};
 
 /// A worker that has never made a take leaves after this many, once it finds no other task to prove itself on.
@@ -33,20 +36,20 @@ impl Health {
     }
 
     /// Why it must leave the work to others, if it must.
-    pub fn fault(&self, is_idle: bool) -> Option<String> {
+    pub fn fault(&self, is_idle: bool) -> Option<Message> {
         self.fault_from(if is_idle && self.made == 0 { FEWEST_TO_JUDGE } else { LONGEST_STREAK })
     }
 
     /// Why it cannot end as one that has done its work, if it cannot.
-    pub fn last_fault(&self) -> Option<String> {
+    pub fn last_fault(&self) -> Option<Message> {
         self.fault_from(1).filter(|_| self.made == 0)
     }
 
-    fn fault_from(&self, streak: usize) -> Option<String> {
+    fn fault_from(&self, streak: usize) -> Option<Message> {
         let (count, reason) = (self.streak.len(), &self.last_reason);
         (count >= streak).then(|| match count {
-            1 => format!("its only utterance failed: {reason}"),
-            _ => format!("{count} utterances in a row failed on it; the last: {reason}"),
+            1 => message!("its only utterance failed: {reason}"),
+            _ => message!("{count} utterances in a row failed on it; the last: {reason}"),
         })
     }
 }

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use mishear_base::Message;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -50,7 +51,7 @@ pub enum Reply {
         build: Value,
     },
     /// Why a worker refuses the run or has left it.
-    Notice(String),
+    Notice(Message),
 }
 
 /// A message as it is queued. The body is JSON inside a string, because `jsonb` would reorder its

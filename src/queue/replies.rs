@@ -3,14 +3,15 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use mishear_base::Remedy::JobMixBackends;
+use mishear_base::error::{Error, Result};
+use mishear_base::threads::blocking;
 use rayon::prelude::*;
 
 use super::coordinator::Coordinator;
 use super::messages::{Envelope, QUEUE_STAGE, Reply, Route};
 use crate::pipeline::writer::Made;
 use crate::run::backend;
-use crate::util::error::{Error, Result};
-use crate::util::threads::blocking;
 
 impl Coordinator<'_, '_> {
     /// Audio first, so that no take names a clip that is not there. Returns whether they were saved.
@@ -58,7 +59,7 @@ impl Coordinator<'_, '_> {
     /// A run without takes settles on the backend of its first.
     fn accepts(&mut self, backend: &str) -> bool {
         if !self.mixes_backends && self.manifest.backend.is_none() {
-            tracing::info!("recognising on {backend}; workers on other backends need `Job::mix_backends`");
+            tracing::info!("recognising on {backend}; workers on other backends need {JobMixBackends}");
             (self.manifest.backend, self.posted) = (Some(backend.into()), false);
         }
         backend::conflict(&self.manifest.backend, backend).is_none()

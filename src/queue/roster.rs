@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
+use mishear_base::Remedy::WorkerRun;
+
 use crate::pipeline::writer::Made;
 
 /// Workers that are started with their coordinator get this long to connect.
@@ -47,7 +49,7 @@ impl Roster {
         if are_tasks_leased || self.available().next().is_some() {
             self.reminder = now + BEFORE_FIRST_REMINDER;
         } else if now >= self.reminder {
-            tracing::warn!("no worker is on this run; start one with `Worker::run`");
+            tracing::warn!("no worker is on this run; start one with {WorkerRun}");
             self.reminder = now + BETWEEN_REPORTS;
         }
         if self.reported.elapsed() >= BETWEEN_REPORTS {

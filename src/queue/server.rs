@@ -4,6 +4,9 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::threads::lock;
 use pgmq::PgmqError;
 use pgmq::queue::Queue;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgSslMode};
@@ -11,8 +14,6 @@ use sqlx::{ConnectOptions, Connection, PgPool};
 
 use super::refusal::{NEEDS_NEWER_PGMQ, code, explain, is_missing, is_outage, is_tls_failure};
 use super::url::{self, TLS_ADVICE};
-use crate::util::error::{Error, Result};
-use crate::util::threads::lock;
 
 const CONNECTING: Duration = Duration::from_secs(20);
 /// A connection that was cut without a word never answers.
@@ -40,7 +41,7 @@ impl Server {
 
     /// The server lists the connection under `name`.
     pub(super) async fn connect_as(url: &str, name: &str) -> Result<Self> {
-        let options = url::parse(url).map_err(|cause| Error::Input(format!("cannot use the queue's URL: {cause}")))?;
+        let options = url::parse(url).map_err(|cause| Error::Input(message!("cannot use the queue's URL: {cause}")))?;
         let options = options.application_name(&format!("mishear {name}"));
         let place = options.get_socket().map_or_else(|| options.get_host().into(), |folder| folder.to_string_lossy());
         let (user, port, database) = (options.get_username(), options.get_port(), options.get_database());

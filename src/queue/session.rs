@@ -4,6 +4,8 @@ use std::pin::Pin;
 use std::time::{Duration, Instant};
 
 use async_channel::Sender;
+use mishear_base::Message;
+use mishear_base::message;
 
 use super::leases::Leases;
 use super::messages::RunManifest;
@@ -56,7 +58,7 @@ impl RunSession<'_> {
             };
             match outage.retry(&self.queues.server, answer).await {
                 Ok(reason) => end = end.or(reason.flatten()),
-                Err(error) => end = end.or(Some(Status::Stopped(error.to_string()))),
+                Err(error) => end = end.or(Some(Status::Stopped(Message::of(error)))),
             }
             if end.is_some() {
                 self.pool.stop();
@@ -86,7 +88,7 @@ impl RunSession<'_> {
                 Ok(outcome) => tasks += usize::from(self.leases.finish((key, outcome))),
                 Err(fatal) if end.is_none() => {
                     self.leases.count_failure(key, fatal.to_string());
-                    *end = Some(Status::Stopped(fatal.to_string()));
+                    *end = Some(Status::Stopped(Message::of(fatal)));
                     self.items.close();
                 }
                 Err(_) => {}
@@ -130,7 +132,7 @@ impl RunSession<'_> {
         for delivery in deliveries {
             match self.leases.take(delivery) {
                 Ok(item) => items.extend(item),
-                Err(cause) => return Ok(Some(Status::Stopped(format!("a task cannot be read: {cause}")))),
+                Err(cause) => return Ok(Some(Status::Stopped(message!("a task cannot be read: {cause}")))),
             }
         }
         items.into_iter().for_each(|item| drop(self.items.try_send(item)));

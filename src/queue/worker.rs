@@ -4,6 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use mishear_base::error::Result;
+use mishear_base::threads::blocking;
+
 use super::engines::Engines;
 use super::server::Server;
 use super::worker_loop::WorkerLoop;
@@ -11,8 +14,6 @@ use crate::asr::{Asr, Whisper};
 use crate::pipeline::execute::jobs;
 use crate::run::{Status, unique_name};
 use crate::tts::{SpeechDevice, Voice};
-use crate::util::error::Result;
-use crate::util::threads::blocking;
 
 /// Speaks and transcribes for the [`Job`](crate::Job)s on a PostgreSQL queue. It needs neither
 /// their corpora nor their databases, and may join or leave at any time.

@@ -5,6 +5,12 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use mishear_base::Message;
+use mishear_base::Remedy::{JobMixBackends, WhisperDevice};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::threads::blocking;
+
 use super::engines::Engines;
 use super::health::Health;
 use super::leases::Leases;
@@ -16,8 +22,6 @@ use crate::pipeline::execute::pool::Pool;
 use crate::pipeline::execute::stages::Stages;
 use crate::run::{Status, backend};
 use crate::store::audio::MemoryCache;
-use crate::util::error::{Error, Result};
-use crate::util::threads::blocking;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -69,7 +73,7 @@ impl WorkerLoop {
             let answer = with_timeout(self.open_manifests()).await;
             let manifests = match outage.retry(&self.server, answer).await {
                 Ok(manifests) => manifests,
-                Err(error) => return Ok(Status::Stopped(error.to_string())),
+                Err(error) => return Ok(Status::Stopped(Message::of(error))),
             };
             let mut refused = false;
             for (queues, manifest) in manifests.iter().flatten() {
@@ -123,13 +127,13 @@ impl WorkerLoop {
         let ready = match blocking(move || prepare(&engines, wanted.as_ref(), memory, jobs)).await {
             Ok(Ok(ready)) => Some(ready),
             Ok(Err(reason)) => {
-                let notice = format!("{} refuses {run}: {reason}", self.name);
+                let notice = message!("{} refuses {run}: {reason}", self.name);
                 tracing::warn!("{notice}");
                 send_notice(queues, &self.name, notice).await;
                 None
             }
             Err(error) => {
-                send_notice(queues, &self.name, format!("{} cannot start on {run}: {error}", self.name)).await;
+                send_notice(queues, &self.name, message!("{} cannot start on {run}: {error}", self.name)).await;
                 return Err(error);
             }
         };
@@ -154,7 +158,7 @@ impl WorkerLoop {
         let (made, failed) = (self.health.made - before.0, self.health.failed - before.1);
         tracing::info!("run {:?}: {made} made, {failed} failed", manifest.run);
         if let Status::Stopped(reason) = &status {
-            send_notice(queues, &self.name, format!("{} has stopped: {reason}", self.name)).await;
+            send_notice(queues, &self.name, message!("{} has stopped: {reason}", self.name)).await;
         }
         Ok(status)
     }
@@ -166,23 +170,23 @@ fn prepare(
     manifest: Option<&RunManifest>,
     memory: Arc<MemoryCache>,
     jobs: usize,
-) -> Result<Result<Ready, String>> {
+) -> Result<Result<Ready, Message>> {
     let Some(manifest) = manifest else { return Ok(Err("its coordinator is another version of mishear".into())) };
     let stages = match engines.fit(manifest) {
         Ok(stages) => stages,
-        Err(reason) => return Ok(Err(reason.to_string())),
+        Err(reason) => return Ok(Err(Message::of(reason))),
     };
     let backend = stages.load(&manifest.voices, &*memory, jobs)?;
     Ok(match backend::conflict(&manifest.backend, &backend) {
         Some(cause) => {
-            Err(format!("it {cause}; choose the same with `Whisper::device`, or give the run `Job::mix_backends`"))
+            Err(message!("it {cause}; choose the same with {WhisperDevice}, or give the run {JobMixBackends}"))
         }
         None => Ok(Ready { stages: Arc::new(stages), backend, memory }),
     })
 }
 
 /// Has the coordinator print why this worker leaves its run, if the queue will take that.
-async fn send_notice(queues: &RunQueues, worker: &str, notice: String) {
+async fn send_notice(queues: &RunQueues, worker: &str, notice: Message) {
     let route = Route { worker: Some(worker.into()), ..Route::default() };
     let replies = Envelope::seal(&Reply::Notice(notice)).map(|notice| notice.routed(route)).into_iter().collect();
     let _ = with_timeout(queues.submit(&Outbox { replies, ..Outbox::default() })).await;

@@ -2,7 +2,6 @@
 
 pub mod backend;
 mod difference;
-mod gpu_memory;
 mod outcome;
 mod resources;
 mod scoring;
@@ -12,11 +11,10 @@ mod transcript;
 mod unique;
 
 pub use difference::{Difference, differences};
-pub(crate) use gpu_memory::GpuNeeds;
 pub use outcome::{Outcome, Progress, Status};
 pub use resources::Resources;
 pub use scoring::Scoring;
-pub use settings::{CLEAN, Origin, Preset, RunSettings};
+pub use settings::{Origin, Preset, RunSettings};
 pub use take::{Failure, Heard, NewTake, Take};
 pub use transcript::Transcript;
 pub(crate) use unique::unique_name;

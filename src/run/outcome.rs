@@ -1,6 +1,7 @@
 //! What a job reports, as it goes and at its end.
 
-use crate::score::Score;
+use mishear_base::Message;
+use mishear_text::score::Score;
 
 /// How far one call of [`Job::run`](crate::Job::run) has come.
 #[derive(Debug, Clone, Copy)]
@@ -25,7 +26,7 @@ pub enum Status {
     /// It was told to stop.
     Interrupted,
     /// It could not go on, for this reason. What it had made is saved.
-    Stopped(String),
+    Stopped(Message),
 }
 
 /// Where a run stands after a call of [`Job::run`](crate::Job::run).

@@ -1,6 +1,6 @@
 //! How stored takes are scored when they are read.
 
-use crate::score::{Norm, Thresholds};
+use mishear_text::score::{Norm, Thresholds};
 
 /// How takes are scored for an audit, a comparison or an export. Nothing that is stored changes.
 #[derive(Debug, Clone, Copy, Default)]

@@ -5,18 +5,16 @@
 
 use std::ops::Not;
 
+use mishear_audio::conditions::CLEAN;
+use mishear_text::lang::zh::Accent;
+use mishear_text::score::Norm;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::{Map, Value, json};
 
 use super::difference::{Difference, differences};
-use crate::mandarin::Accent;
-use crate::score::Norm;
 
 /// The first is not written, so that the first release's records stay as they are.
 const FORMAT: u32 = 1;
-
-/// The name of the condition that does nothing to the audio.
-pub const CLEAN: &str = "clean";
 
 /// All that decides a run's results. A run is resumed or merged only with equal settings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

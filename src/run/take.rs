@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
+use mishear_text::score::{Norm, Score};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-
-use crate::score::{Norm, Score};
 
 /// One text in one voice, under one condition. It has a transcript, or a failure, or is still to make.
 #[derive(Debug, Clone)]
@@ -51,19 +50,10 @@ pub struct Take {
 #[derive(Serialize, Deserialize)]
 pub struct NewTake {
     pub asr_text: String,
-    #[serde(with = "Counts")]
     pub score: Score,
     pub flags: Vec<String>,
     /// `None` for a pair that was made elsewhere, or simulated.
     pub heard: Option<Heard>,
-}
-
-/// Keeps serde out of the public type.
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Score")]
-struct Counts {
-    errors: u64,
-    ref_chars: u64,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,10 +2,9 @@
 
 use std::hash::Hash;
 
+use mishear_base::random::Random;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-
-use crate::util::random::Random;
 
 /// What is known of a character that was said, from nothing to the character with a neighbour.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -3,12 +3,12 @@
 //! Each take has a hidden difficulty, which multiplies the risk of all its tokens. That is why some takes are perfect
 //! and some are ruined.
 
+use mishear_base::random::Random;
+use mishear_text::score::{Score, Severity};
 use serde::{Deserialize, Serialize};
 
 use super::counts::choose;
 use super::example::Example;
-use crate::score::{Score, Severity};
-use crate::util::random::Random;
 
 const LEVELS: usize = 11;
 const FITTING_STEPS: usize = 300;
@@ -71,7 +71,7 @@ impl Difficulty {
     /// The shares are the likeliest mixture of binomial distributions, by expectation maximisation.
     pub fn learn(examples: &[&Example], log_odds: &[Vec<f32>]) -> Self {
         let takes = Vec::from_iter(examples.iter().zip(log_odds).map(|(each, odds)| (each.score(), mean_risk(odds))));
-        let likelihoods = Vec::from_iter(takes.iter().map(|&(Score { errors, ref_chars }, risk)| {
+        let likelihoods = Vec::from_iter(takes.iter().map(|&(Score { errors, ref_chars, .. }, risk)| {
             let rates: [f64; LEVELS] = std::array::from_fn(|level| rate(level, risk).min(0.999));
             let logs = rates.map(|rate| errors as f64 * rate.ln() + (ref_chars - errors) as f64 * (-rate).ln_1p());
             let most = logs.into_iter().fold(f64::MIN, f64::max);
@@ -156,7 +156,7 @@ pub fn binomial(trials: usize, rate: f64, random: &mut Random) -> usize {
 /// A text that is too short for the severity that it draws gets the next worse one that it can have.
 fn draw_in_severity(length: usize, shares: [f64; 5], random: &mut Random) -> usize {
     let wanted = Severity::ALL[choose(shares.into_iter(), random.fraction()).unwrap_or_default()];
-    let severity = |errors: &usize| Score { errors: *errors as u64, ref_chars: length as u64 }.severity();
+    let severity = |errors: &usize| Score::new(*errors as u64, length as u64).severity();
     let least = (0..=length).find(|errors| severity(errors) >= wanted).unwrap_or(length);
     let count = (least..=length).take_while(|errors| severity(errors) == severity(&least)).count();
     // Severe takes are seldom wholly wrong.

@@ -1,14 +1,14 @@
 //! Whether an error is a substitution, a deletion or an insertion, and what is inserted.
 
+use mishear_base::random::Random;
+use mishear_corpus::LONGEST_TEXT;
+use mishear_text::score::Score;
 use serde::{Deserialize, Serialize};
 
 use super::counts::{Context, Counts, choose};
 use super::example::{Example, Fate};
 use super::text::Text;
 use super::vocabulary::Vocabulary;
-use crate::corpus::LONGEST_TEXT;
-use crate::score::Score;
-use crate::util::random::Random;
 
 const ERRORS: [Fate; 3] = [Fate::Substituted, Fate::Deleted, Fate::Followed];
 

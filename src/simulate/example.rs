@@ -1,12 +1,12 @@
 //! A real pair, as what became of each token of its text.
 
+use mishear_base::error::Result;
+use mishear_text::score::align::Edit;
+use mishear_text::score::diff::Alignment;
+use mishear_text::score::{Norm, Score};
 use serde::{Deserialize, Serialize};
 
 use super::text::Text;
-use crate::score::align::Edit;
-use crate::score::diff::Alignment;
-use crate::score::{Norm, Score};
-use crate::util::error::Result;
 
 /// All but the first are one error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -69,7 +69,7 @@ impl<'a> Example<'a> {
     /// Without the surplus.
     pub fn score(&self) -> Score {
         let errors = self.fates.iter().filter(|fate| **fate != Fate::Kept).count();
-        Score { errors: errors as u64, ref_chars: self.fates.len() as u64 }
+        Score::new(errors as u64, self.fates.len() as u64)
     }
 
     /// Each substituted token's index, with the character that it was heard as.

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::files;
+use mishear_base::message;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files;
 
 const FORMAT: &str = "mishear-error-model";
 
@@ -34,7 +34,7 @@ fn is_a_model(path: &Path) -> std::io::Result<bool> {
 
 /// The model, and its hash.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<(T, String)> {
-    let refuse = |cause: String| Error::Input(format!("{} {cause}", path.display()));
+    let refuse = |cause: String| Error::Input(message!("{} {cause}", path.display()));
     let damaged =
         |cause: &dyn std::fmt::Display| refuse(format!("is a damaged error model: {cause}; save or fetch it again"));
     if !is_a_model(path).cannot("read", path)? {

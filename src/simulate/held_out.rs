@@ -1,5 +1,9 @@
 //! How well the model imitates pairs that it did not learn from, by cross-validation.
 
+use mishear_base::error::Result;
+use mishear_base::random::Random;
+use mishear_report::{Report, Table, counted, percent, rate};
+use mishear_text::score::{Score, Severity, stats};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -7,10 +11,6 @@ use serde_json::{Map, Value, json};
 use super::difficulty::Amount;
 use super::example::{Example, by_text};
 use super::noise::Noise;
-use crate::report::{Report, Table, counted, percent, rate};
-use crate::score::{Score, Severity, stats};
-use crate::util::error::Result;
-use crate::util::random::Random;
 
 const FOLDS: usize = 5;
 const DRAWS: usize = 20;
@@ -46,7 +46,7 @@ impl Takes {
     }
 
     fn cer(&self) -> Option<f64> {
-        Score { errors: self.errors, ref_chars: self.ref_chars }.cer()
+        Score::new(self.errors, self.ref_chars).cer()
     }
 
     fn to_json(&self) -> Value {

@@ -3,6 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::output::Output;
+use mishear_report::{Report, counted};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -10,10 +14,7 @@ use super::file;
 use super::held_out::HeldOut;
 use super::noise::Noise;
 use super::sample::Sample;
-use crate::report::{Report, counted};
 use crate::store::{Filter, Run};
-use crate::util::error::{Error, Result};
-use crate::util::output::Output;
 
 /// With fewer than these, the CER that is learnt may be a fifth out.
 const FEWEST_PAIRS: u64 = 500;
@@ -72,7 +73,7 @@ impl ErrorModel {
         };
         if learnt_from.errors == 0 {
             let pairs = counted(learnt_from.pairs, "pair");
-            return Err(Error::Input(format!("the run {:?} has no error to learn from, in {pairs}", run.name)));
+            return Err(Error::Input(message!("the run {:?} has no error to learn from, in {pairs}", run.name)));
         }
         let content = Content { learnt_from, held_out: HeldOut::of(&examples)?, noise: Noise::learn(&examples) };
         Ok(Self { sha256: file::sha256(&content), content: content.into() }.with_warnings())

@@ -1,5 +1,8 @@
 //! All that is learnt from pairs, and how a transcript is drawn from it.
 
+use mishear_base::error::Result;
+use mishear_base::random::Random;
+use mishear_text::score::Score;
 use serde::{Deserialize, Serialize};
 
 use super::difficulty::{Amount, Difficulty};
@@ -10,9 +13,6 @@ use super::risk::Risk;
 use super::style::{Heard, Style};
 use super::substitution::{Place, Substitution};
 use super::text::Text;
-use crate::score::Score;
-use crate::util::error::Result;
-use crate::util::random::Random;
 
 /// Its parts, in the order in which a draw uses them.
 #[derive(Serialize, Deserialize)]
@@ -52,7 +52,7 @@ impl Noise {
         let wrong = self.placement.draw(text, log_odds, errors, random);
         let fates = self.edits.draw_fates(text, &wrong, &self.risk.fates, random);
         // A surplus would take the noise past an amount that was asked for.
-        let score = Score { errors: errors as u64, ref_chars: wrong.len() as u64 };
+        let score = Score::new(errors as u64, wrong.len() as u64);
         let surplus = if let Amount::AsLearnt = amount { self.edits.draw_surplus(score, random) } else { 0 };
         let hosts = || (0..fates.len()).filter(|&at| matches!(fates[at], Fate::Substituted | Fate::Followed));
         let host = hosts().nth(random.below(hosts().count())).filter(|_| surplus > 0);

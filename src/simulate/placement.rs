@@ -2,13 +2,13 @@
 //!
 //! A set of tokens is as likely as the product of their odds, with a bonus for each two that are neighbours.
 
+use mishear_base::random::Random;
 use serde::{Deserialize, Serialize};
 
 use super::difficulty::{binomial, mean_risk};
 use super::example::Example;
 use super::regression::{binary, fit};
 use super::text::{Text, Token};
-use crate::util::random::Random;
 
 /// The most tokens whose errors are placed together. The work grows with its square.
 const LONGEST_PIECE: usize = 48;

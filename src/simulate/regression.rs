@@ -70,7 +70,7 @@ fn newton_step<const N: usize>(choices: &[Choice<N>], weights: &[f32; N], prior:
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::util::random::Random;
+    use mishear_base::random::Random;
 
     #[test]
     fn known_weights_are_recovered_and_no_data_leaves_the_prior() {

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use mishear_base::error::Result;
+use mishear_base::random::Random;
 use rayon::prelude::*;
 
 use super::example::Example;
 use crate::store::{Database, Filter, Matcher, Run, TakeState};
-use crate::util::error::Result;
-use crate::util::random::Random;
 
 /// More than these would cost time and memory, and add little.
 const MOST_PAIRS: usize = 20_000;

@@ -1,14 +1,14 @@
 //! How a recogniser writes what it heard: its script, its numerals and its punctuation. None of these is an error.
 
+use mishear_base::random::Random;
+use mishear_text::lang::zh::numerals::leading_number;
+use mishear_text::lang::zh::{Script, is_han};
 use serde::{Deserialize, Serialize};
 
 use super::counts::Counts;
 use super::example::{Example, Fate};
 use super::text::{Text, Token};
 use super::vocabulary::Vocabulary;
-use crate::mandarin::numerals::leading_number;
-use crate::mandarin::{Script, is_han};
-use crate::util::random::Random;
 
 /// What a recogniser may write by habit. Anything else between two tokens is a tag, an aside or a sign that is spoken.
 const MARKS: &str = " ，。、！？；：,.!?;…「」『』“”《》";

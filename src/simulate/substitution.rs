@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use mishear_base::random::Random;
 use serde::{Deserialize, Serialize};
 
 use super::counts::{Context, Counts, Outcomes, choose};
@@ -9,7 +10,6 @@ use super::example::{Example, Fate, leave_one_out};
 use super::regression::{Choice, dot, fit};
 use super::text::{Text, Token};
 use super::vocabulary::{Side, Sound, Vocabulary};
-use crate::util::random::Random;
 
 /// The features of a candidate that hold wherever the token stands, and those that depend on its neighbours.
 const ALONE: usize = 16;

@@ -1,14 +1,14 @@
 //! The model as a whole, on recognisers whose habits are known.
 
+use mishear_base::random::Random;
+use mishear_base::testing::seeded;
+use mishear_text::lang::zh::sound;
+use mishear_text::score::{Norm, Score, stats};
 use proptest::prelude::*;
 
 use super::difficulty::Amount;
 use super::example::Example;
 use super::noise::Noise;
-use crate::mandarin::sound;
-use crate::score::{Norm, Score, stats};
-use crate::util::random::Random;
-use crate::util::testing::seeded;
 
 const SIDES: [&str; 4] = ["前面", "後面", "左邊", "右邊"];
 const PLACES: [&str; 8] = ["書店", "銀行", "公園", "車站", "學校", "醫院", "郵局", "市場"];

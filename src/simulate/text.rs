@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
+use mishear_base::error::Result;
+use mishear_text::lang::zh::numbers::DIGITS;
+use mishear_text::lang::zh::{JIEBA, Script, is_han, read_word};
+use mishear_text::score::{Norm, Unit};
 use rustc_hash::FxHashMap;
 
 use super::counts::Context;
 use super::vocabulary::{Sound, Vocabulary};
-use crate::mandarin::numbers::DIGITS;
-use crate::mandarin::{JIEBA, Script, is_han, read_word};
-use crate::score::{Norm, Unit};
-use crate::util::error::Result;
 
 pub struct Token {
     /// In Simplified script. A number is spelt out, so 15 is two tokens.

@@ -6,11 +6,10 @@ use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use encoding_rs::{BIG5, GBK};
+use mishear_base::random::Random;
+use mishear_text::lang::zh::{JIEBA, Script, Syllable, sound};
+use mishear_text::score::Norm;
 use rustc_hash::FxHashMap;
-
-use crate::mandarin::{JIEBA, Script, Syllable, sound};
-use crate::score::Norm;
-use crate::util::random::Random;
 
 /// How many characters a sound may be heard as, besides those that it was seen to be.
 const NEAREST: usize = 120;

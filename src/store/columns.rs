@@ -1,10 +1,12 @@
 //! What takes can be grouped or filtered by.
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::{Fields, Layout};
+use mishear_text::score::Severity;
+
 use super::read::Pair;
 use super::runs::Run;
-use crate::corpus::{Fields, Layout};
-use crate::score::Severity;
-use crate::util::error::{Error, Result};
 
 #[derive(Debug, Clone)]
 pub enum Column {
@@ -34,7 +36,7 @@ impl Column {
             "file" if layout.is_folder() => Self::File(layout.clone().into()),
             _ => {
                 return Self::of_corpus(name, run).ok_or_else(|| {
-                    Error::Input(format!(
+                    Error::Input(message!(
                         "the run {:?} has no column {name:?}; use voice, condition, severity, flags, text_column or one of {:?}",
                         run.name, layout.columns
                     ))

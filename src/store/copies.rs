@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::io::Write;
 
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::message;
+use mishear_corpus::Spool;
 use sha2::{Digest, Sha256};
 use sqlx::SqliteConnection;
 
 use super::database::{Database, Within};
 use super::runs::Run;
 use super::source::Source;
-use crate::corpus::Spool;
-use crate::util::error::{Error, FileContext, Result};
 
 /// SQLite holds a whole value in memory.
 const PIECE: usize = 1 << 20;
@@ -32,7 +33,7 @@ impl Database {
             }
             if hex::encode(hasher.finalize()) != sha256 {
                 let (path, corpus) = (self.path.display(), &run.corpus.path);
-                return Err(Error::Database(format!("the copy of {corpus} in {path} is damaged")));
+                return Err(Error::Database(message!("the copy of {corpus} in {path} is damaged")));
             }
             copies.insert(sha256.to_owned(), Spool::of(file).cannot("write in", &folder)?);
         }

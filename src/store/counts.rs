@@ -1,9 +1,10 @@
 //! A run's totals, from its stored scores.
 
+use mishear_base::error::Result;
+use mishear_text::score::{Flagged, Score, Severity};
+
 use super::database::{Database, Within, over_takes};
 use super::runs::Run;
-use crate::score::{Flagged, Score, Severity};
-use crate::util::error::Result;
 
 /// How far a run has come, in takes.
 #[derive(Debug, Clone, Copy, Default)]
@@ -26,10 +27,7 @@ impl Database {
         let (planned, takes, failed, errors, ref_chars): (u64, u64, u64, u64, u64) =
             sqlx::query_as(query).bind(run.key).fetch_one(&self.pool).await.within(self)?;
         let (misspoken, left_out) = self.total_of(run, |flags| run.is_misspoken(flags)).await?;
-        let score = Score {
-            errors: errors.saturating_sub(left_out.errors),
-            ref_chars: ref_chars.saturating_sub(left_out.ref_chars),
-        };
+        let score = Score::new(errors.saturating_sub(left_out.errors), ref_chars.saturating_sub(left_out.ref_chars));
         Ok(Counts { takes, misspoken, failed, pending: planned.saturating_sub(takes + failed), score })
     }
 
@@ -59,7 +57,7 @@ impl Database {
         for (flags, count, errors, ref_chars) in groups {
             if test(&Vec::from_iter(flags.split('|').map(String::from))) {
                 takes += count;
-                score += Score { errors, ref_chars };
+                score += Score::new(errors, ref_chars);
             }
         }
         Ok((takes, score))

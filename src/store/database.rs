@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use mishear_base::Remedy::DatabaseOpen;
+use mishear_base::error::{Error, Result};
+use mishear_base::files;
+use mishear_base::message;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{Executor, Sqlite, SqlitePool, Transaction};
 
 use super::audio::AudioStore;
-use crate::util::error::{Error, Result};
-use crate::util::files;
 
 /// A query on each take that the run `?1` calls for: `u`, `v` and `c`, with its `t` or `f` if it has one.
 macro_rules! over_takes {
@@ -58,7 +60,7 @@ impl Database {
     /// As [`open`](Self::open), but leaves no empty database behind a misspelt name.
     pub async fn open_existing(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        if path.exists() { Self::connect(path, false).await } else { Err(Error::NoDatabase { path: path.into() }) }
+        if path.exists() { Self::connect(path, false).await } else { Err(Error::no_database(path)) }
     }
 
     /// `None` if there is no file, or a blank one.
@@ -139,7 +141,7 @@ impl Database {
 fn require_plain_file(path: &Path) -> Result<()> {
     if path.metadata().is_ok_and(|file| !file.is_file() || file.len() == 1) {
         let path = path.display();
-        return Err(Error::Database(format!("{path} is not a database; name a different file with `Database::open`")));
+        return Err(Error::Database(message!("{path} is not a database; name a different file with {DatabaseOpen}")));
     }
     Ok(())
 }
@@ -178,7 +180,7 @@ impl<T> Within<T> for sqlx::Result<T> {
                 },
                 cause => cause.to_string(),
             };
-            Error::Database(format!("cannot use the database {}: {cause}", database.path.display()))
+            Error::Database(message!("cannot use the database {}: {cause}", database.path.display()))
         })
     }
 }

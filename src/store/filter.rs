@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use mishear_base::Remedy::FilterColumns;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_text::score::{Score, Severity, Thresholds};
+
 use super::columns::Column;
 use super::read::Pair;
 use super::runs::Run;
-use crate::score::{Score, Severity, Thresholds};
-use crate::util::error::{Error, Result};
 
 /// Which takes are wanted. A take must pass every part that is set, so the default passes all.
 #[derive(Debug, Clone, Default)]
@@ -49,7 +52,7 @@ impl Matcher {
         require_known(run, "condition", &filter.conditions, run.conditions(), &run.own_conditions)?;
         let cer = [filter.min_cer, filter.max_cer];
         if let Some(limit) = cer.into_iter().flatten().find(|limit| limit.is_nan() || *limit < 0.0) {
-            return Err(Error::Input(format!("a limit on the CER must be a rate from 0 up, not {limit}")));
+            return Err(Error::Input(message!("a limit on the CER must be a rate from 0 up, not {limit}")));
         }
         let any_of = |column, allowed| Test { column, allowed, barred: Vec::new() };
         let recordings = with_recordings && run.corpus.layout.audio.is_some() && !filter.voices.is_empty();
@@ -61,7 +64,7 @@ impl Matcher {
         let mut by_name = BTreeMap::new();
         for text in &filter.columns {
             let malformed =
-                || Error::Input(format!("`Filter::columns` takes COLUMN=VALUE or COLUMN!=VALUE, not {text:?}"));
+                || Error::Input(message!("{FilterColumns} takes COLUMN=VALUE or COLUMN!=VALUE, not {text:?}"));
             let (left, value) = text.split_once('=').ok_or_else(malformed)?;
             let name = left.trim_end_matches('!');
             let test = by_name.entry(name).or_insert(any_of(Column::find(name, run)?, Vec::new()));
@@ -114,7 +117,7 @@ fn require_known<'a>(
 ) -> Result<()> {
     known.extend(own.iter().map(String::as_str));
     match asked.iter().find(|name| !known.contains(&name.as_str())) {
-        Some(name) => Err(Error::Input(format!("the run {:?} has no {kind} {name:?}, only {known:?}", run.name))),
+        Some(name) => Err(Error::Input(message!("the run {:?} has no {kind} {name:?}, only {known:?}", run.name))),
         None => Ok(()),
     }
 }

@@ -4,13 +4,15 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
+use mishear_base::Remedy::DatabaseOpen;
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::files::{self, Lock};
+use mishear_base::message;
+use mishear_base::threads::blocking;
 use sqlx::migrate::Migrator;
 use sqlx::{Executor, Sqlite};
 
 use super::database::{Database, FORMAT_LOCK, Within, lock_folder};
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files::{self, Lock};
-use crate::util::threads::blocking;
 
 static MIGRATOR: Migrator = sqlx::migrate!();
 
@@ -27,7 +29,7 @@ impl Database {
     /// Makes the file fit to read. A blank one gets its tables only if `may_create`.
     pub(super) async fn make_readable(&self, may_create: bool) -> Result<()> {
         match self.format().await? {
-            0 if !may_create => Err(Error::NoDatabase { path: self.path.clone() }),
+            0 if !may_create => Err(Error::no_database(&self.path)),
             READABLE_AS_IT_IS.. => Ok(()),
             _ => self.upgrade().await,
         }
@@ -73,12 +75,12 @@ impl Database {
         let path = self.path.display();
         let is_blank = id == 0 && !is_used && applied.is_empty();
         if id != APPLICATION_ID && !is_blank {
-            return Err(Error::Database(format!(
-                "{path} is another program's database; name a different file with `Database::open`"
+            return Err(Error::Database(message!(
+                "{path} is another program's database; name a different file with {DatabaseOpen}"
             )));
         } else if let Some(version) = applied.iter().find(|&&version| !MIGRATOR.version_exists(version)) {
-            return Err(Error::Database(format!(
-                "{path} was written by a newer version of mishear (format {version}); upgrade mishear, or name a different file with `Database::open`"
+            return Err(Error::Database(message!(
+                "{path} was written by a newer version of mishear (format {version}); upgrade mishear, or name a different file with {DatabaseOpen}"
             )));
         }
         Ok(applied.into_iter().max().unwrap_or(0))

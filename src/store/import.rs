@@ -2,6 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use mishear_base::error::Result;
+use mishear_corpus::Utterance;
+use mishear_text::score::Flagged;
 use rusqlite::config::DbConfig;
 use rusqlite::types::{Null, ToSqlOutput};
 use rusqlite::{Connection, params_from_iter};
@@ -15,10 +18,7 @@ use super::shared_rows::{self, RowWriter};
 use super::source::Source;
 use super::takes::Outcomes;
 use super::utterances::put_run;
-use crate::corpus::Utterance;
 use crate::run::{Failure, NewTake, RunSettings};
-use crate::score::Flagged;
-use crate::util::error::Result;
 
 const ROWS_IN_A_STATEMENT: usize = 50;
 

@@ -3,10 +3,12 @@
 use std::fs;
 use std::path::Path;
 
+use mishear_base::error::{Error, Result};
+use mishear_base::files::{self, Lock};
+use mishear_base::message;
+use mishear_base::threads::blocking;
+
 use super::database::{Database, FORMAT_LOCK, lock_folder};
-use crate::util::error::{Error, Result};
-use crate::util::files::{self, Lock};
-use crate::util::threads::blocking;
 
 /// Shared by all who work on a run, even one that is not stored yet.
 const AUDIO: &str = "audio";
@@ -20,7 +22,7 @@ impl Database {
         let (audio, path) = (lock_folder(&self.path).join(AUDIO), self.path.display());
         let shared = blocking(move || Lock::share(&audio)).await?;
         let own = Lock::try_take(&lock_folder(&self.path).join(&files::sha256(name)[..16]))?.ok_or_else(|| {
-            Error::Conflict(format!(
+            Error::Conflict(message!(
                 "another process is working on the run {name:?} in {path}; wait for it, or stop it"
             ))
         })?;
@@ -31,7 +33,7 @@ impl Database {
     /// [`Error::Conflict`] means that one is.
     pub(crate) fn lock_all(path: &Path) -> Result<Vec<Lock>> {
         let busy = || {
-            Error::Conflict(format!(
+            Error::Conflict(message!(
                 "another process is working on a run in {}; wait for it, or stop it",
                 path.display()
             ))

@@ -1,5 +1,6 @@
 //! Copying a run's rows from another database file.
 
+use mishear_base::error::Result;
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::{Connection, SqliteConnection};
 
@@ -7,7 +8,6 @@ use super::database::{Database, Within, is_immutable};
 use super::format::has_table;
 use super::runs::Run;
 use super::takes::take_columns;
-use crate::util::error::Result;
 
 /// `?1` is the run's key here, and `?2` its key in `other`. Utterances have other keys there, so they
 /// are found by id and part.

@@ -3,12 +3,12 @@
 
 use std::path::Path;
 
+use mishear_base::files;
+use mishear_base::http::private_folder;
 use serde_json::{Value, json};
 
 use crate::run::RunSettings;
 use crate::tts::VOICE_FILES;
-use crate::util::files;
-use crate::util::service::private_folder;
 
 const ARGUMENTS: &str = "arguments_sha256";
 

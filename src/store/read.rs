@@ -4,6 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use mishear_base::error::{Error, Result};
+use mishear_base::files::as_utf8;
+use mishear_base::message;
+use mishear_corpus::{Labels, Layout, non_finite};
+use mishear_text::score::{Metric, Norm, Score};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row};
 use tokio::runtime::Handle;
@@ -14,11 +19,7 @@ use super::direct::directly;
 use super::privacy;
 use super::runs::Run;
 use super::shared_rows::RowReader;
-use crate::corpus::{Labels, Layout, non_finite};
 use crate::run::{Failure, Take};
-use crate::score::{Metric, Norm, Score};
-use crate::util::error::{Error, Result};
-use crate::util::files::as_utf8;
 
 /// A clean text and what the recogniser heard.
 #[derive(Debug, Clone)]
@@ -63,7 +64,8 @@ impl Pair {
 
     /// The spans of its text, if it has any.
     pub(crate) fn labels(&self, layout: &Layout) -> Result<Option<Labels>> {
-        let unreadable = |cause| Error::Database(format!("the spans of the row {:?} cannot be read: {cause}", self.id));
+        let unreadable =
+            |cause| Error::Database(message!("the spans of the row {:?} cannot be read: {cause}", self.id));
         layout.labels(&self.fields, self.text_column.as_deref()).map_err(unreadable)
     }
 }
@@ -88,7 +90,7 @@ impl TakeState {
             Self::Pending(pair) => (pair, false, None),
         };
         pair.adopt_own_variant(run);
-        let unreadable = |cause| Error::Database(format!("the row {:?} cannot be read: {cause}", pair.id));
+        let unreadable = |cause| Error::Database(message!("the row {:?} cannot be read: {cause}", pair.id));
         let mut row: serde_json::Map<_, _> = serde_json::from_str(&pair.fields).map_err(unreadable)?;
         row.shift_remove(non_finite::KEY);
         Ok(Take {
@@ -236,7 +238,7 @@ impl Reader {
             voice: text(6)?,
             condition: row.get(7)?,
             asr_text: asr_text.unwrap_or_default(),
-            score: Score { errors: count(9)?, ref_chars: count(10)? },
+            score: Score::new(count(9)?, count(10)?),
             norm: self.norm,
             flags: text(11)?.unwrap_or_default().split_terminator('|').map(str::to_owned).collect(),
             audio: text(12)?.map(|sha256| self.audio_store.clip_path(&sha256)),

@@ -1,11 +1,12 @@
 //! Deleting a run, so that none of its text stays in the file, in its log or in the copy that an upgrade kept.
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::threads::blocking;
 use sqlx::{Connection, Executor, SqliteConnection};
 
 use super::database::{Database, Within};
 use super::runs::Run;
-use crate::util::error::{Error, Result};
-use crate::util::threads::blocking;
 
 impl Database {
     /// Deletes a run and the audio that only it used, and gives the bytes of that audio. The file's format stays as it is.
@@ -33,7 +34,7 @@ impl Database {
         if connection.close().await.and(is_free).within(self)? {
             return Ok(());
         }
-        Err(Error::Conflict(format!("another process is reading {}; wait for it, or stop it", self.path.display())))
+        Err(Error::Conflict(message!("another process is reading {}; wait for it, or stop it", self.path.display())))
     }
 
     async fn erase_namesake(&self, run: &Run) -> Result<()> {
@@ -65,7 +66,7 @@ impl Database {
                 );
                 Ok(())
             }
-            Err(cause) => Err(Error::Database(format!(
+            Err(cause) => Err(Error::Database(message!(
                 "the run {:?} is removed, but its text may stay in the file until SQLite's VACUUM is run: {cause}",
                 run.name
             ))),

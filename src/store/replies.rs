@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 use futures_util::TryStreamExt;
+use mishear_base::error::Result;
+use mishear_base::files;
 use serde_json::{Value, json};
 use sqlx::SqliteConnection;
 
 use super::database::{Database, Within};
 use super::format::has_table;
-use crate::util::error::Result;
-use crate::util::files;
 
 const USES: &str = "reply_uses";
 const SQLITE_READONLY: i32 = 8;

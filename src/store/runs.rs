@@ -1,5 +1,10 @@
 //! Runs, and the record of how each was made.
 
+use mishear_base::Remedy::JobRun;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::Fields;
+use mishear_text::score::Norm;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use sqlx::Row;
@@ -9,10 +14,7 @@ use super::database::{Database, LEFT, Within};
 use super::format::has_table;
 use super::privacy;
 use super::source::Source;
-use crate::corpus::Fields;
 use crate::run::{Origin, RunSettings};
-use crate::score::Norm;
-use crate::util::error::{Error, Result};
 
 #[derive(Debug, Clone)]
 pub struct Run {
@@ -164,9 +166,9 @@ impl Database {
         match (runs.iter().rfind(|run| name.is_none_or(|name| run.name == name)), name) {
             (Some(run), _) => self.with_details(run.clone()).await,
             (None, Some(name)) if !runs.is_empty() => {
-                Err(Error::Input(format!("{path} has no run {name:?}, only {names:?}")))
+                Err(Error::Input(message!("{path} has no run {name:?}, only {names:?}")))
             }
-            (None, _) => Err(Error::Input(format!("{path} has no runs yet; make one with `Job::run`"))),
+            (None, _) => Err(Error::Input(message!("{path} has no runs yet; make one with {JobRun}"))),
         }
     }
 

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
+use mishear_base::files::as_utf8;
+use mishear_corpus::Utterance;
 use rusqlite::{Connection, Row};
 use sqlx::SqliteConnection;
-
-use crate::corpus::Utterance;
-use crate::util::files::as_utf8;
 
 /// What goes into an utterance's own `fields`.
 pub fn own_fields(utterance: &Utterance) -> &str {

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use mishear_base::files;
+use mishear_corpus::{Corpus, Layout, Spool};
 use serde::{Deserialize, Serialize};
 
 use super::privacy;
-use crate::corpus::{Corpus, Layout, Spool};
-use crate::util::files;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Source {

@@ -1,10 +1,10 @@
 //! The tags that keep apart the stored speech of models that have had one name.
 
+use mishear_base::error::Result;
 use sqlx::SqliteConnection;
 
 use super::database::{Database, Within};
 use super::format::has_table;
-use crate::util::error::Result;
 
 impl Database {
     /// The runs with a tag for this voice, newest first, each with that tag. Any other run's is empty.

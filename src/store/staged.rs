@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use mishear_base::error::Result;
 use rusqlite::Connection;
 use rusqlite::types::Type;
 
@@ -10,7 +11,6 @@ use super::direct::directly;
 use super::format::has_table;
 use super::runs::Run;
 use super::takes::{Outcomes, Record, hold_speech, save_one};
-use crate::util::error::Result;
 
 impl Database {
     /// Whether each recipe gave a take, and not a failure.

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use mishear_base::error::Result;
 use rusqlite::{Connection, Statement};
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,6 @@ use super::database::{Database, Within};
 use super::direct::directly;
 use super::runs::Run;
 use crate::run::{Failure, NewTake};
-use crate::util::error::Result;
 
 /// Every column of `takes` but `utterance`, as a literal for `concat!`.
 macro_rules! take_columns {

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
+use mishear_base::error::Result;
+use mishear_base::threads::blocking;
 use rayon::prelude::*;
 
 use super::database::{Database, Within};
 use super::runs::Run;
-use crate::util::error::Result;
-use crate::util::threads::blocking;
 
 /// Each run's key with each clip that it uses.
 macro_rules! with_uses {

@@ -1,5 +1,8 @@
 //! A run's rows: reading what is stored, and bringing it in line with a corpus.
 
+use mishear_base::error::Result;
+use mishear_base::http::private_folder;
+use mishear_corpus::Utterance;
 use rusqlite::Connection;
 use rusqlite::types::Type;
 use serde_json::json;
@@ -11,10 +14,7 @@ use super::runs::Run;
 use super::shared_rows::{self, RowReader, RowWriter};
 use super::source::Source;
 use super::{speech_tags, staged};
-use crate::corpus::Utterance;
 use crate::run::RunSettings;
-use crate::util::error::Result;
-use crate::util::service::private_folder;
 
 /// Rows in one statement, well inside SQLite's limit on parameters.
 const BATCH: usize = 500;

@@ -4,11 +4,9 @@
 pub mod belief;
 pub mod cor;
 
-use crate::corpus::Embedded;
+use mishear_text::score::Profile;
+
 use crate::export::Format;
-use crate::score::Profile;
 
 pub const FORMATS: [Format; 1] = [cor::export::FORMAT];
 pub const PROFILES: &[Profile] = &cor::published::PROFILES;
-pub const TEXT_COLUMNS: &[Embedded] = cor::input::TEXT_COLUMNS;
-pub const TRANSCRIPT_COLUMNS: &[Embedded] = cor::input::TRANSCRIPT_COLUMNS;

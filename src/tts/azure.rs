@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::{Arc, Once};
 
+use mishear_base::http::{Endpoint, Request};
+use once_cell::sync::OnceCell;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::service::{ServiceVoice, take_limits};
 use super::synthesiser::{Tts, options};
-use crate::util::service::{Endpoint, Request};
-use crate::util::threads::Lazy;
 
 const OUTPUT_FORMAT: &str = "riff-24khz-16bit-mono-pcm";
 /// What the free tier allows.
@@ -53,7 +53,7 @@ pub(super) fn from_file(mut settings: toml::Table, _: &Path, _: &str) -> Result<
         speed: 1.0,
         simplify: false,
         request,
-        service: Lazy::new(),
+        service: OnceCell::new(),
         warned_of_short_audio: Once::new(),
     }))
 }

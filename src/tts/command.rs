@@ -9,6 +9,9 @@ use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 use std::time::Duration;
 
+use mishear_audio::{self as audio, Audio};
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::http::{Secrets, private_folder};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use shared_child::SharedChild;
@@ -16,9 +19,6 @@ use shared_child::SharedChild;
 use super::command_files;
 use super::spoken::Spoken;
 use super::synthesiser::{Tts, VOICE_FILES, options};
-use crate::audio::{self, Audio};
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::service::{Secrets, private_folder};
 
 const OUTPUT: &str = "{output}";
 const TEXT: &str = "{text}";

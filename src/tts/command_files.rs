@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::util::error::{FileContext, Result};
-use crate::util::files;
+use mishear_base::error::{FileContext, Result};
+use mishear_base::files;
 
 /// The extensions of scripts and models.
 const PROGRAMS: &str =

@@ -3,9 +3,7 @@
 mod azure;
 mod command;
 mod command_files;
-mod cuda;
 pub(crate) mod kokoro;
-pub(crate) mod onnx;
 mod openai;
 mod pace;
 mod runtime;

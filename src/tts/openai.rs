@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::{Arc, Once};
 
+use mishear_base::http::{Endpoint, Request};
+use once_cell::sync::OnceCell;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::service::{ServiceVoice, take_limits};
 use super::synthesiser::{Tts, options};
-use crate::util::service::{Endpoint, Request};
-use crate::util::threads::Lazy;
 
 const PATH: &str = "audio/speech";
 /// What `pcm` means in OpenAI's protocol, which has no way to ask for another rate.
@@ -60,7 +60,7 @@ pub(super) fn from_file(mut settings: toml::Table, _: &Path, _: &str) -> Result<
         speed: speed.unwrap_or(1.0),
         simplify,
         request,
-        service: Lazy::new(),
+        service: OnceCell::new(),
         warned_of_short_audio: Once::new(),
     }))
 }

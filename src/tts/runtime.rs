@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
+pub use mishear_kokoro::Runtime;
 use serde_json::{Map, Value};
-
-use super::onnx;
-use crate::util::error::Result;
 
 /// The key in a voice's settings for ONNX Runtime's provider. The built-in engine has none.
 pub const PROVIDER: &str = "onnxruntime";
@@ -23,34 +21,6 @@ pub enum SpeechDevice {
     Gpu,
     /// The CPU, through that library. It is slower than [`Cpu`](Self::Cpu), and serves to check the library.
     OnnxCpu,
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub enum Runtime {
-    #[default]
-    BuiltIn,
-    OnnxCpu,
-    /// On the GPUs with these numbers, or else the first.
-    Cuda(Vec<usize>),
-}
-
-impl Runtime {
-    pub fn provider(&self) -> Option<&'static str> {
-        match self {
-            Self::BuiltIn => None,
-            Self::OnnxCpu => Some("cpu"),
-            Self::Cuda(_) => Some("cuda"),
-        }
-    }
-
-    /// Finds what would keep it from starting, short of loading a model.
-    pub fn check(&self) -> Result<()> {
-        match self {
-            Self::BuiltIn => Ok(()),
-            Self::OnnxCpu => onnx::environment().map(drop),
-            Self::Cuda(gpus) => onnx::gpus(gpus).map(drop),
-        }
-    }
 }
 
 /// What a job or a worker asks for.
@@ -72,11 +42,7 @@ impl SpeechPlacement {
                 let provider = voices.values().find_map(|voice| voice[PROVIDER].as_str());
                 [cuda, Runtime::OnnxCpu].into_iter().find(|each| each.provider() == provider).unwrap_or_default()
             }
-            (SpeechDevice::Auto, None) if onnx::library().is_none() => Runtime::BuiltIn,
-            (SpeechDevice::Auto, None) => cuda.check().map(|()| cuda.clone()).unwrap_or_else(|cause| {
-                tracing::warn!("the built-in voices will speak on the CPU: {cause}");
-                Runtime::BuiltIn
-            }),
+            (SpeechDevice::Auto, None) => Runtime::best(self.gpus.iter().copied().collect()),
         }
     }
 }

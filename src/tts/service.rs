@@ -4,16 +4,17 @@ use std::num::NonZero;
 use std::sync::Once;
 use std::time::Duration;
 
+use mishear_audio::{self as audio, Audio};
+use mishear_base::error::{Error, Result};
+use mishear_base::http::{Endpoint, Request, Service};
+use mishear_base::message;
+use mishear_text::lang::zh::Script;
+use once_cell::sync::OnceCell;
 use serde_json::Value;
 
 use super::pace;
 use super::spoken::Spoken;
 use super::synthesiser::Tts;
-use crate::audio::{self, Audio};
-use crate::mandarin::Script;
-use crate::util::error::{Error, Result};
-use crate::util::service::{Endpoint, Request, Service};
-use crate::util::threads::Lazy;
 
 pub const CONCURRENCY: usize = 4;
 
@@ -40,13 +41,13 @@ pub struct ServiceVoice {
     /// Whether the service is sent Simplified script.
     pub simplify: bool,
     pub request: Box<dyn Fn(&str) -> Request + Send + Sync>,
-    pub service: Lazy<Service>,
+    pub service: OnceCell<Service>,
     pub warned_of_short_audio: Once,
 }
 
 impl ServiceVoice {
     fn service(&self) -> Result<&Service> {
-        self.service.get_or_try(|| {
+        self.service.get_or_try_init(|| {
             let service = Service::new(&self.endpoint)?;
             self.check_rate(&service).map(|()| service)
         })
@@ -63,7 +64,7 @@ impl ServiceVoice {
         let address = service.address();
         match sent {
             Some(sent) if sent != given => {
-                return Err(Error::Input(format!(
+                return Err(Error::Input(message!(
                     "{address} speaks at {sent} Hz, and pcm_rate = {given} would play that at the wrong speed; \
                      remove pcm_rate from the voice file, since a service cannot be asked for a rate"
                 )));

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use mishear_text::score;
+
 use super::pace;
-use crate::score;
 
 /// A text as a voice will say it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use mishear_audio::Audio;
+use mishear_base::error::Result;
+use mishear_text::lang::zh::G2p;
+
 use super::runtime::Runtime;
 use super::spoken::Spoken;
-use crate::audio::Audio;
-use crate::mandarin::G2p;
 use crate::run::Resources;
-use crate::util::error::Result;
 
 /// The key in a voice's settings for the hashes of the files that its program uses.
 pub(crate) const VOICE_FILES: &str = "files_sha256";

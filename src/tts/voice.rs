@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::files;
+use mishear_base::message;
 use serde::Deserialize;
 
 use super::runtime::Runtime;
 use super::synthesiser::Tts;
 use super::{azure, command, kokoro, openai};
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files;
 
 /// Makes a backend from a voice file's other keys, the folder that its paths start from, and its name.
 type Backend = fn(toml::Table, &Path, &str) -> Result<Arc<dyn Tts>, String>;
@@ -73,7 +74,7 @@ impl Voice {
         }
         if !path.exists() && path.extension().is_none() {
             let names = BUILT_IN.map(|(name, _)| name).join(", ");
-            return Err(Error::Input(format!(
+            return Err(Error::Input(message!(
                 "there is no voice {name_or_path:?}; give a voice file's path, or one of {names}"
             )));
         }
@@ -111,7 +112,7 @@ impl Voice {
     }
 
     fn parse(text: &str, path: &Path) -> Result<Self> {
-        let bad = |cause: &str| Error::Input(format!("voice file {}: {}", path.display(), cause.trim_end()));
+        let bad = |cause: &str| Error::Input(message!("voice file {}: {}", path.display(), cause.trim_end()));
         // The message alone: toml's full error quotes the line, which could hold a misplaced key.
         let file: VoiceFile = toml::from_str(text).map_err(|cause| {
             let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();

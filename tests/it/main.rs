@@ -47,6 +47,7 @@ mod readings;
 mod real_files;
 mod real_models;
 mod reference_data;
+mod registries;
 mod released;
 mod score;
 mod service_replies;

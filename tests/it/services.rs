@@ -9,7 +9,7 @@ use crate::mock::Mock;
 fn recordings(rows: usize, mock: &Mock) -> (Folder, String) {
     let folder = Folder::new();
     folder.write("a.csv", "text,audio\n".to_owned() + &"餐廳1,tone.mp3\n".repeat(rows));
-    folder.write("tone.mp3", include_bytes!("../fixtures/tone.mp3"));
+    folder.write("tone.mp3", include_bytes!("../../crates/audio/tests/fixtures/tone.mp3"));
     (folder, format!("run a.csv -j 1 --asr-url {} --model m", mock.url))
 }
 

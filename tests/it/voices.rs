@@ -7,7 +7,7 @@ use crate::mock::Mock;
 use crate::stand_ins::Engines;
 
 const KEY: &str = "not-a-real-key-123";
-const MP3: &[u8] = include_bytes!("../fixtures/tone.mp3");
+const MP3: &[u8] = include_bytes!("../../crates/audio/tests/fixtures/tone.mp3");
 const SAMPLES: [i16; 3] = [1000, -2000, 3000];
 
 fn streamed_wav(folder: &Folder) -> Vec<u8> {

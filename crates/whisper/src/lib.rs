@@ -1,24 +1,23 @@
-//! A ggml backend that does Whisper's heavy arithmetic on the CPU, in place of ggml's slower loops.
-//!
-//! whisper.cpp still builds and runs every graph. ggml offers each operation to this backend, and computes
-//! those that it declines.
+//! Whisper through whisper.cpp, fed so that it hears what OpenAI's implementation hears.
 
-mod abi;
-mod attention;
-mod device;
-mod dots;
-mod graph;
-mod matrices;
-mod pages;
-mod product;
-mod softmax;
-#[doc(hidden)]
-pub mod stand_in;
-mod tensor;
+mod checkpoint;
+mod convert;
+mod engine;
+mod ffi;
+mod ggml;
 #[cfg(test)]
-mod testing;
-#[cfg(test)]
-mod tests;
-mod tile;
+mod gpu_tests;
+mod gpus;
+mod kernels;
+mod log;
+mod mel;
+mod no_speech;
+mod pieces;
+mod states;
+mod trim;
 
-pub use device::{is_usable, register};
+pub use checkpoint::DEFAULT_MODEL;
+pub use engine::{Decoding, Engine, VERSION};
+pub use ffi::version as whisper_cpp_version;
+pub use gpus::{Device, Gpu, why_none as why_no_gpu};
+pub use kernels::is_usable as has_fast_kernels;

@@ -1,9 +1,10 @@
 //! What a comparison found.
 
+use mishear_text::score::stats::Statistic;
+use mishear_text::score::{Metric, Score, Thresholds};
+
 use super::likeness::Likeness;
 use crate::audit::ranking::Ranking;
-use crate::score::stats::Statistic;
-use crate::score::{Metric, Score, Thresholds};
 use crate::store::Pair;
 
 /// Two runs, take against take, and the likeness of their errors. [`Database::compare`](crate::Database::compare) makes one.

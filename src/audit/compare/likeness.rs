@@ -1,15 +1,15 @@
 //! How alike the errors of two sets of takes are. The sets need not have the same texts.
 
+use mishear_base::error::Result;
+use mishear_report::{Report, Table, percent};
+use mishear_text::score::cause::Cause;
+use mishear_text::score::stats::{ClauseErrors, Tally};
+use mishear_text::score::{ErrorUnit, Metric, Score, Severity, Spacing, Thresholds, stats};
 use serde_json::{Value, json};
 
 use crate::audit::errors::{self, Errors};
 use crate::audit::json::{buckets, object};
-use crate::report::{Report, Table, percent};
-use crate::score::cause::Cause;
-use crate::score::stats::{ClauseErrors, Tally};
-use crate::score::{ErrorUnit, Metric, Score, Severity, Spacing, Thresholds, stats};
 use crate::store::Pair;
-use crate::util::error::Result;
 
 #[derive(Default)]
 pub struct Takes {

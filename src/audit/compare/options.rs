@@ -1,7 +1,8 @@
 //! What a comparison is asked for.
 
+use mishear_text::score::ErrorUnit;
+
 use crate::run::Scoring;
-use crate::score::ErrorUnit;
 
 /// How to compare two runs.
 #[derive(Debug, Clone)]

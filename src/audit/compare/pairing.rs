@@ -2,16 +2,20 @@
 
 use std::collections::HashMap;
 
+use mishear_base::Remedy;
+use mishear_base::Remedy::{CompareConditions, CompareUnpaired, CompareVoices};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_text::score::stats::Rates;
+use mishear_text::score::{Metric, permutation};
+
 use super::comparison::Comparison;
 use super::likeness::Likeness;
 use super::options::CompareOptions;
 use super::side::Side;
 use crate::audit::ranking::Ranking;
 use crate::audit::selection::is_misspoken;
-use crate::score::stats::Rates;
-use crate::score::{Metric, permutation};
 use crate::store::{Database, Filter, Pair, Run};
-use crate::util::error::{Error, Result};
 
 impl Comparison {
     pub(crate) async fn of(database: &Database, first: &str, second: &str, options: &CompareOptions) -> Result<Self> {
@@ -44,8 +48,8 @@ impl Comparison {
             match empty().paired(database, &sides, options.seed).await {
                 Err(Error::Input(_)) if sides.iter().any(|side| side.run.is_simulated()) => {}
                 Err(Error::Input(cause)) => {
-                    return Err(Error::Input(format!(
-                        "{cause}. To see only how alike their errors are, pass `CompareOptions::unpaired`"
+                    return Err(Error::Input(message!(
+                        "{cause}. To see only how alike their errors are, pass {CompareUnpaired}"
                     )));
                 }
                 result => return result?.with_rates(options.seed),
@@ -73,7 +77,7 @@ impl Comparison {
             };
             self.missing[index] = side.each(database, recordings, add).await?;
             if takes.count() == 0 {
-                return Err(Error::Input(format!("the run {:?} has no scored take", side.name())));
+                return Err(Error::Input(message!("the run {:?} has no scored take", side.name())));
             }
         }
         Ok(self)
@@ -82,15 +86,15 @@ impl Comparison {
     /// Fails with [`Error::Input`] if the takes cannot be paired.
     async fn paired(mut self, database: &Database, [first, second]: &[Side; 2], seed: u64) -> Result<Self> {
         let (ours, theirs) = (first.variants(), second.variants());
-        let pair_by = |index: usize, what: &str, option: &str| match (&ours[index], &theirs[index]) {
+        let pair_by = |index: usize, what: &str, option: Remedy| match (&ours[index], &theirs[index]) {
             (ours, theirs) if ours.len().max(theirs.len()) <= 1 => Ok(false),
             (ours, theirs) if ours == theirs => Ok(true),
-            (ours, theirs) => Err(Error::Input(format!(
+            (ours, theirs) => Err(Error::Input(message!(
                 "takes in the {what}s {ours:?} cannot be paired with {theirs:?}; choose with {option}"
             ))),
         };
-        let by_voice = pair_by(0, "voice", "`CompareOptions::voices`")?;
-        let by_condition = pair_by(1, "condition", "`CompareOptions::conditions`")?;
+        let by_voice = pair_by(0, "voice", CompareVoices)?;
+        let by_condition = pair_by(1, "condition", CompareConditions)?;
         // Where a file's own rows hold the voices or conditions, no two share an id. They go by their texts, in order.
         let by_text = first.run.name == second.run.name
             && (first.filter.voices != second.filter.voices && first.run.voice_column().is_some()
@@ -124,7 +128,7 @@ impl Comparison {
             .await?;
         if self.pairs == 0 {
             let [first, second] = &self.names;
-            return Err(Error::Input(format!(
+            return Err(Error::Input(message!(
                 "the runs {first:?} and {second:?} have no id with a scored take in both"
             )));
         }
@@ -141,9 +145,11 @@ impl Comparison {
         };
         if first.text != second.text {
             let [a, b] = &self.names;
-            return Err(Error::Input(format!(
+            return Err(Error::Input(message!(
                 "the id {:?} is {:?} in {a:?} but {:?} in {b:?}; only runs of the same texts can be paired",
-                first.id, first.text, second.text
+                first.id,
+                first.text,
+                second.text
             )));
         }
         let are_misspoken = [&first, &second].map(|pair| is_misspoken(pair, self.metric));

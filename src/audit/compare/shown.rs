@@ -1,14 +1,14 @@
 //! A comparison for programs and for people.
 
+use mishear_base::error::Result;
+use mishear_report::{Report, Table, counted, interval, rate};
+use mishear_text::score::{Score, Severity};
 use serde_json::{Value, json};
 
 use super::comparison::Comparison;
 use crate::audit::json::{buckets, identify, join};
 use crate::audit::labels::{diff, marked, misspoken_notice, name_of};
-use crate::report::{Report, Table, counted, interval, rate};
-use crate::score::{Score, Severity};
 use crate::store::Pair;
-use crate::util::error::Result;
 
 impl Comparison {
     /// Every figure, with the takes that moved most. `docs/auditing.md` lists the fields.

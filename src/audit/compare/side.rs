@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use mishear_base::error::Result;
+
 use crate::store::{Column, Database, Filter, Matcher, Pair, Run, TakeState};
-use crate::util::error::Result;
 
 /// A run, or its takes in one voice or under one condition.
 pub struct Side {

@@ -1,10 +1,9 @@
 //! A pair's columns, with the punctuation and tags that the normaliser left out put back between them.
 
+use mishear_base::error::Result;
+use mishear_text::score::Metric;
+use mishear_text::score::diff::{Alignment, Column};
 use serde_json::{Value, json};
-
-use crate::score::Metric;
-use crate::score::diff::{Alignment, Column};
-use crate::util::error::Result;
 
 /// Each item is a string that both sides have, or `[said, heard, wrong]`. Each side, joined, is its whole text.
 ///
@@ -49,7 +48,7 @@ fn push(items: &mut Vec<Value>, [said, heard]: [&str; 2], wrong: bool) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::score::Norm;
+    use mishear_text::score::Norm;
 
     #[test]
     fn tags_and_punctuation_are_put_back_and_a_number_is_followed_by_how_it_was_counted() {
@@ -65,7 +64,7 @@ mod tests {
     }
 
     proptest::proptest! {
-        #![proptest_config(crate::util::testing::seeded(300))]
+        #![proptest_config(mishear_base::testing::seeded(300))]
 
         #[test]
         fn both_texts_are_whole_and_every_mark_is_kept(

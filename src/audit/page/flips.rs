@@ -1,11 +1,11 @@
 //! What the noise cost a model, with every answer that it flipped.
 
+use mishear_base::error::Result;
+use mishear_report::{Block, Report};
+use mishear_text::score::{Metric, Norm, Score};
 use serde_json::{Value, json};
 
 use super::diff;
-use crate::report::{Block, Report};
-use crate::score::{Metric, Norm, Score};
-use crate::util::error::Result;
 
 /// An evaluation, or a comparison of two.
 pub struct Accuracy {

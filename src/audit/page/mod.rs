@@ -10,19 +10,18 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use mishear_base::error::{FileContext, Result};
+use mishear_base::files;
+use mishear_report::{PAGE_START, Report};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
-
-pub use flips::Accuracy;
 
 use super::json::join;
 use super::selection::is_misspoken;
 use super::summary::Audit;
-use crate::report::{PAGE_START, Report};
 use crate::run::Failure;
 use crate::store::{Database, Pair, TakeState};
-use crate::util::error::{FileContext, Result};
-use crate::util::files;
+pub use flips::Accuracy;
 
 /// One script, in which each file uses only those before it.
 const SCRIPT: &str = concat!(

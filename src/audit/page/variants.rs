@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use crate::mandarin::Script;
+use mishear_text::lang::zh::Script;
 
 /// The unified ideographs. The page itself turns the compatibility forms into these.
 const HAN: [RangeInclusive<char>; 3] = ['\u{3400}'..='\u{4DBF}', '\u{4E00}'..='\u{9FFF}', '\u{20000}'..='\u{323AF}'];

@@ -1,8 +1,8 @@
 //! The other cells of a row that hold its clean text, and so would give a noisy set its own answers.
 
+use mishear_corpus::{Edit, Fields, Layout, Location, Step};
 use serde_json::Value;
 
-use crate::corpus::{Edit, Fields, Layout, Location, Step};
 use crate::store::Pair;
 
 /// Parts of the names that the plain form of an annotated text goes by.

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::{Edit, LOST_SPANS, Location, Record, Spool, Step, document};
 use serde_json::Value;
 
 use super::file_writer::FileWriter;
-use crate::corpus::{Edit, LOST_SPANS, Location, Record, Spool, Step, document};
 use crate::export::stream::Stream;
 use crate::export::tables::{Shape, write_whole};
-use crate::util::error::{Error, Result};
 
 pub struct Document {
     out: Stream,
@@ -21,7 +22,7 @@ pub struct Document {
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {
-    Error::Database(format!("the run's copy of its corpus cannot be read: {cause}"))
+    Error::Database(message!("the run's copy of its corpus cannot be read: {cause}"))
 }
 
 impl Document {

@@ -1,8 +1,10 @@
 //! What writes one file of a corpus again.
 
-use crate::corpus::{Edit, Fields};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::{Edit, Fields};
+
 use crate::export::stream::Stream;
-use crate::util::error::{Error, Result};
 
 pub trait FileWriter: Send {
     /// Rows come in order, each with its index in the file and its cells as JSON. One that never comes is left out.
@@ -12,7 +14,7 @@ pub trait FileWriter: Send {
 
 /// A stored row after its edits.
 pub fn edited(index: usize, fields: &str, edits: &[Edit]) -> Result<Fields> {
-    let unreadable = |cause| Error::Database(format!("the stored row {} cannot be read: {cause}", index + 1));
+    let unreadable = |cause| Error::Database(message!("the stored row {} cannot be read: {cause}", index + 1));
     Ok(Fields::from_json(&Edit::apply(edits, fields).map_err(unreadable)?))
 }
 

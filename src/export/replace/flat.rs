@@ -1,12 +1,12 @@
 //! A file that is written from its stored rows.
 
+use mishear_base::error::Result;
+use mishear_corpus::{Edit, Location, Step, non_finite};
 use serde_json::Value;
 
 use super::file_writer::{FileWriter, edited};
-use crate::corpus::{Edit, Location, Step, non_finite};
 use crate::export::stream::Stream;
 use crate::export::tables::{Formulas, Shape, TableWriter};
-use crate::util::error::Result;
 
 pub struct Flat {
     name: String,

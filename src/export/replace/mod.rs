@@ -12,6 +12,11 @@ use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::{Component, Path, PathBuf};
 
+use mishear_base::Remedy::{ExportLostSpans, ExportReplace};
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::files;
+use mishear_base::message;
+use mishear_corpus::{self as corpus, Charset, Edit, Fields, FileLayout, Heard, LOST_SPANS, Location, LostSpans, Step};
 use serde_json::Value;
 
 use super::destination::Destination;
@@ -19,10 +24,7 @@ use super::names;
 use super::sink::{Export, Format, Sink};
 use super::stream::Stream;
 use super::tables::{Formulas, Shape};
-use crate::corpus::{self, Charset, Edit, Fields, FileLayout, Heard, LOST_SPANS, Location, LostSpans, Step};
 use crate::store::Pair;
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files;
 use file_writer::FileWriter;
 
 pub const REPLACE: Format = Format { by_row: true, needs_copies: true, ..Format::new("replace", open) };
@@ -57,8 +59,8 @@ fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn 
         (folder.clone(), create(&folder, &first)?)
     } else {
         if let Some(out) = destination.path() {
-            let why = "`ExportOptions::replace` writes the input's own format";
-            names::require_ending(out, names::endings_of(&first), why)?;
+            let why = message!("{ExportReplace} writes the input's own format");
+            names::require_ending(out, names::endings_of(&first), &why)?;
         }
         (PathBuf::new(), destination.stream()?)
     };
@@ -70,7 +72,7 @@ fn create(folder: &Path, file: &FileLayout) -> Result<Stream> {
     let name = &file.path();
     // The name comes from a database, which anyone may have made.
     if !name.components().all(|part| matches!(part, Component::Normal(_))) {
-        return Err(Error::Database(format!("the run's file {name:?} is not inside its folder")));
+        return Err(Error::Database(message!("the run's file {name:?} is not inside its folder")));
     }
     let path = folder.join(name);
     files::create_folder_of(&path)?;
@@ -84,14 +86,12 @@ fn writer(export: &Export, file: &FileLayout, mut out: Stream) -> Result<Box<dyn
         Shape { format: file.format.clone(), charset, columns: file.columns.clone(), formulas: Formulas::of(options) };
     let marks = options.lost_spans == LostSpans::Mark;
     if marks && file.columns.iter().any(|column| column == LOST_SPANS) {
-        return Err(Error::Input(format!(
-            "the corpus has a column {LOST_SPANS:?}, which `ExportOptions::lost_spans` would overwrite"
+        return Err(Error::Input(message!(
+            "the corpus has a column {LOST_SPANS:?}, which {ExportLostSpans} would overwrite"
         )));
     }
     if marks && (matches!(file.format, corpus::Format::Txt | corpus::Format::Trn) || file.format.is_kaldi()) {
-        return Err(Error::Input(
-            "the corpus's format has no room for the marks of `ExportOptions::lost_spans`".into(),
-        ));
+        return Err(Error::Input(message!("the corpus's format has no room for the marks of {ExportLostSpans}")));
     }
     shape.columns.extend(marks.then(|| LOST_SPANS.into()));
     let Some(sha256) = file.copy() else { return Ok(Box::new(flat::Flat::new(out, shape)?)) };

@@ -4,6 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, Field, Schema};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::parquet::{guarded, stored_types};
+use mishear_corpus::{Edit, LOST_SPANS, Layout, Location, Spool, Step};
 use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, encode_arrow_schema, parquet_to_arrow_schema};
 use parquet::basic::{Repetition, Type as Physical};
@@ -15,11 +19,8 @@ use parquet::schema::types::Type;
 
 use super::file_writer::FileWriter;
 use super::row_group::RowGroup;
-use crate::corpus::parquet::{guarded, stored_types};
-use crate::corpus::{Edit, LOST_SPANS, Layout, Location, Spool, Step};
 use crate::export::stream::Stream;
 use crate::export::tables::Categories;
-use crate::util::error::{Error, Result};
 
 pub struct Parquet {
     name: String,
@@ -73,12 +74,12 @@ impl Parquet {
             let (name, copy) = (name.clone(), copy.clone());
             Ok(Self { name, copy, input, writer, marks, texts, categories, group: 0, start: 0, rows: Vec::new() })
         };
-        guarded(start).map_err(|cause| Error::Input(format!("cannot write {name}: {cause}")))
+        guarded(start).map_err(|cause| Error::Input(message!("cannot write {name}: {cause}")))
     }
 
     fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, ParquetError>) -> Result<T> {
         guarded(|| work(self)).map_err(|cause| {
-            Error::Input(format!("cannot write {}, from row {} on: {cause}", self.name, self.start + 1))
+            Error::Input(message!("cannot write {}, from row {} on: {cause}", self.name, self.start + 1))
         })
     }
 
@@ -135,6 +136,6 @@ impl FileWriter for Parquet {
     fn finish(mut self: Box<Self>) -> Result<()> {
         self.step(Self::write_group)?;
         let name = self.name;
-        self.writer.into_inner().map_err(|cause| Error::Input(format!("cannot write {name}: {cause}")))?.finish()
+        self.writer.into_inner().map_err(|cause| Error::Input(message!("cannot write {name}: {cause}")))?.finish()
     }
 }

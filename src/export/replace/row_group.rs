@@ -6,6 +6,8 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_json::ReaderBuilder;
 use arrow_schema::SchemaRef;
+use mishear_corpus::parquet::{ROWS_AT_ONCE, open, to_json};
+use mishear_corpus::{Edit, Spool, Step};
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReader, RowSelection};
 use parquet::arrow::arrow_writer::{ArrowRowGroupWriterFactory, compute_leaves};
@@ -18,8 +20,6 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter, SerializedRowGroupWriter};
 use parquet::schema::types::Type;
 
-use crate::corpus::parquet::{ROWS_AT_ONCE, open, to_json};
-use crate::corpus::{Edit, Spool, Step};
 use crate::export::stream::Stream;
 use crate::export::tables::{Categories, finished};
 

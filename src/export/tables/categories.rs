@@ -9,6 +9,7 @@ use arrow_array::ArrayRef;
 use arrow_array::cast::AsArray;
 use arrow_schema::{DataType, Schema};
 use bytes::{Buf, Bytes};
+use mishear_corpus::Spool;
 use parquet::basic::Encoding;
 use parquet::column::page::{CompressedPage, Page, PageReader, PageWriter};
 use parquet::column::writer::ColumnCloseResult;
@@ -18,8 +19,6 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::file::writer::{SerializedPageWriter, SerializedRowGroupWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
 use serde_json::Value;
-
-use crate::corpus::Spool;
 
 #[derive(Default)]
 pub struct Categories {

@@ -6,14 +6,15 @@ use arrow_array::{ArrayRef, RecordBatch, UInt64Array};
 use arrow_schema::{ArrowError, Field, SchemaRef};
 use arrow_select::concat::concat_batches;
 use arrow_select::take::take_record_batch;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::parquet::{ROWS_AT_ONCE, guarded, open_typed};
+use mishear_corpus::{Format, Layout, Spool};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::errors::ParquetError;
 use serde_json::{Map, Value, json};
 
 use super::categories::Categories;
-use crate::corpus::parquet::{ROWS_AT_ONCE, guarded, open_typed};
-use crate::corpus::{Format, Layout, Spool};
-use crate::util::error::{Error, Result};
 
 type Reader = ParquetRecordBatchReaderBuilder<Spool>;
 
@@ -67,7 +68,7 @@ impl CorpusColumns {
                 before: 0,
             }))
         };
-        guarded(open).map_err(|cause| Error::Database(format!("the run's copy of its corpus cannot be read: {cause}")))
+        guarded(open).map_err(|cause| Error::Database(message!("the run's copy of its corpus cannot be read: {cause}")))
     }
 
     /// Whether the export's column of this name is one of these.

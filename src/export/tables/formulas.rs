@@ -2,10 +2,13 @@
 
 use std::sync::LazyLock;
 
+use mishear_base::Remedy::{ExportExact, ExportSpreadsheet};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::pattern;
 use regex::Regex;
 
 use crate::export::ExportOptions;
-use crate::util::error::{Error, Result};
 
 /// What becomes of such a cell.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,9 +34,9 @@ impl Formulas {
         match self {
             Self::Escape if is_misread() || could_run(cell) => cell.insert(0, '\''),
             Self::Refuse if could_run(cell) => {
-                return Err(Error::Input(format!(
+                return Err(Error::Input(message!(
                     "a spreadsheet would run {:?} ({}) as a formula; export xlsx, or pass \
-                     `ExportOptions::spreadsheet` to put ' before such cells, or `ExportOptions::exact` to keep them",
+                     {ExportSpreadsheet} to put ' before such cells, or {ExportExact} to keep them",
                     String::from_iter(cell.chars().take(60)),
                     place()
                 )));
@@ -53,10 +56,9 @@ fn could_run(cell: &str) -> bool {
       | \$?[A-Za-z]{1,3}:\$?[A-Za-z]{1,3}\b       # columns
       | ('[^']*'|[\w.\[\]]+) ! [$A-Za-z]          # another sheet or file
     )"#;
-    static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(CALL_OR_REFERENCE).ok());
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| pattern(CALL_OR_REFERENCE));
     let cell = cell.trim_start();
-    cell.starts_with(['=', '＝'])
-        || cell.starts_with(['+', '-', '@', '＋', '－', '＠']) && PATTERN.as_ref().is_none_or(|run| run.is_match(cell))
+    cell.starts_with(['=', '＝']) || cell.starts_with(['+', '-', '@', '＋', '－', '＠']) && PATTERN.is_match(cell)
 }
 
 #[cfg(test)]

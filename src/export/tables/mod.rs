@@ -10,9 +10,10 @@ mod shape;
 mod text;
 mod xlsx;
 
+use mishear_base::error::Result;
+use mishear_corpus::{Format, Quoting};
+
 use super::stream::Stream;
-use crate::corpus::{Format, Quoting};
-use crate::util::error::Result;
 pub use categories::{Categories, finished};
 pub use corpus_columns::CorpusColumns;
 pub use formulas::Formulas;

@@ -9,6 +9,10 @@ use arrow_array::types::Int64Type;
 use arrow_json::ReaderBuilder;
 use arrow_json::reader::infer_json_schema_from_iterator;
 use arrow_schema::{ArrowError, DataType, Field, Schema};
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::message;
+use mishear_corpus::parquet::{ROWS_AT_ONCE, guarded};
+use mishear_corpus::{Cell, Fields, Spool};
 use parquet::errors::ParquetError;
 use serde_json::Value;
 use tempfile::SpooledTempFile;
@@ -17,10 +21,7 @@ use super::corpus_columns::CorpusColumns;
 use super::row_groups::RowGroups;
 use super::seen::Seen;
 use super::shape::TableWriter;
-use crate::corpus::parquet::{ROWS_AT_ONCE, guarded};
-use crate::corpus::{Cell, Fields, Spool};
 use crate::export::stream::Stream;
-use crate::util::error::{Error, FileContext, Result};
 
 pub struct Inferred {
     out: Stream,
@@ -60,7 +61,7 @@ impl TableWriter for Inferred {
         let rows = Spool::of(rows).cannot("write in", &std::env::temp_dir())?;
         let name = out.name.clone();
         guarded(|| write(&mut out, &columns, typed, &rows, &as_text)).map_err(|cause| {
-            Error::Input(format!("cannot write {} as Parquet: {cause}; use JSON Lines", name.display()))
+            Error::Input(message!("cannot write {} as Parquet: {cause}; use JSON Lines", name.display()))
         })?;
         out.finish()
     }

@@ -5,6 +5,7 @@ use std::io::Write;
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
+use mishear_corpus::parquet::ROW_GROUP_BYTES;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_writer::{ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::basic::Compression;
@@ -14,7 +15,6 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 
 use super::categories::Categories;
-use crate::corpus::parquet::ROW_GROUP_BYTES;
 
 pub struct RowGroups<W: Write + Send> {
     file: SerializedFileWriter<W>,

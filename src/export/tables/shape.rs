@@ -1,8 +1,9 @@
 //! What a table is to look like, and what writes one.
 
+use mishear_base::error::Result;
+use mishear_corpus::{Charset, Fields, Format};
+
 use super::formulas::Formulas;
-use crate::corpus::{Charset, Fields, Format};
-use crate::util::error::Result;
 
 pub trait TableWriter: Send {
     /// A column that the row lacks is left out of JSON, and empty elsewhere.

@@ -1,12 +1,14 @@
 //! Lines, CSV and JSON. CSV cells are exact by default, because programs read them.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use mishear_base::Remedy::{ExportTraditional, ExportUtf8};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::{Fields, Format, non_finite};
 
 use super::formulas::Formulas;
 use super::shape::{Shape, TableWriter};
-use crate::corpus::{Fields, Format, non_finite};
 use crate::export::stream::Stream;
-use crate::util::error::{Error, Result};
 
 pub struct Text {
     out: Stream,
@@ -67,8 +69,8 @@ impl Text {
         }
         match self.encoding.encode(text) {
             (bytes, _, false) => self.out.put(bytes),
-            _ => Err(Error::Input(format!(
-                "the input's encoding, {}, cannot hold {:?}; pass `ExportOptions::utf8`, or try `ExportOptions::traditional`",
+            _ => Err(Error::Input(message!(
+                "the input's encoding, {}, cannot hold {:?}; pass {ExportUtf8}, or try {ExportTraditional}",
                 self.encoding.name(),
                 String::from_iter(text.trim().chars().take(200))
             ))),

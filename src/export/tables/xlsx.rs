@@ -2,13 +2,14 @@
 
 use std::{env, io};
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::threads::catch_quietly;
+use mishear_corpus::{Cell, Fields};
 use rust_xlsxwriter::{DocProperties, ExcelDateTime, Format, Workbook, Worksheet, XlsxError};
 
 use super::shape::TableWriter;
-use crate::corpus::{Cell, Fields};
 use crate::export::stream::Stream;
-use crate::util::error::{Error, Result};
-use crate::util::threads::catch_quietly;
 
 /// A number cell keeps this many digits, and would silently round a longer whole number.
 const EXACT_DIGITS: usize = 15;
@@ -48,13 +49,16 @@ impl Sheet {
     ) -> Result<T> {
         let outcome = catch_quietly(|| work(self));
         let name = self.out.name.display();
-        let outcome = outcome.map_err(|cause| Error::File {
-            action: "write",
-            path: self.out.name.clone(),
-            cause: io::Error::other(format!("its rows cannot be kept in {}: {cause}", env::temp_dir().display())),
+        let outcome = outcome.map_err(|cause| {
+            Error::file(
+                "write",
+                self.out.name.clone(),
+                io::Error::other(format!("its rows cannot be kept in {}: {cause}", env::temp_dir().display())),
+            )
         })?;
-        outcome
-            .map_err(|cause| Error::Input(format!("cannot write {name} at {}: {cause} Use CSV or JSON Lines", place())))
+        outcome.map_err(|cause| {
+            Error::Input(message!("cannot write {name} at {}: {cause} Use CSV or JSON Lines", place()))
+        })
     }
 }
 

@@ -4,16 +4,21 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use mishear_audio::Clip;
+use mishear_audio::conditions::CLEAN;
+use mishear_audio::conditions::{self, Condition, Kind, Recordings, Sources};
+use mishear_base::Remedy;
+use mishear_base::Remedy::{JobImpulseDir, JobNoiseDir};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::threads::{self, lock};
+use once_cell::sync::OnceCell;
 use serde_json::{Map, Value, json};
 
 use super::synthesis::SynthesisRequest;
-use crate::audio::Clip;
-use crate::augment::{self, Condition, Kind, Recordings, Sources};
-use crate::run::{CLEAN, RunSettings};
+use crate::run::RunSettings;
 use crate::store::audio::{AudioCache, AudioStore};
 use crate::tts::Voice;
-use crate::util::error::{Error, Result};
-use crate::util::threads::{self, Lazy, lock};
 
 /// What each talker of the babble says. It is not taken from the corpus, so that a take depends on no other row.
 const TALK: [(&str, &str); 7] = [
@@ -27,8 +32,8 @@ const TALK: [(&str, &str); 7] = [
 ];
 
 /// The steps that draw on a folder: their kind, their form and the folder's option.
-const NOISES: (Kind, &str, &str) = (Kind::Noise, "noise:SNR", "`Job::noise_dir`");
-const IMPULSES: (Kind, &str, &str) = (Kind::Impulses, "reverb:files", "`Job::impulse_dir`");
+const NOISES: (Kind, &str, Remedy) = (Kind::Noise, "noise:SNR", JobNoiseDir);
+const IMPULSES: (Kind, &str, Remedy) = (Kind::Impulses, "reverb:files", JobImpulseDir);
 
 /// As a user asks for them.
 pub struct Asked {
@@ -55,7 +60,7 @@ pub struct Acoustics {
     impulses: Option<Recordings>,
     /// Empty unless a condition has babble.
     talkers: Vec<(Voice, &'static str)>,
-    talk: Lazy<Vec<Clip>>,
+    talk: OnceCell<Vec<Clip>>,
     /// The speaker in each voice's settings, which can be slow to get.
     speakers: Mutex<HashMap<String, String>>,
 }
@@ -67,9 +72,9 @@ impl Acoustics {
             asked.conditions.iter().map(|text| Condition::parse(text)).collect::<Result<_>>()?;
         conditions.sort_by(|a, b| a.name.cmp(&b.name));
         if let Some(pair) = conditions.windows(2).find(|pair| pair[0].name == pair[1].name) {
-            return Err(Error::Input(format!("the condition {:?} is given twice", pair[0].name)));
+            return Err(Error::Input(message!("the condition {:?} is given twice", pair[0].name)));
         } else if !(1..=usize::from(u16::MAX)).contains(&conditions.len()) {
-            return Err(Error::Input(format!("a run needs from 1 to {} conditions", u16::MAX)));
+            return Err(Error::Input(message!("a run needs from 1 to {} conditions", u16::MAX)));
         }
         let acoustics = Self::of(conditions, &asked.folders)?;
         let unused = [
@@ -78,7 +83,7 @@ impl Acoustics {
         ];
         match unused.into_iter().find(|(unused, _)| *unused) {
             Some((_, (_, form, option))) => {
-                Err(Error::Input(format!("{option} is given, but no condition has {form}")))
+                Err(Error::Input(message!("{option} is given, but no condition has {form}")))
             }
             None => Ok(acoustics),
         }
@@ -95,7 +100,7 @@ impl Acoustics {
         let uses = |kind| conditions.iter().flat_map(|condition| &condition.steps).any(|step| step.kind == kind);
         let recordings = |(kind, form, option), folder: Option<&Path>| {
             let lacking =
-                || Error::Input(format!("the condition {form} needs a folder of recordings; name one with {option}"));
+                || Error::Input(message!("the condition {form} needs a folder of recordings; name one with {option}"));
             uses(kind).then(|| Recordings::find(folder.ok_or_else(lacking)?)).transpose()
         };
         let talkers = TALK.iter().filter(|_| uses(Kind::Babble)).map(|(name, text)| Ok((Voice::find(name)?, *text)));
@@ -103,7 +108,7 @@ impl Acoustics {
             noises: recordings(NOISES, folders.noises.as_deref())?,
             impulses: recordings(IMPULSES, folders.impulses.as_deref())?,
             talkers: talkers.collect::<Result<_>>()?,
-            talk: Lazy::new(),
+            talk: OnceCell::new(),
             speakers: Mutex::default(),
             conditions,
         })
@@ -115,7 +120,7 @@ impl Acoustics {
         let steps: Map<_, _> = noisy.map(|condition| (condition.name.clone(), condition.spelt_out().into())).collect();
         let talkers = self.talkers.iter().map(|(voice, _)| Ok((voice.name.clone(), voice.tts.settings()?)));
         let settings = json!({
-            "version": augment::VERSION,
+            "version": conditions::VERSION,
             "steps": steps,
             "noises": self.noises.as_ref().map(Recordings::settings),
             "impulses": self.impulses.as_ref().map(Recordings::settings),
@@ -130,7 +135,7 @@ impl Acoustics {
             let (clip, ..) = request_of(voice, text)?.clip(cache, |form| Clip::from_audio(voice.tts.speak(form)?))?;
             Ok(Clip::join(&[clip]))
         };
-        self.talk.get_or_try(|| threads::try_map(&self.talkers, jobs, say))
+        self.talk.get_or_try_init(|| threads::try_map(&self.talkers, jobs, say))
     }
 
     /// Whether [`talk`](Self::talk) would find it all there, and load no model.

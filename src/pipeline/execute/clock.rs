@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Mutex;
 use std::time::Instant;
 
-use crate::util::threads::lock;
+use mishear_base::threads::lock;
 
 /// Seconds, each summed over all workers.
 #[derive(Debug, Clone, Copy, Default)]

@@ -1,8 +1,7 @@
 //! How many jobs this process has the cores and the memory for.
 
+use mishear_base::threads::cores;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
-
-use crate::util::threads::cores;
 
 const MIB: u64 = 1 << 20;
 /// About what the built-in models and the dictionaries take, however many jobs share them.

@@ -11,6 +11,9 @@ use std::sync::Arc;
 use std::thread;
 
 use async_channel::{Receiver, Sender};
+use mishear_base::Remedy::JobJobs;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
 use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
@@ -18,7 +21,6 @@ use super::stages::{Attempt, Sound, Stages};
 use super::task::{Key, Source, Task};
 use crate::run::{NewTake, Resources};
 use crate::store::audio::AudioCache;
-use crate::util::error::{Error, Result};
 
 /// The most takes that wait to be collected, and so about the most that one transaction saves.
 const BACKLOG: usize = 256;
@@ -162,5 +164,5 @@ fn spawn(name: &str, work: impl FnOnce() -> Option<()> + Send + 'static) -> Resu
     let spawned = thread::Builder::new().name(name.into()).spawn(work);
     spawned
         .map(drop)
-        .map_err(|cause| Error::Engine(format!("cannot start a worker thread: {cause}; try fewer `Job::jobs`")))
+        .map_err(|cause| Error::Device(message!("cannot start a worker thread: {cause}; try fewer {JobJobs}")))
 }

@@ -5,21 +5,21 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use mishear_audio::Clip;
+use mishear_audio::conditions::Kind;
+use mishear_base::error::{Error, Result};
+use mishear_base::threads::panic_message;
+use mishear_report::counted;
+use mishear_text::score::{Norm, Score};
 use serde_json::{Value, json};
 
 use super::acoustics::Acoustics;
 use super::clock::Clock;
 use super::task::{Source, Variant};
 use crate::asr::Asr;
-use crate::audio::Clip;
-use crate::augment::Kind;
-use crate::report::counted;
 use crate::run::{Failure, Heard, NewTake, Transcript};
-use crate::score::{Norm, Score};
 use crate::store::audio::AudioCache;
 use crate::tts::Voice;
-use crate::util::error::{Error, Result};
-use crate::util::threads::panic_message;
 
 pub struct Stages {
     /// In the order of their names.

@@ -1,13 +1,13 @@
 //! What a voice is asked to say for one utterance, and the keys that the audio is looked up by.
 
+use mishear_audio::{self as audio, Clip};
+use mishear_base::error::Result;
+use mishear_base::files;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::audio::{self, Clip};
 use crate::store::audio::AudioCache;
 use crate::tts::{Spoken, TtsWarnings};
-use crate::util::error::Result;
-use crate::util::files;
 
 /// Raise this when a form would be cut elsewhere, or its clauses joined otherwise.
 pub const CLAUSES_VERSION: u32 = 1;

@@ -1,9 +1,9 @@
 //! The unit of work: one utterance in one voice, spoken once and heard under each condition that it lacks.
 
+use mishear_audio::Clip;
 use serde::{Deserialize, Serialize};
 
 use super::synthesis::SynthesisRequest;
-use crate::audio::Clip;
 
 /// One of an utterance's takes, by indices among the run's voices and conditions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

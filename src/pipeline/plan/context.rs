@@ -3,23 +3,24 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, Mutex};
 
+use mishear_audio::Clip;
+use mishear_base::error::{Error, Result};
+use mishear_base::threads::lock;
+use mishear_corpus::{Corpus, Utterance};
+use mishear_text::lang::zh::{G2p, is_han};
+use mishear_text::score::Norm;
+
 use super::settings::Speaker;
 use super::sweep::Sweep;
 use super::todo::{Plan, Todo};
 use super::upgrade::Upgrade;
-use crate::audio::Clip;
-use crate::corpus::{Corpus, Utterance};
-use crate::mandarin::{G2p, is_han};
 use crate::pipeline::execute::passage;
 use crate::pipeline::execute::stages::{Attempt, Stages, attempt};
 use crate::pipeline::execute::synthesis::SynthesisRequest;
 use crate::pipeline::execute::task::{Key, Source, Task};
 use crate::run::{Failure, RunSettings};
-use crate::score::Norm;
 use crate::store::Pair;
 use crate::store::audio::AudioStore;
-use crate::util::error::{Error, Result};
-use crate::util::threads::lock;
 
 pub struct RunContext {
     pub corpus: Corpus,

@@ -5,17 +5,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use mishear_audio::Clip;
+use mishear_base::Remedy::{JobName, JobRefresh, JobTrustEngines};
+use mishear_base::error::{Error, Result};
+use mishear_base::files;
+use mishear_base::message;
+use mishear_base::threads::blocking;
+
 use super::context::RunContext;
 use super::recheck::hash_in;
-use crate::audio::Clip;
 use crate::pipeline::execute::stages::attempt;
 use crate::pipeline::execute::task::Key;
 use crate::run::{Failure, unique_name};
 use crate::store::audio::{AudioCache, MemoryCache};
 use crate::store::{Database, Pair, Run, TakeState};
-use crate::util::error::{Error, Result};
-use crate::util::files;
-use crate::util::threads::blocking;
 
 /// A take's recording may be gone, so a few are kept at hand.
 const WITNESSES: usize = 3;
@@ -90,10 +93,10 @@ impl RunContext {
         let for_asr = witnesses.keys().copied().max_by_key(|&voice| is_doubted(voice));
         witnesses.retain(|&voice, _| is_doubted(voice) || Some(voice) == for_asr && !self.stages.asr.is_identified());
         match witnesses.values().find_map(|takes| self.doubt(takes).transpose()).transpose()? {
-            Some(cause) => Err(Error::Conflict(format!(
+            Some(cause) => Err(Error::Conflict(message!(
                 "the run {run:?} may have been made with another model of this name: {cause}\n\
-                 Make every take again with `Job::refresh`, or start another run with `Job::name`. \
-                 If the model is the same, and only varies by itself, pass `Job::trust_engines`"
+                 Make every take again with {JobRefresh}, or start another run with {JobName}. \
+                 If the model is the same, and only varies by itself, pass {JobTrustEngines}"
             ))),
             None => Ok(()),
         }

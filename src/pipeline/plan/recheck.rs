@@ -5,16 +5,17 @@
 
 use std::path::Path;
 
+use mishear_base::error::{Error, Result};
+use mishear_base::files;
+use mishear_base::threads;
+use mishear_report::counted;
+use once_cell::sync::OnceCell;
 use rayon::prelude::*;
 
 use super::context::RunContext;
 use crate::pipeline::execute::task::Key;
-use crate::report::counted;
 use crate::store::audio::{AudioCache, AudioStore, MemoryCache};
 use crate::store::{Database, Pair, Run, TakeState};
-use crate::util::error::{Error, Result};
-use crate::util::files;
-use crate::util::threads::{self, Lazy};
 
 pub struct Doubtful {
     pub key: Key,
@@ -109,7 +110,7 @@ pub fn settle(context: &RunContext, takes: &[Doubtful], effort: Effort) -> Resul
         || (may_speak || stages.acoustics.is_talk_stored(audio_store)?)
             && stages.acoustics.talk(&**audio_store, jobs).map(|_| true)?;
 
-    let loaded: Vec<Lazy<()>> = stages.voices.iter().map(|_| Lazy::new()).collect();
+    let loaded: Vec<OnceCell<()>> = stages.voices.iter().map(|_| OnceCell::new()).collect();
     let verdict = |take: &Doubtful| {
         let (key, voice, utterance) = (take.key, take.key.variant.voice, context.utterance(take.key)?);
         let source = match context.source(key, &utterance)? {
@@ -122,7 +123,7 @@ pub fn settle(context: &RunContext, takes: &[Doubtful], effort: Effort) -> Resul
         };
         let speaks = voice.filter(|_| may_speak && take.is_lost);
         let ready = || match speaks {
-            Some(voice) => loaded[usize::from(voice)].get_or_try(|| stages.voice(voice).tts.load()),
+            Some(voice) => loaded[usize::from(voice)].get_or_try_init(|| stages.voice(voice).tts.load()),
             None => Err(Error::Take("its speech is not stored".into())),
         };
         let speech = match stages.speak(source, voice, &**audio_store, ready)? {

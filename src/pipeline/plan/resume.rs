@@ -2,18 +2,22 @@
 
 use std::collections::BTreeSet;
 
+use mishear_base::Remedy;
+use mishear_base::Remedy::{JobLimit, JobName, JobShard, JobUpdate};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::threads::blocking;
+use mishear_report::counted;
+
 use super::context::{RunContext, check};
 use super::recheck::{self, Effort, Verdict};
 use super::upgrade::Upgrade;
 use crate::pipeline::execute::task::Key;
 use crate::pipeline::losses::{Asked, Successor, left_as_it_was, no_successor};
 use crate::pipeline::reading::Rereading;
-use crate::report::counted;
 use crate::store::{Database, Run};
-use crate::util::error::{Error, Result};
-use crate::util::threads::blocking;
 
-pub const NAMING: &str = "`Job::name`";
+pub const NAMING: Remedy = JobName;
 
 impl RunContext {
     /// Takes out of the plan what the run has, and notes how the run differs. Refuses what no update could take in.
@@ -42,7 +46,7 @@ impl RunContext {
         } else {
             return None;
         };
-        Some(Error::Conflict(format!("{cause} with `Job::update`, or start another run with `Job::name`")))
+        Some(Error::Conflict(message!("{cause} with {JobUpdate}, or start another run with {JobName}")))
     }
 
     /// Leaves every stored take as it is. Returns the number whose lost audio could not be put back.
@@ -51,7 +55,7 @@ impl RunContext {
             // Retrying a failure would mix two versions.
             self.plan.todo.clear();
             tracing::info!(
-                "the run {:?} is finished, and stays as it is. Its engines have changed since:{}\n`Job::update` makes again the takes that this changes, and retries failures",
+                "the run {:?} is finished, and stays as it is. Its engines have changed since:{}\n{JobUpdate} makes again the takes that this changes, and retries failures",
                 run.name,
                 self.upgrade
             );
@@ -128,7 +132,7 @@ impl RunContext {
         let outside = takes.iter().filter(|key| !self.plan.scope.holds(self.corpus.position(key.row as usize))).count();
         if outside > 0 {
             let takes = counted(outside, "take");
-            return Err(left_as_it_was(&format!("`Job::limit` or `Job::shard` leaves out {takes} to make again")));
+            return Err(left_as_it_was(&message!("{JobLimit} or {JobShard} leaves out {takes} to make again")));
         }
         for row in BTreeSet::from_iter(takes.iter().map(|key| key.row as usize)) {
             self.fault(row)?.map_or(Ok(()), |fault| Err(no_successor(&self.corpus, row, &fault)))?;

@@ -1,17 +1,18 @@
 //! The settings that a job's options and engines amount to.
 
+use mishear_audio as audio;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_text::lang::zh::G2p;
+use mishear_text::score::Norm;
 use serde_json::{Map, Value, json};
 
 use super::sweep::Sweep;
-use crate::audio;
-use crate::mandarin::G2p;
 use crate::pipeline::execute::stages::Stages;
 use crate::pipeline::execute::synthesis::CLAUSES_VERSION;
 use crate::run::{Preset, RunSettings};
-use crate::score::Norm;
 use crate::store::Run;
 use crate::tts::{VOICE_FILES, Voice};
-use crate::util::error::{Error, Result};
 
 /// The key in a service's settings for the hash of its URL's query.
 const QUERY: &str = "query_sha256";
@@ -57,7 +58,7 @@ pub fn of(stages: &Stages, g2p: &G2p, reuse_clauses: bool, sweep: &Sweep) -> Res
 pub fn norm(asked: Option<Norm>, run: Option<&Run>) -> Result<Norm> {
     match asked.unwrap_or_else(|| Run::common_norm(run)) {
         norm if norm.is_standard() => Ok(norm),
-        norm => Err(Error::Input(format!(
+        norm => Err(Error::Input(message!(
             "a run stores its scores under a version of standard; give {norm} to the command that reads it"
         ))),
     }
@@ -68,7 +69,7 @@ pub fn with_stages(asked: RunSettings, stages: &Stages, reuse_clauses: bool) -> 
     let mut by_name = Map::new();
     for voice in &stages.voices {
         if voice.name.is_empty() || by_name.insert(voice.name.clone(), voice.tts.settings()?).is_some() {
-            return Err(Error::Input(format!("each voice needs a name of its own, and {:?} is not one", voice.name)));
+            return Err(Error::Input(message!("each voice needs a name of its own, and {:?} is not one", voice.name)));
         }
     }
     if by_name.is_empty() {

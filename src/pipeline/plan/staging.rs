@@ -1,12 +1,12 @@
 //! An update that replaces takes makes all of its own first, and keeps them aside. So it can fail, or be stopped, at no cost.
 
+use mishear_base::error::Result;
+use mishear_base::files;
 use serde_json::json;
 
 use super::context::RunContext;
 use crate::pipeline::execute::task::Key;
 use crate::store::{Database, Run};
-use crate::util::error::Result;
-use crate::util::files;
 
 impl RunContext {
     /// The hash of all that decides a take, under which it is staged.

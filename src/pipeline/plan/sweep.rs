@@ -1,10 +1,10 @@
 //! Which voices and conditions each utterance gets, and the seed of each take.
 
+use mishear_base::random::Random;
+use mishear_corpus::Utterance;
 use serde_json::json;
 
-use crate::corpus::Utterance;
 use crate::pipeline::execute::task::Variant;
-use crate::util::random::Random;
 
 /// The names are sorted, so that the order in which they were given decides nothing.
 pub struct Sweep {

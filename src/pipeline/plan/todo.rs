@@ -3,15 +3,15 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 
+use mishear_base::error::Result;
+use mishear_corpus::{Corpus, LONGEST_TEXT, Layout, Utterance};
 use serde_json::Value;
 
 use super::sweep::Sweep;
-use crate::corpus::{Corpus, LONGEST_TEXT, Layout, Utterance};
 use crate::pipeline::execute::task::Key;
 use crate::pipeline::losses::{Fate, Losses};
 use crate::pipeline::reading::Rereading;
 use crate::store::{Database, Pair, Run, StoredUtterance};
-use crate::util::error::Result;
 
 /// A take to make.
 #[derive(Clone, Copy)]

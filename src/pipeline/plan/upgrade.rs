@@ -4,11 +4,14 @@
 
 use std::fmt;
 
-use crate::augment::{Condition, Kind};
+use mishear_audio::conditions::{Condition, Kind};
+use mishear_base::Remedy::JobName;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+
 use crate::run::{Difference, RunSettings};
 use crate::store::Run;
 use crate::tts::VOICE_FILES;
-use crate::util::error::{Error, Result};
 
 #[derive(Default)]
 pub struct Upgrade(Vec<Difference>);
@@ -23,8 +26,8 @@ impl Upgrade {
         if others.is_empty() {
             return Ok(Self(upgrades));
         }
-        Err(Error::Conflict(format!(
-            "the run {:?} was made with other settings:{}\nRepeat those settings, or start another run with `Job::name`",
+        Err(Error::Conflict(message!(
+            "the run {:?} was made with other settings:{}\nRepeat those settings, or start another run with {JobName}",
             run.name,
             Self(others)
         )))

@@ -5,14 +5,14 @@ use std::sync::{Arc, Mutex};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+use mishear_audio::Clip;
+use mishear_base::error::Result;
+use mishear_base::files;
+use mishear_base::threads::lock;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::cache::{AudioCache, CachedClip};
 use super::memory::MemoryCache;
-use crate::audio::Clip;
-use crate::util::error::Result;
-use crate::util::files;
-use crate::util::threads::lock;
 
 /// Part of an [`AudioStore`](super::AudioStore).
 #[derive(Default, Serialize, Deserialize)]
@@ -86,17 +86,5 @@ impl Serialize for Wav {
 impl<'de> Deserialize<'de> for Wav {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         BASE64_STANDARD.decode(String::deserialize(deserializer)?).map(Self).map_err(de::Error::custom)
-    }
-}
-
-impl Serialize for Clip {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Wav(self.to_wav().map_err(ser::Error::custom)?).serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Clip {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_wav(&Wav::deserialize(deserializer)?.0).ok_or_else(|| de::Error::custom("a clip is not WAV"))
     }
 }

@@ -1,7 +1,7 @@
 //! What the pipeline needs of any place that holds audio.
 
-use crate::audio::Clip;
-use crate::util::error::Result;
+use mishear_audio::Clip;
+use mishear_base::error::Result;
 
 /// A clip, and its hash if it is in an [`AudioStore`](super::AudioStore) or bound for one.
 pub type CachedClip = (Clip, Option<String>);

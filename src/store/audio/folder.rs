@@ -8,13 +8,14 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
+use mishear_audio::Clip;
+use mishear_base::error::{FileContext, Result};
+use mishear_base::files;
+use mishear_base::threads::lock;
+
 use super::bundle::{AudioBundle, Wav};
 use super::cache::{AudioCache, CachedClip};
 use super::memory::MemoryCache;
-use crate::audio::Clip;
-use crate::util::error::{FileContext, Result};
-use crate::util::files;
-use crate::util::threads::lock;
 
 pub struct AudioStore {
     folder: PathBuf,
@@ -112,7 +113,7 @@ impl AudioStore {
     /// The size of the file of a clip that lasts this long.
     pub fn bytes_of(seconds: f64) -> u64 {
         const HEADER: u64 = 44;
-        HEADER + 2 * (seconds * f64::from(crate::audio::RATE)).round() as u64
+        HEADER + 2 * (seconds * f64::from(mishear_audio::RATE)).round() as u64
     }
 
     /// Only while no other process writes here.

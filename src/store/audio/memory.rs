@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use mishear_audio::Clip;
+use mishear_base::error::Result;
 use moka::ops::compute::Op;
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
 
 use super::cache::{AudioCache, CachedClip};
-use crate::audio::Clip;
-use crate::util::error::Result;
 
 /// 32 MB, or about 17 minutes.
 const MOST_SAMPLES: usize = 16 << 20;
@@ -71,7 +71,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::util::error::Error;
+    use mishear_base::error::Error;
 
     #[test]
     fn the_clip_unused_for_longest_is_forgotten_first() {

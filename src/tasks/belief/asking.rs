@@ -1,9 +1,11 @@
 //! Asks a model about the clips that can be asked about.
 
+use mishear_base::Message;
+use mishear_base::error::Result;
+
 use super::outputs::Fault;
-use crate::llm::{Chat, Message, Reply};
+use crate::llm::{Chat, ChatMessage, Reply};
 use crate::store::Database;
-use crate::util::error::Result;
 
 /// A reply, or why there is none.
 pub type Answer = Result<Reply, String>;
@@ -12,14 +14,14 @@ pub struct Asked<T> {
     pub method: String,
     /// For each clip, its answer and what it takes to read that.
     pub replies: Vec<Result<(Answer, T), Fault>>,
-    pub stopped: Option<String>,
+    pub stopped: Option<Message>,
 }
 
 pub async fn ask_each<T>(
     database: &Database,
     chat: &Chat,
     method: &str,
-    questions: Vec<Result<(Message, T), Fault>>,
+    questions: Vec<Result<(ChatMessage, T), Fault>>,
 ) -> Result<Asked<T>> {
     let messages = Vec::from_iter(questions.iter().flatten().map(|(message, _)| message.clone()));
     let answers = chat.answer_all(database, &messages).await?;

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::path::{self, Path};
 
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::files;
+use mishear_base::message;
+use mishear_corpus::Cells;
 use serde_json::{Value, json};
 
 use super::direction::Level;
 use super::values::{clock, optional, seconds, text};
-use crate::corpus::Cells;
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files;
 
 /// The fields that may hold a path, which is relative to the file of clips.
 const PATHS: [&str; 4] = ["video", "audio", "audio_evidence", "poses"];
@@ -88,7 +89,7 @@ pub fn key(id: &Value) -> Option<String> {
 pub fn rows_of(path: &Path) -> Result<Vec<(usize, Result<Value, String>)>> {
     let rows = Cells::read_json(path)?.rows;
     if rows.is_empty() {
-        return Err(Error::Input(format!("cannot use {}: it has no rows", path.display())));
+        return Err(Error::Input(message!("cannot use {}: it has no rows", path.display())));
     }
     let parse = |json: String| serde_json::from_str(&json).map_err(|cause| cause.to_string());
     Ok(rows.into_iter().map(|(line, row)| (line, row.and_then(|fields| parse(fields.to_json())))).collect())

@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use crate::util::error::{Error, Result};
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
 
 /// The same angle, above -180 and up to 180.
 pub fn wrap(degrees: f64) -> f64 {
@@ -70,7 +71,7 @@ impl FromStr for Level {
 
     fn from_str(name: &str) -> Result<Self> {
         let found = Self::BOTH.into_iter().find(|level| level.name().eq_ignore_ascii_case(name.trim()));
-        found.ok_or_else(|| Error::Input(format!("there is no level {name:?}; use hard or simple")))
+        found.ok_or_else(|| Error::Input(message!("there is no level {name:?}; use hard or simple")))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use mishear_base::error::Result;
 use serde_json::{Value, json};
 
 use super::asking::ask_each;
@@ -16,9 +17,8 @@ use super::pose::{Pose, Track};
 use super::sounds::Sound;
 use super::sources::Sources;
 use super::values::clock;
-use crate::llm::{Chat, Message};
+use crate::llm::{Chat, ChatMessage};
 use crate::store::Database;
-use crate::util::error::Result;
 
 const PROMPT: &str = r#"These frames are from a camera on the head of person A. Another person, B, may be in them.
 Describe B in each frame. Reply with a JSON object alone. Its "key_frames" is an object whose keys are the frames' times, in this order: TIMES. Each holds an object with:
@@ -80,7 +80,7 @@ fn question(
     sources: &Sources,
     cutter: &Cutter,
     options: &ObserveOptions,
-) -> Result<(Message, Known), Fault> {
+) -> Result<(ChatMessage, Known), Fault> {
     let row = clip.row.as_ref().map_err(String::clone)?;
     let (mut track, pictures) = (sources.poses(row)?, cutter.cut(row)?);
     let ends = [*pictures.span.start(), *pictures.span.end()];
@@ -93,7 +93,7 @@ fn question(
     sounds.iter_mut().for_each(|sound| sound.place_on(&track));
     let times = Vec::from_iter(pictures.times.into_iter().map(clock));
     let text = PROMPT.replace("TIMES", &json!(times).to_string()) + if options.json_schema { "" } else { DESCRIPTION };
-    let message = Message { images: pictures.images, text, schema: options.json_schema.then(|| schema(&times)) };
+    let message = ChatMessage { images: pictures.images, text, schema: options.json_schema.then(|| schema(&times)) };
     Ok((message, Known { span: pictures.span, track, sounds }))
 }
 

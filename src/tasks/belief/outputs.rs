@@ -1,5 +1,6 @@
 //! What a stage made of each clip, or why it made nothing.
 
+use mishear_base::Message;
 use serde_json::{Value, json};
 
 use super::clips::Clip;
@@ -51,7 +52,7 @@ pub struct Outputs {
     /// For each that failed, a message with its file, line and cause.
     pub errors: Vec<String>,
     /// Why the asking stopped early, if it did. The same call again goes on from there.
-    pub stopped: Option<String>,
+    pub stopped: Option<Message>,
 }
 
 impl Outputs {

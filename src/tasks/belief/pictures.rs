@@ -4,6 +4,8 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::files;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -11,8 +13,6 @@ use super::clips::span_of;
 use super::values::{clock, number, optional, required, rounded, text};
 use crate::audit::natural_order;
 use crate::llm::Image;
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files;
 
 /// In seconds. A clip may end this long after its last frame.
 const OVERRUN: f64 = 1.0;

@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
 use serde_json::json;
 
 use super::clips::{Clip, Clips, key};
 use super::outputs::{Fault, Kind, Outputs};
-use crate::util::error::{Error, Result};
 
 impl Clips {
     /// Reads JSON Lines with each clip's `id` and `belief_direction`.
@@ -24,7 +25,7 @@ impl Clips {
             match row {
                 Ok((id, row)) => drop(rows.insert(id, row)),
                 Err(cause) if id.is_null() => tracing::warn!("{place}: {cause}"),
-                Err(cause) => return Err(Error::Input(format!("cannot use {place}: {cause}"))),
+                Err(cause) => return Err(Error::Input(message!("cannot use {place}: {cause}"))),
             }
         }
         let belief = |clip: &Clip| {

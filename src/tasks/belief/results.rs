@@ -1,5 +1,8 @@
 //! How often each method was right, by visibility and level.
 
+use mishear_base::error::{Error, Result};
+use mishear_report::{Report, Table, counted};
+use mishear_text::score::stats::Statistic;
 use serde_json::{Map, Value, json};
 
 use super::clips::{Clip, Clips, level_of};
@@ -7,9 +10,6 @@ use super::direction::{Direction, Level, VISIBILITIES};
 use super::outputs::{Fault, Kind, Outputs};
 use super::values::{optional, required, text};
 use crate::eval::paired::{Means, Paired, interval, points, put};
-use crate::report::{Report, Table, counted};
-use crate::score::stats::Statistic;
-use crate::util::error::{Error, Result};
 
 /// How often each of several methods was right, on the clips that all of them were given.
 pub struct Results {

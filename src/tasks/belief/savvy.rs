@@ -6,14 +6,15 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{self, Component, Path};
 
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::message;
+use mishear_report::counted;
 use serde_json::{Value, json};
 
 use super::clips::{Clip, Clips, OWN_SPEECH, key, level_of};
 use super::direction::Level;
 use super::outputs::merged;
 use super::values::{required, seconds, text};
-use crate::report::counted;
-use crate::util::error::{Error, FileContext, Result};
 
 const TASK: &str = "spatial_temporal_audio_direction_ego";
 /// Its questions at the simple level state this edge of `back`.
@@ -32,7 +33,7 @@ impl Clips {
             |clip: &mut Clip| clip.row.as_ref().is_ok_and(|row| row["anno_value"]["modality"] == "sound");
         let others = HashSet::<_>::from_iter(clips.extract_if(.., is_about_an_object).filter_map(|clip| key(&clip.id)));
         if clips.iter().all(|clip| clip.row.is_err()) {
-            return Err(Error::Input(format!(
+            return Err(Error::Input(message!(
                 "cannot use {}: it has no question about the other person whose task is {TASK}",
                 path.display()
             )));

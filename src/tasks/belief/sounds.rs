@@ -1,12 +1,12 @@
 //! A clip's audio evidence: where B's voice came from, several times a second.
 
+use mishear_base::files;
 use serde_json::{Value, json};
 
 use super::bearing::{Bearing, WINDOW};
 use super::clips::items;
 use super::pose::{Pose, Track};
 use super::values::{degrees, number, optional, require_order, required, rounded, seconds, share};
-use crate::util::files;
 
 #[derive(Debug, Clone)]
 pub struct Sound {

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use mishear_base::threads::lock;
 use rayon::prelude::*;
 use serde_json::Value;
 
@@ -13,7 +14,6 @@ use super::clips::{Clip, Clips, items, own_speech};
 use super::pose::Track;
 use super::sounds::Sound;
 use super::values::{optional, text};
-use crate::util::threads::lock;
 
 #[derive(Default)]
 pub struct Sources {

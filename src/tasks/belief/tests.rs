@@ -1,12 +1,12 @@
 //! The solver's rules on small cases, and its symmetries on generated ones.
 
+use mishear_base::testing::seeded;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::clips::Clip;
 use super::generate::row;
 use super::{Clips, GenerateOptions, SolveOptions, Solver};
-use crate::util::testing::seeded;
 
 fn solve(row: Value) -> Value {
     let clips = Clips(vec![Clip { place: "here".into(), id: json!(1), row: Ok(row) }]);

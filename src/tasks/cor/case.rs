@@ -1,12 +1,14 @@
 //! A take as a question of the benchmark.
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::{Fields, Layout};
+use mishear_text::score::{Score, Severity, Thresholds};
+
 use super::compass::{Direction, Place};
 use super::input::{self, ASR_INPUT, CLEAN_INPUT};
-use crate::corpus::{Fields, Layout};
 use crate::eval::Side;
-use crate::score::{Score, Severity, Thresholds};
 use crate::store::Pair;
-use crate::util::error::{Error, Result};
 
 pub struct Case {
     pub id: String,
@@ -31,7 +33,7 @@ impl Case {
     pub(super) fn new(pair: &Pair, layout: &Layout, score: Score, thresholds: Thresholds) -> Result<Self> {
         let fields = Fields::from_json(&pair.fields);
         let cell = |name: &str| Some(fields.text(layout.column(name)?)).filter(|text| !text.trim().is_empty());
-        let bad = |cause: String| Error::Input(format!("the row {:?} is not a COR question: {cause}", pair.id));
+        let bad = |cause: String| Error::Input(message!("the row {:?} is not a COR question: {cause}", pair.id));
 
         let input = cell(CLEAN_INPUT).or_else(|| cell(ASR_INPUT));
         let listed = input.as_deref().and_then(input::coordinates).map(str::to_owned).or_else(|| cell("landmarks"));

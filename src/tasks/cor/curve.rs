@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use mishear_report::{Report, Table, percent, rate};
+use mishear_text::score::{Norm, Score, stats};
 use serde_json::{Value, json};
 
 use super::case::Case;
-use crate::report::{Report, Table, percent, rate};
-use crate::score::{Norm, Score, stats};
 
 #[derive(Default)]
 struct Group {

@@ -2,17 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use mishear_base::Remedy::{ExportOut, ExportSplit};
+use mishear_base::error::{Error, Result};
+use mishear_base::files;
+use mishear_base::message;
+use mishear_corpus::{self as corpus, Cell, Fields, Layout};
+use mishear_text::score::{Norm, Score};
+
 use super::case::Case;
 use super::compass::Relation;
 use super::input::{self, ASR_INPUT, CLEAN_INPUT};
-use crate::corpus::{self, Cell, Fields, Layout};
 use crate::eval::Side;
 use crate::export::tables::{self, Formulas, Shape, TableWriter};
 use crate::export::{Destination, Export, Format, Sink};
-use crate::score::{Norm, Score};
 use crate::store::Pair;
-use crate::util::error::{Error, Result};
-use crate::util::files;
 
 pub const FORMAT: Format = Format { by_row: true, splits: &SET_NAMES, ..Format::new("cor", open) };
 
@@ -77,9 +80,9 @@ struct Files<'a> {
 fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
     let layout = &export.run.corpus.layout;
     let set = choose_set(export)?;
-    let out = destination.path().ok_or_else(|| {
-        Error::Input("the format cor needs `ExportOptions::out`: a folder, or a .csv or .xlsx file".into())
-    })?;
+    let out = destination
+        .path()
+        .ok_or_else(|| Error::Input(message!("the format cor needs {ExportOut}: a folder, or a .csv or .xlsx file")))?;
     let path = if out.extension().is_some_and(|extension| extension == "csv" || extension == "xlsx") {
         out.to_owned()
     } else {
@@ -127,8 +130,8 @@ fn choose_set(export: &Export) -> Result<&'static Set> {
     let name = export.options.split.as_deref().or(evident);
     let set = SETS.iter().find(|set| Some(set.name) == name);
     set.ok_or_else(|| {
-        Error::Input(format!(
-            "which COR set is the run {:?}? Say with `ExportOptions::split = SET`: {}",
+        Error::Input(message!(
+            "which COR set is the run {:?}? Say with {ExportSplit}: {}",
             export.run.name,
             SET_NAMES.join(", ")
         ))
@@ -197,7 +200,7 @@ impl Files<'_> {
                 as_text(&said.map(Relation::word).collect::<Vec<_>>().join(","))
             }),
             _ if self.set.needs.contains(&column) => own_cell(column).cloned().ok_or_else(|| {
-                Error::Input(format!("the row {:?} has no {column:?}, which the {} set needs", case.id, self.set.name))
+                Error::Input(message!("the row {:?} has no {column:?}, which the {} set needs", case.id, self.set.name))
             })?,
             _ => Cell::new(()),
         })

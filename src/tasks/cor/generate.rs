@@ -3,14 +3,16 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::output::Output;
+use mishear_base::random::Random;
+
 use super::curriculum;
 use super::map::Map;
 use super::phrasing::{Variation, phrase};
 use super::row::Row;
 use super::scene::Scene;
-use crate::util::error::{Error, Result};
-use crate::util::output::Output;
-use crate::util::random::Random;
 
 const SPLITS: [(&str, usize); 3] = [("train", 3216), ("val", 688), ("test", 696)];
 const CROSS_DOMAIN: usize = 540;
@@ -100,7 +102,7 @@ impl Writer {
                     "places; a full 10 by 10 grid is enough"
                 };
                 rows.push(row.ok_or_else(|| {
-                    Error::Input(format!(
+                    Error::Input(message!(
                         "the map {} cannot give {quota} more rows of the type {:?}: add {remedy}",
                         map.name,
                         variation.name()

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::files;
+use mishear_base::message;
 use serde::Deserialize;
 
 use super::compass::Place;
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,7 +37,7 @@ impl Map {
     }
 
     pub(super) fn parse(text: &str, name: &str) -> Result<Self> {
-        let bad = |cause: String| Error::Input(format!("cannot use the map {name}: {}", cause.trim_end()));
+        let bad = |cause: String| Error::Input(message!("cannot use the map {name}: {}", cause.trim_end()));
         let map = Self { name: name.into(), ..toml::from_str(text).map_err(|cause| bad(cause.to_string()))? };
         let mut seen = HashSet::new();
         for (number, row) in (1..).zip(&map.rows) {

@@ -1,9 +1,10 @@
 //! The ways in which a scene is put into words.
 
+use mishear_base::random::Random;
+
 use super::compass::Relation;
 use super::map::Map;
 use super::scene::Scene;
-use crate::util::random::Random;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Variation {

@@ -1,10 +1,11 @@
 //! A run's takes as the benchmark's questions.
 
+use mishear_base::error::Result;
+
 use super::case::Case;
 use crate::eval::{Question, Selection, Unit};
 use crate::run::Scoring;
 use crate::store::{Database, Filter};
-use crate::util::error::Result;
 
 /// Which of a run's takes are the questions. By default, all.
 #[derive(Debug, Clone, Default)]

@@ -2,6 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use mishear_base::Message;
+use mishear_base::error::Result;
+use mishear_report::{Report, Table, counted};
+use mishear_text::score::{Norm, Severity};
 use serde_json::{Map, Value, json};
 
 use super::case::Case;
@@ -10,9 +14,6 @@ use super::curve::Curve;
 use super::published;
 use super::questions::Questions;
 use crate::eval::{Notices, Side};
-use crate::report::{Report, Table, counted};
-use crate::score::{Norm, Severity};
-use crate::util::error::Result;
 
 pub struct Answer {
     /// Empty if none could be extracted.
@@ -75,7 +76,7 @@ pub struct Results {
     /// Questions that were put but have no reply. They are in no figure.
     pub failed: u64,
     /// Why the asking stopped early, if it did. The same call again goes on from there.
-    pub stopped: Option<String>,
+    pub stopped: Option<Message>,
 }
 
 const CLASSES: [&str; 3] = ["direction", "relation", "asr"];

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use mishear_base::testing::seeded;
 use proptest::prelude::*;
 
 use super::generate::{files, sets as generated_sets};
@@ -9,7 +10,6 @@ use super::input::places;
 use super::map::Map;
 use super::row::Row;
 use super::solve::Solver;
-use crate::util::testing::seeded;
 
 fn sets(seed: u64) -> Vec<(&'static str, Vec<Row>)> {
     generated_sets(&Map::gongguan().unwrap(), &Map::taipei_station().unwrap(), seed).unwrap()

@@ -1,38 +1,24 @@
 //! The built-in backend: Kokoro-82M, run in this process.
 
-mod convolutions;
-mod engine;
 pub(crate) mod english;
-mod graph;
-mod harmonics;
-mod input;
-mod onnx_file;
 pub(crate) mod phonemes;
-mod sessions;
-mod source;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use mishear_audio::{self as audio, Audio};
+use mishear_base::error::{Error, Result};
+use mishear_base::models::Cache;
+use mishear_kokoro::{Engine, RATE, Source, Speaker};
+use mishear_text::lang::zh::{self, G2p};
+use once_cell::sync::OnceCell;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::runtime::{PROVIDER, Runtime};
 use super::spoken::Spoken;
 use super::synthesiser::{Tts, options};
-use crate::audio::{self, Audio};
-use crate::mandarin::{self, G2p};
-use crate::models::Cache;
 use crate::run::Resources;
-use crate::util::error::{Error, Result};
-use crate::util::threads::Lazy;
-use engine::Engine;
-use input::Speaker;
-use source::Source;
-
-/// Raise this when the same phonemes and files would give other samples.
-const VOCODER_VERSION: u32 = 3;
-const RATE: u32 = 24_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -48,7 +34,7 @@ struct Kokoro {
     speed: f64,
     source: Source,
     runtime: Runtime,
-    loaded: Lazy<(Arc<Engine>, Speaker)>,
+    loaded: OnceCell<(Arc<Engine>, Speaker)>,
 }
 
 pub(super) fn from_file(settings: toml::Table, folder: &Path, _: &str) -> Result<Arc<dyn Tts>, String> {
@@ -62,12 +48,12 @@ pub(super) fn from_file(settings: toml::Table, folder: &Path, _: &str) -> Result
         None => Source::published(&voice),
     };
     let source = source.map_err(|cause| cause.to_string())?;
-    Ok(Arc::new(Kokoro { source, voice, speed, runtime: Runtime::BuiltIn, loaded: Lazy::new() }))
+    Ok(Arc::new(Kokoro { source, voice, speed, runtime: Runtime::BuiltIn, loaded: OnceCell::new() }))
 }
 
 impl Kokoro {
     fn loaded(&self) -> Result<&(Arc<Engine>, Speaker)> {
-        self.loaded.get_or_try(|| {
+        self.loaded.get_or_try_init(|| {
             let cache = Cache::from_env()?;
             let speaker = self.source.speaker(&cache)?;
             Ok((Engine::shared(&self.source.model, &self.runtime, &cache)?, speaker))
@@ -84,8 +70,8 @@ impl Tts for Kokoro {
             "model_sha256": self.source.model.sha256,
             "tokenizer_sha256": self.source.tokenizer.sha256,
             "voice_sha256": self.source.styles.sha256,
-            "front_end_version": mandarin::VERSION,
-            "vocoder_version": VOCODER_VERSION,
+            "front_end_version": zh::VERSION,
+            "vocoder_version": mishear_kokoro::VERSION,
         });
         if let Some(provider) = self.runtime.provider() {
             settings[PROVIDER] = provider.into();
@@ -120,7 +106,8 @@ impl Tts for Kokoro {
 
     fn resources(&self) -> Resources {
         // A voice whose speech is all stored is never loaded.
-        self.loaded.get().map_or(Resources::CPU, |(engine, _)| engine.resources())
+        let calls = self.loaded.get().and_then(|(engine, _)| engine.calls_on_gpus());
+        calls.map_or(Resources::CPU, |calls| Resources::OFFLOADED.concurrency(calls))
     }
 
     fn compute_backend(&self) -> Option<String> {
@@ -129,7 +116,8 @@ impl Tts for Kokoro {
 
     fn on_runtime(&self, runtime: &Runtime) -> Option<Arc<dyn Tts>> {
         let (voice, source, runtime) = (self.voice.clone(), self.source.clone(), runtime.clone());
-        (runtime != self.runtime).then(|| Arc::new(Self { voice, source, runtime, loaded: Lazy::new(), ..*self }) as _)
+        (runtime != self.runtime)
+            .then(|| Arc::new(Self { voice, source, runtime, loaded: OnceCell::new(), ..*self }) as _)
     }
 
     fn bytes_to_download(&self) -> u64 {

@@ -1,9 +1,10 @@
 //! Syllables in Kokoro's phoneme alphabet, in lines short enough to speak at once.
 
+use mishear_base::error::{Error, Result};
+use mishear_text::lang::zh::{Syllable, Token};
+
 use super::english;
-use crate::mandarin::{Syllable, Token};
 use crate::tts::Spoken;
-use crate::util::error::{Error, Result};
 
 /// About 14 s of speech. The model takes 509, but hurries long input, and memory grows with length.
 const LONGEST_LINE: usize = 300;
@@ -101,7 +102,7 @@ fn lines(mut words: &[String]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::mandarin::G2p;
+    use mishear_text::lang::zh::G2p;
 
     fn spoken(text: &str) -> Spoken {
         spell(&G2p::default().read_aloud(text).unwrap()).unwrap()
@@ -134,7 +135,7 @@ mod tests {
     #[ignore = "needs the reference data"]
     fn every_syllable_is_spelt_as_kokoros_own_front_end_spells_it() {
         let table =
-            std::fs::read_to_string(crate::util::testing::reference_data("readings/kokoro-syllables.tsv")).unwrap();
+            std::fs::read_to_string(mishear_base::testing::reference_data("readings/kokoro-syllables.tsv")).unwrap();
         let rows: Vec<_> = table.lines().skip(1).map(|line| line.split_once('\t').unwrap()).collect();
         let ours = |letters| syllable(&Syllable::parse(&format!("{letters}4")).unwrap());
         let wrong: Vec<_> = rows.iter().filter(|(letters, theirs)| ours(letters).as_deref() != Some(theirs)).collect();

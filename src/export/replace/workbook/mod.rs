@@ -7,12 +7,14 @@ mod xml;
 
 use std::collections::{HashMap, HashSet};
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_corpus::xlsx::Places;
+use mishear_corpus::{self as corpus, Cell, Edit, Fields, FileLayout, Spool};
+use mishear_report::counted;
+
 use super::file_writer::{FileWriter, edited};
-use crate::corpus::xlsx::Places;
-use crate::corpus::{self, Cell, Edit, Fields, FileLayout, Spool};
 use crate::export::stream::Stream;
-use crate::report::counted;
-use crate::util::error::{Error, Result};
 use book::Book;
 use results::Results;
 use sheet::Changes;
@@ -35,7 +37,7 @@ pub struct Workbook {
 impl Workbook {
     pub fn new(out: Stream, copy: &Spool, file: &FileLayout, sheet: &str, columns: Vec<String>) -> Result<Self> {
         out.require_no_terminal("a workbook")?;
-        let unreadable = |cause| Error::Database(format!("the run's copy of its corpus cannot be read: {cause}"));
+        let unreadable = |cause| Error::Database(message!("the run's copy of its corpus cannot be read: {cause}"));
         let places = Places::of(copy, file).map_err(unreadable)?;
         let mut changes = Changes { left_out: places.rows.iter().copied().collect(), ..Changes::default() };
         let added = (places.first_column..).zip(columns.iter().map(Cell::new)).skip(file.columns.len());
@@ -142,7 +144,7 @@ impl FileWriter for Workbook {
     }
 
     fn finish(mut self: Box<Self>) -> Result<()> {
-        let failure = |cause| Error::Input(format!("cannot write {}: {cause}", self.out.name.display()));
+        let failure = |cause| Error::Input(message!("cannot write {}: {cause}", self.out.name.display()));
         self.out.put(self.to_bytes().map_err(failure)?)?;
         self.out.finish()
     }

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use mishear_corpus::Cell;
 use rust_xlsxwriter::utility::row_col_to_cell;
 
 use super::xml::{self, Element, Result, elements};
-use crate::corpus::Cell;
 
 /// Rows and columns count from 0.
 #[derive(Default)]

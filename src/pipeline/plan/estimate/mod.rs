@@ -5,11 +5,12 @@ mod work;
 
 use std::time::Duration;
 
+use mishear_audio::RATE;
+use mishear_base::error::Result;
+use mishear_base::threads::cores;
+
 use super::context::RunContext;
-use crate::audio::RATE;
 use crate::store::audio::AudioCache;
-use crate::util::error::Result;
-use crate::util::threads::cores;
 use rates::Rates;
 use work::Work;
 

@@ -2,16 +2,17 @@
 
 use std::time::{Duration, Instant};
 
+use mishear_audio::Clip;
+use mishear_base::error::{Error, Result};
+use mishear_base::threads::try_map;
+
 use super::work::{Sampled, Work};
-use crate::audio::Clip;
 use crate::pipeline::execute::synthesis::SynthesisRequest;
 use crate::pipeline::execute::task::Source;
 use crate::pipeline::plan::context::RunContext;
 use crate::run::Resources;
 use crate::store::audio::MemoryCache;
 use crate::tts::Voice;
-use crate::util::error::{Error, Result};
-use crate::util::threads::try_map;
 
 /// Core-seconds, as docs/performance.md has them: for a second of speech, and for a window of Whisper-base.
 const TYPICAL: [f64; 2] = [0.49, 2.10];

@@ -6,14 +6,15 @@
 use std::collections::{BTreeSet, HashSet};
 use std::hash::{BuildHasher, RandomState};
 
-use crate::corpus::Utterance;
-use crate::mandarin::Token;
+use mishear_base::error::Result;
+use mishear_base::random::Random;
+use mishear_corpus::Utterance;
+use mishear_text::lang::zh::Token;
+
 use crate::pipeline::execute::synthesis::{SynthesisRequest, clauses};
 use crate::pipeline::execute::task::{Key, Source};
 use crate::pipeline::plan::context::{RunContext, check};
 use crate::pipeline::plan::todo::Todo;
-use crate::util::error::Result;
-use crate::util::random::Random;
 
 /// About how many tasks a sample has.
 const SAMPLE: usize = 2000;

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::files;
+use mishear_base::message;
+
 use crate::tasks::belief::direction::wrap;
 use crate::tasks::belief::pose::{Point, distance, heading_between};
-use crate::util::error::{Error, FileContext, Result};
-use crate::util::files;
 
 /// As SAVVY (arXiv:2506.05414) places them: right, up and forward, in metres.
 pub const ARIA: [[f64; 3]; 7] = [
@@ -41,7 +43,7 @@ impl MicrophoneArray {
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let text = files::read_text(path).cannot("read", path)?;
-        let bad = |cause| Error::Input(format!("cannot use {}: {cause}", path.display()));
+        let bad = |cause| Error::Input(message!("cannot use {}: {cause}", path.display()));
         let positions = match text.trim_start().starts_with(['[', '{']) {
             true => serde_json::from_str(&text)
                 .map_err(|cause| format!("it is no JSON array of [right, up, forward]: {cause}")),
@@ -53,7 +55,7 @@ impl MicrophoneArray {
     /// With each microphone's metres to the right, up and forward.
     pub fn new(positions: &[[f64; 3]]) -> Result<Self> {
         Self::checked("that was given", positions)
-            .map_err(|cause| Error::Input(format!("cannot use the array: {cause}")))
+            .map_err(|cause| Error::Input(message!("cannot use the array: {cause}")))
     }
 
     fn checked(name: &str, positions: &[[f64; 3]]) -> Result<Self, String> {

@@ -2,12 +2,12 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use mishear_audio::Channels;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::array::MicrophoneArray;
 use super::srp::{Srp, lead};
-use crate::audio::Channels;
 use crate::tasks::belief::direction::wrap;
 use crate::tasks::belief::values::rounded;
 

@@ -7,7 +7,8 @@ mod srp;
 
 use std::path::Path;
 
-use crate::util::error::Result;
+use mishear_base::error::Result;
+
 pub use array::{ARIA, MicrophoneArray};
 pub use measure::{Bearing, WINDOW, measure};
 pub use recording::Recording;

@@ -4,13 +4,14 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use mishear_audio::Channels;
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::message;
+use mishear_report::counted;
 use rayon::prelude::*;
 
 use super::array::MicrophoneArray;
 use super::measure::{Bearing, measurer, windows};
-use crate::audio::Channels;
-use crate::report::counted;
-use crate::util::error::{Error, FileContext, Result};
 
 pub struct Recording {
     path: PathBuf,
@@ -20,7 +21,7 @@ pub struct Recording {
 }
 
 fn unusable(wav: &Path, cause: String) -> Error {
-    Error::Input(format!("cannot use {}: {cause}", wav.display()))
+    Error::Input(message!("cannot use {}: {cause}", wav.display()))
 }
 
 impl Recording {

@@ -5,6 +5,10 @@ mod sound;
 
 use std::path::{Path, PathBuf};
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+use mishear_base::output::Output;
+use mishear_base::random::Random;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -17,9 +21,6 @@ use super::pose::distance;
 use super::solve::BACK_ANGLE;
 use super::sounds::Sound;
 use super::values::rounded;
-use crate::util::error::{Error, Result};
-use crate::util::output::Output;
-use crate::util::random::Random;
 use scene::{SECONDS, Scene};
 
 /// What [`generate`] draws. One seed gives the same scenes at any error rates.
@@ -66,7 +67,7 @@ impl GenerateOptions {
         ];
         match limits.into_iter().find(|(_, value, range)| !range.contains(value)) {
             Some((name, value, range)) => {
-                Err(Error::Input(format!("{name} must be from {} to {}, not {value}", range.start(), range.end())))
+                Err(Error::Input(message!("{name} must be from {} to {}, not {value}", range.start(), range.end())))
             }
             None => Ok(()),
         }

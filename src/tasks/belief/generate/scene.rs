@@ -3,10 +3,11 @@
 //! A watches B for three seconds while walking part of the way round, and then turns and walks to any side of B. B may
 //! turn at the start, and may walk ahead later. Both keep still in the last second.
 
+use mishear_base::random::Random;
+
 use crate::tasks::belief::direction::{Direction, Level};
 use crate::tasks::belief::pose::{Point, Pose, Track, along, distance, heading_between};
 use crate::tasks::belief::solve::FIELD_OF_VIEW;
-use crate::util::random::Random;
 
 pub const SECONDS: u32 = 8;
 /// The walls are this many metres from the middle.

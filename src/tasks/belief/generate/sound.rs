@@ -2,11 +2,12 @@
 
 use std::f64::consts::PI;
 
+use mishear_audio::Channels;
+use mishear_base::random::Random;
+
 use super::scene::{SECONDS, Scene, WALL};
-use crate::audio::Channels;
 use crate::tasks::belief::bearing::{ARIA, SPEED_OF_SOUND, WINDOW};
 use crate::tasks::belief::pose::{Point, along};
-use crate::util::random::Random;
 
 const RATE: u32 = 16_000;
 /// The voice is made at this many times the rate, so that it can be delayed by a fraction of a sample.

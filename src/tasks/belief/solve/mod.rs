@@ -6,6 +6,8 @@ mod options;
 mod position;
 mod prompt;
 
+use mishear_base::error::Result;
+
 use super::asking::ask_each;
 use super::clips::{Clip, Clips};
 use super::outputs::{Fault, Kind, Outputs, read_reply};
@@ -13,7 +15,6 @@ use super::pictures::{Cutter, Sampling};
 use super::sources::Sources;
 use crate::llm::Chat;
 use crate::store::Database;
-use crate::util::error::Result;
 pub use options::{BACK_ANGLE, FIELD_OF_VIEW, SolveOptions};
 pub use prompt::Prompt;
 

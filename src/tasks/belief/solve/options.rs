@@ -1,5 +1,7 @@
 //! What a solver is given, and how its answers are cut.
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
 use serde_json::Value;
 
 use crate::tasks::belief::bearing::MicrophoneArray;
@@ -9,7 +11,6 @@ use crate::tasks::belief::evidence::Evidence;
 use crate::tasks::belief::outputs::Fault;
 use crate::tasks::belief::sources::Sources;
 use crate::tasks::belief::values::{number, optional};
-use crate::util::error::{Error, Result};
 
 pub const FIELD_OF_VIEW: f64 = 120.0;
 pub const BACK_ANGLE: f64 = 120.0;
@@ -57,7 +58,7 @@ impl SolveOptions {
             [("B's field of view", self.field_of_view, 360.0), ("the back angle", self.back_angle, 180.0)]
         {
             if !(angle > 0.0 && angle <= most) {
-                return Err(Error::Input(format!("{name} must be above 0 and at most {most} degrees, not {angle}")));
+                return Err(Error::Input(message!("{name} must be above 0 and at most {most} degrees, not {angle}")));
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::options::SolveOptions;
-use crate::llm::{Image, Message};
+use crate::llm::{ChatMessage, Image};
 use crate::tasks::belief::direction::Level;
 use crate::tasks::belief::evidence::Evidence;
 use crate::tasks::belief::key_frames::object;
@@ -45,7 +45,7 @@ impl Prompt {
     }
 }
 
-pub fn about_evidence(evidence: &Evidence, level: Level, options: &SolveOptions) -> Message {
+pub fn about_evidence(evidence: &Evidence, level: Level, options: &SolveOptions) -> ChatMessage {
     let gate = format!(
         "B sees what is within {} degrees of straight ahead, and only hears the rest.",
         options.field_of_view / 2.0
@@ -53,11 +53,11 @@ pub fn about_evidence(evidence: &Evidence, level: Level, options: &SolveOptions)
     asking(format!("{EVIDENCE}\n\n{gate}\n\n{}", evidence.to_json()), Vec::new(), level, options)
 }
 
-pub fn about_frames(prompt: Prompt, images: Vec<Image>, level: Level, options: &SolveOptions) -> Message {
+pub fn about_frames(prompt: Prompt, images: Vec<Image>, level: Level, options: &SolveOptions) -> ChatMessage {
     asking(if prompt == Prompt::Ego { EGO } else { EXO }.into(), images, level, options)
 }
 
-fn asking(task: String, images: Vec<Image>, level: Level, options: &SolveOptions) -> Message {
+fn asking(task: String, images: Vec<Image>, level: Level, options: &SolveOptions) -> ChatMessage {
     let mut text = format!(
         "{task}\n\nReply with a JSON object alone. Its \"belief_direction\" is one of {}.",
         json!(level.names())
@@ -77,7 +77,7 @@ fn asking(task: String, images: Vec<Image>, level: Level, options: &SolveOptions
             reasons,
         ]));
     }
-    Message { images, text, schema: options.json_schema.then(|| object(fields)) }
+    ChatMessage { images, text, schema: options.json_schema.then(|| object(fields)) }
 }
 
 /// Any explanation is the model's own, and is not checked.

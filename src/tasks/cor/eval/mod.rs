@@ -5,13 +5,14 @@ mod reply;
 
 use std::path::Path;
 
+use mishear_base::error::Result;
+
 use super::published;
 use super::questions::Questions;
 use super::results::Results;
 use crate::eval::{Predictions, Prompts, Replies, Side};
 use crate::llm::Chat;
 use crate::store::Database;
-use crate::util::error::Result;
 pub use prompt::Prompt;
 
 impl Questions {

@@ -5,15 +5,16 @@
 
 use std::collections::BTreeSet;
 
+use mishear_base::error::Result;
+use mishear_text::lang::zh::Script;
+
 use crate::eval::Side;
 use crate::llm::without_thinking;
-use crate::mandarin::Script;
 use crate::tasks::cor::case::Case;
 use crate::tasks::cor::compass::{Direction, Relation};
 use crate::tasks::cor::results::{Answer, Review};
 use crate::tasks::cor::solve::Solver;
 use crate::tasks::cor::trace;
-use crate::util::error::Result;
 
 const CONCLUSIONS: [&str; 4] = ["结论", "答案", "conclusion", "answer"];
 const FACINGS: [&str; 6] = ["面朝", "面向", "朝向", "面对", "facing", "faces"];

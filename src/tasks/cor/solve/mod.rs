@@ -4,13 +4,15 @@ mod exact;
 mod phonetic;
 mod reading;
 
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+
 use super::case::Case;
 use super::compass::Place;
 use super::questions::Questions;
 use super::results::{Answer, Results};
 use super::{published, trace};
 use crate::eval::Side;
-use crate::util::error::{Error, Result};
 use reading::Reading;
 
 /// A way to answer without a language model.
@@ -38,7 +40,7 @@ impl Questions {
     /// The solver's three steps of reasoning about each transcript with one of these ids, or about all if none is given.
     pub fn explain(&self, solver: Solver, ids: &[String]) -> Result<Vec<String>> {
         if let Some(id) = ids.iter().find(|id| !self.list.iter().any(|case| case.id == **id)) {
-            return Err(Error::Input(format!("the run has no take with the id {id:?}")));
+            return Err(Error::Input(message!("the run has no take with the id {id:?}")));
         }
         let chosen = self.list.iter().filter(|case| ids.is_empty() || ids.contains(&case.id));
         chosen.map(|case| solver.explain(case)).collect()

@@ -6,11 +6,12 @@
 
 use std::collections::HashMap;
 
+use mishear_base::error::Result;
+use mishear_text::lang::zh::{Script, Syllable, sound};
+use mishear_text::score::Norm;
+
 use super::reading::Reading;
-use crate::mandarin::{Script, Syllable, sound};
-use crate::score::Norm;
 use crate::tasks::cor::compass::{Direction, Place, Relation};
-use crate::util::error::Result;
 
 /// What a character that is missing or extra costs, where a perfect match earns 10.
 const GAP: i32 = 5;

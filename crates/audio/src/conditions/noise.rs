@@ -1,0 +1,59 @@
+//! Noise, and how loud it is against speech.
+
+use mishear_base::error::{Error, Result};
+use mishear_base::random::Random;
+
+use super::spectrum::filter;
+use crate::RATE;
+
+const FRAME: usize = RATE as usize / 50;
+/// Frames more than 35 dB below the loudest are pauses.
+const QUIETEST_ACTIVE: f64 = 3.162e-4;
+/// Pink noise would otherwise spend most of its power below the range of hearing.
+const LOWEST_HERTZ: f64 = 50.0;
+
+pub fn power(samples: &[f32]) -> f64 {
+    samples.iter().map(|&sample| f64::from(sample).powi(2)).sum::<f64>() / samples.len().max(1) as f64
+}
+
+/// The power of speech while it lasts, so that pauses do not change a ratio to it.
+pub fn active_power(speech: &[f32]) -> f64 {
+    let mut frames: Vec<f64> = speech.chunks(FRAME).map(power).collect();
+    let floor = frames.iter().copied().fold(0.0, f64::max) * QUIETEST_ACTIVE;
+    frames.retain(|&power| power >= floor);
+    frames.iter().sum::<f64>() / frames.len() as f64
+}
+
+/// Adds `noise` to `sound` at this power.
+pub fn add(sound: &mut [f32], noise: &[f32], wanted: f64) -> Result<()> {
+    let gain = (wanted / power(noise)).sqrt() as f32;
+    if !gain.is_finite() {
+        return Err(Error::Take("the noise that was drawn is silent".into()));
+    }
+    sound.iter_mut().zip(noise).for_each(|(sample, noise)| *sample += gain * noise);
+    Ok(())
+}
+
+pub fn white(length: usize, random: &mut Random) -> Vec<f32> {
+    (0..length).map(|_| random.normal() as f32).collect()
+}
+
+/// The same power in each octave.
+pub fn pink(length: usize, random: &mut Random) -> Result<Vec<f32>> {
+    filter(&white(length, random), 0, |hertz| if hertz < LOWEST_HERTZ { 0.0 } else { hertz.sqrt().recip() })
+}
+
+/// `length` samples of `source`, looped if it is shorter, and where they start. A silent stretch is drawn again.
+pub fn stretch(source: &[f32], length: usize, random: &mut Random) -> (Vec<f32>, usize) {
+    let starts = if source.len() > length { source.len() - length + 1 } else { source.len() };
+    let mut start = random.below(starts);
+    let from =
+        |start: usize| source[start..].iter().chain(source.iter().cycle()).take(length).copied().collect::<Vec<_>>();
+    for _ in 0..100 {
+        if power(&from(start)) >= power(source) * QUIETEST_ACTIVE {
+            break;
+        }
+        start = random.below(starts);
+    }
+    (from(start), start)
+}

@@ -1,0 +1,51 @@
+//! What Kokoro's graph is given: a voice's style, and the ids of the phonemes.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::message;
+use mishear_base::models::read_json;
+
+pub const STYLE_WIDTH: usize = 256;
+const STYLE_ROWS: usize = 510;
+
+pub struct Input<'a> {
+    pub ids: Vec<i32>,
+    pub style: &'a [f32],
+    pub speed: f32,
+}
+
+pub struct Speaker {
+    /// One style for each length of input.
+    styles: Vec<f32>,
+    ids: HashMap<char, i32>,
+}
+
+impl Speaker {
+    pub fn read(styles: &Path, tokenizer: &Path) -> Result<Self> {
+        let bytes = std::fs::read(styles).cannot("read", styles)?;
+        if bytes.len() != STYLE_ROWS * STYLE_WIDTH * 4 {
+            let path = styles.display();
+            return Err(Error::Input(message!("{path} is not a Kokoro voice of {STYLE_ROWS} by {STYLE_WIDTH} floats")));
+        }
+        let vocab = read_json::<serde_json::Value>(tokenizer)?.pointer("/model/vocab").cloned().unwrap_or_default();
+        let ids = serde_json::from_value(vocab).map_err(|cause| unloadable(tokenizer, &cause))?;
+        Ok(Self { styles: bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(), ids })
+    }
+
+    pub fn input(&self, phonemes: &str, speed: f32) -> Result<Input<'_>> {
+        let failure = |cause: &str| Error::Take(format!("Kokoro failed: {cause}"));
+        let mut ids = vec![0];
+        for c in phonemes.chars() {
+            ids.push(*self.ids.get(&c).ok_or_else(|| failure(&format!("it has no phoneme {c:?}")))?);
+        }
+        ids.push(0);
+        let style = self.styles.chunks(STYLE_WIDTH).nth(ids.len() - 2);
+        Ok(Input { style: style.ok_or_else(|| failure("too many phonemes at once"))?, ids, speed })
+    }
+}
+
+pub fn unloadable(path: &Path, cause: &dyn std::fmt::Display) -> Error {
+    Error::Engine(format!("cannot load {} as Kokoro v1.0: {cause}", path.display()))
+}

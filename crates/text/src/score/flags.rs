@@ -1,0 +1,95 @@
+//! Marks for transcripts that are Whisper's failure rather than its mishearing. They are scored all the same.
+
+use mishear_base::error::Result;
+
+use super::norm::Norm;
+use super::unit::Unit;
+
+/// Phrases from the subtitles that Whisper learnt on, as `standard` spells them.
+const CREDITS: [&str; 10] = [
+    "字幕",
+    "amaraorg",
+    "谢谢观看",
+    "感谢观看",
+    "谢谢收看",
+    "感谢收看",
+    "请不吝点赞",
+    "明镜与点点",
+    "请订阅",
+    "thanksforwatching",
+];
+
+/// Each credit has one of these, so most transcripts need no search.
+const IN_EVERY_CREDIT: [char; 5] = ['幕', '看', '请', '镜', 'a'];
+
+const LOOP_REPEATS: usize = 3;
+const LOOP_CHARS: usize = 8;
+const LONGEST_PHRASE: usize = 60;
+
+/// Takes both texts as `standard` normalises them.
+pub fn of(said: &[Unit], heard: &[Unit]) -> Vec<String> {
+    if said == heard && !heard.is_empty() {
+        return Vec::new();
+    }
+    let looping = heard.len() > said.len() && longest_loop(heard) >= LOOP_CHARS.max(2 * longest_loop(said));
+    let may_have_credit = heard.iter().any(|unit| IN_EVERY_CREDIT.contains(&unit.c));
+    let credit = may_have_credit && {
+        let (reference, transcript) = (Unit::join(said), Unit::join(heard));
+        CREDITS.iter().any(|credit| transcript.contains(credit) && !reference.contains(credit))
+    };
+    let flags = [("empty", heard.is_empty()), ("looping", looping), ("subtitle_credit", credit)];
+    flags.into_iter().filter(|(_, raised)| *raised).map(|(name, _)| name.into()).collect()
+}
+
+/// Whether a transcript is empty or loops, judged without its reference. It decides what a trimmed
+/// window hears, so it keeps to one version of the normaliser.
+pub fn is_degenerate(transcript: &str) -> Result<bool> {
+    let heard = Norm::Standard1.apply(transcript)?;
+    Ok(heard.is_empty() || longest_loop(&heard) >= LOOP_CHARS)
+}
+
+/// The length of the longest stretch that is one phrase said at least three times in a row.
+fn longest_loop(text: &[Unit]) -> usize {
+    let mut longest = 0;
+    for period in 1..=LONGEST_PHRASE.min(text.len() / LOOP_REPEATS) {
+        let mut stretch = period;
+        for (a, b) in text.iter().zip(&text[period..]) {
+            stretch = if a == b { stretch + 1 } else { period };
+            if stretch >= period * LOOP_REPEATS {
+                longest = longest.max(stretch);
+            }
+        }
+    }
+    longest
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::score::{Norm, Score};
+
+    #[test]
+    fn every_credit_is_flagged() {
+        for credit in super::CREDITS {
+            assert_eq!(Score::with_flags("前面是銀行", credit, Norm::Standard).unwrap().1, ["subtitle_credit"]);
+        }
+    }
+
+    #[test]
+    fn only_what_the_reference_does_not_explain_is_flagged() {
+        let cases = [
+            ("前面是銀行", "前面是銀行。", ""),
+            ("前面是銀行", " 。", "empty"),
+            ("前面是銀行", "[BLANK_AUDIO]", "empty"),
+            ("前面是銀行", "前面是銀行,是銀行,是銀行,是銀行", "looping"),
+            ("好", "好好好好好好好好好好", "looping"),
+            ("加油加油加油加油", "加油加油加油加油啊", ""),
+            ("前面是銀行", "(字幕:J Chong)", "subtitle_credit"),
+            ("前面是銀行", "謝謝觀看", "subtitle_credit"),
+            ("請打開字幕", "请打开字幕", ""),
+        ];
+        assert_eq!(
+            cases.map(|(text, heard, _)| Score::with_flags(text, heard, Norm::Standard).unwrap().1.join("|")),
+            cases.map(|case| case.2)
+        );
+    }
+}

@@ -1,0 +1,79 @@
+//! What an error rate counts: a normaliser, and a unit.
+
+use std::fmt;
+use std::str::FromStr;
+
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+
+use super::norm::Norm;
+
+/// What counts as one error, and as one unit of a reference's length.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorUnit {
+    /// A character: the character error rate (CER).
+    #[default]
+    Char,
+    /// Whatever stands between spaces: the word error rate (WER).
+    Word,
+    /// A Han character, a Latin word or a number: the mixed error rate (MER) of code-switching papers.
+    Mixed,
+}
+
+impl ErrorUnit {
+    const ALL: [Self; 3] = [Self::Char, Self::Word, Self::Mixed];
+
+    #[doc(hidden)]
+    pub fn rate(self) -> &'static str {
+        ["CER", "WER", "MER"][self as usize]
+    }
+
+    #[doc(hidden)]
+    pub fn rate_in_full(self) -> &'static str {
+        ["Character error rate", "Word error rate", "Mixed error rate"][self as usize]
+    }
+
+    #[doc(hidden)]
+    pub fn plural(self) -> &'static str {
+        ["characters", "words", "mixed units"][self as usize]
+    }
+}
+
+/// `char`, `word` or `mixed`.
+impl fmt::Display for ErrorUnit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["char", "word", "mixed"][*self as usize])
+    }
+}
+
+impl FromStr for ErrorUnit {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let unknown = || Error::Input(message!("there is no unit {name:?}; use char, word or mixed"));
+        Self::ALL.into_iter().find(|unit| unit.to_string() == name).ok_or_else(unknown)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Metric {
+    pub norm: Norm,
+    pub unit: ErrorUnit,
+}
+
+impl From<Norm> for Metric {
+    fn from(norm: Norm) -> Self {
+        Self { norm, unit: ErrorUnit::Char }
+    }
+}
+
+/// For a title: `standard@3`, or `standard@3, words`.
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.unit {
+            ErrorUnit::Char => self.norm.fmt(f),
+            unit => write!(f, "{}, {}", self.norm, unit.plural()),
+        }
+    }
+}
