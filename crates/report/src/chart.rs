@@ -9,7 +9,6 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::lettering::{distinct, lines, number, tick_count, ticks, width_of};
 use super::numbers::counted;
 
-pub const FONT: &str = "DejaVu Sans";
 /// plotters places everything on whole numbers, so it is given tenths of a point.
 const POINT: i32 = 10;
 /// In points: three inches, which fits a column of ACL's, IEEE's and ISCA's templates.

@@ -3,19 +3,13 @@
 use std::path::PathBuf;
 
 use mishear_base::error::{Error, Result};
+use mishear_base::message;
 use mishear_base::output::{IsOwn, Output};
-use svg2pdf::usvg::{self, Group, Node};
 
-use super::chart::{Chart, FONT};
+use super::chart::Chart;
 
 const MARK: &str = "<!-- mishear -->";
-
-/// For each format, its extension and what tells an earlier figure. An editor that saves one writes another start or
-/// producer, so the user's changes are safe.
-const FORMATS: [(&str, IsOwn); 2] = [
-    ("svg", |start, end| start.starts_with(r#"<svg width="216pt" "#) && end.trim_end().ends_with(MARK)),
-    ("pdf", |start, end| start.contains("/MediaBox [0 0 216 ") && end.contains("(svg2pdf)")),
-];
+const NO_PDF: &str = "this mishear was built without the feature `pdf`; build it with that, or use the SVG";
 
 /// A chart for a paper: three inches wide, with its text as text.
 #[derive(Debug, Clone)]
@@ -41,48 +35,43 @@ impl Figure {
         &self.svg
     }
 
-    /// As a PDF, with its fonts embedded. Han characters need a font on this machine, and a warning names any without.
+    /// As a PDF, with its fonts embedded. A character that DejaVu Sans lacks needs a font on this machine, and a
+    /// warning names any without. Without the feature `pdf` it is an error.
     pub fn to_pdf(&self) -> Result<Vec<u8>> {
-        // SVG's pixel becomes PDF's point.
-        let mut options = usvg::Options { dpi: 72.0, font_family: FONT.into(), ..Default::default() };
-        options.fontdb_mut().load_font_data(dejavu::sans::regular().into());
-        let parse = |options: &usvg::Options| {
-            usvg::Tree::from_str(&self.svg, options).map_err(|cause| undrawable(&self.name, &cause))
-        };
-        let mut tree = parse(&options)?;
-        if !without_a_glyph(tree.root()).is_empty() {
-            options.fontdb_mut().load_system_fonts();
-            tree = parse(&options)?;
-        }
-        if let missing = without_a_glyph(tree.root())
-            && !missing.is_empty()
-        {
-            let name = &self.name;
-            tracing::warn!("{name}.pdf has boxes for {missing:?}; install a font that has them, such as Noto Sans CJK");
-        }
-        svg2pdf::to_pdf(&tree, Default::default(), Default::default()).map_err(|cause| undrawable(&self.name, &cause))
+        #[cfg(feature = "pdf")]
+        return super::pdf::from_svg(&self.name, &self.svg).map_err(|cause| undrawable(&self.name, &cause));
+        #[cfg(not(feature = "pdf"))]
+        Err(self.needs_the_feature())
     }
 
     /// Writes `NAME.svg` and `NAME.pdf` in the folder, and returns their paths. They replace an earlier figure. Any
-    /// other file needs [`Output::overwrite`].
+    /// other file needs [`Output::overwrite`]. Without the feature `pdf` it is an error, and nothing is written.
     pub fn save(&self, folder: impl Into<Output>) -> Result<[PathBuf; 2]> {
+        if !Format::Pdf.is_built() {
+            return Err(self.needs_the_feature());
+        }
         let folder = folder.into();
         Self::save_all(std::slice::from_ref(self), folder.clone())?;
-        Ok(outputs(&self.name, &folder).map(|output| output.path().into()))
+        Ok(Format::ALL.map(|format| format.output(&self.name, &folder).path().into()))
     }
 
-    /// [Saves](Self::save) each. If any may not be written or cannot be drawn, none is written.
+    /// [Saves](Self::save) each. If any may not be written or cannot be drawn, none is written. Without the feature
+    /// `pdf` it writes the SVG files alone, and warns of each PDF that they leave out of date.
     pub fn save_all(figures: &[Self], folder: impl Into<Output>) -> Result<Vec<PathBuf>> {
         let folder = folder.into();
         Self::check_all(figures, folder.clone())?;
-        let (pdfs, mut paths) = (figures.iter().map(Self::to_pdf).collect::<Result<Vec<_>>>()?, Vec::new());
-        for (figure, pdf) in figures.iter().zip(pdfs) {
-            for (output, bytes) in outputs(&figure.name, &folder).into_iter().zip([figure.svg.as_bytes(), &pdf]) {
-                output.write(bytes)?;
-                paths.push(output.path().into());
+        let mut files = Vec::new();
+        for figure in figures {
+            for format in Format::ALL {
+                let output = format.output(&figure.name, &folder);
+                if format.is_built() {
+                    files.push((output, format.bytes(figure)?));
+                } else if output.path().exists() {
+                    tracing::warn!("{} is of an earlier figure: {NO_PDF}", output.path().display());
+                }
             }
         }
-        Ok(paths)
+        files.iter().map(|(output, bytes)| output.write(bytes).map(|()| output.path().into())).collect()
     }
 
     /// Refuses a folder in which these may not be saved, and touches nothing.
@@ -94,26 +83,80 @@ impl Figure {
     pub fn check_names(names: &[&str], folder: impl Into<Output>) -> Result<()> {
         let folder = folder.into();
         folder.check_folder()?;
-        names.iter().flat_map(|name| outputs(name, &folder)).try_for_each(|output| output.check())
+        let formats = || Format::ALL.into_iter().filter(|format| format.is_built());
+        names.iter().try_for_each(|name| formats().try_for_each(|format| format.output(name, &folder).check()))
+    }
+
+    fn needs_the_feature(&self) -> Error {
+        Error::Input(message!("cannot make {}.pdf: {NO_PDF}", self.name))
     }
 }
 
-fn outputs(name: &str, folder: &Output) -> [Output; 2] {
-    FORMATS.map(|(extension, is_own)| folder.join(format!("{name}.{extension}")).rewriting(is_own))
+#[derive(Clone, Copy)]
+enum Format {
+    Svg,
+    Pdf,
 }
 
-fn without_a_glyph(group: &Group) -> String {
-    let missing = |node: &Node| match node {
-        Node::Group(group) => without_a_glyph(group),
-        Node::Text(text) => {
-            let glyphs = text.layouted().iter().flat_map(|span| &span.positioned_glyphs);
-            glyphs.filter(|glyph| glyph.id.0 == 0).map(|glyph| glyph.text.as_str()).collect()
+impl Format {
+    const ALL: [Self; 2] = [Self::Svg, Self::Pdf];
+
+    fn is_built(self) -> bool {
+        matches!(self, Self::Svg) || cfg!(feature = "pdf")
+    }
+
+    /// It may replace an earlier figure. An editor that saves one writes another start or producer, so the user's
+    /// changes are safe.
+    fn output(self, name: &str, folder: &Output) -> Output {
+        let (extension, is_own): (_, IsOwn) = match self {
+            Self::Svg => {
+                ("svg", |start, end| start.starts_with(r#"<svg width="216pt" "#) && end.trim_end().ends_with(MARK))
+            }
+            Self::Pdf => ("pdf", |start, end| start.contains("/MediaBox [0 0 216 ") && end.contains("(svg2pdf)")),
+        };
+        folder.join(format!("{name}.{extension}")).rewriting(is_own)
+    }
+
+    fn bytes(self, figure: &Figure) -> Result<Vec<u8>> {
+        match self {
+            Self::Svg => Ok(figure.svg.clone().into()),
+            Self::Pdf => figure.to_pdf(),
         }
-        _ => String::new(),
-    };
-    group.children().iter().map(missing).collect()
+    }
 }
 
 fn undrawable(name: &str, cause: &dyn std::fmt::Display) -> Error {
     Error::Engine(format!("cannot draw the figure {name}: {cause}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Marks;
+
+    fn figure() -> Figure {
+        let marks = Marks::Columns(vec!["a".into()], vec![(String::new(), vec![1.0])]);
+        Figure::new("bars", &Chart { notice: String::new(), axes: Default::default(), marks }).unwrap()
+    }
+
+    #[test]
+    #[cfg(feature = "pdf")]
+    fn a_figure_is_saved_as_svg_and_pdf() {
+        let folder = tempfile::tempdir().unwrap();
+        let [svg, pdf] = figure().save(folder.path()).unwrap().map(|path| std::fs::read(path).unwrap());
+        assert!(svg == figure().svg().as_bytes() && pdf.starts_with(b"%PDF"));
+    }
+
+    #[test]
+    #[cfg(not(feature = "pdf"))]
+    fn without_the_feature_a_pdf_is_refused_and_svg_is_written() {
+        let (figure, folder) = (figure(), tempfile::tempdir().unwrap());
+        for error in [figure.to_pdf().unwrap_err(), figure.save(folder.path()).unwrap_err()] {
+            assert!(error.to_string().contains("the feature `pdf`"), "{error}");
+        }
+        assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+        std::fs::write(folder.path().join("bars.pdf"), "mine").unwrap();
+        assert_eq!(Figure::save_all(&[figure], folder.path()).unwrap(), [folder.path().join("bars.svg")]);
+        assert_eq!(std::fs::read(folder.path().join("bars.pdf")).unwrap(), b"mine");
+    }
 }

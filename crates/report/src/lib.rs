@@ -7,6 +7,8 @@ mod lettering;
 mod markup;
 mod numbers;
 mod page;
+#[cfg(feature = "pdf")]
+mod pdf;
 mod table;
 mod text;
 

@@ -17,6 +17,11 @@ pub struct Page {
 }
 
 impl Page {
+    /// A page of this HTML, for that place.
+    pub fn new(output: Output, html: String) -> Self {
+        Self { output, html }
+    }
+
     /// Refuses a place where a page may not be written, and touches nothing. An earlier page may be replaced.
     pub fn check(output: impl Into<Output>) -> Result<()> {
         for_a_page(output.into()).check()
