@@ -23,8 +23,13 @@
 //!
 //! Every future is `Send` and needs a tokio runtime. Warnings are logged through `tracing`.
 #![warn(missing_docs)]
+#![cfg_attr(
+    not(all(feature = "queue", feature = "cor", feature = "belief")),
+    allow(dead_code, unused_imports, reason = "the layers below keep what only a feature uses")
+)]
 
 // The command line names the library as a user's program does, which a test checks.
+#[cfg(feature = "cli")]
 extern crate self as mishear;
 
 // Each module imports only from those below it, which a test checks.
@@ -32,7 +37,7 @@ extern crate self as mishear;
 #[cfg(feature = "cli")]
 #[allow(unreachable_patterns, clippy::field_reassign_with_default, reason = "it is written as a user's program is")]
 pub mod cli;
-#[cfg(any(test, feature = "__fuzz"))]
+#[cfg(all(feature = "cor", any(test, feature = "__fuzz")))]
 #[doc(hidden)]
 pub mod fuzz;
 
@@ -47,6 +52,7 @@ mod llm;
 
 mod job;
 
+#[cfg(feature = "queue")]
 mod queue;
 
 mod pipeline;
@@ -93,13 +99,17 @@ pub use mishear_text::score::steps::align;
 pub use mishear_text::score::{AlignmentStep, ErrorUnit, Norm, Score, Severity, Thresholds};
 pub use pipeline::merge::{MergeOptions, Merged};
 pub use pipeline::plan::estimate::Estimate;
+#[cfg(feature = "queue")]
 pub use queue::Worker;
 pub use run::{Failure, Origin, Outcome, Preset, Progress, Resources, RunSettings, Scoring, Status, Take, Transcript};
 pub use simulate::ErrorModel;
 pub use store::{Database, Filter, Pair};
-pub use tasks::{belief, cor};
+#[cfg(feature = "belief")]
+pub use tasks::belief;
+#[cfg(feature = "cor")]
+pub use tasks::cor;
 pub use tts::{SpeechDevice, Spoken, Tts, Voice};
 
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "queue"))]
 #[doc = include_str!("../docs/library.md")]
 struct LibraryGuide;

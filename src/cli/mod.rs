@@ -2,8 +2,10 @@
 
 mod asking;
 mod audit;
+#[cfg(feature = "belief")]
 mod belief;
 mod compare;
+#[cfg(feature = "cor")]
 mod cor;
 mod database;
 mod devices;
@@ -26,6 +28,7 @@ mod simulate;
 mod summary;
 mod terminal;
 mod voices;
+#[cfg(feature = "queue")]
 mod worker;
 
 use std::ffi::OsString;
@@ -69,12 +72,15 @@ enum Command {
     Export(export::Args),
     Eval(Box<eval::Args>),
     Say(say::Args),
+    #[cfg(feature = "cor")]
     #[command(subcommand)]
     Cor(cor::Command),
+    #[cfg(feature = "belief")]
     #[command(subcommand)]
     Belief(Box<belief::Command>),
     Runs(runs::Args),
     Merge(merge::Args),
+    #[cfg(feature = "queue")]
     Worker(worker::Args),
     Remove(remove::Args),
     /// List the built-in voices
@@ -130,12 +136,15 @@ fn dispatch(command: Command, db: &Path) -> Result<Exit> {
         Command::Score(args) => runtime.block_on(args.run(db)),
         Command::Simulate(args) => runtime.block_on(args.run(db)),
         Command::Runs(args) => runtime.block_on(args.run(db)),
+        #[cfg(feature = "cor")]
         Command::Cor(command) => runtime.block_on(command.run(db)),
+        #[cfg(feature = "belief")]
         Command::Belief(command) => runtime.block_on(command.run(db)),
         Command::Doctor => runtime.block_on(doctor::run(db)),
         Command::Merge(args) => runtime.block_on(args.run(db)),
         Command::Remove(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Completions { shell } => completions(shell),
+        #[cfg(feature = "queue")]
         Command::Worker(args) => runtime.block_on(args.run()),
         Command::Say(args) => args.run(db),
         Command::Voices => voices::run(),

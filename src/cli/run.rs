@@ -60,6 +60,7 @@ pub struct Args {
     #[arg(long, value_name = "I/N", value_parser = shard)]
     shard: Option<(usize, usize)>,
     /// Leave the work to each `mishear worker` on this PostgreSQL database, and store what they make
+    #[cfg(feature = "queue")]
     #[arg(long, value_name = "URL")]
     queue: Option<String>,
     /// Whether the audio is stored beside the database
@@ -140,6 +141,7 @@ impl Args {
         options.audio_column = self.audio_column;
         self.leaving.apply(&mut options);
         let corpus = Corpus::read_all(&self.corpus, &options)?;
+        #[cfg(feature = "queue")]
         if self.queue.is_some() && (self.recognising.devices.drop_device() || self.jobs.is_some()) {
             tracing::warn!("with --queue, --device and --jobs count only where they are given to the workers");
         }
@@ -178,6 +180,7 @@ impl Args {
         if let Some(norm) = self.norm {
             job = job.norm(norm);
         }
+        #[cfg(feature = "queue")]
         if let Some(queue) = self.queue {
             job = job.queue(queue);
         }

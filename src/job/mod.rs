@@ -2,6 +2,8 @@
 
 mod options;
 mod planning;
+#[cfg(feature = "queue")]
+mod queued;
 mod start;
 mod work;
 

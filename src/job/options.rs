@@ -172,12 +172,6 @@ impl Job {
         Self { jobs: Some(jobs.max(1)), ..self }
     }
 
-    /// Leaves the speaking and transcribing to the [`Worker`](crate::Worker)s on this PostgreSQL
-    /// database, and stores what they make. The job waits for them, and loads no model itself.
-    pub fn queue(self, url: impl Into<String>) -> Self {
-        Self { queue: Some(url.into()), ..self }
-    }
-
     /// Takes in a changed corpus, voice script or release. The takes whose input has changed are
     /// made again, and those of removed rows are deleted with their audio. If a take that is to replace
     /// another fails, the run is left as it was.

@@ -12,7 +12,6 @@ use super::work::{Work, jobs_for};
 use crate::pipeline::execute::jobs;
 use crate::pipeline::plan::estimate::Estimate;
 use crate::pipeline::plan::recheck::Effort;
-use crate::queue::Server;
 use crate::run::{Outcome, Status};
 use crate::store::Database;
 
@@ -31,11 +30,9 @@ impl Job {
         let lock = database.lock_run(&self.name).await?;
         let (jobs, is_update, mix_backends) = (self.jobs, self.update || self.refresh, self.mix_backends);
         let (name, report) = (self.name.clone(), std::mem::replace(&mut self.report, Box::new(|_| {})));
-        let server = match &self.queue {
-            Some(url) => Some(Server::connect(url).await?),
-            None => None,
-        };
-        let effort = if server.is_some() { Effort::Restore } else { Effort::Speak(jobs::count(jobs)) };
+        #[cfg(feature = "queue")]
+        let server = Self::connect(self.queue.as_deref()).await?;
+        let effort = if self.queue.is_some() { Effort::Restore } else { Effort::Speak(jobs::count(jobs)) };
         let Planned { context, earlier, lost_audio, unwanted, .. } =
             self.plan(database.path(), Some(database), effort).await?;
         if context.plan.changes.any() {
@@ -59,6 +56,9 @@ impl Job {
         let settings = earlier.as_ref().filter(|_| !is_update).map_or(&context.settings, |run| &run.settings);
         let staging = earlier.as_ref().filter(|_| context.plan.is_staged());
         let work = Work { database, name: &name, context: Arc::clone(&context), settings, staging, backends, report };
+        #[cfg(not(feature = "queue"))]
+        let (run, status) = work.here(jobs, stop).await?;
+        #[cfg(feature = "queue")]
         let (run, status) = match server {
             Some(server) => work.on_queue(server, stop).await?,
             None => work.here(jobs, stop).await?,

@@ -12,7 +12,6 @@ use crate::pipeline::execute::task::Key;
 use crate::pipeline::local;
 use crate::pipeline::plan::context::RunContext;
 use crate::pipeline::writer::{Report, Writer};
-use crate::queue::{Coordinator, Server};
 use crate::run::{RunSettings, Status, backend};
 use crate::store::{Database, NewUtterance, Revision, Run, Source};
 use crate::tts::Voice;
@@ -64,21 +63,7 @@ impl Work<'_> {
         self.end(run, status).await
     }
 
-    pub async fn on_queue(mut self, server: Server, stop: impl Future<Output = ()>) -> Result<(Run, Status)> {
-        self.backends.iter().flatten().try_for_each(|backend| self.require_backend(backend))?;
-        let run = self.begin().await?;
-        let mut writer = Writer::new(self.database, &run, &self.context, &mut *self.report).await?;
-        let (name, total, done) = (self.name, self.context.plan.todo.len(), self.context.plan.done);
-        if total > 0 {
-            tracing::info!("run {name:?}: {total} to make, {done} stored; the workers on {server} make them");
-        }
-        // Even with nothing to make, for a coordinator that was killed before it could drop its queues.
-        Coordinator::new(server, &self.context, self.backends.take(), &mut writer).await?.work(stop).await;
-        let status = writer.finish().await?;
-        self.end(run, status).await
-    }
-
-    fn require_backend(&self, backend: &str) -> Result<()> {
+    pub fn require_backend(&self, backend: &str) -> Result<()> {
         backend::conflict(self.backends.iter().flatten(), backend).map_or(Ok(()), |cause| {
             let name = self.name;
             Err(Error::Conflict(message!(
@@ -87,14 +72,14 @@ impl Work<'_> {
         })
     }
 
-    async fn begin(&mut self) -> Result<Run> {
+    pub async fn begin(&mut self) -> Result<Run> {
         match self.staging {
             Some(run) => Ok(run.clone()),
             None => self.store().await,
         }
     }
 
-    async fn end(&mut self, run: Run, status: Status) -> Result<(Run, Status)> {
+    pub async fn end(&mut self, run: Run, status: Status) -> Result<(Run, Status)> {
         match self.staging {
             Some(_) if status == Status::Finished => return Ok((self.store().await?, status)),
             Some(_) => tracing::info!("the run stays as it was until its update ends; what that has made is kept"),

@@ -1,15 +1,24 @@
 //! Tests of the whole product, in one binary so that it is linked once.
-#![cfg(test)]
+#![cfg(all(test, feature = "cli"))]
+#![cfg_attr(
+    not(all(feature = "queue", feature = "cor", feature = "belief")),
+    allow(dead_code, reason = "the harness keeps what only a feature's tests use")
+)]
 
 mod audit;
 mod audit_gates;
 mod background;
+#[cfg(feature = "belief")]
 mod belief;
+#[cfg(feature = "belief")]
 mod belief_bearing;
+#[cfg(feature = "belief")]
 mod belief_models;
 mod commands;
 mod conditions;
+#[cfg(feature = "cor")]
 mod cor;
+#[cfg(feature = "cor")]
 mod cor_eval;
 mod engines;
 mod estimate;
@@ -23,6 +32,7 @@ mod identity;
 mod job;
 mod layers;
 mod layouts;
+#[cfg(all(feature = "queue", feature = "cor"))]
 mod library;
 mod memory_limit;
 mod messages;
@@ -30,6 +40,7 @@ mod migrations;
 mod mock;
 mod nested;
 mod normalisers;
+#[cfg(feature = "queue")]
 mod onnx;
 mod outputs;
 mod own_columns;
@@ -37,19 +48,26 @@ mod papers;
 mod parquet_files;
 mod passages;
 mod polyphones;
+#[cfg(feature = "queue")]
 mod postgres;
+#[cfg(feature = "queue")]
 mod queue;
+#[cfg(feature = "queue")]
 mod queue_faults;
+#[cfg(feature = "queue")]
 mod queue_refusals;
+#[cfg(feature = "queue")]
 mod queue_workers;
 mod reading;
 mod readings;
 mod real_files;
+#[cfg(feature = "queue")]
 mod real_models;
 mod reference_data;
 mod registries;
 mod released;
 mod score;
+#[cfg(all(feature = "cor", feature = "belief"))]
 mod service_replies;
 mod services;
 mod shards;
@@ -63,6 +81,7 @@ mod stored_replies;
 mod stored_runs;
 mod table_dialects;
 mod units;
+#[cfg(feature = "queue")]
 mod update_losses;
 mod updates;
 mod voices;
