@@ -34,7 +34,8 @@ impl ExportOptions {
             None if let Some(format) = by_extension() => Ok(format),
             None => {
                 let why = message!("no format is named by its ending or by {ExportFormat}");
-                let endings = ["jsonl", "ndjson", "csv", "tsv", "xlsx", "parquet"];
+                let tables = formats().filter(|format| format.is_table);
+                let endings = Vec::from_iter(tables.flat_map(|format| corpus::endings_of(format.name)).copied());
                 self.out.iter().try_for_each(|out| names::require_ending(out, &endings, &why))?;
                 Ok(FORMATS[0])
             }

@@ -11,11 +11,11 @@ use mishear_base::files;
 use mishear_base::message;
 use mishear_base::output::{Output, OutputFile};
 use mishear_base::threads::lock;
+use mishear_corpus::Stream;
 use serde_json::Value;
 
 use super::folder::Folder;
 use super::provenance;
-use super::stream::Stream;
 
 pub struct Destination {
     out: Option<Output>,
@@ -43,11 +43,10 @@ impl Destination {
 
     pub fn file(&self, path: &Path) -> Result<Stream> {
         let output = self.out.as_ref().map_or_else(|| Output::new(path), |out| out.at(path));
-        output.check()?;
+        let file = Shared(Arc::new(Mutex::new(Some(output.create()?))));
         if !output.is_stream() {
             provenance::beside(&output).check()?;
         }
-        let file = Shared(Arc::new(Mutex::new(Some(output.create()?))));
         let stream = Stream::new(path, file.clone())?.live(output.is_stream());
         lock(&self.files).push((output, file));
         Ok(stream)

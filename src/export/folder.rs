@@ -8,6 +8,7 @@ use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::files;
 use mishear_base::message;
 use mishear_base::output::Output;
+use mishear_corpus::shown_name;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use walkdir::WalkDir;
@@ -134,7 +135,7 @@ impl Folder {
         for entry in WalkDir::new(folder).min_depth(1).into_iter().filter_entry(|entry| entry.file_name() != draft) {
             let entry = entry.map_err(|cause| Error::Input(message!("cannot list {}: {cause}", folder.display())))?;
             if !entry.file_type().is_dir() {
-                found.insert(name_of(entry.path().strip_prefix(folder).unwrap_or(entry.path())), entry.into_path());
+                found.insert(shown_name(entry.path().strip_prefix(folder).unwrap_or(entry.path())), entry.into_path());
             }
         }
         Ok(found)
@@ -143,12 +144,4 @@ impl Folder {
 
 fn is_read_only(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| found.permissions().readonly())
-}
-
-/// With `/` between its parts, and escapes in a part that is not UTF-8.
-fn name_of(path: &Path) -> String {
-    let part = |part: &std::ffi::OsStr| {
-        part.to_str().map_or_else(|| part.as_encoded_bytes().escape_ascii().to_string(), String::from)
-    };
-    path.iter().map(part).collect::<Vec<_>>().join("/")
 }

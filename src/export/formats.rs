@@ -1,16 +1,16 @@
 //! The formats that any run can be written in.
 
 use super::sink::Format;
-use super::{audiofolder, kaldi, nemo, record, trn};
+use super::{audiofolder, kaldi, nemo, tables, trn};
 
 /// The first is the default.
 pub const FORMATS: [Format; 10] = [
-    Format::table("jsonl", record::jsonl),
-    Format::table("json", record::json),
-    Format::table("csv", record::csv),
-    Format::table("tsv", record::tsv),
-    Format::table("xlsx", record::xlsx),
-    Format { needs_copies: true, ..Format::table("parquet", record::parquet) },
+    Format::table("jsonl", tables::jsonl),
+    Format::table("json", tables::json),
+    Format::table("csv", tables::csv),
+    Format::table("tsv", tables::tsv),
+    Format::table("xlsx", tables::xlsx),
+    Format { needs_copies: true, ..Format::table("parquet", tables::parquet) },
     Format::new("nemo", nemo::open),
     Format { splits: &["test", "validation", "train"], ..Format::new("audiofolder", audiofolder::open) },
     Format::new("kaldi", kaldi::open),

@@ -17,7 +17,6 @@ mod replace;
 mod select;
 mod sink;
 mod speech_ids;
-mod stream;
 pub mod tables;
 mod trn;
 mod write;

@@ -5,7 +5,7 @@ use std::path::Path;
 use mishear_base::Message;
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
-use mishear_corpus::{self as corpus, FileLayout, Format};
+use mishear_corpus as corpus;
 
 const PACKED: &str = "7z br bz bz2 bzip2 gzip lz lz4 lzma lzo rar snappy sz tar tbz2 tgz txz xz z zip zstd";
 
@@ -35,21 +35,4 @@ pub fn require_ending(out: &Path, fitting: &[&str], why: &Message) -> Result<()>
         return Err(Error::Input(message!("{why}, so {} should end in .{}", out.display(), fitting.join(" or ."))));
     }
     Ok(())
-}
-
-/// What a copy of this file may end in.
-pub fn endings_of(file: &FileLayout) -> &'static [&'static str] {
-    match file.format {
-        Format::Txt | Format::Companion { .. } => &["txt"],
-        // Many a file with tabs is called CSV, but none with commas is called TSV.
-        Format::Csv { delimiter: '\t', .. } => &["tsv", "csv", "tab"],
-        Format::Csv { delimiter: '|', .. } => &["csv", "psv"],
-        Format::Csv { .. } => &["csv"],
-        Format::Jsonl => &["jsonl", "ndjson", "json"],
-        Format::Json { .. } | Format::Document { .. } => &["json"],
-        Format::Xlsx { .. } if file.copy().is_some() => &["xlsx", "xlsm"],
-        Format::Xlsx { .. } => &["xlsx"],
-        Format::Parquet { .. } => &["parquet", "pq", "parq"],
-        Format::Trn => &["trn"],
-    }
 }

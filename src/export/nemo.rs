@@ -4,12 +4,11 @@ use std::path::Path;
 
 use mishear_base::error::{FileContext, Result};
 use mishear_base::files;
-use mishear_corpus::Fields;
+use mishear_corpus::{Fields, Stream};
 
 use super::destination::Destination;
 use super::record::Records;
 use super::sink::{Export, Sink, audio_of};
-use super::stream::Stream;
 use crate::store::Pair;
 
 struct Nemo<'a> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mishear_corpus::LostSpans;
+use mishear_corpus::{Formulas, LostSpans};
 use mishear_text::score::ErrorUnit;
 
 use crate::run::Scoring;
@@ -56,6 +56,16 @@ pub struct ExportOptions {
     pub flagged: FlaggedTakes,
     /// What becomes of a row with a lost span.
     pub lost_spans: LostSpans,
+}
+
+impl ExportOptions {
+    pub(crate) fn formulas(&self) -> Formulas {
+        match self {
+            Self { spreadsheet: true, .. } => Formulas::Escape,
+            Self { exact: true, .. } => Formulas::Keep,
+            _ => Formulas::Refuse,
+        }
+    }
 }
 
 /// What an export does with a take that is flagged `looping` or `empty`.

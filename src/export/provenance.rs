@@ -3,6 +3,7 @@
 use mishear_base::error::Result;
 use mishear_base::files;
 use mishear_base::output::Output;
+use mishear_corpus::PROVENANCE_SUFFIX;
 use serde_json::Value;
 
 /// An earlier record may always be replaced, since whether its export may be is asked of that export.
@@ -12,7 +13,7 @@ pub fn beside(export: &Output) -> Output {
         None => export.path().canonicalize().unwrap_or_default(),
     };
     export
-        .at(files::with_suffix(&path, ".provenance.json"))
+        .at(files::with_suffix(&path, PROVENANCE_SUFFIX))
         .rewriting(|start, _| start.starts_with("{\n  \"run\": ") && start.contains("\n  \"created_at\": "))
 }
 

@@ -1,17 +1,15 @@
-//! The fields that an export gives for each take, and the formats that are just a table of them.
+//! The fields that an export gives for each take.
 
 use std::ops::Range;
 
 use mishear_base::error::Result;
-use mishear_corpus::{Cell, Fields, Format, characters_of};
+use mishear_corpus::{Cell, Fields, characters_of};
 use mishear_text::score::ErrorUnit;
 use mishear_text::score::spans::Moved;
 use mishear_text::score::steps::{AlignmentStep, align};
 use serde_json::{Value, json};
 
-use super::destination::Destination;
-use super::sink::{Export, Sink};
-use super::tables::{self, CorpusColumns, Formulas, Inferred, Shape, TableWriter};
+use super::sink::Export;
 use crate::store::Pair;
 
 const OURS: [&str; 16] = [
@@ -37,9 +35,9 @@ const OURS: [&str; 16] = [
 const OF_AN_ERROR: [&str; 8] = ["edit", "cause", "said", "heard", "start", "end", "asr_start", "asr_end"];
 
 pub struct Records<'a> {
-    export: &'a Export<'a>,
+    pub export: &'a Export<'a>,
     /// Each of the corpus's own columns, and its name in the export.
-    own: Vec<(&'a String, String)>,
+    pub own: Vec<(&'a String, String)>,
 }
 
 impl<'a> Records<'a> {
@@ -63,7 +61,7 @@ impl<'a> Records<'a> {
         Self { export, own }
     }
 
-    fn columns(&self) -> Vec<String> {
+    pub fn columns(&self) -> Vec<String> {
         let ours = OURS.into_iter().chain(OF_AN_ERROR).filter(|name| gives(self.export, name)).map(str::to_owned);
         ours.chain(self.own.iter().map(|(_, name)| name.clone())).collect()
     }
@@ -104,7 +102,7 @@ impl<'a> Records<'a> {
     }
 
     /// The record of a take that failed or is unfinished.
-    fn of_unmade(&self, take: &Pair) -> Fields {
+    pub fn of_unmade(&self, take: &Pair) -> Fields {
         let mut record = self.with_spans(take, Value::Null);
         for name in ["asr_text", "cer", "errors", "ref_chars", "severity"] {
             record.set(name, ());
@@ -113,7 +111,7 @@ impl<'a> Records<'a> {
     }
 
     /// The take's record, once for each of its errors.
-    fn of_errors(&self, pair: &Pair) -> Result<Vec<Fields>> {
+    pub fn of_errors(&self, pair: &Pair) -> Result<Vec<Fields>> {
         let (Fields(take), Export { norm, options, .. }) = (self.of(pair)?, self.export);
         let (ours, own) = take.split_at(OURS.iter().filter(|name| gives(self.export, name)).count());
         let record = |AlignmentStep { edit, cause, said, heard, said_at, heard_at, .. }| {
@@ -151,77 +149,4 @@ fn spans(export: &Export, pair: &Pair) -> Result<Value> {
         })
     };
     Ok(labels.names.into_iter().zip(labels.spans).zip(moved).map(span).collect())
-}
-
-struct RecordTable<'a> {
-    records: Records<'a>,
-    table: Box<dyn TableWriter>,
-    has_arrays: bool,
-}
-
-fn open<'a>(
-    export: &'a Export,
-    destination: &Destination,
-    format: impl FnOnce(&Records) -> Format,
-) -> Result<Box<dyn Sink + 'a>> {
-    let records = Records::new(export, &[]);
-    let format = format(&records);
-    let has_arrays = matches!(format, Format::Jsonl | Format::Json { .. });
-    let table = Shape::new(format, records.columns(), Formulas::of(export.options)).open(destination.stream()?)?;
-    Ok(Box::new(RecordTable { records, table, has_arrays }))
-}
-
-pub fn jsonl<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
-    open(export, destination, |_| Format::Jsonl)
-}
-
-pub fn json<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
-    open(export, destination, |_| Format::Json { key: None })
-}
-
-pub fn csv<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
-    open(export, destination, |_| tables::csv(','))
-}
-
-pub fn tsv<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
-    open(export, destination, |_| tables::csv('\t'))
-}
-
-pub fn parquet<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
-    let records = Records::new(export, &[]);
-    let typed = CorpusColumns::of(&export.run.corpus.layout, &export.copies, &records.own)?;
-    let table = Box::new(Inferred::new(destination.stream()?, records.columns(), typed)?);
-    Ok(Box::new(RecordTable { records, table, has_arrays: true }))
-}
-
-pub fn xlsx<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn Sink + 'a>> {
-    let is_date = |column: &String| matches!(&export.run.corpus.layout.format, Format::Xlsx { dates, .. } if dates.contains(column));
-    open(export, destination, |records| {
-        tables::xlsx(records.own.iter().filter(|own| is_date(own.0)).map(|own| own.1.clone()).collect())
-    })
-}
-
-impl RecordTable<'_> {
-    fn row(&mut self, mut record: Fields, pair: &Pair) -> Result<()> {
-        if !self.has_arrays {
-            record.set("flags", pair.flags.join("|"));
-        }
-        self.table.row(&record)
-    }
-}
-
-impl Sink for RecordTable<'_> {
-    fn write(&mut self, pair: &Pair) -> Result<()> {
-        let by_error = self.records.export.options.errors;
-        let records = if by_error { self.records.of_errors(pair)? } else { vec![self.records.of(pair)?] };
-        records.into_iter().try_for_each(|record| self.row(record, pair))
-    }
-
-    fn write_unmade(&mut self, take: &Pair) -> Result<()> {
-        self.row(self.records.of_unmade(take), take)
-    }
-
-    fn finish(self: Box<Self>) -> Result<()> {
-        self.table.finish()
-    }
 }

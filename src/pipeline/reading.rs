@@ -4,7 +4,7 @@ use mishear_base::Remedy;
 use mishear_base::Remedy::{ReadAudioColumn, ReadSpans};
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
-use mishear_corpus::{Format, Layout};
+use mishear_corpus::{Dialect, Layout};
 use serde_json::{Value, json};
 
 use crate::run::{Difference, differences};
@@ -45,7 +45,7 @@ impl Rereading {
 }
 
 fn record(layout: &Layout) -> Value {
-    let sheet = if let Format::Xlsx { sheet, .. } = &layout.format { Some(sheet) } else { None };
+    let sheet = if let Dialect::Xlsx { sheet, .. } = &layout.format { Some(sheet) } else { None };
     let [spans, leave] = [json!(layout.spans), json!(layout.leave)].map(|value| match value {
         Value::Null => value,
         // As a list, so that it is compared and shown whole.

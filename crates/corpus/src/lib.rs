@@ -1,70 +1,46 @@
-//! Tables in, as people save them.
+//! Tables in, as people save them, and out again.
 
-mod audio_column;
-mod cells;
-mod compression;
-mod delimited;
-pub mod document;
-mod edits;
-pub mod embedded;
-mod encoding;
-mod error;
-mod faults;
-mod fetch;
-mod fields;
-mod file;
-mod folder;
+// Some of what the formats are built from serves only Parquet or workbooks.
+#![cfg_attr(not(all(feature = "parquet", feature = "xlsx")), allow(dead_code))]
+
+// Each module imports only from those below it.
+mod corpus;
+
 mod formats;
-mod grid;
-mod hypotheses;
-mod ids;
-mod indexed;
-mod joined_rows;
-mod json;
-mod kaldi;
-mod layout;
-mod leave;
-mod limits;
-mod line_ids;
-mod location;
-mod names;
-pub mod non_finite;
-mod open;
-mod options;
-pub mod parquet;
-mod parsed;
-mod paths;
-mod plain;
-mod quoting;
-mod read;
-mod recording;
-mod records;
-mod roles;
-mod rows;
+
+mod schema;
+
 mod spans;
-mod spool;
-mod table;
+
+mod row;
+
+mod io;
 #[cfg(test)]
 mod tests;
-mod text;
-mod trn;
-mod utterance;
-pub mod xlsx;
 
-pub use cells::Cells;
-pub use compression::extension;
-pub use edits::Edit;
-pub use faults::LONGEST_TEXT;
-pub use fields::{Cell, Fields};
-pub use indexed::Corpus;
-pub use layout::{FileLayout, Layout};
-pub use location::{Location, Step};
-pub use options::Embedded;
-pub use options::ReadOptions;
-pub use quoting::Quoting;
-pub use read::Pairs;
-pub use spans::LostSpans;
-pub use spans::{Heard, LOST_SPANS, Labels, characters_of};
-pub use spool::Spool;
-pub use table::{Charset, Format, Record};
-pub use utterance::Utterance;
+pub use corpus::folder::{PROVENANCE_SUFFIX, shown_name};
+pub use corpus::index::Corpus;
+pub use corpus::raw_table::RawTable;
+pub use corpus::raw_table::RawTable as Cells;
+pub use corpus::read::Pairs;
+pub use formats::csv::csv_line;
+pub use formats::parquet::write_typed as write_parquet;
+pub use formats::registry::{endings_of, format_names, register_format};
+pub use formats::row_format::{FormatError, Row, RowFormat};
+pub use formats::support::formulas::Formulas;
+pub use formats::support::writer::{CopyOptions, FileWriter, Shape, TableWriter};
+pub use formats::write::{copy_endings, write_back};
+pub use io::compression::extension;
+pub use io::spool::Spool;
+pub use io::stream::Stream;
+pub use row::edits::Edit;
+pub use row::fields::{Cell, Fields};
+pub use row::location::{Location, Step};
+pub use row::non_finite;
+pub use schema::dialect::Dialect;
+pub use schema::embedded;
+pub use schema::faults::LONGEST_TEXT;
+pub use schema::layout::{FileLayout, Layout};
+pub use schema::options::{Embedded, ReadOptions};
+pub use schema::utterance::Utterance;
+pub use spans::{LOST_SPANS, Labels, LostSpans, Transcription, characters_of};

@@ -239,6 +239,7 @@ fn a_layout_that_an_earlier_release_stored_still_matches() {
     let stored: Layout = serde_json::from_str(stored).unwrap();
     assert_eq!(layout("text\tn\n說\"甲\"\t1"), stored);
     assert_ne!(layout("text\tn\n\"甲\t1\n乙\"\t2"), stored);
+    assert_eq!(Layout { workbook: Some("0f".into()), ..stored.clone() }, stored);
 }
 
 #[test]
@@ -343,7 +344,7 @@ fn a_corpus_too_large_for_memory_gives_every_row_in_any_order_after_its_file_is_
 fn the_first_line_that_is_too_long_is_found() {
     let file = Spool::write(|out| std::io::Write::write_all(out, b"1234\r\n12345\n\n123456\n1234567")).unwrap();
     assert_eq!(
-        [3, 4, 5, 6, 7].map(|most| text::first_long_line(&file, most).unwrap()),
+        [3, 4, 5, 6, 7].map(|most| io::text::first_long_line(&file, most).unwrap()),
         [Some(1), Some(2), Some(4), Some(5), None]
     );
 }

@@ -1,31 +1,25 @@
 //! A noisy copy of the input: its own files, rows, columns and formats, with transcripts in place of its texts.
 
 mod clean_copies;
-mod document;
-mod file_writer;
-mod flat;
-mod parquet;
-mod row_group;
-mod workbook;
 
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::BufWriter;
 use std::path::{Component, Path, PathBuf};
 
-use mishear_base::Remedy::{ExportLostSpans, ExportReplace};
+use mishear_base::Remedy::ExportReplace;
 use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::files;
 use mishear_base::message;
-use mishear_corpus::{self as corpus, Charset, Edit, Fields, FileLayout, Heard, LOST_SPANS, Location, LostSpans, Step};
+use mishear_corpus::{
+    CopyOptions, Edit, Fields, FileLayout, FileWriter, LOST_SPANS, Location, LostSpans, Step, Stream, Transcription,
+    copy_endings, write_back,
+};
 use serde_json::Value;
 
 use super::destination::Destination;
 use super::names;
 use super::sink::{Export, Format, Sink};
-use super::stream::Stream;
-use super::tables::{Formulas, Shape};
 use crate::store::Pair;
-use file_writer::FileWriter;
 
 pub const REPLACE: Format = Format { by_row: true, needs_copies: true, ..Format::new("replace", open) };
 
@@ -60,7 +54,7 @@ fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn 
     } else {
         if let Some(out) = destination.path() {
             let why = message!("{ExportReplace} writes the input's own format");
-            names::require_ending(out, names::endings_of(&first), &why)?;
+            names::require_ending(out, copy_endings(&first)?, &why)?;
         }
         (PathBuf::new(), destination.stream()?)
     };
@@ -79,32 +73,11 @@ fn create(folder: &Path, file: &FileLayout) -> Result<Stream> {
     Stream::new(name, BufWriter::new(File::create_new(&path).cannot("write", &path)?))
 }
 
-fn writer(export: &Export, file: &FileLayout, mut out: Stream) -> Result<Box<dyn FileWriter>> {
-    let (options, layout) = (export.options, &export.run.corpus.layout);
-    let charset = if options.utf8 { Charset::default() } else { file.charset.clone() };
-    let mut shape =
-        Shape { format: file.format.clone(), charset, columns: file.columns.clone(), formulas: Formulas::of(options) };
+fn writer(export: &Export, file: &FileLayout, out: Stream) -> Result<Box<dyn FileWriter>> {
+    let options = export.options;
     let marks = options.lost_spans == LostSpans::Mark;
-    if marks && file.columns.iter().any(|column| column == LOST_SPANS) {
-        return Err(Error::Input(message!(
-            "the corpus has a column {LOST_SPANS:?}, which {ExportLostSpans} would overwrite"
-        )));
-    }
-    if marks && (matches!(file.format, corpus::Format::Txt | corpus::Format::Trn) || file.format.is_kaldi()) {
-        return Err(Error::Input(message!("the corpus's format has no room for the marks of {ExportLostSpans}")));
-    }
-    shape.columns.extend(marks.then(|| LOST_SPANS.into()));
-    let Some(sha256) = file.copy() else { return Ok(Box::new(flat::Flat::new(out, shape)?)) };
-    let copy = export.copies.get(sha256).ok_or_else(|| Error::Database("the run has no copy of its corpus".into()))?;
-    Ok(match &file.format {
-        corpus::Format::Xlsx { sheet, .. } => Box::new(workbook::Workbook::new(out, copy, file, sheet, shape.columns)?),
-        corpus::Format::Parquet { .. } => Box::new(parquet::Parquet::new(out, copy, layout, marks)?),
-        corpus::Format::Document { .. } => Box::new(document::Document::new(out, shape, copy, &layout.text)?),
-        _ => {
-            io::copy(&mut copy.reader(), &mut out).cannot("write", &out.name.clone())?;
-            Box::new(out)
-        }
-    })
+    let options = CopyOptions { utf8: options.utf8, formulas: options.formulas(), marks };
+    write_back(out, file, &export.run.corpus.layout, &export.copies, options)
 }
 
 impl Replace<'_> {
@@ -161,15 +134,13 @@ impl Sink for Replace<'_> {
         row.edits.extend((pair.asr_text != pair.text).then(|| Edit::set(at.clone(), Value::String(replaced))));
         row.edits.extend(spoken.and_then(|column| clean_copies::of_spoken(pair, column)));
         if let Some((labels, moved)) = export.spans(pair)? {
-            if pair.asr_text != pair.text
-                && layout.spans.as_ref().is_some_and(|scheme| scheme.usual_text() == Some("annot_utt"))
-            {
+            if pair.asr_text != pair.text && layout.spans.as_ref().is_some_and(|scheme| scheme.is_inline()) {
                 row.edits.extend(clean_copies::of_annotated(pair, layout, &at, &labels.spans));
             }
             let spans = Vec::from_iter(moved.into_iter().map(|moved| moved.bytes));
             let lost = spans.iter().filter(|span| span.is_none()).count();
             row.lost_spans = row.lost_spans.filter(|_| !labels.is_by_question).map(|count| count + lost);
-            row.edits.extend((labels.write)(&Heard {
+            row.edits.extend((labels.write)(&Transcription {
                 transcript: &pair.asr_text,
                 spans,
                 lost: export.options.lost_spans,

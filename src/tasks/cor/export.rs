@@ -6,14 +6,13 @@ use mishear_base::Remedy::{ExportOut, ExportSplit};
 use mishear_base::error::{Error, Result};
 use mishear_base::files;
 use mishear_base::message;
-use mishear_corpus::{self as corpus, Cell, Fields, Layout};
+use mishear_corpus::{Cell, Dialect, Fields, Layout, Shape, TableWriter};
 use mishear_text::score::{Norm, Score};
 
 use super::case::Case;
 use super::compass::Relation;
 use super::input::{self, ASR_INPUT, CLEAN_INPUT};
 use crate::eval::Side;
-use crate::export::tables::{self, Formulas, Shape, TableWriter};
 use crate::export::{Destination, Export, Format, Sink};
 use crate::store::Pair;
 
@@ -156,13 +155,9 @@ fn table(
     path: &Path,
     columns: Vec<String>,
 ) -> Result<Box<dyn TableWriter>> {
-    let dates = if let corpus::Format::Xlsx { dates, .. } = &export.run.corpus.layout.format {
-        dates.clone()
-    } else {
-        Vec::new()
-    };
-    Shape::new(if is_csv(path) { tables::csv(',') } else { tables::xlsx(dates) }, columns, Formulas::of(export.options))
-        .open(destination.file(path)?)
+    let dates = export.run.corpus.layout.format.dates();
+    let dialect = if is_csv(path) { Dialect::csv(',') } else { Dialect::xlsx(dates.into()) };
+    Shape::new(dialect, columns, export.options.formulas()).open(destination.file(path)?)
 }
 
 impl Files<'_> {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::labels::{Labels, bytes_of};
-use crate::edits::Edit;
-use crate::location::Location;
+use crate::row::edits::Edit;
+use crate::row::location::Location;
 
 /// `tags` are a list, or one string with spaces between them.
 pub fn read(text: &str, tags: &Value) -> Result<Labels, String> {

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::labels::{Heard, Labels};
-use crate::edits::Edit;
-use crate::location::Location;
+use super::labels::{Labels, Transcription};
+use crate::row::edits::Edit;
+use crate::row::location::Location;
 
 /// The marks of one slot.
 struct Slot {
@@ -69,7 +69,7 @@ fn same_span(text: &str, other: &str, span: Range<usize>) -> Range<usize> {
     first.0..last + c.len_utf8()
 }
 
-fn write(slots: &[Slot], heard: &Heard) -> String {
+fn write(slots: &[Slot], heard: &Transcription) -> String {
     // A bracket that was heard would pass for a slot's.
     let part = |bytes: Range<usize>| heard.transcript[bytes].replace('[', "［").replace(']', "］");
     let (mut out, mut end, mut owes_space) = (String::new(), 0, false);

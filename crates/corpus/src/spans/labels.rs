@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::edits::Edit;
+use crate::row::edits::Edit;
 
 /// The key that a marked row, or a marked question, gets.
 pub const LOST_SPANS: &str = "lost_spans";
@@ -23,7 +23,7 @@ pub enum LostSpans {
 }
 
 /// Gives the edits that move the labels onto a transcript.
-pub type Writer = Box<dyn Fn(&Heard) -> Vec<Edit>>;
+pub type Writer = Box<dyn Fn(&Transcription) -> Vec<Edit>>;
 
 pub struct Labels {
     /// What is spoken: the text, without any marks of its spans.
@@ -37,20 +37,24 @@ pub struct Labels {
 }
 
 impl Labels {
-    pub fn new(text: &str, spans: Vec<(Range<usize>, String)>, write: impl Fn(&Heard) -> Vec<Edit> + 'static) -> Self {
+    pub fn new(
+        text: &str,
+        spans: Vec<(Range<usize>, String)>,
+        write: impl Fn(&Transcription) -> Vec<Edit> + 'static,
+    ) -> Self {
         let (spans, names) = spans.into_iter().unzip();
         Self { text: text.into(), spans, names, is_by_question: false, write: Box::new(write) }
     }
 }
 
-pub struct Heard<'a> {
+pub struct Transcription<'a> {
     pub transcript: &'a str,
     /// Each span's bytes in it, unless it is lost.
     pub spans: Vec<Option<Range<usize>>>,
     pub lost: LostSpans,
 }
 
-impl Heard<'_> {
+impl Transcription<'_> {
     /// A span's text, with its start and its end in characters.
     pub fn span(&self, index: usize) -> Option<(&str, Range<usize>)> {
         let bytes = self.spans[index].clone()?;

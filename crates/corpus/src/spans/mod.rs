@@ -12,21 +12,21 @@ use mishear_base::message;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::edits::Edit;
-use super::location::{Location, Step};
-use super::names::simplify;
-pub use labels::{Heard, LOST_SPANS, Labels, LostSpans, characters_of};
+use crate::row::edits::Edit;
+use crate::row::location::{Location, Step};
+use crate::row::names::simplify;
+pub use labels::{LOST_SPANS, Labels, LostSpans, Transcription, characters_of};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scheme {
-    kind: Kind,
+    kind: Notation,
     /// The labels' key beside the text, if it was named.
     column: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum Notation {
     Squad,
     Brackets,
     Bio,
@@ -45,20 +45,25 @@ impl Scheme {
     /// The text column of the data set that it is known from.
     pub fn usual_text(&self) -> Option<&'static str> {
         match self.kind {
-            Kind::Squad => Some("context"),
-            Kind::Brackets if self.column.is_none() => Some("annot_utt"),
+            Notation::Squad => Some("context"),
+            Notation::Brackets if self.column.is_none() => Some("annot_utt"),
             _ => None,
         }
+    }
+
+    /// Whether the labels are marks within the text itself.
+    pub fn is_inline(&self) -> bool {
+        self.columns().is_empty()
     }
 
     /// The keys that may hold the labels. Brackets are in the text itself.
     fn columns(&self) -> Vec<&str> {
         match (&self.column, self.kind) {
             (Some(column), _) => vec![column],
-            (_, Kind::Squad) => vec!["qas", "answers"],
-            (_, Kind::Brackets) => vec![],
-            (_, Kind::Bio) => vec!["tags", "ner_tags", "bio", "labels", "label"],
-            (_, Kind::Offsets) => vec!["spans", "entities", "annotations", "labels", "label"],
+            (_, Notation::Squad) => vec!["qas", "answers"],
+            (_, Notation::Brackets) => vec![],
+            (_, Notation::Bio) => vec!["tags", "ner_tags", "bio", "labels", "label"],
+            (_, Notation::Offsets) => vec!["spans", "entities", "annotations", "labels", "label"],
         }
     }
 
@@ -84,7 +89,7 @@ impl Scheme {
             Some(outer.key(members.get_key_value(name).map(|(key, _)| key).or_else(like)?))
         };
         let owns_labels = |key: &str| match self.kind {
-            Kind::Squad if let Some(context) = beside("context") => context == *at,
+            Notation::Squad if let Some(context) = beside("context") => context == *at,
             _ if first.starts_with('$') => first.trim_end_matches([']', '\'', '"']).ends_with(key),
             _ => first == key,
         };
@@ -97,15 +102,15 @@ impl Scheme {
             return Ok(None);
         };
         let read = |value: &Value| match self.kind {
-            Kind::Squad => squad::read(text, value),
-            Kind::Brackets => brackets::read(value, Some(text).filter(|_| place != *at)),
-            Kind::Bio => bio::read(text, value),
-            Kind::Offsets => offsets::read(text, value),
+            Notation::Squad => squad::read(text, value),
+            Notation::Brackets => brackets::read(value, Some(text).filter(|_| place != *at)),
+            Notation::Bio => bio::read(text, value),
+            Notation::Offsets => offsets::read(text, value),
         };
         let labels = match value {
             Value::Null => return Ok(None),
-            Value::String(cell) if self.kind != Kind::Brackets && cell.trim().is_empty() => return Ok(None),
-            Value::String(cell) if self.kind != Kind::Brackets && cell.trim_start().starts_with(['[', '{']) => {
+            Value::String(cell) if self.kind != Notation::Brackets && cell.trim().is_empty() => return Ok(None),
+            Value::String(cell) if self.kind != Notation::Brackets && cell.trim_start().starts_with(['[', '{']) => {
                 in_a_cell(cell, read)
             }
             value => read(value),
@@ -113,7 +118,8 @@ impl Scheme {
         let labels = labels.map_err(|cause| {
             format!("in {}, {cause}", place.0.last().map(Step::to_string).unwrap_or_default().trim_start_matches('.'))
         })?;
-        let write = move |heard: &Heard| (labels.write)(heard).into_iter().map(|edit| edit.within(&place)).collect();
+        let write =
+            move |heard: &Transcription| (labels.write)(heard).into_iter().map(|edit| edit.within(&place)).collect();
         Ok(Some(Labels { write: Box::new(write), ..labels }))
     }
 }
@@ -122,7 +128,7 @@ impl Scheme {
 fn in_a_cell(cell: &str, read: impl Fn(&Value) -> Result<Labels, String>) -> Result<Labels, String> {
     let labels = read(&serde_json::from_str(cell).map_err(|cause| format!("the cell is not JSON: {cause}"))?)?;
     let cell = cell.to_owned();
-    let write = move |heard: &Heard| {
+    let write = move |heard: &Transcription| {
         Vec::from_iter(Edit::apply(&(labels.write)(heard), &cell).map(|cell| Edit::set(Location::default(), cell)))
     };
     Ok(Labels { write: Box::new(write), ..labels })

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::labels::{Labels, as_text, bytes_of, offset, offset_like};
-use crate::edits::Edit;
-use crate::location::Location;
+use crate::row::edits::Edit;
+use crate::row::location::Location;
 
 /// Each role's keys in an object, and its index in a list.
 type Role = (&'static [&'static str], usize);

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::labels::{Heard, LOST_SPANS, Labels, LostSpans, as_text, bytes_of, offset, offset_like};
-use crate::edits::Edit;
-use crate::location::Location;
+use super::labels::{LOST_SPANS, Labels, LostSpans, Transcription, as_text, bytes_of, offset, offset_like};
+use crate::row::edits::Edit;
+use crate::row::location::Location;
 
 struct Answer {
     /// Each with its value.
@@ -78,7 +78,7 @@ fn list(own: &Value, at: &Location, question: Option<usize>, answers: &mut Vec<A
     Ok(())
 }
 
-fn write(answers: &[Answer], questions: usize, heard: &Heard) -> Vec<Edit> {
+fn write(answers: &[Answer], questions: usize, heard: &Transcription) -> Vec<Edit> {
     let (mut edits, mut lost) = (Vec::new(), vec![0; questions]);
     for (index, Answer { text, start, whole, question }) in answers.iter().enumerate() {
         if let Some((now, characters)) = heard.span(index) {

@@ -1,0 +1,141 @@
+//! A corpus that has been read: its ids in memory, and its rows fetched by their index.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
+
+use crate::corpus::file::File;
+use crate::corpus::folder::Name;
+use crate::formats::kaldi;
+use crate::io::error::ReadError;
+use crate::io::limits::{self, MOST_TEXTS};
+use crate::io::spool::Spool;
+use crate::row::parsed::ParsedRow;
+use crate::schema::dialect::Dialect;
+use crate::schema::layout::{FileLayout, Layout};
+use crate::schema::options::ReadOptions;
+use crate::schema::recording::Recent;
+use crate::schema::table::Table;
+
+pub(super) type Test = Box<dyn Fn(&str) -> bool + Send + Sync + std::panic::RefUnwindSafe + std::panic::UnwindSafe>;
+
+/// The utterances to speak. A row that cannot be read is kept, and fails alone when it is run.
+///
+/// A large corpus keeps its rows in a temporary file of its own, so the file that it was read from may change or go.
+pub struct Corpus {
+    /// Its file, or the folder of its files.
+    #[doc(hidden)]
+    pub path: PathBuf,
+    #[doc(hidden)]
+    pub sha256: String,
+    #[doc(hidden)]
+    pub layout: Layout,
+    /// Each with the number of rows before it.
+    pub(super) files: Vec<(usize, File)>,
+    pub(super) copies: Vec<(String, Spool)>,
+    /// Each utterance's row, and its index among `parts`.
+    pub(super) utterances: Vec<(u32, u32)>,
+    pub(super) parts: Vec<String>,
+    pub(super) is_left: Option<Test>,
+    /// The row that was fetched last, with its index, for its other texts.
+    pub(super) last_row: Mutex<Option<(u32, Arc<ParsedRow>)>>,
+    pub(super) recent: Recent,
+}
+
+/// A table, with its file's path and its name in the corpus's folder.
+pub type Named = (Table, PathBuf, Name);
+
+impl Corpus {
+    pub(crate) fn of(tables: Vec<Named>, path: &Path, sha256: String, options: &ReadOptions) -> Result<Self> {
+        let (mut files, mut layouts, mut copies, mut rows) = (Vec::<(usize, File)>::new(), Vec::new(), Vec::new(), 0);
+        let (mut utterances, mut parts, mut index_of) = (Vec::new(), Vec::new(), HashMap::<String, u32>::new());
+        // The ids of a Kaldi folder stay its own.
+        let is_companion = |table: &Table| matches!(table.format, Dialect::Companion { .. });
+        let names = || tables.iter().map(|(.., name)| &name.shown);
+        let is_kaldi = names().any(|name| name == kaldi::RECORDINGS) && names().all(|name| !name.contains('/'));
+        for (table, path, Name { shown: name, raw: raw_name }) in tables {
+            let (format, charset, columns) = (
+                table.format.clone(),
+                table.charset.clone(),
+                table.columns[..table.columns.len() - table.joined].into(),
+            );
+            let (before, prefix) = (rows, if name.is_empty() || is_kaldi { String::new() } else { format!("{name}:") });
+            rows += table.rows.len();
+            let workbook = table.workbook.clone();
+            let layout = FileLayout { name, raw_name, end: rows as u64, format, charset, columns, workbook };
+            copies.extend(layout.copy().map(String::from).zip(table.copy.clone()));
+            layouts.push(layout);
+            let mut add = |row: usize, part: &str| {
+                let index = index_of.get(part).copied().unwrap_or_else(|| {
+                    parts.push(part.to_owned());
+                    *index_of.entry(part.into()).or_insert(parts.len() as u32 - 1)
+                });
+                utterances.extend((utterances.len() <= MOST_TEXTS).then_some(((before + row) as u32, index)));
+            };
+            if !is_companion(&table) {
+                files.push((
+                    before,
+                    File::of(table, &path, prefix, options, &mut add).map_err(|cause| cause.at(&path))?,
+                ));
+            }
+            if utterances.len() > MOST_TEXTS {
+                return Err(ReadError::Refused(limits::too_many("texts").into()).at(&path));
+            }
+        }
+        if files.is_empty() {
+            return Err(ReadError::Refused("it has no rows".into()).at(path));
+        }
+        let layout = common_layout(&files, layouts)?;
+        let is_left = layout
+            .leave
+            .as_ref()
+            .map(|leave| leave.test().map(|test| Box::new(test) as Test))
+            .transpose()
+            .map_err(Error::input)?;
+        let (path, last_row, recent) = (path.to_owned(), Mutex::default(), Recent::default());
+        let corpus = Self { path, sha256, layout, files, copies, utterances, parts, is_left, last_row, recent };
+        corpus.require_spans().map(|()| corpus)
+    }
+
+    fn require_spans(&self) -> Result<()> {
+        let Some(scheme) = &self.layout.spans else { return Ok(()) };
+        for index in 0..self.utterances.len() {
+            let row = self.row_of(index)?;
+            let labels = row.value().and_then(|row| self.layout.labels_in(row, Some(self.locate(index).2)));
+            // A row whose spans cannot be read says so itself.
+            if labels.map_or(true, |labels| labels.is_some_and(|labels| !labels.spans.is_empty())) {
+                return Ok(());
+            }
+        }
+        Err(ReadError::Refused(message!("no text of {:?} has a span; {}", self.layout.text, scheme.advice()))
+            .at(&self.path))
+    }
+}
+
+/// With every file's columns. Refuses files whose texts are in different ones.
+fn common_layout(files: &[(usize, File)], mut each: Vec<FileLayout>) -> Result<Layout> {
+    let (_, first) = files.first().ok_or_else(|| Error::Input("a corpus needs at least one file".into()))?;
+    let mut common = first.layout.clone();
+    for (_, File { path, layout, .. }) in files {
+        let roles = |layout: &Layout| (layout.text.clone(), layout.transcript.clone());
+        let mut others = [(&mut common.audio, &layout.audio), (&mut common.spoken, &layout.spoken)].into_iter();
+        if roles(layout) != roles(&first.layout)
+            || others
+                .any(|(known, own)| own.as_ref().is_some_and(|own| known.get_or_insert_with(|| own.clone()) != own))
+        {
+            let (columns, other) = (&layout.columns, first.path.display());
+            return Err(ReadError::Refused(message!(
+                "its columns {columns:?} do not have the roles of those in {other}"
+            ))
+            .at(path));
+        }
+        common.id = common.id.or_else(|| layout.id.clone());
+        let added = Vec::from_iter(layout.columns.iter().filter(|column| !common.columns.contains(column)).cloned());
+        common.columns.extend(added);
+    }
+    each.retain(|file| !file.name.is_empty() || file.columns != common.columns);
+    Ok(Layout { files: each, ..common })
+}

@@ -1,0 +1,10 @@
+//! From paths to the utterances of a corpus.
+
+pub mod fetch;
+pub mod file;
+pub mod folder;
+pub mod index;
+pub mod lookup;
+pub mod open;
+pub mod raw_table;
+pub mod read;

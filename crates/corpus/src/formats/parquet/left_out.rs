@@ -1,0 +1,36 @@
+//! What stands in for Parquet in a build without the feature.
+
+use std::collections::HashMap;
+
+use mishear_base::error::{Error, Result};
+
+use crate::formats::support::format::left_out;
+use crate::formats::support::writer::{FileWriter, Original, Shape, TableWriter};
+use crate::io::error::ReadError;
+use crate::io::spool::Spool;
+use crate::io::stream::Stream;
+use crate::schema::layout::Layout;
+use crate::schema::options::ReadOptions;
+use crate::schema::table::Table;
+
+fn why() -> String {
+    left_out("Parquet", "parquet")
+}
+
+pub fn read(_: &Spool, _: &ReadOptions) -> Result<Table, ReadError> {
+    Err(why().into())
+}
+
+pub fn patch(_: Stream, _: Shape, _: Original) -> Result<Box<dyn FileWriter>> {
+    Err(Error::input(why()))
+}
+
+pub fn write_typed(
+    _: Stream,
+    _: Vec<String>,
+    _: &Layout,
+    _: &HashMap<String, Spool>,
+    _: &[(&String, String)],
+) -> Result<Box<dyn TableWriter>> {
+    Err(Error::input(why()))
+}
