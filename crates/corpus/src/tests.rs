@@ -177,6 +177,13 @@ fn options_settle_what_the_file_leaves_open() {
 }
 
 #[test]
+fn a_short_file_that_the_detector_takes_for_big5_is_not_misread() {
+    for text in ["這家店只在週末營業", "把冷氣調低一點", "營業時間為早上九點到晚上六點"] {
+        assert!(summary("a.txt", GB18030.encode(text).0).contains("its encoding cannot be told"), "{text}");
+    }
+}
+
+#[test]
 #[ignore = "needs the reference data"]
 fn a_legacy_encoding_is_never_guessed_wrongly_and_seldom_not_at_all() {
     let sentences = std::fs::read_to_string(mishear_base::testing::reference_data("free-text/sentences.txt")).unwrap();
