@@ -9,11 +9,11 @@ use mishear_base::message;
 use mishear_base::output::Output;
 use mishear_corpus::{self as corpus, LostSpans};
 
-use crate::export::{Export, ExportOptions, FORMATS, FlaggedTakes, Format, REPLACE, Target, names};
+use crate::export::{Export, ExportOptions, Exporter, FORMATS, FlaggedTakes, REPLACE, Target, names};
 use crate::store::{Database, Run};
 use crate::tasks;
 
-fn formats() -> impl Iterator<Item = Format> {
+fn formats() -> impl Iterator<Item = Exporter> {
     FORMATS.into_iter().chain(tasks::FORMATS)
 }
 
@@ -23,7 +23,7 @@ impl ExportOptions {
         formats().map(|format| format.name).collect()
     }
 
-    fn chosen_format(&self) -> Result<Format> {
+    fn chosen_format(&self) -> Result<Exporter> {
         let find = |name: &str| formats().find(|format| format.name == name);
         let by_extension = || find(&corpus::extension(self.out.as_ref()?));
         match &self.format {
@@ -43,7 +43,7 @@ impl ExportOptions {
     }
 
     /// Refuses an option that would be ignored.
-    fn check(&self, run: &Run, Format { name, splits, is_table, .. }: Format) -> Result<()> {
+    fn check(&self, run: &Run, Exporter { name, splits, is_table, .. }: Exporter) -> Result<()> {
         let fault = match &self.split {
             _ if self.replace && self.format.is_some() => message!("{ExportReplace} keeps the input's format"),
             _ if (self.errors || self.keep_failed) && !is_table => {

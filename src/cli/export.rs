@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 use mishear::report::counted;
-use mishear::{Database, ExportOptions, FlaggedTakes, LostSpans, cor};
+use mishear::{Database, ExportOptions, FlaggedTakes, LostSpans};
 
 use super::database::choose_run;
 use super::exit::Exit;
@@ -67,7 +67,9 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     split: Option<String>,
     /// The layout of --format cor, where the corpus does not make it evident
-    #[arg(long, value_name = "SET", value_parser = cor::SET_NAMES, conflicts_with = "split")]
+    #[arg(long, value_name = "SET", conflicts_with = "split")]
+    #[cfg_attr(feature = "cor", arg(value_parser = mishear::cor::SET_NAMES))]
+    #[cfg_attr(not(feature = "cor"), arg(hide = true))]
     cor_set: Option<String>,
     #[command(flatten)]
     choosing: Choosing,

@@ -1,18 +1,18 @@
 //! The formats that any run can be written in.
 
-use super::sink::Format;
+use super::sink::Exporter;
 use super::{audiofolder, kaldi, nemo, tables, trn};
 
 /// The first is the default.
-pub const FORMATS: [Format; 10] = [
-    Format::table("jsonl", tables::jsonl),
-    Format::table("json", tables::json),
-    Format::table("csv", tables::csv),
-    Format::table("tsv", tables::tsv),
-    Format::table("xlsx", tables::xlsx),
-    Format { needs_copies: true, ..Format::table("parquet", tables::parquet) },
-    Format::new("nemo", nemo::open),
-    Format { splits: &["test", "validation", "train"], ..Format::new("audiofolder", audiofolder::open) },
-    Format::new("kaldi", kaldi::open),
-    Format::new("trn", trn::open),
+pub const FORMATS: [Exporter; 10] = [
+    Exporter::table("jsonl", tables::jsonl),
+    Exporter::table("json", tables::json),
+    Exporter::table("csv", tables::csv),
+    Exporter::table("tsv", tables::tsv),
+    Exporter::table("xlsx", tables::xlsx),
+    Exporter { needs_copies: true, ..Exporter::table("parquet", tables::parquet) },
+    Exporter::new("nemo", nemo::open),
+    Exporter { splits: &["test", "validation", "train"], ..Exporter::new("audiofolder", audiofolder::open) },
+    Exporter::new("kaldi", kaldi::open),
+    Exporter::new("trn", trn::open),
 ];

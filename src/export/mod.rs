@@ -26,4 +26,4 @@ pub use formats::FORMATS;
 pub use matching::Target;
 pub use options::{ExportOptions, FlaggedTakes};
 pub use replace::REPLACE;
-pub use sink::{Export, Format, Sink};
+pub use sink::{Export, Exporter, Sink};

@@ -35,7 +35,7 @@ pub trait Sink: Send {
 type Open = for<'a> fn(&'a Export<'a>, &'a Destination) -> Result<Box<dyn Sink + 'a>>;
 
 #[derive(Clone, Copy)]
-pub struct Format {
+pub struct Exporter {
     pub name: &'static str,
     pub open: Open,
     /// Whether it writes whole corpus rows, and so needs exactly one take of each of a row's texts.
@@ -47,7 +47,7 @@ pub struct Format {
     pub splits: &'static [&'static str],
 }
 
-impl Format {
+impl Exporter {
     pub const fn new(name: &'static str, open: Open) -> Self {
         Self { name, open, by_row: false, is_table: false, needs_copies: false, splits: &[] }
     }
@@ -61,7 +61,7 @@ impl Format {
 pub struct Export<'a> {
     pub run: &'a Run,
     pub options: &'a ExportOptions,
-    pub format: Format,
+    pub format: Exporter,
     pub norm: Norm,
     pub thresholds: Thresholds,
     pub target: Option<Target>,

@@ -8,9 +8,9 @@ pub mod cor;
 
 use mishear_text::score::Profile;
 
-use crate::export::Format;
+use crate::export::Exporter;
 
-pub const FORMATS: [Format; cfg!(feature = "cor") as usize] = [
+pub const FORMATS: [Exporter; cfg!(feature = "cor") as usize] = [
     #[cfg(feature = "cor")]
     cor::export::FORMAT,
 ];

@@ -18,10 +18,10 @@ use serde_json::Value;
 
 use super::destination::Destination;
 use super::names;
-use super::sink::{Export, Format, Sink};
+use super::sink::{Export, Exporter, Sink};
 use crate::store::Pair;
 
-pub const REPLACE: Format = Format { by_row: true, needs_copies: true, ..Format::new("replace", open) };
+pub const REPLACE: Exporter = Exporter { by_row: true, needs_copies: true, ..Exporter::new("replace", open) };
 
 struct Replace<'a> {
     export: &'a Export<'a>,

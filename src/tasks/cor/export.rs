@@ -13,10 +13,10 @@ use super::case::Case;
 use super::compass::Relation;
 use super::input::{self, ASR_INPUT, CLEAN_INPUT};
 use crate::eval::Side;
-use crate::export::{Destination, Export, Format, Sink};
+use crate::export::{Destination, Export, Exporter, Sink};
 use crate::store::Pair;
 
-pub const FORMAT: Format = Format { by_row: true, splits: &SET_NAMES, ..Format::new("cor", open) };
+pub const FORMAT: Exporter = Exporter { by_row: true, splits: &SET_NAMES, ..Exporter::new("cor", open) };
 
 struct Set {
     name: &'static str,

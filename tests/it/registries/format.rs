@@ -57,7 +57,8 @@ fn write_back(folder: &Folder, run: &str, out: &str, min_cer: Option<f64>) {
 #[test]
 fn a_registered_format_is_run_and_written_back_after_its_file_is_gone() {
     let folder = folder();
-    folder.write("a.toy", SHOPS).job("a.toy", |job| Engines::default().install(job)).unwrap();
+    let outcome = folder.write("a.toy", SHOPS).job("a.toy", |job| Engines::default().install(job)).unwrap();
+    assert_eq!((outcome.takes, outcome.failed), (2, 0));
     std::fs::remove_file(folder.path("a.toy")).unwrap();
     write_back(&folder, "a", "all.toy", None);
     write_back(&folder, "a", "misheard.toy", Some(0.1));
