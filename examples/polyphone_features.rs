@@ -7,7 +7,7 @@ fn main() -> io::Result<()> {
     for line in io::stdin().lines() {
         let line = line?;
         let (character, text) = line.split_once('\t').ok_or_else(|| io::Error::other(format!("no tab in {line:?}")))?;
-        writeln!(out, "{}", mishear::polyphone_features(text, character))?;
+        writeln!(out, "{}", mishear_text::lang::zh::polyphone_features(text, character))?;
     }
     out.flush()
 }

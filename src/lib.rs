@@ -17,7 +17,8 @@
 //! | measure the noise | [`Database::audit`], [`Database::compare`], [`Score::of`], [`align`] |
 //! | write a noisy set | [`Database::export`] |
 //! | share a run among machines | [`Job::shard`] and [`Database::merge`], or [`Job::queue`] and [`Worker`] |
-//! | use another voice or recogniser | [`Tts`], [`Asr`], [`HttpAsr`] |
+//! | use another voice or recogniser | [`Voice`], [`Recogniser`], [`Tts`], [`Asr`] |
+//! | add a language, a file format or a kind of recogniser | [`extend`] |
 //! | measure what the noise costs a model | [`eval`] |
 //! | work with the COR benchmark, or with Observe-to-Believe | [`cor`], [`belief`] |
 //!
@@ -67,6 +68,8 @@ mod store;
 mod asr;
 mod tts;
 
+mod engine;
+
 mod run;
 
 pub mod log;
@@ -79,9 +82,10 @@ pub mod report {
 pub use api::{
     AuditOptions, Check, ImportOptions, Pronunciation, Removal, RunSummary, SimulateOptions, Speech, Takes, diagnose,
 };
-pub use asr::{Asr, Device, HttpAsr, Whisper};
+pub use asr::{Asr, Device, HttpAsr, Recogniser, RecogniserOptions, Whisper};
 pub use audit::compare::{CompareOptions, Comparison};
 pub use audit::{Audit, Figures};
+pub use engine::Capabilities;
 pub use export::{ExportOptions, FlaggedTakes};
 pub use job::Job;
 pub use llm::{Chat, RequestCount, Temperature};
@@ -91,9 +95,7 @@ pub use mishear_base::http::Endpoint;
 pub use mishear_base::output::Output;
 pub use mishear_base::{Message, Remedy};
 pub use mishear_corpus::{Corpus, LostSpans, Pairs, ReadOptions};
-pub use mishear_text::lang::zh::Accent;
-#[doc(hidden)]
-pub use mishear_text::lang::zh::polyphone_features;
+pub use mishear_text::lang::Accent;
 pub use mishear_text::score::stats::Statistic;
 pub use mishear_text::score::steps::align;
 pub use mishear_text::score::{AlignmentStep, ErrorUnit, Norm, Score, Severity, Thresholds};
@@ -108,7 +110,7 @@ pub use store::{Database, Filter, Pair};
 pub use tasks::belief;
 #[cfg(feature = "cor")]
 pub use tasks::cor;
-pub use tts::{SpeechDevice, Spoken, Tts, Voice};
+pub use tts::{SpeechDevice, SpeechRuntime, Spoken, Tts, Voice};
 
 #[cfg(all(doctest, feature = "queue"))]
 #[doc = include_str!("../docs/library.md")]

@@ -25,8 +25,9 @@ def run(
     *,
     db: FilePath = "mishear.db",
     name: str | None = None,
-    voice: FilePath | Voice | Sequence[FilePath | Voice] = "zf_xiaoxiao",
-    asr: Recogniser | None = None,
+    language: str | None = None,
+    voice: FilePath | Voice | Sequence[FilePath | Voice] | None = None,
+    asr: FilePath | Recogniser | None = None,
     model: FilePath | None = None,
     asr_url: str | None = None,
     asr_key_env: str | None = None,
@@ -57,19 +58,24 @@ def run(
 
     `data` is a list of strings, a pandas or Polars data frame, an Arrow table, a `datasets.Dataset` or a path. There
     is a take for each text in each `voice` under each `condition`, such as `"white:10"`. Whisper-base listens, unless
-    `model` names another Whisper or `asr` is a `Recogniser`. The other keywords are the options of `mishear run`.
+    `model` names another Whisper, or `asr` is a `Recogniser` or the path of a recogniser's file. The other keywords are
+    the options of `mishear run`.
 
     A row that fails does not raise: see `Run.failures`.
     """
     voices = list(voice) if isinstance(voice, Iterable) and not isinstance(voice, str) else [voice]
-    if asr is not None and not isinstance(asr, Recogniser):
+    function = asr if isinstance(asr, Recogniser) else None
+    if asr is not None and not isinstance(asr, (Recogniser, str, os.PathLike)):
         raise InputError('a run knows its recogniser by a name: pass asr=mishear.Recogniser("my-model", function)')
     if any(callable(each) for each in voices):
         raise InputError('a run knows each voice by a name: pass voice=mishear.Voice("my-voice", function)')
+    named = [(each.name, True) if isinstance(each, Voice) else (each, False) for each in voices]
     options = to_json(
         name=name,
-        voice=[(each.name, True) if isinstance(each, Voice) else (each, False) for each in voices],
-        asr=asr and (asr.name, asr.batch_size or 1),
+        language=language,
+        voice=None if voice is None else named,
+        asr=function and (function.name, function.batch_size or 1),
+        asr_file=None if function else asr,
         model=model,
         asr_url=asr_url,
         asr_key_env=asr_key_env,
@@ -96,7 +102,7 @@ def run(
     )
     source, table = _tables.source(data, "texts", checked(reading, Reading))
     with progress_bar(progress) as bar:
-        host = Host(asr, {each.name: each for each in voices if isinstance(each, Voice)}, bar)
+        host = Host(function, {each.name: each for each in voices if isinstance(each, Voice)}, bar)
         name = _native.run(host, Path(db), source, table, options)
     return finished(db, name)
 
@@ -108,6 +114,7 @@ def score(
     db: FilePath = "mishear.db",
     name: str | None = None,
     asr_column: str | None = None,
+    language: str | None = None,
     norm: str | None = None,
     update: bool = False,
     **reading: Unpack[Reading],
@@ -129,7 +136,8 @@ def score(
         is_series = _tables.is_instance(data, "pandas", "Series")
         data = data.to_frame("text").rename_axis([None] * data.index.nlevels).assign(**pairs) if is_series else pairs
     source, table = _tables.source(data, "pairs", how)
-    return finished(db, _native.score(Host(), Path(db), source, table, to_json(name=name, norm=norm, update=update)))
+    options = to_json(name=name, language=language, norm=norm, update=update)
+    return finished(db, _native.score(Host(), Path(db), source, table, options))
 
 
 def simulate(
@@ -138,6 +146,7 @@ def simulate(
     *,
     db: FilePath | None = None,
     name: str | None = None,
+    language: str | None = None,
     repeats: int = 1,
     seed: int = 0,
     cer: float | None = None,
@@ -170,6 +179,7 @@ def simulate(
         save=save,
         overwrite=overwrite,
         name=name,
+        language=language,
         repeats=repeats,
         seed=seed,
         cer=cer,

@@ -86,7 +86,7 @@ impl Tts for Speaker {
         })?
     }
 
-    fn concurrency(&self) -> Option<usize> {
-        Some(1)
+    fn resources(&self) -> Resources {
+        Resources::OFFLOADED.concurrency(1)
     }
 }

@@ -21,7 +21,7 @@ pub fn exception(py: Python<'_>, error: Error) -> PyErr {
 pub fn keyword(remedy: Remedy) -> String {
     let keyword = match remedy {
         Remedy::CompareConditions | Remedy::FilterConditions => "condition=",
-        Remedy::CompareVoices | Remedy::FilterVoices => "voice=",
+        Remedy::CompareVoices | Remedy::FilterVoices | Remedy::JobVoices => "voice=",
         Remedy::DatabaseOpen => "db=",
         Remedy::DeviceCpu => r#"device="cpu""#,
         Remedy::DeviceGpu => r#"device="gpu""#,

@@ -5,24 +5,26 @@ use std::path::PathBuf;
 
 use mishear::{
     Accent, Corpus, Database, Device, Endpoint, Error, ErrorModel, HttpAsr, ImportOptions, Job, Output, Progress,
-    Result, SimulateOptions, SpeechDevice, Status, Voice, Whisper,
+    RecogniserOptions, Result, SimulateOptions, SpeechDevice, Status, Voice, Whisper,
 };
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use serde::Deserialize;
 
 use super::callables::{Recogniser, Speaker};
-use super::options::{Choice, Names, Source, list, named, parse};
+use super::options::{Choice, CorpusInput, Names, list, named, parse};
 use super::task::{Task, lend, wait_for, with_existing};
 use crate::errors::keyword;
 
 #[derive(Deserialize)]
 struct Running {
     name: Option<String>,
+    language: Option<String>,
     /// Each with whether it is a function.
-    voice: Vec<(String, bool)>,
+    voice: Option<Vec<(String, bool)>>,
     /// A function's name and batch size.
     asr: Option<(String, NonZero<usize>)>,
+    asr_file: Option<PathBuf>,
     model: Option<String>,
     asr_url: Option<String>,
     asr_key_env: Option<String>,
@@ -85,7 +87,6 @@ impl Running {
         let mut job = job
             .speech_device(speech_device)
             .speech_gpus(self.gpus)
-            .voices(self.voice.iter().map(voice).collect::<Result<Vec<_>>>()?)
             .accent(if let AccentName::Cn = self.accent { Accent::Cn } else { Accent::Tw })
             .reuse_clauses(self.preset == Preset::Fast)
             .conditions(list(Some(self.condition)))
@@ -98,6 +99,12 @@ impl Running {
             .refresh(self.refresh)
             .trust_engines(self.trust_engines)
             .mix_backends(self.mix_backends);
+        if let Some(voices) = &self.voice {
+            job = job.voices(voices.iter().map(voice).collect::<Result<Vec<_>>>()?);
+        }
+        if let Some(language) = self.language {
+            job = job.language(language);
+        }
         if let Some(name) = self.name {
             job = job.name(name);
         }
@@ -120,18 +127,24 @@ impl Running {
     }
 
     fn with_recogniser(&self, job: Job, task: &Task) -> Result<Job> {
-        let key = self.asr_key_env.clone();
-        Ok(match (self.asr.clone(), &self.asr_url, &self.model, &key) {
-            (Some((name, size)), None, None, None) => {
+        let mut options = RecogniserOptions::default();
+        options.device = [Device::Auto, Device::Cpu, Device::Gpu][self.device as usize];
+        (options.gpus, options.trim_encoder) = (self.gpus.clone(), self.preset == Preset::Fast);
+        Ok(match (self.asr.clone(), &self.asr_file, &self.asr_url, &self.model, &self.asr_key_env) {
+            (Some((name, size)), None, None, None, None) => {
                 job.asr(Recogniser { name, batch_size: size.get(), task: task.clone() })
             }
-            (None, Some(url), Some(model), _) => {
-                job.asr(HttpAsr::new(key.into_iter().fold(Endpoint::new(url), Endpoint::api_key_env), model))
+            (None, Some(path), None, None, None) => job.shared_asr(mishear::Recogniser::read(path, &options)?.asr()),
+            (None, None, Some(url), Some(model), key) => {
+                let mut endpoint = Endpoint::new(url);
+                if let Some(variable) = key {
+                    endpoint = endpoint.api_key_env(variable);
+                }
+                job.asr(HttpAsr::new(endpoint, model))
             }
-            (None, None, model, None) => {
-                let device = [Device::Auto, Device::Cpu, Device::Gpu][self.device as usize];
+            (None, None, None, model, None) => {
                 let whisper = model.as_ref().map_or_else(Whisper::default, Whisper::new);
-                job.asr(whisper.gpus(self.gpus.clone()).device(device).trim_encoder(self.preset == Preset::Fast))
+                job.asr(whisper.gpus(options.gpus).device(options.device).trim_encoder(options.trim_encoder))
             }
             _ => {
                 let choices = "`asr=` alone, `model=` alone, or `asr_url=` with `model=` and any `asr_key_env=`";
@@ -150,7 +163,7 @@ pub fn run(
     options: String,
 ) -> PyResult<String> {
     wait_for(host, async move |task: Task| {
-        let (options, source) = (parse::<Running>(&options)?, parse::<Source>(&source)?);
+        let (options, source) = (parse::<Running>(&options)?, parse::<CorpusInput>(&source)?);
         let (job, reporter) = (options.into_job(source.corpus(table.as_deref())?, &task)?, task.clone());
         let job = job.on_progress(move |&Progress { done, total, failed, score, .. }| {
             reporter.post(move |host| host.call_method1("progress", (done, total, failed, score.cer())).map(drop))
@@ -176,6 +189,7 @@ pub fn run(
 #[derive(Deserialize)]
 struct Importing {
     name: Option<String>,
+    language: Option<String>,
     norm: Option<String>,
     update: bool,
 }
@@ -189,9 +203,10 @@ pub fn score(
     options: String,
 ) -> PyResult<String> {
     wait_for(host, async move |_| {
-        let (Importing { name, norm, update }, mut options) = (parse(&options)?, ImportOptions::default());
+        let (Importing { name, language, norm, update }, mut options) = (parse(&options)?, ImportOptions::default());
         (options.name, options.norm, options.update) = (name, named(norm)?, update);
-        let pairs = parse::<Source>(&source)?.pairs(table.as_deref())?;
+        options.language = language;
+        let pairs = parse::<CorpusInput>(&source)?.pairs(table.as_deref())?;
         Ok(lend(Database::open(db).await?, async |database| database.import_pairs(pairs, &options).await).await?.name)
     })
 }
@@ -204,6 +219,7 @@ struct Simulating {
     save: Option<PathBuf>,
     overwrite: bool,
     name: Option<String>,
+    language: Option<String>,
     repeats: usize,
     seed: u64,
     cer: Option<f64>,
@@ -222,8 +238,9 @@ pub fn simulate(
     wait_for(host, async move |_| {
         let (asked, mut options) = (parse::<Simulating>(&options)?, SimulateOptions::default());
         (options.name, options.repeats, options.seed) = (asked.name, asked.repeats, asked.seed);
+        options.language = asked.language;
         (options.cer, options.profile, options.update) = (asked.cer, asked.r#match, asked.update);
-        let source = parse::<Source>(&source)?;
+        let source = parse::<CorpusInput>(&source)?;
         let output =
             |path| Output::new(path).overwrite(asked.overwrite).inputs(&source.paths).inputs([&db, &asked.like.0]);
         let save = asked.save.map(output);

@@ -39,7 +39,7 @@ pub fn list(names: Option<Names>) -> Vec<String> {
 
 /// Files, or the name of a table that comes as bytes.
 #[derive(Deserialize)]
-pub struct Source {
+pub struct CorpusInput {
     pub paths: Vec<PathBuf>,
     reading: Reading,
 }
@@ -63,7 +63,7 @@ struct Reading {
     leave_matching: Option<Names>,
 }
 
-impl Source {
+impl CorpusInput {
     pub fn corpus(self, table: Option<&[u8]>) -> Result<Corpus> {
         match (table, &self.paths[..], self.reading.into()) {
             (Some(table), [path], options) => Corpus::from_bytes(path, table, &options),

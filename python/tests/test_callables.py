@@ -105,3 +105,11 @@ def test_a_recogniser_that_always_fails_stops_the_run():
     rows = [{"id": number, "text": TEXTS[0]} for number in range(60)]
     with pytest.raises(mishear.EngineError, match="in a row failed.*ZeroDivisionError"):
         tones.run(rows, lambda _: 1 / 0)
+
+
+def test_a_file_can_name_the_recogniser(folder):
+    (folder / "echo.toml").write_text("backend = 'command'\ncommand = ['echo', '{language}']")
+    run = tones.run(tones.TEXTS[:1], asr=folder / "echo.toml", language="zh")
+    assert [take.asr_text for take in run.takes()] == ["zh"]
+    with pytest.raises(mishear.InputError, match='no language "xx"'):
+        tones.run(tones.TEXTS[:1], language="xx")

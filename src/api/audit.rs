@@ -163,7 +163,7 @@ async fn audit(
     }
     let Some(output) = output else { return Ok((audit, None)) };
     let html = page::render(&audit, &accuracies(&evaluations)?, database, output.path(), embed_audio).await?;
-    Ok((audit, Some(Page { output, html })))
+    Ok((audit, Some(Page::new(output, html))))
 }
 
 fn accuracies(evaluations: &[Evaluation]) -> Result<Vec<Accuracy>> {

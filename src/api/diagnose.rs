@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use indicatif::HumanBytes;
+use mishear_base::Message;
 use mishear_base::error::{Error, Result};
 use mishear_base::models::Cache;
 use mishear_base::threads::cores;
@@ -22,6 +23,8 @@ pub struct Check {
     pub subject: &'static str,
     /// What was found. An error means that a run would not start, or that something stored is damaged.
     pub finding: Result<String>,
+    /// Why something better could not be had, with any advice on getting it.
+    pub because: Option<Message>,
 }
 
 /// Checks this build, the models, and the database at this path with all its audio. Downloads nothing, and loads no model.
@@ -30,31 +33,30 @@ pub async fn diagnose(database: impl AsRef<Path>) -> Vec<Check> {
     let gpus = Gpu::all();
     let free = |gpu: &Gpu| format!("{gpu} with {} free", HumanBytes(gpu.free_memory()));
     let (listed, recognition) = match gpus.first() {
-        Some(first) => (gpus.iter().map(free).collect::<Vec<_>>().join("; "), format!("on {first}")),
-        None => ("none for Whisper".into(), format!("on the CPU, because {}", why_no_gpu())),
+        Some(first) => (gpus.iter().map(free).collect::<Vec<_>>().join("; "), Ok(first.to_string())),
+        None => ("none for Whisper".into(), Err(Message::of(why_no_gpu()))),
     };
-    let speech = match mishear_kokoro::first_gpu() {
-        Ok(gpu) => format!("on {gpu}"),
-        // A finding is plain text, so it ends before any advice.
-        Err(Error::Device(cause)) => format!("on the CPU, because {}", cause.split(';').next().unwrap_or_default()),
-        Err(cause) => format!("on the CPU, because {cause}"),
-    };
+    let speech = mishear_kokoro::first_gpu().map_err(Message::of);
     let kokoro = Voice::find(Voice::DEFAULT).and_then(|voice| model("Kokoro-82M v1.0", voice.tts.bytes_to_download()));
-    let checks = [
-        ("mishear", Ok(env!("CARGO_PKG_VERSION").into())),
-        ("whisper.cpp", Ok(whisper_cpp_version())),
-        ("fast kernels", Ok(kernels.into())),
-        ("cores", Ok(cores().to_string())),
-        ("GPU", Ok(listed)),
-        ("recognition", Ok(recognition)),
-        ("speech", Ok(speech)),
-        ("OpenCC", opencc()),
-        ("model cache", cache()),
-        ("Whisper", model(Whisper::DEFAULT_MODEL, Whisper::default().bytes_to_download())),
-        ("Kokoro", kokoro),
-        ("database", stored(database.as_ref()).await),
-    ];
-    checks.map(|(subject, finding)| Check { subject, finding }).into()
+    let check = |subject, finding| Check { subject, finding, because: None };
+    let place = |subject, gpu: Result<String, Message>| match gpu {
+        Ok(gpu) => check(subject, Ok(format!("on {gpu}"))),
+        Err(cause) => Check { because: Some(cause), ..check(subject, Ok("on the CPU".into())) },
+    };
+    vec![
+        check("mishear", Ok(env!("CARGO_PKG_VERSION").into())),
+        check("whisper.cpp", Ok(whisper_cpp_version())),
+        check("fast kernels", Ok(kernels.into())),
+        check("cores", Ok(cores().to_string())),
+        check("GPU", Ok(listed)),
+        place("recognition", recognition),
+        place("speech", speech),
+        check("OpenCC", opencc()),
+        check("model cache", cache()),
+        check("Whisper", model(Whisper::DEFAULT_MODEL, Whisper::default().bytes_to_download())),
+        check("Kokoro", kokoro),
+        check("database", stored(database.as_ref()).await),
+    ]
 }
 
 fn opencc() -> Result<String> {

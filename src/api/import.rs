@@ -14,7 +14,9 @@ use crate::store::Database;
 pub struct ImportOptions {
     /// The run's name. By default, the file's stem.
     pub name: Option<String>,
-    /// A version of `standard`. By default a new run takes the newest, and an earlier run keeps its own.
+    /// The code of their [language](crate::extend::language). By default a new run has `zh`, and an earlier run its own.
+    pub language: Option<String>,
+    /// A version of the language's normaliser. By default a new run takes the newest, and an earlier run keeps its own.
     pub norm: Option<Norm>,
     /// Whether these may replace the other pairs that the run holds.
     pub update: bool,
@@ -35,8 +37,14 @@ impl Database {
     /// # Ok(()) }
     /// ```
     pub async fn import_pairs(&self, pairs: Pairs, options: &ImportOptions) -> Result<RunSummary> {
-        pairs::import(self, options.name.as_deref(), pairs.0, options.norm, options.update)
-            .await
-            .map(RunSummary::of_import)
+        pairs::import(
+            self,
+            options.name.as_deref(),
+            pairs.0,
+            (options.language.as_deref(), options.norm),
+            options.update,
+        )
+        .await
+        .map(RunSummary::of_import)
     }
 }

@@ -77,7 +77,7 @@ impl RunSummary {
 
     /// Logs a warning if a few takes that loop or are empty drive its CER.
     pub(super) fn of_import(Imported { run, counts, flagged }: Imported) -> Self {
-        flagged.log(counts.takes, counts.score);
+        flagged.log(counts.takes, counts.score, run.settings.norm.unit());
         Self::new(counts, run)
     }
 }

@@ -6,10 +6,10 @@ use mishear_audio::Clip;
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_base::output::Output;
-use mishear_text::lang::zh::{Accent, G2p, Token};
+use mishear_text::lang::{self, Accent, FrontEnd, Language};
 
 use crate::tts::Voice;
-use crate::tts::kokoro::english;
+use crate::tts::kokoro::front_ends;
 
 /// How text is read aloud. Loads no model.
 ///
@@ -18,37 +18,31 @@ use crate::tts::kokoro::english;
 /// assert_eq!(pronunciation.pinyin("銀行")?, "銀/yin2 行/hang2");
 /// # Ok::<(), mishear::Error>(())
 /// ```
-pub struct Pronunciation(G2p);
+pub struct Pronunciation {
+    language: &'static dyn Language,
+    front_end: Box<dyn FrontEnd>,
+}
 
 impl Pronunciation {
     /// With an accent's readings, and those of a lexicon file over them.
     pub fn new(accent: Accent, lexicon: Option<&Path>) -> Result<Self> {
-        G2p::new(accent, lexicon).map(Self)
+        Self::in_language(lang::default(), accent, lexicon)
+    }
+
+    /// As [`new`](Self::new), for any [language](crate::extend::language).
+    pub fn in_language(language: &'static dyn Language, accent: Accent, lexicon: Option<&Path>) -> Result<Self> {
+        Ok(Self { language, front_end: language.front_end(accent, lexicon)? })
     }
 
     /// Each Han character of a line with its reading. What is guessed or left unsaid is logged.
     pub fn pinyin(&self, line: &str) -> Result<String> {
-        Ok(spell(self.0.read(line)?.into_iter().filter(|token| !matches!(token, Token::Latin(_) | Token::Pause(_)))))
+        front_ends::of_language(self.language.code())?.show_readings(line, &*self.front_end)
     }
 
     /// All that is said: English with its phonemes, pauses, and tones as they are spoken.
     pub fn sounds(&self, line: &str) -> Result<String> {
-        Ok(spell(self.0.read_aloud(line)?.into_iter()))
+        front_ends::of_language(self.language.code())?.show_sounds(line, &*self.front_end)
     }
-}
-
-fn spell(tokens: impl Iterator<Item = Token>) -> String {
-    let mut items = Vec::new();
-    for token in tokens {
-        match token {
-            Token::Word(word) => items.extend(word.iter().map(|(c, syllable)| format!("{c}/{syllable}"))),
-            Token::Unspoken(c) => tracing::warn!("{c:?} cannot be spoken"),
-            Token::Guess(written) => tracing::warn!("the reading of {written:?} is a guess"),
-            Token::Latin(letters) => items.push(format!("{letters}/{}", english::read(&letters).words.join("-"))),
-            Token::Pause(mark) => items.push(mark.into()),
-        }
-    }
-    items.join(" ")
 }
 
 /// Speech exactly as a recogniser would hear it: 16-bit mono at 16 kHz.
@@ -74,9 +68,11 @@ impl Speech {
 
     /// Refuses what [`save`](Self::save) would refuse, before there is any speech.
     pub fn check_output(output: &Output) -> Result<()> {
-        output.check_place()?;
-        require_wav_name(output.path())?;
-        output.check()
+        match output.check() {
+            // A wrong name comes first, since replacing the file would not help.
+            checked @ (Ok(()) | Err(Error::Exists { .. })) => require_wav_name(output.path()).and(checked),
+            refused => refused,
+        }
     }
 }
 
@@ -91,7 +87,8 @@ fn require_wav_name(path: &Path) -> Result<()> {
 impl Voice {
     /// Speaks one text, loading the voice's model if need be. It blocks, so call it off tokio's threads.
     pub fn say(&self, text: &str, pronunciation: &Pronunciation) -> Result<Speech> {
-        let spoken = self.tts.prepare_with(text, &pronunciation.0)?;
+        self.require_language(pronunciation.language)?;
+        let spoken = self.tts.prepare_with(text, &*pronunciation.front_end)?;
         if let Some(caveat) = spoken.caveat() {
             tracing::warn!("{caveat}");
         }

@@ -11,7 +11,7 @@ use mishear_text::score::{Severity, stats};
 use super::runs::RunSummary;
 use crate::export::Target;
 use crate::pipeline::simulated::Simulation;
-use crate::simulate::{ErrorModel, Sample};
+use crate::simulate::{ErrorModel, Sample, require_simulated};
 use crate::store::{Database, Filter, Run};
 use crate::tasks::PROFILES;
 
@@ -23,6 +23,8 @@ const MOST_REPEATS: usize = 1000;
 pub struct SimulateOptions {
     /// The run's name. By default, the stem of the corpus's file.
     pub name: Option<String>,
+    /// The code of the corpus's language. Errors can be drawn only in `zh`, which is the default.
+    pub language: Option<String>,
     /// The takes of each utterance, up to 1,000. Their conditions are `simulated:1`, `simulated:2` and so on.
     pub repeats: usize,
     /// The seed of every draw.
@@ -37,7 +39,7 @@ pub struct SimulateOptions {
 
 impl Default for SimulateOptions {
     fn default() -> Self {
-        Self { name: None, repeats: 1, seed: 0, cer: None, profile: None, update: false }
+        Self { name: None, language: None, repeats: 1, seed: 0, cer: None, profile: None, update: false }
     }
 }
 
@@ -62,6 +64,7 @@ impl Database {
     /// Learns the errors of a run's takes that pass the filter. Logs a warning if they are too few.
     pub async fn learn(&self, run: &str, filter: &Filter) -> Result<ErrorModel> {
         let (run, filter) = (self.run(Some(run)).await?, filter.clone());
+        require_simulated(&run.settings.language)?;
         let sample = Sample::of(self, &run, &filter).await?;
         if sample.missing > 0 {
             tracing::warn!(
@@ -93,7 +96,8 @@ impl Database {
     /// ```
     pub async fn simulate(&self, corpus: Corpus, model: &ErrorModel, options: &SimulateOptions) -> Result<RunSummary> {
         options.check()?;
-        let SimulateOptions { name, repeats, seed, cer, profile, update } = options.clone();
+        let SimulateOptions { name, repeats, seed, cer, profile, update, language } = options.clone();
+        language.as_deref().map_or(Ok(()), require_simulated)?;
         let target = profile.map(|profile| Target::parse(&profile, PROFILES)).transpose()?;
         let simulation =
             Simulation { model: model.clone(), seed, repeats, cer, shares: target.as_ref().map(Target::shares) };

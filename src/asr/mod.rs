@@ -1,10 +1,15 @@
 //! Speech recognition.
 
+mod command;
 mod openai;
+mod options;
 mod recogniser;
+mod registry;
 mod whisper;
 
 pub use mishear_whisper::Device;
 pub use openai::HttpAsr;
-pub use recogniser::Asr;
+pub use options::RecogniserOptions;
+pub use recogniser::{Asr, for_language};
+pub use registry::{Backend, Recogniser, backends, register};
 pub use whisper::Whisper;

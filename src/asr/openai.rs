@@ -1,21 +1,40 @@
 //! Any OpenAI-compatible transcription endpoint.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use mishear_audio::{Audio, Clip, RATE};
 use mishear_base::error::{Error, Result};
 use mishear_base::http::{Endpoint, Request, Service, reports_error};
 use mishear_base::pattern;
 use mishear_corpus::LONGEST_TEXT;
+use mishear_text::lang::{self, Language};
 use once_cell::sync::OnceCell;
 use regex::Regex;
 use reqwest::blocking::multipart::{Form, Part};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::options::RecogniserOptions;
 use super::recogniser::Asr;
+use crate::engine::EngineFile;
 use crate::run::Resources;
 
-const OPTIONS: [(&str, &str); 3] = [("language", "zh"), ("temperature", "0"), ("response_format", "json")];
+const TIMEOUT_SECONDS: u32 = 300;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Options {
+    base_url: String,
+    model: String,
+    api_key_env: Option<String>,
+}
+
+pub(super) fn from_file(mut file: EngineFile, _: &RecogniserOptions) -> Result<Arc<dyn Asr>> {
+    let (limits, concurrency) = (file.take_service_limits(TIMEOUT_SECONDS, None)?, file.take_concurrency()?);
+    let Options { base_url, model, api_key_env } = file.options()?;
+    let endpoint = Endpoint { base_url, key_variable: api_key_env, ..limits };
+    Ok(Arc::new(HttpAsr { concurrency, ..HttpAsr::new(endpoint, model) }))
+}
 
 /// A recogniser behind an OpenAI-compatible `/audio/transcriptions` endpoint.
 ///
@@ -26,16 +45,24 @@ const OPTIONS: [(&str, &str); 3] = [("language", "zh"), ("temperature", "0"), ("
 /// let job = Job::new(Corpus::from_texts("shops", ["前面是飲料店"])?).asr(HttpAsr::new(endpoint, "large-v3"));
 /// # Ok::<(), mishear::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct HttpAsr {
     endpoint: Endpoint,
     model: String,
-    service: OnceCell<Service>,
+    language: &'static str,
+    concurrency: Option<usize>,
+    service: Arc<OnceCell<Service>>,
 }
 
 impl HttpAsr {
     /// `model` is the model's name at that endpoint. Nothing is sent until a clip is transcribed.
     pub fn new(endpoint: Endpoint, model: impl Into<String>) -> Self {
-        Self { endpoint, model: model.into(), service: OnceCell::new() }
+        let language = lang::default().whisper_code();
+        Self { endpoint, model: model.into(), language, concurrency: None, service: Arc::default() }
+    }
+
+    fn decoding(&self) -> [(&'static str, &'static str); 3] {
+        [("language", self.language), ("temperature", "0"), ("response_format", "json")]
     }
 
     fn service(&self) -> Result<&Service> {
@@ -46,7 +73,7 @@ impl HttpAsr {
         let failure = |cause: &dyn std::error::Error| Error::Engine(format!("cannot encode the request: {cause}"));
         let file =
             Part::bytes(wav.to_vec()).file_name("take.wav").mime_str("audio/wav").map_err(|cause| failure(&cause))?;
-        let form = OPTIONS.into_iter().fold(Form::new(), |form, (name, value)| form.text(name, value));
+        let form = self.decoding().into_iter().fold(Form::new(), |form, (name, value)| form.text(name, value));
         let form = form.text("model", self.model.clone()).part("file", file);
         let headers = vec![("content-type", format!("multipart/form-data; boundary={}", form.boundary()))];
         let mut body = Vec::new();
@@ -57,8 +84,12 @@ impl HttpAsr {
 
 impl Asr for HttpAsr {
     fn settings(&self) -> Result<Value> {
-        let decoding: Value = OPTIONS.into_iter().collect();
+        let decoding: Value = self.decoding().into_iter().collect();
         self.endpoint.recorded_in(json!({ "backend": "openai", "model": self.model, "decoding": decoding }))
+    }
+
+    fn in_language(&self, language: &dyn Language) -> Result<Option<Arc<dyn Asr>>> {
+        Ok(Some(Arc::new(Self { language: language.whisper_code(), ..self.clone() })))
     }
 
     fn load(&self) -> Result<String> {
@@ -66,7 +97,7 @@ impl Asr for HttpAsr {
     }
 
     fn resources(&self) -> Resources {
-        Resources::OFFLOADED
+        self.concurrency.map_or(Resources::OFFLOADED, |calls| Resources::OFFLOADED.concurrency(calls))
     }
 
     fn transcribe(&self, samples: &[f32]) -> Result<String> {

@@ -1,7 +1,11 @@
 //! What a run needs of any recogniser.
 
-use mishear_base::error::Result;
+use std::sync::Arc;
 
+use mishear_base::error::Result;
+use mishear_text::lang::Language;
+
+use crate::engine::Capabilities;
 use crate::run::{Resources, Transcript};
 
 /// A speech recogniser. A run calls one from several threads at once, never from tokio's.
@@ -9,6 +13,16 @@ pub trait Asr: Send + Sync {
     /// All that decides a transcript, such as model hashes and decoding options, and no secret.
     /// It is stored with the run, and a run is resumed only with equal settings.
     fn settings(&self) -> Result<serde_json::Value>;
+
+    /// The names of those settings that are versions of its own code, as for [a voice](crate::Tts::versions).
+    fn versions(&self) -> &[&str] {
+        &[]
+    }
+
+    /// The same recogniser, listening for a run's language. By default it is used as it is. An error refuses the run.
+    fn in_language(&self, _language: &dyn Language) -> Result<Option<Arc<dyn Asr>>> {
+        Ok(None)
+    }
 
     /// Whether its [settings](Self::settings) change whenever its results may. If not, it must make a stored take again,
     /// and the same, before a run is resumed with it.
@@ -41,14 +55,17 @@ pub trait Asr: Send + Sync {
         serde_json::Value::Null
     }
 
-    /// For the built-in recogniser, which an estimate may try out: its model's size, where Whisper-base's is 1.
-    #[doc(hidden)]
-    fn relative_size(&self) -> Option<f64> {
-        None
+    /// What else a run may do with it.
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::default()
     }
 
     /// The bytes that [`load`](Self::load) would download, for an estimate.
     fn bytes_to_download(&self) -> u64 {
         0
     }
+}
+
+pub fn for_language(asr: &Arc<dyn Asr>, language: &dyn Language) -> Result<Arc<dyn Asr>> {
+    Ok(asr.in_language(language)?.unwrap_or_else(|| Arc::clone(asr)))
 }

@@ -1,17 +1,40 @@
 //! The built-in recogniser.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use mishear_base::error::Result;
+use mishear_text::lang::{self, Language};
 use mishear_whisper::{DEFAULT_MODEL, Decoding, Device, Engine, VERSION, has_fast_kernels, whisper_cpp_version};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::options::RecogniserOptions;
 use super::recogniser::Asr;
+use crate::engine::{Capabilities, EngineFile};
 use crate::run::Resources;
 
-/// The built-in recogniser: Mandarin, greedy, with one copy of the weights for all threads.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Options {
+    model: Option<String>,
+    trim_encoder: Option<bool>,
+}
+
+pub(super) fn from_file(file: EngineFile, asked: &RecogniserOptions) -> Result<Arc<dyn Asr>> {
+    let Options { model, trim_encoder } = file.options()?;
+    let whisper = model.map_or_else(Whisper::default, |model| match file.folder().join(&model) {
+        path if path.exists() || model.starts_with('.') => Whisper::new(path.to_string_lossy()),
+        _ => Whisper::new(model),
+    });
+    let whisper = whisper.gpus(asked.gpus.clone()).device(asked.device);
+    Ok(Arc::new(whisper.trim_encoder(trim_encoder.unwrap_or(asked.trim_encoder))))
+}
+
+/// The built-in recogniser: greedy, in the run's language, with one copy of the weights for all threads.
 pub struct Whisper {
-    engine: Engine,
+    engine: Arc<Engine>,
+    language: &'static str,
     trimmed: bool,
 }
 
@@ -29,22 +52,27 @@ impl Whisper {
     /// `model` is a hub name (`org/name` or `org/name@revision`), a checkpoint's folder or a ggml
     /// file. Nothing is read or downloaded until it is needed.
     pub fn new(model: impl Into<String>) -> Self {
-        Self { engine: Engine::new(model.into()), trimmed: false }
+        Self { engine: Engine::new(model.into()).into(), language: lang::default().whisper_code(), trimmed: false }
     }
 
     /// Chooses where it runs.
     #[must_use]
-    pub fn device(mut self, device: Device) -> Self {
-        self.engine.device = device;
-        self
+    pub fn device(self, device: Device) -> Self {
+        let gpus = self.engine.gpus.clone();
+        self.placed(device, gpus)
     }
 
     /// Runs on these GPUs, numbered as [`diagnose`](crate::diagnose) lists them, in place of the first.
     /// It implies [`Device::Gpu`].
     #[must_use]
-    pub fn gpus(mut self, numbers: impl IntoIterator<Item = usize>) -> Self {
-        self.engine.gpus = BTreeSet::from_iter(numbers).into_iter().collect();
-        self.device(Device::Gpu)
+    pub fn gpus(self, numbers: impl IntoIterator<Item = usize>) -> Self {
+        self.placed(Device::Gpu, BTreeSet::from_iter(numbers).into_iter().collect())
+    }
+
+    fn placed(self, device: Device, gpus: Vec<usize>) -> Self {
+        let mut engine = Engine::new(self.engine.model.clone());
+        (engine.device, engine.gpus) = (device, gpus);
+        Self { engine: engine.into(), ..self }
     }
 
     /// Encodes only as much of the 30 s window as each clip needs. That is several times quicker and
@@ -55,8 +83,13 @@ impl Whisper {
         self
     }
 
+    /// Whether a recogniser's settings are those of one with a trimmed encoder, or of a recogniser that wraps it.
+    pub(crate) fn is_trimmed(settings: &Value) -> bool {
+        settings["decoding"]["audio_context"] == "trimmed"
+    }
+
     fn decoding(&self) -> Decoding<'_> {
-        Decoding { language: "zh", trimmed: self.trimmed }
+        Decoding { language: self.language, trimmed: self.trimmed }
     }
 }
 
@@ -68,6 +101,14 @@ impl Asr for Whisper {
             "model": self.engine.hashes()?,
             "decoding": self.decoding().to_json(),
         }))
+    }
+
+    fn versions(&self) -> &[&str] {
+        &["version"]
+    }
+
+    fn in_language(&self, language: &dyn Language) -> Result<Option<Arc<dyn Asr>>> {
+        Ok(Some(Arc::new(Self { engine: Arc::clone(&self.engine), language: language.whisper_code(), ..*self })))
     }
 
     fn load(&self) -> Result<String> {
@@ -91,8 +132,8 @@ impl Asr for Whisper {
         })
     }
 
-    fn relative_size(&self) -> Option<f64> {
-        Some(self.engine.relative_size())
+    fn capabilities(&self) -> Capabilities {
+        Capabilities { trial: Some(self.engine.relative_size()), ..Capabilities::default() }
     }
 
     fn bytes_to_download(&self) -> u64 {

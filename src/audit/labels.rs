@@ -3,9 +3,9 @@
 use mishear_audio::conditions::CLEAN;
 use mishear_base::error::Result;
 use mishear_report::Diff;
-use mishear_text::lang::zh::is_han;
 use mishear_text::score::diff::{Alignment, Column};
 use mishear_text::score::{ErrorUnit, Metric};
+use mishear_text::unicode::is_han;
 
 use crate::store::Pair;
 

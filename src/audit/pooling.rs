@@ -57,7 +57,9 @@ impl Audit {
     }
 
     pub(super) fn explain_pooling(&self, report: &mut Report) {
-        self.only().into_iter().for_each(|only| report.warn(format!("FILTERED: every figure counts {only}.")));
+        if let Some(only) = self.only() {
+            report.warn(format!("FILTERED: every figure counts {only}."));
+        }
         if self.is_pooled() {
             report.warn(format!(
                 "POOLED: every figure counts the {} runs together, except in the table \"By run\". \
@@ -65,6 +67,8 @@ impl Audit {
                 self.runs.len()
             ));
         }
-        self.variants(&[]).into_iter().for_each(|several| report.note(format!("The totals count {several} together.")));
+        if let Some(several) = self.variants(&[]) {
+            report.note(format!("The totals count {several} together."));
+        }
     }
 }

@@ -68,7 +68,9 @@ impl Audit {
             let misspoken = if set.misspoken > 0 { format!("{} misspoken, ", set.misspoken) } else { String::new() };
             report
                 .note(format!("Run {}: {all} in all: {scored} scored ({texts}), {misspoken}{failed} failed", run.name));
-            run.simulation_notice().into_iter().for_each(|notice| report.warn(notice));
+            if let Some(notice) = run.simulation_notice() {
+                report.warn(notice);
+            }
             if set.pending > 0 {
                 report.warn(format!("UNFINISHED: {} still to make", counted(set.pending, "take")));
             }

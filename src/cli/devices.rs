@@ -1,6 +1,6 @@
 //! `--device` and `--speech-device`.
 
-use mishear::{Device, SpeechDevice, Whisper};
+use mishear::{Device, RecogniserOptions, SpeechDevice, Whisper};
 
 #[derive(clap::Args)]
 pub struct Devices {
@@ -15,6 +15,12 @@ pub struct Devices {
 impl Devices {
     pub fn place(&self, whisper: Whisper) -> Whisper {
         whisper.gpus(self.device.1.clone()).device(self.device.0)
+    }
+
+    pub fn for_recogniser(&self) -> RecogniserOptions {
+        let mut options = RecogniserOptions::default();
+        (options.device, options.gpus) = self.device.clone();
+        options
     }
 
     /// `--device gpu` moves speech too if it can, and does not insist.

@@ -6,7 +6,7 @@ use mishear::Remedy;
 pub fn flag(remedy: Remedy) -> String {
     let flag = match remedy {
         Remedy::CompareConditions | Remedy::FilterConditions => "--condition",
-        Remedy::CompareVoices | Remedy::FilterVoices | Remedy::WorkerVoices => "--voice",
+        Remedy::CompareVoices | Remedy::FilterVoices | Remedy::JobVoices | Remedy::WorkerVoices => "--voice",
         Remedy::DatabaseOpen => "--db",
         Remedy::DeviceCpu => "--device cpu",
         Remedy::DeviceGpu => "--device gpu",

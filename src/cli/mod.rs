@@ -10,6 +10,7 @@ mod cor;
 mod database;
 mod devices;
 mod doctor;
+mod estimate;
 mod eval;
 mod exit;
 mod export;

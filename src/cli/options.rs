@@ -1,17 +1,20 @@
 //! Options that several commands share.
 
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use mishear::report::Report;
-use mishear::{Asr, Endpoint, ErrorUnit, Filter, HttpAsr, Norm, ReadOptions, Severity, Thresholds, Whisper};
+use mishear::{
+    Asr, Endpoint, ErrorUnit, Filter, HttpAsr, Norm, ReadOptions, Recogniser, Severity, Thresholds, Whisper,
+};
 
 use super::devices::Devices;
 use super::terminal;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Reading the file")]
 pub struct Reading {
     /// The column of clean text, or a JSONPath that starts with $. `run` and `simulate` take several
@@ -28,7 +31,7 @@ pub struct Reading {
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
     /// The file's format, where its name does not tell
-    #[arg(long, value_name = "FORMAT", value_parser = ["txt", "csv", "tsv", "json", "jsonl", "xlsx", "parquet", "kaldi", "trn", "lines"])]
+    #[arg(long, value_name = "FORMAT", value_parser = mishear::extend::format::names())]
     input_format: Option<String>,
     /// For a table with no header: a name for each of its columns, in order, such as id,text
     #[arg(long, value_name = "C,..", value_delimiter = ',')]
@@ -56,7 +59,7 @@ impl From<Reading> for ReadOptions {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Leaving texts as written")]
 pub struct Leaving {
     /// Leave a text that has no Han character, such as the choice ±2
@@ -215,6 +218,17 @@ pub fn endpoint(
     endpoint
 }
 
+#[derive(Clone, clap::Args)]
+pub struct LanguageChoice {
+    /// The language of the text [default: an earlier run's own, or else zh]
+    #[arg(long, value_name = "CODE", value_parser = languages())]
+    pub language: Option<String>,
+}
+
+fn languages() -> Vec<&'static str> {
+    mishear::extend::language::all().iter().map(|language| language.code()).collect()
+}
+
 /// How text is read aloud.
 #[derive(clap::Args)]
 pub struct Pronouncing {
@@ -223,7 +237,7 @@ pub struct Pronouncing {
     accent: AccentName,
     /// A file of your own readings, one `word = reading` a line
     #[arg(long, value_name = "FILE")]
-    pub lexicon: Option<std::path::PathBuf>,
+    pub lexicon: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -244,6 +258,9 @@ impl Pronouncing {
 /// Which recogniser listens, and where.
 #[derive(clap::Args)]
 pub struct Recognising {
+    /// A recogniser's file. If repeated, `run` makes a run for each, named RUN-RECOGNISER, and `worker` offers them all
+    #[arg(long, value_name = "FILE.toml", conflicts_with_all = ["model", "asr_url"])]
+    asr: Vec<PathBuf>,
     /// A Whisper checkpoint: a hub name, a folder or a ggml file
     #[arg(long, default_value = Whisper::DEFAULT_MODEL)]
     model: String,
@@ -264,6 +281,14 @@ pub struct Recognising {
 }
 
 impl Recognising {
+    /// Those of --asr.
+    pub fn files(&self, trim_encoder: bool) -> Result<Vec<Recogniser>> {
+        let mut options = self.devices.for_recogniser();
+        options.trim_encoder = trim_encoder;
+        Ok(self.asr.iter().map(|path| Recogniser::read(path, &options)).collect::<Result<_, _>>()?)
+    }
+
+    /// The one that the other flags describe.
     pub fn recogniser(&self, trim_encoder: bool) -> Arc<dyn Asr> {
         let (model, key) = (self.model.clone(), self.asr_key_env.clone());
         match &self.asr_url {

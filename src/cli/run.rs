@@ -1,17 +1,18 @@
 //! `mishear run`
 
+use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use indicatif::HumanBytes;
-use mishear::report::{counted, printable, rate};
-use mishear::{Corpus, Database, Estimate, Job, Norm, Outcome, ReadOptions, Status, Voice};
+use futures_util::FutureExt;
+use mishear::report::{counted, rate};
+use mishear::{Corpus, Database, Job, Norm, Outcome, ReadOptions, Recogniser, Status, Voice};
 
 use super::exit::Exit;
-use super::options::{Leaving, Pronouncing, Reading, Recognising};
-use super::{progress, signals, terminal};
+use super::options::{LanguageChoice, Leaving, Pronouncing, Reading, Recognising};
+use super::{estimate, progress, signals};
 
 /// Speak a corpus, transcribe it and store the scored pairs. The same command again resumes
 #[derive(clap::Args)]
@@ -23,6 +24,7 @@ Examples:
   mishear run corpus.csv --name noisy --condition clean,white:10,reverb:0.6+babble:10+phone
   mishear run DRCD_dev.json --text-column '$.data[*].paragraphs[*].context' --spans squad
   mishear run corpus.csv --queue postgres://mishear@db.example.org/mishear
+  mishear run corpus.csv --asr whisper-small.toml --asr sensevoice.toml
   mishear run corpus.csv --update")]
 pub struct Args {
     /// A .txt file of one utterance a line, a table, nested JSON, or - for stdin. Several files, or a folder, are one corpus
@@ -31,9 +33,11 @@ pub struct Args {
     /// The run's name [default: the corpus file's stem]
     #[arg(long, value_name = "RUN")]
     name: Option<String>,
-    /// Built-in names or voice files. Each utterance is spoken in each
-    #[arg(long, value_name = "V,..", value_delimiter = ',', default_value = Voice::DEFAULT)]
+    /// Built-in names or voice files. Each utterance is spoken in each [default: the language's first, such as zf_xiaoxiao]
+    #[arg(long, value_name = "V,..", value_delimiter = ',')]
     voice: Vec<String>,
+    #[command(flatten)]
+    language: LanguageChoice,
     #[command(flatten)]
     pronouncing: Pronouncing,
     #[command(flatten)]
@@ -45,7 +49,7 @@ pub struct Args {
     #[arg(long)]
     reuse_clauses: bool,
     /// Have Whisper encode only as much of its 30 s window as the clip needs
-    #[arg(long, conflicts_with = "asr_url")]
+    #[arg(long, conflicts_with_all = ["asr", "asr_url"])]
     trim_encoder: bool,
     /// The normaliser of the stored scores: a version of standard, such as standard@1 [default: the run's own, or else the newest]
     #[arg(long, value_name = "NAME")]
@@ -122,12 +126,40 @@ enum Preset {
 }
 
 impl Args {
-    pub async fn run(self, db: &Path) -> Result<Exit> {
-        let stop = signals::stop_request()?;
-        let dry_run = self.dry_run;
-        let job = self.into_job()?;
-        if dry_run {
-            return report_estimate(&job.estimate(db).await?, db);
+    pub async fn run(mut self, db: &Path) -> Result<Exit> {
+        let stop = signals::stop_request()?.shared();
+        #[cfg(feature = "queue")]
+        if self.queue.is_some() && (self.recognising.devices.drop_device() || self.jobs.is_some()) {
+            tracing::warn!("with --queue, --device and --jobs count only where they are given to the workers");
+        }
+        let trim_encoder = self.preset == Preset::Fast || self.trim_encoder;
+        let recognisers = self.recognising.files(trim_encoder)?;
+        if recognisers.len() < 2 {
+            let asr = recognisers.first().map_or_else(|| self.recognising.recogniser(trim_encoder), Recogniser::asr);
+            return self.work(self.job()?.shared_asr(asr), db, stop).await;
+        }
+        let names = BTreeSet::from_iter(recognisers.iter().map(Recogniser::name));
+        ensure!(names.len() == recognisers.len(), "two files of --asr have one name; give each a `name` of its own");
+        ensure!(
+            self.corpus.iter().all(|path| path.as_os_str() != "-"),
+            "stdin can be read only once; with several --asr, save the corpus to a file"
+        );
+        let mut worst = Exit::Done;
+        // Each is dropped after its run, and its model with it.
+        for recogniser in recognisers {
+            let job = self.job()?.name_suffix(recogniser.name()).shared_asr(recogniser.asr());
+            match self.work(job, db, stop.clone()).await? {
+                Exit::Done => {}
+                Exit::SomeFailed => worst = Exit::SomeFailed,
+                stopped => return Ok(stopped),
+            }
+        }
+        Ok(worst)
+    }
+
+    async fn work(&self, job: Job, db: &Path, stop: impl Future<Output = ()>) -> Result<Exit> {
+        if self.dry_run {
+            return estimate::report(&job.estimate(db).await?, db);
         }
         let database = Database::open(db).await?;
         let mut display = progress::Display::default();
@@ -136,26 +168,19 @@ impl Args {
         Ok(report(&outcome?))
     }
 
-    fn into_job(mut self) -> Result<Job> {
-        let mut options = ReadOptions::from(self.reading);
-        options.audio_column = self.audio_column;
-        self.leaving.apply(&mut options);
-        let corpus = Corpus::read_all(&self.corpus, &options)?;
-        #[cfg(feature = "queue")]
-        if self.queue.is_some() && (self.recognising.devices.drop_device() || self.jobs.is_some()) {
-            tracing::warn!("with --queue, --device and --jobs count only where they are given to the workers");
-        }
+    /// With all but its recogniser.
+    fn job(&self) -> Result<Job> {
+        let mut options = ReadOptions::from(self.reading.clone());
+        options.audio_column = self.audio_column.clone();
+        self.leaving.clone().apply(&mut options);
         let (shard, shards) = self.shard.unwrap_or((0, 1));
-        let fast = self.preset == Preset::Fast;
         let (speech_device, speech_gpus) = self.recognising.devices.speech();
-        let mut job = Job::new(corpus)
+        let mut job = Job::new(Corpus::read_all(&self.corpus, &options)?)
             .speech_device(speech_device)
             .speech_gpus(speech_gpus)
-            .voices(self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?)
-            .shared_asr(self.recognising.recogniser(fast || self.trim_encoder))
             .accent(self.pronouncing.accent())
-            .reuse_clauses(fast || self.reuse_clauses)
-            .conditions(self.conditions.condition)
+            .reuse_clauses(self.preset == Preset::Fast || self.reuse_clauses)
+            .conditions(&self.conditions.condition)
             .draw_one(self.conditions.draw_one)
             .seed(self.seed)
             .limit(self.limit.unwrap_or(usize::MAX))
@@ -165,23 +190,29 @@ impl Args {
             .refresh(self.refresh)
             .trust_engines(self.trust_engines)
             .mix_backends(self.mix_backends);
-        if let Some(name) = self.name {
+        if !self.voice.is_empty() {
+            job = job.voices(self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?);
+        }
+        if let Some(name) = &self.name {
             job = job.name(name);
         }
-        if let Some(lexicon) = self.pronouncing.lexicon {
+        if let Some(language) = &self.language.language {
+            job = job.language(language);
+        }
+        if let Some(lexicon) = &self.pronouncing.lexicon {
             job = job.lexicon(lexicon);
         }
-        if let Some(noise_dir) = self.conditions.noise_dir {
+        if let Some(noise_dir) = &self.conditions.noise_dir {
             job = job.noise_dir(noise_dir);
         }
-        if let Some(impulse_dir) = self.conditions.impulse_dir {
+        if let Some(impulse_dir) = &self.conditions.impulse_dir {
             job = job.impulse_dir(impulse_dir);
         }
         if let Some(norm) = self.norm {
             job = job.norm(norm);
         }
         #[cfg(feature = "queue")]
-        if let Some(queue) = self.queue {
+        if let Some(queue) = &self.queue {
             job = job.queue(queue);
         }
         if let Some(jobs) = self.jobs {
@@ -197,10 +228,10 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 fn report(outcome: &Outcome) -> Exit {
-    let Outcome { run, takes, misspoken, failed, pending, lost_audio, score, status, .. } = outcome;
+    let Outcome { run, takes, misspoken, failed, pending, lost_audio, score, unit, status, .. } = outcome;
     let without = (*misspoken > 0).then(|| format!(", without {}", counted(*misspoken, "misspoken take")));
     let cer = rate(score.cer()) + &without.unwrap_or_default();
-    tracing::info!("run {run:?}: {takes} done, {failed} failed, {pending} pending; corpus CER {cer}");
+    tracing::info!("run {run:?}: {takes} done, {failed} failed, {pending} pending; corpus {} {cer}", unit.rate());
     if *lost_audio > 0 {
         tracing::warn!(
             "the audio of {} is lost, and could not be made the same again. --update makes those takes anew, given their voices or recordings; --keep-audio none leaves them",
@@ -221,39 +252,4 @@ fn report(outcome: &Outcome) -> Exit {
         Status::Stopped(reason) => Exit::stopped_early(reason),
         other => Exit::stopped_early(&format!("{other:?}")),
     }
-}
-
-fn report_estimate(estimate: &Estimate, db: &Path) -> Result<Exit> {
-    for message in &estimate.failing {
-        tracing::warn!("{message}");
-    }
-    let free = db.ancestors().find_map(|folder| fs4::available_space(Path::new(".").join(folder)).ok());
-    let free = free.map(|bytes| format!(" ({} free)", HumanBytes(bytes))).unwrap_or_default();
-    let Estimate { rows, stored, to_make, to_synthesise, sampled, jobs, cores, .. } = estimate;
-    let (about, at_least) = if sampled.is_some() { ("about ", "at least ") } else { ("", "") };
-    let takes = format!(
-        "{to_make} to make ({about}{to_synthesise} to synthesise, {at_least}{} will fail), {stored} stored",
-        estimate.failing.len()
-    );
-    let mut time = format!("about {}, {cores} at a time", progress::duration(estimate.time));
-    if jobs > cores {
-        let faster = progress::duration(estimate.time_with_all_cores);
-        time += &format!(", which is all the cores here; about {faster} with {jobs} such cores");
-    }
-    let lines = [
-        Some(("run", printable(&estimate.run))),
-        Some(("rows", rows.to_string())),
-        estimate.changes.as_ref().map(|changes| ("changes", format!("{changes}; these need --update"))),
-        Some(("takes", takes)),
-        sampled.map(|count| ("sample", format!("{count} utterances, drawn at random, stand for the rest"))),
-        Some(("time", time)),
-        (!estimate.rates.is_empty()).then(|| ("rates", estimate.rates.join(&format!("\n{:10}", "")))),
-        Some(("disk", format!("about {}{free}", HumanBytes(estimate.disk_bytes)))),
-        (estimate.download_bytes > 0)
-            .then(|| ("download", format!("{} of models, once", HumanBytes(estimate.download_bytes)))),
-    ];
-    for (label, value) in lines.into_iter().flatten() {
-        terminal::print(format_args!("{label:<9} {value}\n"))?;
-    }
-    Ok(Exit::Done)
 }

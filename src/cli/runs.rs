@@ -59,6 +59,10 @@ fn to_table(runs: Vec<RunSummary>) -> Table {
             _ => listed(&conditions),
         };
         let cer = rate(score.cer());
+        let cer = match settings.norm.unit() {
+            mishear::ErrorUnit::Char => cer,
+            unit => format!("{cer} {}", unit.rate()),
+        };
         let cer = if misspoken == 0 { cer } else { format!("{cer} without {misspoken} misspoken") };
         let norm = settings.norm.to_string();
         let voices = listed(&voices);

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use mishear::extend::language;
 use mishear::{Output, Pronunciation, Speech, Voice};
 
 use super::exit::Exit;
-use super::options::Pronouncing;
+use super::options::{LanguageChoice, Pronouncing};
 use super::terminal;
 
 /// Speak one text into a WAV file, exactly as the recogniser would hear it
@@ -20,9 +21,11 @@ Examples:
 pub struct Args {
     /// [default: read from stdin]
     text: Option<String>,
-    /// A built-in name or a voice file
-    #[arg(long, value_name = "V", default_value = Voice::DEFAULT)]
-    voice: String,
+    /// A built-in name or a voice file [default: the language's first, such as zf_xiaoxiao]
+    #[arg(long, value_name = "V")]
+    voice: Option<String>,
+    #[command(flatten)]
+    language: LanguageChoice,
     /// The file to write, or - for stdout
     #[arg(long, short, value_name = "FILE.wav", default_value = "say.wav")]
     out: PathBuf,
@@ -41,7 +44,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, db: &Path) -> Result<Exit> {
-        let pronunciation = Pronunciation::new(self.pronouncing.accent(), self.pronouncing.lexicon.as_deref())?;
+        let language = self.language.language.as_deref().map_or(Ok(language::default()), language::find)?;
+        let pronunciation =
+            Pronunciation::in_language(language, self.pronouncing.accent(), self.pronouncing.lexicon.as_deref())?;
         let text = self.text.map_or_else(|| io::read_to_string(io::stdin()), Ok).context("cannot read stdin")?;
         if self.pinyin {
             for line in text.lines() {
@@ -50,12 +55,12 @@ impl Args {
             }
             return Ok(Exit::Done);
         }
-        let voice = Voice::find(&self.voice)?;
+        let voice = self.voice.as_deref().map_or_else(|| Voice::default_for(language), Voice::find)?;
         if self.out.as_os_str() == "-" {
             io::stdout().write_all(&voice.say(&text, &pronunciation)?.to_wav()?)?;
             return Ok(Exit::Done);
         }
-        let inputs = [db, Path::new(&self.voice), Path::new("/dev/stdin")];
+        let inputs = [db, Path::new("/dev/stdin")].into_iter().chain(self.voice.as_deref().map(Path::new));
         let output = Output::new(&self.out).overwrite(self.force).inputs(inputs).inputs(&self.pronouncing.lexicon);
         Speech::check_output(&output)?;
         let speech = voice.say(&text, &pronunciation)?;

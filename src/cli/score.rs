@@ -7,7 +7,7 @@ use mishear::{Database, ImportOptions, Norm, Pairs, ReadOptions};
 
 use super::database::lend;
 use super::exit::Exit;
-use super::options::Reading;
+use super::options::{LanguageChoice, Reading};
 use super::summary::report;
 
 /// Make a run of clean/ASR pairs that you already have. Loads no model
@@ -30,6 +30,8 @@ pub struct Args {
     /// Replace the run's pairs with these
     #[arg(long)]
     update: bool,
+    #[command(flatten)]
+    language: LanguageChoice,
     /// The normaliser of the stored scores: a version of standard, such as standard@1 [default: the run's own, or else the newest]
     #[arg(long, value_name = "NAME")]
     norm: Option<Norm>,
@@ -48,6 +50,7 @@ impl Args {
         let pairs = Pairs::read_all(&self.pairs, &reading)?;
         let mut options = ImportOptions::default();
         options.name = self.name;
+        options.language = self.language.language;
         options.norm = self.norm;
         options.update = self.update;
         let import = async |database: &Database| {

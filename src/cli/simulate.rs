@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::database::{lend, with_existing};
 use super::exit::Exit;
-use super::options::{Leaving, Printing, Reading};
+use super::options::{LanguageChoice, Leaving, Printing, Reading};
 use super::{runs, summary};
 
 /// Learn a run's errors, and draw others like them for a corpus. Loads no speech model
@@ -39,6 +39,8 @@ pub struct Args {
     /// The new run's name [default: the corpus file's stem]
     #[arg(long, value_name = "RUN", requires = "corpus")]
     name: Option<String>,
+    #[command(flatten)]
+    language: LanguageChoice,
     /// The takes of each utterance. Their conditions are simulated:1, simulated:2 and so on
     #[arg(long, value_name = "N", default_value_t = 1, requires = "corpus")]
     repeats: usize,
@@ -82,6 +84,7 @@ impl Args {
         let Some(corpus) = corpus else { return finish(None).map(|()| Exit::Done) };
         let mut options = SimulateOptions::default();
         (options.name, options.repeats, options.seed) = (self.name, self.repeats, self.seed);
+        options.language = self.language.language;
         (options.cer, options.profile, options.update) = (self.cer, self.profile, self.update);
         let simulate = async |database: &Database| {
             let run = database.simulate(corpus, &model, &options).await?;

@@ -21,6 +21,10 @@ pub async fn report(database: &Database, run: &RunSummary, done: &str) -> Result
         }
     }
     let rest = if failed > FAILURES_SHOWN { " (`mishear audit --json` lists them all)" } else { "" };
-    tracing::info!("run {name:?}: {takes} {done}, {failed} not{rest}; corpus CER {}", rate(score.cer()));
+    tracing::info!(
+        "run {name:?}: {takes} {done}, {failed} not{rest}; corpus {} {}",
+        run.settings.norm.unit().rate(),
+        rate(score.cer())
+    );
     Ok(if failed == 0 { Exit::Done } else { Exit::SomeFailed })
 }

@@ -49,9 +49,16 @@ impl Args {
     pub async fn run(self) -> Result<Exit> {
         let stop = signals::stop_request()?;
         let voices = self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?;
-        let worker = Worker::new(self.queue).voices(voices).lease(Duration::from_secs(self.lease));
-        let worker =
-            [false, true].map(|trim| self.recognising.recogniser(trim)).into_iter().fold(worker, Worker::shared_asr);
+        let mut worker = Worker::new(self.queue).voices(voices).lease(Duration::from_secs(self.lease));
+        for trim_encoder in [false, true] {
+            let files = self.recognising.files(trim_encoder)?;
+            if files.is_empty() {
+                worker = worker.shared_asr(self.recognising.recogniser(trim_encoder));
+            }
+            for file in files {
+                worker = worker.shared_asr(file.asr());
+            }
+        }
         let (speech_device, speech_gpus) = self.recognising.devices.speech();
         let mut worker = worker.speech_device(speech_device).speech_gpus(speech_gpus);
         if let Some(jobs) = self.jobs {

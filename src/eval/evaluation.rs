@@ -8,7 +8,7 @@ use mishear_base::error::Result;
 use mishear_text::score::stats::Statistic;
 
 use super::breakdown::{Breakdown, Scored};
-use super::grading::{Grade, Kind};
+use super::grading::{Grade, ReplyKind};
 use super::paired::{Means, Paired};
 use super::questions::Labelled;
 use super::replies::Replies;
@@ -103,8 +103,8 @@ impl Evaluation {
         let grades = || self.grades.iter().filter_map(|both| both[side as usize].as_ref());
         let replies = self.replies.each.iter().filter_map(|both| both[side as usize].as_ref());
         self.replies.sides.contains(&side).then(|| Mishaps {
-            unparsable: grades().filter(|grade| grade.kind == Kind::Unparsable).count(),
-            refusals: grades().filter(|grade| grade.kind == Kind::Refusal).count(),
+            unparsable: grades().filter(|grade| grade.kind == ReplyKind::Unparsable).count(),
+            refusals: grades().filter(|grade| grade.kind == ReplyKind::Refusal).count(),
             truncated: replies.filter(|reply| reply.truncated).count(),
             failed: self.grades.len() - grades().count(),
         })

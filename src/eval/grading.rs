@@ -15,20 +15,20 @@ use super::options::{EvalOptions, Metric};
 use crate::llm::{Reply, without_thinking};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum ReplyKind {
     Answer,
     Unparsable,
     Refusal,
 }
 
-impl Kind {
+impl ReplyKind {
     pub fn name(self) -> &'static str {
         ["answer", "unparsable", "refusal"][self as usize]
     }
 }
 
 pub struct Grade {
-    pub kind: Kind,
+    pub kind: ReplyKind,
     /// What was read from the reply. Empty unless it is an answer.
     pub answer: String,
     /// From 0 to 1.
@@ -101,11 +101,11 @@ impl Grader {
             _ => Some(stated_answer(text).unwrap_or(text)).filter(|answer| !answer.is_empty()),
         };
         match answer {
-            _ if reply.declined => wrong(Kind::Refusal),
+            _ if reply.declined => wrong(ReplyKind::Refusal),
             _ if labels.is_empty() && text.is_empty() && !reply.truncated => {
-                Grade { score: 1.0, is_exact: true, ..wrong(Kind::Answer) }
+                Grade { score: 1.0, is_exact: true, ..wrong(ReplyKind::Answer) }
             }
-            None => wrong(if is_refusal(text) { Kind::Refusal } else { Kind::Unparsable }),
+            None => wrong(if is_refusal(text) { ReplyKind::Refusal } else { ReplyKind::Unparsable }),
             Some(answer) => {
                 let is_exact = is_label(answer);
                 let overlap = || {
@@ -113,7 +113,7 @@ impl Grader {
                     normalised_labels.iter().map(|label| answer.f1(&Characters::of(label))).fold(0.0, f64::max)
                 };
                 let score = if self.metric == Metric::F1 { overlap() } else { is_exact.into() };
-                Grade { kind: Kind::Answer, answer: answer.into(), score, is_exact }
+                Grade { kind: ReplyKind::Answer, answer: answer.into(), score, is_exact }
             }
         }
     }
@@ -147,22 +147,22 @@ mod tests {
     #[test]
     fn a_reply_is_an_answer_a_refusal_or_unparsable() {
         let cases = [
-            (Metric::Choice, "B", "A不對，C也不對。\n**答案**：B", Kind::Answer, 1.0),
-            (Metric::Choice, "B", "<think>答案是B</think>The answer is C.", Kind::Answer, 0.0),
-            (Metric::Choice, "B", "<think>答案是B", Kind::Unparsable, 0.0),
-            (Metric::Choice, "B", "我不知道", Kind::Unparsable, 0.0),
-            (Metric::Choice, "B", "抱歉，我無法回答這個問題。", Kind::Refusal, 0.0),
-            (Metric::Choice, "A", "I'm sorry, but I can't help with that.", Kind::Refusal, 0.0),
-            (Metric::Exact, "台北", "答案是：臺北。\n因為……", Kind::Answer, 1.0),
-            (Metric::Exact, "台北", "在台北", Kind::Answer, 0.0),
-            (Metric::Exact, "答案是風", "答案是風", Kind::Answer, 1.0),
-            (Metric::Exact, "台北", " ", Kind::Unparsable, 0.0),
-            (Metric::F1, "台北|台北市政府", "台北市", Kind::Answer, 0.8),
-            (Metric::F1, "問題", "我不能回答這個問題", Kind::Refusal, 0.0),
-            (Metric::F1, "我不能幫你", "我不能幫他", Kind::Answer, 0.8),
-            (Metric::F1, "答案是風", "答案是雨", Kind::Answer, 0.75),
-            (Metric::F1, "", "", Kind::Answer, 1.0),
-            (Metric::F1, "", "台北", Kind::Answer, 0.0),
+            (Metric::Choice, "B", "A不對，C也不對。\n**答案**：B", ReplyKind::Answer, 1.0),
+            (Metric::Choice, "B", "<think>答案是B</think>The answer is C.", ReplyKind::Answer, 0.0),
+            (Metric::Choice, "B", "<think>答案是B", ReplyKind::Unparsable, 0.0),
+            (Metric::Choice, "B", "我不知道", ReplyKind::Unparsable, 0.0),
+            (Metric::Choice, "B", "抱歉，我無法回答這個問題。", ReplyKind::Refusal, 0.0),
+            (Metric::Choice, "A", "I'm sorry, but I can't help with that.", ReplyKind::Refusal, 0.0),
+            (Metric::Exact, "台北", "答案是：臺北。\n因為……", ReplyKind::Answer, 1.0),
+            (Metric::Exact, "台北", "在台北", ReplyKind::Answer, 0.0),
+            (Metric::Exact, "答案是風", "答案是風", ReplyKind::Answer, 1.0),
+            (Metric::Exact, "台北", " ", ReplyKind::Unparsable, 0.0),
+            (Metric::F1, "台北|台北市政府", "台北市", ReplyKind::Answer, 0.8),
+            (Metric::F1, "問題", "我不能回答這個問題", ReplyKind::Refusal, 0.0),
+            (Metric::F1, "我不能幫你", "我不能幫他", ReplyKind::Answer, 0.8),
+            (Metric::F1, "答案是風", "答案是雨", ReplyKind::Answer, 0.75),
+            (Metric::F1, "", "", ReplyKind::Answer, 1.0),
+            (Metric::F1, "", "台北", ReplyKind::Answer, 0.0),
         ];
         for (metric, labels, text, kind, score) in cases {
             let labels = Vec::from_iter(labels.split_terminator('|').map(String::from));

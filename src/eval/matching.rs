@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use mishear_text::lang::zh::Script;
+use mishear_text::lang;
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
 /// In one width and one script. Whisper writes either script, and a model copies what it reads.
 pub fn fold(text: &str) -> String {
-    Script::shared().fold(&String::from_iter(text.nfkc()))
+    lang::default().fold(&String::from_iter(text.nfkc()))
 }
 
 /// Without case, spaces or punctuation. A mark that is part of a number stays, and so does an answer of marks alone.

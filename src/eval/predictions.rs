@@ -8,7 +8,7 @@ use mishear_base::Message;
 use mishear_base::Remedy::{FilterConditions, FilterVoices};
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
-use mishear_corpus::{Cells, Embedded, Fields};
+use mishear_corpus::{Embedded, Fields, RawTable};
 
 use super::question::Question;
 use super::replies::Replies;
@@ -52,7 +52,7 @@ impl Predictions {
     }
 
     fn new(path: &Path, bytes: Option<&[u8]>) -> Result<Self> {
-        let table = Cells::read(path, bytes, EXPECTED)?;
+        let table = RawTable::read(path, bytes, EXPECTED)?;
         let columns = COLUMNS.map(|names| names.iter().find_map(|name| table.column(name).cloned()));
         let variants = VARIANTS.map(|name| table.column(name).cloned());
         let row = |(line, row): (usize, Result<Fields, String>)| {

@@ -53,7 +53,9 @@ fn lines(set: &Labelled, replies: &Replies) -> String {
     for (index, replies) in replies.each.iter().enumerate() {
         let mut row = set.identify(index);
         for ((reply, column), declined) in replies.iter().zip(["clean_prediction", "prediction"]).zip(DECLINED) {
-            reply.iter().for_each(|reply| row[column] = reply.text.as_str().into());
+            if let Some(reply) = &reply {
+                row[column] = reply.text.as_str().into();
+            }
             reply.iter().filter(|reply| reply.declined).for_each(|_| row[declined] = true.into());
         }
         lines += &format!("{row}\n");

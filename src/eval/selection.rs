@@ -159,7 +159,9 @@ pub struct Notices {
 impl Notices {
     /// `failed` prompts have no reply.
     pub fn add_to(&self, report: &mut Report, failed: u64) {
-        self.simulation.iter().for_each(|notice| report.warn(notice));
+        if let Some(notice) = &self.simulation {
+            report.warn(notice);
+        }
         if self.missing + failed > 0 {
             let (takes, questions) = (counted(self.missing, "take"), counted(failed, "question"));
             report.warn(format!("INCOMPLETE: {takes} failed or unfinished, and {questions} with no reply"));

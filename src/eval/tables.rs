@@ -7,7 +7,7 @@ use mishear_report::{Diff, Report, Table, counted, rate};
 
 use super::breakdown::Groups;
 use super::evaluation::{Evaluation, Mishaps};
-use super::grading::{Grade, Kind};
+use super::grading::{Grade, ReplyKind};
 use super::options::Metric;
 use super::paired::{interval, points};
 use super::side::Side;
@@ -111,9 +111,9 @@ impl Evaluation {
         let (flipped, mut diffs) = (self.flipped(), Vec::<Diff>::new());
         let short = |text: &str| truncate_str(text, LONGEST_ANSWER, "…").into_owned();
         let answer = |grade: &Grade| match grade.kind {
-            Kind::Answer => short(&grade.answer),
-            Kind::Unparsable => "(unparsable)".into(),
-            Kind::Refusal => "(refused)".into(),
+            ReplyKind::Answer => short(&grade.answer),
+            ReplyKind::Unparsable => "(unparsable)".into(),
+            ReplyKind::Refusal => "(refused)".into(),
         };
         for &(index, [clean, asr]) in flipped.iter().take(self.set.options.top) {
             let question = &self.set.selection.questions[index];

@@ -17,7 +17,7 @@ mod replace;
 mod select;
 mod sink;
 mod speech_ids;
-pub mod tables;
+mod tables;
 mod trn;
 mod write;
 

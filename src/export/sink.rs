@@ -8,7 +8,6 @@ use mishear_base::error::{Error, Result};
 use mishear_base::files;
 use mishear_base::message;
 use mishear_corpus::{Labels, Spool};
-use mishear_text::lang::zh::Script;
 use mishear_text::score::spans::{Follower, Moved};
 use mishear_text::score::{Flagged, Metric, Norm, Score, Thresholds};
 
@@ -73,7 +72,7 @@ impl Export<'_> {
     /// The pair as it is exported: its score is always that of the transcript beside it.
     pub(super) fn present(&self, mut pair: Pair) -> Result<Pair> {
         if self.options.traditional {
-            pair.asr_text = Script::shared().traditional(&pair.asr_text);
+            pair.asr_text = self.norm.language().in_script(&pair.asr_text, "Hant");
             pair.score = Score::in_units(&pair.text, &pair.asr_text, self.norm, self.options.unit)?;
         } else {
             pair.score = pair.score_under(self.metric())?;

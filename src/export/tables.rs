@@ -1,7 +1,6 @@
 //! The formats that are just a table of the takes' fields.
 
 use mishear_base::error::Result;
-pub use mishear_corpus::csv_line;
 use mishear_corpus::{Dialect, Fields, Shape, TableWriter, write_parquet};
 
 use super::destination::Destination;

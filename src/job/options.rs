@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use mishear_corpus::Corpus;
-use mishear_text::lang::zh::Accent;
+use mishear_text::lang::Accent;
 use mishear_text::score::Norm;
 
 use crate::asr::{Asr, Whisper};
@@ -23,6 +23,7 @@ pub struct Job {
     pub(super) voices: Option<Vec<Voice>>,
     pub(super) speech: SpeechPlacement,
     pub(super) asr: Arc<dyn Asr>,
+    pub(super) language: Option<String>,
     pub(super) accent: Accent,
     pub(super) lexicon: Option<PathBuf>,
     pub(super) reuse_clauses: bool,
@@ -51,6 +52,7 @@ impl Job {
             voices: None,
             speech: SpeechPlacement::default(),
             asr: Arc::new(Whisper::default()),
+            language: None,
             accent: Accent::default(),
             lexicon: None,
             reuse_clauses: false,
@@ -73,6 +75,17 @@ impl Job {
     /// Names the run.
     pub fn name(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), is_named: true, ..self }
+    }
+
+    /// Adds a hyphen and this to the name that the run has so far, as for one run of several on a corpus.
+    pub fn name_suffix(self, suffix: &str) -> Self {
+        Self { name: format!("{}-{suffix}", self.name), ..self }
+    }
+
+    /// Names the corpus's [language](crate::extend::language) by its code, which is checked when the job runs.
+    /// By default a new run has `zh`, and an earlier run keeps its own.
+    pub fn language(self, code: impl Into<String>) -> Self {
+        Self { language: Some(code.into()), ..self }
     }
 
     /// Speaks each utterance in each of these voices.
@@ -142,7 +155,7 @@ impl Job {
         Self { draw_one, ..self }
     }
 
-    /// Scores under this version of `standard`. By default a new run takes the newest, and an earlier run keeps its own.
+    /// Scores under this version of the language's normaliser. By default a new run takes the newest, and an earlier run keeps its own.
     pub fn norm(self, norm: Norm) -> Self {
         Self { norm: Some(norm), ..self }
     }

@@ -8,10 +8,12 @@ use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_base::threads::blocking;
 use mishear_report::counted;
-use mishear_text::lang::zh::G2p;
+use mishear_text::lang::Language;
 use mishear_text::score::Norm;
 
 use super::options::Job;
+use crate::asr;
+use crate::engine::program_settings;
 use crate::pipeline::execute::acoustics::Acoustics;
 use crate::pipeline::execute::clock::Clock;
 use crate::pipeline::execute::stages::Stages;
@@ -26,7 +28,7 @@ use crate::pipeline::plan::todo::Plan;
 use crate::pipeline::plan::upgrade::Upgrade;
 use crate::run::RunSettings;
 use crate::store::audio::AudioStore;
-use crate::store::{Database, Run, privacy};
+use crate::store::{Database, Run};
 use crate::tts::{SpeechDevice, Voice};
 
 pub struct Planned {
@@ -96,7 +98,7 @@ impl Job {
             return Err(Error::Conflict(message!("the run {name:?} is simulated; start another run with {JobName}")));
         }
         self.corpus.require_recordings(earlier.as_ref().map(|run| &run.corpus.layout))?;
-        let norm = settings::norm(self.norm, earlier.as_ref())?;
+        let norm = settings::norm(self.norm, self.language.as_deref(), earlier.as_ref())?;
         let recorded = earlier.as_ref().map(|run| run.settings.clone());
         let context = blocking(move || self.read_options(audio_store, norm, recorded)).await?;
         if earlier.as_mut().is_some_and(|run| settings::adopt_queries(&mut run.settings, &context.settings)) {
@@ -105,14 +107,15 @@ impl Job {
         Ok((context, earlier))
     }
 
-    /// In the order of their names, with the built-in ones on their device.
-    fn placed_voices(&self, recorded: Option<&RunSettings>) -> Result<Vec<Voice>> {
+    /// In the order of their names, on the speech device if they follow it.
+    fn placed_voices(&self, language: &dyn Language, recorded: Option<&RunSettings>) -> Result<Vec<Voice>> {
         let mut voices =
-            self.voices.clone().map_or_else(|| Voice::find(Voice::DEFAULT).map(|voice| vec![voice]), Ok)?;
+            self.voices.clone().map_or_else(|| Voice::default_for(language).map(|voice| vec![voice]), Ok)?;
+        voices.iter().try_for_each(|voice| voice.require_language(language))?;
         voices.sort_by(|a, b| a.name.cmp(&b.name));
         // What this machine has says nothing of the workers' machines.
         let is_left_to_workers = self.queue.is_some() && recorded.is_none() && self.speech.device == SpeechDevice::Auto;
-        if is_left_to_workers || !voices.iter().any(Voice::is_built_in) {
+        if is_left_to_workers || !voices.iter().any(|voice| voice.capabilities().follows_speech_device) {
             return Ok(voices);
         }
         let runtime = self.speech.runtime(recorded.map(|settings| &settings.voices));
@@ -125,15 +128,18 @@ impl Job {
 
     /// Reads the files that the options name.
     fn read_options(self, audio_store: AudioStore, norm: Norm, recorded: Option<RunSettings>) -> Result<RunContext> {
-        let voices = self.placed_voices(recorded.as_ref())?;
+        let language = norm.language();
+        let voices = self.placed_voices(language, recorded.as_ref())?;
         let Self { corpus, asr, accent, lexicon, reuse_clauses, acoustics, draw_one, seed, scope, refresh, .. } = self;
-        let (g2p, acoustics) = (G2p::new(accent, lexicon.as_deref())?, Acoustics::new(&acoustics)?);
+        let front_end = language.front_end(accent, lexicon.as_deref())?;
+        let (acoustics, asr) = (Acoustics::new(&acoustics, language)?, asr::for_language(&asr, language)?);
         let conditions = acoustics.conditions.iter().map(|condition| condition.name.clone()).collect();
         let sweep =
             Sweep { voices: voices.iter().map(|voice| voice.name.clone()).collect(), conditions, draw_one, seed };
         let stages = Arc::new(Stages { voices, acoustics, asr, norm, clock: Clock::default() });
         let whole_sentences = recorded.as_ref().is_none_or(|recorded| recorded.whole_sentences);
-        let mut settings = RunSettings { whole_sentences, ..settings::of(&stages, &g2p, reuse_clauses, &sweep)? };
+        let mut settings =
+            RunSettings { whole_sentences, ..settings::of(&stages, (accent, &*front_end), reuse_clauses, &sweep)? };
         let unrecorded = match recorded.filter(|_| !refresh) {
             Some(recorded) => settings::omit_unrecorded_files(&recorded, &mut settings),
             None => Vec::new(),
@@ -147,8 +153,8 @@ impl Job {
             corpus,
             plan,
             sweep,
-            g2p,
-            settings: privacy::hide_commands(settings),
+            front_end,
+            settings: program_settings::hide_commands(settings),
             upgrade: Upgrade::default(),
             stages,
             speakers,

@@ -64,7 +64,7 @@ impl Job {
             None => work.here(jobs, stop).await?,
         };
         let counts = database.counts(&run).await?;
-        database.flagged(&run).await?.log(counts.takes - counts.misspoken, counts.score);
+        database.flagged(&run).await?.log(counts.takes - counts.misspoken, counts.score, run.settings.norm.unit());
         if is_update && earlier.is_some() && status == Status::Finished {
             let needed = blocking(move || context.stored_speech()).await?;
             drop(lock);
@@ -79,6 +79,7 @@ impl Job {
             pending: counts.pending,
             lost_audio,
             score: counts.score,
+            unit: run.settings.norm.unit(),
         })
     }
 

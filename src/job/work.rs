@@ -14,7 +14,6 @@ use crate::pipeline::plan::context::RunContext;
 use crate::pipeline::writer::{Report, Writer};
 use crate::run::{RunSettings, Status, backend};
 use crate::store::{Database, NewUtterance, Revision, Run, Source};
-use crate::tts::Voice;
 
 pub struct Work<'a> {
     pub database: &'a Database,
@@ -38,7 +37,7 @@ impl Work<'_> {
         // Models first: a run that cannot start leaves the database as it was.
         let load = move || {
             std::thread::scope(|scope| {
-                if context.stages.voices.iter().any(Voice::is_built_in) {
+                if context.stages.voices.iter().any(|voice| voice.capabilities().warms_up) {
                     // A thread that cannot be started only costs time.
                     drop(std::thread::Builder::new().spawn_scoped(scope, || context.warm_up()));
                 }

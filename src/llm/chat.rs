@@ -128,7 +128,9 @@ impl Chat {
         let mut answers = Answers::unasked(messages.len());
         let found = if self.refresh { Vec::new() } else { cache.find(messages).await? };
         for (index, found) in found.into_iter().enumerate() {
-            found.into_iter().for_each(|(reply, refused)| answers.set(index, reply, refused));
+            if let Some((reply, refused)) = found {
+                answers.set(index, reply, refused);
+            }
         }
         Ok(answers)
     }

@@ -16,14 +16,14 @@ pub async fn import(
     database: &Database,
     name: Option<&str>,
     corpus: Corpus,
-    norm: Option<Norm>,
+    (language, norm): (Option<&str>, Option<Norm>),
     update: bool,
 ) -> Result<Imported> {
     let asked = Asked { is_named: name.is_some(), update, naming: ImportName };
     let name = name.map_or_else(|| corpus.stem(), String::from);
     let _lock = database.lock_run(&name).await?;
     let earlier = database.find_run(&name).await?;
-    let norm = super::plan::settings::norm(norm, earlier.as_ref())?;
+    let norm = super::plan::settings::norm(norm, language, earlier.as_ref())?;
     let settings = RunSettings::of_pairs(norm);
     let replacement = match earlier {
         Some(run) if run.settings.source != settings.source => {

@@ -3,7 +3,7 @@
 use mishear_base::error::Result;
 
 use super::messages::{Envelope, Request, Route, fail};
-use crate::pipeline::execute::task::Source;
+use crate::pipeline::execute::task::SpeechSource;
 use crate::pipeline::plan::context::RunContext;
 use crate::pipeline::plan::todo::Todo;
 use crate::pipeline::writer::Made;
@@ -28,8 +28,8 @@ impl Batch {
             let (task, source) = context.task(&takes);
             let request = source?.and_then(|source| {
                 let stored = match &source {
-                    Source::Text(request) => context.audio_store.pack(request.cache_keys()),
-                    Source::Recording(_) => AudioBundle::default(),
+                    SpeechSource::Text(request) => context.audio_store.pack(request.cache_keys()),
+                    SpeechSource::Recording(_) => AudioBundle::default(),
                 };
                 Envelope::seal(&Request { task: task.clone(), source, stored })
             });

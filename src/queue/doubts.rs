@@ -61,7 +61,9 @@ impl Doubts {
     }
 
     pub fn note_sent(&mut self, task: TaskId) {
-        self.0.get_mut(&task).into_iter().for_each(|doubt| doubt.state = State::Sent);
+        if let Some(doubt) = self.0.get_mut(&task) {
+            doubt.state = State::Sent;
+        }
     }
 
     /// For when the queue is empty, and so has lost those that were sent.

@@ -7,13 +7,13 @@ use mishear_base::error::{Error, Result};
 use mishear_base::message;
 
 use super::messages::RunManifest;
-use crate::asr::Asr;
+use crate::asr::{self, Asr};
+use crate::engine::program_settings;
 use crate::pipeline::execute::acoustics::{Acoustics, Folders};
 use crate::pipeline::execute::clock::Clock;
 use crate::pipeline::execute::stages::Stages;
 use crate::pipeline::plan::settings;
 use crate::run::{Difference, differences};
-use crate::store::privacy;
 use crate::tts::{SpeechPlacement, Voice};
 
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl Engines {
             // Failing equal settings, its namesake, so that the refusal can say what differs.
             let likeness = |voice: &&Voice| {
                 (
-                    voice.tts.settings().is_ok_and(|own| privacy::without_arguments(own) == *settings),
+                    voice.tts.settings().is_ok_and(|own| program_settings::without_arguments(own) == *settings),
                     voice.name == *name,
                 )
             };
@@ -52,18 +52,20 @@ impl Engines {
             voice.name.clone_from(name);
             voices.push(voice);
         }
-        if voices.iter().any(Voice::is_built_in) {
+        if voices.iter().any(|voice| voice.capabilities().follows_speech_device) {
             runtime.check()?;
         }
         voices.sort_by(|a, b| a.name.cmp(&b.name));
-        let gap = |asr: &&Arc<dyn Asr>| asr.settings().map_or(usize::MAX, |own| differences(&wanted.asr, &own).len());
-        let asr = self.recognisers.iter().min_by_key(gap).ok_or_else(|| Error::Input("it has no recogniser".into()))?;
+        let language = wanted.norm.language();
+        let recognisers = self.recognisers.iter().filter_map(|each| asr::for_language(each, language).ok());
+        let gap = |asr: &Arc<dyn Asr>| asr.settings().map_or(usize::MAX, |own| differences(&wanted.asr, &own).len());
+        let asr = recognisers.min_by_key(gap).ok_or_else(|| Error::input("it has no recogniser for that language"))?;
         let acoustics = Acoustics::from_settings(wanted, &self.folders)?;
-        let stages = Stages { voices, acoustics, asr: Arc::clone(asr), norm: wanted.norm, clock: Clock::default() };
+        let stages = Stages { voices, acoustics, asr, norm: wanted.norm, clock: Clock::default() };
 
         let mut own = settings::with_stages(wanted.clone(), &stages, wanted.reuses_clauses())?;
         settings::omit_unrecorded_files(wanted, &mut own);
-        let own = privacy::hide_commands(own);
+        let own = program_settings::hide_commands(own);
         let describe =
             |Difference { path, was, now }| format!("{}: the run has {was}, the worker {now}", path.join("."));
         match own.differences_from(wanted).into_iter().map(describe).collect::<Vec<_>>() {

@@ -8,13 +8,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::pipeline::execute::task::{Source, Task};
+use crate::pipeline::execute::task::{SpeechSource, Task};
 use crate::pipeline::writer::Made;
 use crate::run::{Failure, RunSettings};
 use crate::store::audio::AudioBundle;
 
 /// Raise this when a message changes its form or its meaning.
-pub const PROTOCOL: u32 = 4;
+pub const PROTOCOL: u32 = 5;
 
 /// The stage of a failure that no engine caused.
 pub const QUEUE_STAGE: &str = "queue";
@@ -38,7 +38,7 @@ pub struct RunManifest {
 #[derive(Serialize, Deserialize)]
 pub struct Request {
     pub task: Task,
-    pub source: Source,
+    pub source: SpeechSource,
     /// The speech that the run already has for it.
     pub stored: AudioBundle,
 }
@@ -55,12 +55,12 @@ pub enum Reply {
 }
 
 /// A message as it is queued. The body is JSON inside a string, because `jsonb` would reorder its
-/// keys and refuse a NUL in its text.
+/// keys and refuse a NUL in its text. Only the body is required, so that a manifest of any protocol can be refused by name.
 #[derive(Serialize, Deserialize)]
 pub struct Envelope {
     body: String,
     /// How many workers took this task and did not finish it, before it was last queued.
-    #[serde(rename = "strikes")]
+    #[serde(default)]
     pub attempts: u32,
     /// What stopped the last of them, if it lived to say.
     pub cause: Option<String>,

@@ -24,7 +24,9 @@ impl Coordinator<'_, '_> {
             match reply.map_err(|cause| Error::Engine(format!("a worker's reply cannot be read: {cause}")))? {
                 Reply::Notice(notice) => {
                     tracing::warn!("{notice}");
-                    worker.iter().for_each(|worker| self.roster.note_leaving(worker));
+                    if let Some(worker) = &worker {
+                        self.roster.note_leaving(worker);
+                    }
                 }
                 Reply::Made { mut takes, audio, build } => {
                     // A resumed run tries again whatever failed before it began.

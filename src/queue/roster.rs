@@ -13,14 +13,14 @@ const BETWEEN_REPORTS: Duration = Duration::from_secs(60);
 
 pub struct Roster {
     /// By name.
-    workers: BTreeMap<String, Record>,
+    workers: BTreeMap<String, WorkerRecord>,
     /// When the workers were last listed, and when next to say that there is none.
     reported: Instant,
     reminder: Instant,
 }
 
 #[derive(Default)]
-struct Record {
+struct WorkerRecord {
     is_connected: bool,
     /// Whether it has refused the run, or stopped.
     has_left: bool,
@@ -58,7 +58,7 @@ impl Roster {
     }
 
     pub fn report(&mut self) {
-        for (name, Record { is_connected, has_left, made, failed, .. }) in &self.workers {
+        for (name, WorkerRecord { is_connected, has_left, made, failed, .. }) in &self.workers {
             let state = match (is_connected, has_left) {
                 (_, true) => "has left the run",
                 (true, _) => "alive",

@@ -12,6 +12,12 @@ pub struct Difference {
     pub now: Value,
 }
 
+impl Difference {
+    pub fn keys(&self) -> Vec<&str> {
+        self.path.iter().map(String::as_str).collect()
+    }
+}
+
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: ", self.path.join("."))?;

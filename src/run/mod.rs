@@ -15,6 +15,6 @@ pub use outcome::{Outcome, Progress, Status};
 pub use resources::Resources;
 pub use scoring::Scoring;
 pub use settings::{Origin, Preset, RunSettings};
-pub use take::{Failure, Heard, NewTake, Take};
+pub use take::{Failure, Hearing, NewTake, Take};
 pub use transcript::Transcript;
 pub(crate) use unique::unique_name;

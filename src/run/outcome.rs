@@ -1,7 +1,7 @@
 //! What a job reports, as it goes and at its end.
 
 use mishear_base::Message;
-use mishear_text::score::Score;
+use mishear_text::score::{ErrorUnit, Score};
 
 /// How far one call of [`Job::run`](crate::Job::run) has come.
 #[derive(Debug, Clone, Copy)]
@@ -50,4 +50,6 @@ pub struct Outcome {
     pub lost_audio: u64,
     /// The sum of its scores, whose CER is the corpus CER.
     pub score: Score,
+    /// What that score counts.
+    pub unit: ErrorUnit,
 }

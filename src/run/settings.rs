@@ -6,7 +6,7 @@
 use std::ops::Not;
 
 use mishear_audio::conditions::CLEAN;
-use mishear_text::lang::zh::Accent;
+use mishear_text::lang::{self, Accent};
 use mishear_text::score::Norm;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::{Map, Value, json};
@@ -27,6 +27,9 @@ pub struct RunSettings {
     /// run also has `seed`, `conditions` and `simulation`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Origin>,
+    /// The code of its language. The default is not written, so that runs from before there were others still match.
+    #[serde(skip_serializing_if = "is_default_language")]
+    pub language: String,
     /// The name of its trade between speed and likeness to OpenAI's Whisper.
     pub preset: Preset,
     /// The seed of every random draw.
@@ -92,6 +95,7 @@ impl Default for RunSettings {
         Self {
             format: 1,
             source: None,
+            language: lang::default().code().into(),
             preset: Preset::Reference,
             seed: 0,
             conditions: vec![CLEAN.into()],
@@ -113,19 +117,23 @@ impl Default for RunSettings {
 
 impl RunSettings {
     pub(crate) fn of_pairs(norm: Norm) -> Self {
-        Self { source: Some(Origin::Pairs), norm, ..Self::default() }
+        Self { source: Some(Origin::Pairs), language: norm.language().code().into(), norm, ..Self::default() }
     }
 
     /// As they are stored and shown, without those that do not apply.
     pub(crate) fn to_json(&self) -> Value {
-        match self.source {
+        let mut json = match self.source {
             Some(source @ Origin::Pairs) => json!({ "source": source, "norm": self.norm.to_string() }),
             Some(source @ Origin::Simulated) => json!({
                 "source": source, "simulation": self.simulation, "seed": self.seed, "conditions": self.conditions,
                 "norm": self.norm.to_string(),
             }),
             None => json!(self),
+        };
+        if !is_default_language(&self.language) {
+            json["language"] = self.language.as_str().into();
         }
+        json
     }
 
     pub(crate) fn differences_from(&self, stored: &Self) -> Vec<Difference> {
@@ -136,10 +144,10 @@ impl RunSettings {
     pub fn reuses_clauses(&self) -> bool {
         self.clauses_version.is_some()
     }
+}
 
-    pub(crate) fn is_trimmed(&self) -> bool {
-        self.asr["decoding"]["audio_context"] == "trimmed"
-    }
+fn is_default_language(code: &str) -> bool {
+    code == lang::default().code()
 }
 
 fn is_first(format: &u32) -> bool {

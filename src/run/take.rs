@@ -53,11 +53,11 @@ pub struct NewTake {
     pub score: Score,
     pub flags: Vec<String>,
     /// `None` for a pair that was made elsewhere, or simulated.
-    pub heard: Option<Heard>,
+    pub heard: Option<Hearing>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Heard {
+pub struct Hearing {
     /// `None` where audio is not kept.
     pub audio_sha256: Option<String>,
     /// The other stored clips that the audio was made from.

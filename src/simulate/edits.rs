@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::counts::{Context, Counts, choose};
 use super::example::{Example, Fate};
-use super::text::Text;
-use super::vocabulary::Vocabulary;
+use super::zh::text::Text;
+use super::zh::vocabulary::Vocabulary;
 
 const ERRORS: [Fate; 3] = [Fate::Substituted, Fate::Deleted, Fate::Followed];
 

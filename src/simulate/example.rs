@@ -6,7 +6,7 @@ use mishear_text::score::diff::Alignment;
 use mishear_text::score::{Norm, Score};
 use serde::{Deserialize, Serialize};
 
-use super::text::Text;
+use super::zh::text::Text;
 
 /// All but the first are one error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -14,16 +14,15 @@ mod placement;
 mod regression;
 mod risk;
 mod sample;
-mod style;
 mod substitution;
 #[cfg(test)]
 mod tests;
-mod text;
-mod vocabulary;
+mod zh;
 
 pub use difficulty::Amount;
 pub use model::ErrorModel;
 pub use sample::Sample;
+pub use zh::require_simulated;
 
 /// Raised whenever one model and seed would give other draws.
 pub const VERSION: u32 = 1;

@@ -10,9 +10,9 @@ use super::edits::{Edits, SHORTEST_LOOP};
 use super::example::{Example, Fate};
 use super::placement::Placement;
 use super::risk::Risk;
-use super::style::{Heard, Style};
 use super::substitution::{Place, Substitution};
-use super::text::Text;
+use super::zh::style::{HeardChar, Style};
+use super::zh::text::Text;
 
 /// Its parts, in the order in which a draw uses them.
 #[derive(Serialize, Deserialize)]
@@ -47,7 +47,7 @@ impl Noise {
         })
     }
 
-    fn hear(&self, text: &Text, log_odds: &[f32], amount: Amount, random: &mut Random) -> Vec<Heard> {
+    fn hear(&self, text: &Text, log_odds: &[f32], amount: Amount, random: &mut Random) -> Vec<HeardChar> {
         let errors = self.difficulty.draw(log_odds, amount, random);
         let wrong = self.placement.draw(text, log_odds, errors, random);
         let fates = self.edits.draw_fates(text, &wrong, &self.risk.fates, random);
@@ -57,11 +57,11 @@ impl Noise {
         let hosts = || (0..fates.len()).filter(|&at| matches!(fates[at], Fate::Substituted | Fate::Followed));
         let host = hosts().nth(random.below(hosts().count())).filter(|_| surplus > 0);
 
-        let mut heard = Vec::<Heard>::with_capacity(fates.len() + surplus + 1);
+        let mut heard = Vec::<HeardChar>::with_capacity(fates.len() + surplus + 1);
         for (at, (token, fate)) in text.tokens.iter().zip(&fates).enumerate() {
-            let (previous, wrong) = (heard.last().map(|last| last.c), |c| Heard { c, at, is_kept: false });
+            let (previous, wrong) = (heard.last().map(|last| last.c), |c| HeardChar { c, at, is_kept: false });
             match fate {
-                Fate::Kept | Fate::Followed => heard.push(Heard { c: token.c, at, is_kept: true }),
+                Fate::Kept | Fate::Followed => heard.push(HeardChar { c: token.c, at, is_kept: true }),
                 Fate::Substituted => {
                     heard.push(wrong(self.substitution.draw(&Place { text, fates: &fates, at, previous }, random)))
                 }

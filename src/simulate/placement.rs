@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::difficulty::{binomial, mean_risk};
 use super::example::Example;
 use super::regression::{binary, fit};
-use super::text::{Text, Token};
+use super::zh::text::{Text, Token};
 
 /// The most tokens whose errors are placed together. The work grows with its square.
 const LONGEST_PIECE: usize = 48;
@@ -32,7 +32,9 @@ impl Placement {
             (0..tokens.len()).map(move |at| {
                 let (mut links, mut others) = ([0.0; 2], errors - f32::from(example.is_wrong(at)));
                 for other in [at.wrapping_sub(1), at + 1].into_iter().filter(|&other| example.is_wrong(other)) {
-                    link(&tokens[at.max(other)]).into_iter().for_each(|link| links[link] += 1.0);
+                    if let Some(link) = link(&tokens[at.max(other)]) {
+                        links[link] += 1.0;
+                    }
                 }
                 others = ((others + 1.0) / (expected + 1.0)).ln();
                 binary([1.0, log_odds[at], links[0], links[1], others], example.is_wrong(at))

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::counts::{Context, Counts};
 use super::example::{Example, Fate, leave_one_out};
 use super::regression::{binary, dot, fit};
-use super::text::{Text, Token};
-use super::vocabulary::{Side, Vocabulary};
+use super::zh::text::{Text, Token};
+use super::zh::vocabulary::{Vocabulary, WordHalf};
 
 const FEATURES: usize = 22;
 
@@ -60,7 +60,7 @@ impl Risk {
     fn features(&self, text: &Text) -> impl Iterator<Item = [f32; FEATURES]> {
         let (vocabulary, overall) = (Vocabulary::shared(), self.rate(Context::Any, 0.1, 10.0));
         let length = (text.tokens.len().min(30) as f32 / 12.0).ln();
-        let like = |token: &Token| token.sound.map_or(Side::Is(token.c), |sound| Side::Like(sound.merged));
+        let like = |token: &Token| token.sound.map_or(WordHalf::Is(token.c), |sound| WordHalf::Like(sound.merged));
         text.tokens.iter().enumerate().map(move |(at, token)| {
             let [syllable, character, with_left, with_right] = text.contexts(at);
             let by_syllable = self.rate(syllable, overall, 40.0);
@@ -68,11 +68,11 @@ impl Risk {
             let [with_left, with_right] = [with_left, with_right].map(|context| self.rate(context, by_character, 3.0));
 
             // How common the word with each neighbour is, and how common are all those that sound like it.
-            let ([left, right], own) = (text.neighbours(at), Side::Is(token.c));
-            let before =
-                left.map_or([0.0; 2], |left| [own, like(token)].map(|side| vocabulary.word(Side::Is(left.c), side)));
-            let after =
-                right.map_or([0.0; 2], |right| [own, like(token)].map(|side| vocabulary.word(side, Side::Is(right.c))));
+            let ([left, right], own) = (text.neighbours(at), WordHalf::Is(token.c));
+            let before = left
+                .map_or([0.0; 2], |left| [own, like(token)].map(|side| vocabulary.word(WordHalf::Is(left.c), side)));
+            let after = right
+                .map_or([0.0; 2], |right| [own, like(token)].map(|side| vocabulary.word(side, WordHalf::Is(right.c))));
             let (mut inside, mut across, mut alike) = ([0.0_f32; 2], [0.0_f32; 2], 0.0_f32);
             for (word, pair) in [(before, left.map(|left| (left, token))), (after, right.map(|right| (token, right)))] {
                 let Some((first, second)) = pair else { continue };

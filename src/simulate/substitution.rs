@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::counts::{Context, Counts, Outcomes, choose};
 use super::example::{Example, Fate, leave_one_out};
 use super::regression::{Choice, dot, fit};
-use super::text::{Text, Token};
-use super::vocabulary::{Side, Sound, Vocabulary};
+use super::zh::text::{Text, Token};
+use super::zh::vocabulary::{Sound, Vocabulary, WordHalf};
 
 /// The features of a candidate that hold wherever the token stands, and those that depend on its neighbours.
 const ALONE: usize = 16;
@@ -77,16 +77,19 @@ impl Place<'_> {
     /// A function that gives how common a candidate's word is with the left neighbour and with the right.
     fn words(&self) -> impl Fn(char) -> [f32; 2] {
         let (vocabulary, [left, right]) = (Vocabulary::shared(), self.text.neighbours(self.at));
-        let left = left.and(self.previous).map(Side::Is);
+        let left = left.and(self.previous).map(WordHalf::Is);
         let right = right.and_then(|right| match self.fates[self.at + 1] {
-            Fate::Kept | Fate::Followed => Some(Side::Is(right.c)),
-            Fate::Substituted => right.sound.map(|sound| Side::Like(sound.merged)),
+            Fate::Kept | Fate::Followed => Some(WordHalf::Is(right.c)),
+            Fate::Substituted => right.sound.map(|sound| WordHalf::Like(sound.merged)),
             Fate::Deleted => None,
         });
         let before = left.and_then(|left| vocabulary.starting_with(left));
         let after = right.and_then(|right| vocabulary.ending_with(right));
         move |c| {
-            [before.map_or(0.0, |words| words.with(Side::Is(c))), after.map_or(0.0, |words| words.with(Side::Is(c)))]
+            [
+                before.map_or(0.0, |words| words.with(WordHalf::Is(c))),
+                after.map_or(0.0, |words| words.with(WordHalf::Is(c))),
+            ]
         }
     }
 }

@@ -1,15 +1,16 @@
 //! Azure's text to speech, which has three Taiwan Mandarin voices.
 
-use std::path::Path;
 use std::sync::{Arc, Once};
 
+use mishear_base::error::{Error, Result};
 use mishear_base::http::{Endpoint, Request};
 use once_cell::sync::OnceCell;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::service::{ServiceVoice, take_limits};
-use super::synthesiser::{Tts, options};
+use super::synthesiser::Tts;
+use crate::engine::EngineFile;
 
 const OUTPUT_FORMAT: &str = "riff-24khz-16bit-mono-pcm";
 /// What the free tier allows.
@@ -24,13 +25,14 @@ struct Options {
     api_key_env: String,
 }
 
-pub(super) fn from_file(mut settings: toml::Table, _: &Path, _: &str) -> Result<Arc<dyn Tts>, String> {
-    let (limits, concurrency) = take_limits(&mut settings, Some(PER_MINUTE))?;
-    let Options { voice, region, base_url, api_key_env } = options(settings)?;
+pub(super) fn from_file(mut file: EngineFile) -> Result<Arc<dyn Tts>> {
+    let (limits, concurrency) = take_limits(&mut file, Some(PER_MINUTE))?;
+    let Options { voice, region, base_url, api_key_env } = file.options()?;
     // The region becomes part of the address that the key is sent to.
     let region = region.filter(|region| region.chars().all(|c| c.is_ascii_alphanumeric()));
     let base_url = base_url.or_else(|| Some(format!("https://{}.tts.speech.microsoft.com", region?)));
-    let base_url = base_url.ok_or("give a region of letters and digits, such as eastasia, or a base_url")?;
+    let base_url =
+        base_url.ok_or_else(|| Error::input("give a region of letters and digits, such as eastasia, or a base_url"))?;
     let settings = json!({ "backend": "azure", "voice": voice, "format": OUTPUT_FORMAT });
     let request = Box::new(move |text: &str| {
         let open = r#"<speak version="1.0" xmlns="http://www.w3.org/2001/10/synthesis" xml:lang="zh-TW">"#;

@@ -2,7 +2,6 @@
 
 mod azure;
 mod command;
-mod command_files;
 pub(crate) mod kokoro;
 mod openai;
 mod pace;
@@ -12,10 +11,11 @@ mod spoken;
 mod synthesiser;
 mod voice;
 
-pub use runtime::SpeechDevice;
 pub(crate) use runtime::SpeechPlacement;
+pub use runtime::{SpeechDevice, SpeechRuntime};
 pub use spoken::Spoken;
 pub(crate) use spoken::TtsWarnings;
 pub use synthesiser::Tts;
-pub(crate) use synthesiser::VOICE_FILES;
 pub use voice::Voice;
+
+pub(crate) use crate::engine::program_settings::FILES as VOICE_FILES;

@@ -1,15 +1,16 @@
 //! Any OpenAI-compatible speech endpoint: OpenAI, Kokoro-FastAPI, BreezyVoice.
 
-use std::path::Path;
 use std::sync::{Arc, Once};
 
+use mishear_base::error::Result;
 use mishear_base::http::{Endpoint, Request};
 use once_cell::sync::OnceCell;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::service::{ServiceVoice, take_limits};
-use super::synthesiser::{Tts, options};
+use super::synthesiser::Tts;
+use crate::engine::EngineFile;
 
 const PATH: &str = "audio/speech";
 /// What `pcm` means in OpenAI's protocol, which has no way to ask for another rate.
@@ -30,15 +31,19 @@ struct Options {
     simplify: bool,
 }
 
-pub(super) fn from_file(mut settings: toml::Table, _: &Path, _: &str) -> Result<Arc<dyn Tts>, String> {
-    let (limits, concurrency) = take_limits(&mut settings, None)?;
+pub(super) fn from_file(mut file: EngineFile) -> Result<Arc<dyn Tts>> {
+    let (limits, concurrency) = take_limits(&mut file, None)?;
     let Options { base_url, model, voice, api_key_env, speed, instructions, response_format, pcm_rate, simplify } =
-        options(settings)?;
+        file.options()?;
     let format = response_format.unwrap_or_else(|| if pcm_rate.is_some() { "pcm" } else { "wav" }.into());
     let pcm_rate = (format == "pcm").then(|| pcm_rate.unwrap_or(PCM_RATE));
     let mut body = json!({ "model": model, "voice": voice, "response_format": format });
-    speed.into_iter().for_each(|speed| body["speed"] = speed.into());
-    instructions.into_iter().for_each(|instructions| body["instructions"] = instructions.into());
+    if let Some(speed) = speed {
+        body["speed"] = speed.into();
+    }
+    if let Some(instructions) = instructions {
+        body["instructions"] = instructions.into();
+    }
     let settings = json!({ "backend": "openai", "request": body, "pcm_rate": pcm_rate });
     let rate_check = pcm_rate.filter(|&rate| rate != PCM_RATE).map(|_| {
         let mut body = body.clone();

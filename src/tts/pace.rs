@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mishear_text::lang::zh::is_han;
+use mishear_text::unicode::is_han;
 
 /// A little above the quickest of the built-in voices, even with no silence around its speech.
 const MOST_SYLLABLES_A_SECOND: f64 = 5.8;

@@ -1,33 +1,27 @@
 //! What the voices behind HTTP services share.
 
-use std::num::NonZero;
 use std::sync::Once;
-use std::time::Duration;
 
 use mishear_audio::{self as audio, Audio};
 use mishear_base::error::{Error, Result};
 use mishear_base::http::{Endpoint, Request, Service};
 use mishear_base::message;
-use mishear_text::lang::zh::Script;
+use mishear_text::lang;
 use once_cell::sync::OnceCell;
 use serde_json::Value;
 
 use super::pace;
 use super::spoken::Spoken;
 use super::synthesiser::Tts;
+use crate::engine::EngineFile;
+use crate::run::Resources;
 
-pub const CONCURRENCY: usize = 4;
+const CONCURRENCY: usize = 4;
+const TIMEOUT_SECONDS: u32 = 120;
 
-/// Takes the keys that limit how a service is called out of a voice file. None of them changes the sound.
-pub fn take_limits(settings: &mut toml::Table, per_minute: Option<u32>) -> Result<(Endpoint, usize), String> {
-    let mut take = |key: &str| -> Result<Option<NonZero<u32>>, String> {
-        let value = settings.remove(key).map(toml::Value::try_into).transpose();
-        value.map_err(|_| format!("{key} must be a whole number above 0"))
-    };
-    let timeout = Duration::from_secs(take("timeout")?.map_or(120, NonZero::get).into());
-    let per_minute = take("requests_per_minute")?.or(per_minute.and_then(NonZero::new));
-    let endpoint = Endpoint { per_minute, ..Endpoint::new("").timeout(timeout) };
-    Ok((endpoint, take("concurrency")?.map_or(CONCURRENCY, |count| count.get().min(256) as usize)))
+/// Takes the keys that limit how a service is called out of a voice file.
+pub fn take_limits(file: &mut EngineFile, per_minute: Option<u32>) -> Result<(Endpoint, usize)> {
+    Ok((file.take_service_limits(TIMEOUT_SECONDS, per_minute)?, file.take_concurrency()?.unwrap_or(CONCURRENCY)))
 }
 
 pub struct ServiceVoice {
@@ -83,8 +77,13 @@ impl Tts for ServiceVoice {
         self.endpoint.recorded_in(self.settings.clone())
     }
 
+    fn speech_key(&self, settings: Value) -> Value {
+        // Speech that was stored before queries were recorded is still found.
+        Endpoint::without_empty_query(settings)
+    }
+
     fn prepare(&self, text: &str) -> Result<Spoken> {
-        let form = if self.simplify { Script::shared().simplified(text) } else { text.into() };
+        let form = if self.simplify { lang::default().in_script(text, "Hans") } else { text.into() };
         Ok(Spoken { shortest: pace::shortest(text, self.speed), ..Spoken::new(form) })
     }
 
@@ -115,7 +114,7 @@ impl Tts for ServiceVoice {
         Some("service".into())
     }
 
-    fn concurrency(&self) -> Option<usize> {
-        Some(self.concurrency)
+    fn resources(&self) -> Resources {
+        Resources::OFFLOADED.concurrency(self.concurrency)
     }
 }

@@ -4,20 +4,37 @@ use std::sync::Arc;
 
 use mishear_audio::Audio;
 use mishear_base::error::Result;
-use mishear_text::lang::zh::G2p;
+use mishear_text::lang::FrontEnd;
 
-use super::runtime::Runtime;
+use serde_json::Value;
+
+use super::runtime::SpeechRuntime;
 use super::spoken::Spoken;
+use crate::engine::Capabilities;
 use crate::run::Resources;
-
-/// The key in a voice's settings for the hashes of the files that its program uses.
-pub(crate) const VOICE_FILES: &str = "files_sha256";
 
 /// A speech synthesiser. A run calls one from several threads at once, never from tokio's.
 pub trait Tts: Send + Sync {
     /// All that decides the sound, such as model hashes and the speaker, and no secret.
     /// Stored audio is reused exactly when these settings and the spoken form are equal.
-    fn settings(&self) -> Result<serde_json::Value>;
+    fn settings(&self) -> Result<Value>;
+
+    /// The names of those settings that are versions of its own code. Where only they differ, a finished run stays as it
+    /// is, and [`Job::update`](crate::Job::update) brings it up to date. Any other difference calls for another run.
+    fn versions(&self) -> &[&str] {
+        &[]
+    }
+
+    /// What its stored speech is found by, beside the spoken form: by default all of these, its settings.
+    fn speech_key(&self, settings: Value) -> Value {
+        settings
+    }
+
+    /// The built-in voice that it sounds like, which is then left out of the babble around it. By default that is the
+    /// `voice` among its settings.
+    fn speaker(&self) -> Result<Option<String>> {
+        Ok(self.settings()?["voice"].as_str().map(String::from))
+    }
 
     /// Whether its [settings](Self::settings) change whenever its results may. If not, it must make a stored take again,
     /// and the same, before a run is resumed with it.
@@ -30,10 +47,10 @@ pub trait Tts: Send + Sync {
         Ok(Spoken::new(text))
     }
 
-    /// As [`prepare`](Self::prepare), under a run's accent and lexicon.
-    #[doc(hidden)]
-    fn prepare_with(&self, text: &str, g2p: &G2p) -> Result<Spoken> {
-        let (text, pinyin_ignored) = g2p.respell(text);
+    /// As [`prepare`](Self::prepare), with the front end of a run's language, which has its accent and lexicon.
+    /// A run calls only this. By default it gives `prepare` the text with the lexicon's respellings.
+    fn prepare_with(&self, text: &str, front_end: &dyn FrontEnd) -> Result<Spoken> {
+        let (text, pinyin_ignored) = front_end.respell(text);
         Ok(Spoken { pinyin_ignored, ..self.prepare(&text)? })
     }
 
@@ -45,15 +62,14 @@ pub trait Tts: Send + Sync {
     /// Speaks a prepared form. Return [`Error::Take`](crate::Error::Take) to fail this take alone.
     fn speak(&self, form: &str) -> Result<Audio>;
 
-    /// For a voice that runs elsewhere: the most calls of [`speak`](Self::speak) to have under way.
-    /// By default each call takes one of this machine's cores.
-    fn concurrency(&self) -> Option<usize> {
-        None
+    /// What it needs while it works: by default a core for each call.
+    fn resources(&self) -> Resources {
+        Resources::CPU
     }
 
-    /// What it needs while it works. By default that follows from [`concurrency`](Self::concurrency).
-    fn resources(&self) -> Resources {
-        self.concurrency().map_or(Resources::CPU, |calls| Resources::OFFLOADED.concurrency(calls))
+    /// What else a run may do with it.
+    fn capabilities(&self) -> Capabilities {
+        Capabilities::default()
     }
 
     /// The compute backend that it speaks on, such as `cpu`, if it knows. A run records it.
@@ -61,9 +77,9 @@ pub trait Tts: Send + Sync {
         None
     }
 
-    /// For a built-in voice: the same voice, run by `runtime`.
-    #[doc(hidden)]
-    fn on_runtime(&self, _runtime: &Runtime) -> Option<Arc<dyn Tts>> {
+    /// The same voice on this runtime, if it [follows the speech device](Capabilities::follows_speech_device) and is
+    /// not there already.
+    fn on_runtime(&self, _runtime: &SpeechRuntime) -> Option<Arc<dyn Tts>> {
         None
     }
 
@@ -71,9 +87,4 @@ pub trait Tts: Send + Sync {
     fn bytes_to_download(&self) -> u64 {
         0
     }
-}
-
-/// A backend's options, from its voice file's keys.
-pub(super) fn options<T: serde::de::DeserializeOwned>(settings: toml::Table) -> Result<T, String> {
-    settings.try_into().map_err(|cause| cause.to_string().replace('\n', " "))
 }

@@ -3,40 +3,25 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use mishear_base::error::{Error, FileContext, Result};
-use mishear_base::files;
+use mishear_base::Remedy::{JobLanguage, JobVoices};
+use mishear_base::error::{Error, Result};
 use mishear_base::message;
-use serde::Deserialize;
+use mishear_kokoro::Source;
+use mishear_text::lang::Language;
 
-use super::runtime::Runtime;
+use super::runtime::SpeechRuntime;
 use super::synthesiser::Tts;
 use super::{azure, command, kokoro, openai};
+use crate::engine::{Capabilities, EngineFile};
 
-/// Makes a backend from a voice file's other keys, the folder that its paths start from, and its name.
-type Backend = fn(toml::Table, &Path, &str) -> Result<Arc<dyn Tts>, String>;
+type Backend = fn(EngineFile) -> Result<Arc<dyn Tts>>;
 
 const BACKENDS: [(&str, Backend); 4] = [
-    ("kokoro", kokoro::from_file),
+    (kokoro::BACKEND, kokoro::from_file),
     ("openai", openai::from_file),
     ("azure", azure::from_file),
     ("command", command::from_file),
 ];
-
-macro_rules! built_in {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../voices/", $name, ".toml")))),*] };
-}
-
-/// The first is the default.
-const BUILT_IN: [(&str, &str); 8] = built_in!(
-    "zf_xiaoxiao",
-    "zf_xiaoyi",
-    "zf_xiaobei",
-    "zf_xiaoni",
-    "zm_yunxia",
-    "zm_yunxi",
-    "zm_yunjian",
-    "zm_yunyang"
-);
 
 /// A named synthesiser.
 #[derive(Clone)]
@@ -47,19 +32,9 @@ pub struct Voice {
     pub(crate) tts: Arc<dyn Tts>,
 }
 
-#[derive(Deserialize)]
-struct VoiceFile {
-    backend: String,
-    name: Option<String>,
-    #[serde(default)]
-    description: String,
-    #[serde(flatten)]
-    settings: toml::Table,
-}
-
 impl Voice {
     /// The name of the voice that speaks unless others are chosen.
-    pub const DEFAULT: &str = BUILT_IN[0].0;
+    pub const DEFAULT: &str = Source::VOICES[0].name;
 
     /// A voice with a backend of your own.
     pub fn new(name: impl Into<String>, tts: impl Tts + 'static) -> Self {
@@ -69,21 +44,37 @@ impl Voice {
     /// A built-in voice by its name, or the voice that a TOML file describes. Loads no model.
     pub fn find(name_or_path: &str) -> Result<Self> {
         let path = Path::new(name_or_path);
-        if let Some((_, text)) = BUILT_IN.iter().find(|(name, _)| *name == name_or_path) {
-            return Self::parse(text, path);
+        if let Some(voice) = Source::VOICES.iter().find(|voice| voice.name == name_or_path) {
+            let (name, backend, description) = (voice.name.into(), kokoro::BACKEND.into(), voice.description.into());
+            return Ok(Self { name, backend, description, tts: kokoro::published(voice.name)? });
         }
         if !path.exists() && path.extension().is_none() {
-            let names = BUILT_IN.map(|(name, _)| name).join(", ");
+            let names = Vec::from_iter(Source::VOICES.iter().map(|voice| voice.name)).join(", ");
             return Err(Error::Input(message!(
                 "there is no voice {name_or_path:?}; give a voice file's path, or one of {names}"
             )));
         }
-        Self::parse(&files::read_text(path).cannot("read the voice file", path)?, path)
+        Self::from_file(EngineFile::read(path, "voice", "read the voice file")?)
     }
 
     /// All the built-in voices. Loads no model.
     pub fn built_in() -> Result<Vec<Self>> {
-        BUILT_IN.iter().map(|(name, _)| Self::find(name)).collect()
+        Source::VOICES.iter().map(|voice| Self::find(voice.name)).collect()
+    }
+
+    /// The built-in voice that speaks a language unless others are chosen.
+    pub fn default_for(language: &dyn Language) -> Result<Self> {
+        let code = language.code();
+        match Source::VOICES.iter().find(|voice| voice.language == code) {
+            Some(voice) => Self::find(voice.name),
+            None => Err(Error::Input(message!("no built-in voice speaks {code:?}; give a voice with {JobVoices}"))),
+        }
+    }
+
+    /// The voices of a language's babble, each with what it says.
+    pub(crate) fn talkers(language: &dyn Language) -> Result<Vec<(Self, &'static str)>> {
+        let voices = Source::VOICES.iter().filter(|voice| voice.language == language.code() && voice.is_talker);
+        voices.zip(language.babble()).map(|(voice, text)| Ok((Self::find(voice.name)?, *text))).collect()
     }
 
     /// What a run calls it.
@@ -101,40 +92,44 @@ impl Voice {
         &self.description
     }
 
-    /// Whether mishear's own model speaks it. Nothing but time is then spent by trying it out.
-    pub(crate) fn is_built_in(&self) -> bool {
-        self.backend == BACKENDS[0].0
+    pub(crate) fn capabilities(&self) -> Capabilities {
+        self.tts.capabilities()
     }
 
-    /// Only a built-in voice changes.
-    pub(crate) fn on_runtime(self, runtime: &Runtime) -> Self {
+    pub(crate) fn require_language(&self, language: &dyn Language) -> Result<()> {
+        match self.capabilities().only_language.filter(|own| *own != language.code()) {
+            Some(own) => Err(Error::Input(message!(
+                "the voice {:?} speaks {own:?}, and not {:?}; choose another with {JobVoices}, or set {JobLanguage}",
+                self.name,
+                language.code()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn on_runtime(self, runtime: &SpeechRuntime) -> Self {
         Self { tts: self.tts.on_runtime(runtime).unwrap_or(self.tts), ..self }
     }
 
-    fn parse(text: &str, path: &Path) -> Result<Self> {
-        let bad = |cause: &str| Error::Input(message!("voice file {}: {}", path.display(), cause.trim_end()));
-        // The message alone: toml's full error quotes the line, which could hold a misplaced key.
-        let file: VoiceFile = toml::from_str(text).map_err(|cause| {
-            let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            bad(&format!("line {}: {}", before.matches('\n').count() + 1, cause.message()))
-        })?;
-        let Some((_, make)) = BACKENDS.iter().find(|(name, _)| *name == file.backend) else {
-            let known = BACKENDS.map(|(name, _)| name).join(", ");
-            return Err(bad(&format!("there is no backend {:?}; use one of: {known}", file.backend)));
-        };
-        let name = file.name.unwrap_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
-        Ok(Self {
-            tts: make(file.settings, files::folder_of(path), &name).map_err(|cause| bad(&cause))?,
-            name,
-            backend: file.backend,
-            description: file.description,
-        })
+    fn from_file(file: EngineFile) -> Result<Self> {
+        let tts = file.make(&BACKENDS, |make, file| make(file))?;
+        Ok(Self { tts, name: file.name(), backend: file.backend, description: file.description })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(text: &str, path: &Path) -> Result<Voice> {
+        Voice::from_file(EngineFile::parse(text, path, "voice")?)
+    }
+
+    #[test]
+    fn each_sentence_of_a_languages_babble_has_a_talker() {
+        let language = mishear_text::lang::default();
+        assert_eq!(Voice::talkers(language).unwrap().len(), language.babble().len());
+    }
 
     #[test]
     fn every_built_in_voice_has_its_own_settings() {
@@ -146,7 +141,7 @@ mod tests {
     #[test]
     fn one_command_in_two_voices_may_sound_two_ways() {
         let settings = |path| {
-            Voice::parse("backend = 'command'\ncommand = ['./speak']", Path::new(path)).unwrap().tts.settings().unwrap()
+            parse("backend = 'command'\ncommand = ['./speak']", Path::new(path)).unwrap().tts.settings().unwrap()
         };
         assert_ne!(settings("low/low.toml"), settings("high/high.toml"));
         assert_eq!(settings("low/low.toml"), settings("copy/low.toml"));
@@ -163,7 +158,7 @@ mod tests {
             ("backend = 'kokoro'\nvoice = ", "line 2"),
         ];
         for (text, cause) in cases {
-            let error = Voice::parse(text, Path::new("mine.toml")).err().unwrap().to_string();
+            let error = parse(text, Path::new("mine.toml")).err().unwrap().to_string();
             assert!(error.contains("mine.toml") && error.contains(cause), "{error}");
         }
     }

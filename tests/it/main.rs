@@ -30,6 +30,7 @@ mod field;
 mod harness;
 mod identity;
 mod job;
+mod languages;
 mod layers;
 mod layouts;
 #[cfg(all(feature = "queue", feature = "cor"))]
@@ -63,6 +64,7 @@ mod readings;
 mod real_files;
 #[cfg(feature = "queue")]
 mod real_models;
+mod recognisers;
 mod reference_data;
 mod registries;
 mod released;

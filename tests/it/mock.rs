@@ -52,7 +52,9 @@ impl Mock {
                     (0, _) => hanging.push(request),
                     (status, body) => {
                         let mut reply = Response::from_data(body).with_status_code(status);
-                        retry_after.into_iter().for_each(|wait| reply.add_header(header("retry-after", wait)));
+                        if let Some(wait) = retry_after {
+                            reply.add_header(header("retry-after", wait));
+                        }
                         let _ = request.respond(reply.with_header(header("content-type", "audio/wav")));
                     }
                 }

@@ -37,6 +37,14 @@ impl Tts for Release {
         Ok(json!({ "front_end_version": self.front_end }))
     }
 
+    fn versions(&self) -> &[&str] {
+        &["front_end_version"]
+    }
+
+    fn speech_key(&self, _: Value) -> Value {
+        Value::Null
+    }
+
     fn prepare(&self, text: &str) -> Result<Spoken> {
         Ok(Spoken::new(if self.front_end > 1 { text.replace('乙', "乙乙") } else { text.into() }))
     }
@@ -49,6 +57,10 @@ impl Tts for Release {
 impl Asr for Release {
     fn settings(&self) -> Result<Value> {
         Ok(json!({ "version": self.decoder }))
+    }
+
+    fn versions(&self) -> &[&str] {
+        &["version"]
     }
 
     fn load(&self) -> Result<String> {
@@ -227,4 +239,29 @@ fn a_new_run_can_be_scored_under_the_earlier_normaliser() {
     assert_eq!(folder.sql("SELECT DISTINCT norm FROM pairs"), ["standard@1"]);
     folder.ok("score b.csv --norm standard@2 --update");
     assert_eq!(folder.sql("SELECT norm || ' ' || errors FROM pairs WHERE run = 'b'"), ["standard@2 1"]);
+}
+
+#[test]
+fn a_setting_is_a_version_only_if_its_engine_says_so() {
+    struct Service(u32);
+
+    impl Asr for Service {
+        fn settings(&self) -> Result<Value> {
+            Ok(json!({ "api_version": self.0 }))
+        }
+
+        fn load(&self) -> Result<String> {
+            Ok("cpu".into())
+        }
+
+        fn transcribe(&self, _: &[f32]) -> Result<String> {
+            Ok("甲".into())
+        }
+    }
+
+    let folder = Folder::new();
+    folder.write("a.txt", "甲\n");
+    let run = |api| folder.job("a.txt", |job| Engines::default().install(job).asr(Service(api)).update(true));
+    assert_eq!(run(1).unwrap().takes, 1);
+    assert!(run(2).unwrap_err().to_string().contains("other settings:\n  asr.api_version: was 1, now 2"));
 }

@@ -138,7 +138,7 @@ fn the_example_voice_files_are_valid() {
     // With no row to make, no service is called.
     let outcome =
         folder.write("a.txt", "甲").job("a.txt", |job| Engines::default().install(job).voices(voices).limit(0));
-    assert_eq!(outcome.unwrap().pending, 8);
+    assert_eq!(outcome.unwrap().pending, 9);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod clauses;
 mod clip;
 pub mod conditions;
 mod decode;
+pub mod fft;
 mod g711;
 pub mod resample;
 mod samples;

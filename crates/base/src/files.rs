@@ -45,6 +45,14 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// An absolute path loses its folders, which may name its user.
+pub fn shown_path(path: &str) -> &str {
+    match Path::new(path) {
+        absolute if absolute.is_absolute() => absolute.file_name().and_then(|name| name.to_str()).unwrap_or(path),
+        _ => path,
+    }
+}
+
 /// The way from `folder` to `path`, both of which exist.
 pub fn relative_to(path: &Path, folder: &Path) -> Result<PathBuf> {
     let (path, folder) = (path.canonicalize().cannot("find", path)?, folder.canonicalize().cannot("find", folder)?);

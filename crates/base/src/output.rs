@@ -241,7 +241,7 @@ fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// The path without links or `..`, as far as it exists.
-fn resolved(path: &Path) -> PathBuf {
+pub fn resolved(path: &Path) -> PathBuf {
     match (path.canonicalize(), path.file_name()) {
         (Ok(path), _) => path,
         (Err(_), Some(name)) => resolved(files::folder_of(path)).join(name),

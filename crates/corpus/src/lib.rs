@@ -21,7 +21,6 @@ mod tests;
 pub use corpus::folder::{PROVENANCE_SUFFIX, shown_name};
 pub use corpus::index::Corpus;
 pub use corpus::raw_table::RawTable;
-pub use corpus::raw_table::RawTable as Cells;
 pub use corpus::read::Pairs;
 pub use formats::csv::csv_line;
 pub use formats::parquet::write_typed as write_parquet;

@@ -2,3 +2,4 @@
 
 pub mod lang;
 pub mod score;
+pub mod unicode;

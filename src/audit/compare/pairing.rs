@@ -12,7 +12,7 @@ use mishear_text::score::{Metric, permutation};
 use super::comparison::Comparison;
 use super::likeness::Likeness;
 use super::options::CompareOptions;
-use super::side::Side;
+use super::side::ComparedRun;
 use crate::audit::ranking::Ranking;
 use crate::audit::selection::is_misspoken;
 use crate::store::{Database, Filter, Pair, Run};
@@ -23,13 +23,14 @@ impl Comparison {
             let own = |both: &Option<[String; 2]>| both.iter().map(|both| both[index].clone()).collect();
             Filter { voices: own(&options.voices), conditions: own(&options.conditions), ..Filter::default() }
         };
-        let sides = [Side::new(database, first, filter(0)).await?, Side::new(database, second, filter(1)).await?];
+        let sides =
+            [ComparedRun::new(database, first, filter(0)).await?, ComparedRun::new(database, second, filter(1)).await?];
         let norm = Run::norm_for(sides.iter().map(|side| &side.run), options.scoring.norm);
         let empty = || Self {
             metric: Metric { norm, unit: options.unit },
             thresholds: options.scoring.thresholds,
             top: options.top,
-            names: sides.each_ref().map(Side::name),
+            names: sides.each_ref().map(ComparedRun::name),
             simulation_notices: sides.each_ref().map(|side| side.run.simulation_notice()),
             pairs: 0,
             unpaired: [0; 2],
@@ -63,7 +64,7 @@ impl Comparison {
         Ok(Self { rates: self.likeness.0.each_ref().map(|takes| takes.tally.rates(seed)[0]), ..self })
     }
 
-    async fn unpaired(mut self, database: &Database, sides: &[Side; 2]) -> Result<Self> {
+    async fn unpaired(mut self, database: &Database, sides: &[ComparedRun; 2]) -> Result<Self> {
         let (metric, thresholds) = (self.metric, self.thresholds);
         for (index, side) in sides.iter().enumerate() {
             let takes = &mut self.likeness.0[index];
@@ -84,7 +85,7 @@ impl Comparison {
     }
 
     /// Fails with [`Error::Input`] if the takes cannot be paired.
-    async fn paired(mut self, database: &Database, [first, second]: &[Side; 2], seed: u64) -> Result<Self> {
+    async fn paired(mut self, database: &Database, [first, second]: &[ComparedRun; 2], seed: u64) -> Result<Self> {
         let (ours, theirs) = (first.variants(), second.variants());
         let pair_by = |index: usize, what: &str, option: Remedy| match (&ours[index], &theirs[index]) {
             (ours, theirs) if ours.len().max(theirs.len()) <= 1 => Ok(false),

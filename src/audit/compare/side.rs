@@ -7,13 +7,13 @@ use mishear_base::error::Result;
 use crate::store::{Column, Database, Filter, Matcher, Pair, Run, TakeState};
 
 /// A run, or its takes in one voice or under one condition.
-pub struct Side {
+pub struct ComparedRun {
     pub run: Run,
     pub filter: Filter,
     matcher: Matcher,
 }
 
-impl Side {
+impl ComparedRun {
     pub async fn new(database: &Database, name: &str, filter: Filter) -> Result<Self> {
         let run = database.run(Some(name)).await?;
         Ok(Self { matcher: Matcher::new(&filter, &run, true)?, filter, run })

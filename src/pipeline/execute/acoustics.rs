@@ -6,13 +6,15 @@ use std::sync::Mutex;
 
 use mishear_audio::Clip;
 use mishear_audio::conditions::CLEAN;
-use mishear_audio::conditions::{self, Condition, Kind, Recordings, Sources};
+use mishear_audio::conditions::{self, Condition, Recordings, Sources, StepKind};
 use mishear_base::Remedy;
 use mishear_base::Remedy::{JobImpulseDir, JobNoiseDir};
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_base::threads::{self, lock};
+use mishear_text::lang::Language;
 use once_cell::sync::OnceCell;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::synthesis::SynthesisRequest;
@@ -20,20 +22,9 @@ use crate::run::RunSettings;
 use crate::store::audio::{AudioCache, AudioStore};
 use crate::tts::Voice;
 
-/// What each talker of the babble says. It is not taken from the corpus, so that a take depends on no other row.
-const TALK: [(&str, &str); 7] = [
-    ("zf_xiaoxiao", "我昨天晚上煮了一大鍋湯結果大家都說太鹹所以今天打算再加一點水"),
-    ("zf_xiaoyi", "聽說下個禮拜天氣會變冷你記得把厚外套和棉被先拿出來曬一曬"),
-    ("zf_xiaobei", "那部電影的結局實在讓人想不到我回家以後還跟妹妹討論了很久"),
-    ("zm_yunxia", "老師要我們分組做報告可是到今天連題目都還沒有決定真的很麻煩"),
-    ("zm_yunxi", "最近水果的價錢漲了不少我媽媽說等到夏天芒果應該就會比較便宜"),
-    ("zm_yunjian", "上半場他們一直落後沒想到最後三分鐘連續投進好幾球就逆轉了"),
-    ("zm_yunyang", "公司打算明年換一套新的系統所以每個部門都要派兩個人去上課"),
-];
-
 /// The steps that draw on a folder: their kind, their form and the folder's option.
-const NOISES: (Kind, &str, Remedy) = (Kind::Noise, "noise:SNR", JobNoiseDir);
-const IMPULSES: (Kind, &str, Remedy) = (Kind::Impulses, "reverb:files", JobImpulseDir);
+const NOISES: (StepKind, &str, Remedy) = (StepKind::Noise, "noise:SNR", JobNoiseDir);
+const IMPULSES: (StepKind, &str, Remedy) = (StepKind::Impulses, "reverb:files", JobImpulseDir);
 
 /// As a user asks for them.
 pub struct Asked {
@@ -53,6 +44,18 @@ impl Default for Asked {
     }
 }
 
+/// All that decides the sound of the conditions, as a run records it.
+#[derive(Default, Serialize, Deserialize)]
+struct AcousticSettings {
+    version: u32,
+    /// Of each condition that has any, by its name.
+    steps: Map<String, Value>,
+    noises: Value,
+    impulses: Value,
+    /// Each one's settings, by its name.
+    talkers: Map<String, Value>,
+}
+
 pub struct Acoustics {
     /// In the order of their names.
     pub conditions: Vec<Condition>,
@@ -61,13 +64,13 @@ pub struct Acoustics {
     /// Empty unless a condition has babble.
     talkers: Vec<(Voice, &'static str)>,
     talk: OnceCell<Vec<Clip>>,
-    /// The speaker in each voice's settings, which can be slow to get.
+    /// Each voice's speaker, which can be slow to get.
     speakers: Mutex<HashMap<String, String>>,
 }
 
 impl Acoustics {
     /// Refuses whatever would fail later. Loads no model.
-    pub fn new(asked: &Asked) -> Result<Self> {
+    pub fn new(asked: &Asked, language: &dyn Language) -> Result<Self> {
         let mut conditions: Vec<_> =
             asked.conditions.iter().map(|text| Condition::parse(text)).collect::<Result<_>>()?;
         conditions.sort_by(|a, b| a.name.cmp(&b.name));
@@ -76,7 +79,7 @@ impl Acoustics {
         } else if !(1..=usize::from(u16::MAX)).contains(&conditions.len()) {
             return Err(Error::Input(message!("a run needs from 1 to {} conditions", u16::MAX)));
         }
-        let acoustics = Self::of(conditions, &asked.folders)?;
+        let acoustics = Self::of(conditions, &asked.folders, language)?;
         let unused = [
             (asked.folders.noises.is_some() && acoustics.noises.is_none(), NOISES),
             (asked.folders.impulses.is_some() && acoustics.impulses.is_none(), IMPULSES),
@@ -91,23 +94,30 @@ impl Acoustics {
 
     /// The conditions that a run's settings record, with this machine's recordings.
     pub fn from_settings(settings: &RunSettings, folders: &Folders) -> Result<Self> {
-        let names = settings.conditions.iter();
-        let steps = |name: &str| settings.acoustics["steps"][name].as_str().unwrap_or_default();
-        Self::of(names.map(|name| Condition::from_steps(name, steps(name))).collect::<Result<_>>()?, folders)
+        let recorded = AcousticSettings::deserialize(&settings.acoustics).unwrap_or_default();
+        let steps = |name: &str| recorded.steps.get(name).and_then(Value::as_str).unwrap_or_default();
+        let conditions = settings.conditions.iter().map(|name| Condition::from_steps(name, steps(name)));
+        Self::of(conditions.collect::<Result<_>>()?, folders, settings.norm.language())
     }
 
-    fn of(conditions: Vec<Condition>, folders: &Folders) -> Result<Self> {
+    fn of(conditions: Vec<Condition>, folders: &Folders, language: &dyn Language) -> Result<Self> {
         let uses = |kind| conditions.iter().flat_map(|condition| &condition.steps).any(|step| step.kind == kind);
         let recordings = |(kind, form, option), folder: Option<&Path>| {
             let lacking =
                 || Error::Input(message!("the condition {form} needs a folder of recordings; name one with {option}"));
             uses(kind).then(|| Recordings::find(folder.ok_or_else(lacking)?)).transpose()
         };
-        let talkers = TALK.iter().filter(|_| uses(Kind::Babble)).map(|(name, text)| Ok((Voice::find(name)?, *text)));
+        let talkers = if uses(StepKind::Babble) { Voice::talkers(language)? } else { Vec::new() };
+        if uses(StepKind::Babble) && talkers.is_empty() {
+            let code = language.code();
+            return Err(Error::Input(message!(
+                "there is no babble in the language {code:?}; use noise:SNR with {JobNoiseDir}"
+            )));
+        }
         Ok(Self {
             noises: recordings(NOISES, folders.noises.as_deref())?,
             impulses: recordings(IMPULSES, folders.impulses.as_deref())?,
-            talkers: talkers.collect::<Result<_>>()?,
+            talkers,
             talk: OnceCell::new(),
             speakers: Mutex::default(),
             conditions,
@@ -119,14 +129,18 @@ impl Acoustics {
         let noisy = self.conditions.iter().filter(|condition| !condition.steps.is_empty());
         let steps: Map<_, _> = noisy.map(|condition| (condition.name.clone(), condition.spelt_out().into())).collect();
         let talkers = self.talkers.iter().map(|(voice, _)| Ok((voice.name.clone(), voice.tts.settings()?)));
-        let settings = json!({
-            "version": conditions::VERSION,
-            "steps": steps,
-            "noises": self.noises.as_ref().map(Recordings::settings),
-            "impulses": self.impulses.as_ref().map(Recordings::settings),
-            "talkers": talkers.collect::<Result<Map<_, _>>>()?,
-        });
-        Ok(if steps.is_empty() { Value::Null } else { settings })
+        let settings = AcousticSettings {
+            version: conditions::VERSION,
+            steps,
+            noises: json!(self.noises.as_ref().map(Recordings::settings)),
+            impulses: json!(self.impulses.as_ref().map(Recordings::settings)),
+            talkers: talkers.collect::<Result<_>>()?,
+        };
+        Ok(if settings.steps.is_empty() { Value::Null } else { json!(settings) })
+    }
+
+    pub fn talker(&self, name: &str) -> Option<&Voice> {
+        self.talkers.iter().map(|(voice, _)| voice).find(|voice| voice.name == name)
     }
 
     /// Each talker's speech, made once for a database, on up to `jobs` cores.
@@ -167,14 +181,12 @@ impl Acoustics {
     fn names_of(&self, voice: &Voice) -> Result<[String; 2]> {
         let speaker = match lock(&self.speakers).entry(voice.name.clone()) {
             Entry::Occupied(entry) => entry.get().clone(),
-            Entry::Vacant(entry) => {
-                entry.insert(voice.tts.settings()?["voice"].as_str().unwrap_or_default().into()).clone()
-            }
+            Entry::Vacant(entry) => entry.insert(voice.tts.speaker()?.unwrap_or_default()).clone(),
         };
         Ok([voice.name.clone(), speaker])
     }
 }
 
 fn request_of(voice: &Voice, text: &str) -> Result<SynthesisRequest> {
-    Ok(SynthesisRequest::new(&voice.tts.prepare(text)?, &voice.tts.settings()?, false))
+    SynthesisRequest::new(&voice.tts.prepare(text)?, &*voice.tts, false)
 }

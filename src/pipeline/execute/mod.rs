@@ -3,7 +3,6 @@
 pub mod acoustics;
 pub mod clock;
 pub mod jobs;
-pub mod passage;
 pub mod pool;
 pub mod stages;
 pub mod synthesis;

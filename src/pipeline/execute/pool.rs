@@ -18,7 +18,7 @@ use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::stages::{Attempt, Sound, Stages};
-use super::task::{Key, Source, Task};
+use super::task::{Key, SpeechSource, Task};
 use crate::run::{NewTake, Resources};
 use crate::store::audio::AudioCache;
 
@@ -28,7 +28,7 @@ const BACKLOG: usize = 256;
 /// A task, and where its audio is found and kept.
 pub struct WorkItem {
     pub task: Task,
-    pub source: Attempt<Source>,
+    pub source: Attempt<SpeechSource>,
     pub cache: Arc<dyn AudioCache>,
 }
 

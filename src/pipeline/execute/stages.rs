@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use mishear_audio::Clip;
-use mishear_audio::conditions::Kind;
+use mishear_audio::conditions::StepKind;
 use mishear_base::error::{Error, Result};
 use mishear_base::threads::panic_message;
 use mishear_report::counted;
@@ -15,9 +15,9 @@ use serde_json::{Value, json};
 
 use super::acoustics::Acoustics;
 use super::clock::Clock;
-use super::task::{Source, Variant};
+use super::task::{SpeechSource, Variant};
 use crate::asr::Asr;
-use crate::run::{Failure, Heard, NewTake, Transcript};
+use crate::run::{Failure, Hearing, NewTake, Transcript};
 use crate::store::audio::AudioCache;
 use crate::tts::Voice;
 
@@ -76,14 +76,14 @@ impl Stages {
     /// `core` waits for the voice's turn, which is held until its result is dropped.
     pub fn speak<Core>(
         &self,
-        source: Source,
+        source: SpeechSource,
         voice: Option<u16>,
         cache: &dyn AudioCache,
         core: impl Fn() -> Result<Core>,
     ) -> Attempt<Sound> {
         let request = match source {
-            Source::Text(request) => request,
-            Source::Recording(clip) => {
+            SpeechSource::Text(request) => request,
+            SpeechSource::Recording(clip) => {
                 return Ok(Ok(Sound {
                     clip,
                     cuts: Vec::new(),
@@ -113,8 +113,12 @@ impl Stages {
             if !condition.steps.is_empty() {
                 let speaker = variant.voice.map(|voice| self.voice(voice));
                 let (clip, draws) = self.acoustics.apply(condition, &sound.clip, speaker, seed, cache)?;
-                let speed: f64 =
-                    condition.steps.iter().filter(|step| step.kind == Kind::Speed).map(|step| step.strength).product();
+                let speed: f64 = condition
+                    .steps
+                    .iter()
+                    .filter(|step| step.kind == StepKind::Speed)
+                    .map(|step| step.strength)
+                    .product();
                 let cuts = sound.cuts.iter().map(|&cut| ((cut as f64 / speed) as usize).min(clip.0.len())).collect();
                 sound = Sound { clip, cuts, sha256: None, draws: Some(draws), ..sound };
             }
@@ -162,7 +166,7 @@ impl Stages {
         attempt("transcribe", || {
             let asr_text = transcript?;
             let (score, flags) = Score::with_flags(text, &asr_text, self.norm)?;
-            let heard = Heard {
+            let heard = Hearing {
                 audio_sha256: sound.sha256,
                 speech: sound.speech,
                 seconds: sound.clip.seconds(),

@@ -7,13 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::store::audio::AudioCache;
-use crate::tts::{Spoken, TtsWarnings};
+use crate::tts::{Spoken, Tts, TtsWarnings};
 
 /// Raise this when a form would be cut elsewhere, or its clauses joined otherwise.
 pub const CLAUSES_VERSION: u32 = 1;
-
-/// Any fixed number would do. Another would only hide the speech that is stored.
-const FRONT_END_IN_KEYS: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 pub struct SynthesisRequest {
@@ -22,22 +19,18 @@ pub struct SynthesisRequest {
     pub in_clauses: bool,
     /// How many of the pieces each part has. The parts of a passage are heard one by one.
     pub parts: Vec<usize>,
-    #[serde(rename = "doubts")]
     pub warnings: TtsWarnings,
     #[serde(skip)]
     pub caveat: Option<String>,
 }
 
 impl SynthesisRequest {
-    pub fn new(spoken: &Spoken, voice: &Value, in_clauses: bool) -> Self {
-        Self::in_parts(spoken, &[], voice, in_clauses)
+    pub fn new(spoken: &Spoken, tts: &dyn Tts, in_clauses: bool) -> Result<Self> {
+        Ok(Self::in_parts(spoken, &[], &tts.speech_key(tts.settings()?), in_clauses))
     }
 
-    /// With fewer than two `parts`, it is spoken whole.
+    /// With fewer than two `parts`, it is spoken whole. `voice` is its [speech key](Tts::speech_key).
     pub fn in_parts(spoken: &Spoken, parts: &[Spoken], voice: &Value, in_clauses: bool) -> Self {
-        // The form holds all that the front end decides, so its version keeps one value in every key.
-        let mut voice = voice.clone();
-        voice.get_mut("front_end_version").into_iter().for_each(|version| *version = FRONT_END_IN_KEYS.into());
         let piece = |form: &str| {
             let mut cache_key = json!({ "form": form, "voice": voice, "resampler": audio::VERSION });
             cache_key.sort_all_objects();

@@ -47,8 +47,7 @@ impl Task {
 
 /// Where a task's speech comes from.
 #[derive(Serialize, Deserialize)]
-pub enum Source {
-    #[serde(rename = "Script")]
+pub enum SpeechSource {
     Text(SynthesisRequest),
     Recording(Clip),
 }

@@ -7,17 +7,17 @@ use mishear_audio::Clip;
 use mishear_base::error::{Error, Result};
 use mishear_base::threads::lock;
 use mishear_corpus::{Corpus, Utterance};
-use mishear_text::lang::zh::{G2p, is_han};
+use mishear_text::lang::FrontEnd;
 use mishear_text::score::Norm;
+use mishear_text::unicode::is_han;
 
 use super::settings::Speaker;
 use super::sweep::Sweep;
 use super::todo::{Plan, Todo};
 use super::upgrade::Upgrade;
-use crate::pipeline::execute::passage;
 use crate::pipeline::execute::stages::{Attempt, Stages, attempt};
 use crate::pipeline::execute::synthesis::SynthesisRequest;
-use crate::pipeline::execute::task::{Key, Source, Task};
+use crate::pipeline::execute::task::{Key, SpeechSource, Task};
 use crate::run::{Failure, RunSettings};
 use crate::store::Pair;
 use crate::store::audio::AudioStore;
@@ -26,7 +26,7 @@ pub struct RunContext {
     pub corpus: Corpus,
     pub plan: Plan,
     pub sweep: Sweep,
-    pub g2p: G2p,
+    pub front_end: Box<dyn FrontEnd>,
     pub settings: RunSettings,
     /// How the stored run's settings differ from those.
     pub upgrade: Upgrade,
@@ -40,7 +40,7 @@ pub struct RunContext {
 
 impl RunContext {
     /// `takes` share their row and voice.
-    pub fn task(&self, takes: &[Todo]) -> (Task, Attempt<Source>) {
+    pub fn task(&self, takes: &[Todo]) -> (Task, Attempt<SpeechSource>) {
         let key = takes[0].key;
         let utterance = match self.utterance(key) {
             Ok(utterance) => utterance,
@@ -50,7 +50,7 @@ impl RunContext {
             }
         };
         let source = self.source(key, &utterance);
-        if let Ok(Ok(Source::Text(SynthesisRequest { caveat: Some(caveat), .. }))) = &source
+        if let Ok(Ok(SpeechSource::Text(SynthesisRequest { caveat: Some(caveat), .. }))) = &source
             && lock(&self.warned).insert(caveat.clone())
         {
             tracing::warn!("{}", self.corpus.about(key.row as usize, ":", caveat));
@@ -73,13 +73,13 @@ impl RunContext {
         condition.is_some_and(|condition| self.upgrade.concerns(pair.voice.as_deref(), condition))
     }
 
-    pub fn source(&self, key: Key, utterance: &Utterance) -> Attempt<Source> {
+    pub fn source(&self, key: Key, utterance: &Utterance) -> Attempt<SpeechSource> {
         if let Err(failure) = attempt("read", || check(utterance))? {
             return Ok(Err(failure));
         }
         let source = match key.variant.voice {
-            Some(voice) => attempt("speak", || self.request(voice, utterance).map(Source::Text))?,
-            None => attempt("read", || self.recording(key.row, utterance).map(Source::Recording))?,
+            Some(voice) => attempt("speak", || self.request(voice, utterance).map(SpeechSource::Text))?,
+            None => attempt("read", || self.recording(key.row, utterance).map(SpeechSource::Recording))?,
         };
         if source.is_ok() && self.stages.norm.apply(&utterance.text)?.is_empty() {
             let reason = "the text is only marks and symbols: there is nothing to score".into();
@@ -106,7 +106,7 @@ impl RunContext {
         let mut needed = BTreeSet::new();
         for takes in self.plan.tasks_from(0) {
             if let Some(voice) = takes[0].key.variant.voice.filter(|voice| !needed.contains(voice))
-                && let Ok(Source::Text(request)) = self.source(takes[0].key, &self.utterance(takes[0].key)?)?
+                && let Ok(SpeechSource::Text(request)) = self.source(takes[0].key, &self.utterance(takes[0].key)?)?
                 && request.cache_keys().any(|cache_key| self.audio_store.find(cache_key).is_none())
             {
                 needed.insert(voice);
@@ -120,16 +120,18 @@ impl RunContext {
         for key in self.plan.tasks_from(0).take(64).map(|takes| takes[0].key).filter(|key| key.variant.voice.is_some())
         {
             // A failure comes again when its take is made.
-            let _ = self.utterance(key).map(|utterance| attempt("speak", || self.g2p.read_aloud(&utterance.text)));
+            let _ = attempt("speak", || self.utterance(key).map(|utterance| self.front_end.warm_up(&utterance.text)));
         }
     }
 
     pub(super) fn request(&self, voice: u16, utterance: &Utterance) -> Result<SynthesisRequest> {
         let (voice, speaker) = (self.stages.voice(voice), self.speaker(voice));
         let (text, prepare) =
-            (self.corpus.layout.to_say(utterance), |text: &str| voice.tts.prepare_with(text, &self.g2p));
+            (self.corpus.layout.to_say(utterance), |text: &str| voice.tts.prepare_with(text, &*self.front_end));
         let (whole, mut parts) = (prepare(&text)?, Vec::new());
-        for sentences in passage::split(&text).into_iter().filter(|_| self.settings.whole_sentences) {
+        for sentences in
+            self.stages.norm.language().split_passage(&text).into_iter().filter(|_| self.settings.whole_sentences)
+        {
             match prepare(sentences) {
                 // There is nothing in them to say. The whole text's warnings tell so.
                 Err(Error::Take(_)) if !sentences.contains(|c: char| is_han(c) || c.is_ascii_alphanumeric()) => {}

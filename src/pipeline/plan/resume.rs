@@ -22,7 +22,7 @@ pub const NAMING: Remedy = JobName;
 impl RunContext {
     /// Takes out of the plan what the run has, and notes how the run differs. Refuses what no update could take in.
     pub async fn subtract(&mut self, database: &Database, run: &Run, asked: Asked) -> Result<()> {
-        self.upgrade = Upgrade::of(run, &self.settings)?;
+        self.upgrade = Upgrade::of(run, &self.settings, &self.stages)?;
         self.plan.subtract(database, run, &self.corpus, &self.sweep).await?;
         self.plan.losses.require_same_corpus(run, &self.corpus, database.path(), asked)?;
         self.plan.changes.rereading = Rereading::of(run, &self.corpus.layout, NAMING)?;

@@ -148,10 +148,14 @@ impl Plan {
             };
             for key in known.done.iter().filter_map(key) {
                 self.done += 1;
-                self.find(key).into_iter().for_each(|index| stored[index] = true);
+                if let Some(index) = self.find(key) {
+                    stored[index] = true;
+                }
             }
             for key in known.failed.iter().filter_map(key) {
-                self.find(key).into_iter().for_each(|index| self.todo[index].failed_before = true);
+                if let Some(index) = self.find(key) {
+                    self.todo[index].failed_before = true;
+                }
             }
             Ok(())
         };

@@ -1,28 +1,30 @@
-//! What has changed behind a run's back: a stage's version, or a file that a voice's program uses.
+//! What has changed behind a run's back: a stage's version, or a file that an engine's program uses.
 //!
 //! The user asks for the same run as before, so these differences do not call for another name.
 
 use std::fmt;
 
-use mishear_audio::conditions::{Condition, Kind};
+use mishear_audio::conditions::{Condition, StepKind};
 use mishear_base::Remedy::JobName;
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
 
+use crate::engine::program_settings;
+use crate::pipeline::execute::stages::Stages;
 use crate::run::{Difference, RunSettings};
 use crate::store::Run;
-use crate::tts::VOICE_FILES;
+use crate::tts::Voice;
 
 #[derive(Default)]
 pub struct Upgrade(Vec<Difference>);
 
 impl Upgrade {
     /// Refuses any other difference, so as not to put results made in two ways under one name.
-    pub fn of(run: &Run, asked: &RunSettings) -> Result<Self> {
+    pub fn of(run: &Run, asked: &RunSettings, stages: &Stages) -> Result<Self> {
         let (upgrades, others): (Vec<_>, Vec<_>) = asked
             .differences_from(&run.settings)
             .into_iter()
-            .partition(|difference| is_version(difference) || is_voice_file(difference));
+            .partition(|difference| is_version(difference, stages) || is_program_file(difference));
         if others.is_empty() {
             return Ok(Self(upgrades));
         }
@@ -41,9 +43,9 @@ impl Upgrade {
         self.0.iter().map(ToString::to_string)
     }
 
-    /// Whether the user has edited a voice's file. Even a finished run is then not what was asked for.
+    /// Whether the user has edited a program's file. Even a finished run is then not what was asked for.
     pub fn has_edits(&self) -> bool {
-        self.0.iter().any(|change| is_voice_file(change) && !change.was.is_null() && !change.now.is_null())
+        self.0.iter().any(|change| is_program_file(change) && !change.was.is_null() && !change.now.is_null())
     }
 
     /// Whether the same audio may now be heard otherwise.
@@ -53,10 +55,10 @@ impl Upgrade {
 
     /// Whether such a take may now come out otherwise. A recording has no voice.
     pub fn concerns(&self, voice: Option<&str>, condition: &Condition) -> bool {
-        self.0.iter().any(|change| match change.path.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        self.0.iter().any(|change| match change.keys()[..] {
             ["voices", name, ..] => voice == Some(name),
             ["clauses_version"] => voice.is_some(),
-            ["acoustics", "talkers", ..] => condition.steps.iter().any(|step| step.kind == Kind::Babble),
+            ["acoustics", "talkers", ..] => condition.steps.iter().any(|step| step.kind == StepKind::Babble),
             ["acoustics", ..] => !condition.steps.is_empty(),
             _ => true,
         })
@@ -70,10 +72,20 @@ impl fmt::Display for Upgrade {
     }
 }
 
-fn is_version(Difference { path, was, now }: &Difference) -> bool {
-    path.last().is_some_and(|key| key.ends_with("version")) && was.is_u64() && now.is_u64()
+/// Whether it is a version of the run's own stages, or one that its engine declares.
+fn is_version(difference: &Difference, stages: &Stages) -> bool {
+    let declares = |voice: Option<&Voice>, key| voice.is_some_and(|voice| voice.tts.versions().contains(&key));
+    let is_declared = match difference.keys()[..] {
+        ["clauses_version" | "resampler_version"] | ["acoustics", "version"] => true,
+        ["acoustics", "talkers", name, key] => declares(stages.acoustics.talker(name), key),
+        ["voices", name, key] => declares(stages.voices.iter().find(|voice| voice.name == name), key),
+        ["asr", key] => stages.asr.versions().contains(&key),
+        _ => false,
+    };
+    // A stage that only one of them has is another choice, and no other version.
+    is_declared && !difference.was.is_null() && !difference.now.is_null()
 }
 
-fn is_voice_file(difference: &Difference) -> bool {
-    matches!(&difference.path[..], [voices, _, key, ..] if voices == "voices" && key == VOICE_FILES)
+fn is_program_file(difference: &Difference) -> bool {
+    matches!(&difference.keys()[..], ["voices", _, own @ ..] | ["asr", own @ ..] if program_settings::is_file_hash(own))
 }

@@ -7,7 +7,7 @@ use std::path::{self, Path};
 use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::files;
 use mishear_base::message;
-use mishear_corpus::Cells;
+use mishear_corpus::RawTable;
 use serde_json::{Value, json};
 
 use super::direction::Level;
@@ -87,7 +87,7 @@ pub fn key(id: &Value) -> Option<String> {
 
 /// Each row's line, and its object or why it is none.
 pub fn rows_of(path: &Path) -> Result<Vec<(usize, Result<Value, String>)>> {
-    let rows = Cells::read_json(path)?.rows;
+    let rows = RawTable::read_json(path)?.rows;
     if rows.is_empty() {
         return Err(Error::Input(message!("cannot use {}: it has no rows", path.display())));
     }

@@ -63,7 +63,9 @@ impl Evidence {
 /// As [`Evidence::read`] reads it.
 pub fn write([start, end]: [f64; 2], pose: Option<Pose>, frames: &[KeyFrame], sounds: &[Sound]) -> Value {
     let mut json = json!({ "start_time": clock(start), "end_time": clock(end) });
-    pose.into_iter().for_each(|pose| pose.write(&mut json, AT_THE_END));
+    if let Some(pose) = pose {
+        pose.write(&mut json, AT_THE_END);
+    }
     json["visual_evidence"] = json!({ "key_frames": KeyFrame::write_all(frames) });
     if !sounds.is_empty() {
         json["audio_evidence"] = Sound::write_all(sounds);

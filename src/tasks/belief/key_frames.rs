@@ -101,8 +101,12 @@ impl KeyFrame {
                 VISIBILITY: frame.visibility.name(),
                 "description": frame.description,
             });
-            json.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-            frame.pose.into_iter().for_each(|pose| pose.write(&mut json, ""));
+            if let Some(fields) = json.as_object_mut() {
+                fields.retain(|_, value| !value.is_null());
+            }
+            if let Some(pose) = frame.pose {
+                pose.write(&mut json, "");
+            }
             (clock(frame.time), json)
         };
         Map::from_iter(frames.iter().map(write)).into()

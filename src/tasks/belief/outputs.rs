@@ -7,7 +7,7 @@ use super::clips::Clip;
 use crate::llm::{Reply, without_thinking};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum FaultKind {
     /// The row cannot be used.
     Input,
     /// The server sent no reply.
@@ -16,7 +16,7 @@ pub enum Kind {
     Unanswered,
 }
 
-impl Kind {
+impl FaultKind {
     const ALL: [Self; 3] = [Self::Input, Self::Server, Self::Unanswered];
 
     fn name(self) -> &'static str {
@@ -25,18 +25,18 @@ impl Kind {
 }
 
 #[derive(Debug, Clone)]
-pub struct Fault(pub Kind, pub String);
+pub struct Fault(pub FaultKind, pub String);
 
 impl From<String> for Fault {
     fn from(cause: String) -> Self {
-        Self(Kind::Input, cause)
+        Self(FaultKind::Input, cause)
     }
 }
 
 impl Fault {
     /// The one that an earlier stage wrote into a row.
     pub fn of_row(row: &Value) -> Option<Self> {
-        let kind = Kind::ALL.into_iter().find(|kind| row["error_kind"] == kind.name())?;
+        let kind = FaultKind::ALL.into_iter().find(|kind| row["error_kind"] == kind.name())?;
         Some(Self(kind, row["error"].as_str()?.into()))
     }
 }
@@ -93,7 +93,7 @@ pub fn merged(mut under: Value, over: Value) -> Value {
 
 /// Reads the JSON object in a model's reply. It may stand in a code fence, or among words.
 pub fn read_reply<T>(reply: Result<Reply, String>, read: impl FnOnce(&Value) -> Result<T, String>) -> Result<T, Fault> {
-    let reply = reply.map_err(|cause| Fault(Kind::Server, format!("there is no reply: {cause}")))?;
+    let reply = reply.map_err(|cause| Fault(FaultKind::Server, format!("there is no reply: {cause}")))?;
     let text = without_thinking(&reply.text);
     let object = text.find('{').zip(text.rfind('}')).and_then(|(start, end)| text.get(start..=end));
     let json = object.ok_or_else(|| "it has no JSON object".to_owned());
@@ -105,6 +105,6 @@ pub fn read_reply<T>(reply: Result<Reply, String>, read: impl FnOnce(&Value) -> 
             Reply { truncated: true, .. } => "the reply was cut off at the token limit".into(),
             _ => format!("the reply is malformed: {cause}; it begins {start:?}"),
         };
-        Fault(Kind::Unanswered, cause)
+        Fault(FaultKind::Unanswered, cause)
     })
 }

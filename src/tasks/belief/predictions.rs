@@ -8,7 +8,7 @@ use mishear_base::message;
 use serde_json::json;
 
 use super::clips::{Clip, Clips, key};
-use super::outputs::{Fault, Kind, Outputs};
+use super::outputs::{Fault, FaultKind, Outputs};
 
 impl Clips {
     /// Reads JSON Lines with each clip's `id` and `belief_direction`.
@@ -30,7 +30,8 @@ impl Clips {
         }
         let belief = |clip: &Clip| {
             let row = key(&clip.id).and_then(|id| rows.get(&id));
-            let row = row.ok_or_else(|| Fault(Kind::Server, format!("{} has no belief for it", path.display())))?;
+            let row =
+                row.ok_or_else(|| Fault(FaultKind::Server, format!("{} has no belief for it", path.display())))?;
             Fault::of_row(row).map_or_else(|| Ok(json!({ "belief_direction": row["belief_direction"] })), Err)
         };
         Ok(Outputs::of_beliefs(path.display().to_string(), &self.0, self.0.iter().map(belief)))

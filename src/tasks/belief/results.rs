@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::clips::{Clip, Clips, level_of};
 use super::direction::{Direction, Level, VISIBILITIES};
-use super::outputs::{Fault, Kind, Outputs};
+use super::outputs::{Fault, FaultKind, Outputs};
 use super::values::{optional, required, text};
 use crate::eval::paired::{Means, Paired, interval, points, put};
 
@@ -52,7 +52,7 @@ impl Results {
             let truth = truth_of(clip, level).map_err(|cause| errors.push(clip.error(&cause)));
             let Ok(truth) = truth else { continue };
             let answer = |method: &Outputs| match Fault::of_row(&method.rows[index]) {
-                Some(Fault(Kind::Input | Kind::Server, cause)) => Err(cause),
+                Some(Fault(FaultKind::Input | FaultKind::Server, cause)) => Err(cause),
                 _ => Ok(method.rows[index]["belief_direction"]
                     .as_str()
                     .and_then(|answer| truth.level.parse(answer).ok())),

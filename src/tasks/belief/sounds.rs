@@ -93,9 +93,13 @@ impl Sound {
             let mut json =
                 json!({ "time": sound.time, "angle": rounded(sound.angle, 1), "confidence": sound.confidence });
             for (name, value) in [("mirror_angle", sound.mirror_angle), ("energy", sound.energy)] {
-                value.into_iter().for_each(|value| json[name] = value.into());
+                if let Some(value) = value {
+                    json[name] = value.into();
+                }
             }
-            sound.pose.into_iter().for_each(|pose| pose.write(&mut json, ""));
+            if let Some(pose) = sound.pose {
+                pose.write(&mut json, "");
+            }
             json
         };
         sounds.iter().map(write).collect()

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::compass::{Direction, Place, Relation, multimodal_input};
 use super::row::Row;
 use super::trace;
-use crate::export::tables::csv_line;
+use mishear_corpus::csv_line;
 
 struct Example<'a> {
     /// The row whose utterance is in the input.

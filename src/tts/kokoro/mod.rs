@@ -1,24 +1,35 @@
 //! The built-in backend: Kokoro-82M, run in this process.
 
-pub(crate) mod english;
-pub(crate) mod phonemes;
+pub(crate) mod front_ends;
+mod phonemiser;
+mod zh;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use mishear_audio::{self as audio, Audio};
 use mishear_base::error::{Error, Result};
+use mishear_base::message;
 use mishear_base::models::Cache;
 use mishear_kokoro::{Engine, RATE, Source, Speaker};
-use mishear_text::lang::zh::{self, G2p};
+use mishear_text::lang::{self, Accent, FrontEnd};
 use once_cell::sync::OnceCell;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::runtime::{PROVIDER, Runtime};
+use super::runtime::SpeechRuntime;
 use super::spoken::Spoken;
-use super::synthesiser::{Tts, options};
+use super::synthesiser::Tts;
+use crate::engine::{Capabilities, EngineFile};
 use crate::run::Resources;
+use phonemiser::Phonemiser;
+
+pub(super) const BACKEND: &str = "kokoro";
+const FRONT_END_VERSION: &str = "front_end_version";
+const VOCODER_VERSION: &str = "vocoder_version";
+
+/// Any fixed number would do. Another would only hide the speech that is stored.
+const FRONT_END_IN_KEYS: u32 = 3;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,58 +44,76 @@ struct Kokoro {
     voice: String,
     speed: f64,
     source: Source,
-    runtime: Runtime,
+    phonemiser: &'static dyn Phonemiser,
+    runtime: SpeechRuntime,
     loaded: OnceCell<(Arc<Engine>, Speaker)>,
 }
 
-pub(super) fn from_file(settings: toml::Table, folder: &Path, _: &str) -> Result<Arc<dyn Tts>, String> {
-    let Options { voice, speed, model } = options(settings)?;
+pub(super) fn from_file(file: EngineFile) -> Result<Arc<dyn Tts>> {
+    let Options { voice, speed, model } = file.options()?;
     let speed = speed.unwrap_or(1.0);
     if !(0.5..=2.0).contains(&speed) {
-        return Err(format!("speed is {speed}, but must be from 0.5 to 2"));
+        return Err(Error::Input(message!("speed is {speed}, but must be from 0.5 to 2")));
     }
     let source = match model {
-        Some(model) => Source::in_folder(&folder.join(model), &voice),
-        None => Source::published(&voice),
+        Some(model) => Source::in_folder(&file.folder().join(model), &voice)?,
+        None => Source::published(&voice)?,
     };
-    let source = source.map_err(|cause| cause.to_string())?;
-    Ok(Arc::new(Kokoro { source, voice, speed, runtime: Runtime::BuiltIn, loaded: OnceCell::new() }))
+    Kokoro::shared(voice, speed, source)
+}
+
+pub(super) fn published(voice: &str) -> Result<Arc<dyn Tts>> {
+    Kokoro::shared(voice.into(), 1.0, Source::published(voice)?)
 }
 
 impl Kokoro {
+    fn shared(voice: String, speed: f64, source: Source) -> Result<Arc<dyn Tts>> {
+        let phonemiser = match Source::VOICES.iter().find(|known| known.name == voice) {
+            Some(known) => front_ends::of_language(known.language)?,
+            None => front_ends::PHONEMISERS[0],
+        };
+        Ok(Arc::new(Self { source, voice, speed, phonemiser, runtime: Default::default(), loaded: OnceCell::new() }))
+    }
+
     fn loaded(&self) -> Result<&(Arc<Engine>, Speaker)> {
         self.loaded.get_or_try_init(|| {
             let cache = Cache::from_env()?;
             let speaker = self.source.speaker(&cache)?;
-            Ok((Engine::shared(&self.source.model, &self.runtime, &cache)?, speaker))
+            Ok((Engine::shared(&self.source.model, &self.runtime.0, &cache)?, speaker))
         })
     }
 }
 
 impl Tts for Kokoro {
     fn settings(&self) -> Result<Value> {
-        let mut settings = json!({
-            "backend": "kokoro",
+        Ok(self.runtime.recorded_in(json!({
+            "backend": BACKEND,
             "voice": self.voice,
             "speed": self.speed,
             "model_sha256": self.source.model.sha256,
             "tokenizer_sha256": self.source.tokenizer.sha256,
             "voice_sha256": self.source.styles.sha256,
-            "front_end_version": zh::VERSION,
-            "vocoder_version": mishear_kokoro::VERSION,
-        });
-        if let Some(provider) = self.runtime.provider() {
-            settings[PROVIDER] = provider.into();
-        }
-        Ok(settings)
+            FRONT_END_VERSION: self.phonemiser.version(),
+            VOCODER_VERSION: mishear_kokoro::VERSION,
+        })))
+    }
+
+    fn versions(&self) -> &[&str] {
+        &[FRONT_END_VERSION, VOCODER_VERSION]
+    }
+
+    fn speech_key(&self, mut settings: Value) -> Value {
+        // The form holds all that the front end decides, so its version keeps one value in every key.
+        settings[FRONT_END_VERSION] = FRONT_END_IN_KEYS.into();
+        settings
     }
 
     fn prepare(&self, text: &str) -> Result<Spoken> {
-        self.prepare_with(text, &G2p::default())
+        self.prepare_with(text, &*lang::find(self.phonemiser.language())?.front_end(Accent::default(), None)?)
     }
 
-    fn prepare_with(&self, text: &str, g2p: &G2p) -> Result<Spoken> {
-        phonemes::spell(&g2p.read_aloud(text)?)
+    fn prepare_with(&self, text: &str, front_end: &dyn FrontEnd) -> Result<Spoken> {
+        self.phonemiser.spell(text, front_end)
     }
 
     fn load(&self) -> Result<()> {
@@ -110,11 +139,16 @@ impl Tts for Kokoro {
         calls.map_or(Resources::CPU, |calls| Resources::OFFLOADED.concurrency(calls))
     }
 
-    fn compute_backend(&self) -> Option<String> {
-        Some(self.runtime.provider().unwrap_or("cpu").into())
+    fn capabilities(&self) -> Capabilities {
+        let only_language = Some(self.phonemiser.language());
+        Capabilities { trial: Some(1.0), warms_up: true, follows_speech_device: true, only_language }
     }
 
-    fn on_runtime(&self, runtime: &Runtime) -> Option<Arc<dyn Tts>> {
+    fn compute_backend(&self) -> Option<String> {
+        Some(self.runtime.compute_backend().into())
+    }
+
+    fn on_runtime(&self, runtime: &SpeechRuntime) -> Option<Arc<dyn Tts>> {
         let (voice, source, runtime) = (self.voice.clone(), self.source.clone(), runtime.clone());
         (runtime != self.runtime)
             .then(|| Arc::new(Self { voice, source, runtime, loaded: OnceCell::new(), ..*self }) as _)

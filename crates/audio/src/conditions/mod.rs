@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::{Audio, Clip, RATE};
 use parse::Step;
-pub use parse::{CLEAN, Condition, Kind, Point, points};
+pub use parse::{CLEAN, Condition, Point, StepKind, points};
 pub use recordings::Recordings;
 
 /// Raise this when the same speech, condition and seed would give other samples.
@@ -59,9 +59,9 @@ impl Condition {
 impl Step {
     fn noise(self, length: usize, sources: &Sources, random: &mut Random, drawn: &mut Value) -> Result<Vec<f32>> {
         match self.kind {
-            Kind::White => Ok(noise::white(length, random)),
-            Kind::Pink => noise::pink(length, random),
-            Kind::Babble => {
+            StepKind::White => Ok(noise::white(length, random)),
+            StepKind::Pink => noise::pink(length, random),
+            StepKind::Babble => {
                 let mut babble = vec![0.0; length];
                 for (name, clip) in &sources.talkers {
                     let (talk, start) = noise::stretch(&clip.samples(), length, random);
@@ -81,15 +81,15 @@ impl Step {
 
     fn alter(self, mut sound: Vec<f32>, sources: &Sources, random: &mut Random, drawn: &mut Value) -> Result<Vec<f32>> {
         match self.kind {
-            Kind::Reverb => room::reverberate(&sound, &room::impulse_response(self.strength, random)),
-            Kind::Impulses => {
+            StepKind::Reverb => room::reverberate(&sound, &room::impulse_response(self.strength, random)),
+            StepKind::Impulses => {
                 let (response, name) = sources.impulses.ok_or_else(|| self.lacks_folder())?.draw(random)?;
                 drawn["file"] = name.into();
                 room::reverberate(&sound, &response)
             }
-            Kind::Phone => channel::phone(&sound),
-            Kind::Speed => channel::speed(sound, self.strength),
-            Kind::Clip => Ok(channel::clip(&sound, self.strength)),
+            StepKind::Phone => channel::phone(&sound),
+            StepKind::Speed => channel::speed(sound, self.strength),
+            StepKind::Clip => Ok(channel::clip(&sound, self.strength)),
             _ => {
                 drawn["packets"] = channel::dropout(&mut sound, self.strength, random).into();
                 Ok(sound)

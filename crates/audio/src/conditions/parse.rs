@@ -13,7 +13,7 @@ use serde::Deserialize;
 pub const CLEAN: &str = "clean";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum StepKind {
     White,
     Pink,
     Babble,
@@ -27,21 +27,21 @@ pub enum Kind {
 }
 
 /// A kind's name, and the name and range of its strength if it has one.
-type Form = (Kind, &'static str, Option<(&'static str, RangeInclusive<f64>)>);
+type Form = (StepKind, &'static str, Option<(&'static str, RangeInclusive<f64>)>);
 
 const SNR: Option<(&str, RangeInclusive<f64>)> = Some(("SNR", -30.0..=60.0));
 
 static FORMS: [Form; 10] = [
-    (Kind::White, "white", SNR),
-    (Kind::Pink, "pink", SNR),
-    (Kind::Babble, "babble", SNR),
-    (Kind::Noise, "noise", SNR),
-    (Kind::Impulses, "reverb:files", None),
-    (Kind::Reverb, "reverb", Some(("RT60", 0.1..=5.0))),
-    (Kind::Phone, "phone", None),
-    (Kind::Speed, "speed", Some(("X", 0.5..=2.0))),
-    (Kind::Clip, "clip", Some(("DB", 1.0..=60.0))),
-    (Kind::Dropout, "dropout", Some(("RATE", 0.001..=0.9))),
+    (StepKind::White, "white", SNR),
+    (StepKind::Pink, "pink", SNR),
+    (StepKind::Babble, "babble", SNR),
+    (StepKind::Noise, "noise", SNR),
+    (StepKind::Impulses, "reverb:files", None),
+    (StepKind::Reverb, "reverb", Some(("RT60", 0.1..=5.0))),
+    (StepKind::Phone, "phone", None),
+    (StepKind::Speed, "speed", Some(("X", 0.5..=2.0))),
+    (StepKind::Clip, "clip", Some(("DB", 1.0..=60.0))),
+    (StepKind::Dropout, "dropout", Some(("RATE", 0.001..=0.9))),
 ];
 
 const SCENES: [(&str, &str); 3] = [
@@ -52,7 +52,7 @@ const SCENES: [(&str, &str); 3] = [
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Step {
-    pub kind: Kind,
+    pub kind: StepKind,
     /// 0 for a kind that has none.
     pub strength: f64,
 }
@@ -89,7 +89,7 @@ impl Step {
     }
 
     pub(super) fn adds_noise(self) -> bool {
-        matches!(self.kind, Kind::White | Kind::Pink | Kind::Babble | Kind::Noise)
+        matches!(self.kind, StepKind::White | StepKind::Pink | StepKind::Babble | StepKind::Noise)
     }
 }
 

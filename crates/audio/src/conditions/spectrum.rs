@@ -1,10 +1,9 @@
 //! Filtering and convolution, each by one Fourier transform of the whole clip.
 
 use mishear_base::error::{Error, Result};
-use realfft::RealFftPlanner;
 use realfft::num_complex::Complex;
 
-use crate::RATE;
+use crate::{RATE, fft};
 
 /// Scales each frequency by `gain`, and delays none. `padding` keeps the clip's end from ringing into its start.
 pub fn filter(samples: &[f32], padding: usize, gain: impl Fn(f64) -> f64) -> Result<Vec<f32>> {
@@ -23,7 +22,7 @@ pub fn convolve(a: &[f32], b: &[f32]) -> Result<Vec<f32>> {
 }
 
 pub fn forward(samples: &[f32], size: usize) -> Result<Vec<Complex<f32>>> {
-    let transform = RealFftPlanner::new().plan_fft_forward(size);
+    let transform = fft::forward(size);
     let (mut input, mut spectrum) = (transform.make_input_vec(), transform.make_output_vec());
     input[..samples.len()].copy_from_slice(samples);
     transform.process(&mut input, &mut spectrum).map_err(|cause| Error::Take(cause.to_string()))?;
@@ -32,7 +31,7 @@ pub fn forward(samples: &[f32], size: usize) -> Result<Vec<Complex<f32>>> {
 
 fn inverse(mut spectrum: Vec<Complex<f32>>, size: usize, length: usize) -> Result<Vec<f32>> {
     let mut samples = vec![0.0; size];
-    let transform = RealFftPlanner::new().plan_fft_inverse(size);
+    let transform = fft::inverse(size);
     transform.process(&mut spectrum, &mut samples).map_err(|cause| Error::Take(cause.to_string()))?;
     Ok(samples[..length].iter().map(|sample| sample / size as f32).collect())
 }

@@ -10,6 +10,9 @@ use super::secrets::names_a_key;
 use crate::error::{Error, Result};
 use crate::files;
 
+/// The key in an engine's settings for the hash of its URL's query.
+const QUERY: &str = "query_sha256";
+
 /// Where an HTTP service is, and how it may be called. Passing failures are retried.
 #[derive(Clone)]
 #[must_use]
@@ -76,8 +79,26 @@ impl Endpoint {
     #[doc(hidden)]
     pub fn recorded_in(&self, mut settings: Value) -> Result<Value> {
         settings["base_url"] = self.address()?.into();
-        settings["query_sha256"] = self.query_sha256()?.into();
+        settings[QUERY] = self.query_sha256()?.into();
         Ok(settings)
+    }
+
+    /// Those settings as they were before queries were recorded, if the URL has none.
+    #[doc(hidden)]
+    pub fn without_empty_query(mut settings: Value) -> Value {
+        if let Some(own) = settings.as_object_mut().filter(|own| own.get(QUERY) == Some(&Value::Null)) {
+            own.shift_remove(QUERY);
+        }
+        settings
+    }
+
+    /// Gives settings from before queries were recorded the query of `asked`. Returns whether it had one to give.
+    #[doc(hidden)]
+    pub fn adopt_query(stored: &mut Value, asked: &Value) -> bool {
+        let unrecorded = stored.as_object_mut().filter(|own| !own.contains_key(QUERY));
+        let Some((stored, query)) = unrecorded.zip(asked.get(QUERY)) else { return false };
+        stored.insert(QUERY.into(), query.clone());
+        !query.is_null()
     }
 }
 

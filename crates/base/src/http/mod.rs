@@ -14,7 +14,7 @@ use super::error::{Error, Result};
 use super::retry::{Retry, RetryError, retry, retry_after};
 pub use complaint::{Complaint, reports_error};
 pub use endpoint::{Endpoint, Request};
-pub use secrets::{Secrets, TrustedHosts, holds_a_key, names_a_key, private_folder};
+pub use secrets::{Secrets, TrustedHosts, holds_a_key, is_this_machine, names_a_key, private_folder};
 use waits::Waits;
 
 const LARGEST_REPLY: u64 = 64 << 20;
@@ -74,7 +74,9 @@ impl Service {
         let mut objection = None;
         let reply = retry(|| {
             objection = None;
-            self.endpoint.per_minute.into_iter().for_each(|limit| self.waits.for_turn(limit));
+            if let Some(limit) = self.endpoint.per_minute {
+                self.waits.for_turn(limit);
+            }
             self.waits.for_reply(self.endpoint.timeout, || self.attempt(request, &mut objection))
         });
         reply.map_err(|error| SendError { error, objection })
@@ -131,7 +133,7 @@ pub fn client_for(url: &Url) -> ClientBuilder {
     let client = Client::builder()
         .user_agent(concat!("mishear/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none());
-    if secrets::is_this_machine(url) { client.no_proxy() } else { client }
+    if url.host_str().is_some_and(is_this_machine) { client.no_proxy() } else { client }
 }
 
 fn read_capped(reply: Response) -> Result<Vec<u8>, (String, Retry)> {

@@ -42,10 +42,11 @@ pub fn holds_a_key(url: &Url) -> bool {
     !url.username().is_empty() || url.password().is_some() || url.query_pairs().any(|(name, _)| names_a_key(&name))
 }
 
-pub fn is_this_machine(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default();
+/// Whether what is sent to this name or address stays on this machine.
+pub fn is_this_machine(host: &str) -> bool {
     let address = host.trim_matches(['[', ']']).parse::<IpAddr>().map(|address| address.to_canonical());
-    host == "localhost" || address.is_ok_and(|address| address.is_loopback() || address.is_unspecified())
+    host.eq_ignore_ascii_case("localhost")
+        || address.is_ok_and(|address| address.is_loopback() || address.is_unspecified())
 }
 
 /// The folder of an absolute path, which may name its user. `None` for the root.
@@ -74,7 +75,7 @@ impl TrustedHosts {
 
     /// Refuses a URL on the way to which others could read a key.
     pub fn require_private(&self, url: &Url) -> Result<()> {
-        if url.scheme() == "https" || is_this_machine(url) || self.has(url) {
+        if url.scheme() == "https" || url.host_str().is_some_and(is_this_machine) || self.has(url) {
             return Ok(());
         }
         let host = url.host_str().unwrap_or_default();

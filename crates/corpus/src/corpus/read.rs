@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use mishear_base::error::Result;
-use mishear_text::lang::zh::Script;
+use mishear_text::lang;
 use serde_json::json;
 
 use crate::corpus::index::Corpus;
@@ -51,7 +51,7 @@ impl Pairs {
     /// Reads several files or folders as one set. Each id then begins with its file's name.
     pub fn read_all(paths: &[impl AsRef<Path>], options: &ReadOptions) -> Result<Self> {
         // Scoring needs the tables of script, which can be built while the file is copied.
-        rayon::spawn(|| _ = Script::shared());
+        rayon::spawn(|| lang::default().warm_up());
         Corpus::read_all(paths, &of_pairs(options)).map(Self)
     }
 

@@ -3,7 +3,7 @@
 use mishear_base::Message;
 use mishear_base::Remedy::ReadLeaveMatching;
 use mishear_base::message;
-use mishear_text::lang::zh::is_han;
+use mishear_text::unicode::is_han;
 use regex::RegexSet;
 use serde::{Deserialize, Serialize};
 

@@ -17,15 +17,17 @@ pub fn of_errors(alignment: &Alignment) -> Result<Vec<(Step, Cause)>> {
         // 二十五 against 25 is a numeral as a whole, though not character by character.
         let (said, heard) = alignment.written_for(&stretch);
         let as_a_whole =
-            !norm.is_standard() && stretch.len() > 1 && Cause::of_spelling(said, heard)? == Some(Cause::Numeral);
+            !norm.is_standard() && stretch.len() > 1 && Cause::of_spelling(said, heard, norm)? == Some(Cause::Numeral);
         for step in stretch {
             let cause = match (&alignment.said[step.said.clone()], &alignment.heard[step.heard.clone()]) {
                 (said, heard) if said.iter().chain(heard).any(|unit| alignment.word(unit).is_some()) => {
                     let (said, heard) = alignment.written_for(std::slice::from_ref(&step));
-                    Cause::of_spelling(said, heard)?.unwrap_or(Cause::Other)
+                    Cause::of_words(said, heard, norm)?
                 }
                 ([said], [heard]) => Cause::of_substitution(said.c, heard.c, norm)?,
-                (said, heard) => Cause::of_spelling(&Unit::join(said), &Unit::join(heard))?.unwrap_or(Cause::Other),
+                (said, heard) => {
+                    Cause::of_spelling(&Unit::join(said), &Unit::join(heard), norm)?.unwrap_or(Cause::Other)
+                }
             };
             let plain = matches!(cause, Cause::Script | Cause::Punctuation);
             errors.push((step, if as_a_whole && !plain { Cause::Numeral } else { cause }));

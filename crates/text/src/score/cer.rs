@@ -63,11 +63,15 @@ impl Score {
         Self { errors: errors as u64, ref_chars: *ref_chars as u64 }
     }
 
-    /// The score that is stored, with the transcript's flags.
+    /// The score that is stored, in its language's unit, with the transcript's flags.
     #[doc(hidden)]
     pub fn with_flags(reference: &str, transcript: &str, norm: Norm) -> Result<(Self, Vec<String>)> {
         let pair = norm.apply_to_both(reference, transcript)?;
-        Ok((Self::between(&pair), flags::of(&pair.said, &pair.heard)))
+        let score = match norm.unit() {
+            ErrorUnit::Char => Self::between(&pair),
+            unit => Self::in_units(reference, transcript, norm, unit)?,
+        };
+        Ok((score, flags::of(&pair.said, &pair.heard, norm.language())))
     }
 
     /// The character error rate, which can pass 1. An empty reference has none.

@@ -24,8 +24,10 @@ impl Flagged {
     }
 
     /// Logs the [warning](Self::warning) about a run's stored scores, if there is one.
-    pub fn log(self, takes: u64, all: Score) {
-        self.warning(takes, all, ErrorUnit::Char).iter().for_each(|warning| tracing::warn!("{warning}"));
+    pub fn log(self, takes: u64, all: Score, unit: ErrorUnit) {
+        if let Some(warning) = self.warning(takes, all, unit) {
+            tracing::warn!("{warning}");
+        }
     }
 
     /// The score of the other takes.

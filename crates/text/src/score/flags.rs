@@ -4,41 +4,26 @@ use mishear_base::error::Result;
 
 use super::norm::Norm;
 use super::unit::Unit;
-
-/// Phrases from the subtitles that Whisper learnt on, as `standard` spells them.
-const CREDITS: [&str; 10] = [
-    "字幕",
-    "amaraorg",
-    "谢谢观看",
-    "感谢观看",
-    "谢谢收看",
-    "感谢收看",
-    "请不吝点赞",
-    "明镜与点点",
-    "请订阅",
-    "thanksforwatching",
-];
-
-/// Each credit has one of these, so most transcripts need no search.
-const IN_EVERY_CREDIT: [char; 5] = ['幕', '看', '请', '镜', 'a'];
+use crate::lang::Language;
 
 const LOOP_REPEATS: usize = 3;
 const LOOP_CHARS: usize = 8;
 const LONGEST_PHRASE: usize = 60;
 
-/// Takes both texts as `standard` normalises them.
-pub fn of(said: &[Unit], heard: &[Unit]) -> Vec<String> {
+/// Takes both texts as the language normalises them.
+pub fn of(said: &[Unit], heard: &[Unit], language: &dyn Language) -> Vec<String> {
     if said == heard && !heard.is_empty() {
         return Vec::new();
     }
     let looping = heard.len() > said.len() && longest_loop(heard) >= LOOP_CHARS.max(2 * longest_loop(said));
-    let may_have_credit = heard.iter().any(|unit| IN_EVERY_CREDIT.contains(&unit.c));
-    let credit = may_have_credit && {
-        let (reference, transcript) = (Unit::join(said), Unit::join(heard));
-        CREDITS.iter().any(|credit| transcript.contains(credit) && !reference.contains(credit))
-    };
+    let credit = language.hallucinations().iter().any(|phrase| holds(heard, phrase) && !holds(said, phrase));
     let flags = [("empty", heard.is_empty()), ("looping", looping), ("subtitle_credit", credit)];
     flags.into_iter().filter(|(_, raised)| *raised).map(|(name, _)| name.into()).collect()
+}
+
+fn holds(text: &[Unit], phrase: &str) -> bool {
+    let (first, length) = (phrase.chars().next(), phrase.chars().count().max(1));
+    text.windows(length).any(|here| Some(here[0].c) == first && here.iter().map(|unit| unit.c).eq(phrase.chars()))
 }
 
 /// Whether a transcript is empty or loops, judged without its reference. It decides what a trimmed
@@ -69,7 +54,7 @@ mod tests {
 
     #[test]
     fn every_credit_is_flagged() {
-        for credit in super::CREDITS {
+        for credit in crate::lang::default().hallucinations() {
             assert_eq!(Score::with_flags("前面是銀行", credit, Norm::Standard).unwrap().1, ["subtitle_credit"]);
         }
     }

@@ -1,28 +1,31 @@
 //! How two characters are alike, and so why one was heard as the other.
 
 use std::cell::RefCell;
-use std::collections::hash_map::Entry;
 
 use mishear_base::error::Result;
 use rustc_hash::FxHashMap;
 
+use super::metric::ErrorUnit;
 use super::norm::Norm;
-use crate::lang::zh::{Script, sound};
 
+/// Why one unit was written for another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Cause {
+    /// The same word in another script.
     Script,
+    /// The same number, written otherwise.
     Numeral,
+    /// The same sound.
     Homophone,
+    /// The same sound but for its tone.
     ToneOnly,
+    /// A sound that listeners often take for it.
     NearSound,
     /// With spaces, case and width: all that `surface` forgives.
     Punctuation,
+    /// None of those.
     Other,
 }
-
-/// The greatest [`sound::distance`] that is still near: one close part, and at most a merger besides.
-const NEAR: u8 = 3;
 
 impl Cause {
     pub const ALL: [Self; 7] =
@@ -34,53 +37,40 @@ impl Cause {
 
     /// For one character heard as another.
     pub(super) fn of_substitution(said: char, heard: char, norm: Norm) -> Result<Self> {
+        /// The two characters, and the normaliser's language and version.
+        type Key = (char, char, &'static str, u32);
         thread_local! {
-            static KNOWN: RefCell<FxHashMap<(char, char, bool), Cause>> = RefCell::default();
+            static KNOWN: RefCell<FxHashMap<Key, Cause>> = RefCell::default();
         }
-        let as_spoken = norm.is_spoken();
-        KNOWN.with_borrow_mut(|known| match known.entry((said, heard, as_spoken)) {
-            Entry::Occupied(entry) => Ok(*entry.get()),
-            Entry::Vacant(entry) if as_spoken => {
-                // 二 stands for 兩 too.
-                let [said, heard] = [said, heard].map(|c| c.to_string().replace('二', "二两"));
-                Ok(*entry.insert(Self::by_sound(&said, &heard)))
-            }
-            Entry::Vacant(entry) => Ok(*entry.insert(Self::work_out(said, heard)?)),
-        })
-    }
-
-    fn work_out(said: char, heard: char) -> Result<Self> {
-        let (said, heard) = (said.to_string(), heard.to_string());
-        if let Some(cause) = Self::of_spelling(&said, &heard)? {
+        let key = (said, heard, norm.language().code(), norm.version());
+        if let Some(cause) = KNOWN.with_borrow(|known| known.get(&key).copied()) {
             return Ok(cause);
         }
-        Ok(Self::by_sound(&Norm::Standard1.text(&said)?, &Norm::Standard1.text(&heard)?))
+        let (said, heard) = (said.to_string(), heard.to_string());
+        let spelling = if norm.is_spoken() { None } else { Self::of_spelling(&said, &heard, norm)? };
+        let cause = spelling.map_or_else(|| norm.language().sound_distance(&said, &heard, norm.version()), Ok)?;
+        KNOWN.with_borrow_mut(|known| known.insert(key, cause));
+        Ok(cause)
     }
 
-    /// The likeliest that any character of the one has with any of the other.
-    fn by_sound(a: &str, b: &str) -> Self {
-        let (a, b): (Vec<_>, Vec<_>) =
-            (a.chars().flat_map(sound::readings).collect(), b.chars().flat_map(sound::readings).collect());
-        let pairs = a.iter().flat_map(|a| b.iter().map(move |b| (a, b)));
-        let causes = pairs.map(|(a, b)| match sound::distance(a, b) {
-            0 if a.tone == b.tone => Self::Homophone,
-            0 => Self::ToneOnly,
-            1..=NEAR => Self::NearSound,
-            _ => Self::Other,
-        });
-        causes.min().unwrap_or(Self::Other)
+    /// For one word heard as another, each as it was written. Only a language that counts words knows how they sound.
+    pub(super) fn of_words(said: &str, heard: &str, norm: Norm) -> Result<Self> {
+        match Self::of_spelling(said, heard, norm)? {
+            Some(cause) => Ok(cause),
+            None if norm.unit() != ErrorUnit::Word || said.is_empty() || heard.is_empty() => Ok(Self::Other),
+            None => norm.language().sound_distance(said, heard, norm.version()),
+        }
     }
 
     /// For texts that differ only in how they are written.
-    pub(super) fn of_spelling(said: &str, heard: &str) -> Result<Option<Self>> {
-        let (said, heard) = (Norm::Surface.text(said)?, Norm::Surface.text(heard)?);
-        let script = Script::shared();
+    pub(super) fn of_spelling(said: &str, heard: &str, norm: Norm) -> Result<Option<Self>> {
+        let (said, heard, language) = (Norm::Surface.text(said)?, Norm::Surface.text(heard)?, norm.language());
         Ok(if said == heard {
             Some(Self::Punctuation)
-        } else if script.fold(&said) == script.fold(&heard) {
+        } else if language.fold(&said) == language.fold(&heard) {
             Some(Self::Script)
         } else {
-            (Norm::Standard1.text(&said)? == Norm::Standard1.text(&heard)?).then_some(Self::Numeral)
+            language.is_same_but_for_numerals(&said, &heard)?.then_some(Self::Numeral)
         })
     }
 }

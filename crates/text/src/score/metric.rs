@@ -62,9 +62,10 @@ pub struct Metric {
     pub unit: ErrorUnit,
 }
 
+/// What the scores that are stored under it count.
 impl From<Norm> for Metric {
     fn from(norm: Norm) -> Self {
-        Self { norm, unit: ErrorUnit::Char }
+        Self { norm, unit: norm.unit() }
     }
 }
 

@@ -1,10 +1,8 @@
 //! Takes that the voice is known to have spoken badly. Their errors are not the recogniser's.
 
 use super::norm::Norm;
-use crate::lang::zh::expressions::marks;
-use crate::lang::zh::{G2p, Token};
 
-/// The flags that keep a take out of an error rate under `standard@3`.
+/// The flags that keep a take out of an error rate under any normaliser since `standard@3`.
 const SPOKEN_BADLY: [&str; 2] = ["short_audio", "unspoken_word"];
 
 /// Whether a transcript that lacks this character has an error. An emoji or a dash does not count.
@@ -18,16 +16,9 @@ impl Norm {
     pub fn leaves_out(self, text: &str, flags: &[String], stored: Self) -> bool {
         let has = |wanted: &str| flags.iter().any(|flag| flag == wanted);
         // The flags of an earlier release do not tell an emoji from a word.
-        let lost_a_word = || stored != self && has("unspoken") && has_a_word_with_no_reading(text);
-        self == Self::Standard && (SPOKEN_BADLY.into_iter().any(has) || lost_a_word())
+        let lost_a_word = || stored != self && has("unspoken") && self.language().had_unread_word(text);
+        matches!(self, Self::Standard | Self::Other(_)) && (SPOKEN_BADLY.into_iter().any(has) || lost_a_word())
     }
-}
-
-fn has_a_word_with_no_reading(text: &str) -> bool {
-    let is_lost = |token: Token| matches!(token, Token::Unspoken(c) if is_counted(c));
-    // Those voices did not know the radical forms.
-    text.chars().filter_map(marks::plain).any(char::is_alphabetic)
-        || G2p::default().read(text).is_ok_and(|tokens| tokens.into_iter().any(is_lost))
 }
 
 #[cfg(test)]

@@ -7,9 +7,9 @@ use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use unicode_normalization::UnicodeNormalization;
 
-use super::spellings::{self, Version};
+use super::metric::ErrorUnit;
 use super::unit::{Normalised, Unit, by_cluster, is_content};
-use crate::lang::zh::{Script, numerals};
+use crate::lang::{self, Language};
 
 /// Which differences between two texts do not count as errors.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -27,24 +27,86 @@ pub enum Norm {
     Standard2,
     /// `standard@1`: [`Surface`](Self::Surface), with script folded and numerals rewritten as digits.
     Standard1,
+    /// That of another [language](Language) than the default. Parse its name to get one.
+    Other(Normaliser),
+}
+
+/// One version of a language's normaliser.
+#[derive(Clone, Copy)]
+pub struct Normaliser {
+    language: &'static dyn Language,
+    version: u32,
+}
+
+impl PartialEq for Normaliser {
+    fn eq(&self, other: &Self) -> bool {
+        (self.language.code(), self.version) == (other.language.code(), other.version)
+    }
+}
+
+impl Eq for Normaliser {}
+
+impl fmt::Debug for Normaliser {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", Norm::Other(*self))
+    }
 }
 
 impl Norm {
     /// Of two with one name, the newer comes first.
-    const ALL: [Self; 5] = [Self::Strict, Self::Surface, Self::Standard, Self::Standard2, Self::Standard1];
+    fn all() -> Vec<Self> {
+        let versions = |language: &'static dyn Language| {
+            (1..=language.normaliser().1).rev().map(move |version| Self::of(language, version))
+        };
+        [Self::Strict, Self::Surface].into_iter().chain(lang::all().into_iter().flat_map(versions)).collect()
+    }
+
+    fn of(language: &'static dyn Language, version: u32) -> Self {
+        let named = [Self::Standard, Self::Standard2, Self::Standard1];
+        let is_it = |norm: &Self| (norm.language().code(), norm.version()) == (language.code(), version);
+        named.into_iter().find(is_it).unwrap_or(Self::Other(Normaliser { language, version }))
+    }
+
+    /// The newest version of a language's own normaliser.
+    pub fn newest(language: &'static dyn Language) -> Self {
+        Self::of(language, language.normaliser().1)
+    }
+
+    /// The language whose rules it follows. `strict` and `surface` have none, and give the default.
+    pub fn language(self) -> &'static dyn Language {
+        match self {
+            Self::Other(normaliser) => normaliser.language,
+            _ => lang::default(),
+        }
+    }
+
+    /// What the scores that are stored under it count.
+    pub fn unit(self) -> ErrorUnit {
+        self.language().unit()
+    }
+
+    pub(crate) fn version(self) -> u32 {
+        match self {
+            Self::Standard => 3,
+            Self::Standard2 => 2,
+            Self::Strict | Self::Surface | Self::Standard1 => 1,
+            Self::Other(normaliser) => normaliser.version,
+        }
+    }
 
     #[doc(hidden)]
     pub fn name(self) -> &'static str {
         match self {
             Self::Strict => "strict",
             Self::Surface => "surface",
-            Self::Standard | Self::Standard2 | Self::Standard1 => "standard",
+            _ => self.language().normaliser().0,
         }
     }
 
+    /// Whether it is a language's own.
     #[doc(hidden)]
     pub fn is_standard(self) -> bool {
-        matches!(self, Self::Standard | Self::Standard2 | Self::Standard1)
+        !matches!(self, Self::Strict | Self::Surface)
     }
 
     /// Whether it counts a text as it is said, with its numbers in Han numerals.
@@ -56,24 +118,21 @@ impl Norm {
     /// One text alone, in its usual spelling.
     #[doc(hidden)]
     pub fn apply(self, text: &str) -> Result<Vec<Unit>> {
-        Ok(match self {
-            Self::Strict => strict(text),
-            Self::Surface => surface(text),
-            Self::Standard => spellings::usual(text, Version::Three),
-            Self::Standard2 => spellings::usual(text, Version::Two),
-            Self::Standard1 => fold_numerals(&fold_script(surface(text))?),
-        })
+        match self {
+            Self::Strict => Ok(strict(text)),
+            Self::Surface => Ok(surface(text)),
+            _ => self.language().normalise(text, self.version()),
+        }
     }
 
     #[doc(hidden)]
     pub fn apply_to_both(self, reference: &str, transcript: &str) -> Result<Normalised> {
-        let (said, heard) = match self {
-            Self::Standard => return Ok(spellings::closest(reference, transcript, Version::Three)),
-            Self::Standard2 => return Ok(spellings::closest(reference, transcript, Version::Two)),
-            _ if reference == transcript => self.apply(reference).map(|said| (said.clone(), said))?,
-            _ => (self.apply(reference)?, self.apply(transcript)?),
-        };
-        Ok(Normalised { ref_chars: said.len(), said, heard, ..Normalised::default() })
+        if self.is_standard() {
+            return self.language().normalise_pair(reference, transcript, self.version());
+        }
+        let said = self.apply(reference)?;
+        let heard = if reference == transcript { said.clone() } else { self.apply(transcript)? };
+        Ok(Normalised::new(said, heard))
     }
 
     #[doc(hidden)]
@@ -85,12 +144,7 @@ impl Norm {
 /// The name with its version, such as `standard@3`.
 impl fmt::Display for Norm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let version = match self {
-            Self::Standard => 3,
-            Self::Standard2 => 2,
-            Self::Strict | Self::Surface | Self::Standard1 => 1,
-        };
-        write!(f, "{}@{version}", self.name())
+        write!(f, "{}@{}", self.name(), self.version())
     }
 }
 
@@ -99,8 +153,8 @@ impl FromStr for Norm {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|norm| name == norm.name() || name == norm.to_string()).ok_or_else(|| {
-            let known = Self::ALL.map(|norm| norm.to_string()).join(", ");
+        Self::all().into_iter().find(|norm| name == norm.name() || name == norm.to_string()).ok_or_else(|| {
+            let known = Vec::from_iter(Self::all().iter().map(Self::to_string)).join(", ");
             Error::Input(message!("there is no normaliser {name:?}; use one of {known}"))
         })
     }
@@ -115,30 +169,8 @@ fn strict(text: &str) -> Vec<Unit> {
     units
 }
 
-fn surface(text: &str) -> Vec<Unit> {
+pub(crate) fn surface(text: &str) -> Vec<Unit> {
     by_cluster(text, |cluster, out| out.extend(cluster.nfkc().flat_map(char::to_lowercase).filter(|&c| is_content(c))))
-}
-
-fn fold_script(mut units: Vec<Unit>) -> Result<Vec<Unit>> {
-    let folded = Script::shared().fold(&Unit::join(&units));
-    units.iter_mut().zip(folded.chars()).for_each(|(unit, c)| unit.c = c);
-    Ok(units)
-}
-
-fn fold_numerals(units: &[Unit]) -> Vec<Unit> {
-    let chars: Vec<char> = units.iter().map(|unit| unit.c).collect();
-    let (mut folded, mut at) = (Vec::with_capacity(units.len()), 0);
-    while at < units.len() {
-        let Some((digits, length)) = numerals::leading_number(&chars[at..]) else {
-            folded.push(units[at].clone());
-            at += 1;
-            continue;
-        };
-        let source = units[at].source.start..units[at + length - 1].source.end;
-        folded.extend(digits.chars().map(|c| Unit { c, source: source.clone() }));
-        at += length;
-    }
-    folded
 }
 
 #[cfg(test)]
@@ -174,7 +206,7 @@ mod tests {
 
         #[test]
         fn units_point_into_the_original_in_order(text in ANY) {
-            for norm in Norm::ALL {
+            for norm in Norm::all() {
                 let units = norm.apply(&text).unwrap();
                 prop_assert!(units.iter().all(|unit| text.get(unit.source.clone()).is_some_and(|s| !s.is_empty())));
                 prop_assert!(units.is_sorted_by_key(|unit| unit.source.start));

@@ -5,7 +5,7 @@ use mishear_base::error::{Error, Result};
 use mishear_base::message;
 
 use super::metric::ErrorUnit;
-use crate::lang::zh::is_han;
+use crate::unicode::is_han;
 
 /// Chinese that is cut into words has about 1.6 characters in each.
 const LONGEST_MEAN_WORD: f64 = 3.5;

@@ -7,6 +7,7 @@ use mishear_base::error::Result;
 use super::align::Edit;
 use super::cer::Score;
 use super::diff::{Alignment, Step};
+use super::metric::{ErrorUnit, Metric};
 use super::norm::Norm;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,7 +42,7 @@ pub struct Follower<'a> {
 
 impl<'a> Follower<'a> {
     pub fn new(text: &'a str, transcript: &'a str, norm: Norm) -> Result<Self> {
-        let alignment = Alignment::new(text, transcript, norm)?;
+        let alignment = Alignment::new(text, transcript, Metric { norm, unit: ErrorUnit::Char })?;
         Ok(Self { text, transcript, steps: alignment.steps(), alignment })
     }
 

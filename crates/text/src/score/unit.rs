@@ -11,7 +11,9 @@ use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCa
 /// Units are equal when their characters are.
 #[derive(Debug, Clone)]
 pub struct Unit {
+    /// The character as it is counted.
     pub c: char,
+    /// Its bytes in the original text. Those of later units never start earlier.
     pub source: Range<usize>,
 }
 
@@ -24,6 +26,13 @@ pub struct Normalised {
     pub ref_chars: usize,
     /// What each character from [`FIRST_WORD`] on stands for, where words are counted.
     pub words: BTreeMap<char, String>,
+}
+
+impl Normalised {
+    /// Two texts that were normalised each alone.
+    pub fn new(said: Vec<Unit>, heard: Vec<Unit>) -> Self {
+        Self { ref_chars: said.len(), said, heard, words: BTreeMap::new() }
+    }
 }
 
 pub const FIRST_WORD: char = '\u{F0000}';

@@ -14,7 +14,7 @@ use super::align::{Edit, align};
 use super::metric::{ErrorUnit, Metric};
 use super::norm::Norm;
 use super::unit::{FIRST_WORD, Normalised, Unit};
-use crate::lang::zh::is_han;
+use crate::unicode::is_han;
 
 impl Metric {
     pub(super) fn apply_to_both(self, reference: &str, transcript: &str) -> Result<Normalised> {

@@ -8,7 +8,7 @@ use mishear_base::threads::try_map;
 
 use super::work::{Sampled, Work};
 use crate::pipeline::execute::synthesis::SynthesisRequest;
-use crate::pipeline::execute::task::Source;
+use crate::pipeline::execute::task::SpeechSource;
 use crate::pipeline::plan::context::RunContext;
 use crate::run::Resources;
 use crate::store::audio::MemoryCache;
@@ -43,7 +43,7 @@ impl Rates {
             () if needs_download => "the models are not downloaded yet",
             () if context.plan.todo.len() < FEWEST_TAKES => "the job is too small to need a trial",
             () if short.is_empty() => "the utterances are too long for a trial",
-            () if stages.asr.relative_size().is_none() && !stages.voices.iter().all(Voice::is_built_in) => NOT_OURS,
+            () if stages.asr.capabilities().trial.is_none() && !stages.voices.iter().all(allows_trial) => NOT_OURS,
             () => {
                 return Self::timed(context, work, &short, cores).unwrap_or_else(|cause| {
                     tracing::warn!("the trial failed: {cause}");
@@ -59,18 +59,18 @@ impl Rates {
         let rate = |seconds| Rate { seconds, resources: Resources::CPU, source: source.clone() };
         Self {
             loading: 0.0,
-            stages: [TYPICAL[0], TYPICAL[1] * context.stages.asr.relative_size().unwrap_or(1.0)].map(rate),
+            stages: [TYPICAL[0], TYPICAL[1] * context.stages.asr.capabilities().trial.unwrap_or(1.0)].map(rate),
         }
     }
 
     fn timed(context: &RunContext, work: &Work, sample: &[Sampled], cores: usize) -> Result<Self> {
         let (stages, mut rates) = (&context.stages, Self::typical(context, NOT_OURS));
         // Another kind of voice is not called. The default one then speaks, to give Whisper something to hear.
-        let are_ours = stages.voices.iter().all(Voice::is_built_in);
+        let are_ours = stages.voices.iter().all(allows_trial);
         let voice = if are_ours {
             stages.voice(work.voices.first().copied().unwrap_or(0)).clone()
         } else {
-            Voice::find(Voice::DEFAULT)?
+            Voice::default_for(stages.norm.language())?
         };
         let speaks = sample.iter().any(|each| each.key.variant.voice.is_some());
         if speaks && voice.tts.bytes_to_download() > 0 {
@@ -78,7 +78,7 @@ impl Rates {
         }
         tracing::info!("timing the models on a few utterances");
         let start = Instant::now();
-        let backend = stages.asr.relative_size().map(|_| stages.asr.load()).transpose()?;
+        let backend = stages.asr.capabilities().trial.map(|_| stages.asr.load()).transpose()?;
         speaks.then(|| voice.tts.load()).transpose()?;
         rates.loading = start.elapsed().as_secs_f64();
 
@@ -105,7 +105,9 @@ impl Rates {
             None => None,
         };
         for (stage, timed) in rates.stages.iter_mut().zip([speech.filter(|_| are_ours), recognition]) {
-            timed.into_iter().for_each(|timed| *stage = timed);
+            if let Some(timed) = timed {
+                *stage = timed;
+            }
         }
         Ok(rates)
     }
@@ -131,18 +133,22 @@ impl Rates {
     }
 }
 
+fn allows_trial(voice: &Voice) -> bool {
+    voice.capabilities().trial.is_some()
+}
+
 const NOT_OURS: &str = "only the built-in models are tried out";
 
 /// The utterance's audio, and the seconds that it took to make. Nothing stored is used, and nothing is kept.
 fn speak(context: &RunContext, voice: &Voice, each: &Sampled) -> Result<(Clip, f64)> {
     let utterance = context.utterance(each.key)?;
-    if let Source::Recording(clip) =
+    if let SpeechSource::Recording(clip) =
         context.source(each.key, &utterance)?.map_err(|failure| Error::Take(failure.reason))?
     {
         return Ok((clip, 0.0));
     }
-    let spoken = voice.tts.prepare_with(&context.corpus.layout.to_say(&utterance), &context.g2p)?;
-    let request = SynthesisRequest::new(&spoken, &voice.tts.settings()?, context.settings.reuses_clauses());
+    let spoken = voice.tts.prepare_with(&context.corpus.layout.to_say(&utterance), &*context.front_end)?;
+    let request = SynthesisRequest::new(&spoken, &*voice.tts, context.settings.reuses_clauses())?;
     time(|| Ok(request.clip(&MemoryCache::default(), |form| Clip::from_audio(voice.tts.speak(form)?))?.0))
 }
 

@@ -9,16 +9,15 @@ use std::hash::{BuildHasher, RandomState};
 use mishear_base::error::Result;
 use mishear_base::random::Random;
 use mishear_corpus::Utterance;
-use mishear_text::lang::zh::Token;
 
+use crate::asr::Whisper;
 use crate::pipeline::execute::synthesis::{SynthesisRequest, clauses};
-use crate::pipeline::execute::task::{Key, Source};
+use crate::pipeline::execute::task::{Key, SpeechSource};
 use crate::pipeline::plan::context::{RunContext, check};
 use crate::pipeline::plan::todo::Todo;
 
 /// About how many tasks a sample has.
 const SAMPLE: usize = 2000;
-const SECONDS_PER_SYLLABLE: f64 = 0.22;
 /// The silence before and after each piece that is synthesised.
 const MARGIN_SECONDS: f64 = 0.9;
 /// What a trimmed window costs beyond its clip's share of a full one.
@@ -122,9 +121,9 @@ impl Survey {
     fn work_out(&mut self, context: &RunContext, takes: &[Todo], utterance: &Utterance) -> Result<()> {
         let key = takes[0].key;
         let (seconds, speech, is_stored_as_spoken, parts) = match context.source(key, utterance)? {
-            Ok(Source::Recording(clip)) => (clip.seconds(), 0.0, false, 1.0),
-            Ok(Source::Text(request)) => {
-                let seconds = syllable_seconds(&context.g2p.read(&context.corpus.layout.to_say(utterance))?);
+            Ok(SpeechSource::Recording(clip)) => (clip.seconds(), 0.0, false, 1.0),
+            Ok(SpeechSource::Text(request)) => {
+                let seconds = context.front_end.seconds(&context.corpus.layout.to_say(utterance))?;
                 self.add_speech(context, key, &request, seconds);
                 let margins = MARGIN_SECONDS * request.pieces.len() as f64;
                 (seconds + MARGIN_SECONDS, seconds + margins, request.is_one_piece(), request.parts.len() as f64)
@@ -135,7 +134,7 @@ impl Survey {
             }
         };
         let windows = match seconds {
-            _ if context.settings.is_trimmed() => (seconds + parts * TRIMMED_MARGIN_SECONDS) / 30.0,
+            _ if Whisper::is_trimmed(&context.settings.asr) => (seconds + parts * TRIMMED_MARGIN_SECONDS) / 30.0,
             _ if parts > 1.0 => parts,
             ..=30.0 => 1.0,
             _ => seconds / 10.0,
@@ -176,13 +175,4 @@ impl Survey {
             ..work
         }
     }
-}
-
-fn syllable_seconds(tokens: &[Token]) -> f64 {
-    let syllables = |token: &Token| match token {
-        Token::Word(word) => word.len(),
-        Token::Latin(letters) => letters.len(),
-        _ => 0,
-    };
-    SECONDS_PER_SYLLABLE * tokens.iter().map(syllables).sum::<usize>() as f64
 }

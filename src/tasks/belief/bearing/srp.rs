@@ -4,8 +4,9 @@ use std::f32::consts::PI;
 use std::ops::Range;
 use std::sync::Arc;
 
+use mishear_audio::fft;
 use realfft::num_complex::Complex32;
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use realfft::{ComplexToReal, RealToComplex};
 
 use super::array::MicrophoneArray;
 use crate::tasks::belief::pose::{Point, along};
@@ -56,14 +57,13 @@ impl Srp {
                 .collect()
         };
         let [low, high] = BAND.map(|hertz| (hertz.min(0.45 * f64::from(rate)) * seconds).round() as usize);
-        let mut planner = RealFftPlanner::new();
         Self {
             channels: used.iter().map(|(channel, _)| *channel).collect(),
             pairs: (0..used.len()).flat_map(|j| (0..j).map(move |i| (i, j))).map(|(i, j)| (i, j, lags(i, j))).collect(),
             bins: low..high,
             taper: (0..length).map(|n| (PI * n as f32 / length as f32).sin().powi(2)).collect(),
-            forward: planner.plan_fft_forward(length),
-            inverse: planner.plan_fft_inverse(LAGS),
+            forward: fft::forward(length),
+            inverse: fft::inverse(LAGS),
         }
     }
 

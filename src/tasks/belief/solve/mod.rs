@@ -10,7 +10,7 @@ use mishear_base::error::Result;
 
 use super::asking::ask_each;
 use super::clips::{Clip, Clips};
-use super::outputs::{Fault, Kind, Outputs, read_reply};
+use super::outputs::{Fault, FaultKind, Outputs, read_reply};
 use super::pictures::{Cutter, Sampling};
 use super::sources::Sources;
 use crate::llm::Chat;
@@ -38,7 +38,7 @@ impl Clips {
         };
         let answer = |clip: &Clip, sources: &Sources| {
             let (evidence, level) = options.evidence(clip, sources)?;
-            let unanswered = || Fault(Kind::Unanswered, "no frame says which way B faces".into());
+            let unanswered = || Fault(FaultKind::Unanswered, "no frame says which way B faces".into());
             Ok(solve(&evidence, level, options).ok_or_else(unanswered)?.to_json(options))
         };
         Ok(Outputs::of_beliefs(method, &self.0, self.map(answer)))

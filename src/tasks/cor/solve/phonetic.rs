@@ -27,7 +27,7 @@ const LETTERS: [&str; 26] = [
 ];
 
 /// The transcript, with each character's likeness to each of its own, worked out once.
-struct Heard {
+struct Sounded {
     sounds: Vec<(char, Vec<Syllable>)>,
     likeness: HashMap<char, Vec<i32>>,
 }
@@ -42,7 +42,7 @@ struct Match<'a> {
 
 pub fn read(text: &str, speaker: &Place, landmarks: &[Place]) -> Result<Option<Reading>> {
     let mut heard =
-        Heard { sounds: plain(text)?.into_iter().map(|c| (c, sounds(c))).collect(), likeness: HashMap::new() };
+        Sounded { sounds: plain(text)?.into_iter().map(|c| (c, sounds(c))).collect(), likeness: HashMap::new() };
     let mut votes = Vec::new();
     for facing in Direction::ALL {
         // By where they end.
@@ -79,7 +79,7 @@ fn sounds(c: char) -> Vec<Syllable> {
     }
 }
 
-impl Heard {
+impl Sounded {
     fn likeness(&mut self, c: char) -> &[i32] {
         self.likeness.entry(c).or_insert_with(|| {
             let said = sounds(c);

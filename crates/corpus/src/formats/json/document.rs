@@ -6,7 +6,7 @@ use std::io;
 use mishear_base::Message;
 use mishear_base::Remedy::ReadTextColumns;
 use mishear_base::message;
-use mishear_text::lang::zh::is_han;
+use mishear_text::unicode::is_han;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json_path::JsonPath;

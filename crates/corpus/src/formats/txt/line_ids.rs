@@ -3,8 +3,8 @@
 use mishear_base::Message;
 use mishear_base::Remedy::{ReadColumnsIdText, ReadFormatKaldi, ReadFormatTrn};
 use mishear_base::message;
-use mishear_text::lang::zh::expressions::marks::Around;
-use mishear_text::lang::zh::{is_digit, is_han};
+use mishear_text::lang;
+use mishear_text::unicode::{is_digit, is_han};
 
 const PUT_A_TAB: &str = "put a tab after each";
 
@@ -20,7 +20,7 @@ pub fn begins_with_an_amount(line: &str, place: usize) -> bool {
     let Some((number, after)) = line.split_once(char::is_whitespace) else { return false };
     let is_padded = matches!(number.as_bytes(), [b'0', b'0'..=b'9', ..]);
     let amount = number.replace(',', "").parse::<f64>().ok().filter(|_| !is_padded && !number.ends_with('.'));
-    amount.is_some_and(|amount| amount != place as f64) && Around { before: "", after }.is_measured()
+    amount.is_some_and(|amount| amount != place as f64) && lang::default().starts_with_a_measure(after)
 }
 
 fn in_brackets(line: &str) -> Option<(&str, Message)> {

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use mishear_base::Message;
 use mishear_base::Remedy::{ReadColumns, ReadFormatTxt, ReadTextColumns};
 use mishear_base::message;
-use mishear_text::lang::zh::is_han;
+use mishear_text::unicode::is_han;
 
 use crate::formats::csv;
 use crate::formats::support::format::Format;

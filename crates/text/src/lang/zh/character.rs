@@ -8,8 +8,8 @@ use mishear_base::threads::lock;
 use rustc_hash::FxHashMap;
 
 use super::dictionary::{self, Entry};
-use super::han::is_han;
 use super::syllable::Syllable;
+use crate::unicode::is_han;
 
 /// What the dictionary's entries with one reading have between them.
 #[derive(Debug, Clone)]

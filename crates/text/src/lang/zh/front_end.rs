@@ -7,14 +7,14 @@ use mishear_base::error::Result;
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use super::accent::Accent;
-use super::han::is_han;
 use super::lexicon::{Lexicon, Said};
 use super::prepare::{close_up, prepare, without_tags};
 use super::sentence::Sentence;
 use super::syllable::Syllable;
 use super::token::Token;
 use super::{expressions, polyphones, readings, sandhi};
+use crate::lang::Accent;
+use crate::unicode::is_han;
 
 /// How text is read aloud.
 #[derive(Debug, Default)]

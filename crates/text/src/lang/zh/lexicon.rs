@@ -10,11 +10,11 @@ use mishear_base::files;
 use mishear_base::message;
 use unicode_normalization::UnicodeNormalization;
 
-use super::han::is_han;
 use super::lexicon_header::{self, Header};
 use super::prepare::prepare;
 use super::sentence::Sentence;
 use super::syllable::Syllable;
+use crate::unicode::is_han;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Said {

@@ -1,37 +1,41 @@
 //! Mandarin text: its scripts, its numerals, and how it is read aloud.
 
-mod accent;
 mod character;
 mod dictionary;
 pub mod expressions;
 mod front_end;
-mod han;
+mod language;
 mod lexicon;
 mod lexicon_header;
+mod likeness;
 mod names;
+mod normalisers;
 pub mod notation;
 pub mod numbers;
 pub mod numerals;
 mod opencc;
+mod passage;
 mod phrases;
 mod polyphones;
 mod prepare;
 mod readings;
+mod respelling;
 mod sandhi;
 mod script;
+mod search_variants;
 mod sentence;
 pub mod sound;
+mod spellings;
 mod syllable;
 pub mod tags;
 mod taiwan;
 mod token;
 mod variants;
 
-pub use accent::Accent;
+pub use crate::unicode::{is_digit, is_han};
 pub use dictionary::read_word;
 pub use front_end::{G2p, polyphone_features};
-pub use han::is_digit;
-pub use han::is_han;
+pub use language::Mandarin;
 pub use script::Script;
 pub use sentence::JIEBA;
 pub use syllable::Syllable;

@@ -5,9 +5,9 @@ use unicode_normalization::char::is_combining_mark;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 use super::expressions::marks;
-use super::han::is_han;
 use super::numbers::cardinal;
 use super::{notation, tags};
+use crate::unicode::is_han;
 
 /// Narrows full-width forms, takes accents off letters and drops what is invisible.
 pub fn prepare(text: &str) -> Vec<char> {

@@ -1,11 +1,11 @@
 //! Han characters to syllables, word by word, since 行 in 銀行 is not 行 in 行走.
 
-use super::accent::Accent;
 use super::character::Character;
-use super::han::is_han;
 use super::sentence::{Piece, Sentence};
 use super::syllable::Syllable;
 use super::{names, polyphones, taiwan};
+use crate::lang::Accent;
+use crate::unicode::is_han;
 
 /// Fillers and particles, which dictionaries list under their rarer, literary readings.
 const FILLERS: [(char, &str); 12] = [

@@ -1,6 +1,6 @@
 //! The tones that 一 and 不 take from the syllable after them.
 //!
-//! Two third tones in a row are left as they are: see docs/performance.md.
+//! Two third tones in a row are left as they are: see docs/pronunciation.md.
 
 use super::sentence::Sentence;
 use super::syllable::Syllable;

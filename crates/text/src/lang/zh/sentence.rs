@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 use jieba_rs::Jieba;
 
 use super::dictionary::Entry;
-use super::han::is_han;
 use super::script::Script;
 use super::{phrases, variants};
+use crate::unicode::is_han;
 
 /// The segmenter, which knows only Simplified script.
 pub static JIEBA: LazyLock<Jieba> = LazyLock::new(Jieba::new);

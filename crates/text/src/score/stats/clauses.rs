@@ -31,7 +31,9 @@ pub fn of(text: &str) -> Vec<Clause> {
             letters.clear();
         }
     }
-    clauses.last_mut().into_iter().for_each(|last| last.end = text.len());
+    if let Some(last) = clauses.last_mut() {
+        last.end = text.len();
+    }
     clauses
 }
 

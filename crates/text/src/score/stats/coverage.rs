@@ -8,10 +8,10 @@ use super::rates::{ClauseErrors, Rates};
 use super::ratio::{Ratio, Statistic};
 
 /// Draws a sample of so many texts, and gives its figure. The second number seeds the sample and its bootstrap.
-type Source = fn(usize, u64) -> Statistic;
+type Estimator = fn(usize, u64) -> Statistic;
 
 /// Each with its true figure.
-const SOURCES: [(&str, Source, f64); 12] = [
+const SOURCES: [(&str, Estimator, f64); 12] = [
     ("corpus CER", |texts, seed| rates(texts, seed, 0.15)[0], 0.15),
     ("mean CER", |texts, seed| rates(texts, seed, 0.15)[1], 0.15),
     ("corpus CER, few errors", |texts, seed| rates(texts, seed, 0.02)[0], 0.02),
@@ -106,7 +106,7 @@ fn joined_answers(texts: usize, seed: u64, stock: usize) -> Statistic {
     ratio.estimate([-1.0, 1.0], seed)
 }
 
-fn coverage(source: Source, truth: f64, texts: usize, samples: u64) -> f64 {
+fn coverage(source: Estimator, truth: f64, texts: usize, samples: u64) -> f64 {
     let covers = |seed: &u64| source(texts, *seed).interval.is_some_and(|[low, high]| (low..=high).contains(&truth));
     100.0 * (0..samples).into_par_iter().filter(covers).count() as f64 / samples as f64
 }
@@ -122,7 +122,7 @@ fn intervals_cover_about_95_times_in_100() {
             println!("| {name} | {} |", found.map(|share| format!("{share:.1}")).join(" | "));
         }
     }
-    let measure = |(name, source, truth): (&'static str, Source, f64)| {
+    let measure = |(name, source, truth): (&'static str, Estimator, f64)| {
         (name, coverage(source, truth, if name.ends_with("clauses") { 100 } else { 20 }, 150))
     };
     let found = SOURCES.map(measure);

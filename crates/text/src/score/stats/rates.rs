@@ -16,7 +16,9 @@ impl ClauseErrors {
         let mut each = Vec::from_iter(clauses.iter().map(|clause| (clause.key, 0.0, clause.letters as f64 / letters)));
         for place in places {
             let index = clauses.partition_point(|clause| clause.end <= place.min(text.len().saturating_sub(1)));
-            each.get_mut(index).into_iter().for_each(|(_, errors, _)| *errors += 1.0);
+            if let Some((_, errors, _)) = each.get_mut(index) {
+                *errors += 1.0;
+            }
         }
         Self(each)
     }

@@ -5,9 +5,9 @@ use regex::Captures;
 use super::marks::{Around, Hyphen, Pair};
 use super::number::{is_code, quantity, spell};
 use super::said::Said;
-use crate::lang::zh::han::is_han;
 use crate::lang::zh::notation;
 use crate::lang::zh::numbers::one_by_one;
+use crate::unicode::is_han;
 
 /// Digits with any Han units among them, as in 3萬5000, before the word `after`.
 fn amount(written: &str, after: &str) -> String {

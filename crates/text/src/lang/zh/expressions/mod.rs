@@ -15,9 +15,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::han::is_han;
 use super::notation;
 use super::numbers::one_by_one;
+use crate::unicode::is_han;
 use marks::{Around, ends_in_digit, starts_with_digit};
 use number::{quantity, spell};
 use said::Said;

@@ -2,8 +2,8 @@
 
 use super::marks::{Around, Hyphen, ends_in_digit};
 use super::said::Said;
-use crate::lang::zh::han::is_han;
 use crate::lang::zh::numbers::{cardinal, one_by_one};
+use crate::unicode::is_han;
 
 /// What names a code, which is said digit by digit. 號 and 碼 do so too at the end of any longer word.
 const CODE_LABELS: &str = "\

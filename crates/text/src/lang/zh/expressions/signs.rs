@@ -2,8 +2,8 @@
 
 use super::marks::{Around, Hyphen, ends_in_digit, joins_a_range, starts_with_digit};
 use super::said::Said;
-use crate::lang::zh::han::is_han;
 use crate::lang::zh::notation;
+use crate::unicode::is_han;
 
 /// What `c` is said as. `None` leaves it to the rules for any text.
 pub fn read(c: char, around: Around) -> Option<Said> {

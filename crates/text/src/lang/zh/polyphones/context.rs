@@ -1,8 +1,8 @@
 //! What stands around a character, as the names of features. In a name, `_` is the character's place, `c` marks
 //! characters, `w` words, `t` parts of speech, and `…` any distance within the clause.
 
-use crate::lang::zh::han::is_han;
 use crate::lang::zh::sentence::{Sentence, Word};
+use crate::unicode::is_han;
 
 /// How many words are seen on either side.
 const REACH: usize = 12;

@@ -6,9 +6,9 @@ use std::sync::{LazyLock, OnceLock};
 use mishear_base::pattern;
 use regex::Regex;
 
-use crate::lang::zh::han::is_han;
 use crate::lang::zh::sentence::Sentence;
 use crate::lang::zh::syllable::Syllable;
+use crate::unicode::is_han;
 
 const CLASSES: [(&str, &str); 4] = [
     ("{person}", "我你妳您他她它咱谁们"),

@@ -3,22 +3,22 @@
 
 use std::ops::Range;
 
-use crate::lang::zh::han::is_han;
 use crate::lang::zh::phrases;
 use crate::lang::zh::sentence::{Sentence, frequency};
 use crate::lang::zh::syllable::Syllable;
+use crate::unicode::is_han;
 
 const LONGEST_PHRASE: usize = 5;
 
 #[derive(Clone, Copy, Debug)]
-pub enum Source {
+pub enum Authority {
     Dictionary,
     /// For what the dictionary lacks. It is slow to load.
     PhraseList,
 }
 
 /// The character's reading in each phrase, with what is known of the phrase. None counts that cuts a dictionary word.
-pub fn phrases(sentence: &Sentence, at: usize, source: Source) -> Vec<(Syllable, String)> {
+pub fn phrases(sentence: &Sentence, at: usize, source: Authority) -> Vec<(Syllable, String)> {
     let mut found = Vec::new();
     for length in 2..=LONGEST_PHRASE {
         for start in (at + 1).saturating_sub(length)..=at {
@@ -30,9 +30,9 @@ pub fn phrases(sentence: &Sentence, at: usize, source: Source) -> Vec<(Syllable,
             let text = sentence.text(span.clone());
             let syllables =
                 match (source, phrases::word(&sentence.written[span.clone()], &sentence.plain[span.clone()])) {
-                    (Source::Dictionary, word) => word.map(|word| word.syllables),
-                    (Source::PhraseList, None) => phrases::listed(&text),
-                    (Source::PhraseList, Some(_)) => None,
+                    (Authority::Dictionary, word) => word.map(|word| word.syllables),
+                    (Authority::PhraseList, None) => phrases::listed(&text),
+                    (Authority::PhraseList, Some(_)) => None,
                 };
             let Some(syllables) = syllables else { continue };
             let digits = frequency(&text).checked_ilog10().map_or(0, |log| 1 + log.min(2));

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::evidence::{self, Source};
+use super::evidence::{self, Authority};
 use super::{context, cues};
 use crate::lang::zh::character::{Character, Reading};
 use crate::lang::zh::dictionary;
@@ -91,7 +91,7 @@ impl<'a> Polyphone<'a> {
     }
 
     /// The phrases that hold a character which is in no dictionary word.
-    pub fn add_phrases(&mut self, source: Source) {
+    pub fn add_phrases(&mut self, source: Authority) {
         if !self.is_in_word() {
             for (syllable, fact) in evidence::phrases(self.sentence, self.at, source) {
                 self.support(&syllable, &fact, &fact);

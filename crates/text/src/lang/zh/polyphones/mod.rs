@@ -11,7 +11,7 @@ mod weights;
 
 use super::sentence::Sentence;
 use super::syllable::Syllable;
-use evidence::Source;
+use evidence::Authority;
 use features::Polyphone;
 
 type AddFeatures = fn(&mut Polyphone);
@@ -22,12 +22,12 @@ const STAGES: [(AddFeatures, i32); 3] = [
     (
         |polyphone| {
             polyphone.add_context();
-            polyphone.add_phrases(Source::Dictionary);
+            polyphone.add_phrases(Authority::Dictionary);
         },
         600,
     ),
     (|polyphone| polyphone.add_uses(), 400),
-    (|polyphone| polyphone.add_phrases(Source::PhraseList), 0),
+    (|polyphone| polyphone.add_phrases(Authority::PhraseList), 0),
 ];
 
 /// The likeliest reading of a character, as on the mainland. `None` if it has no choice of them.

@@ -6,8 +6,8 @@ use mishear_base::pattern;
 use regex::Regex;
 
 use super::around::{Around, ends_in_digit, is_in_a_number, split_number, starts_with_digit};
-use crate::lang::zh::han::is_han;
 use crate::lang::zh::notation;
+use crate::unicode::is_han;
 
 /// The ends of the words that a value follows, and no name ends with.
 const BEFORE_A_VALUE: &str = "\
