@@ -42,6 +42,11 @@ impl Curve<'_> {
         self.name.replace(":SNR", ":SNR (dB)").replace(":RT60", ":RT60 (s)")
     }
 
+    /// Each condition, with its corpus rate.
+    pub fn rates(&self) -> impl Iterator<Item = (&str, Option<f64>)> {
+        self.points.iter().map(|(name, _, set)| (*name, set.rates[0].value))
+    }
+
     pub fn to_table(&self, rate_name: &str) -> Table {
         let mut table = Table::new(["condition", &format!(">corpus {rate_name}"), ">95% interval"]);
         let tallest = self.points.iter().filter_map(|(_, _, set)| set.rates[0].value).fold(f64::MIN_POSITIVE, f64::max);

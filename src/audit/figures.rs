@@ -1,7 +1,7 @@
 //! The audit's charts.
 
 use mishear_base::error::Result;
-use mishear_report::{Chart, Figure, Marks, counted};
+use mishear_report::{Chart, Figure, Marks, Series, counted};
 use mishear_text::score::cause::Cause;
 use mishear_text::score::stats::{Statistic, shares};
 use mishear_text::score::{Severity, stats};
@@ -9,6 +9,9 @@ use mishear_text::score::{Severity, stats};
 use super::sets::Set;
 use super::summary::Audit;
 use crate::store::Run;
+
+/// The labels and the series of upright bars.
+pub type Bars = (Vec<String>, Vec<Series>);
 
 impl Audit {
     /// Its charts: `histogram`, `severity`, `causes`, `conditions`, `by`, and a `curve-NAME` for each curve. One with
@@ -19,8 +22,16 @@ impl Audit {
         let (corpus_rate, takes) = (format!("Corpus {rate}"), String::from("Share of takes (%)"));
         let mut charts = Vec::new();
         if tally.takes > 0 {
-            charts.push(("histogram".into(), [format!("{rate}, up to"), takes.clone()], self.histogram_bars()));
-            charts.push(("severity".into(), [format!("Severity ({metric})"), takes], self.severity_bars()));
+            let bin = |bin| stats::bin_name(bin).replace("up to ", "").replace("above 1.0", ">1");
+            let (bins, series) = self.histogram_bars("", bin);
+            charts.push(("histogram".into(), [format!("{rate}, up to"), takes.clone()], Marks::Columns(bins, series)));
+            let name = if let [Run { name, .. }] = &self.runs[..] { name } else { "pooled" };
+            let (severities, series) = self.severity_bars(name, str::to_owned);
+            charts.push((
+                "severity".into(),
+                [format!("Severity ({metric})"), takes],
+                Marks::Columns(severities, series),
+            ));
         }
         if tally.score.errors > 0 {
             charts.push((
@@ -48,7 +59,7 @@ impl Audit {
                 name => Vec::from_iter((is_curve || name == "conditions").then(|| "condition".into())),
             };
             let notice = self.notice(is_curve, &apart);
-            Figure::new(&name, &Chart { notice, axes, marks })
+            Chart { notice, axes, marks }.to_figure(&name)
         };
         charts.into_iter().map(draw).collect()
     }
@@ -67,17 +78,15 @@ impl Audit {
         Vec::from_iter(parts.into_iter().chain([self.pooled_runs(), self.pooled_variants(apart)]).flatten()).join("; ")
     }
 
-    fn histogram_bars(&self) -> Marks {
+    pub(super) fn histogram_bars(&self, name: &str, bin_label: fn(usize) -> String) -> Bars {
         let counts = self.total.tally.histogram();
-        let label = |bin| stats::bin_name(bin).replace("up to ", "").replace("above 1.0", ">1");
-        Marks::Columns((0..counts.len()).map(label).collect(), vec![(String::new(), percentages(counts))])
+        ((0..counts.len()).map(bin_label).collect(), vec![(name.into(), percentages(counts))])
     }
 
-    fn severity_bars(&self) -> Marks {
-        let name = if let [Run { name, .. }] = &self.runs[..] { name } else { "pooled" };
+    pub(super) fn severity_bars(&self, name: &str, profile_key: fn(&str) -> String) -> Bars {
         let ours = (name.to_owned(), percentages(self.total.tally.severity(self.options.thresholds)));
-        let reference = self.options.against.map(|profile| (profile.name.into(), percentages(profile.counts)));
-        Marks::Columns(Severity::ALL.map(|each| each.to_string()).into(), [ours].into_iter().chain(reference).collect())
+        let reference = self.options.against.map(|profile| (profile_key(profile.name), percentages(profile.counts)));
+        (Severity::ALL.map(|each| each.to_string()).into(), [ours].into_iter().chain(reference).collect())
     }
 
     fn cause_bars(&self) -> Marks {

@@ -1,7 +1,7 @@
 //! An evaluation's charts.
 
 use mishear_base::error::Result;
-use mishear_report::{Chart, Figure, Marks};
+use mishear_report::{Chart, Figure, Marks, Series};
 use mishear_text::score::stats::Statistic;
 
 use super::breakdown::Groups;
@@ -32,7 +32,7 @@ impl Evaluation {
                 bars.map(|(name, means)| (name.clone(), Statistic::in_percent(means.each[1]))).collect(),
             ) {
                 let chart = Chart { notice: self.notice(), axes: [axis.clone(), heading.into()], marks };
-                figures.push(Figure::new(&format!("accuracy-{name}"), &chart)?);
+                figures.push(chart.to_figure(&format!("accuracy-{name}"))?);
             }
         }
         Ok(figures)
@@ -48,7 +48,7 @@ impl Evaluation {
         let axes = [format!("Severity ({})", self.set.selection.norm), title];
         let is_empty = labels.is_empty();
         let chart = Chart { notice: self.notice(), axes, marks: Marks::Columns(labels, series) };
-        (!is_empty).then(|| Figure::new(name, &chart)).transpose()
+        (!is_empty).then(|| chart.to_figure(name)).transpose()
     }
 
     fn notice(&self) -> String {
@@ -60,7 +60,7 @@ impl Evaluation {
 }
 
 /// A group with no questions has no bars, since empty ones would read as an accuracy of 0.
-fn severity_bars(names: [&str; 2], groups: &Groups) -> (Vec<String>, Vec<(String, Vec<f64>)>) {
+fn severity_bars(names: [&str; 2], groups: &Groups) -> (Vec<String>, Vec<Series>) {
     let groups = Vec::from_iter(groups.iter().filter(|(_, means)| means.questions > 0));
     let series = |(which, name): (usize, &str)| {
         Some((

@@ -47,6 +47,7 @@ def text_boxes(locator):
     return locator.evaluate("""node => {
         const [walker, range, boxes] = [document.createTreeWalker(node, NodeFilter.SHOW_TEXT), new Range(), []];
         while (walker.nextNode()) {
+            if (!walker.currentNode.data.trim()) continue;
             range.selectNode(walker.currentNode);
             boxes.push({ text: walker.currentNode.data, ...range.getBoundingClientRect().toJSON() });
         }

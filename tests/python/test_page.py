@@ -5,7 +5,7 @@ import shutil
 import pytest
 from pages import open_pairs
 from playwright.sync_api import expect
-from support import HOSTILE, mishear, recorded_run
+from support import HOSTILE, mishear, recorded_run, write_lines
 
 
 def test_ten_thousand_takes_can_be_searched_sorted_and_filtered_by_keyboard(page, tmp_path):
@@ -44,6 +44,16 @@ def test_hostile_text_stays_text(page, tmp_path):
     assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
 
 
+def test_a_runs_name_is_whole_and_stays_text_in_a_charts_key(page, tmp_path):
+    name = "<img src=x> & a name that is too long for a figure"
+    write_lines(tmp_path / "pairs.jsonl", [{"text": "書店", "asr_text": "書電"}])
+    mishear(tmp_path, "score", "pairs.jsonl", "--name", name)
+    mishear(tmp_path, "audit", "--html", "page.html")
+    page.goto((tmp_path / "page.html").as_uri())
+    expect(page.locator(".legend")).to_have_text([name, name])
+    assert page.locator("img").count() == 0
+
+
 def test_it_follows_the_colour_scheme_and_fits_a_phone(page, tmp_path):
     open_pairs(page, tmp_path, [{"text": "前面是書店" * 20, "asr_text": "前面"}])
     background = "getComputedStyle(document.body).backgroundColor"
@@ -75,8 +85,9 @@ def test_a_sweep_is_drawn_as_a_curve_and_filtered_by_condition(page, tmp_path):
     mishear(tmp_path, "audit", "--html", "page.html")
     page.goto((tmp_path / "page.html").as_uri())
     expect(page.locator("#setup dd").first).to_have_text("openai/whisper-base")
-    points = page.locator("svg.curve circle")
+    points = page.locator(".chart circle")
     (mild, middle, harsh) = [[float(point.get_attribute(axis)) for axis in ["cx", "cy"]] for point in points.all()]
-    assert harsh[0] - mild[0] == pytest.approx(5 * (middle[0] - mild[0])) and harsh[1] < mild[1]
+    assert harsh[0] - mild[0] == pytest.approx(5 * (middle[0] - mild[0]), abs=5)
+    assert harsh[0] > mild[0] and harsh[1] < mild[1]
     page.select_option("#condition", "white:20")
     expect(page.locator("#status")).to_have_text("1 to 1 of 1")

@@ -94,14 +94,40 @@ def test_no_table_is_cut_off(page, tmp_path):
 
 def test_bars_are_drawn_in_print_and_in_forced_colours(page, sweep):
     open_sweep(page, sweep, DESKTOP)
-    bars = [page.locator(".stack i").first, page.locator(".bar i").first]
+    in_a_table, ours, theirs = [page.locator(bar).first for bar in [".bar i", ".fill-first", ".fill-second"]]
     page.emulate_media(media="print")
-    assert [bar.evaluate("node => getComputedStyle(node).printColorAdjust") for bar in bars] == ["exact"] * 2
+    expect(in_a_table).to_have_css("print-color-adjust", "exact")
+    expect(ours).to_be_visible()
     page.emulate_media(media="screen", forced_colors="active")
     ink = page.evaluate("getComputedStyle(document.body).color")
-    for bar in bars:
-        expect(bar).to_have_css("background-color", ink)
-    expect(page.locator(".stack i + i").first).to_have_css("border-top", f"1px solid {ink}")
+    expect(in_a_table).to_have_css("background-color", ink)
+    expect(ours).to_have_css("fill", ink)
+    expect(theirs).to_have_css("stroke", ink)
+    expect(theirs).not_to_have_css("fill", ink)
+
+
+def test_every_part_of_a_chart_follows_the_colour_scheme(page, sweep):
+    open_sweep(page, sweep, DESKTOP)
+    parts = page.locator(".chart svg *")
+    paints = "parts => parts.map(part => getComputedStyle(part)).map(style => style.fill + style.stroke)"
+    light = parts.evaluate_all(paints)
+    page.emulate_media(color_scheme="dark")
+    assert light and all(a != b for a, b in zip(light, parts.evaluate_all(paints), strict=True))
+
+
+def test_bars_lie_down_when_the_window_narrows_and_keep_their_values(page, sweep):
+    open_sweep(page, sweep, DESKTOP)
+    chart = page.get_by_role("img").first
+    lines_up = """side => {
+        const bars = [...document.querySelector('.chart').querySelectorAll('rect')];
+        return bars.length === 10 && new Set(bars.map(bar => Math.round(bar.getBoundingClientRect()[side]))).size === 1;
+    }"""
+    shares = ["60%", "7%", "7%", "17%", "10%", "15%", "32%", "37%", "15%", "2%"]
+    for size, side in [(DESKTOP, "bottom"), (PHONE, "left")]:
+        page.set_viewport_size(size)
+        page.wait_for_function(lines_up, arg=side, timeout=5000)
+        texts = [box["text"].strip() for box in text_boxes(chart)]
+        assert sorted(text for text in texts if text.endswith("%")) == sorted(shares)
 
 
 def test_the_charts_say_what_they_pool_and_the_curve_has_its_unit(page, sweep):

@@ -7,13 +7,14 @@ use serde::Serialize;
 
 use super::table::Table;
 
-/// Notes, tables and aligned pairs. It displays as text for a terminal.
-#[derive(Default)]
+/// Notes, tables and aligned pairs. It displays as text for a terminal, and serializes as a list of its parts.
+#[derive(Default, Serialize)]
+#[serde(transparent)]
 pub struct Report {
     /// The runs that it is about, which keep its LaTeX labels apart from another report's.
+    #[serde(skip)]
     pub(super) subject: Vec<String>,
-    #[doc(hidden)]
-    pub blocks: Vec<Block>,
+    pub(super) blocks: Vec<Block>,
 }
 
 /// A `name` is what a user picks the table by.
@@ -29,7 +30,9 @@ pub enum Block {
 /// An aligned pair, under a line that says which it is.
 #[derive(Serialize)]
 pub struct Diff {
+    /// Which pair it is.
     pub label: String,
+    /// What was said and what was heard, stretch by stretch.
     pub columns: Vec<Column>,
 }
 
@@ -43,7 +46,7 @@ impl Block {
 }
 
 impl Report {
-    #[doc(hidden)]
+    /// An empty report. The names of its runs start its LaTeX labels.
     pub fn about(runs: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { subject: runs.into_iter().map(Into::into).collect(), blocks: Vec::new() }
     }
@@ -64,22 +67,22 @@ impl Report {
         Ok(self)
     }
 
-    #[doc(hidden)]
+    /// Adds a line, which belongs to the table before it.
     pub fn note(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Note(text.into()));
     }
 
-    #[doc(hidden)]
+    /// Adds a line that stays whichever tables are [picked](Self::pick).
     pub fn warn(&mut self, text: impl Into<String>) {
         self.blocks.push(Block::Warning(text.into()));
     }
 
-    /// A table with no rows is left out.
-    #[doc(hidden)]
+    /// Adds a table, unless it has no rows. It is [picked](Self::pick) by its `name`.
     pub fn table(&mut self, name: &'static str, title: impl Into<String>, table: Table) {
         self.blocks.extend((!table.rows.is_empty()).then(|| Block::Table { name, title: title.into(), table }));
     }
 
+    // Hidden because `mishear` does not export `Diff`.
     #[doc(hidden)]
     pub fn diffs(&mut self, name: &'static str, title: impl Into<String>, diffs: Vec<Diff>) {
         self.blocks.extend((!diffs.is_empty()).then(|| Block::Diffs { name, title: title.into(), diffs }));

@@ -18,13 +18,15 @@ pub struct Figure {
     svg: String,
 }
 
-impl Figure {
-    #[doc(hidden)]
-    pub fn new(name: &str, chart: &Chart) -> Result<Self> {
-        let svg = chart.to_svg().map_err(|cause| undrawable(name, &cause))?;
-        Ok(Self { name: name.into(), svg: format!("{svg}{MARK}\n") })
+impl Chart {
+    /// Draws it for a paper. `name` is what its files are called.
+    pub fn to_figure(&self, name: &str) -> Result<Figure> {
+        let svg = self.to_svg().map_err(|cause| undrawable(name, &cause))?;
+        Ok(Figure { name: name.into(), svg: format!("{svg}{MARK}\n") })
     }
+}
 
+impl Figure {
     /// What its files are called, such as `histogram`.
     pub fn name(&self) -> &str {
         &self.name
@@ -136,7 +138,7 @@ mod tests {
 
     fn figure() -> Figure {
         let marks = Marks::Columns(vec!["a".into()], vec![(String::new(), vec![1.0])]);
-        Figure::new("bars", &Chart { notice: String::new(), axes: Default::default(), marks }).unwrap()
+        Chart { notice: String::new(), axes: Default::default(), marks }.to_figure("bars").unwrap()
     }
 
     #[test]

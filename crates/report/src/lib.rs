@@ -1,9 +1,9 @@
 //! Results as people read them: one [`Report`], rendered for a terminal, Markdown, LaTeX or HTML, and [`Figure`]s.
+#![warn(missing_docs)]
 
 mod chart;
 mod document;
 mod figure;
-mod lettering;
 mod markup;
 mod numbers;
 mod page;
@@ -12,13 +12,10 @@ mod pdf;
 mod table;
 mod text;
 
-pub use chart::{Chart, Marks};
-pub use document::Report;
-pub use document::{Block, Diff};
+pub use chart::{Chart, Drawing, Marks, Series};
+pub use document::{Diff, Report};
 pub use figure::Figure;
-pub use numbers::{counted, rate};
-pub use numbers::{interval, percent};
-pub use page::Page;
-pub use page::START as PAGE_START;
+pub use numbers::{counted, interval, percent, rate};
+pub use page::{PAGE_START, Page};
 pub use table::Table;
 pub use text::printable;

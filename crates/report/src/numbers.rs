@@ -1,4 +1,4 @@
-//! How figures are written.
+//! How numbers are written.
 
 use mishear_text::score::stats::Statistic;
 
@@ -7,10 +7,12 @@ pub fn rate(value: Option<f64>) -> String {
     value.map_or("-".into(), |value| format!("{value:.4}"))
 }
 
+/// Its two ends to four places, or a dash if it has none.
 pub fn interval(estimate: Statistic) -> String {
     estimate.interval.map_or("-".into(), |[low, high]| format!("[{low:.4}, {high:.4}]"))
 }
 
+/// A share to one decimal place, or a dash if the whole is 0.
 pub fn percent(part: u64, whole: u64) -> String {
     if whole == 0 { "-".into() } else { format!("{:.1}%", 100.0 * part as f64 / whole as f64) }
 }

@@ -6,7 +6,7 @@ use mishear_base::error::Result;
 use mishear_base::output::Output;
 
 /// How every page starts.
-pub const START: &str = "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"generator\" content=\"mishear\">\n";
+pub const PAGE_START: &str = "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"generator\" content=\"mishear\">\n";
 
 /// An audit's page that is not yet written. Its links to audio hold only at the place that it was made for.
 pub struct Page {
@@ -40,5 +40,5 @@ impl Page {
 
 fn for_a_page(output: Output) -> Output {
     // Git on Windows may have changed its line ends.
-    output.rewriting(|start, _| start.replace('\r', "").starts_with(START))
+    output.rewriting(|start, _| start.replace('\r', "").starts_with(PAGE_START))
 }

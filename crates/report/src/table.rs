@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::numbers::percent;
 
-/// Rows of text. It displays with its columns aligned, counting a Han character as two.
+/// Rows of text. It displays with its columns aligned, counting a wide character as two.
 #[derive(Serialize)]
 pub struct Table {
     pub(super) headings: Vec<String>,
@@ -31,7 +31,6 @@ impl Table {
     }
 
     /// Adds a column with a count for each of the first rows, unless all are 0.
-    #[doc(hidden)]
     pub fn count_column(&mut self, heading: &str, counts: impl IntoIterator<Item = u64>) {
         let counts = Vec::from_iter(counts);
         if counts.iter().any(|count| *count > 0) {
@@ -43,14 +42,12 @@ impl Table {
     }
 
     /// A row that ends with a count, its share of `whole`, and a bar.
-    #[doc(hidden)]
     pub fn share_row(&mut self, cells: impl IntoIterator<Item = String>, count: u64, whole: u64) {
         let cells = cells.into_iter().chain([count.to_string(), percent(count, whole)]);
         self.bar_row(cells, count as f64 / whole.max(1) as f64);
     }
 
     /// A row that ends with a bar whose length is from 0 to 1.
-    #[doc(hidden)]
     pub fn bar_row(&mut self, cells: impl IntoIterator<Item = String>, length: f64) {
         self.row(cells);
         self.bars.push(length);

@@ -1,4 +1,4 @@
-//! Reports for a terminal, aligned by display width, since a Han character takes two columns.
+//! Reports for a terminal, aligned by display width, since a wide character takes two columns.
 
 use std::fmt;
 

@@ -28,7 +28,8 @@ function flippedAnswers(flips, selection) {
 function showAccuracy() {
   for (const { blocks, flips, selection } of accuracy) {
     const [notes, tables] = [element("div", {}), element("div", { class: "columns" })];
-    showReport(blocks, tables, notes);
+    // The report lists only the first few flips.
+    showReport(blocks.filter((block) => !block.diffs), tables, notes);
     fill($("accuracy"), {}, [notes, tables, flips.length ? flippedAnswers(flips, selection) : null]);
   }
   if (accuracy.length === 0) for (const id of ["accuracy", "to-accuracy"]) $(id).remove();

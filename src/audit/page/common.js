@@ -1,12 +1,10 @@
 // The page's data, and what every part builds its elements with.
 "use strict";
 const $ = (id) => document.getElementById(id);
-const { summary: { audit, rateName, units, pooledRuns, pooledVariants, voices, overview, report, accuracy, variants }, rows } = JSON.parse($("data").textContent);
+const { summary: { audit, rateName, units, pooledRuns, voices, overview, charts, report, accuracy, variants }, rows } = JSON.parse($("data").textContent);
 
 // What the figures are of: one run's name, or the runs that are pooled.
 const subject = pooledRuns ?? audit.run;
-const only = audit.selection && `only ${audit.selection}`;
-const withScope = (...title) => [...title, pooledRuns, only].filter(Boolean).join(", ");
 
 // Children that are strings become text nodes, never markup.
 function fill(node, attributes, children) {

@@ -1,7 +1,7 @@
 //! What the noise cost a model, with every answer that it flipped.
 
 use mishear_base::error::Result;
-use mishear_report::{Block, Report};
+use mishear_report::Report;
 use mishear_text::score::{Metric, Norm, Score};
 use serde_json::{Value, json};
 
@@ -16,11 +16,9 @@ pub struct Accuracy {
 
 impl Accuracy {
     pub fn to_json(&self) -> Result<Value> {
-        // The report lists only the first few.
-        let blocks = Vec::from_iter(self.report.blocks.iter().filter(|block| !matches!(block, Block::Diffs { .. })));
         let norm = self.json["norm"].as_str().map(str::parse).transpose()?.unwrap_or_default();
         let flips = listed(&self.json["flipped"]).map(|flip| with_diffs(flip, norm)).collect::<Result<Value>>()?;
-        Ok(json!({ "blocks": blocks, "flips": flips, "selection": self.json["selection"] }))
+        Ok(json!({ "blocks": self.report, "flips": flips, "selection": self.json["selection"] }))
     }
 }
 

@@ -1,7 +1,9 @@
 //! The audit as one HTML page that needs no network.
 //!
-//! All data reaches the page as JSON, and its script sets only text: nothing of a user's is parsed as HTML.
+//! All data reaches the page as JSON, and its script sets it as text. Only the charts' drawings are parsed, and they
+//! hold nothing of a user's.
 
+mod charts;
 mod diff;
 mod flips;
 mod variants;
@@ -83,10 +85,10 @@ pub async fn render(
         "rateName": audit.options.metric.unit.rate(),
         "units": audit.options.metric.unit.plural(),
         "pooledRuns": audit.pooled_runs(),
-        "pooledVariants": audit.pooled_variants(&[]),
         "voices": audit.voices,
-        "overview": overview.blocks,
-        "report": report.blocks,
+        "overview": overview,
+        "charts": charts::of(audit)?,
+        "report": report,
         "accuracy": accuracy.iter().map(Accuracy::to_json).collect::<Result<Value>>()?,
         "variants": variants::table(),
     });

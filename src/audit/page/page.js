@@ -16,10 +16,12 @@ document.addEventListener("keydown", (event) => {
 showFigures();
 showSetup();
 showReport(overview, $("breakdowns"));
-showCharts();
+charts.forEach(showChart);
 showReport(report, $("tables"));
 showAccuracy();
 showTakes();
 showProvenance();
-fitTables();
-addEventListener("resize", fitTables);
+for (const fit of [fitTables, fitCharts]) {
+  fit();
+  addEventListener("resize", fit);
+}

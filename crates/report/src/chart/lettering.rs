@@ -6,7 +6,7 @@ use console::{measure_text_width, truncate_str};
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::Ranged;
 
-use super::text::printable;
+use crate::text::printable;
 
 /// In Latin letters: what a cut label keeps of its start, and shows before the place where it differs.
 const HEAD: usize = 8;
