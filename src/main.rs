@@ -9,7 +9,7 @@ fn main() -> std::process::ExitCode {
     // SAFETY: nothing has used SQLite yet, and there is no other thread.
     #[allow(unsafe_code)]
     unsafe {
-        libsqlite3_sys::sqlite3_config(libsqlite3_sys::SQLITE_CONFIG_MEMSTATUS, 0)
+        rusqlite::ffi::sqlite3_config(rusqlite::ffi::SQLITE_CONFIG_MEMSTATUS, 0)
     };
     mishear::cli::main()
 }

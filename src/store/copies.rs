@@ -1,5 +1,6 @@
 //! Copies of the corpus files that cannot be written again from their rows alone.
 
+use rusqlite::Connection;
 use std::collections::HashMap;
 use std::io::Write;
 
@@ -7,11 +8,11 @@ use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::message;
 use mishear_corpus::Spool;
 use sha2::{Digest, Sha256};
-use sqlx::SqliteConnection;
 
-use super::database::{Database, Within};
+use super::corpus_file::CorpusFile;
+use super::database::Database;
 use super::runs::Run;
-use super::source::Source;
+use super::sql::Queries;
 
 /// SQLite holds a whole value in memory.
 const PIECE: usize = 1 << 20;
@@ -21,17 +22,21 @@ impl Database {
     pub(crate) async fn copies(&self, run: &Run) -> Result<HashMap<String, Spool>> {
         let (mut copies, folder) = (HashMap::new(), std::env::temp_dir());
         for sha256 in run.corpus.layout.copies() {
-            let (mut file, mut hasher) = (Spool::writer(), Sha256::new());
-            // One query for each piece, since sqlx would read thousands ahead.
-            for piece in 0_i64.. {
-                let query = sqlx::query_scalar("SELECT bytes FROM copies WHERE run = ? AND sha256 = ? AND piece = ?");
-                let bytes =
-                    query.bind(run.key).bind(sha256).bind(piece).fetch_optional(&self.pool).await.within(self)?;
-                let Some::<Vec<u8>>(bytes) = bytes else { break };
-                hasher.update(&bytes);
-                file.write_all(&bytes).cannot("write in", &folder)?;
-            }
-            if hex::encode(hasher.finalize()) != sha256 {
+            let (key, wanted, temporary) = (run.key, sha256.to_owned(), folder.clone());
+            let read = move |connection: &Connection| {
+                let (mut file, mut hasher) = (Spool::writer(), Sha256::new());
+                let mut select =
+                    connection.prepare("SELECT bytes FROM copies WHERE run = ? AND sha256 = ? ORDER BY piece")?;
+                let mut pieces = select.query((key, wanted))?;
+                while let Some(piece) = pieces.next()? {
+                    let bytes = piece.get_ref(0)?.as_bytes()?;
+                    hasher.update(bytes);
+                    file.write_all(bytes).cannot("write in", &temporary)?;
+                }
+                Ok((file, hex::encode(hasher.finalize())))
+            };
+            let (file, found) = self.query(read).await?;
+            if found != sha256 {
                 let (path, corpus) = (self.path.display(), &run.corpus.path);
                 return Err(Error::Database(message!("the copy of {corpus} in {path} is damaged")));
             }
@@ -42,18 +47,17 @@ impl Database {
 }
 
 /// Stores the copies that the run lacks, and deletes those that its corpus no longer has.
-pub(super) async fn put(connection: &mut SqliteConnection, run: i64, corpus: &Source) -> sqlx::Result<()> {
+pub(super) fn put(connection: &Connection, run: i64, corpus: &CorpusFile) -> anyhow::Result<()> {
     let wanted = serde_json::json!(Vec::from_iter(corpus.layout.copies())).to_string();
     let delete = "DELETE FROM copies WHERE run = ? AND sha256 NOT IN (SELECT value FROM json_each(?))";
-    sqlx::query(delete).bind(run).bind(wanted).execute(&mut *connection).await?;
+    connection.execute(delete, (run, wanted))?;
     for (sha256, copy) in &corpus.copies {
-        let stored = sqlx::query("SELECT 1 FROM copies WHERE run = ? AND sha256 = ?").bind(run).bind(sha256);
-        if stored.fetch_optional(&mut *connection).await?.is_some() {
+        if connection.value("SELECT EXISTS (SELECT 1 FROM copies WHERE run = ? AND sha256 = ?)", (run, sha256))? {
             continue;
         }
         for (piece, start) in (0_i64..).zip((0..copy.len()).step_by(PIECE)) {
-            let insert = sqlx::query("INSERT INTO copies VALUES (?, ?, ?, ?)").bind(run).bind(sha256).bind(piece);
-            insert.bind(copy.after(start).head(PIECE)?).execute(&mut *connection).await?;
+            let bytes = copy.after(start).head(PIECE)?;
+            connection.execute("INSERT INTO copies VALUES (?, ?, ?, ?)", (run, sha256, piece, bytes))?;
         }
     }
     Ok(())

@@ -1,18 +1,19 @@
 //! Opening the file, and what every query on it shares.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
 
 use mishear_base::Remedy::DatabaseOpen;
 use mishear_base::error::{Error, Result};
 use mishear_base::files;
 use mishear_base::message;
-use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{Executor, Sqlite, SqlitePool, Transaction};
+use rusqlite::Connection;
 
 use super::audio::AudioStore;
+use super::connection::Access;
+use super::pool::{Lease, Pool};
+use super::sql::Queries;
 
 /// A query on each take that the run `?1` calls for: `u`, `v` and `c`, with its `t` or `f` if it has one.
 macro_rules! over_takes {
@@ -34,15 +35,10 @@ pub(super) use over_takes;
 /// The `drawn_condition` of a text that is left as written. No condition has this name, so the text has no take.
 pub(super) const LEFT: &str = "";
 
-/// Rows cross from SQLite's thread in batches: waking it for each row costs more than reading the row.
-pub(super) const ROWS_AT_ONCE: usize = 1024;
-
-/// Held while the file's format is brought up to date.
-pub(super) const FORMAT_LOCK: &str = "format";
-
 /// A file of runs, with their audio in a folder beside it.
 pub struct Database {
-    pub(super) pool: SqlitePool,
+    pub(super) pool: Arc<Pool>,
+    pub(super) access: Access,
     pub(super) path: PathBuf,
     /// Whether it is known to be in the newest format.
     pub(super) is_current: AtomicBool,
@@ -73,20 +69,12 @@ impl Database {
 
     async fn connect(path: &Path, may_create: bool) -> Result<Self> {
         require_plain_file(path)?;
-        let read_only = is_in_a_read_only_folder(path);
-        let options = SqliteConnectOptions::new()
-            // A bare `:memory:` or `file:…` would not be taken for a file's name.
-            .filename(Path::new(".").join(path))
-            .create_if_missing(!read_only)
-            .read_only(read_only)
-            .immutable(is_immutable(path))
-            .row_buffer_size(ROWS_AT_ONCE)
-            // In kilobytes. Ids that are hashes go all over their index.
-            .pragma("cache_size", "-8192")
-            .synchronous(SqliteSynchronous::Normal)
-            .busy_timeout(Duration::from_secs(120));
-        let pool = SqlitePoolOptions::new().max_connections(4).connect_lazy_with(options);
-        let database = Self { pool, path: path.to_owned(), is_current: false.into() };
+        let access = Access::to(path).map_err(|cause| unusable(path, cause.into()))?;
+        let pool = Pool::new(4, {
+            let access = access.clone();
+            move || access.open()
+        });
+        let database = Self { pool, access, path: path.to_owned(), is_current: false.into() };
         match database.make_readable(may_create).await {
             Ok(()) => Ok(database),
             Err(error) => {
@@ -99,12 +87,15 @@ impl Database {
     /// The file as it is now, for reading only. No later write shows in it, so several queries agree.
     pub(crate) async fn snapshot(&self) -> Result<Self> {
         // One connection that stays inside one transaction, which its first read begins.
-        let options = SqlitePoolOptions::new().max_connections(1).idle_timeout(None).max_lifetime(None);
-        let options = options.after_connect(|connection, _| {
-            Box::pin(async { connection.execute("BEGIN; SELECT count(*) FROM runs").await.map(drop) })
+        let access = self.access.clone();
+        let pool = Pool::new(1, move || {
+            let connection = access.open()?;
+            connection.execute_batch("BEGIN")?;
+            connection.value::<i64>("SELECT count(*) FROM runs", [])?;
+            Ok(connection)
         });
-        let pool = options.connect_with((*self.pool.connect_options()).clone()).await.within(self)?;
-        Ok(Self { pool, path: self.path.clone(), is_current: false.into() })
+        pool.lease().await.within(self)?;
+        Ok(Self { pool, access: self.access.clone(), path: self.path.clone(), is_current: false.into() })
     }
 
     /// Closes it, and passes on what was read from it.
@@ -130,10 +121,34 @@ impl Database {
         AudioStore::new(files::with_suffix(path, ".audio"))
     }
 
-    /// Upgrades an older file, and takes the write lock at once: a read that turns into a write would ignore the busy timeout.
-    pub(super) async fn begin_write(&self) -> sqlx::Result<Transaction<'static, Sqlite>> {
-        self.upgrade().await.map_err(|cause| sqlx::Error::Decode(cause.into()))?;
-        self.pool.begin_with("BEGIN IMMEDIATE").await
+    /// Does `work` with a connection, on a thread that may block.
+    pub(super) async fn query<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> anyhow::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        Ok(self.pool.lease().await.within(self)?.run(work).await.within(self)?.1)
+    }
+
+    /// As [`query`](Self::query), for work that leaves the connection unfit for another query.
+    pub(super) async fn query_alone<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> anyhow::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        Ok(self.pool.lease().await.within(self)?.single_use().run(work).await.within(self)?.1)
+    }
+
+    /// Upgrades an older file first.
+    pub(super) async fn begin_write(&self) -> anyhow::Result<Lease> {
+        self.upgrade().await?;
+        self.pool.lease().await?.begin_write().await
+    }
+
+    /// Does `work` in one transaction. It runs on this thread, so it can borrow, and has the write lock, so it need not wait.
+    pub(super) async fn write<T>(&self, work: impl FnOnce(&Connection) -> anyhow::Result<T>) -> Result<T> {
+        let transaction = self.begin_write().await.within(self)?;
+        let value = work(&transaction).within(self)?;
+        transaction.commit().await.within(self)?;
+        Ok(value)
     }
 }
 
@@ -150,37 +165,22 @@ pub(super) fn lock_folder(database: &Path) -> PathBuf {
     files::with_suffix(database, ".audio").join("locks")
 }
 
-fn is_in_a_read_only_folder(path: &Path) -> bool {
-    let probe = |path: PathBuf| tempfile::tempfile_in(files::folder_of(&path)).map(drop);
-    let is_refusal =
-        |cause: std::io::Error| matches!(cause.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem);
-    path.canonicalize().is_ok_and(|path| probe(path).is_err_and(is_refusal))
-}
-
-/// To read a file, SQLite needs its log's index beside it, or a promise that the file will not change. That is
-/// given only where the index is absent and cannot be made, and the log holds nothing.
-pub(super) fn is_immutable(path: &Path) -> bool {
-    let beside = |suffix| path.canonicalize().and_then(|path| files::with_suffix(&path, suffix).metadata());
-    is_in_a_read_only_folder(path) && beside("-shm").is_err() && !beside("-wal").is_ok_and(|log| log.len() > 0)
-}
-
-/// Names the file in a database error. One of our own errors, which travels as `Decode`, comes out as it went in.
+/// Names the file in a database error. One of our own errors comes out as it went in.
 pub(super) trait Within<T> {
     fn within(self, database: &Database) -> Result<T>;
 }
 
-impl<T> Within<T> for sqlx::Result<T> {
+impl<T> Within<T> for anyhow::Result<T> {
     fn within(self, database: &Database) -> Result<T> {
-        self.map_err(|cause| {
-            let cause = match cause {
-                sqlx::Error::Database(cause) => cause.message().to_owned(),
-                sqlx::Error::Decode(cause) => match cause.downcast::<Error>() {
-                    Ok(ours) => return *ours,
-                    Err(cause) => cause.to_string(),
-                },
-                cause => cause.to_string(),
-            };
-            Error::Database(message!("cannot use the database {}: {cause}", database.path.display()))
-        })
+        self.map_err(|cause| cause.downcast().unwrap_or_else(|cause| unusable(&database.path, cause)))
     }
+}
+
+fn unusable(path: &Path, cause: anyhow::Error) -> Error {
+    let cause = match cause.downcast_ref() {
+        // Without the whole statement.
+        Some(rusqlite::Error::SqlInputError { msg, .. }) => msg.clone(),
+        _ => cause.to_string(),
+    };
+    Error::Database(message!("cannot use the database {}: {cause}", path.display()))
 }

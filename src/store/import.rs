@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use anyhow::Context;
 use mishear_base::error::Result;
 use mishear_corpus::Utterance;
 use mishear_text::score::Flagged;
@@ -10,12 +11,11 @@ use rusqlite::types::{Null, ToSqlOutput};
 use rusqlite::{Connection, params_from_iter};
 use tokio::sync::mpsc::Receiver;
 
+use super::corpus_file::CorpusFile;
 use super::counts::Counts;
 use super::database::{Database, LEFT, Within};
-use super::direct::directly;
 use super::runs::Run;
 use super::shared_rows::{self, RowWriter};
-use super::source::Source;
 use super::takes::Outcomes;
 use super::utterances::put_run;
 use crate::run::{Failure, NewTake, RunSettings};
@@ -39,29 +39,33 @@ impl Database {
         &self,
         name: &str,
         settings: &RunSettings,
-        corpus: &Source,
+        corpus: &CorpusFile,
         mut batches: Receiver<Result<Vec<Scored>>>,
         approve: impl FnOnce() -> Result<()>,
     ) -> Result<Imported> {
-        let mut transaction = self.begin_write().await.within(self)?;
-        let query = sqlx::query("DELETE FROM conditions WHERE run = (SELECT key FROM runs WHERE name = ?)");
-        query.bind(name).execute(&mut *transaction).await.within(self)?;
-        let run = put_run(&mut transaction, name, settings, corpus).await.within(self)?;
-        sqlx::query("DELETE FROM utterances WHERE run = ?").bind(run).execute(&mut *transaction).await.within(self)?;
-        shared_rows::remove_unused(&mut transaction, run).await.within(self)?;
+        let (own_name, own_settings, corpus) = (name.to_owned(), settings.clone(), corpus.clone());
+        let empty = move |connection: &Connection| {
+            connection
+                .execute("DELETE FROM conditions WHERE run = (SELECT key FROM runs WHERE name = ?)", [&own_name])?;
+            let run = put_run(connection, &own_name, &own_settings, &corpus)?;
+            connection.execute("DELETE FROM utterances WHERE run = ?", [run])?;
+            shared_rows::remove_unused(connection, run)?;
+            Ok(run)
+        };
+        let (transaction, run) = self.begin_write().await.within(self)?.run(empty).await.within(self)?;
         let (mut counts, mut flagged, mut rows) = (Counts::default(), Flagged::default(), RowWriter::new(run));
         loop {
-            let batch = batches.recv().await.ok_or(sqlx::Error::WorkerCrashed).within(self)??;
+            let batch = batches.recv().await.context("the thread that reads the rows ended early").within(self)??;
             if batch.is_empty() {
                 approve()?;
                 transaction.commit().await.within(self)?;
                 return Ok(Imported { run: self.run(Some(name)).await?, counts, flagged });
             }
-            let store = |connection: &Connection| {
+            let mut store = |connection: &Connection| {
                 rows.put(connection, batch.iter().map(|(row, _)| row))?;
-                insert(connection, run, &batch, &settings.conditions)
+                anyhow::Ok(insert(connection, run, &batch, &settings.conditions)?)
             };
-            directly(&mut transaction, store).await.within(self)?;
+            store(&transaction).within(self)?;
             for outcome in batch.iter().flat_map(|(_, outcomes)| outcomes) {
                 counts.failed += u64::from(outcome.is_err());
                 if let Ok(take) = outcome {
@@ -74,10 +78,8 @@ impl Database {
     }
 
     /// For a file that has the run's very rows.
-    pub(crate) async fn note_corpus(&self, run: &Run, corpus: &Source) -> Result<Run> {
-        let mut transaction = self.begin_write().await.within(self)?;
-        put_run(&mut transaction, &run.name, &run.settings, corpus).await.within(self)?;
-        transaction.commit().await.within(self)?;
+    pub(crate) async fn note_corpus(&self, run: &Run, corpus: &CorpusFile) -> Result<Run> {
+        self.write(|connection| put_run(connection, &run.name, &run.settings, corpus)).await?;
         self.run(Some(&run.name)).await
     }
 

@@ -1,6 +1,5 @@
 //! Who may work on a database's runs and audio at the same time.
 
-use std::fs;
 use std::path::Path;
 
 use mishear_base::error::{Error, Result};
@@ -8,7 +7,7 @@ use mishear_base::files::{self, Lock};
 use mishear_base::message;
 use mishear_base::threads::blocking;
 
-use super::database::{Database, FORMAT_LOCK, lock_folder};
+use super::database::{Database, lock_folder};
 
 /// Shared by all who work on a run, even one that is not stored yet.
 const AUDIO: &str = "audio";
@@ -30,27 +29,18 @@ impl Database {
     }
 
     /// Keeps other processes from working on any run in the file at `path`, which is not opened.
-    /// [`Error::Conflict`] means that one is.
-    pub(crate) fn lock_all(path: &Path) -> Result<Vec<Lock>> {
+    /// [`Error::Conflict`] means that one is. There is no lock in a folder that is read-only.
+    pub(crate) fn lock_all(path: &Path) -> Result<Option<Lock>> {
         let busy = || {
             Error::Conflict(message!(
                 "another process is working on a run in {}; wait for it, or stop it",
                 path.display()
             ))
         };
-        // The first release takes only the lock of its own run.
-        let runs = fs::read_dir(lock_folder(path)).into_iter().flatten().flatten().map(|entry| entry.path());
-        let runs = runs.filter(|lock| !lock.ends_with(AUDIO) && !lock.ends_with(FORMAT_LOCK));
-        let mut locks = Vec::new();
-        for lock in runs.chain([lock_folder(path).join(AUDIO)]).collect::<Vec<_>>().into_iter().rev() {
-            match Lock::try_take(&lock) {
-                // In a folder that is read-only.
-                Err(_) if !lock.exists() => {}
-                taken => locks.push(taken?.ok_or_else(busy)?),
-            }
+        let lock = lock_folder(path).join(AUDIO);
+        match Lock::try_take(&lock) {
+            Err(_) if !lock.exists() => Ok(None),
+            taken => taken?.ok_or_else(busy).map(Some),
         }
-        // Dropped in this order, so that whoever waits for the audio finds its run's lock free.
-        locks.reverse();
-        Ok(locks)
     }
 }

@@ -1,12 +1,11 @@
 //! Copying a run's rows from another database file.
 
 use mishear_base::error::Result;
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use sqlx::{Connection, SqliteConnection};
+use rusqlite::{Connection, Transaction, TransactionBehavior, params_from_iter};
 
-use super::database::{Database, Within, is_immutable};
-use super::format::has_table;
+use super::database::Database;
 use super::runs::Run;
+use super::sql::Queries;
 use super::takes::take_columns;
 
 /// `?1` is the run's key here, and `?2` its key in `other`. Utterances have other keys there, so they
@@ -54,35 +53,30 @@ impl Database {
     /// Adds all that `run` has in `other` and lacks here, or nothing.
     pub(crate) async fn copy_run(&self, other: &Self, run: &Run) -> Result<()> {
         self.upgrade().await?;
-        // Detached from the pool, so that no later query finds the other file attached.
-        let mut connection = self.pool.acquire().await.within(self)?.detach();
-        let copied = copy(&mut connection, other, run).await;
-        connection.close().await.and(copied).within(self)
+        let (other, run) = (other.access.uri.clone(), run.clone());
+        self.query_alone(move |connection| copy(connection, &other, &run)).await
     }
 
     /// The id and hash of each recording that could be read.
     pub(crate) async fn recordings(&self, run: &Run) -> Result<Vec<(String, String)>> {
         let query = "SELECT id, recording_sha256 FROM utterances WHERE run = ? AND recording_sha256 NOT NULL";
-        sqlx::query_as(query).bind(run.key).fetch_all(&self.pool).await.within(self)
+        self.rows_of(run, query).await
     }
 }
 
-async fn copy(connection: &mut SqliteConnection, other: &Database, run: &Run) -> sqlx::Result<()> {
-    let path = std::path::absolute(&other.path)?;
-    let options = if is_immutable(&path) { "?immutable=1" } else { "" };
-    let uri = format!("file:{}{options}", percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC));
+fn copy(connection: &Connection, other_uri: &str, run: &Run) -> anyhow::Result<()> {
     // A connection that has not seen this file's tables since they were made would take the other file's for them.
-    sqlx::query("SELECT 1 FROM main.runs, main.shared_rows").execute(&mut *connection).await?;
-    sqlx::query("ATTACH ? AS other").bind(uri).execute(&mut *connection).await?;
-    let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
-    let key = super::utterances::put_run(&mut transaction, &run.name, &run.settings, &run.corpus).await?;
-    for statement in COPY {
-        sqlx::query(statement).bind(key).bind(run.key).execute(&mut *transaction).await?;
-    }
+    connection.column::<i64>("SELECT 1 FROM main.runs, main.shared_rows LIMIT 1", [])?;
+    connection.execute("ATTACH ? AS other", [other_uri])?;
+    let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+    let keys = [super::utterances::put_run(&transaction, &run.name, &run.settings, &run.corpus)?, run.key];
+    let mut statements = COPY.to_vec();
     for (table, statement) in COPY_IF_THERE {
-        if has_table(&mut *transaction, "other", table).await? {
-            sqlx::query(statement).bind(key).bind(run.key).execute(&mut *transaction).await?;
-        }
+        statements.extend(transaction.has_table("other", table)?.then_some(statement));
     }
-    transaction.commit().await
+    for statement in statements {
+        let mut statement = transaction.prepare(statement)?;
+        statement.execute(params_from_iter(keys.iter().take(statement.parameter_count())))?;
+    }
+    Ok(transaction.commit()?)
 }

@@ -2,29 +2,34 @@
 
 pub mod audio;
 mod columns;
+mod connection;
 mod copies;
+mod corpus_file;
 mod counts;
 mod database;
-mod direct;
 mod filter;
 mod format;
 mod import;
 mod locks;
 mod merge;
+mod migrations;
+mod pool;
 pub mod privacy;
 mod read;
 mod removal;
 mod replies;
 mod runs;
 mod shared_rows;
-mod source;
 mod speech_tags;
+mod sql;
 mod staged;
 mod takes;
 mod upkeep;
 mod utterances;
 
 pub(crate) use columns::Column;
+#[allow(unused_imports)]
+pub(crate) use corpus_file::{CorpusFile, CorpusFile as Source};
 pub(crate) use counts::Counts;
 pub use database::Database;
 pub use filter::Filter;
@@ -34,6 +39,6 @@ pub use read::Pair;
 pub(crate) use read::TakeState;
 pub(crate) use replies::StoredReply;
 pub(crate) use runs::Run;
-pub(crate) use source::Source;
-pub(crate) use takes::Record;
+#[allow(unused_imports)]
+pub(crate) use takes::{TakeRecord, TakeRecord as Record};
 pub(crate) use utterances::{NewUtterance, Revision, StoredUtterance};

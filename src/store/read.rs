@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use anyhow::Context;
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use mishear_base::error::{Error, Result};
 use mishear_base::files::as_utf8;
@@ -11,15 +12,16 @@ use mishear_corpus::{Labels, Layout, non_finite};
 use mishear_text::score::{Metric, Norm, Score};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row};
-use tokio::runtime::Handle;
 
 use super::audio::AudioStore;
-use super::database::{Database, LEFT, ROWS_AT_ONCE, Within, over_takes};
-use super::direct::directly;
+use super::database::{Database, LEFT, Within, over_takes};
 use super::privacy;
 use super::runs::Run;
 use super::shared_rows::RowReader;
 use crate::run::{Failure, Take};
+
+/// Rows cross from the reading thread in batches: waking the other for each row costs more than reading the row.
+const ROWS_AT_ONCE: usize = 1024;
 
 /// A clean text and what the recogniser heard.
 #[derive(Debug, Clone)]
@@ -139,12 +141,12 @@ impl Database {
         let query = "
             SELECT fields, id, text, position, NULL, NULL, NULL, '', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
             FROM utterances WHERE run = ? GROUP BY position HAVING min(drawn_condition IS ?) ORDER BY position";
-        let mut reader = Reader::new(self, run);
-        let read = |connection: &Connection| {
+        let (mut reader, key) = (Reader::new(self, run), run.key);
+        self.query(move |connection| {
             let pair = |row: &Row| Ok(reader.state(connection, row)?.pair().clone());
-            connection.prepare(query)?.query_map((run.key, LEFT), pair)?.collect()
-        };
-        directly(&mut *self.pool.acquire().await.within(self)?, read).await.within(self)
+            Ok(connection.prepare(query)?.query_map((key, LEFT), pair)?.collect::<rusqlite::Result<_>>()?)
+        })
+        .await
     }
 
     pub(crate) async fn each_take(&self, run: &Run, mut visit: impl FnMut(TakeState) -> Result<()>) -> Result<()> {
@@ -177,27 +179,28 @@ impl Database {
         };
         let (mut reader, key) = (Reader::new(self, run), run.key);
         let start = async move {
-            let (mut connection, (sender, receiver)) = (self.pool.acquire().await?, async_channel::bounded(2));
-            let (runtime, last_sender) = (Handle::current(), sender.clone());
+            let (connection, (sender, receiver)) = (self.pool.lease().await?, async_channel::bounded(2));
+            let last_sender = sender.clone();
             // It ends with an empty batch, so that a thread that dies cannot pass for one that finished.
-            let read = move |connection: &Connection| {
+            let mut read = move |connection: &Connection| {
                 let mut statement = connection.prepare(query)?;
                 let mut states = statement.query_map([key], |row| reader.state(connection, row))?.fuse();
                 loop {
                     let batch: Vec<_> = states.by_ref().take(ROWS_AT_ONCE).collect::<rusqlite::Result<_>>()?;
                     if batch.is_empty() || sender.send_blocking(Ok(batch)).is_err() {
-                        return Ok(Vec::new());
+                        return anyhow::Ok(Vec::new());
                     }
                 }
             };
             // A runtime would wait for a thread of its own, and so for whoever still holds the stream.
             std::thread::Builder::new().spawn(move || {
-                let last = runtime.block_on(async move { directly(&mut connection, read).await });
+                let last = read(&connection);
+                drop(connection);
                 let _ = last_sender.send_blocking(last);
             })?;
-            Ok::<_, sqlx::Error>(stream::try_unfold(receiver, |receiver| async {
-                let batch = receiver.recv().await.map_err(|_| sqlx::Error::WorkerCrashed)??;
-                Ok::<_, sqlx::Error>((!batch.is_empty()).then_some((batch, receiver)))
+            anyhow::Ok(stream::try_unfold(receiver, |receiver| async {
+                let batch = receiver.recv().await.context("the thread that reads it ended early")??;
+                anyhow::Ok((!batch.is_empty()).then_some((batch, receiver)))
             }))
         };
         stream::once(start).try_flatten().map(|batch| batch.within(self))

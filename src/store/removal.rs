@@ -1,18 +1,21 @@
 //! Deleting a run, so that none of its text stays in the file, in its log or in the copy that an upgrade kept.
 
+use std::time::Duration;
+
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_base::threads::blocking;
-use sqlx::{Connection, Executor, SqliteConnection};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
 
-use super::database::{Database, Within};
+use super::database::Database;
 use super::runs::Run;
+use super::sql::Queries;
 
 impl Database {
     /// Deletes a run and the audio that only it used, and gives the bytes of that audio. The file's format stays as it is.
     pub(crate) async fn delete_run(&self, run: &Run) -> Result<u64> {
         // A run that is going may have found a clip that it has not yet recorded.
-        let _locks = Self::lock_all(&self.path)?;
+        let _lock = Self::lock_all(&self.path)?;
         self.require_no_reader().await?;
         // The copies first: after an error there, the same call can be repeated.
         for path in self.kept_copies() {
@@ -28,10 +31,8 @@ impl Database {
 
     /// For as long as it reads, a reader keeps the file as it was, with the run in it.
     async fn require_no_reader(&self) -> Result<()> {
-        let mut connection = self.pool.acquire().await.within(self)?.detach();
         // A write that changes nothing, so that the log has something for a reader to hold back.
-        let is_free = after_writing(&mut connection, "PRAGMA user_version = 0").await;
-        if connection.close().await.and(is_free).within(self)? {
+        if self.query_alone(|connection| after_writing(connection, "PRAGMA user_version = 0")).await? {
             return Ok(());
         }
         Err(Error::Conflict(message!("another process is reading {}; wait for it, or stop it", self.path.display())))
@@ -48,16 +49,13 @@ impl Database {
     }
 
     async fn erase(&self, run: &Run) -> Result<()> {
-        let mut connection = self.pool.acquire().await.within(self)?.detach();
-        let erased = erase(&mut connection, run.key).await;
-        connection.close().await.and(erased).within(self)
+        let key = run.key;
+        self.query_alone(move |connection| erase(connection, key)).await
     }
 
     /// Writes the file anew, since free pages and the gaps in full ones hold what any earlier write replaced.
     async fn compact(&self, run: &Run) -> Result<()> {
-        let mut connection = self.pool.acquire().await.within(self)?.detach();
-        let compacted = after_writing(&mut connection, "VACUUM").await;
-        match connection.close().await.and(compacted).within(self) {
+        match self.query_alone(|connection| after_writing(connection, "VACUUM")).await {
             Ok(true) => Ok(()),
             Ok(false) => {
                 let path = self.path.display();
@@ -74,18 +72,18 @@ impl Database {
     }
 }
 
-async fn erase(connection: &mut SqliteConnection, run: i64) -> sqlx::Result<()> {
-    connection.execute("PRAGMA secure_delete = ON").await?;
-    let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
-    super::replies::remove_of_run(&mut transaction, run).await?;
-    sqlx::query("DELETE FROM runs WHERE key = ?").bind(run).execute(&mut *transaction).await?;
-    transaction.commit().await
+fn erase(connection: &Connection, run: i64) -> anyhow::Result<()> {
+    connection.pragma_update(None, "secure_delete", true)?;
+    let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+    super::replies::remove_of_run(&transaction, run)?;
+    transaction.execute("DELETE FROM runs WHERE key = ?", [run])?;
+    Ok(transaction.commit()?)
 }
 
 /// Returns whether the log could be emptied after `statement`.
-async fn after_writing(connection: &mut SqliteConnection, statement: &'static str) -> sqlx::Result<bool> {
-    connection.execute(statement).await?;
-    connection.execute("PRAGMA busy_timeout = 5000").await?;
-    let is_busy: bool = sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(connection).await?;
+fn after_writing(connection: &Connection, statement: &str) -> anyhow::Result<bool> {
+    connection.execute_batch(statement)?;
+    connection.busy_timeout(Duration::from_secs(5))?;
+    let is_busy: bool = connection.value("PRAGMA wal_checkpoint(TRUNCATE)", [])?;
     Ok(!is_busy)
 }

@@ -5,15 +5,14 @@ use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_corpus::Fields;
 use mishear_text::score::Norm;
+use rusqlite::{Connection, Row};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
 
-use super::database::{Database, LEFT, Within};
-use super::format::has_table;
+use super::corpus_file::CorpusFile;
+use super::database::{Database, LEFT};
 use super::privacy;
-use super::source::Source;
+use super::sql::{Columns, Queries};
 use crate::run::{Origin, RunSettings};
 
 #[derive(Debug, Clone)]
@@ -22,7 +21,7 @@ pub struct Run {
     pub name: String,
     pub created_at: String,
     pub settings: RunSettings,
-    pub corpus: Source,
+    pub corpus: CorpusFile,
     builds: Value,
     /// The values of its corpus's own `voice` and `condition` columns, where those stand in for ours.
     pub(super) own_voices: Vec<String>,
@@ -32,14 +31,14 @@ pub struct Run {
 }
 
 impl Run {
-    fn from_row(row: &SqliteRow) -> sqlx::Result<Self> {
-        fn json<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> sqlx::Result<T> {
-            serde_json::from_str(row.try_get(column)?).map_err(|cause| sqlx::Error::Decode(cause.into()))
+    fn from_row(row: &Row) -> anyhow::Result<Self> {
+        fn json<T: DeserializeOwned>(row: &Row, column: &str) -> anyhow::Result<T> {
+            Ok(serde_json::from_str(row.get_ref(column)?.as_str()?)?)
         }
         Ok(Self {
-            key: row.try_get("key")?,
-            name: row.try_get("name")?,
-            created_at: row.try_get("created_at")?,
+            key: row.get("key")?,
+            name: row.get("name")?,
+            created_at: row.get("created_at")?,
             settings: privacy::hide_commands(json(row, "settings")?),
             corpus: json(row, "corpus")?,
             builds: json(row, "builds")?,
@@ -125,7 +124,7 @@ impl Run {
 
     /// The record of how it was made, fit to publish.
     pub fn provenance(&self) -> Value {
-        let Source { path, sha256, layout, .. } = &self.corpus;
+        let CorpusFile { path, sha256, layout, .. } = &self.corpus;
         let mut corpus = json!({ "path": privacy::shown_path(path), "sha256": sha256 });
         for (name, value) in [("spans", json!(layout.spans)), ("leave", json!(layout.leave))] {
             if !value.is_null() {
@@ -149,10 +148,24 @@ impl Run {
 }
 
 impl Database {
+    /// The rows of a query whose one parameter is the run's key.
+    pub(super) async fn rows_of<T: Columns + Send + 'static>(&self, run: &Run, query: &'static str) -> Result<Vec<T>> {
+        let key = run.key;
+        self.query(move |connection| connection.rows(query, [key])).await
+    }
+
+    /// Their first column.
+    pub(super) async fn texts_of(&self, run: &Run, query: &'static str) -> Result<Vec<String>> {
+        let key = run.key;
+        self.query(move |connection| connection.column(query, [key])).await
+    }
+
     /// Oldest first.
     pub(crate) async fn stored_runs(&self) -> Result<Vec<Run>> {
-        let rows = sqlx::query("SELECT * FROM runs ORDER BY key").fetch_all(&self.pool).await.within(self)?;
-        rows.iter().map(Run::from_row).collect::<sqlx::Result<_>>().within(self)
+        self.query(|connection| {
+            connection.prepare_cached("SELECT * FROM runs ORDER BY key")?.query_and_then([], Run::from_row)?.collect()
+        })
+        .await
     }
 
     pub(crate) async fn find_run(&self, name: &str) -> Result<Option<Run>> {
@@ -177,10 +190,8 @@ impl Database {
         run.own_voices = self.values_of(&run, run.voice_column()).await?;
         run.own_conditions = self.values_of(&run, run.condition_column()).await?;
         if run.corpus.layout.audio.is_some() {
-            let query = sqlx::query_scalar(
-                "SELECT EXISTS (SELECT 1 FROM utterances WHERE run = ? AND recording IS NULL AND drawn_condition IS NOT ?)",
-            );
-            run.is_spoken = query.bind(run.key).bind(LEFT).fetch_one(&self.pool).await.within(self)?;
+            let query = "SELECT EXISTS (SELECT 1 FROM utterances WHERE run = ? AND recording IS NULL AND drawn_condition IS NOT ?)";
+            run.is_spoken = self.query(move |connection| connection.value(query, (run.key, LEFT))).await?;
         }
         Ok(run)
     }
@@ -196,12 +207,15 @@ impl Database {
             };
         }
         let Some(column) = column else { return Ok(Vec::new()) };
-        let query = match has_table(&self.pool, "main", "shared_rows").await.within(self)? {
-            true => concat!(cells_in!("utterances"), " UNION ", cells_in!("shared_rows"), " ORDER BY 1"),
-            false => concat!(cells_in!("utterances"), " ORDER BY 1"),
+        let values = (run.key, column.clone());
+        let read = |connection: &Connection| {
+            let query = match connection.has_table("main", "shared_rows")? {
+                true => concat!(cells_in!("utterances"), " UNION ", cells_in!("shared_rows"), " ORDER BY 1"),
+                false => concat!(cells_in!("utterances"), " ORDER BY 1"),
+            };
+            connection.column(query, values)
         };
-        let cells: Vec<String> =
-            sqlx::query_scalar(query).bind(run.key).bind(column).fetch_all(&self.pool).await.within(self)?;
+        let cells: Vec<String> = self.query(read).await?;
         let text = |cell: &String| Fields::from_json(&format!(r#"{{"": {cell}}}"#)).text("");
         Ok(cells.iter().map(text).filter(|value| !value.is_empty()).collect())
     }
@@ -209,7 +223,7 @@ impl Database {
     /// The compute backends that the run's takes were made on.
     pub(crate) async fn backends(&self, run: &Run) -> Result<Vec<String>> {
         let query = "SELECT DISTINCT backend FROM takes JOIN utterances u ON u.key = utterance WHERE run = ? AND backend NOT NULL";
-        sqlx::query_scalar(query).bind(run.key).fetch_all(&self.pool).await.within(self)
+        self.texts_of(run, query).await
     }
 
     /// Records who is working on the run, unless the same was recorded before.
@@ -217,8 +231,6 @@ impl Database {
         let query = "
             UPDATE runs SET builds = json_insert(builds, '$[#]', json(?2))
             WHERE key = ?1 AND NOT EXISTS (SELECT 1 FROM json_each(builds) WHERE value = json(?2))";
-        let mut transaction = self.begin_write().await.within(self)?;
-        sqlx::query(query).bind(run.key).bind(build.to_string()).execute(&mut *transaction).await.within(self)?;
-        transaction.commit().await.within(self)
+        self.write(|connection| Ok(connection.execute(query, (run.key, build.to_string()))?)).await.map(drop)
     }
 }

@@ -5,18 +5,17 @@ use std::sync::Arc;
 use mishear_base::files::as_utf8;
 use mishear_corpus::Utterance;
 use rusqlite::{Connection, Row};
-use sqlx::SqliteConnection;
 
 /// What goes into an utterance's own `fields`.
 pub fn own_fields(utterance: &Utterance) -> &str {
     if utterance.part.is_empty() { &utterance.fields } else { "" }
 }
 
-pub async fn remove_unused(connection: &mut SqliteConnection, run: i64) -> sqlx::Result<()> {
+pub fn remove_unused(connection: &Connection, run: i64) -> rusqlite::Result<()> {
     let query = "
         DELETE FROM shared_rows AS s
         WHERE run = ? AND NOT EXISTS (SELECT 1 FROM utterances u WHERE u.run = s.run AND u.id = s.id)";
-    sqlx::query(query).bind(run).execute(connection).await.map(drop)
+    connection.execute(query, [run]).map(drop)
 }
 
 /// Is given a run's utterances in corpus order.

@@ -1,26 +1,29 @@
 //! The tags that keep apart the stored speech of models that have had one name.
 
 use mishear_base::error::Result;
-use sqlx::SqliteConnection;
+use rusqlite::Connection;
 
-use super::database::{Database, Within};
-use super::format::has_table;
+use super::database::Database;
+use super::sql::Queries;
 
 impl Database {
     /// The runs with a tag for this voice, newest first, each with that tag. Any other run's is empty.
     pub(crate) async fn speech_tags(&self, voice: &str) -> Result<Vec<(String, String)>> {
-        if !has_table(&self.pool, "main", "speech_tags").await.within(self)? {
-            return Ok(Vec::new());
-        }
         let query = "SELECT name, tag FROM speech_tags JOIN runs ON key = run WHERE voice = ? ORDER BY key DESC";
-        sqlx::query_as(query).bind(voice).fetch_all(&self.pool).await.within(self)
+        let voice = voice.to_owned();
+        self.query(move |connection| match connection.has_table("main", "speech_tags")? {
+            true => connection.rows(query, [voice]),
+            false => Ok(Vec::new()),
+        })
+        .await
     }
 }
 
-pub(super) async fn put(connection: &mut SqliteConnection, run: i64, voice: &str, tag: &str) -> sqlx::Result<()> {
-    let query = match tag {
-        "" => sqlx::query("DELETE FROM speech_tags WHERE voice = ? AND run = ?"),
-        tag => sqlx::query("INSERT OR REPLACE INTO speech_tags (tag, voice, run) VALUES (?, ?, ?)").bind(tag),
-    };
-    query.bind(voice).bind(run).execute(connection).await.map(drop)
+pub(super) fn put(connection: &Connection, run: i64, voice: &str, tag: &str) -> rusqlite::Result<()> {
+    match tag {
+        "" => connection.execute("DELETE FROM speech_tags WHERE run = ? AND voice = ?", (run, voice)),
+        _ => connection
+            .execute("INSERT OR REPLACE INTO speech_tags (run, voice, tag) VALUES (?, ?, ?)", (run, voice, tag)),
+    }
+    .map(drop)
 }

@@ -6,8 +6,7 @@ use mishear_base::error::Result;
 use rusqlite::{Connection, Statement};
 use serde::{Deserialize, Serialize};
 
-use super::database::{Database, Within};
-use super::direct::directly;
+use super::database::Database;
 use super::runs::Run;
 use crate::run::{Failure, NewTake};
 
@@ -21,7 +20,7 @@ pub(super) use take_columns;
 
 /// What became of one utterance in one voice, under one condition.
 #[derive(Serialize, Deserialize)]
-pub struct Record {
+pub struct TakeRecord {
     pub id: String,
     pub part: String,
     pub voice: Option<String>,
@@ -29,7 +28,7 @@ pub struct Record {
     pub outcome: Result<NewTake, Failure>,
 }
 
-impl Record {
+impl TakeRecord {
     /// The hashes of its take's audio, and of the speech that this was made from.
     pub fn clips(&self) -> impl Iterator<Item = &String> {
         let heard = self.outcome.iter().flat_map(|take| &take.heard);
@@ -40,23 +39,16 @@ impl Record {
 impl Database {
     /// Notes that the run has made these clips, so that they are removed with it.
     pub(crate) async fn hold(&self, run: &Run, clips: &HashSet<String>) -> Result<()> {
-        let mut transaction = self.begin_write().await.within(self)?;
-        directly(&mut transaction, |connection| hold_speech(connection, run.key, clips.iter())).await.within(self)?;
-        transaction.commit().await.within(self)
+        self.write(|connection| Ok(hold_speech(connection, run.key, clips.iter())?)).await
     }
 
     /// Saves all of the records or none. A stored take is never overwritten.
-    pub(crate) async fn save(&self, run: &Run, records: &[Record]) -> Result<()> {
-        let work = async {
-            let mut transaction = self.begin_write().await?;
-            let save = |connection: &Connection| {
-                let mut outcomes = Outcomes::new(connection)?;
-                records.iter().try_for_each(|record| save_one(connection, &mut outcomes, run.key, record))
-            };
-            directly(&mut transaction, save).await?;
-            transaction.commit().await
-        };
-        work.await.within(self)
+    pub(crate) async fn save(&self, run: &Run, records: &[TakeRecord]) -> Result<()> {
+        self.write(|connection| {
+            let mut outcomes = Outcomes::new(connection)?;
+            Ok(records.iter().try_for_each(|record| save_one(connection, &mut outcomes, run.key, record))?)
+        })
+        .await
     }
 }
 
@@ -64,7 +56,7 @@ pub(super) fn save_one(
     connection: &Connection,
     outcomes: &mut Outcomes,
     run: i64,
-    record: &Record,
+    record: &TakeRecord,
 ) -> rusqlite::Result<()> {
     let mut find = connection.prepare_cached("SELECT key FROM utterances WHERE run = ? AND id = ? AND part = ?")?;
     let utterance: i64 = find.query_one((run, &record.id, &record.part), |row| row.get(0))?;

@@ -5,9 +5,11 @@ use std::collections::HashSet;
 use mishear_base::error::Result;
 use mishear_base::threads::blocking;
 use rayon::prelude::*;
+use rusqlite::Connection;
 
-use super::database::{Database, Within};
+use super::database::Database;
 use super::runs::Run;
+use super::sql::Queries;
 
 /// Each run's key with each clip that it uses.
 macro_rules! with_uses {
@@ -32,8 +34,7 @@ pub struct Health {
 impl Database {
     /// Reads every page, and every take's audio.
     pub(crate) async fn verify(&self) -> Result<Health> {
-        let list =
-            async |query: &'static str| sqlx::query_scalar::<_, String>(query).fetch_all(&self.pool).await.within(self);
+        let list = |query: &'static str| self.query(move |connection| connection.column::<String>(query, []));
         // The check itself fails on some kinds of damage.
         let complaints = list("SELECT * FROM pragma_integrity_check WHERE integrity_check != 'ok'").await;
         let mut damage = complaints.unwrap_or_else(|cause| vec![cause.to_string()]);
@@ -61,18 +62,18 @@ impl Database {
     /// The hashes of all the audio that the run uses.
     pub(crate) async fn clips(&self, run: &Run) -> Result<Vec<String>> {
         let query = with_uses!("SELECT DISTINCT sha256 FROM uses WHERE run = ?");
-        sqlx::query_scalar(query).bind(run.key).fetch_all(&self.pool).await.within(self)
+        self.texts_of(run, query).await
     }
 
     /// The hashes of the audio that no other run uses.
     pub(crate) async fn own_clips(&self, run: &Run) -> Result<Vec<String>> {
         let query = with_uses!("SELECT sha256 FROM uses WHERE run = ?1 EXCEPT SELECT sha256 FROM uses WHERE run != ?1");
-        sqlx::query_scalar(query).bind(run.key).fetch_all(&self.pool).await.within(self)
+        self.texts_of(run, query).await
     }
 
     /// Deletes the drafts that killed processes left among the audio, unless another process may be writing one.
     pub(crate) async fn remove_drafts(&self) -> Result<()> {
-        let (Ok(_locks), audio_store) = (Self::lock_all(&self.path), self.audio_store()) else { return Ok(()) };
+        let (Ok(_lock), audio_store) = (Self::lock_all(&self.path), self.audio_store()) else { return Ok(()) };
         blocking(move || {
             audio_store.remove_drafts();
             Ok(())
@@ -83,21 +84,17 @@ impl Database {
     /// Lets go of the run's speech that is not `needed`, and deletes what nothing uses then. While another
     /// run is going, that waits for the next time.
     pub(crate) async fn release_speech(&self, run: &Run, needed: HashSet<String>) -> Result<()> {
-        let (Ok(_locks), audio_store) = (Self::lock_all(&self.path), self.audio_store()) else { return Ok(()) };
-        let work = async {
-            let mut transaction = self.begin_write().await?;
-            let held = sqlx::query_scalar("SELECT sha256 FROM speech WHERE run = ?").bind(run.key);
-            let mut released: Vec<String> = held.fetch_all(&mut *transaction).await?;
+        let (Ok(_lock), audio_store) = (Self::lock_all(&self.path), self.audio_store()) else { return Ok(()) };
+        let key = run.key;
+        let release = move |connection: &Connection| {
+            let mut released: Vec<String> = connection.column("SELECT sha256 FROM speech WHERE run = ?", [key])?;
             released.retain(|clip| !needed.contains(clip));
             let released = serde_json::json!(released).to_string();
             let delete = "DELETE FROM speech WHERE run = ? AND sha256 IN (SELECT value FROM json_each(?))";
-            sqlx::query(delete).bind(run.key).bind(&released).execute(&mut *transaction).await?;
-            let unused =
-                sqlx::query_scalar(with_uses!("SELECT value FROM json_each(?) EXCEPT SELECT sha256 FROM uses"));
-            let unused: Vec<String> = unused.bind(&released).fetch_all(&mut *transaction).await?;
-            transaction.commit().await.map(|()| unused)
+            connection.execute(delete, (key, &released))?;
+            connection.column(with_uses!("SELECT value FROM json_each(?) EXCEPT SELECT sha256 FROM uses"), [released])
         };
-        let unused = work.await.within(self)?;
+        let unused: Vec<String> = self.write(release).await?;
         blocking(move || audio_store.remove(&unused).map(drop)).await
     }
 }

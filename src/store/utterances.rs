@@ -3,20 +3,19 @@
 use mishear_base::error::Result;
 use mishear_base::http::private_folder;
 use mishear_corpus::Utterance;
-use rusqlite::Connection;
-use rusqlite::types::Type;
+use rusqlite::types::Null;
+use rusqlite::{Connection, OptionalExtension};
 use serde_json::json;
-use sqlx::{QueryBuilder, SqliteConnection};
 
+use super::corpus_file::CorpusFile;
 use super::database::{Database, LEFT, Within};
-use super::direct::directly;
 use super::runs::Run;
 use super::shared_rows::{self, RowReader, RowWriter};
-use super::source::Source;
+use super::sql::Queries;
 use super::{speech_tags, staged};
 use crate::run::RunSettings;
 
-/// Rows in one statement, well inside SQLite's limit on parameters.
+/// The rows that are stored before other tasks get a turn.
 const BATCH: usize = 500;
 
 /// Each takes a run's key, an id, a part, a voice and a condition. In the first, null stands for any.
@@ -49,7 +48,7 @@ pub struct Revision<'a, Rows> {
     pub settings: &'a RunSettings,
     /// Each with the tag of its speech.
     pub voices: Vec<(&'a str, &'a str)>,
-    pub corpus: Source,
+    pub corpus: CorpusFile,
     /// The ids and parts of utterances to delete first, with their takes.
     pub drop: &'a [(String, String)],
     /// The ids and parts of takes to delete too, with their voices and conditions.
@@ -73,14 +72,11 @@ impl Database {
                 (SELECT json_group_array(json_array(voice, condition)) FROM failures WHERE utterance = u.key), part,
                 drawn_condition IS ?2
             FROM utterances u WHERE run = ?1 ORDER BY position, part";
-        let read = |connection: &Connection| {
+        let mut read = |connection: &Connection| {
             let (mut statement, mut reader) = (connection.prepare(query)?, RowReader::new(run.key));
             let mut rows = statement.query((run.key, LEFT))?;
             while let Some(row) = rows.next()? {
-                let names = |index: usize| {
-                    serde_json::from_str(row.get_ref(index)?.as_str()?)
-                        .map_err(|cause| rusqlite::Error::FromSqlConversionFailure(index, Type::Text, cause.into()))
-                };
+                let names = |index: usize| anyhow::Ok(serde_json::from_str(row.get_ref(index)?.as_str()?)?);
                 let utterance = Utterance {
                     fields: reader.fields(connection, row)?,
                     id: row.get(1)?,
@@ -92,15 +88,17 @@ impl Database {
                     fault: None,
                     is_left: row.get(9)?,
                 };
-                let stored =
-                    StoredUtterance { utterance, recording_sha256: row.get(5)?, done: names(6)?, failed: names(7)? };
-                if let Err(error) = visit(stored) {
-                    return Ok(Err(error));
-                }
+                visit(StoredUtterance {
+                    utterance,
+                    recording_sha256: row.get(5)?,
+                    done: names(6)?,
+                    failed: names(7)?,
+                })?;
             }
-            Ok(Ok(()))
+            anyhow::Ok(())
         };
-        directly(&mut *self.pool.acquire().await.within(self)?, read).await.within(self)?
+        let connection = self.pool.lease().await.within(self)?;
+        read(&connection).within(self)
     }
 
     /// The number of texts that are left as written.
@@ -109,7 +107,8 @@ impl Database {
             return Ok(0);
         }
         let query = "SELECT count(*) FROM utterances WHERE run = ? AND drawn_condition = ? AND text != ''";
-        sqlx::query_scalar(query).bind(run.key).bind(LEFT).fetch_one(&self.pool).await.within(self)
+        let key = run.key;
+        self.query(move |connection| connection.value(query, (key, LEFT))).await
     }
 
     pub(crate) async fn revise<Rows>(&self, revision: Revision<'_, Rows>) -> Result<Run>
@@ -118,55 +117,23 @@ impl Database {
     {
         let Revision { name, settings, voices, corpus, drop, discard, mut put, adopts_staged } = revision;
         let work = async {
-            let mut transaction = self.begin_write().await?;
-            let run = put_run(&mut transaction, name, settings, &corpus).await?;
+            let transaction = self.begin_write().await?;
+            let run = put_run(&transaction, name, settings, &corpus)?;
             for (voice, tag) in voices {
-                speech_tags::put(&mut transaction, run, voice, tag).await?;
-                sqlx::query("INSERT OR IGNORE INTO voices VALUES (?, ?)")
-                    .bind(run)
-                    .bind(voice)
-                    .execute(&mut *transaction)
-                    .await?;
+                speech_tags::put(&transaction, run, voice, tag)?;
+                transaction.execute("INSERT OR IGNORE INTO voices VALUES (?, ?)", (run, voice))?;
             }
-            // The run holds on to the audio of deleted takes, until its update has ended and may have used it again.
-            for [id, part, voice, condition] in &discard {
-                for statement in [KEEP_AUDIO, DISCARD] {
-                    let query = sqlx::query(statement).bind(run).bind(id).bind(part).bind(voice).bind(condition);
-                    query.execute(&mut *transaction).await?;
-                }
-            }
-            for (id, part) in drop {
-                let any = None::<&str>;
-                sqlx::query(KEEP_AUDIO)
-                    .bind(run)
-                    .bind(id)
-                    .bind(part)
-                    .bind(any)
-                    .bind(any)
-                    .execute(&mut *transaction)
-                    .await?;
-                sqlx::query("DELETE FROM utterances WHERE run = ? AND id = ? AND part = ?")
-                    .bind(run)
-                    .bind(id)
-                    .bind(part)
-                    .execute(&mut *transaction)
-                    .await?;
-            }
-            if !drop.is_empty() {
-                shared_rows::remove_unused(&mut transaction, run).await?;
-            }
+            delete(&transaction, run, &discard, drop)?;
             let mut rows = RowWriter::new(run);
-            loop {
-                let batch: Result<Vec<_>> = put.by_ref().take(BATCH).collect();
-                let batch = batch.map_err(|cause| sqlx::Error::Decode(cause.into()))?;
-                if batch.is_empty() {
-                    break;
-                }
-                directly(&mut transaction, |direct| rows.put(direct, batch.iter().map(|new| &new.utterance))).await?;
-                put_rows(&mut transaction, run, batch).await?;
+            while let batch = put.by_ref().take(BATCH).collect::<Result<Vec<_>>>()?
+                && !batch.is_empty()
+            {
+                rows.put(&transaction, batch.iter().map(|new| &new.utterance))?;
+                put_rows(&transaction, run, batch)?;
+                tokio::task::yield_now().await;
             }
             if adopts_staged {
-                directly(&mut transaction, |direct| staged::adopt(direct, run)).await?;
+                staged::adopt(&transaction, run)?;
             }
             transaction.commit().await
         };
@@ -176,62 +143,66 @@ impl Database {
 }
 
 /// Creates the run or notes its settings and corpus anew, and returns its key.
-pub(super) async fn put_run(
-    connection: &mut SqliteConnection,
+pub(super) fn put_run(
+    connection: &Connection,
     name: &str,
     settings: &RunSettings,
-    corpus: &Source,
-) -> sqlx::Result<i64> {
+    corpus: &CorpusFile,
+) -> anyhow::Result<i64> {
     // Only the path that is about to be forgotten tells which folder an older release's failures name.
-    let earlier = sqlx::query_as("SELECT key, corpus ->> 'path' FROM runs WHERE name = ?").bind(name);
-    if let Some::<(i64, String)>((run, path)) = earlier.fetch_optional(&mut *connection).await?
+    let earlier =
+        connection.query_one("SELECT key, corpus ->> 'path' FROM runs WHERE name = ?", [name], |row| row.try_into());
+    if let Some::<(i64, String)>((run, path)) = earlier.optional()?
         && let Some(folder) = private_folder(&path)
     {
         let query = "
             UPDATE failures SET reason = replace(reason, ?, '')
             WHERE ? = (SELECT run FROM utterances WHERE key = utterance)";
-        sqlx::query(query).bind(folder).bind(run).execute(&mut *connection).await?;
+        connection.execute(query, (folder, run))?;
     }
     let query = "
         INSERT INTO runs (name, settings, corpus) VALUES (?, ?, ?)
         ON CONFLICT (name) DO UPDATE SET settings = excluded.settings, corpus = excluded.corpus RETURNING key";
-    let run = sqlx::query_scalar(query)
-        .bind(name)
-        .bind(settings.to_json().to_string())
-        .bind(json!(corpus).to_string())
-        .fetch_one(&mut *connection)
-        .await?;
-    super::copies::put(connection, run, corpus).await?;
+    let run = connection.value(query, (name, settings.to_json().to_string(), json!(corpus).to_string()))?;
+    super::copies::put(connection, run, corpus)?;
     for condition in &settings.conditions {
-        sqlx::query("INSERT OR IGNORE INTO conditions VALUES (?, ?)")
-            .bind(run)
-            .bind(condition)
-            .execute(&mut *connection)
-            .await?;
+        connection.execute("INSERT OR IGNORE INTO conditions VALUES (?, ?)", (run, condition))?;
     }
     Ok(run)
 }
 
-async fn put_rows(connection: &mut SqliteConnection, run: i64, rows: Vec<NewUtterance>) -> sqlx::Result<()> {
-    let mut query = QueryBuilder::new(
-        "INSERT INTO utterances (run, id, part, position, text, fields, recording, recording_sha256, drawn_voice, drawn_condition) ",
-    );
-    query.push_values(rows, |mut values, NewUtterance { utterance: row, recording_sha256, drawn }| {
-        let (voice, condition) = if row.is_left { Some((None, LEFT.into())) } else { drawn }.unzip();
-        let fields = shared_rows::own_fields(&row).to_owned();
-        values
-            .push_bind(run)
-            .push_bind(row.id)
-            .push_bind(row.part)
-            .push_bind(row.position as i64)
-            .push_bind(row.text)
-            .push_bind(fields);
-        values.push_bind(row.recording).push_bind(recording_sha256).push_bind(voice.flatten()).push_bind(condition);
-    });
-    query.push(
-        " ON CONFLICT (run, id, part) DO UPDATE SET position = excluded.position, fields = excluded.fields,
+/// The run holds on to the audio of deleted takes, until its update has ended and may have used it again.
+fn delete(
+    connection: &Connection,
+    run: i64,
+    takes: &[[String; 4]],
+    utterances: &[(String, String)],
+) -> rusqlite::Result<()> {
+    let (mut keep_audio, mut discard) = (connection.prepare(KEEP_AUDIO)?, connection.prepare(DISCARD)?);
+    for [id, part, voice, condition] in takes {
+        keep_audio.execute((run, id, part, voice, condition))?;
+        discard.execute((run, id, part, voice, condition))?;
+    }
+    let mut drop = connection.prepare("DELETE FROM utterances WHERE run = ? AND id = ? AND part = ?")?;
+    for (id, part) in utterances {
+        keep_audio.execute((run, id, part, Null, Null))?;
+        drop.execute((run, id, part))?;
+    }
+    if utterances.is_empty() { Ok(()) } else { shared_rows::remove_unused(connection, run) }
+}
+
+fn put_rows(connection: &Connection, run: i64, rows: Vec<NewUtterance>) -> rusqlite::Result<()> {
+    let mut put = connection.prepare_cached(
+        "INSERT INTO utterances (run, id, part, position, text, fields, recording, recording_sha256, drawn_voice, drawn_condition)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+         ON CONFLICT (run, id, part) DO UPDATE SET position = excluded.position, fields = excluded.fields,
             recording = excluded.recording, recording_sha256 = excluded.recording_sha256,
             drawn_voice = excluded.drawn_voice, drawn_condition = excluded.drawn_condition",
-    );
-    query.build().execute(connection).await.map(drop)
+    )?;
+    for NewUtterance { utterance: row, recording_sha256, drawn } in rows {
+        let (voice, condition) = if row.is_left { Some((None, LEFT.into())) } else { drawn }.unzip();
+        let (Utterance { id, part, position, text, recording, .. }, fields) = (&row, shared_rows::own_fields(&row));
+        put.execute((run, id, part, position, text, fields, recording, recording_sha256, voice.flatten(), condition))?;
+    }
+    Ok(())
 }

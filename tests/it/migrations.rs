@@ -1,9 +1,11 @@
 //! Databases in each earlier format open whole.
 
-use sqlx::ConnectOptions;
-use sqlx::sqlite::SqliteConnectOptions;
+use std::fs;
+use std::path::Path;
 
-use crate::harness::{Folder, block_on};
+use rusqlite::Connection;
+
+use crate::harness::Folder;
 
 /// Rows as the first format holds them: a take, a failure, an unfinished take and a recording.
 const ROWS: &str = r#"
@@ -20,18 +22,64 @@ const ROWS: &str = r#"
 const LAYOUT: &str = r#"{"format":{"csv":{"delimiter":"\t","above":""}},"charset":{"name":"UTF-8","bom":false},
     "columns":["text","kind"],"text":["text"],"id":null,"audio":null,"transcript":null}"#;
 
+const HISTORY: &str = "
+    SELECT sql FROM sqlite_schema WHERE name = '_sqlx_migrations'
+    UNION ALL SELECT concat_ws(' ', version, description, success, hex(checksum)) FROM _sqlx_migrations";
+
+/// The name and the text of each file in migrations/, in order.
+fn migrations() -> Vec<(String, String)> {
+    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("migrations")).unwrap().map(Result::unwrap);
+    let named =
+        |file: fs::DirEntry| (file.file_name().into_string().unwrap(), fs::read_to_string(file.path()).unwrap());
+    let mut files = Vec::from_iter(files.map(named));
+    files.sort();
+    files
+}
+
+fn with_a_new_database() -> Folder {
+    let folder = Folder::new();
+    folder.write("a.csv", "text,asr_text\n書店,書電\n").ok("score a.csv");
+    folder
+}
+
+/// With `ROWS`, which were written in the first format.
+fn in_format(version: usize) -> Folder {
+    let (folder, new) = (Folder::new(), with_a_new_database());
+    let connection = Connection::open(folder.path("mishear.db")).unwrap();
+    connection.execute_batch(&new.sql(HISTORY)[0]).unwrap();
+    let rows = ROWS.replace("LAYOUT", LAYOUT);
+    for ((_, sql), rows) in migrations()[..version].iter().zip([&*rows].into_iter().chain(std::iter::repeat(""))) {
+        connection.execute_batch(&format!("BEGIN; {sql}\n{rows}; COMMIT")).unwrap();
+    }
+    connection.execute("ATTACH ? AS new", [new.path("mishear.db").to_str()]).unwrap();
+    let copy = "INSERT INTO main._sqlx_migrations SELECT * FROM new._sqlx_migrations WHERE version <= ?";
+    connection.execute(copy, [version]).unwrap();
+    folder
+}
+
+#[test]
+fn a_new_database_records_every_migration_as_the_first_release_did() {
+    let (folder, released) = (with_a_new_database(), Folder::new());
+    let names = "SELECT format('%04d_%s.sql', version, replace(description, ' ', '_')) FROM _sqlx_migrations";
+    assert_eq!(folder.sql(names), Vec::from_iter(migrations().into_iter().map(|(name, _)| name)));
+
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/release-1/stored.db");
+    fs::copy(fixture, released.path("mishear.db")).unwrap();
+    assert_eq!(folder.sql(HISTORY)[..5], released.sql(HISTORY));
+}
+
+#[test]
+fn a_file_whose_migration_was_another_is_not_upgraded() {
+    let folder = in_format(4);
+    folder.sql("UPDATE _sqlx_migrations SET checksum = x'00' WHERE version = 2");
+    folder.write("a.csv", "text,asr_text\n甲,乙\n").run("score a.csv").says("migration 2 was previously applied");
+    assert_eq!(folder.sql("SELECT '' || max(version) FROM _sqlx_migrations"), ["4"]);
+}
+
 #[test]
 fn each_earlier_format_opens_whole() {
-    let migrator = sqlx::migrate!();
-    for version in 1..migrator.iter().count() as i64 {
-        let folder = Folder::new();
-        block_on(async {
-            let options = SqliteConnectOptions::new().filename(folder.path("mishear.db")).create_if_missing(true);
-            let mut connection = options.connect().await.unwrap();
-            migrator.run_direct(Some(1), &mut connection, false).await.unwrap();
-            sqlx::raw_sql(sqlx::AssertSqlSafe(ROWS.replace("LAYOUT", LAYOUT))).execute(&mut connection).await.unwrap();
-            migrator.run_direct(Some(version), &mut connection, false).await.unwrap();
-        });
+    for version in 1..migrations().len() {
+        let folder = in_format(version);
         assert_eq!(folder.sql("SELECT '' || max(version) FROM _sqlx_migrations"), [version.to_string()]);
 
         let audit = folder.ok("audit --json").json();

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::privacy;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Source {
+pub struct CorpusFile {
     /// As it was given. Only older releases stored the folders of an absolute one.
     pub path: String,
     pub sha256: String,
@@ -29,7 +29,7 @@ struct Place {
     absolute_sha256: String,
 }
 
-impl Source {
+impl CorpusFile {
     pub fn new(corpus: &Corpus, database: &Path) -> Self {
         Self {
             path: privacy::shown_path(&corpus.path.to_string_lossy()).into(),
