@@ -1,9 +1,11 @@
 # Two images: `--target cpu`, and `--target gpu` for NVIDIA cards. See docs/docker.md.
+# The history is not copied, so `--build-arg MISHEAR_COMMIT=…` names the commit that runs record.
 FROM rust:1.95.0-bookworm AS toolchain
 
 FROM toolchain AS cpu-build
 WORKDIR /src
 COPY . .
+ARG MISHEAR_COMMIT
 # Not tuned to the machine that builds it: the image may run on another.
 RUN scripts/install-packages && GGML_NATIVE=OFF cargo build --locked --release
 
@@ -13,6 +15,7 @@ COPY --from=toolchain /usr/local/rustup /usr/local/rustup
 ENV CARGO_HOME=/usr/local/cargo RUSTUP_HOME=/usr/local/rustup PATH=/usr/local/cargo/bin:$PATH
 WORKDIR /src
 COPY . .
+ARG MISHEAR_COMMIT
 RUN GGML_NATIVE=OFF scripts/build-gpu cuda
 
 FROM nvidia/cuda:12.6.3-runtime-ubuntu24.04 AS gpu
