@@ -132,10 +132,11 @@ pub async fn with_short_timeout<T>(call: impl Future<Output = QueueResult<T>>) -
     within(LAST_CALL, call).await
 }
 
-/// How long the server has been failing, if it is.
+/// The server's failures since its last answer.
 #[derive(Default)]
 pub struct Outage {
-    since: Option<Instant>,
+    /// When it will have gone on too long.
+    deadline: Option<Instant>,
     /// The errors since the last answer that were no outage.
     refusals: u32,
 }
@@ -146,7 +147,7 @@ impl Outage {
     pub async fn retry<T>(&mut self, server: &Server, answer: QueueResult<T>) -> Result<Option<T>> {
         let error = match answer {
             Ok(value) => {
-                if std::mem::take(self).since.is_some() {
+                if std::mem::take(self).deadline.is_some() {
                     tracing::info!("the queue is back");
                 }
                 return Ok(Some(value));
@@ -168,11 +169,11 @@ impl Outage {
 
     fn note_outage(&mut self, server: &Server, cause: &str) -> Result<()> {
         let minutes = LONGEST_OUTAGE.as_secs() / 60;
-        let since = self.since.get_or_insert_with(|| {
+        let deadline = *self.deadline.get_or_insert_with(|| {
             tracing::warn!("cannot use the queue {server}: {cause}; trying again for {minutes} minutes");
-            Instant::now()
+            Instant::now() + LONGEST_OUTAGE
         });
-        if since.elapsed() > LONGEST_OUTAGE {
+        if Instant::now() >= deadline {
             return Err(Error::Engine(format!("the queue {server} has failed for {minutes} minutes: {cause}")));
         }
         Ok(())
@@ -190,13 +191,11 @@ mod tests {
                 Server { pool: Arc::new(Mutex::new(new_pool(PgConnectOptions::new()))), address: "there".into() };
             let (mut outage, down) = (Outage::default(), || Err::<(), _>(sqlx::Error::PoolTimedOut.into()));
             assert!(matches!(outage.retry(&server, down()).await, Ok(None)));
-            assert!(matches!(outage.retry(&server, Ok(7)).await, Ok(Some(7))) && outage.since.is_none());
-            // A machine that has just started has no earlier instant.
-            if let Some(long_ago) = Instant::now().checked_sub(LONGEST_OUTAGE) {
-                let error =
-                    Outage { since: Some(long_ago), refusals: 0 }.retry(&server, down()).await.unwrap_err().to_string();
-                assert_eq!(error, "the queue there has failed for 10 minutes: it takes no connections");
-            }
+            assert!(outage.deadline.is_some_and(|deadline| deadline > Instant::now() + LONGEST_OUTAGE / 2));
+            assert!(matches!(outage.retry(&server, Ok(7)).await, Ok(Some(7))) && outage.deadline.is_none());
+            outage.deadline = Some(Instant::now());
+            let error = outage.retry(&server, down()).await.unwrap_err().to_string();
+            assert_eq!(error, "the queue there has failed for 10 minutes: it takes no connections");
         });
     }
 }

@@ -14,6 +14,16 @@ pub struct Running {
 
 impl Running {
     pub fn new(mut command: Command) -> Self {
+        // Under `nohup` it would inherit an ignored SIGHUP, and keep it so.
+        // SAFETY: `signal` may be called between a fork and an exec.
+        #[cfg(unix)]
+        #[allow(unsafe_code)]
+        unsafe {
+            std::os::unix::process::CommandExt::pre_exec(&mut command, || {
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
+                Ok(())
+            })
+        };
         let stderr = tempfile::NamedTempFile::new().unwrap();
         Self { child: command.stderr(stderr.reopen().unwrap()).spawn().unwrap(), stderr }
     }

@@ -48,11 +48,6 @@ fn run_within([membership, mount, limit_file, usage_file]: [&str; 4], job: u64, 
 #[ignore = "needs unshare, two cores and 3 GB of free memory"]
 fn the_default_jobs_fit_a_limit_on_the_cgroup_or_on_its_parent() {
     const GIB: u64 = 1 << 30;
-    // Many containers forbid this, and they run the ignored tests too when they have the reference data.
-    let probe = Command::new("unshare").args(["--map-root-user", "--mount", "true"]).status();
-    if !probe.is_ok_and(|status| status.success()) {
-        return eprintln!("skipped: this system allows no mount namespace");
-    }
     for version in VERSIONS {
         for (job, task, jobs) in [(NO_LIMIT, 2 * GIB, 1), (2 * GIB, NO_LIMIT, 1), (3 * GIB, NO_LIMIT, 2)] {
             let said = run_within(version, job, task);

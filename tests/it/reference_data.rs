@@ -48,7 +48,7 @@ fn clips_are_heard_as_openais_whisper_hears_them() {
     let against_openai = clips.iter().map(|clip| json!({ "text": clip["openai_whisper"], "audio": clip_path(clip) }));
     let (same, other): (Vec<_>, _) =
         transcribe(&Folder::with_models(), against_openai).into_iter().partition(|take| take["errors"] == 0);
-    assert!(same.len() >= 19, "{other:#?}");
+    assert!(same.len() == 20 && other.is_empty(), "{other:#?}");
 }
 
 #[test]
