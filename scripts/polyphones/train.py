@@ -1,4 +1,4 @@
-"""Learns src/mandarin/polyphones/weights.txt, which chooses among a character's readings.
+"""Learns crates/text/src/lang/zh/polyphones/weights.txt, which chooses among a character's readings.
 
     scripts/python numpy scipy -- scripts/polyphones/train.py CPP [--folds 5]
 
@@ -165,7 +165,7 @@ def write(table, weights):
         if weight:
             groups[group].append(f"{name}={weight:.0f}")
     lines = "".join(f"{group} {' '.join(cells)}\n" for group, cells in groups.items())
-    (ROOT / "src/mandarin/polyphones/weights.txt").write_text(HEADER + lines, encoding="utf-8")
+    (ROOT / "crates/text/src/lang/zh/polyphones/weights.txt").write_text(HEADER + lines, encoding="utf-8")
 
 
 def main():
