@@ -9,7 +9,8 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 /// From the top. Those of one layer do not depend on each other.
-const CRATES: [&[&str]; 6] = [&["report"], &["whisper", "kokoro"], &["corpus"], &["audio"], &["text"], &["base"]];
+const CRATES: [&[&str]; 7] =
+    [&["report"], &["whisper", "kokoro"], &["cuda"], &["corpus"], &["audio"], &["text"], &["base"]];
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -68,10 +69,10 @@ fn no_module_imports_one_above_it() {
     assert!(imports > 0 && upward.is_empty(), "{upward:#?}");
 }
 
-/// The paths that a file's code names outside its tests, with the braces of each `use` multiplied out.
+/// The paths that a file's code names outside its tests and macros, with the braces of each `use` multiplied out.
 fn paths_named(text: &str) -> Vec<String> {
     static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-        let ignored = r"(?ms)^#\[cfg\(test\)\]\n(?:pub\S* )?mod \w+ \{.*?^\}|^ *//[^\n]*|pub\(in [^)]*\)";
+        let ignored = r"(?ms)^#\[cfg\(test\)\]\n(?:pub\S* )?mod \w+ \{.*?^\}|^ *//[^\n]*|pub\(in [^)]*\)|\$crate";
         [ignored, r"((?:\w+::)+)\{([^{}]*)\}", r"\w+(?:::\w+)*", r"\w+(?:::(?:\w+|\*))+"]
             .map(|form| Regex::new(form).unwrap())
     });
