@@ -72,6 +72,7 @@ mod engine;
 
 mod run;
 
+mod build_info;
 pub mod log;
 
 /// Results as people read them: one [`Report`](report::Report), rendered for a terminal, Markdown, LaTeX or HTML, and figures.
@@ -85,6 +86,7 @@ pub use api::{
 pub use asr::{Asr, Device, HttpAsr, Recogniser, RecogniserOptions, Whisper};
 pub use audit::compare::{CompareOptions, Comparison};
 pub use audit::{Audit, Figures};
+pub use build_info::version;
 pub use engine::Capabilities;
 pub use export::{ExportOptions, FlaggedTakes};
 pub use job::Job;

@@ -28,7 +28,7 @@ def test_the_installed_command_and_the_package_give_one_audit(pairs):
     assert audit.cer == pairs.cer == 4 / 15
     assert [group["values"][0] for group in audit["groups"]] == ["2", "10", "10"]
     assert command("audit", "nothing").returncode == 2
-    assert command("--version").stdout.split() == ["mishear", mishear.__version__]
+    assert command("--version").stdout.split()[:2] == ["mishear", mishear.__version__]
 
 
 def test_a_list_of_options_may_be_any_iterable():

@@ -12,6 +12,7 @@ use mishear_text::score::{Norm, Score};
 use mishear_whisper::{Gpu, has_fast_kernels, whisper_cpp_version, why_no_gpu};
 
 use crate::asr::{Asr, Whisper};
+use crate::build_info;
 use crate::store::Database;
 use crate::tts::Voice;
 
@@ -44,7 +45,7 @@ pub async fn diagnose(database: impl AsRef<Path>) -> Vec<Check> {
         Err(cause) => Check { because: Some(cause), ..check(subject, Ok("on the CPU".into())) },
     };
     vec![
-        check("mishear", Ok(env!("CARGO_PKG_VERSION").into())),
+        check("mishear", Ok(build_info::version().into())),
         check("whisper.cpp", Ok(whisper_cpp_version())),
         check("fast kernels", Ok(kernels.into())),
         check("cores", Ok(cores().to_string())),

@@ -45,7 +45,7 @@ use exit::Exit;
 
 /// Turn clean Traditional Chinese text into what a speech recogniser would have heard, and measure the damage.
 #[derive(Parser)]
-#[command(name = "mishear", version, max_term_width = 100, after_help = AFTER_HELP)]
+#[command(name = "mishear", version = mishear::version(), max_term_width = 100, after_help = AFTER_HELP)]
 struct Cli {
     /// The database. Audio is kept beside it, in FILE.audio/
     #[arg(long, global = true, value_name = "FILE", default_value = "mishear.db", display_order = 100)]

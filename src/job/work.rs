@@ -13,7 +13,7 @@ use crate::pipeline::local;
 use crate::pipeline::plan::context::RunContext;
 use crate::pipeline::writer::{Report, Writer};
 use crate::run::{RunSettings, Status, backend};
-use crate::store::{Database, NewUtterance, Revision, Run, Source};
+use crate::store::{CorpusFile, Database, NewUtterance, Revision, Run};
 
 pub struct Work<'a> {
     pub database: &'a Database,
@@ -104,7 +104,7 @@ impl Work<'_> {
             name: self.name,
             settings: self.settings,
             voices: sweep.voices.iter().zip(speakers).map(|(name, speaker)| (&**name, &*speaker.tag)).collect(),
-            corpus: Source::new(corpus, self.database.path()),
+            corpus: CorpusFile::new(corpus, self.database.path()),
             drop: &plan.drop,
             discard: plan.stale.iter().map(take).collect(),
             put,

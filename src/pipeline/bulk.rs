@@ -13,7 +13,7 @@ use tokio::sync::mpsc;
 use super::losses::{Asked, Fate, Losses, no_successor};
 use super::reading::Rereading;
 use crate::run::{Failure, NewTake, RunSettings};
-use crate::store::{Database, Imported, Run, Source, StoredUtterance, privacy};
+use crate::store::{CorpusFile, Database, Imported, Run, StoredUtterance, privacy};
 
 const TAKES_IN_A_BATCH: usize = 1000;
 
@@ -70,7 +70,7 @@ impl Replacement {
     /// For [the same](Self::is_the_same) rows: keeps every take, and notes the file that they now come from.
     pub async fn keep(self, database: &Database, corpus: &Corpus) -> Result<Imported> {
         tracing::info!("{} has the run's rows in another file; the run notes its hash", corpus.path.display());
-        database.recount(database.note_corpus(&self.run, &Source::new(corpus, database.path())).await?).await
+        database.recount(database.note_corpus(&self.run, &CorpusFile::new(corpus, database.path())).await?).await
     }
 
     fn approve(&self, corpus: &Corpus, failures: &BTreeMap<usize, String>) -> Result<()> {
@@ -95,7 +95,7 @@ pub async fn store(
     replacement: Option<Replacement>,
     transcripts: impl Fn(&Utterance) -> Result<Vec<String>> + Send + Sync + 'static,
 ) -> Result<Imported> {
-    let (source, norm, takes) = (Source::new(&corpus, database.path()), settings.norm, settings.conditions.len());
+    let (source, norm, takes) = (CorpusFile::new(&corpus, database.path()), settings.norm, settings.conditions.len());
     let shared = Arc::new((corpus, Mutex::new(BTreeMap::new())));
     // The next batch is scored while SQLite writes this one.
     let ((sender, batches), scoring, is_update) = (mpsc::channel(4), Arc::clone(&shared), replacement.is_some());

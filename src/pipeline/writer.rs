@@ -10,7 +10,7 @@ use super::execute::task::Key;
 use super::losses::no_successor;
 use super::plan::context::RunContext;
 use crate::run::{Failure, NewTake, Progress, Status};
-use crate::store::{Database, Record, Run, privacy};
+use crate::store::{Database, Run, TakeRecord, privacy};
 
 /// This many utterances that newly fail in a row stop a run. It is their order in the plan that
 /// counts, since failures tend to arrive first. Those that failed before do not count, so that the
@@ -93,7 +93,7 @@ impl<'a> Writer<'a> {
                 *reason = privacy::without_folder(reason, &self.context.corpus.path);
             }
             keys.push(key);
-            records.push(Record { id: id.into(), part: part.into(), voice, condition, outcome });
+            records.push(TakeRecord { id: id.into(), part: part.into(), voice, condition, outcome });
         }
         if records.is_empty() {
             return true;
@@ -106,9 +106,9 @@ impl<'a> Writer<'a> {
         true
     }
 
-    async fn store(&mut self, keys: &[Key], records: &[Record]) -> Result<()> {
+    async fn store(&mut self, keys: &[Key], records: &[TakeRecord]) -> Result<()> {
         self.loose_clips.extend(self.context.audio_store.take_added());
-        for clip in records.iter().flat_map(Record::clips) {
+        for clip in records.iter().flat_map(TakeRecord::clips) {
             self.loose_clips.remove(clip);
         }
         if records.iter().any(|record| record.outcome.is_err()) {

@@ -29,7 +29,7 @@ mod utterances;
 
 pub(crate) use columns::Column;
 #[allow(unused_imports)]
-pub(crate) use corpus_file::{CorpusFile, CorpusFile as Source};
+pub(crate) use corpus_file::CorpusFile;
 pub(crate) use counts::Counts;
 pub use database::Database;
 pub use filter::Filter;
@@ -40,5 +40,5 @@ pub(crate) use read::TakeState;
 pub(crate) use replies::StoredReply;
 pub(crate) use runs::Run;
 #[allow(unused_imports)]
-pub(crate) use takes::{TakeRecord, TakeRecord as Record};
+pub(crate) use takes::TakeRecord;
 pub(crate) use utterances::{NewUtterance, Revision, StoredUtterance};

@@ -102,3 +102,13 @@ fn each_shell_can_complete_the_commands_and_their_flags() {
         Folder::new().ok(&format!("completions {shell}")).prints("merge").prints("keep-audio");
     }
 }
+
+#[test]
+fn a_run_records_the_commit_that_the_command_names() {
+    let folder = Folder::with_run("a.txt", "甲\n");
+    let recorded =
+        "SELECT (builds ->> '$[0].mishear') || coalesce(' (' || (builds ->> '$[0].commit') || ')', '') FROM runs";
+    assert_eq!(folder.sql(recorded), [mishear::version()]);
+    folder.ok("--version").prints(mishear::version());
+    folder.run("doctor").prints(mishear::version());
+}

@@ -152,15 +152,13 @@ impl Folder {
 
     /// Runs SQL on `mishear.db` as another program would, and returns the first column.
     pub fn sql(&self, sql: &'static str) -> Vec<String> {
-        use sqlx::{ConnectOptions, Connection};
-        block_on(async {
-            let options =
-                sqlx::sqlite::SqliteConnectOptions::new().filename(self.path("mishear.db")).create_if_missing(true);
-            let mut connection = options.connect().await.unwrap();
-            let rows = sqlx::query_scalar(sql).fetch_all(&mut connection).await.unwrap();
-            connection.close().await.unwrap();
-            rows
-        })
+        use rusqlite::fallible_iterator::FallibleIterator;
+        let connection = rusqlite::Connection::open(self.path("mishear.db")).unwrap();
+        let (mut statements, mut column) = (rusqlite::Batch::new(&connection, sql), Vec::new());
+        while let Some(mut statement) = statements.next().unwrap() {
+            column.extend(statement.query_map([], |row| row.get::<_, String>(0)).unwrap().map(Result::unwrap));
+        }
+        column
     }
 }
 

@@ -52,8 +52,8 @@ fn merge_does_not_open_a_shard_that_is_in_use() {
     let folder = Folder::new();
     fs::create_dir_all(folder.path("0.db.audio/locks")).unwrap();
     // Opening an empty file would give it its tables.
-    let lock = File::create(folder.write("0.db", "").path("0.db.audio/locks/0123456789abcdef")).unwrap();
-    lock.lock().unwrap();
+    let lock = File::create(folder.write("0.db", "").path("0.db.audio/locks/audio")).unwrap();
+    lock.lock_shared().unwrap();
     folder.run("merge 0.db").exits(2).says("another process is working on a run in 0.db");
     assert_eq!(folder.read("0.db"), "");
 }

@@ -288,15 +288,11 @@ fn a_misspoken_take_is_counted_beside_the_cer_and_not_in_it() {
 
 #[test]
 fn a_run_is_not_removed_while_a_reader_would_keep_its_text_on_the_disk() {
-    use sqlx::{ConnectOptions, Executor};
     let folder = Folder::new();
     folder.write("a.csv", PAIRS).ok("score a.csv");
-    crate::harness::block_on(async {
-        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(folder.path("mishear.db"));
-        let mut reader = options.connect().await.unwrap();
-        reader.execute("BEGIN; SELECT count(*) FROM runs").await.unwrap();
-        folder.run("remove a").exits(2).says("another process is reading");
-        reader.execute("COMMIT").await.unwrap();
-        folder.ok("remove a").says("2 takes");
-    });
+    let reader = rusqlite::Connection::open(folder.path("mishear.db")).unwrap();
+    reader.execute_batch("BEGIN; SELECT count(*) FROM runs").unwrap();
+    folder.run("remove a").exits(2).says("another process is reading");
+    reader.execute_batch("COMMIT").unwrap();
+    folder.ok("remove a").says("2 takes");
 }

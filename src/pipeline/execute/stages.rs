@@ -17,6 +17,7 @@ use super::acoustics::Acoustics;
 use super::clock::Clock;
 use super::task::{SpeechSource, Variant};
 use crate::asr::Asr;
+use crate::build_info;
 use crate::run::{Failure, Hearing, NewTake, Transcript};
 use crate::store::audio::AudioCache;
 use crate::tts::Voice;
@@ -66,7 +67,8 @@ impl Stages {
     pub fn build(&self, backend: &str) -> Value {
         let voices = self.voices.iter().filter_map(|voice| Some((&voice.name, voice.tts.compute_backend()?)));
         json!({
-            "mishear": env!("CARGO_PKG_VERSION"),
+            "mishear": build_info::VERSION,
+            "commit": build_info::COMMIT,
             "backend": backend,
             "asr": self.asr.notes(),
             "voice_backends": voices.collect::<Value>(),
