@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, fs};
 
 /// What the program is made of. An edit to anything else leaves a build that of its commit.
-const CODE: [&str; 8] = ["Cargo.lock", "Cargo.toml", "build.rs", "corpora", "crates", "migrations", "src", "voices"];
+const CODE: [&str; 7] = ["Cargo.lock", "Cargo.toml", "build.rs", "corpora", "crates", "migrations", "src"];
 
 fn main() {
     // It is given for a copy of a checkout without its history, as in the Dockerfile, and the compiler then sees it too.

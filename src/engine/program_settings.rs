@@ -9,7 +9,7 @@ use crate::run::RunSettings;
 
 const BACKEND: &str = "command";
 /// The hashes of the files that the program uses, by their names.
-pub const FILES: &str = "files_sha256";
+const FILES: &str = "files_sha256";
 const ARGUMENTS: &str = "arguments_sha256";
 
 pub(super) fn of(name: &str, command: &[String], others: &[(&str, Value)], hashes: BTreeMap<String, String>) -> Value {

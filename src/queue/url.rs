@@ -1,7 +1,6 @@
 //! A queue's URL, and how safely its server is reached.
 
-use std::net::IpAddr;
-
+use mishear_base::http::is_this_machine;
 use sqlx::ConnectOptions;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 
@@ -24,11 +23,7 @@ pub fn parse(url: &str) -> Result<PgConnectOptions, String> {
 }
 
 fn is_local(options: &PgConnectOptions) -> bool {
-    let host = options.get_host().trim_matches(['[', ']']);
-    options.get_socket().is_some()
-        || host.starts_with('/')
-        || host.eq_ignore_ascii_case("localhost")
-        || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+    options.get_socket().is_some() || options.get_host().starts_with('/') || is_this_machine(options.get_host())
 }
 
 fn chooses_ssl_mode(url: &str) -> bool {

@@ -6,8 +6,6 @@ use mishear_base::files;
 use mishear_corpus::{Corpus, Layout, Spool};
 use serde::{Deserialize, Serialize};
 
-use super::privacy;
-
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct CorpusFile {
     /// As it was given. Only older releases stored the folders of an absolute one.
@@ -32,7 +30,7 @@ struct Place {
 impl CorpusFile {
     pub fn new(corpus: &Corpus, database: &Path) -> Self {
         Self {
-            path: privacy::shown_path(&corpus.path.to_string_lossy()).into(),
+            path: files::shown_path(&corpus.path.to_string_lossy()).into(),
             sha256: corpus.sha256.clone(),
             layout: corpus.layout.clone(),
             place: Place::of(&corpus.path, database),

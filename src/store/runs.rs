@@ -2,6 +2,7 @@
 
 use mishear_base::Remedy::JobRun;
 use mishear_base::error::{Error, Result};
+use mishear_base::files::shown_path;
 use mishear_base::message;
 use mishear_corpus::Fields;
 use mishear_text::score::Norm;
@@ -13,6 +14,7 @@ use super::corpus_file::CorpusFile;
 use super::database::{Database, LEFT};
 use super::privacy;
 use super::sql::{Columns, Queries};
+use crate::engine::program_settings::hide_commands;
 use crate::run::{Origin, RunSettings};
 
 #[derive(Debug, Clone)]
@@ -39,7 +41,7 @@ impl Run {
             key: row.get("key")?,
             name: row.get("name")?,
             created_at: row.get("created_at")?,
-            settings: privacy::hide_commands(json(row, "settings")?),
+            settings: hide_commands(json(row, "settings")?),
             corpus: json(row, "corpus")?,
             builds: json(row, "builds")?,
             own_voices: Vec::new(),
@@ -125,7 +127,7 @@ impl Run {
     /// The record of how it was made, fit to publish.
     pub fn provenance(&self) -> Value {
         let CorpusFile { path, sha256, layout, .. } = &self.corpus;
-        let mut corpus = json!({ "path": privacy::shown_path(path), "sha256": sha256 });
+        let mut corpus = json!({ "path": shown_path(path), "sha256": sha256 });
         for (name, value) in [("spans", json!(layout.spans)), ("leave", json!(layout.leave))] {
             if !value.is_null() {
                 corpus[name] = value;

@@ -17,5 +17,3 @@ pub use spoken::Spoken;
 pub(crate) use spoken::TtsWarnings;
 pub use synthesiser::Tts;
 pub use voice::Voice;
-
-pub(crate) use crate::engine::program_settings::FILES as VOICE_FILES;

@@ -20,7 +20,6 @@ pub struct AudioBundle {
     /// By hash.
     pub(super) clips: BTreeMap<String, Wav>,
     /// The hash of each cache key's clip.
-    #[serde(rename = "recipes")]
     pub(super) cache_keys: BTreeMap<String, String>,
 }
 
