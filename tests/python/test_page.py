@@ -54,6 +54,13 @@ def test_a_runs_name_is_whole_and_stays_text_in_a_charts_key(page, tmp_path):
     assert page.locator("img").count() == 0
 
 
+def test_the_texts_have_their_languages_tag_and_fonts(page, tmp_path):
+    open_pairs(page, tmp_path, [{"text": "書店", "asr_text": "書電"}])
+    text = page.locator("#rows .line > div").first
+    expect(text).to_have_attribute("lang", "zh-Hant")
+    assert "Noto Sans CJK TC" in text.evaluate("node => getComputedStyle(node).fontFamily")
+
+
 def test_it_follows_the_colour_scheme_and_fits_a_phone(page, tmp_path):
     open_pairs(page, tmp_path, [{"text": "前面是書店" * 20, "asr_text": "前面"}])
     background = "getComputedStyle(document.body).backgroundColor"

@@ -10,10 +10,8 @@ pub const PAGE_START: &str = "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta
 
 /// An audit's page that is not yet written. Its links to audio hold only at the place that it was made for.
 pub struct Page {
-    #[doc(hidden)]
-    pub output: Output,
-    #[doc(hidden)]
-    pub html: String,
+    output: Output,
+    html: String,
 }
 
 impl Page {

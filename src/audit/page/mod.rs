@@ -6,14 +6,14 @@
 mod charts;
 mod diff;
 mod flips;
-mod variants;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use mishear_base::error::{FileContext, Result};
 use mishear_base::files;
+use mishear_base::output::resolved;
 use mishear_report::{PAGE_START, Report};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
@@ -48,7 +48,7 @@ pub async fn render(
     path: &Path,
     embed_audio: bool,
 ) -> Result<String> {
-    let folder = real_path(files::folder_of(path))?;
+    let folder = resolved(files::folder_of(path));
     let (mut rows, mut lost) = (Vec::new(), 0);
     for (run, chooser) in audit.runs.iter().zip(&audit.choosers) {
         let visit = |state| {
@@ -80,6 +80,7 @@ pub async fn render(
     audit.quantiles(&mut report);
     audit.explanation(&mut report);
     audit.mishaps(&mut report);
+    let language = audit.options.metric.norm.language();
     let summary = json!({
         "audit": audit.to_json(),
         "rateName": audit.options.metric.unit.rate(),
@@ -90,7 +91,8 @@ pub async fn render(
         "charts": charts::of(audit)?,
         "report": report,
         "accuracy": accuracy.iter().map(Accuracy::to_json).collect::<Result<Value>>()?,
-        "variants": variants::table(),
+        "language": language.tag(),
+        "variants": language.search_variants(),
     });
     let data = format!(r#"{{"summary":{summary},"rows":[{}]}}"#, rows.join(","));
     // The data goes in last, so that no marker is looked for in it.
@@ -98,15 +100,9 @@ pub async fn render(
         .replace("{start}", PAGE_START)
         .replace("{rate}", audit.options.metric.unit.rate())
         .replace("{style}", include_str!("page.css"))
+        .replace("{fonts}", language.fonts())
         .replace("{script}", SCRIPT);
     Ok(page.replacen("{data}", &data.replace('<', "\\u003c"), 1))
-}
-
-/// Without links, of a folder that may not be made yet.
-fn real_path(folder: &Path) -> Result<PathBuf> {
-    let folder = std::path::absolute(folder).cannot("find", folder)?;
-    let real = |above: &Path| Some(above.canonicalize().ok()?.join(folder.strip_prefix(above).ok()?));
-    Ok(folder.ancestors().find_map(real).unwrap_or_else(|| folder.clone()))
 }
 
 fn source(audio: &Path, page_folder: &Path, embed: bool) -> Result<String> {

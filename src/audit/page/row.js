@@ -15,7 +15,7 @@ function markedText(diff, side) {
   return diff.map(part);
 }
 
-const line = (label, text) => element("div", { class: "line", "data-label": label }, element("div", { lang: "zh-Hant" }, text));
+const line = (label, text) => element("div", { class: "line", "data-label": label }, element("div", { lang: language }, text));
 const saidOverHeard = (diff) => ["said", "heard"].map((name, side) => line(name, markedText(diff, side)));
 
 let playing = null;
