@@ -126,6 +126,7 @@ enum Preset {
 }
 
 impl Args {
+    #[cfg_attr(not(feature = "queue"), allow(unused_mut))]
     pub async fn run(mut self, db: &Path) -> Result<Exit> {
         let stop = signals::stop_request()?.shared();
         #[cfg(feature = "queue")]
