@@ -56,6 +56,13 @@ impl FromStr for ErrorUnit {
     }
 }
 
+impl Norm {
+    /// What the scores that are stored under it count.
+    pub fn unit(self) -> ErrorUnit {
+        self.language().unit()
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Metric {
     pub norm: Norm,

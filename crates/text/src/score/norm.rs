@@ -7,7 +7,6 @@ use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use unicode_normalization::UnicodeNormalization;
 
-use super::metric::ErrorUnit;
 use super::unit::{Normalised, Unit, by_cluster, is_content};
 use crate::lang::{self, Language};
 
@@ -78,11 +77,6 @@ impl Norm {
             Self::Other(normaliser) => normaliser.language,
             _ => lang::default(),
         }
-    }
-
-    /// What the scores that are stored under it count.
-    pub fn unit(self) -> ErrorUnit {
-        self.language().unit()
     }
 
     pub(crate) fn version(self) -> u32 {

@@ -32,7 +32,6 @@ mod taiwan;
 mod token;
 mod variants;
 
-pub use crate::unicode::{is_digit, is_han};
 pub use dictionary::read_word;
 pub use front_end::{G2p, polyphone_features};
 pub use language::Mandarin;
