@@ -251,6 +251,6 @@ fn report(outcome: &Outcome) -> Exit {
             Exit::Interrupted
         }
         Status::Stopped(reason) => Exit::stopped_early(reason),
-        other => Exit::stopped_early(&format!("{other:?}")),
+        other => Exit::stopped_early(format!("{other:?}")),
     }
 }

@@ -77,7 +77,7 @@ impl Args {
             Status::Finished => Exit::Done,
             Status::Interrupted => Exit::Interrupted,
             Status::Stopped(reason) => Exit::stopped_early(&reason),
-            other => Exit::stopped_early(&format!("{other:?}")),
+            other => Exit::stopped_early(format!("{other:?}")),
         })
     }
 }

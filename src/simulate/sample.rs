@@ -46,7 +46,7 @@ impl Sample {
     }
 
     pub fn offer(&mut self, text: String, transcript: String, length: u64) {
-        let key = (Random::new(0, &text).next(), self.offered);
+        let key = (Random::new(0, &text).bits(), self.offered);
         self.offered += 1;
         if self.limit.is_none_or(|limit| key < limit) {
             self.pairs.insert(key, (text, transcript, length));

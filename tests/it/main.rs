@@ -1,5 +1,6 @@
 //! Tests of the whole product, in one binary so that it is linked once.
-#![cfg(all(test, feature = "cli"))]
+#![cfg(test)]
+#![cfg(feature = "cli")]
 #![cfg_attr(
     not(all(feature = "queue", feature = "cor", feature = "belief")),
     allow(dead_code, reason = "the harness keeps what only a feature's tests use")

@@ -36,6 +36,20 @@ fn nearest(sample: f32) -> i16 {
     (sample + 0.5_f32.next_down().copysign(sample)) as i16
 }
 
+/// As a WAV file in base 64, which is how a clip goes between machines.
+impl Serialize for Clip {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        BASE64_STANDARD.encode(self.to_wav().map_err(ser::Error::custom)?).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Clip {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let wav = BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(de::Error::custom)?;
+        Self::from_wav(&wav).ok_or_else(|| de::Error::custom("a clip is not WAV"))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -76,19 +90,5 @@ mod tests {
         for (samples, reason) in cases {
             assert!(matches!(clip(samples), Err(Error::Take(message)) if message.contains(reason)), "{reason}");
         }
-    }
-}
-
-/// As a WAV file in base 64, which is how a clip goes between machines.
-impl Serialize for Clip {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        BASE64_STANDARD.encode(self.to_wav().map_err(ser::Error::custom)?).serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Clip {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let wav = BASE64_STANDARD.decode(String::deserialize(deserializer)?).map_err(de::Error::custom)?;
-        Self::from_wav(&wav).ok_or_else(|| de::Error::custom("a clip is not WAV"))
     }
 }

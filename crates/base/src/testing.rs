@@ -1,4 +1,5 @@
 //! What the unit tests share.
+#![allow(clippy::unwrap_used, reason = "only tests call it")]
 
 use std::f32::consts::TAU;
 

@@ -4,8 +4,8 @@ use mishear_text::score::stats::Statistic;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::Series;
 use super::canvas::{Area, COLOURS, Drawn, LABEL, POINT, Plot, beside, font, pen};
+use super::content::Series;
 use super::lettering::{distinct, width_of};
 
 /// How much of a label's room its upright bars fill.

@@ -4,9 +4,9 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
 use super::canvas::{self, Area, Axes, COLOURS, Drawn, LABEL, LINE, POINT, Plot, font};
+use super::content::{Chart, Marks};
 use super::lettering::{distinct, lines, tick_count, ticks, width_of};
 use super::marks::{self, Rows};
-use super::{Chart, Marks};
 
 /// In points: three inches, which fits a column of ACL's, IEEE's and ISCA's templates.
 const WIDTH: i32 = 216;

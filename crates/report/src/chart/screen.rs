@@ -7,9 +7,9 @@ use plotters::style::{BLACK, RGBColor};
 use serde::Serialize;
 
 use super::canvas::{self, Area, Axes, COLOURS, Drawn, LABEL, LINE, POINT, beside, font};
+use super::content::{Marks, Series};
 use super::lettering::{number, width_of};
 use super::marks::{self, COLUMN_FILL, Rows};
-use super::{Marks, Series};
 
 /// In points, from a small phone's to a whole window's. Each is at most a quarter more than the last, so a drawing
 /// that is stretched to fill its place keeps its type near one size.

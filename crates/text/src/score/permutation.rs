@@ -30,7 +30,7 @@ fn of_counts(differences: impl Iterator<Item = i64>, widening: f64, seed: u64) -
     let (mut sizes, mut random) = (BTreeMap::<i64, i64>::new(), Random::new(seed, "permutation"));
     differences.iter().for_each(|difference| *sizes.entry(difference.abs()).or_default() += 1);
     let mut signed_sum = |(size, &count): (&i64, &i64)| {
-        let plus = |done: i64| i64::from((random.next() >> (64 - (count - done).min(64))).count_ones());
+        let plus = |done: i64| i64::from((random.bits() >> (64 - (count - done).min(64))).count_ones());
         size * (2 * (0..count).step_by(64).map(plus).sum::<i64>() - count)
     };
     let as_far = (0..DRAWS).filter(|_| sizes.iter().map(&mut signed_sum).sum::<i64>().abs() >= observed).count();
