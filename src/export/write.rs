@@ -11,6 +11,7 @@ use super::matched::Matched;
 use super::options::ExportOptions;
 use super::select::Selection;
 use super::sink::Export;
+use crate::build_info;
 use crate::store::{Database, TakeState};
 
 impl Export<'_> {
@@ -64,7 +65,8 @@ impl Export<'_> {
         let ExportOptions { filter, sample, stratify, seed, traditional, .. } = self.options;
         let mut provenance = self.run.provenance();
         provenance["export"] = json!({
-            "mishear": env!("CARGO_PKG_VERSION"),
+            "mishear": build_info::VERSION,
+            "commit": build_info::COMMIT,
             "format": self.format.name,
             "rows": if self.options.errors { "errors" } else { "takes" },
             "norm": self.norm.to_string(),

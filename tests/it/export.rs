@@ -45,6 +45,9 @@ fn an_export_to_a_path_has_its_provenance_and_overwrites_nothing_unasked() {
     assert!(folder.read("out/a.csv").starts_with("id,position,"));
     let provenance: serde_json::Value = serde_json::from_str(&folder.read("out/a.csv.provenance.json")).unwrap();
     assert_eq!((&provenance["builds"][0]["backend"], &provenance["export"]["takes"]), (&json!("cpu"), &json!(4)));
+    let export = &provenance["export"];
+    let commit = export["commit"].as_str().map(|commit| format!(" ({commit})")).unwrap_or_default();
+    assert_eq!(format!("{}{commit}", export["mishear"].as_str().unwrap()), mishear::version());
     folder.run("export --out out/a.csv").exits(2).says("--force");
     folder.ok("export --out out/a.csv --exact --force");
 }
