@@ -18,6 +18,7 @@ fn summary(name: &str, bytes: impl AsRef<[u8]>) -> String {
 }
 
 /// Sheets from comma-separated text. Cells that are plain numbers become number cells.
+#[cfg(feature = "xlsx")]
 fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
     let mut book = rust_xlsxwriter::Workbook::new();
     for (name, text) in sheets {
@@ -66,14 +67,56 @@ fn every_way_of_saving_a_table_reads_the_same() {
         ("wrapped.json", format!("{{\n\"data\": [{}]}}", jsonl.replace("\r\n\r\n", ",")).into()),
         ("excel-unicode.txt", CLEAN.replace(',', "\t").into()),
         ("commas.txt", CLEAN.into()),
-        ("book.xlsx", workbook(&[("Notes", "nothing here"), ("Data", &format!("測試集\n\n{CLEAN}"))])),
         ("stdin", CLEAN.into()),
         ("stdin", jsonl.into()),
-        ("stdin", workbook(&[("Data", CLEAN)])),
     ];
     let wrong: Vec<_> =
         forms.iter().map(|(name, bytes)| (name, summary(name, bytes))).filter(|(_, got)| got != EXPECTED).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+#[cfg(feature = "xlsx")]
+fn a_workbook_reads_as_its_table_does_unless_its_sheet_is_in_doubt() {
+    let titled = workbook(&[("Notes", "nothing here"), ("Data", &format!("測試集\n\n{CLEAN}"))]);
+    assert_eq!([summary("book.xlsx", titled), summary("stdin", workbook(&[("Data", CLEAN)]))], [EXPECTED; 2]);
+    let two_sheets = workbook(&[("One", CLEAN), ("Two", CLEAN)]);
+    assert!(summary("a.xlsx", two_sheets).contains("name one with `ReadOptions::sheet`"));
+    assert!(summary("a.xlsx", "text").starts_with("cannot use a.xlsx: it is not a readable workbook"));
+
+    let options = ReadOptions { columns: vec!["id".into(), "text".into()], ..Default::default() };
+    let headerless = workbook(&[("Data", CLEAN.split_once('\n').unwrap().1)]);
+    let rows = Corpus::parse(headerless, Path::new("a.xlsx"), &options).unwrap();
+    let rows = rows.utterances().map(Result::unwrap).map(|row| format!("{}={}", row.id, row.text));
+    assert_eq!(Vec::from_iter(rows).join(" "), EXPECTED);
+}
+
+#[test]
+#[cfg(not(any(feature = "parquet", feature = "xlsx")))]
+fn a_format_that_the_build_leaves_out_names_its_feature_and_its_layout_still_opens() {
+    let xlsx = r#"{"xlsx":{"sheet":"a","above":[],"dates":[]}}"#;
+    for (feature, magic, dialect) in [("parquet", "PAR1", r#"{"parquet":{"copy":"0f"}}"#), ("xlsx", "PK\x03\x04", xlsx)]
+    {
+        let layout: Layout = serde_json::from_str(&format!(
+            r#"{{"format":{dialect},"charset":{{"name":"UTF-8","bom":false}},"columns":["text"],"text":["text"],"workbook":"0f"}}"#
+        ))
+        .unwrap();
+        let out = || Stream::new(Path::new("out"), std::io::sink()).unwrap();
+        let copies = [("0f".into(), Spool::of(Spool::writer()).unwrap())].into();
+        let options = CopyOptions { utf8: false, formulas: Formulas::Keep, marks: false };
+        let table = match feature {
+            "xlsx" => Shape::new(Dialect::xlsx(Vec::new()), Vec::new(), Formulas::Keep).open(out()),
+            _ => write_parquet(out(), Vec::new(), &layout, &copies, &[]),
+        };
+        for error in [
+            summary(&format!("a.{feature}"), "text"),
+            summary("stdin", magic),
+            write_back(out(), &layout.each_file()[0], &layout, &copies, options).err().unwrap().to_string(),
+            table.err().unwrap().to_string(),
+        ] {
+            assert!(error.contains(&format!("its feature {feature:?}")), "{error}");
+        }
+    }
 }
 
 #[test]
@@ -124,10 +167,7 @@ fn a_bad_row_is_faulty_alone_and_says_where() {
 
 #[test]
 fn a_file_that_cannot_be_trusted_is_refused_with_the_remedy() {
-    let two_sheets = workbook(&[("One", CLEAN), ("Two", CLEAN)]);
-    let cases: [(&str, &[u8], &str); 14] = [
-        ("a.xlsx", &two_sheets, "name one with `ReadOptions::sheet`"),
-        ("a.xlsx", b"text", "not a readable workbook"),
+    let cases: [(&str, &[u8], &str); 12] = [
         ("a.json", b"[{\"text\": 1},\n{", "line 2"),
         ("stdin", b"n,words\n1,a", "`ReadOptions::format`"),
         (
@@ -278,7 +318,7 @@ fn a_table_with_no_header_is_read_by_the_names_given() {
     let separated = |name, separator| (name, body.replace(',', separator).into_bytes());
     let forms = [("a.csv", ","), ("a.csv", "|"), ("a.tsv", "\t"), ("a.txt", "\t"), ("stdin", ";")];
     let forms = forms.map(|(name, separator)| separated(name, separator));
-    for (name, bytes) in forms.into_iter().chain([("a.xlsx", workbook(&[("Data", body)]))]) {
+    for (name, bytes) in forms {
         let rows = read(name, &bytes, "id,text")
             .unwrap()
             .utterances()
