@@ -191,7 +191,7 @@ impl Selection {
 
 fn random_rank(seed: u64, pair: &Pair) -> u64 {
     Random::new(seed, &serde_json::json!(["sample", pair.id, pair.text_column, pair.voice, pair.condition]).to_string())
-        .next()
+        .bits()
 }
 
 /// Each stratum gets its share of the sample, rounded by largest remainder.
