@@ -44,6 +44,6 @@ impl Sweep {
 
     pub fn seed_of(&self, utterance: &Utterance, variant: Variant) -> u64 {
         Random::new(self.seed, &json!(["condition", utterance.id, utterance.part, self.names(variant)]).to_string())
-            .next()
+            .bits()
     }
 }
