@@ -28,7 +28,6 @@ mod upkeep;
 mod utterances;
 
 pub(crate) use columns::Column;
-#[allow(unused_imports)]
 pub(crate) use corpus_file::CorpusFile;
 pub(crate) use counts::Counts;
 pub use database::Database;
@@ -39,6 +38,5 @@ pub use read::Pair;
 pub(crate) use read::TakeState;
 pub(crate) use replies::StoredReply;
 pub(crate) use runs::Run;
-#[allow(unused_imports)]
 pub(crate) use takes::TakeRecord;
 pub(crate) use utterances::{NewUtterance, Revision, StoredUtterance};
