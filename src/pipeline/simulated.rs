@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::bulk::{self, Replacement};
 use super::losses::Asked;
-use crate::run::{Origin, RunSettings};
+use crate::run::{Origin, RunSettings, SimulationSettings};
 use crate::simulate::{self, Amount, ErrorModel};
 use crate::store::{Database, Imported, Run};
 
@@ -28,7 +28,12 @@ impl Simulation {
         let Self { model, seed, repeats, cer, shares } = self;
         RunSettings {
             source: Some(Origin::Simulated),
-            simulation: json!({ "version": simulate::VERSION, "model": model.identity(), "cer": cer, "shares": shares }),
+            simulation: json!(SimulationSettings {
+                version: simulate::VERSION,
+                model: model.identity(),
+                cer: json!(cer),
+                shares: json!(shares)
+            }),
             seed: *seed,
             conditions: (1..=*repeats).map(|repeat| format!("simulated:{repeat}")).collect(),
             norm,
@@ -88,12 +93,13 @@ impl Simulation {
 }
 
 fn differences(was: &RunSettings, now: &RunSettings) -> Vec<&'static str> {
+    let [earlier, later] = [was, now].map(SimulationSettings::of);
     let causes = [
-        ("another model", was.simulation["model"] != now.simulation["model"]),
-        ("another amount of noise", ["cer", "shares"].iter().any(|key| was.simulation[key] != now.simulation[key])),
+        ("another model", earlier.model != later.model),
+        ("another amount of noise", earlier.cer != later.cer || earlier.shares != later.shares),
         ("another seed", was.seed != now.seed),
         ("another number of repeats", was.conditions != now.conditions),
-        ("another version of mishear", was.simulation["version"] != now.simulation["version"]),
+        ("another version of mishear", earlier.version != later.version),
     ];
     causes.into_iter().filter_map(|(cause, holds)| holds.then_some(cause)).collect()
 }

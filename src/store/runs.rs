@@ -15,7 +15,7 @@ use super::database::{Database, LEFT};
 use super::privacy;
 use super::sql::{Columns, Queries};
 use crate::engine::program_settings::hide_commands;
-use crate::run::{Origin, RunSettings};
+use crate::run::{Origin, RunSettings, SimulationSettings};
 
 #[derive(Debug, Clone)]
 pub struct Run {
@@ -109,7 +109,8 @@ impl Run {
 
     /// What whoever reads its figures must be told, if it is simulated.
     pub fn simulation_notice(&self) -> Option<String> {
-        let like = &self.settings.simulation["model"]["learnt_from"]["run"];
+        let simulation = SimulationSettings::of(&self.settings);
+        let like = simulation.learnt_from();
         self.is_simulated().then(|| {
             format!(
                 "SIMULATED: no recogniser made the run {:?}. Its errors were drawn to be like those of {like}.",

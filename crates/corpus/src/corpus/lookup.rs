@@ -37,6 +37,7 @@ impl Corpus {
     }
 
     /// The number of rows.
+    #[allow(clippy::len_without_is_empty, reason = "a corpus with no rows is refused")]
     pub fn len(&self) -> usize {
         self.files.last().map_or(0, |(before, file)| before + file.table.rows.len())
     }

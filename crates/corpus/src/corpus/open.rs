@@ -101,7 +101,7 @@ impl ReadOptions {
         let is_one_file = matches!(paths, [path] if !path.is_dir());
         Err(Error::Input(match &self.hypotheses {
             Some(_) if !self.is_pairs || !is_one_file => {
-                message!("{ReadHypotheses} goes with one file of references").into()
+                message!("{ReadHypotheses} goes with one file of references")
             }
             _ if self.is_pairs && Leave::of(self).is_some() => {
                 "texts can be left as written only where they would be spoken".into()

@@ -50,6 +50,7 @@ impl Spool {
         self.origin
     }
 
+    #[allow(clippy::len_without_is_empty, reason = "nothing asks that")]
     pub fn len(&self) -> usize {
         self.end.saturating_sub(self.offset) as usize
     }
