@@ -186,8 +186,8 @@ mod tests {
         let list = |name| std::fs::read_dir(mishear_base::testing::reference_data("wav-variants").join(name)).unwrap();
         let paths = ["hound", "scipy"].into_iter().flat_map(list).map(|entry| entry.unwrap().path());
         let paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|end| end == "wav")).collect();
-        let scipy =
-            Command::new("scripts/python").args(["scipy", "--", "tests/python/read_wavs.py"]).args(&paths).output();
+        let script = ["scipy", "--", "../../tests/python/read_wavs.py"];
+        let scipy = Command::new("../../scripts/python").args(script).args(&paths).output();
         let scipy = String::from_utf8(scipy.unwrap().stdout).unwrap();
         assert_eq!([paths.len(), scipy.lines().count()], [34, 34]);
 
