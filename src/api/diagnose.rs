@@ -30,7 +30,11 @@ pub struct Check {
 
 /// Checks this build, the models, and the database at this path with all its audio. Downloads nothing, and loads no model.
 pub async fn diagnose(database: impl AsRef<Path>) -> Vec<Check> {
-    let kernels = if has_fast_kernels() { "on" } else { "off, so Whisper is slower: this CPU has no AVX2 or NEON" };
+    let kernels = if has_fast_kernels() {
+        "on"
+    } else {
+        "off, so Whisper is slower: they are switched off, or this CPU has no AVX2 or NEON"
+    };
     let gpus = Gpu::all();
     let free = |gpu: &Gpu| format!("{gpu} with {} free", HumanBytes(gpu.free_memory()));
     let (listed, recognition) = match gpus.first() {

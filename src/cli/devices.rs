@@ -7,7 +7,7 @@ pub struct Devices {
     /// Where Whisper and the built-in voices run: auto, cpu, gpu, or GPUs by number, as in gpu:1 or gpu:0,1
     #[arg(long, default_value = "auto", value_parser = recognition, conflicts_with = "asr_url")]
     device: (Device, Vec<usize>),
-    /// Where the built-in voices run, if not there: the same, or onnx-cpu. A GPU needs ORT_DYLIB_PATH
+    /// Where the built-in voices run, if not there: the same, or onnx-cpu. A GPU needs a cuda build, or ORT_DYLIB_PATH
     #[arg(long, value_name = "DEVICE", value_parser = speech)]
     speech_device: Option<(SpeechDevice, Vec<usize>)>,
 }

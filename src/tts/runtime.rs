@@ -6,9 +6,6 @@ use mishear_base::error::Result;
 use mishear_kokoro::Runtime;
 use serde_json::{Map, Value};
 
-/// The key in a voice's settings for its runtime's provider. The built-in engine has none.
-const PROVIDER: &str = "onnxruntime";
-
 /// Where the built-in voices are synthesised. Each place gives slightly other samples, so it is one of a run's settings.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -18,7 +15,8 @@ pub enum SpeechDevice {
     Auto,
     /// The CPU, with the engine that is built in.
     Cpu,
-    /// An NVIDIA GPU, through the ONNX Runtime library that `ORT_DYLIB_PATH` names. Having none is an error.
+    /// An NVIDIA GPU. A `cuda` build has kernels for it, and any other needs the ONNX Runtime library that
+    /// `ORT_DYLIB_PATH` names. Having none is an error.
     Gpu,
     /// The CPU, through that library. It is slower than [`Cpu`](Self::Cpu), and serves to check the library.
     OnnxCpu,
@@ -31,7 +29,7 @@ pub struct SpeechRuntime(pub(super) Runtime);
 impl SpeechRuntime {
     /// The compute backend that it speaks on, such as `cpu` or `cuda`.
     pub fn compute_backend(&self) -> &'static str {
-        self.0.provider().unwrap_or("cpu")
+        self.0.record().map_or("cpu", |(_, backend)| backend)
     }
 
     /// Finds what would keep it from starting, short of loading a model.
@@ -41,8 +39,8 @@ impl SpeechRuntime {
 
     /// Adds it to a voice's settings, from which a run that is resumed takes it.
     pub(super) fn recorded_in(&self, mut settings: Value) -> Value {
-        if let Some(provider) = self.0.provider() {
-            settings[PROVIDER] = provider.into();
+        if let Some((key, backend)) = self.0.record() {
+            settings[key] = backend.into();
         }
         settings
     }
@@ -58,16 +56,36 @@ pub struct SpeechPlacement {
 impl SpeechPlacement {
     /// `recorded` holds the settings of each voice of the run, unless the run is new.
     pub fn runtime(&self, recorded: Option<&Map<String, Value>>) -> SpeechRuntime {
-        let cuda = Runtime::Cuda(self.gpus.iter().copied().collect());
-        SpeechRuntime(match (self.device, recorded) {
-            (SpeechDevice::Cpu, _) => Runtime::BuiltIn,
-            (SpeechDevice::OnnxCpu, _) => Runtime::OnnxCpu,
-            (SpeechDevice::Gpu, _) => cuda,
-            (SpeechDevice::Auto, Some(voices)) => {
-                let provider = voices.values().find_map(|voice| voice[PROVIDER].as_str());
-                [cuda, Runtime::OnnxCpu].into_iter().find(|each| each.provider() == provider).unwrap_or_default()
-            }
-            (SpeechDevice::Auto, None) => Runtime::best(self.gpus.iter().copied().collect()),
+        let gpus = || Vec::from_iter(self.gpus.iter().copied());
+        let is_the_runs = |runtime: &Runtime| {
+            let mut voices = recorded.into_iter().flat_map(Map::values);
+            runtime.record().is_some_and(|(key, backend)| voices.any(|voice| voice[key] == backend))
+        };
+        let on_gpus = [Runtime::Kernels(gpus()), Runtime::OnnxCuda(gpus())].into_iter().find(is_the_runs);
+        SpeechRuntime(match self.device {
+            SpeechDevice::Cpu => Runtime::BuiltIn,
+            SpeechDevice::OnnxCpu => Runtime::OnnxCpu,
+            SpeechDevice::Gpu => on_gpus.unwrap_or_else(|| Runtime::on_gpus(gpus())),
+            SpeechDevice::Auto if recorded.is_none() => Runtime::best(gpus()),
+            SpeechDevice::Auto => on_gpus.or(Some(Runtime::OnnxCpu).filter(is_the_runs)).unwrap_or_default(),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_resumed_run_keeps_the_runtime_that_it_recorded() {
+        let resumed = |device, runtime: &Runtime| {
+            let voices = json!({ "other": {}, "voice": SpeechRuntime(runtime.clone()).recorded_in(json!({})) });
+            SpeechPlacement { device, gpus: [1].into() }.runtime(voices.as_object()).0
+        };
+        let all = [Runtime::BuiltIn, Runtime::OnnxCpu, Runtime::OnnxCuda(vec![1]), Runtime::Kernels(vec![1])];
+        assert_eq!(all.each_ref().map(|runtime| resumed(SpeechDevice::Auto, runtime)), all);
+        assert_eq!(all.each_ref().map(|runtime| resumed(SpeechDevice::Gpu, runtime))[2..], all[2..]);
     }
 }

@@ -12,12 +12,13 @@ use crate::layers::sources;
 fn library_lines() -> Vec<(String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut lines = Vec::new();
-    let is_test = |path: &Path| path.ends_with("tests.rs") || path.ends_with("testing.rs");
+    let is_outside =
+        |path: &Path| path.ends_with("tests.rs") || path.ends_with("testing.rs") || path.ends_with("build.rs");
     for path in ["src", "crates"]
         .map(|folder| sources(&root.join(folder)))
         .concat()
         .iter()
-        .filter(|path| !path.starts_with(root.join("src/cli")) && !is_test(path))
+        .filter(|path| !path.starts_with(root.join("src/cli")) && !is_outside(path))
     {
         let text = fs::read_to_string(path).unwrap();
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();

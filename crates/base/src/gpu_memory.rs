@@ -2,13 +2,12 @@
 
 use indicatif::HumanBytes;
 
-/// More calls than this at once no longer make a GPU busier.
-const MOST_CALLS: usize = 8;
-
 /// An engine's bytes on a GPU.
 pub struct GpuNeeds {
     pub shared: u64,
     pub each_call: u64,
+    /// More calls than this at once no longer make a GPU busier.
+    pub most_calls: usize,
 }
 
 impl GpuNeeds {
@@ -21,7 +20,7 @@ impl GpuNeeds {
         let left = free
             .checked_sub(least)
             .ok_or_else(|| format!("has {} free, and {} is needed", HumanBytes(free), HumanBytes(least)))?;
-        Ok((1 + (left / 2 / self.each_call) as usize).min(MOST_CALLS).min(cores))
+        Ok((1 + (left / 2 / self.each_call) as usize).min(self.most_calls).min(cores))
     }
 }
 
@@ -31,7 +30,7 @@ mod tests {
 
     #[test]
     fn the_scarcer_of_memory_and_cores_decides() {
-        let needs = GpuNeeds { shared: 100, each_call: 200 };
+        let needs = GpuNeeds { shared: 100, each_call: 200, most_calls: 8 };
         let cases = [(300, 16), (699, 16), (700, 16), (1500, 16), (1500, 2), (1 << 40, 16)];
         assert_eq!(cases.map(|(free, cores)| needs.calls_within(free, cores).unwrap()), [1, 1, 2, 4, 2, 8]);
         assert_eq!(needs.calls_within(299, 16).unwrap_err(), "has 299 B free, and 300 B is needed");

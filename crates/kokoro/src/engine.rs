@@ -6,6 +6,7 @@ use mishear_base::error::Result;
 use mishear_base::models::{Cache, ModelFile};
 use mishear_base::threads::lock;
 
+use super::gpu::Streams;
 use super::graph::Graph;
 use super::input::Input;
 use super::onnx::Sessions;
@@ -20,6 +21,7 @@ type Key = (String, Runtime);
 
 pub enum Engine {
     BuiltIn(Box<Graph>),
+    Kernels(Streams),
     Onnx(Sessions),
 }
 
@@ -33,8 +35,9 @@ impl Engine {
         }
         let engine = Arc::new(match runtime {
             Runtime::BuiltIn => Self::BuiltIn(Graph::load(&cache.fetch(model)?)?.into()),
+            Runtime::Kernels(gpus) => Self::Kernels(Streams::load(&cache.fetch(model)?, gpus)?),
             Runtime::OnnxCpu => Self::Onnx(Sessions::on_cpu(cache.fetch(model)?)?),
-            Runtime::Cuda(gpus) => Self::Onnx(Sessions::on_gpus(&cache.fetch(model)?, gpus)?),
+            Runtime::OnnxCuda(gpus) => Self::Onnx(Sessions::on_gpus(&cache.fetch(model)?, gpus)?),
         });
         loaded.push((key, Arc::downgrade(&engine)));
         Ok(engine)
@@ -43,6 +46,7 @@ impl Engine {
     pub fn speak(&self, input: &Input) -> Result<Vec<f32>> {
         match self {
             Self::BuiltIn(graph) => graph.speak(input),
+            Self::Kernels(streams) => streams.speak(input),
             Self::Onnx(sessions) => sessions.speak(input),
         }
     }
@@ -50,8 +54,9 @@ impl Engine {
     /// How many calls keep its GPUs busy, if it runs on any.
     pub fn calls_on_gpus(&self) -> Option<usize> {
         match self {
-            // While one thread has a session, another resamples what it made.
+            // While one thread has a session or a stream, another resamples what it made.
             Self::Onnx(Sessions::OnGpus(_, count)) => Some(2 * count),
+            Self::Kernels(streams) => Some(2 * streams.count),
             _ => None,
         }
     }

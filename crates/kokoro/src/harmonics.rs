@@ -1,5 +1,5 @@
 //! The spectrum of the pitch's harmonics, which steers the vocoder. The ONNX file leaves two kinds of its phases to
-//! rounding, so that each runtime would speak otherwise. Both engines settle them in the same way.
+//! rounding, so that each runtime would speak otherwise. All our engines settle them in the same way.
 //!
 //! - The first and last frequencies have no imaginary part. Where such a value is negative its phase is π, as in
 //!   PyTorch, where Kokoro was trained. With −π the speech is distorted, and a fifth quieter.
@@ -10,11 +10,11 @@ use std::f64::consts::TAU;
 
 use super::onnx_file::Graph;
 
-const WINDOW: usize = 20;
-const HOP: i64 = 5;
-const FREQUENCIES: usize = WINDOW / 2 + 1;
+pub const WINDOW: usize = 20;
+pub const HOP: i64 = 5;
+pub const FREQUENCIES: usize = WINDOW / 2 + 1;
 /// A magnitude below this is a rounding error.
-const EMPTY: f32 = 1e-6;
+pub const EMPTY: f32 = 1e-6;
 
 fn is_real(frequency: usize) -> bool {
     frequency.is_multiple_of(WINDOW / 2)
@@ -60,7 +60,7 @@ pub fn correct_graph(graph: &mut Graph) -> Result<(), String> {
 }
 
 /// The real and the imaginary weight of a sample, under a Hann window.
-fn windowed_basis(frequency: usize, sample: usize) -> [f32; 2] {
+pub fn windowed_basis(frequency: usize, sample: usize) -> [f32; 2] {
     let angle = TAU * sample as f64 / WINDOW as f64;
     let (window, (sin, cos)) = (0.5 - 0.5 * angle.cos(), (angle * frequency as f64).sin_cos());
     [cos, if is_real(frequency) { 0.0 } else { -sin }].map(|weight| (window * weight) as f32)

@@ -1,7 +1,8 @@
 //! Kokoro-82M, from phonemes to samples: on the CPU, or on an NVIDIA GPU.
 
-mod cuda;
+mod cards;
 mod engine;
+mod gpu;
 mod graph;
 mod harmonics;
 mod input;

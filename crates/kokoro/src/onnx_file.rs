@@ -1,10 +1,14 @@
-//! As much of ONNX's file format as it takes to change some nodes of a graph. The numbers are those of `onnx.proto`.
+//! As much of ONNX's file format as it takes to read weights and change nodes. The numbers are those of `onnx.proto`.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::input::unloadable;
 use bytes::Bytes;
+use mishear_base::error::FileContext;
 use prost::Message;
+use std::collections::HashMap;
+use std::path::Path;
 
 #[derive(Message)]
 pub struct Model {
@@ -66,7 +70,7 @@ struct Attribute {
 }
 
 #[derive(Message)]
-struct Tensor {
+pub struct Constant {
     #[prost(int64, repeated, tag = "1")]
     shape: Vec<i64>,
     #[prost(int32, tag = "2")]
@@ -77,9 +81,34 @@ struct Tensor {
     integers: Vec<i64>,
     #[prost(string, tag = "8")]
     name: String,
+    #[prost(bytes = "bytes", tag = "9")]
+    raw: Bytes,
+}
+
+const FLOAT: i32 = 1;
+
+impl Model {
+    pub fn read(path: &Path) -> mishear_base::error::Result<Self> {
+        Self::decode(Bytes::from(std::fs::read(path).cannot("read", path)?)).map_err(|cause| unloadable(path, &cause))
+    }
+}
+
+impl Constant {
+    /// Its values, if they are floats of this shape.
+    pub fn floats_of(&self, shape: &[usize]) -> Option<Vec<f32>> {
+        let raw = self.raw.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+        let floats = Vec::from_iter(raw.chain(self.floats.iter().copied()));
+        let has_shape = self.shape.iter().map(|&length| length as usize).eq(shape.iter().copied());
+        (self.kind == FLOAT && has_shape && floats.len() == shape.iter().product::<usize>()).then_some(floats)
+    }
 }
 
 impl Graph {
+    pub fn constants(&self) -> HashMap<String, Constant> {
+        let constants = self.constants.iter().filter_map(|bytes| Constant::decode(bytes.clone()).ok());
+        constants.map(|constant| (constant.name.clone(), constant)).collect()
+    }
+
     /// Takes out the node that gives this value.
     pub fn remove(&mut self, value: &str) -> Result<Node, String> {
         let at = self.nodes.iter().position(|node| node.gives(value));
@@ -95,18 +124,24 @@ impl Graph {
 
     /// Adds a constant, and returns its name.
     pub fn floats(&mut self, shape: &[i64], floats: Vec<f32>) -> String {
-        const FLOAT: i32 = 1;
-        self.constant(Tensor { shape: shape.into(), kind: FLOAT, floats, integers: vec![], name: new_name() })
+        self.constant(Constant {
+            shape: shape.into(),
+            kind: FLOAT,
+            floats,
+            integers: vec![],
+            name: new_name(),
+            raw: Bytes::new(),
+        })
     }
 
     /// Adds a constant list, and returns its name.
     pub fn integers(&mut self, integers: &[i64]) -> String {
         const INT64: i32 = 7;
         let (shape, integers) = (vec![integers.len() as i64], integers.into());
-        self.constant(Tensor { shape, kind: INT64, floats: vec![], integers, name: new_name() })
+        self.constant(Constant { shape, kind: INT64, floats: vec![], integers, name: new_name(), raw: Bytes::new() })
     }
 
-    fn constant(&mut self, tensor: Tensor) -> String {
+    fn constant(&mut self, tensor: Constant) -> String {
         self.constants.push(tensor.encode_to_vec().into());
         tensor.name
     }

@@ -1,37 +1,48 @@
 //! What runs the model, and on which device.
 
 use mishear_base::error::Result;
+use mishear_cuda::Kernels;
 
-use super::onnx;
+use super::{gpu, onnx};
 
+/// Each GPU variant has the numbers of its GPUs. With none, it runs on the first.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Runtime {
     #[default]
     BuiltIn,
+    Kernels(Vec<usize>),
     OnnxCpu,
-    /// On the GPUs with these numbers, or else the first.
-    Cuda(Vec<usize>),
+    OnnxCuda(Vec<usize>),
 }
 
 impl Runtime {
-    /// That of a new run: these GPUs, or else the first, if they can be used.
+    /// That of a new run: these GPUs if they can be used, and otherwise the CPU.
     pub fn best(gpus: Vec<usize>) -> Self {
-        if onnx::library().is_none() {
+        if !Kernels::ARE_BUILT && onnx::library().is_none() {
             return Self::BuiltIn;
         }
-        let cuda = Self::Cuda(gpus);
-        cuda.check().map(|()| cuda.clone()).unwrap_or_else(|cause| {
+        let on_gpus = Self::on_gpus(gpus);
+        on_gpus.check().map(|()| on_gpus.clone()).unwrap_or_else(|cause| {
             tracing::warn!("the built-in voices will speak on the CPU: {cause}");
             Self::BuiltIn
         })
     }
 
-    /// What a voice's settings record of it.
-    pub fn provider(&self) -> Option<&'static str> {
+    /// Our kernels, unless they cannot run and ONNX Runtime may.
+    pub fn on_gpus(gpus: Vec<usize>) -> Self {
+        match Kernels::ARE_BUILT && (onnx::library().is_none() || gpu::gpus(&gpus).is_ok()) {
+            true => Self::Kernels(gpus),
+            false => Self::OnnxCuda(gpus),
+        }
+    }
+
+    /// The key and the value by which a voice's settings record it. The value is its compute backend.
+    pub fn record(&self) -> Option<(&'static str, &'static str)> {
         match self {
             Self::BuiltIn => None,
-            Self::OnnxCpu => Some("cpu"),
-            Self::Cuda(_) => Some("cuda"),
+            Self::Kernels(_) => Some(("kernels", "cuda")),
+            Self::OnnxCpu => Some(("onnxruntime", "cpu")),
+            Self::OnnxCuda(_) => Some(("onnxruntime", "cuda")),
         }
     }
 
@@ -39,13 +50,17 @@ impl Runtime {
     pub fn check(&self) -> Result<()> {
         match self {
             Self::BuiltIn => Ok(()),
+            Self::Kernels(gpus) => gpu::gpus(gpus).map(drop),
             Self::OnnxCpu => onnx::environment().map(drop),
-            Self::Cuda(gpus) => onnx::gpus(gpus).map(drop),
+            Self::OnnxCuda(gpus) => onnx::gpus(gpus).map(drop),
         }
     }
 }
 
 /// The GPU that a new run would speak on.
 pub fn first_gpu() -> Result<String> {
-    Ok(format!("{}, through ONNX Runtime", onnx::gpus(&[])?[0].0))
+    Ok(match Runtime::on_gpus(Vec::new()) {
+        Runtime::Kernels(_) => gpu::gpus(&[])?[0].0.to_string(),
+        _ => format!("{}, through ONNX Runtime", onnx::gpus(&[])?[0].0),
+    })
 }

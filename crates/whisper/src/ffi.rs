@@ -14,7 +14,7 @@ use whisper_rs_sys as sys;
 
 use super::gpus::{DEVICES, Gpu};
 use super::no_speech::{self, Transcript, Window};
-use super::{kernels, log};
+use super::{abi, fused, kernels, log};
 
 /// The release of whisper.cpp.
 pub fn version() -> String {
@@ -46,9 +46,15 @@ impl Model {
     pub fn load(path: &Path, gpu: Option<&Gpu>) -> Result<Self> {
         log::capture();
         let _turn = lock(&DEVICES);
-        if gpu.is_none() {
-            // SAFETY: whatever reads the list of devices holds the lock.
-            unsafe { kernels::register() }.map_err(Error::Engine)?;
+        if !abi::is_switched_off()? {
+            abi::check()?;
+            // SAFETY: whatever reads the list of devices, or starts one, holds the lock.
+            unsafe {
+                match gpu {
+                    None => kernels::register(),
+                    Some(gpu) => fused::install(gpu),
+                }
+            }
         }
         let failure = |cause: String| Error::Engine(format!("whisper.cpp cannot load {}: {cause}", path.display()));
         let name = CString::new(path.as_os_str().as_encoded_bytes()).map_err(|cause| failure(cause.to_string()))?;

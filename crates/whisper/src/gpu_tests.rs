@@ -39,7 +39,7 @@ fn cards_are_chosen_by_number_and_filled_no_further_than_their_memory() {
     assert!(refusal(on(&[0, 3])).contains("no GPU 3, only GPU 0 (small, mishear), GPU 1 (large"));
 
     // More threads than states share them, and no further state is made.
-    let (both, on_large) = (on(&[0, 1]), cores().min(8));
+    let (both, on_large) = (on(&[0, 1]), cores().min(12));
     let tone: Vec<_> = (0..8000).map(|at| (at as f32 / 5.0).sin() / 4.0).collect();
     let heard = try_map(&vec![(); on_large + 2], on_large + 2, |()| {
         both.transcribe(&tone, Decoding { language: "zh", trimmed: true })

@@ -36,6 +36,8 @@ pub struct Gpu {
     pub index: usize,
     /// `cuda`, `vulkan` or `metal`.
     pub backend: String,
+    /// Such as `CUDA0`.
+    pub(crate) name: String,
     pub description: String,
 }
 
@@ -48,7 +50,13 @@ impl Gpu {
         // SAFETY: devices and their names last as long as the process.
         let describe = |(number, (index, (device, _)))| unsafe {
             let backend = text(sys::ggml_backend_reg_name(sys::ggml_backend_dev_backend_reg(device))).to_lowercase();
-            Self { number, index, backend, description: text(sys::ggml_backend_dev_description(device)) }
+            Self {
+                number,
+                index,
+                backend,
+                name: text(sys::ggml_backend_dev_name(device)),
+                description: text(sys::ggml_backend_dev_description(device)),
+            }
         };
         found.into_iter().enumerate().map(describe).collect()
     }
@@ -72,10 +80,15 @@ impl Gpu {
         Ok(chosen)
     }
 
+    /// The caller holds [`DEVICES`].
+    pub(crate) fn device(&self) -> Option<sys::ggml_backend_dev_t> {
+        devices().nth(self.index).map(|(device, _)| device)
+    }
+
     /// In bytes.
     pub fn free_memory(&self) -> u64 {
         let (_turn, mut free, mut total) = (lock(&DEVICES), 0, 0);
-        if let Some((device, _)) = devices().nth(self.index) {
+        if let Some(device) = self.device() {
             // SAFETY: the device is ggml's, and both places are ours.
             unsafe { sys::ggml_backend_dev_memory(device, &mut free, &mut total) };
         }

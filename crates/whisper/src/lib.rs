@@ -1,9 +1,11 @@
 //! Whisper through whisper.cpp, fed so that it hears what OpenAI's implementation hears.
 
+mod abi;
 mod checkpoint;
 mod convert;
 mod engine;
 mod ffi;
+mod fused;
 mod ggml;
 #[cfg(test)]
 mod gpu_tests;
@@ -17,7 +19,6 @@ mod states;
 mod trim;
 
 pub use checkpoint::DEFAULT_MODEL;
-pub use engine::{Decoding, Engine, VERSION};
+pub use engine::{Decoding, Engine, VERSION, has_fast_kernels};
 pub use ffi::version as whisper_cpp_version;
 pub use gpus::{Device, Gpu, why_none as why_no_gpu};
-pub use kernels::is_usable as has_fast_kernels;

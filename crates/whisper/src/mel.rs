@@ -7,9 +7,9 @@ use std::f64::consts::TAU;
 use std::ops::Range;
 use std::sync::Arc;
 
-use mishear_audio::RATE;
+use mishear_audio::{RATE, fft};
 use mishear_base::error::{Error, Result};
-use realfft::{RealFftPlanner, RealToComplex};
+use realfft::RealToComplex;
 
 const WINDOW: usize = 400;
 pub const HOP: usize = 160;
@@ -30,7 +30,7 @@ impl Mel {
             (start..end, weights[start..end].to_vec())
         };
         Self {
-            fft: RealFftPlanner::new().plan_fft_forward(WINDOW),
+            fft: fft::forward(WINDOW),
             hann: (0..WINDOW).map(|n| (0.5 - 0.5 * (TAU * n as f64 / WINDOW as f64).cos()) as f32).collect(),
             filters: filters(bands).chunks(BINS).map(narrow).collect(),
         }

@@ -28,7 +28,8 @@ impl States {
             return Ok(Self::OnCpu(ObjectPool::new(vec![State::new(&model)?]), model));
         }
         let weights = std::fs::metadata(path).cannot("read", path)?.len();
-        let (needs, mut states) = (GpuNeeds { shared: weights, each_call: state_bytes(header) }, Vec::new());
+        let (needs, mut states) =
+            (GpuNeeds { shared: weights, each_call: state_bytes(header), most_calls: 12 }, Vec::new());
         for gpu in gpus {
             // whisper.cpp crashes when a state does not fit.
             let calls = needs.calls_within(gpu.free_memory(), cores()).map_err(|cause| {

@@ -2,21 +2,19 @@
 
 use std::path::PathBuf;
 
-use mishear_base::Remedy::SpeechDeviceCpu;
 use mishear_base::error::{Error, Result};
 use mishear_base::gpu_memory::GpuNeeds;
-use mishear_base::message;
-use mishear_base::threads::cores;
+use mishear_cuda::Gpu;
 use once_cell::sync::OnceCell;
 use ort::environment::Environment;
 use ort::ep::{CUDA, ExecutionProvider};
 use ort::logging::LogLevel;
 
-use crate::cuda::Gpu;
+use crate::cards;
 
 const VARIABLE: &str = "ORT_DYLIB_PATH";
 /// cuDNN and cuBLAS once. Then, for each session, the weights and the working memory for 30 s of speech.
-const KOKORO: GpuNeeds = GpuNeeds { shared: 512 << 20, each_call: 4 << 30 };
+const KOKORO: GpuNeeds = GpuNeeds { shared: 512 << 20, each_call: 4 << 30, most_calls: 8 };
 
 pub fn library() -> Option<PathBuf> {
     std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
@@ -26,7 +24,11 @@ pub fn library() -> Option<PathBuf> {
 pub fn environment() -> Result<&'static Environment> {
     static ENVIRONMENT: OnceCell<Environment> = OnceCell::new();
     ENVIRONMENT.get_or_try_init(|| {
-        let unset = || Error::Engine(format!("{VARIABLE} is not set; set it to the path of ONNX Runtime's library"));
+        let unset = || {
+            Error::Engine(format!(
+                "{VARIABLE} is not set; set it to the path of ONNX Runtime's library, or build with --features cuda"
+            ))
+        };
         let path = library().ok_or_else(unset)?;
         let bad = |cause: &dyn std::fmt::Display| {
             Error::Engine(format!("{VARIABLE} names {}, which cannot be used: {cause}", path.display()))
@@ -43,13 +45,7 @@ pub fn environment() -> Result<&'static Environment> {
 /// The GPUs with these numbers, or else the first, if ONNX Runtime can use them. Each comes with the sessions that fit.
 pub fn gpus(numbers: &[usize]) -> Result<Vec<(Gpu, usize)>> {
     environment()?;
-    let with_sessions = |gpu: Gpu| match KOKORO.calls_within(gpu.free_memory()?, cores()) {
-        Ok(sessions) => Ok((gpu, sessions)),
-        Err(cause) => Err(Error::Device(message!(
-            "Kokoro does not fit: {gpu} {cause}; free some of its memory, or use another GPU or {SpeechDeviceCpu}"
-        ))),
-    };
-    let gpus = Gpu::choose(numbers)?.into_iter().map(with_sessions).collect::<Result<_>>()?;
+    let gpus = cards::with_calls(numbers, &KOKORO)?;
     if !CUDA::is_available().map_err(|cause| Error::Engine(cause.to_string()))? {
         return Err(Error::Engine(format!("the ONNX Runtime that {VARIABLE} names has no CUDA; use onnxruntime-gpu")));
     }

@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use bytes::Bytes;
 use mishear_base::Remedy::SpeechDeviceCpu;
-use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_base::object_pool::ObjectPool;
 use mishear_base::threads::{cores, try_map};
@@ -63,8 +62,7 @@ struct ModelBytes<'a> {
 
 impl<'a> ModelBytes<'a> {
     fn read(path: &'a Path) -> Result<Self> {
-        let file = Bytes::from(std::fs::read(path).cannot("read", path)?);
-        let mut model = Model::decode(file).map_err(|cause| unloadable(path, &cause))?;
+        let mut model = Model::read(path)?;
         correct_graph(&mut model.graph).map_err(|cause| unloadable(path, &cause))?;
         convolutions::as_products(&mut model.graph);
         for set in model.operator_sets.iter_mut().filter(|set| set.domain.is_empty()) {
@@ -124,7 +122,7 @@ mod tests {
     #[test]
     fn the_graph_has_no_convolution_to_plan_and_no_operator_too_new_for_the_card() {
         let path = Cache::from_env().unwrap().fetch(&Source::published("zf_xiaoxiao").unwrap().model).unwrap();
-        let model = Model::decode(Bytes::from(ModelBytes::read(&path).unwrap().bytes)).unwrap();
+        let model = Model::decode(bytes::Bytes::from(ModelBytes::read(&path).unwrap().bytes)).unwrap();
         let count = |prefix| model.graph.nodes.iter().filter(|node| node.operator.starts_with(prefix)).count();
         assert!(count("MatMul") > 96);
         assert_eq!([count("Conv"), count("STFT")], [0, 0]);

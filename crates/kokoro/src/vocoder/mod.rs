@@ -20,8 +20,8 @@ pub const SPECTRUM: usize = 22;
 /// The first half of a style vector.
 const STYLE: usize = 128;
 
-const PARAMETERS: &str = "decoder.decoder.generator.";
-const FOLDED: &str = "/decoder/decoder/generator/";
+pub const PARAMETERS: &str = "decoder.decoder.generator.";
+pub const FOLDED: &str = "/decoder/decoder/generator/";
 
 /// Gives the constant of this name, which must have this many values.
 pub type Weights<'a> = &'a dyn Fn(&str, usize) -> Result<Vec<f32>, String>;

@@ -1,22 +1,22 @@
 //! The backend as ggml sees it: an accelerator that works on the CPU's own buffers.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 use std::sync::Once;
 
 use whisper_rs_sys as sys;
 
-use super::abi::{self, Backend, Device, Registry};
 use super::graph::{self, Context};
 use super::tensor::Tensor;
+use crate::abi::{self, Backend, Device, Registry};
 
 const NAME: &CStr = c"mishear";
 const KIND: sys::ggml_backend_dev_type = sys::ggml_backend_dev_type_GGML_BACKEND_DEVICE_TYPE_ACCEL;
 
 static REGISTRY: Registry =
-    Registry { api_version: abi::MIRRORED.0, name, device_count, device, proc_address: None, context: None };
+    Registry { api_version: abi::API_VERSION, name, device_count, device, proc_address: None, context: None };
 
 pub(super) static DEVICE: Device = Device {
     name,
@@ -46,34 +46,17 @@ pub fn is_usable() -> bool {
 /// Offers the backend to every whisper.cpp state that is made from now on.
 ///
 /// # Safety
-/// No other thread is reading ggml's list of devices.
-pub unsafe fn register() -> Result<(), String> {
-    check_version()?;
+/// [`abi::check`] has passed, and no other thread is reading ggml's list of devices.
+pub unsafe fn register() {
     if is_usable() {
         static ONCE: Once = Once::new();
         // SAFETY: the device has the layout of this version, and ggml never writes to it.
         ONCE.call_once(|| unsafe { sys::ggml_backend_device_register(as_ggml()) });
     }
-    Ok(())
 }
 
 pub fn as_ggml() -> sys::ggml_backend_dev_t {
     ptr::from_ref(&DEVICE).cast_mut().cast()
-}
-
-pub fn check_version() -> Result<(), String> {
-    // SAFETY: a registry starts with its API version, and the release is a static C string.
-    let (api, release) = unsafe {
-        (*sys::ggml_backend_cpu_reg().cast::<c_int>(), CStr::from_ptr(sys::whisper_version()).to_string_lossy())
-    };
-    let (our_api, our_release) = abi::MIRRORED;
-    if api == our_api && release == our_release {
-        return Ok(());
-    }
-    Err(format!(
-        "this build has whisper.cpp {release} with backend API {api}, but needs {our_release} with API {our_api}; \
-         build it with the whisper-rs-sys that Cargo.toml names"
-    ))
 }
 
 extern "C" fn name<T>(_: *const T) -> *const c_char {

@@ -3,7 +3,6 @@
 //! whisper.cpp still builds and runs every graph. ggml offers each operation to this backend, and computes
 //! those that it declines.
 
-mod abi;
 mod attention;
 mod device;
 mod dots;

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use whisper_rs_sys as sys;
 
-use super::abi::{Backend, Device};
 use super::device::DEVICE;
+use crate::abi::{Backend, Device};
 
 /// ggml sees only the first field.
 #[repr(C)]

@@ -119,8 +119,3 @@ fn operations_are_taken_or_declined_and_agree_with_ggml() {
         assert_close(&ours, &ggmls.into_iter().map(f64::from).collect::<Vec<_>>(), tolerance, name);
     }
 }
-
-#[test]
-fn the_mirrored_structures_are_those_of_this_whisper_cpp() {
-    device::check_version().unwrap();
-}

@@ -1,35 +1,11 @@
-//! NVIDIA's driver, loaded at run time: its GPUs and their free memory, which ONNX Runtime does not tell.
-#![allow(unsafe_code)]
+//! The cards, and what they have free.
 
 use std::ffi::{CStr, c_int, c_uint, c_void};
 use std::fmt;
 
-use libloading::Library;
 use mishear_base::error::{Error, Result};
-use once_cell::sync::OnceCell;
 
-const DRIVER: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
-
-/// Calls the driver's function of that name, whose parameters have these types.
-macro_rules! call {
-    ($name:literal $(, $argument:expr => $kind:ty)*) => {
-        driver()?
-            .get::<unsafe extern "C" fn($($kind),*) -> c_int>($name.as_bytes())
-            .map_err(|cause| Error::Engine(format!("NVIDIA's driver is too old: {cause}")))
-            .and_then(|function| match function($($argument),*) {
-                0 => Ok(()),
-                code => Err(Error::Engine(format!("NVIDIA's driver answers {} with CUDA error {code}", $name))),
-            })
-    };
-}
-
-fn driver() -> Result<&'static Library> {
-    static LIBRARY: OnceCell<Library> = OnceCell::new();
-    // SAFETY: it is the driver, which is made to be loaded so.
-    LIBRARY.get_or_try_init(|| unsafe {
-        Library::new(DRIVER).map_err(|cause| Error::Engine(format!("NVIDIA's driver cannot be loaded: {cause}")))
-    })
-}
+use super::driver::{Handle, call};
 
 pub struct Gpu {
     /// CUDA's own, so `CUDA_VISIBLE_DEVICES` applies.
@@ -63,17 +39,46 @@ impl Gpu {
         if numbers.is_empty() { &[0] } else { numbers }.iter().map(find).collect()
     }
 
-    /// In bytes. It opens the context that ONNX Runtime goes on to use, and leaves it open.
+    /// The first number of its compute capability: 8 for an A100, and 9 for an H100.
+    pub(crate) fn generation(&self) -> Result<i32> {
+        const COMPUTE_CAPABILITY_MAJOR: c_int = 75;
+        let mut major = 0;
+        // SAFETY: the types are those of cuda.h.
+        unsafe {
+            call!("cuDeviceGetAttribute", &mut major => *mut c_int, COMPUTE_CAPABILITY_MAJOR => c_int, self.handle => c_int)?;
+        }
+        Ok(major)
+    }
+
+    /// In bytes.
     pub fn free_memory(&self) -> Result<u64> {
-        let (mut context, mut free, mut total) = (std::ptr::null_mut(), 0, 0);
+        let (mut context, mut free, mut total) = (self.context()?, 0, 0);
         // SAFETY: the types are those of cuda.h, and the context is popped on the thread that pushed it.
         unsafe {
-            call!("cuDevicePrimaryCtxRetain", &mut context => *mut *mut c_void, self.handle => c_int)?;
-            call!("cuCtxPushCurrent_v2", context => *mut c_void)?;
+            call!("cuCtxPushCurrent_v2", context => Handle)?;
             let answer = call!("cuMemGetInfo_v2", &mut free => *mut usize, &mut total => *mut usize);
-            call!("cuCtxPopCurrent_v2", &mut context => *mut *mut c_void).and(answer)?;
+            call!("cuCtxPopCurrent_v2", &mut context => *mut Handle).and(answer)?;
         }
         Ok(free as u64)
+    }
+
+    /// Has memory that streams free kept for their next use. By default it would go back at each wait.
+    pub fn keep_freed_memory(&self) -> Result<()> {
+        const RELEASE_THRESHOLD: c_int = 4;
+        let (mut pool, mut all) = (Handle::default(), u64::MAX);
+        // SAFETY: the types are those of cuda.h, and that attribute is 64 bits.
+        unsafe {
+            call!("cuDeviceGetDefaultMemPool", &mut pool => *mut Handle, self.handle => c_int)?;
+            call!("cuMemPoolSetAttribute", pool => Handle, RELEASE_THRESHOLD => c_int, (&raw mut all).cast() => *mut c_void)
+        }
+    }
+
+    /// The one that ggml and ONNX Runtime use too. It is left open.
+    pub(crate) fn context(&self) -> Result<Handle> {
+        let mut context = Handle::default();
+        // SAFETY: the types are those of cuda.h.
+        unsafe { call!("cuDevicePrimaryCtxRetain", &mut context => *mut Handle, self.handle => c_int)? };
+        Ok(context)
     }
 }
 

@@ -1,0 +1,54 @@
+//! The whole model on one card.
+
+use std::sync::Arc;
+
+use mishear_base::error::{Error, Result};
+use mishear_cuda::{Kernels, Stream};
+
+use super::decoder::Decoder;
+use super::generator::Generator;
+use super::layers::STYLE;
+use super::pass::Pass;
+use super::phonemes::{Albert, PHONEMES, TextEncoder};
+use super::prosody::{Predictor, Prosody};
+use super::tensor::{Tensor, View};
+use super::weights::Weights;
+use crate::input::Input;
+
+pub struct Model {
+    kernels: Kernels,
+    albert: Albert,
+    predictor: Predictor,
+    text: TextEncoder,
+    decoder: Decoder,
+    generator: Generator,
+}
+
+impl Model {
+    pub fn load(kernels: Kernels, file: &Weights) -> Result<Self> {
+        let model = Self {
+            kernels,
+            albert: Albert::load(file)?,
+            predictor: Predictor::load(file)?,
+            text: TextEncoder::load(file)?,
+            decoder: Decoder::load(file)?,
+            generator: Generator::load(file)?,
+        };
+        // Other streams will read the weights.
+        file.stream.finish().map(|()| model)
+    }
+
+    pub fn speak(&self, stream: &Arc<Stream>, Input { ids, style, speed }: &Input) -> Result<Vec<f32>> {
+        if let Some(id) = ids.iter().find(|&&id| id as usize >= PHONEMES) {
+            return Err(Error::Take(format!("Kokoro failed: it has no phoneme with the number {id}")));
+        }
+        let style = Tensor::of(stream, style, STYLE)?;
+        let [of_sound, of_prosody] =
+            [0..1, 1..2].map(|half| Pass { stream, kernels: &self.kernels, style: style.view().only_rows(half) });
+        let encoded = self.albert.apply(of_prosody, ids)?;
+        let Prosody { phonemes, curves } = self.predictor.apply(of_prosody, encoded, *speed)?;
+        let sounds = of_sound.gather(self.text.apply(of_sound, ids)?.view(), &phonemes, View::default())?;
+        let features = self.decoder.apply(of_sound, sounds.view(), &curves)?;
+        self.generator.apply(of_sound, features.view(), curves[0].view())?.values()
+    }
+}

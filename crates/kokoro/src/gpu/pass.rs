@@ -1,0 +1,61 @@
+//! One utterance's way through the model: the stream that it runs on, and the launching of its kernels.
+
+use std::sync::Arc;
+
+use mishear_base::error::Result;
+use mishear_cuda::{Buffer, Kernels, Stream};
+
+use super::tensor::{Tensor, View};
+
+/// Launches the kernel of this name, with these blocks and threads, and these arguments.
+macro_rules! launch {
+    ($pass:expr, $($rest:expr),*) => {
+        // SAFETY: each use gives the arguments that its kernel declares, and a kernel keeps within its views.
+        unsafe { mishear_cuda::launch!($pass.kernels, $pass.stream, $($rest),*) }
+    };
+}
+pub(super) use launch;
+
+pub const THREADS: usize = 128;
+
+#[derive(Clone, Copy)]
+pub struct Pass<'a> {
+    pub stream: &'a Arc<Stream>,
+    pub kernels: &'a Kernels,
+    /// The half of the voice's style that steers this part of the model.
+    pub style: View<'a>,
+}
+
+/// A thread for each value.
+pub fn each_value(view: View) -> ([usize; 2], usize) {
+    ([(view.rows() * view.columns()).div_ceil(THREADS), 1], THREADS)
+}
+
+pub fn warps(count: usize) -> ([usize; 2], usize) {
+    ([(32 * count).div_ceil(THREADS), 1], THREADS)
+}
+
+impl Pass<'_> {
+    pub fn tensor(self, rows: usize, columns: usize) -> Result<Tensor> {
+        Tensor::new(self.stream, rows, columns)
+    }
+
+    /// These rows of the table, each with its row of `added`, if that is given.
+    pub fn gather(self, table: View, rows: &[i32], added: View) -> Result<Tensor> {
+        assert!(rows.iter().all(|&row| (row as usize) < table.rows()));
+        let (out, rows) = (self.tensor(rows.len(), table.columns())?, Buffer::of(self.stream, rows)?);
+        launch!(self, c"gather", each_value(out.view()), out.view(), table, rows.address(), added)?;
+        Ok(out)
+    }
+
+    /// Each frame has the channels of all the parts.
+    pub fn side_by_side(self, parts: &[View]) -> Result<Tensor> {
+        let (out, mut start) = (self.tensor(parts[0].rows(), parts.iter().map(|part| part.columns()).sum())?, 0);
+        for &part in parts {
+            let place = out.view().only_columns(start..start + part.columns());
+            launch!(self, c"gather", each_value(place), place, part, 0_u64, View::default())?;
+            start += part.columns();
+        }
+        Ok(out)
+    }
+}

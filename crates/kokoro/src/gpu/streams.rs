@@ -1,0 +1,54 @@
+//! The cards that can run the kernels, and the streams on them that threads use in turn.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use mishear_base::error::{Error, Result};
+use mishear_base::gpu_memory::GpuNeeds;
+use mishear_base::object_pool::ObjectPool;
+use mishear_cuda::{Gpu, Kernels, Priority, Stream};
+
+use super::model::Model;
+use super::weights::Weights;
+use crate::input::Input;
+use crate::{cards, onnx_file};
+
+/// The weights once. Then, for each stream, the working memory for 40 s of speech. Four keep a card busy.
+const NEEDS: GpuNeeds = GpuNeeds { shared: 384 << 20, each_call: 640 << 20, most_calls: 4 };
+
+/// The GPUs with these numbers, or else the first, if they can run the kernels. Each comes with the streams that fit.
+pub fn gpus(numbers: &[usize]) -> Result<Vec<(Gpu, usize)>> {
+    if !Kernels::ARE_BUILT {
+        return Err(Error::Engine("this build has no kernels for speech; build with --features cuda".into()));
+    }
+    let gpus = cards::with_calls(numbers, &NEEDS)?;
+    gpus.iter().try_for_each(|(gpu, _)| Kernels::require_fit(gpu))?;
+    Ok(gpus)
+}
+
+pub struct Streams {
+    idle: ObjectPool<(Arc<Model>, Arc<Stream>)>,
+    pub count: usize,
+}
+
+impl Streams {
+    pub fn load(path: &Path, numbers: &[usize]) -> Result<Self> {
+        let (gpus, file) = (gpus(numbers)?, onnx_file::Model::read(path)?);
+        let mut streams = Vec::new();
+        for (gpu, count) in gpus {
+            gpu.keep_freed_memory()?;
+            let model = Arc::new(Model::load(
+                Kernels::load(&gpu)?,
+                &Weights::new(&file.graph, path, &Stream::new(&gpu, Priority::Normal)?),
+            )?);
+            for _ in 0..count {
+                streams.push((Arc::clone(&model), Stream::new(&gpu, Priority::Normal)?));
+            }
+        }
+        Ok(Self { count: streams.len(), idle: ObjectPool::new(streams) })
+    }
+
+    pub fn speak(&self, input: &Input) -> Result<Vec<f32>> {
+        self.idle.with_idle(|(model, stream)| model.speak(stream, input))
+    }
+}
