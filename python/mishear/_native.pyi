@@ -18,6 +18,7 @@ __all__ = [
     "count_errors",
     "count_requests",
     "export",
+    "remedies",
     "remove",
     "run",
     "runs",
@@ -26,6 +27,7 @@ __all__ = [
     "score_predictions",
     "simulate",
     "takes",
+    "without_passwords",
 ]
 
 VERSION: str
