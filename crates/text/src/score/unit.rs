@@ -24,7 +24,7 @@ pub struct Normalised {
     pub heard: Vec<Unit>,
     /// The reference's length, which no transcript changes. `said` may be another spelling, of another length.
     pub ref_chars: usize,
-    /// What each character from [`FIRST_WORD`] on stands for, where words are counted.
+    /// What each character from `FIRST_WORD` on stands for, where words are counted.
     pub words: BTreeMap<char, String>,
 }
 
