@@ -40,7 +40,7 @@ impl Gpu {
     }
 
     /// The first number of its compute capability: 8 for an A100, and 9 for an H100.
-    pub(crate) fn generation(&self) -> Result<i32> {
+    pub fn generation(&self) -> Result<i32> {
         const COMPUTE_CAPABILITY_MAJOR: c_int = 75;
         let mut major = 0;
         // SAFETY: the types are those of cuda.h.

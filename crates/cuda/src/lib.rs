@@ -1,11 +1,13 @@
-//! The engines' kernels for NVIDIA cards, and the driver that runs them. The driver is loaded at run time.
+//! NVIDIA's driver, as far as the engines need it. It is loaded at run time, so no build needs it.
 #![allow(unsafe_code)]
 
 mod driver;
 mod gpu;
-mod kernels;
+mod graph;
+mod module;
 mod stream;
 
 pub use gpu::Gpu;
-pub use kernels::Kernels;
-pub use stream::{Buffer, Priority, Stream};
+pub use graph::Graph;
+pub use module::{Kernel, Module};
+pub use stream::{Buffer, Stream};

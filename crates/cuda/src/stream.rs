@@ -1,19 +1,12 @@
 //! Work that a card does in order, and memory that is taken and freed in that order.
 
-use std::ffi::{c_int, c_uint, c_void};
+use std::ffi::{c_uint, c_void};
 use std::sync::Arc;
 
 use mishear_base::error::Result;
 
 use super::driver::{Handle, call};
 use super::gpu::Gpu;
-
-/// Whose blocks start first when a card has room.
-pub enum Priority {
-    Normal = 0,
-    /// For small kernels that a thread is waiting for.
-    High = -1,
-}
 
 pub struct Stream {
     context: Handle,
@@ -23,14 +16,14 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn new(gpu: &Gpu, priority: Priority) -> Result<Arc<Self>> {
+    pub fn new(gpu: &Gpu) -> Result<Arc<Self>> {
         const NON_BLOCKING: c_uint = 1;
         const BLOCKING_AND_UNTIMED: c_uint = 3;
         let mut stream = Self { context: gpu.context()?, handle: Handle::default(), done: Handle::default() };
         stream.current()?;
         // SAFETY: the types are those of cuda.h.
         unsafe {
-            call!("cuStreamCreateWithPriority", &mut stream.handle => *mut Handle, NON_BLOCKING => c_uint, priority as c_int => c_int)?;
+            call!("cuStreamCreate", &mut stream.handle => *mut Handle, NON_BLOCKING => c_uint)?;
             call!("cuEventCreate", &mut stream.done => *mut Handle, BLOCKING_AND_UNTIMED => c_uint)?;
         }
         Ok(Arc::new(stream))
@@ -44,12 +37,28 @@ impl Stream {
 
     /// Sleeps until all its work is done.
     pub fn finish(&self) -> Result<()> {
+        // SAFETY: the types are those of cuda.h.
+        unsafe { self.record(self.done.0).and_then(|()| call!("cuEventSynchronize", self.done => Handle)) }
+    }
+
+    /// Has the event happen once its work so far is done.
+    ///
+    /// # Safety
+    /// `event` is a live event of the same card.
+    pub unsafe fn record(&self, event: *mut c_void) -> Result<()> {
         let stream = self.current()?;
         // SAFETY: the types are those of cuda.h.
-        unsafe {
-            call!("cuEventRecord", self.done => Handle, stream => Handle)?;
-            call!("cuEventSynchronize", self.done => Handle)
-        }
+        unsafe { call!("cuEventRecord", event => *mut c_void, stream => Handle) }
+    }
+
+    /// Holds back its later work until the event has happened.
+    ///
+    /// # Safety
+    /// `event` is a live event.
+    pub unsafe fn wait_for(&self, event: *mut c_void) -> Result<()> {
+        let stream = self.current()?;
+        // SAFETY: the types are those of cuda.h.
+        unsafe { call!("cuStreamWaitEvent", stream => Handle, event => *mut c_void, 0 => c_uint) }
     }
 }
 

@@ -1,7 +1,6 @@
 //! What runs the model, and on which device.
 
 use mishear_base::error::Result;
-use mishear_cuda::Kernels;
 
 use super::{gpu, onnx};
 
@@ -18,7 +17,7 @@ pub enum Runtime {
 impl Runtime {
     /// That of a new run: these GPUs if they can be used, and otherwise the CPU.
     pub fn best(gpus: Vec<usize>) -> Self {
-        if !Kernels::ARE_BUILT && onnx::library().is_none() {
+        if !cfg!(feature = "cuda") && onnx::library().is_none() {
             return Self::BuiltIn;
         }
         let on_gpus = Self::on_gpus(gpus);
@@ -30,7 +29,7 @@ impl Runtime {
 
     /// Our kernels, unless they cannot run and ONNX Runtime may.
     pub fn on_gpus(gpus: Vec<usize>) -> Self {
-        match Kernels::ARE_BUILT && (onnx::library().is_none() || gpu::gpus(&gpus).is_ok()) {
+        match cfg!(feature = "cuda") && (onnx::library().is_none() || gpu::gpus(&gpus).is_ok()) {
             true => Self::Kernels(gpus),
             false => Self::OnnxCuda(gpus),
         }

@@ -35,4 +35,8 @@ const size_t mishear_ggml_layout[] = {
     offsetof(struct ggml_backend, iface.graph_compute),
     offsetof(struct ggml_backend, device),
     offsetof(struct ggml_backend, context),
+
+    sizeof(struct ggml_backend_event),
+    offsetof(struct ggml_backend_event, device),
+    offsetof(struct ggml_backend_event, context),
 };

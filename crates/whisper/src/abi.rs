@@ -36,7 +36,7 @@ unsafe extern "C" {
     static mishear_ggml_layout: [usize; LAYOUT.len()];
 }
 
-const LAYOUT: [usize; 27] = [
+const LAYOUT: [usize; 30] = [
     API_VERSION as usize,
     size_of::<Registry>(),
     offset_of!(Registry, api_version),
@@ -64,6 +64,9 @@ const LAYOUT: [usize; 27] = [
     offset_of!(Backend, compute),
     offset_of!(Backend, device),
     offset_of!(Backend, context),
+    size_of::<Event>(),
+    offset_of!(Event, device),
+    offset_of!(Event, context),
 ];
 
 /// An optional function that is left out.
@@ -113,6 +116,14 @@ pub struct Backend {
     pub events: [Absent; 2],
     pub optimise: Absent,
     pub device: &'static Device,
+    pub context: *mut c_void,
+}
+
+/// `ggml_backend_event`
+#[repr(C)]
+pub struct Event {
+    pub device: *const Device,
+    /// In the CUDA backend, the driver's own event.
     pub context: *mut c_void,
 }
 

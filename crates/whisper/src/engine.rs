@@ -7,13 +7,12 @@ use mishear_base::error::{Error, Result};
 use mishear_base::models::Cache;
 use once_cell::sync::OnceCell;
 use serde_json::{Value, json};
-use std::collections::BTreeSet;
 
 use super::checkpoint::Checkpoint;
 use super::gpus::{Device, Gpu};
 use super::mel::{self, Mel};
 use super::states::States;
-use super::{abi, fused, ggml, kernels, pieces, trim};
+use super::{abi, ggml, kernels, pieces, trim};
 
 /// Raise this when the same samples and model could give another transcript.
 pub const VERSION: u32 = 3;
@@ -95,14 +94,8 @@ impl Engine {
 
     /// Loads the model, and names the arithmetic that it runs on.
     pub fn load(&self) -> Result<String> {
-        let arithmetic = |gpu: &Gpu| if fused::serves(gpu) { "cuda-fused".into() } else { gpu.backend.clone() };
-        match &Vec::from_iter(BTreeSet::from_iter(self.loaded()?.gpus.iter().map(arithmetic)))[..] {
-            [] => Ok(if has_fast_kernels() { "cpu" } else { "cpu-ggml" }.into()),
-            [one] => Ok(one.clone()),
-            several => {
-                Err(Error::Engine(format!("a run's GPUs must share one compute backend; these have {several:?}")))
-            }
-        }
+        let cpu = if has_fast_kernels() { "cpu" } else { "cpu-ggml" };
+        Ok(self.loaded()?.gpus.first().map_or(cpu, |gpu| &gpu.backend).to_owned())
     }
 
     pub fn transcribe(&self, samples: &[f32], decoding: Decoding) -> Result<String> {

@@ -14,7 +14,7 @@ use whisper_rs_sys as sys;
 
 use super::gpus::{DEVICES, Gpu};
 use super::no_speech::{self, Transcript, Window};
-use super::{abi, fused, kernels, log};
+use super::{abi, kernels, log, replay};
 
 /// The release of whisper.cpp.
 pub fn version() -> String {
@@ -52,7 +52,8 @@ impl Model {
             unsafe {
                 match gpu {
                     None => kernels::register(),
-                    Some(gpu) => fused::install(gpu),
+                    Some(gpu) if let ("cuda", Some(device)) = (&*gpu.backend, gpu.device()) => replay::install(device),
+                    Some(_) => {}
                 }
             }
         }

@@ -36,8 +36,6 @@ pub struct Gpu {
     pub index: usize,
     /// `cuda`, `vulkan` or `metal`.
     pub backend: String,
-    /// Such as `CUDA0`.
-    pub(crate) name: String,
     pub description: String,
 }
 
@@ -50,13 +48,7 @@ impl Gpu {
         // SAFETY: devices and their names last as long as the process.
         let describe = |(number, (index, (device, _)))| unsafe {
             let backend = text(sys::ggml_backend_reg_name(sys::ggml_backend_dev_backend_reg(device))).to_lowercase();
-            Self {
-                number,
-                index,
-                backend,
-                name: text(sys::ggml_backend_dev_name(device)),
-                description: text(sys::ggml_backend_dev_description(device)),
-            }
+            Self { number, index, backend, description: text(sys::ggml_backend_dev_description(device)) }
         };
         found.into_iter().enumerate().map(describe).collect()
     }

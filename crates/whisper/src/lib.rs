@@ -5,7 +5,6 @@ mod checkpoint;
 mod convert;
 mod engine;
 mod ffi;
-mod fused;
 mod ggml;
 #[cfg(test)]
 mod gpu_tests;
@@ -15,6 +14,7 @@ mod log;
 mod mel;
 mod no_speech;
 mod pieces;
+mod replay;
 mod states;
 mod trim;
 

@@ -8,7 +8,7 @@ use super::pass::{Pass, THREADS, launch};
 use super::tensor::{Tensor, View};
 use super::weights::Weights;
 
-/// What is done besides the product. The kernel's convolution.cuh tells what each is.
+/// What is done besides the product. kernels/convolution.cuh tells what each is.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Steps<'a> {

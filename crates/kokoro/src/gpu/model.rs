@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mishear_base::error::{Error, Result};
-use mishear_cuda::{Kernels, Stream};
+use mishear_cuda::{Module, Stream};
 
 use super::decoder::Decoder;
 use super::generator::Generator;
@@ -15,8 +15,11 @@ use super::tensor::{Tensor, View};
 use super::weights::Weights;
 use crate::input::Input;
 
+/// What `build.rs` compiled. It is empty in all but a `cuda` build.
+pub const KERNELS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/kernels.fatbin"));
+
 pub struct Model {
-    kernels: Kernels,
+    kernels: Module,
     albert: Albert,
     predictor: Predictor,
     text: TextEncoder,
@@ -25,9 +28,11 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn load(kernels: Kernels, file: &Weights) -> Result<Self> {
+    pub fn load(file: &Weights) -> Result<Self> {
+        assert!(cfg!(feature = "cuda"));
         let model = Self {
-            kernels,
+            // SAFETY: in such a build, they are from nvcc.
+            kernels: unsafe { Module::load(file.stream, KERNELS)? },
             albert: Albert::load(file)?,
             predictor: Predictor::load(file)?,
             text: TextEncoder::load(file)?,

@@ -3,16 +3,20 @@
 use std::sync::Arc;
 
 use mishear_base::error::Result;
-use mishear_cuda::{Buffer, Kernels, Stream};
+use mishear_cuda::{Buffer, Module, Stream};
 
 use super::tensor::{Tensor, View};
 
 /// Launches the kernel of this name, with these blocks and threads, and these arguments.
 macro_rules! launch {
-    ($pass:expr, $($rest:expr),*) => {
-        // SAFETY: each use gives the arguments that its kernel declares, and a kernel keeps within its views.
-        unsafe { mishear_cuda::launch!($pass.kernels, $pass.stream, $($rest),*) }
-    };
+    ($pass:expr, $name:expr, $threads:expr $(, $argument:expr)*) => {{
+        let (blocks, threads) = $threads;
+        let run = |kernel: mishear_cuda::Kernel, arguments: &[*const std::ffi::c_void]| {
+            // SAFETY: each use gives the arguments that kernels/ declares, and a kernel keeps within its views.
+            unsafe { kernel.launch($pass.stream, blocks, threads, arguments) }
+        };
+        run($pass.kernels.kernel($name)?, &[$(std::ptr::from_ref(&$argument).cast()),*])
+    }};
 }
 pub(super) use launch;
 
@@ -21,7 +25,7 @@ pub const THREADS: usize = 128;
 #[derive(Clone, Copy)]
 pub struct Pass<'a> {
     pub stream: &'a Arc<Stream>,
-    pub kernels: &'a Kernels,
+    pub kernels: &'a Module,
     /// The half of the voice's style that steers this part of the model.
     pub style: View<'a>,
 }

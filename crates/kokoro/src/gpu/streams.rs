@@ -6,7 +6,7 @@ use std::sync::Arc;
 use mishear_base::error::{Error, Result};
 use mishear_base::gpu_memory::GpuNeeds;
 use mishear_base::object_pool::ObjectPool;
-use mishear_cuda::{Gpu, Kernels, Priority, Stream};
+use mishear_cuda::{Gpu, Stream};
 
 use super::model::Model;
 use super::weights::Weights;
@@ -18,11 +18,15 @@ const NEEDS: GpuNeeds = GpuNeeds { shared: 384 << 20, each_call: 640 << 20, most
 
 /// The GPUs with these numbers, or else the first, if they can run the kernels. Each comes with the streams that fit.
 pub fn gpus(numbers: &[usize]) -> Result<Vec<(Gpu, usize)>> {
-    if !Kernels::ARE_BUILT {
+    if !cfg!(feature = "cuda") {
         return Err(Error::Engine("this build has no kernels for speech; build with --features cuda".into()));
     }
     let gpus = cards::with_calls(numbers, &NEEDS)?;
-    gpus.iter().try_for_each(|(gpu, _)| Kernels::require_fit(gpu))?;
+    for (gpu, _) in &gpus {
+        if gpu.generation()? < 8 {
+            return Err(Error::Engine(format!("{gpu} is too old for the kernels, which need compute capability 8")));
+        }
+    }
     Ok(gpus)
 }
 
@@ -37,12 +41,9 @@ impl Streams {
         let mut streams = Vec::new();
         for (gpu, count) in gpus {
             gpu.keep_freed_memory()?;
-            let model = Arc::new(Model::load(
-                Kernels::load(&gpu)?,
-                &Weights::new(&file.graph, path, &Stream::new(&gpu, Priority::Normal)?),
-            )?);
+            let model = Arc::new(Model::load(&Weights::new(&file.graph, path, &Stream::new(&gpu)?))?);
             for _ in 0..count {
-                streams.push((Arc::clone(&model), Stream::new(&gpu, Priority::Normal)?));
+                streams.push((Arc::clone(&model), Stream::new(&gpu)?));
             }
         }
         Ok(Self { count: streams.len(), idle: ObjectPool::new(streams) })

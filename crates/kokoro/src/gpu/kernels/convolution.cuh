@@ -3,6 +3,8 @@
 // A block of four warps makes 128 output channels of some frames. It takes 64 input channels at a time into shared
 // memory, activated, and each tap reads them there. The weights lie in the order in which the warps need them.
 
+#include <cuda_fp16.h>
+
 // `Steps` in convolution.rs is the same.
 struct Steps {
     View affine;    // Before: a row of scales and a row of shifts.

@@ -24,7 +24,7 @@ extern "C" __global__ void attend(View out, View in) {
         }
         most = fmaxf(most, scores[other] = score / sqrtf(HEAD));
     }
-    most = warp_max(most);
+    for (int step = 16; step; step /= 2) most = fmaxf(most, __shfl_xor_sync(~0u, most, step));
     for (int other = lane(); other < in.rows; other += 32) total += scores[other] = expf(scores[other] - most);
     total = warp_sum(total);
     __syncwarp();
