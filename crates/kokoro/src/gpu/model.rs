@@ -28,6 +28,7 @@ pub struct Model {
 }
 
 impl Model {
+    #[allow(clippy::assertions_on_constants, reason = "every build compiles this, and only one calls it")]
     pub fn load(file: &Weights) -> Result<Self> {
         assert!(cfg!(feature = "cuda"));
         let model = Self {
