@@ -13,6 +13,7 @@
 //! | make a run, or see what it would cost | [`Job::run`], [`Job::estimate`] |
 //! | make a run of pairs that you have | [`Database::import_pairs`] |
 //! | draw errors like a run's, with no speech | [`Database::learn`], [`Database::simulate`] |
+//! | speak as people do, or as those of your recordings do | [`Job::speakers`], [`Population`], [`Calibration`] |
 //! | read runs and takes | [`Database::runs`], [`Database::takes`] |
 //! | measure the noise | [`Database::audit`], [`Database::compare`], [`Score::of`], [`align`] |
 //! | write a noisy set | [`Database::export`] |
@@ -51,6 +52,8 @@ pub mod eval;
 
 mod llm;
 
+mod calibrate;
+
 mod job;
 
 #[cfg(feature = "queue")]
@@ -64,6 +67,8 @@ mod audit;
 mod export;
 
 mod store;
+
+mod speakers;
 
 mod asr;
 mod tts;
@@ -87,6 +92,7 @@ pub use asr::{Asr, Device, HttpAsr, Recogniser, RecogniserOptions, Whisper};
 pub use audit::compare::{CompareOptions, Comparison};
 pub use audit::{Audit, Figures};
 pub use build_info::version;
+pub use calibrate::{Calibrated, Calibration};
 pub use engine::Capabilities;
 pub use export::{ExportOptions, FlaggedTakes};
 pub use job::Job;
@@ -107,12 +113,13 @@ pub use pipeline::plan::estimate::Estimate;
 pub use queue::Worker;
 pub use run::{Failure, Origin, Outcome, Preset, Progress, Resources, RunSettings, Scoring, Status, Take, Transcript};
 pub use simulate::ErrorModel;
+pub use speakers::Population;
 pub use store::{Database, Filter, Pair};
 #[cfg(feature = "belief")]
 pub use tasks::belief;
 #[cfg(feature = "cor")]
 pub use tasks::cor;
-pub use tts::{SpeechDevice, SpeechRuntime, Spoken, Tts, Voice};
+pub use tts::{Manner, SpeechDevice, SpeechRuntime, Spoken, Tts, Voice};
 
 #[cfg(all(doctest, feature = "queue"))]
 #[doc = include_str!("../docs/library.md")]

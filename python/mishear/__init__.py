@@ -7,6 +7,7 @@
 
 from . import _native
 from ._audit import Audit, Comparison, Figure
+from ._calibration import Calibration, calibrate
 from ._callables import Recogniser, Voice
 from ._errors import ConflictError, DatabaseError, EngineError, Error, FileError, InputError
 from ._evaluation import Chat, Evaluation, ModelComparison
@@ -20,6 +21,7 @@ __version__: str = _native.VERSION
 __all__ = [
     "Alignment",
     "Audit",
+    "Calibration",
     "Chat",
     "Comparison",
     "ConflictError",
@@ -37,6 +39,7 @@ __all__ = [
     "Take",
     "Voice",
     "align",
+    "calibrate",
     "cer",
     "open",
     "run",

@@ -107,8 +107,11 @@ class Audit(ReportWithFigures):
         return cer
 
 
-class Comparison(Report):
-    """Two runs, take against take, and how alike their errors are."""
+class Comparison(ReportWithFigures):
+    """Two runs, take against take, and how alike their errors are.
+
+    Its figures are `likeness-severity`, `likeness-causes` and `likeness-edits`.
+    """
 
     @property
     def difference(self) -> float | None:

@@ -41,6 +41,7 @@ class Host:
             self.bar.bar_format = None
             self.bar.set_description_str("", refresh=False)
             self.bar.reset(total)
+        self.bar.total = total
         parts = [f"CER {cer:.3f}" if cer is not None else "", f"{failed} failed" if failed else ""]
         self.bar.set_postfix_str(", ".join(filter(None, parts)), refresh=False)
         self.bar.update(done - self.bar.n)

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from typing_extensions import Unpack
 
 from . import _native, _run, _scoring, _tables
-from ._callables import Recogniser, Voice
+from ._callables import Recogniser
 from ._columns import is_nan
+from ._engines import Device, Voices, engines
 from ._errors import DatabaseError, InputError
 from ._host import Host, logger, progress_bar
 from ._options import FilePath, Names, Reading, checked, to_json
 from ._run import Run
-
-Device = Literal["auto", "cpu", "gpu"]
 
 
 def run(
@@ -26,7 +25,10 @@ def run(
     db: FilePath = "mishear.db",
     name: str | None = None,
     language: str | None = None,
-    voice: FilePath | Voice | Sequence[FilePath | Voice] | None = None,
+    voice: Voices | None = None,
+    speakers: FilePath | None = None,
+    speaker_column: str | None = None,
+    mergers: Names | None = None,
     asr: FilePath | Recogniser | None = None,
     model: FilePath | None = None,
     asr_url: str | None = None,
@@ -58,24 +60,20 @@ def run(
 
     `data` is a list of strings, a pandas or Polars data frame, an Arrow table, a `datasets.Dataset` or a path. There
     is a take for each text in each `voice` under each `condition`, such as `"white:10"`. Whisper-base listens, unless
-    `model` names another Whisper, or `asr` is a `Recogniser` or the path of a recogniser's file. The other keywords are
-    the options of `mishear run`.
+    `model` names another Whisper, or `asr` is a `Recogniser` or the path of a recogniser's file. With `speakers`, which
+    is `"everyday"` or a population's file, each text is said by one speaker. The other keywords are the options of
+    `mishear run`.
 
     A row that fails does not raise: see `Run.failures`.
     """
-    voices = list(voice) if isinstance(voice, Iterable) and not isinstance(voice, str) else [voice]
-    function = asr if isinstance(asr, Recogniser) else None
-    if asr is not None and not isinstance(asr, (Recogniser, str, os.PathLike)):
-        raise InputError('a run knows its recogniser by a name: pass asr=mishear.Recogniser("my-model", function)')
-    if any(callable(each) for each in voices):
-        raise InputError('a run knows each voice by a name: pass voice=mishear.Voice("my-voice", function)')
-    named = [(each.name, True) if isinstance(each, Voice) else (each, False) for each in voices]
+    named, function, functions = engines(voice, asr)
     options = to_json(
         name=name,
         language=language,
-        voice=None if voice is None else named,
-        asr=function and (function.name, function.batch_size or 1),
-        asr_file=None if function else asr,
+        **named,
+        speakers=speakers,
+        speaker_column=speaker_column,
+        mergers=mergers,
         model=model,
         asr_url=asr_url,
         asr_key_env=asr_key_env,
@@ -102,8 +100,7 @@ def run(
     )
     source, table = _tables.source(data, "texts", checked(reading, Reading))
     with progress_bar(progress) as bar:
-        host = Host(function, {each.name: each for each in voices if isinstance(each, Voice)}, bar)
-        name = _native.run(host, Path(db), source, table, options)
+        name = _native.run(Host(function, functions, bar), Path(db), source, table, options)
     return finished(db, name)
 
 

@@ -33,6 +33,8 @@ class Take:
     """The WAV file that the recogniser heard, if it was kept."""
     row: dict[str, Any] = field(repr=False)
     """Every cell of its row, as JSON has them."""
+    speaker: dict[str, Any] | None = field(default=None, repr=False)
+    """In a run with `speakers`: the `name`, the habits and the `mergers` of the one who said it."""
 
     def align(self) -> Alignment | None:
         """Its text against its transcript, if it has one."""

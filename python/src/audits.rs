@@ -73,6 +73,6 @@ pub fn compare(
         (options.top, options.seed, options.unit) = (asked.top, asked.seed, asked.unit.parse()?);
         options.scoring = scoring(asked.norm, asked.thresholds)?;
         let comparison = with_existing(&db, async |database| database.compare(&first, &second, &options).await).await?;
-        Ok(Findings::new(comparison, Comparison::to_json, Comparison::to_report, |_| Ok(Vec::new())))
+        Ok(Findings::new(comparison, Comparison::to_json, Comparison::to_report, Comparison::to_figures))
     })
 }

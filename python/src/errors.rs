@@ -28,6 +28,7 @@ pub fn keyword(remedy: Remedy) -> String {
         Remedy::ExportProfile | Remedy::SimulateProfile => "match=",
         Remedy::FilterColumns => "where=",
         Remedy::JobKeepAudioFalse => "keep_audio=False",
+        Remedy::JobReuseClauses => r#"preset="fast""#,
         Remedy::JobRun => "mishear.run",
         Remedy::Overwrite => "overwrite=True",
         Remedy::ReadAudioColumnNone => r#"audio_column="none""#,

@@ -3,7 +3,9 @@
 //! Options and results cross as JSON. `mishear/_native.pyi` describes each function.
 
 mod audits;
+mod calibration;
 mod callables;
+mod engines;
 mod errors;
 mod evaluations;
 mod exports;
@@ -33,6 +35,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         audits::{audit, compare},
+        calibration::calibrate,
         command_line,
         errors::{remedies, without_passwords},
         evaluations::{ask, compare_models, count_requests, save_predictions, score_predictions},

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use mishear::{Corpus, Error, Filter, Pairs, ReadOptions, Result, Scoring};
+use mishear::{Calibration, Corpus, Error, Filter, Pairs, ReadOptions, Result, Scoring};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -68,6 +68,13 @@ impl CorpusInput {
         match (table, &self.paths[..], self.reading.into()) {
             (Some(table), [path], options) => Corpus::from_bytes(path, table, &options),
             (_, paths, options) => Corpus::read_all(paths, &options),
+        }
+    }
+
+    pub fn recordings(self, table: Option<&[u8]>) -> Result<Corpus> {
+        match (table, &self.paths[..], self.reading.into()) {
+            (Some(table), [path], options) => Calibration::read_bytes(path, table, &options),
+            (_, paths, options) => Calibration::read(paths, &options),
         }
     }
 

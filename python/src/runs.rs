@@ -62,6 +62,7 @@ fn to_json(take: Take) -> Value {
         "severity": take.score.map(|score| score.severity().to_string()),
         "norm": take.norm.to_string(),
         "voice": take.voice,
+        "speaker": take.draws.as_ref().map(|draws| &draws["speaker"]),
         "condition": take.condition,
         "flags": take.flags,
         "audio": take.audio.map(|path| path.to_string_lossy().into_owned()),

@@ -31,7 +31,7 @@ pub struct AuditOptions {
     pub top: usize,
     /// The seed of the bootstrap.
     pub seed: u64,
-    /// Also write one page with every take. It replaces an earlier page.
+    /// Also write one page with every take. It replaces an earlier page. That of two whole runs also shows their likeness.
     pub html: Option<PathBuf>,
     /// Whether that page may replace another kind of file. It never replaces a run's corpus or the database.
     pub overwrite: bool,
@@ -156,14 +156,39 @@ async fn audit(
     let (metric, thresholds) = (Metric { norm: Run::norm_for(&runs, scoring.norm), unit }, scoring.thresholds);
     // Beside an evaluation, the filter means what it meant there.
     let (chosen, with_recordings) = (selection(&filter), !evaluations.is_empty());
-    let options = Options { metric, thresholds, filter, with_recordings, seed, by, against, top };
-    let audit = Audit::of(database, runs, options).await?;
+    let is_whole = chosen.is_none();
+    let audit =
+        Audit::of(database, runs, Options { metric, thresholds, filter, with_recordings, seed, by, against, top })
+            .await?;
     if let Some(chosen) = chosen.filter(|_| audit.is_empty() && evaluations.is_empty()) {
         return Err(Error::Input(message!("no take passes the filter: {chosen}")));
     }
     let Some(output) = output else { return Ok((audit, None)) };
-    let html = page::render(&audit, &accuracies(&evaluations)?, database, output.path(), embed_audio).await?;
+    let comparison = match names {
+        [first, second] if is_whole => side_by_side(database, [first.as_ref(), second.as_ref()], options).await?,
+        _ => None,
+    };
+    let html =
+        page::render(&audit, comparison.as_ref(), &accuracies(&evaluations)?, database, output.path(), embed_audio)
+            .await?;
     Ok((audit, Some(Page::new(output, html))))
+}
+
+/// Paired where they can be. `None` if one has no scored take.
+async fn side_by_side(
+    database: &Database,
+    [first, second]: [&str; 2],
+    audit: &AuditOptions,
+) -> Result<Option<Comparison>> {
+    for unpaired in [false, true] {
+        let AuditOptions { seed, scoring, unit, .. } = *audit;
+        let options = CompareOptions { unpaired, seed, scoring, unit, ..CompareOptions::default() };
+        match Comparison::of(database, first, second, &options).await {
+            Err(Error::Input(_)) => {}
+            compared => return compared.map(Some),
+        }
+    }
+    Ok(None)
 }
 
 fn accuracies(evaluations: &[Evaluation]) -> Result<Vec<Accuracy>> {

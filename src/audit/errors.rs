@@ -36,11 +36,19 @@ pub struct Confusion {
 
 /// One error, with the characters confused if it is a substitution.
 pub struct Finding {
-    edit: Edit,
-    cause: Cause,
+    pub edit: Edit,
+    pub cause: Cause,
     /// The byte of the text at which it is. An insertion is at the character before it.
-    place: usize,
+    pub place: usize,
     confusion: Option<([Key; 2], Confusion)>,
+}
+
+impl Finding {
+    /// Whether both are one substitution, at one place of one text.
+    pub fn is_substitution_of(&self, other: &Self) -> bool {
+        let confused = self.confusion.as_ref().zip(other.confusion.as_ref());
+        self.place == other.place && confused.is_some_and(|((ours, _), (theirs, _))| ours == theirs)
+    }
 }
 
 pub fn find(pair: &Pair, metric: Metric) -> Result<Vec<Finding>> {

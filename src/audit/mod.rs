@@ -10,6 +10,7 @@ mod gate;
 mod grouping;
 mod json;
 mod labels;
+pub mod likeness;
 pub mod page;
 mod pooling;
 mod ranking;
@@ -21,6 +22,6 @@ mod tables;
 
 pub use grouping::{column_names, natural_order};
 pub use labels::{diff, marked};
-pub use selection::selection;
+pub use selection::{is_misspoken, selection};
 pub use sets::Figures;
 pub use summary::{Audit, Options};

@@ -1,6 +1,5 @@
 //! `mishear audit`
 
-use std::io;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -25,7 +24,7 @@ pub struct Args {
     /// Several give a row each and a total [default: the newest]
     #[arg(value_name = "RUN")]
     runs: Vec<String>,
-    /// Break the figures down by voice, condition, severity, flags, text_column or any column of the corpus, or by several
+    /// Break the figures down by voice, condition, severity, flags, text_column, speaker, a habit or any column of the corpus, or by several
     #[arg(long, value_name = "COLUMN,..")]
     by: Vec<String>,
     /// Set the severity table beside a published one
@@ -85,12 +84,7 @@ impl Args {
         let charts = if folder.is_some() { audit.to_figures()? } else { Vec::new() };
         folder.iter().try_for_each(|folder| Figure::check_all(&charts, folder.clone()))?;
 
-        // A wrong option stops it before any file is written. A reader of stdout that has gone stops neither the files
-        // nor the gate.
-        let printed = match self.printing.print(|| audit.to_json(), || audit.to_report()) {
-            Err(error) if !error.is::<io::Error>() => return Err(error),
-            printed => printed,
-        };
+        let printed = self.printing.print_before_files(|| audit.to_json(), || audit.to_report())?;
         if let Some(page) = page {
             page.save()?;
             tracing::info!("wrote {}", page.path().display());

@@ -1,9 +1,13 @@
 //! `mishear compare`
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
-use mishear::{CompareOptions, Database};
+use mishear::report::Figure;
+use mishear::{CompareOptions, Database, Output};
 
 use super::exit::Exit;
+use super::figures;
 use super::options::{Counting, Printing, Scoring};
 
 /// Compare two runs, paired by id, and see how alike their errors are
@@ -12,7 +16,10 @@ use super::options::{Counting, Printing, Scoring};
 Examples:
   mishear compare base small
   mishear compare both both --voice zf_xiaoyi,zm_yunxi
-  mishear compare calls news --unpaired")]
+  mishear compare calls news --unpaired
+  mishear compare recordings everyday --figures figures
+
+`mishear audit FIRST SECOND --html FILE` writes a page that sets the two side by side.")]
 pub struct Args {
     first: String,
     /// Differences are this run's figures less the first's
@@ -26,6 +33,12 @@ pub struct Args {
     /// Pair no takes, so that the runs may have different texts
     #[arg(long)]
     unpaired: bool,
+    /// Also write charts of the two side by side into this folder, as SVG and as PDF
+    #[arg(long, value_name = "DIR")]
+    figures: Option<PathBuf>,
+    /// Let a figure replace a file that mishear did not write
+    #[arg(long, requires = "figures")]
+    force: bool,
     /// How many of the takes that moved most, and of the shared confusions, to list
     #[arg(long, value_name = "N", default_value_t = CompareOptions::default().top)]
     top: usize,
@@ -53,8 +66,13 @@ impl Args {
         options.seed = self.seed;
         options.scoring = self.scoring.into();
         options.unit = self.counting.unit;
+        let folder = self.figures.map(|folder| Output::new(folder).overwrite(self.force));
+        folder.iter().try_for_each(Output::check_folder)?;
         let comparison = database.compare(&self.first, &self.second, &options).await?;
-        self.printing.print(|| comparison.to_json(), || comparison.to_report())?;
-        Ok(Exit::Done)
+        let charts = if folder.is_some() { comparison.to_figures()? } else { Vec::new() };
+        folder.iter().try_for_each(|folder| Figure::check_all(&charts, folder.clone()))?;
+        let printed = self.printing.print_before_files(|| comparison.to_json(), || comparison.to_report())?;
+        folder.into_iter().try_for_each(|folder| figures::save(&charts, folder))?;
+        printed.map(|()| Exit::Done)
     }
 }

@@ -16,6 +16,11 @@ impl Exit {
         Self::Stopped
     }
 
+    pub fn interrupted() -> Self {
+        tracing::info!("interrupted; the same command resumes");
+        Self::Interrupted
+    }
+
     pub fn after_replies(failed: u64) -> Self {
         if failed == 0 {
             return Self::Done;

@@ -4,12 +4,14 @@ mod asking;
 mod audit;
 #[cfg(feature = "belief")]
 mod belief;
+mod calibrate;
 mod compare;
 #[cfg(feature = "cor")]
 mod cor;
 mod database;
 mod devices;
 mod doctor;
+mod engines;
 mod estimate;
 mod eval;
 mod exit;
@@ -47,9 +49,9 @@ use exit::Exit;
 #[derive(Parser)]
 #[command(name = "mishear", version = mishear::version(), max_term_width = 100, after_help = AFTER_HELP)]
 struct Cli {
-    /// The database. Audio is kept beside it, in FILE.audio/
-    #[arg(long, global = true, value_name = "FILE", default_value = "mishear.db", display_order = 100)]
-    db: PathBuf,
+    /// The database. Audio is kept beside it, in FILE.audio/ [default: mishear.db]
+    #[arg(long, global = true, value_name = "FILE", display_order = 100)]
+    db: Option<PathBuf>,
     #[command(subcommand)]
     command: Command,
 }
@@ -68,6 +70,7 @@ enum Command {
     Run(Box<run::Args>),
     Score(score::Args),
     Simulate(simulate::Args),
+    Calibrate(Box<calibrate::Args>),
     Audit(audit::Args),
     Compare(compare::Args),
     Export(export::Args),
@@ -115,7 +118,7 @@ pub fn main_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             return Exit::Refused as u8;
         }
     };
-    let exit = dispatch(command, &db).unwrap_or_else(|error| {
+    let exit = dispatch(command, db.as_deref()).unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
             return Exit::Done;
         }
@@ -125,11 +128,13 @@ pub fn main_with(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     exit as u8
 }
 
-fn dispatch(command: Command, db: &Path) -> Result<Exit> {
+fn dispatch(command: Command, named_db: Option<&Path>) -> Result<Exit> {
+    let db = named_db.unwrap_or(Path::new("mishear.db"));
     // One worker is enough: it only hears signals, and model work has threads of its own.
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     match command {
         Command::Run(args) => runtime.block_on(args.run(db)),
+        Command::Calibrate(args) => runtime.block_on(args.run(named_db)),
         Command::Audit(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Export(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Eval(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),

@@ -195,6 +195,19 @@ impl Printing {
             Form::Latex => terminal::print(report()?.to_latex()),
         }?)
     }
+
+    /// The outer error is a wrong option, which is to stop a command before it writes any file. The inner one is a
+    /// reader of stdout that has gone, which is to stop nothing.
+    pub fn print_before_files(
+        &self,
+        json: impl FnOnce() -> serde_json::Value,
+        report: impl FnOnce() -> mishear::Result<Report>,
+    ) -> Result<Result<()>> {
+        match self.print(json, report) {
+            Err(error) if !error.is::<std::io::Error>() => Err(error),
+            printed => Ok(printed),
+        }
+    }
 }
 
 /// Parses a rate. NaN would pass every comparison unnoticed.
@@ -238,6 +251,17 @@ pub struct Pronouncing {
     /// A file of your own readings, one `word = reading` a line
     #[arg(long, value_name = "FILE")]
     pub lexicon: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Speakers")]
+pub struct Speaking {
+    /// Speak as people do: everyday, or a population's file. Each utterance gets one speaker, in its voices or those of --voice
+    #[arg(long, value_name = "POPULATION")]
+    pub speakers: Option<PathBuf>,
+    /// Sounds that the built-in voices merge: zh-z, ng-n, n-l, r-l, f-h, or those of taiwan, fujian or sichuan
+    #[arg(long, value_name = "NAME,..", value_delimiter = ',')]
+    pub mergers: Vec<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -28,6 +28,7 @@ impl Display {
         });
         let line = describe(progress, start.elapsed());
         if !bar.is_hidden() {
+            bar.set_length(progress.total);
             bar.set_position(progress.done);
             bar.set_message(line);
         } else if progress.done == progress.total

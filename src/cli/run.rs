@@ -8,10 +8,11 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use futures_util::FutureExt;
 use mishear::report::{counted, rate};
-use mishear::{Corpus, Database, Job, Norm, Outcome, ReadOptions, Recogniser, Status, Voice};
+use mishear::{Corpus, Database, Job, Norm, Outcome, Population, ReadOptions, Recogniser, Status};
 
+use super::engines::Engines;
 use super::exit::Exit;
-use super::options::{LanguageChoice, Leaving, Pronouncing, Reading, Recognising};
+use super::options::{LanguageChoice, Leaving, Pronouncing, Reading, Recognising, Speaking};
 use super::{estimate, progress, signals};
 
 /// Speak a corpus, transcribe it and store the scored pairs. The same command again resumes
@@ -20,6 +21,7 @@ use super::{estimate, progress, signals};
 Examples:
   mishear run corpus.csv --dry-run
   mishear run corpus.csv --name two-voices --voice zf_xiaoyi,zm_yunxi
+  mishear run corpus.csv --name people --speakers everyday
   mishear run corpus.csv --name quick --preset fast
   mishear run corpus.csv --name noisy --condition clean,white:10,reverb:0.6+babble:10+phone
   mishear run DRCD_dev.json --text-column '$.data[*].paragraphs[*].context' --spans squad
@@ -89,6 +91,11 @@ pub struct Args {
     #[arg(long)]
     mix_backends: bool,
     #[command(flatten)]
+    speaking: Speaking,
+    /// Give rows with the same cell in this column the same speaker
+    #[arg(long, value_name = "COLUMN", requires = "speakers")]
+    speaker_column: Option<String>,
+    #[command(flatten)]
     conditions: Conditions,
     #[command(flatten)]
     reading: Reading,
@@ -103,7 +110,8 @@ pub struct Args {
 #[command(next_help_heading = "Acoustic conditions")]
 struct Conditions {
     /// A take under each. Chain with +: white:SNR, pink:SNR, babble:SNR, noise:SNR, reverb:RT60, reverb:files, phone,
-    /// speed:X, clip:DB, dropout:RATE; the scenes street, station and phone-call; a scene's .toml file
+    /// speed:X, clip:DB, dropout:RATE, slur:X, mic:DB, tilt:DB, agc:DB, denoise:DB, opus:KBPS;
+    /// the scenes street, station and phone-call; a scene's .toml file
     #[arg(long, value_name = "C,..", value_delimiter = ',', default_value = "clean")]
     condition: Vec<String>,
     /// Your recordings, for noise:SNR
@@ -175,13 +183,10 @@ impl Args {
         options.audio_column = self.audio_column.clone();
         self.leaving.clone().apply(&mut options);
         let (shard, shards) = self.shard.unwrap_or((0, 1));
-        let (speech_device, speech_gpus) = self.recognising.devices.speech();
         let mut job = Job::new(Corpus::read_all(&self.corpus, &options)?)
-            .speech_device(speech_device)
-            .speech_gpus(speech_gpus)
-            .accent(self.pronouncing.accent())
             .reuse_clauses(self.preset == Preset::Fast || self.reuse_clauses)
             .conditions(&self.conditions.condition)
+            .mergers(&self.speaking.mergers)
             .draw_one(self.conditions.draw_one)
             .seed(self.seed)
             .limit(self.limit.unwrap_or(usize::MAX))
@@ -191,17 +196,14 @@ impl Args {
             .refresh(self.refresh)
             .trust_engines(self.trust_engines)
             .mix_backends(self.mix_backends);
-        if !self.voice.is_empty() {
-            job = job.voices(self.voice.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?);
+        if let Some(population) = &self.speaking.speakers {
+            job = job.speakers(Population::find(population)?);
+        }
+        if let Some(column) = &self.speaker_column {
+            job = job.speaker_column(column);
         }
         if let Some(name) = &self.name {
             job = job.name(name);
-        }
-        if let Some(language) = &self.language.language {
-            job = job.language(language);
-        }
-        if let Some(lexicon) = &self.pronouncing.lexicon {
-            job = job.lexicon(lexicon);
         }
         if let Some(noise_dir) = &self.conditions.noise_dir {
             job = job.noise_dir(noise_dir);
@@ -216,10 +218,14 @@ impl Args {
         if let Some(queue) = &self.queue {
             job = job.queue(queue);
         }
-        if let Some(jobs) = self.jobs {
-            job = job.jobs(jobs.get().into());
+        Engines {
+            voices: &self.voice,
+            language: &self.language,
+            pronouncing: &self.pronouncing,
+            devices: &self.recognising.devices,
+            jobs: self.jobs,
         }
-        Ok(job)
+        .set(job)
     }
 }
 
@@ -246,10 +252,7 @@ fn report(outcome: &Outcome) -> Exit {
             tracing::info!("`mishear audit` lists the failures, and the same command retries them");
             Exit::SomeFailed
         }
-        Status::Interrupted => {
-            tracing::info!("interrupted; the same command resumes");
-            Exit::Interrupted
-        }
+        Status::Interrupted => Exit::interrupted(),
         Status::Stopped(reason) => Exit::stopped_early(reason),
         other => Exit::stopped_early(format!("{other:?}")),
     }

@@ -12,6 +12,8 @@ pub struct Capabilities {
     /// Whether a voice follows [`Job::speech_device`](crate::Job::speech_device), through
     /// [`Tts::on_runtime`](crate::Tts::on_runtime).
     pub follows_speech_device: bool,
+    /// Whether a voice heeds the [`Manner`](crate::Manner) that [`Tts::prepare_as`](crate::Tts::prepare_as) is given.
+    pub follows_manner: bool,
     /// The code of the only language that a voice speaks. A run in another is refused.
     pub only_language: Option<&'static str>,
 }

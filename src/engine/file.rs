@@ -32,12 +32,8 @@ impl EngineFile {
     }
 
     pub(crate) fn parse(text: &str, path: &Path, role: &'static str) -> Result<Self> {
-        // The message alone: toml's full error quotes the line, which could hold a misplaced key.
-        let file: Self = toml::from_str(text).map_err(|cause| {
-            let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            let line = before.matches('\n').count() + 1;
-            Error::Input(message!("{role} file {}: line {line}: {}", path.display(), cause.message().trim_end()))
-        })?;
+        let refuse = |cause| Error::Input(message!("{role} file {}: {cause}", path.display()));
+        let file: Self = files::parse_toml(text).map_err(refuse)?;
         Ok(Self { path: path.into(), role, ..file })
     }
 

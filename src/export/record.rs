@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::sink::Export;
 use crate::store::Pair;
 
-const OURS: [&str; 16] = [
+const OURS: [&str; 17] = [
     "id",
     "position",
     "file",
@@ -24,6 +24,7 @@ const OURS: [&str; 16] = [
     "ref_chars",
     "severity",
     "voice",
+    "speaker",
     "condition",
     "flags",
     "norm",
@@ -85,6 +86,7 @@ impl<'a> Records<'a> {
             Cell::new(pair.score.ref_chars),
             Cell::new(self.export.thresholds.bucket(pair.score).name()),
             Cell::new(voice),
+            Cell::new(gives(self.export, "speaker").then(|| pair.speaker_name())),
             Cell::new(condition),
             Cell::new(&pair.flags),
             Cell::new(self.export.norm.to_string()),
@@ -131,6 +133,7 @@ fn gives(export: &Export, name: &str) -> bool {
         "file" => layout.is_folder(),
         "text_column" => layout.has_parts(),
         "unit" => export.options.unit != ErrorUnit::Char,
+        "speaker" => export.run.settings.has_speakers(),
         "spans" => layout.spans.is_some(),
         _ => export.options.errors || !OF_AN_ERROR.contains(&name),
     }

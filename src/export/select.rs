@@ -66,7 +66,7 @@ impl Selection {
         };
         let by_row = export.format.by_row;
         if let Some(pair) = candidates.windows(2).find(|pair| by_row && pair[0].same_utterance(pair[1])) {
-            let ways = [(FilterVoices, export.run.voices()), (FilterConditions, export.run.conditions())];
+            let ways = [(FilterVoices, export.run.voices_of_each()), (FilterConditions, export.run.conditions())];
             let ways = ways.into_iter().filter(|(_, names)| names.len() > 1);
             let ways = ways
                 .fold(message!(""), |ways, (option, names)| message!("{ways}with {option}: {}; ", names.join(", ")));

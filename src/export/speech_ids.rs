@@ -29,7 +29,7 @@ impl<'a> SpeechIds<'a> {
         let plain = |text: &str| {
             text.chars().take(100).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect::<String>()
         };
-        let speaker = plain(pair.voice.as_deref().unwrap_or("unknown"));
+        let speaker = plain(pair.speaker_name().as_deref().or(pair.voice.as_deref()).unwrap_or("unknown"));
         let details = pair.text_column.iter().chain(Some(&pair.condition).filter(|condition| *condition != CLEAN));
         let mut id =
             details.fold(format!("{speaker}-{}", plain(&pair.id)), |id, detail| format!("{id}_{}", plain(detail)));

@@ -4,7 +4,10 @@ mod options;
 mod planning;
 #[cfg(feature = "queue")]
 mod queued;
+mod speakers;
 mod start;
+mod template;
 mod work;
 
 pub use options::Job;
+pub use template::Template;

@@ -1,5 +1,6 @@
 //! A run's options.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ use crate::pipeline::execute::acoustics::Asked;
 use crate::pipeline::plan::todo::Scope;
 use crate::pipeline::writer::Report;
 use crate::run::Progress;
+use crate::speakers::Population;
 use crate::tts::{SpeechDevice, SpeechPlacement, Voice};
 
 /// The work of turning a corpus into a run. Running the same job again resumes it.
@@ -21,6 +23,9 @@ pub struct Job {
     pub(super) name: String,
     pub(super) is_named: bool,
     pub(super) voices: Option<Vec<Voice>>,
+    pub(super) population: Option<Population>,
+    pub(super) speaker_column: Option<String>,
+    pub(super) mergers: Vec<String>,
     pub(super) speech: SpeechPlacement,
     pub(super) asr: Arc<dyn Asr>,
     pub(super) language: Option<String>,
@@ -32,6 +37,7 @@ pub struct Job {
     pub(super) norm: Option<Norm>,
     pub(super) seed: u64,
     pub(super) scope: Scope,
+    pub(super) only: Option<BTreeSet<u32>>,
     pub(super) keep_audio: bool,
     pub(super) jobs: Option<usize>,
     pub(super) queue: Option<String>,
@@ -50,6 +56,9 @@ impl Job {
             is_named: false,
             corpus,
             voices: None,
+            population: None,
+            speaker_column: None,
+            mergers: Vec::new(),
             speech: SpeechPlacement::default(),
             asr: Arc::new(Whisper::default()),
             language: None,
@@ -61,6 +70,7 @@ impl Job {
             norm: None,
             seed: 0,
             scope: Scope { limit: usize::MAX, shard: 0, shards: 1 },
+            only: None,
             keep_audio: true,
             jobs: None,
             queue: None,
@@ -91,6 +101,22 @@ impl Job {
     /// Speaks each utterance in each of these voices.
     pub fn voices(self, voices: impl IntoIterator<Item = Voice>) -> Self {
         Self { voices: Some(voices.into_iter().collect()), ..self }
+    }
+
+    /// Has each utterance said by one speaker of this population. Any [voices](Self::voices) take the place of its own.
+    pub fn speakers(self, population: Population) -> Self {
+        Self { population: Some(population), ..self }
+    }
+
+    /// Gives rows with the same cell in this column the same [speaker](Self::speakers).
+    pub fn speaker_column(self, column: impl Into<String>) -> Self {
+        Self { speaker_column: Some(column.into()), ..self }
+    }
+
+    /// Has the built-in voices merge these sounds, such as `zh-z`, or those of a region, such as `taiwan`. They are
+    /// checked when the job runs.
+    pub fn mergers(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { mergers: names.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Chooses where the built-in voices speak. A new run on a [queue](Self::queue) has a GPU only if it asks for one.
@@ -173,6 +199,11 @@ impl Job {
     /// Works on every `count`th row only, beginning at `index`, which counts from 0.
     pub fn shard(self, index: usize, count: usize) -> Self {
         Self { scope: Scope { shard: index, shards: count, ..self.scope }, ..self }
+    }
+
+    /// Works only on the utterances with these indices. The rest stay pending.
+    pub(crate) fn only(self, utterances: BTreeSet<u32>) -> Self {
+        Self { only: Some(utterances), ..self }
     }
 
     /// Stores the audio beside the database, as it does by default, or stores none.

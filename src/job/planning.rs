@@ -22,7 +22,7 @@ use crate::pipeline::plan::context::RunContext;
 use crate::pipeline::plan::identity::Trust;
 use crate::pipeline::plan::recheck::Effort;
 use crate::pipeline::plan::resume::NAMING;
-use crate::pipeline::plan::settings::{self, Speaker};
+use crate::pipeline::plan::settings::{self, VoiceKey};
 use crate::pipeline::plan::sweep::Sweep;
 use crate::pipeline::plan::todo::Plan;
 use crate::pipeline::plan::upgrade::Upgrade;
@@ -109,8 +109,11 @@ impl Job {
 
     /// In the order of their names, on the speech device if they follow it.
     fn placed_voices(&self, language: &dyn Language, recorded: Option<&RunSettings>) -> Result<Vec<Voice>> {
-        let mut voices =
-            self.voices.clone().map_or_else(|| Voice::default_for(language).map(|voice| vec![voice]), Ok)?;
+        let mut voices = match (&self.voices, &self.population) {
+            (Some(voices), _) => voices.clone(),
+            (None, Some(population)) => population.find_voices(language)?,
+            (None, None) => vec![Voice::default_for(language)?],
+        };
         voices.iter().try_for_each(|voice| voice.require_language(language))?;
         voices.sort_by(|a, b| a.name.cmp(&b.name));
         // What this machine has says nothing of the workers' machines.
@@ -130,12 +133,22 @@ impl Job {
     fn read_options(self, audio_store: AudioStore, norm: Norm, recorded: Option<RunSettings>) -> Result<RunContext> {
         let language = norm.language();
         let voices = self.placed_voices(language, recorded.as_ref())?;
-        let Self { corpus, asr, accent, lexicon, reuse_clauses, acoustics, draw_one, seed, scope, refresh, .. } = self;
+        let (speakers, mergers) = (self.draw_speakers(&voices, language)?, self.find_mergers(&voices, language)?);
+        self.require_speech()?;
+        let Self {
+            corpus, asr, accent, lexicon, reuse_clauses, acoustics, draw_one, seed, scope, only, refresh, ..
+        } = self;
         let front_end = language.front_end(accent, lexicon.as_deref())?;
         let (acoustics, asr) = (Acoustics::new(&acoustics, language)?, asr::for_language(&asr, language)?);
         let conditions = acoustics.conditions.iter().map(|condition| condition.name.clone()).collect();
-        let sweep =
-            Sweep { voices: voices.iter().map(|voice| voice.name.clone()).collect(), conditions, draw_one, seed };
+        let sweep = Sweep {
+            voices: voices.iter().map(|voice| voice.name.clone()).collect(),
+            conditions,
+            draw_one,
+            speakers,
+            mergers,
+            seed,
+        };
         let stages = Arc::new(Stages { voices, acoustics, asr, norm, clock: Clock::default() });
         let whole_sentences = recorded.as_ref().is_none_or(|recorded| recorded.whole_sentences);
         let mut settings =
@@ -144,8 +157,9 @@ impl Job {
             Some(recorded) => settings::omit_unrecorded_files(&recorded, &mut settings),
             None => Vec::new(),
         };
-        let speakers = stages.voices.iter().map(|voice| Speaker::new(voice, &settings, &unrecorded)).collect();
-        let plan = Plan::new(&corpus, &sweep, scope)?;
+        let voice_keys = stages.voices.iter().map(|voice| VoiceKey::new(voice, &settings, &unrecorded)).collect();
+        let mut plan = Plan::new(&corpus, &sweep, scope)?;
+        plan.todo.retain(|todo| only.as_ref().is_none_or(|only| only.contains(&todo.key.row)));
         if corpus.layout.leave.is_some() {
             tracing::info!("left as written: {}", counted(plan.left, "text"));
         }
@@ -157,7 +171,7 @@ impl Job {
             settings: program_settings::hide_commands(settings),
             upgrade: Upgrade::default(),
             stages,
-            speakers,
+            voice_keys,
             audio_store: audio_store.into(),
             warned: Default::default(),
         })

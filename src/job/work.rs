@@ -88,10 +88,10 @@ impl Work<'_> {
     }
 
     async fn store(&mut self) -> Result<Run> {
-        let RunContext { corpus, plan, sweep, speakers, .. } = &*self.context;
+        let RunContext { corpus, plan, sweep, voice_keys, .. } = &*self.context;
         let new = |row: usize| {
             let utterance = corpus.utterance(row)?;
-            let drawn = (sweep.draw_one && !utterance.is_left).then(|| sweep.names(sweep.variants(&utterance)[0]));
+            let drawn = sweep.drawn(&utterance);
             Ok(NewUtterance { utterance, recording_sha256: plan.recordings.get(&row).cloned(), drawn })
         };
         let put: Box<dyn Iterator<Item = _> + Send> =
@@ -103,7 +103,7 @@ impl Work<'_> {
         let revision = Revision {
             name: self.name,
             settings: self.settings,
-            voices: sweep.voices.iter().zip(speakers).map(|(name, speaker)| (&**name, &*speaker.tag)).collect(),
+            voices: sweep.voices.iter().zip(voice_keys).map(|(name, voice_key)| (&**name, &*voice_key.tag)).collect(),
             corpus: CorpusFile::new(corpus, self.database.path()),
             drop: &plan.drop,
             discard: plan.stale.iter().map(take).collect(),

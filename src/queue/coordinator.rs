@@ -73,9 +73,10 @@ impl<'a, 'w> Coordinator<'a, 'w> {
         let path = writer.database.path().canonicalize().unwrap_or_default();
         let scope = context.plan.scope;
         let run = json!([path.to_string_lossy(), writer.run.name, writer.run.created_at, scope.shard, scope.shards]);
-        let RunContext { corpus, plan, settings, speakers, .. } = &*context;
+        let RunContext { corpus, plan, settings, voice_keys, .. } = &*context;
         let recordings: BTreeMap<_, _> = plan.recordings.iter().collect();
-        let speech = json!([Vec::from_iter(speakers.iter().map(|speaker| &speaker.tag)), plan.is_staged(), keep_audio]);
+        let speech =
+            json!([Vec::from_iter(voice_keys.iter().map(|voice_key| &voice_key.tag)), plan.is_staged(), keep_audio]);
         let state = json!([PROTOCOL, corpus.sha256, corpus.layout, recordings, settings, speech]);
         let queues = RunQueues::new(server, &files::sha256(run.to_string()), &files::sha256(state.to_string()));
         Ok(Self {

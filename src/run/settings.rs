@@ -42,6 +42,12 @@ pub struct RunSettings {
     pub draw_one: bool,
     /// Each voice's [settings](crate::Tts::settings), by its name.
     pub voices: Map<String, Value>,
+    /// The population that its speakers are drawn from, and the column that ties rows to one. Null if it has none.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub speakers: Value,
+    /// The mergers that all of its speech has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mergers: Vec<String>,
     /// Whose readings the built-in voices use.
     pub accent: Accent,
     /// The hash of its lexicon, if it has one.
@@ -102,6 +108,8 @@ impl Default for RunSettings {
             acoustics: Value::Null,
             draw_one: false,
             voices: Map::new(),
+            speakers: Value::Null,
+            mergers: Vec::new(),
             accent: Accent::Tw,
             lexicon_sha256: None,
             clauses_version: None,
@@ -138,6 +146,11 @@ impl RunSettings {
 
     pub(crate) fn differences_from(&self, stored: &Self) -> Vec<Difference> {
         differences(&stored.to_json(), &self.to_json())
+    }
+
+    /// Whether each utterance is said by one speaker of a population.
+    pub fn has_speakers(&self) -> bool {
+        self.speakers.is_object()
     }
 
     /// Whether utterances are joined from clauses.

@@ -40,7 +40,7 @@ pub struct Take {
     pub seconds: Option<f64>,
     /// The compute backend that the recogniser ran on.
     pub backend: Option<String>,
-    /// What the condition drew at random.
+    /// What the condition drew at random, and under `speaker` any speaker's name and habits.
     pub draws: Option<Value>,
     /// Why it failed, if it did.
     pub failure: Option<Failure>,

@@ -11,7 +11,6 @@ mod held_out;
 mod model;
 mod noise;
 mod placement;
-mod regression;
 mod risk;
 mod sample;
 mod substitution;

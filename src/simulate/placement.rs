@@ -3,11 +3,11 @@
 //! A set of tokens is as likely as the product of their odds, with a bonus for each two that are neighbours.
 
 use mishear_base::random::Random;
+use mishear_text::score::stats::regression::{binary, fit};
 use serde::{Deserialize, Serialize};
 
 use super::difficulty::{binomial, mean_risk};
 use super::example::Example;
-use super::regression::{binary, fit};
 use super::zh::text::{Text, Token};
 
 /// The most tokens whose errors are placed together. The work grows with its square.

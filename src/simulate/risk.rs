@@ -1,10 +1,10 @@
 //! How likely each token of a text is to be misheard.
 
+use mishear_text::score::stats::regression::{binary, dot, fit};
 use serde::{Deserialize, Serialize};
 
 use super::counts::{Context, Counts};
 use super::example::{Example, Fate, leave_one_out};
-use super::regression::{binary, dot, fit};
 use super::zh::text::{Text, Token};
 use super::zh::vocabulary::{Vocabulary, WordHalf};
 

@@ -3,11 +3,11 @@
 use std::sync::OnceLock;
 
 use mishear_base::random::Random;
+use mishear_text::score::stats::regression::{Choice, dot, fit};
 use serde::{Deserialize, Serialize};
 
 use super::counts::{Context, Counts, Outcomes, choose};
 use super::example::{Example, Fate, leave_one_out};
-use super::regression::{Choice, dot, fit};
 use super::zh::text::{Text, Token};
 use super::zh::vocabulary::{Sound, Vocabulary, WordHalf};
 

@@ -4,9 +4,11 @@ use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_corpus::{Fields, Layout};
 use mishear_text::score::Severity;
+use serde_json::Value;
 
 use super::read::Pair;
 use super::runs::Run;
+use crate::speakers::Habit;
 
 #[derive(Debug, Clone)]
 pub enum Column {
@@ -17,6 +19,10 @@ pub enum Column {
     Severity,
     Part,
     Flags,
+    /// These three are of a run that has speakers.
+    Speaker,
+    Mergers,
+    Habit(Habit),
     /// Of a corpus of several files.
     File(Box<Layout>),
     Corpus(String),
@@ -33,11 +39,15 @@ impl Column {
             "severity" => Self::Severity,
             "text_column" => Self::Part,
             "flags" => Self::Flags,
+            "speaker" if run.settings.has_speakers() => Self::Speaker,
+            "mergers" if run.settings.has_speakers() => Self::Mergers,
+            _ if let Some(habit) = Habit::find(name).filter(|_| run.settings.has_speakers()) => Self::Habit(habit),
             "file" if layout.is_folder() => Self::File(layout.clone().into()),
             _ => {
                 return Self::of_corpus(name, run).ok_or_else(|| {
+                    let of_speakers = if run.settings.has_speakers() { "speaker, mergers, a habit such as pace, " } else { "" };
                     Error::Input(message!(
-                        "the run {:?} has no column {name:?}; use voice, condition, severity, flags, text_column or one of {:?}",
+                        "the run {:?} has no column {name:?}; use {of_speakers}voice, condition, severity, flags, text_column or one of {:?}",
                         run.name, layout.columns
                     ))
                 });
@@ -64,7 +74,7 @@ impl Column {
 
     /// Whether only a finished take has a value in it.
     pub fn is_of_a_result(&self) -> bool {
-        matches!(self, Self::Severity | Self::Flags)
+        matches!(self, Self::Severity | Self::Flags | Self::Speaker | Self::Mergers | Self::Habit(_))
     }
 
     fn is_of_the_corpus(&self) -> bool {
@@ -75,6 +85,7 @@ impl Column {
     pub fn is(&self, wanted: &str, run: &Run, pair: &Pair, severity: Severity) -> bool {
         match self {
             Self::Flags if pair.flags.iter().any(|flag| flag == wanted) => true,
+            Self::Mergers if self.value(pair, severity).split('|').any(|merger| merger == wanted) => true,
             // Every scored pair is `clean`, unless its file uses that name.
             Self::Condition(_) if !run.own_conditions.iter().any(|own| own == wanted) => pair.condition == wanted,
             _ => self.value(pair, severity) == wanted,
@@ -92,6 +103,14 @@ impl Column {
             Self::Severity => severity.to_string(),
             Self::Part => pair.text_column.clone().unwrap_or_default(),
             Self::Flags => pair.flags.join("|"),
+            Self::Speaker => pair.speaker_name().unwrap_or_default(),
+            Self::Mergers => {
+                Vec::from_iter(pair.speaker()["mergers"].as_array().into_iter().flatten().filter_map(Value::as_str))
+                    .join("|")
+            }
+            Self::Habit(habit) => {
+                pair.speaker()[habit.name()].as_f64().map(|value| habit.group(value)).unwrap_or_default()
+            }
             Self::File(layout) => layout.file_name(pair.position).into(),
             Self::Corpus(column) => cell(column),
         }
@@ -99,6 +118,16 @@ impl Column {
 }
 
 impl Pair {
+    /// Its speaker's name and habits. Null unless it is a finished take by one.
+    pub(crate) fn speaker(&self) -> Value {
+        let draws = self.draws.as_deref().and_then(|draws| serde_json::from_str::<Value>(draws).ok());
+        draws.and_then(|mut draws| draws.get_mut("speaker").map(Value::take)).unwrap_or_default()
+    }
+
+    pub(crate) fn speaker_name(&self) -> Option<String> {
+        self.speaker()["name"].as_str().map(String::from)
+    }
+
     /// Gives an imported pair the voice and condition that its row names, and a recording its speaker.
     pub(crate) fn adopt_own_variant(&mut self, run: &Run) {
         if run.voice_column().or(run.condition_column()).is_some() {

@@ -69,6 +69,11 @@ impl Run {
         self.settings.voices.keys().map(String::as_str).collect()
     }
 
+    /// The voices that each text has a take in. None is named where a text has only its own speaker's.
+    pub fn voices_of_each(&self) -> Vec<&str> {
+        if self.settings.has_speakers() { Vec::new() } else { self.voices() }
+    }
+
     /// Whom its takes are by: our voices where they speak, and those that its corpus names.
     pub fn speakers(&self) -> Vec<String> {
         let ours = self.settings.voices.keys().filter(|_| self.is_spoken);

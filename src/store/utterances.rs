@@ -38,8 +38,8 @@ pub struct StoredUtterance {
 pub struct NewUtterance {
     pub utterance: Utterance,
     pub recording_sha256: Option<String>,
-    /// Its only voice and condition, where the run draws one take for each utterance.
-    pub drawn: Option<(Option<String>, String)>,
+    /// Its only voice and condition, where the run draws them.
+    pub drawn: [Option<String>; 2],
 }
 
 /// What one transaction does to a run. It is created if it is new.
@@ -200,9 +200,9 @@ fn put_rows(connection: &Connection, run: i64, rows: Vec<NewUtterance>) -> rusql
             drawn_voice = excluded.drawn_voice, drawn_condition = excluded.drawn_condition",
     )?;
     for NewUtterance { utterance: row, recording_sha256, drawn } in rows {
-        let (voice, condition) = if row.is_left { Some((None, LEFT.into())) } else { drawn }.unzip();
+        let [voice, condition] = if row.is_left { [None, Some(LEFT.into())] } else { drawn };
         let (Utterance { id, part, position, text, recording, .. }, fields) = (&row, shared_rows::own_fields(&row));
-        put.execute((run, id, part, position, text, fields, recording, recording_sha256, voice.flatten(), condition))?;
+        put.execute((run, id, part, position, text, fields, recording, recording_sha256, voice, condition))?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod azure;
 mod command;
 pub(crate) mod kokoro;
+mod manner;
 mod openai;
 mod pace;
 mod runtime;
@@ -11,6 +12,7 @@ mod spoken;
 mod synthesiser;
 mod voice;
 
+pub use manner::Manner;
 pub(crate) use runtime::SpeechPlacement;
 pub use runtime::{SpeechDevice, SpeechRuntime};
 pub use spoken::Spoken;

@@ -8,6 +8,7 @@ use mishear_text::lang::FrontEnd;
 
 use serde_json::Value;
 
+use super::manner::Manner;
 use super::runtime::SpeechRuntime;
 use super::spoken::Spoken;
 use crate::engine::Capabilities;
@@ -48,10 +49,16 @@ pub trait Tts: Send + Sync {
     }
 
     /// As [`prepare`](Self::prepare), with the front end of a run's language, which has its accent and lexicon.
-    /// A run calls only this. By default it gives `prepare` the text with the lexicon's respellings.
+    /// By default it gives `prepare` the text with the lexicon's respellings.
     fn prepare_with(&self, text: &str, front_end: &dyn FrontEnd) -> Result<Spoken> {
         let (text, pinyin_ignored) = front_end.respell(text);
         Ok(Spoken { pinyin_ignored, ..self.prepare(&text)? })
+    }
+
+    /// As [`prepare_with`](Self::prepare_with), in a speaker's manner. A run calls only this. By default the manner is
+    /// ignored: a voice that heeds it says so in its [capabilities](Capabilities::follows_manner).
+    fn prepare_as(&self, text: &str, front_end: &dyn FrontEnd, _manner: &Manner) -> Result<Spoken> {
+        self.prepare_with(text, front_end)
     }
 
     /// Gets ready to speak. Not called when all the audio that a run needs is stored.

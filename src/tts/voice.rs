@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use mishear_base::Remedy::{JobLanguage, JobVoices};
+use mishear_base::Remedy::{JobLanguage, JobMergers, JobVoices};
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_kokoro::Source;
@@ -30,6 +30,8 @@ pub struct Voice {
     backend: String,
     description: String,
     pub(crate) tts: Arc<dyn Tts>,
+    /// What [`find`](Self::find) was given, if it came from there.
+    pub(crate) found_by: Option<String>,
 }
 
 impl Voice {
@@ -38,15 +40,21 @@ impl Voice {
 
     /// A voice with a backend of your own.
     pub fn new(name: impl Into<String>, tts: impl Tts + 'static) -> Self {
-        Self { name: name.into(), backend: String::new(), description: String::new(), tts: Arc::new(tts) }
+        Self {
+            name: name.into(),
+            backend: String::new(),
+            description: String::new(),
+            tts: Arc::new(tts),
+            found_by: None,
+        }
     }
 
     /// A built-in voice by its name, or the voice that a TOML file describes. Loads no model.
     pub fn find(name_or_path: &str) -> Result<Self> {
-        let path = Path::new(name_or_path);
+        let (path, found_by) = (Path::new(name_or_path), Some(name_or_path.into()));
         if let Some(voice) = Source::VOICES.iter().find(|voice| voice.name == name_or_path) {
             let (name, backend, description) = (voice.name.into(), kokoro::BACKEND.into(), voice.description.into());
-            return Ok(Self { name, backend, description, tts: kokoro::published(voice.name)? });
+            return Ok(Self { name, backend, description, tts: kokoro::published(voice.name)?, found_by });
         }
         if !path.exists() && path.extension().is_none() {
             let names = Vec::from_iter(Source::VOICES.iter().map(|voice| voice.name)).join(", ");
@@ -54,7 +62,7 @@ impl Voice {
                 "there is no voice {name_or_path:?}; give a voice file's path, or one of {names}"
             )));
         }
-        Self::from_file(EngineFile::read(path, "voice", "read the voice file")?)
+        Ok(Self { found_by, ..Self::from_file(EngineFile::read(path, "voice", "read the voice file")?)? })
     }
 
     /// All the built-in voices. Loads no model.
@@ -69,6 +77,13 @@ impl Voice {
             Some(voice) => Self::find(voice.name),
             None => Err(Error::Input(message!("no built-in voice speaks {code:?}; give a voice with {JobVoices}"))),
         }
+    }
+
+    /// The built-in voices of a language, without any outlier.
+    pub(crate) fn usual(language: &dyn Language) -> Result<Vec<Self>> {
+        let voices = Source::VOICES.iter().filter(|voice| voice.language == language.code() && voice.is_talker);
+        let voices = voices.map(|voice| Self::find(voice.name)).collect::<Result<Vec<_>>>()?;
+        if voices.is_empty() { Self::default_for(language).map(|voice| vec![voice]) } else { Ok(voices) }
     }
 
     /// The voices of a language's babble, each with what it says.
@@ -107,13 +122,24 @@ impl Voice {
         }
     }
 
+    /// Refuses mergers where they would not be heard.
+    pub(crate) fn require_mergers(&self, mergers: &[String]) -> Result<()> {
+        if mergers.is_empty() || self.capabilities().follows_manner {
+            return Ok(());
+        }
+        let name = &self.name;
+        Err(Error::Input(message!(
+            "the voice {name:?} takes text and not sounds, so it cannot speak with {JobMergers}"
+        )))
+    }
+
     pub(crate) fn on_runtime(self, runtime: &SpeechRuntime) -> Self {
         Self { tts: self.tts.on_runtime(runtime).unwrap_or(self.tts), ..self }
     }
 
     fn from_file(file: EngineFile) -> Result<Self> {
         let tts = file.make(&BACKENDS, |make, file| make(file))?;
-        Ok(Self { tts, name: file.name(), backend: file.backend, description: file.description })
+        Ok(Self { tts, name: file.name(), backend: file.backend, description: file.description, found_by: None })
     }
 }
 

@@ -6,6 +6,7 @@
     allow(dead_code, reason = "the harness keeps what only a feature's tests use")
 )]
 
+mod articulation;
 mod audit;
 mod audit_gates;
 mod background;
@@ -15,6 +16,7 @@ mod belief;
 mod belief_bearing;
 #[cfg(feature = "belief")]
 mod belief_models;
+mod calibrate;
 mod commands;
 mod conditions;
 #[cfg(feature = "cor")]
@@ -36,6 +38,7 @@ mod layers;
 mod layouts;
 #[cfg(all(feature = "queue", feature = "cor"))]
 mod library;
+mod likeness;
 mod memory_limit;
 mod messages;
 mod migrations;
@@ -78,6 +81,7 @@ mod sharing;
 mod simulate;
 mod size_limits;
 mod spans;
+mod speakers;
 mod speech_files;
 mod stand_ins;
 mod stored_replies;

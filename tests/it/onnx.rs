@@ -11,6 +11,10 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 static LIBRARY: LazyLock<String> =
     LazyLock::new(|| python_output(&mut Command::new(format!("{ROOT}/scripts/onnxruntime"))).trim().into());
 
+fn dot(a: &[i16], b: &[i16]) -> f64 {
+    a.iter().zip(b).map(|(&x, &y)| f64::from(x) * f64::from(y)).sum()
+}
+
 #[test]
 fn the_sample_corpus_is_nearly_the_speech_that_the_built_in_engine_gives() {
     let folder = Folder::with_models().env("ORT_DYLIB_PATH", &LIBRARY);
@@ -29,11 +33,25 @@ fn the_sample_corpus_is_nearly_the_speech_that_the_built_in_engine_gives() {
     assert_eq!((ours.len(), onnx.len()), (8, 8));
     for (a, b) in ours.iter().zip(&onnx) {
         assert!(a != b && a.len() == b.len(), "each run makes its own clip, of the same length");
-        let dot = |a: &[i16], b: &[i16]| a.iter().zip(b).map(|(&x, &y)| f64::from(x) * f64::from(y)).sum::<f64>();
         let correlation = dot(a, b) / (dot(a, a) * dot(b, b)).sqrt();
         let amplitude_ratio = (dot(a, a) / dot(b, b)).sqrt();
         assert!(correlation > 0.99 && (0.97..1.03).contains(&amplitude_ratio), "{correlation}, {amplitude_ratio}");
     }
+}
+
+#[test]
+fn a_speakers_pace_pauses_and_pitch_are_those_that_the_built_in_engine_gives() {
+    let folder = Folder::with_models().env("ORT_DYLIB_PATH", &LIBRARY);
+    folder
+        .write("a.txt", "前面是銀行，後面是書店\n")
+        .write("slow.toml", "pace = 0.8\nunevenness = 0.2\npause = 0.4\npitch_range = 0.5");
+    for device in ["cpu", "onnx-cpu"] {
+        folder.ok(&format!("run a.txt --name {device} --speakers slow.toml --trim-encoder --speech-device {device}"));
+    }
+    let clips = folder.sql("SELECT audio FROM pairs");
+    let [a, b] = [0, 1].map(|run| wav_samples(&folder.path("mishear.db.audio").join(&clips[run])));
+    let correlation = dot(&a, &b) / (dot(&a, &a) * dot(&b, &b)).sqrt();
+    assert!(a != b && a.len() == b.len() && correlation > 0.99, "{correlation}");
 }
 
 #[test]

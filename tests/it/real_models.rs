@@ -63,6 +63,23 @@ fn no_kill_number_of_jobs_shard_or_queue_changes_a_byte() {
 }
 
 #[test]
+fn speakers_say_the_same_on_a_worker_and_in_merged_shards() {
+    let (folder, server) = (Folder::with_models(), Postgres::start());
+    let run = "run a.txt --speakers everyday --mergers taiwan --trim-encoder";
+    folder.write("a.txt", "前面是書店\n左邊是銀行\n");
+    (0..2).for_each(|shard| drop(folder.ok(&format!("{run} --shard {shard}/2 --db {shard}.db"))));
+    folder.ok("merge 0.db 1.db");
+    let worker = folder.start(&format!("worker --jobs 1 --queue {}", server.url)).after("waiting");
+    folder.ok(&format!("{run} --db queued.db --queue {}", server.url));
+    drop(worker);
+    let merged = folder.ok("export").prints(r#""speaker":"s"#).stdout;
+    assert_eq!(
+        (folder.ok("export --db queued.db").stdout, folder.audio("queued.db")),
+        (merged, folder.audio("mishear.db"))
+    );
+}
+
+#[test]
 fn each_signal_stops_a_run_cleanly() {
     let folder = Folder::with_models();
     folder.write("a.txt", (1..30).map(|n| format!("{n}號\n")).collect::<String>());

@@ -7,8 +7,10 @@ pub mod conditions;
 mod decode;
 pub mod fft;
 mod g711;
+pub mod measure;
 pub mod resample;
 mod samples;
+mod stft;
 mod wav;
 
 pub use channels::Channels;

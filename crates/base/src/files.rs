@@ -33,6 +33,14 @@ pub fn as_utf8(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
     text.ok_or_else(|| io::Error::other("it is not UTF-8"))
 }
 
+/// Fails with the line and the cause alone: toml's own error quotes the line, which could hold a misplaced key.
+pub fn parse_toml<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
+    toml::from_str(text).map_err(|cause| {
+        let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        format!("line {}: {}", before.matches('\n').count() + 1, cause.message().trim_end())
+    })
+}
+
 /// `path` with `suffix` added to its whole name: `a.db` becomes `a.db.audio`.
 pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();

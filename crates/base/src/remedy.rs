@@ -18,6 +18,7 @@ macro_rules! remedies {
 }
 
 remedies! {
+    CalibrationBudget: "Calibration::budget",
     ChatExtraBody: "Chat::extra_body",
     ChatMaxTokens: "Chat::max_tokens",
     ChatRefresh: "Chat::refresh",
@@ -59,12 +60,16 @@ remedies! {
     JobKeepAudioFalse: "Job::keep_audio = false",
     JobLanguage: "Job::language",
     JobLimit: "Job::limit",
+    JobMergers: "Job::mergers",
     JobMixBackends: "Job::mix_backends",
     JobName: "Job::name",
     JobNoiseDir: "Job::noise_dir",
     JobRefresh: "Job::refresh",
+    JobReuseClauses: "Job::reuse_clauses",
     JobRun: "Job::run",
     JobShard: "Job::shard",
+    JobSpeakerColumn: "Job::speaker_column",
+    JobSpeakers: "Job::speakers",
     JobTrustEngines: "Job::trust_engines",
     JobUpdate: "Job::update",
     JobVoices: "Job::voices",

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use mishear_base::error::{Error, Result};
-use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value};
+use rten::{Model, ModelOptions, NodeId, RunOptions, ThreadPool, Value, ValueOrView};
 
+use super::delivery::{DURATIONS, Delivery, PITCH};
 use super::harmonics::correct_phases;
 use super::input::{Input, STYLE_WIDTH, unloadable as bad};
 use super::vocoder::{self, Signal, Vocoder};
@@ -15,6 +16,9 @@ use super::vocoder::{self, Signal, Vocoder};
 const HARMONICS: &str = "/decoder/decoder/generator/Concat_3_output_0";
 const FEATURES: &str = "/decoder/decoder/decode.3/Div_4_output_0";
 const SPECTRUM: &str = "/decoder/decoder/generator/conv_post/Conv_output_0";
+/// What the durations and the pitch are predicted beside.
+const PLAIN_DURATIONS: &str = "/encoder/predictor/ReduceSum_output_0";
+const ENERGY: &str = "/encoder/N_proj/Conv_output_0";
 
 pub struct Graph {
     model: Model,
@@ -42,23 +46,53 @@ impl Graph {
     }
 
     fn run(&self, input: &Input) -> Result<Vec<f32>, Box<dyn StdError>> {
-        let Decoded { features, harmonics } = self.decode(input)?;
+        let Decoded { features, harmonics, durations } = self.decode(input)?;
         let features = Signal::from_channels(&features, vocoder::FEATURES);
         let spectrum = self.vocoder.run(features, &Signal::from_channels(&harmonics, vocoder::SPECTRUM), input.style);
-        self.waveform(vec![(SPECTRUM, in_channels(spectrum.to_channels(), vocoder::SPECTRUM)?)])
+        let samples = self.waveform(vec![(SPECTRUM, in_channels(spectrum.to_channels(), vocoder::SPECTRUM)?)])?;
+        Ok(input.delivery.iter().fold(samples, |samples, delivery| delivery.add_pauses(samples, &durations)))
     }
 
-    fn decode(&self, Input { ids, style, speed }: &Input) -> Result<Decoded, Box<dyn StdError>> {
+    fn decode(&self, Input { ids, style, speed, delivery }: &Input) -> Result<Decoded, Box<dyn StdError>> {
         let node = |name| self.model.node_id(name);
-        let inputs = vec![
+        let mut inputs = vec![
             (node("input_ids")?, Value::from_shape([1, ids.len()], ids.clone())?.into()),
             (node("style")?, Value::from_shape([1, STYLE_WIDTH], style.to_vec())?.into()),
-            (node("speed")?, Value::from_shape([1], vec![*speed])?.into()),
         ];
+        let mut durations = Vec::new();
+        match delivery {
+            Some(delivery) => (inputs, durations) = self.delivered(inputs, *speed, delivery)?,
+            None => inputs.push((node("speed")?, Value::from_shape([1], vec![*speed])?.into())),
+        }
         let [harmonics, features] = self.model.run_n(inputs, [node(HARMONICS)?, node(FEATURES)?], one_thread())?;
         let mut harmonics = harmonics.into_shape_vec::<f32, 3>()?.1;
         correct_phases(&mut harmonics);
-        Ok(Decoded { features: features.into_shape_vec::<f32, 3>()?.1, harmonics })
+        Ok(Decoded { features: features.into_shape_vec::<f32, 3>()?.1, harmonics, durations })
+    }
+
+    /// Runs the graph as far as the pitch, and returns all that the rest of it needs, and the durations.
+    fn delivered(
+        &self,
+        inputs: Known,
+        speed: f32,
+        delivery: &Delivery,
+    ) -> Result<(Known, Vec<f32>), Box<dyn StdError>> {
+        let node = |name| self.model.node_id(name);
+        // Without a speed, it stops at the durations.
+        let mut known = self.model.partial_run(inputs, &[node(HARMONICS)?, node(FEATURES)?], one_thread())?;
+        let plain = node(PLAIN_DURATIONS)?;
+        let at = known.iter().position(|(id, _)| *id == plain).ok_or("it predicts no durations")?;
+        let (shape, mut frames) = known.swap_remove(at).1.into_shape_vec::<f32, 2>()?;
+        frames.iter_mut().for_each(|frames| *frames /= speed);
+        delivery.change_durations(&mut frames);
+        known.push((node(DURATIONS)?, Value::from_shape(shape, frames.clone())?));
+
+        let views = known.iter().map(|(id, value)| (*id, value.into())).collect();
+        let [pitch, energy] = self.model.run_n(views, [node(PITCH)?, node(ENERGY)?], one_thread())?;
+        let (shape, mut pitch) = pitch.into_shape_vec::<f32, 3>()?;
+        delivery.change_pitch(&mut pitch, 1);
+        known.extend([(node(PITCH)?, Value::from_shape(shape, pitch)?), (node(ENERGY)?, energy)]);
+        Ok((known.into_iter().map(|(id, value)| (id, value.into())).collect(), frames))
     }
 
     /// Runs the graph from these values to its end.
@@ -70,10 +104,14 @@ impl Graph {
     }
 }
 
+type Known = Vec<(NodeId, ValueOrView<'static>)>;
+
 /// What the vocoder is given, one channel after another.
 struct Decoded {
     features: Vec<f32>,
     harmonics: Vec<f32>,
+    /// Empty unless the input has a delivery.
+    durations: Vec<f32>,
 }
 
 fn in_channels(values: Vec<f32>, channels: usize) -> Result<Value, Box<dyn StdError>> {
@@ -102,7 +140,7 @@ mod tests {
         for phonemes in ["xau↓", "wo↓ ɕjɛ↘nʦai↘ ʦai↘ i↗nxa↗ŋ, ʨʰjɛ↗nmjɛ↘n ʂɨ↘ ʦʰa→ntʰi→ŋ u↓"]
         {
             let input = speaker.input(phonemes, 1.0).unwrap();
-            let Decoded { features, harmonics } = graph.decode(&input).unwrap();
+            let Decoded { features, harmonics, .. } = graph.decode(&input).unwrap();
             let known = vec![
                 (FEATURES, in_channels(features, vocoder::FEATURES).unwrap()),
                 (HARMONICS, in_channels(harmonics, vocoder::SPECTRUM).unwrap()),
@@ -114,5 +152,10 @@ mod tests {
             let worst = ours.iter().zip(&theirs).map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp).unwrap();
             assert!(worst < 1e-4, "off by {worst}");
         }
+
+        let speak = |line| graph.speak(&speaker.input(line, 1.0).unwrap()).unwrap();
+        let plain = speak("xau↓");
+        assert!(speak("xau↓\t1 1 1 1 1") == plain, "a delivery that changes nothing");
+        assert_eq!(speak("xau↓\t1 1 1 1 1+0.5").len(), plain.len() + 12_000);
     }
 }

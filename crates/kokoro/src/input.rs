@@ -7,6 +7,8 @@ use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::message;
 use mishear_base::models::read_json;
 
+use super::delivery::{Delivery, Timing};
+
 pub const STYLE_WIDTH: usize = 256;
 const STYLE_ROWS: usize = 510;
 
@@ -14,6 +16,8 @@ pub struct Input<'a> {
     pub ids: Vec<i32>,
     pub style: &'a [f32],
     pub speed: f32,
+    /// With a timing for each id.
+    pub delivery: Option<Delivery>,
 }
 
 pub struct Speaker {
@@ -34,15 +38,27 @@ impl Speaker {
         Ok(Self { styles: bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(), ids })
     }
 
-    pub fn input(&self, phonemes: &str, speed: f32) -> Result<Input<'_>> {
+    /// A line is phonemes, and after a tab any [`Delivery`].
+    pub fn input(&self, line: &str, speed: f32) -> Result<Input<'_>> {
         let failure = |cause: &str| Error::Take(format!("Kokoro failed: {cause}"));
+        let (phonemes, delivery) =
+            line.split_once('\t').map_or((line, None), |(phonemes, rest)| (phonemes, Some(rest)));
+        let read = |text| {
+            let delivery = Delivery::parse(text).filter(|delivery| delivery.timings.len() == phonemes.chars().count());
+            let delivery = delivery.ok_or_else(|| failure("the timings do not fit the phonemes"))?;
+            Ok::<_, Error>(Delivery {
+                timings: [&[Timing::PLAIN], &*delivery.timings, &[Timing::PLAIN]].concat(),
+                ..delivery
+            })
+        };
+        let delivery = delivery.map(read).transpose()?;
         let mut ids = vec![0];
         for c in phonemes.chars() {
             ids.push(*self.ids.get(&c).ok_or_else(|| failure(&format!("it has no phoneme {c:?}")))?);
         }
         ids.push(0);
         let style = self.styles.chunks(STYLE_WIDTH).nth(ids.len() - 2);
-        Ok(Input { style: style.ok_or_else(|| failure("too many phonemes at once"))?, ids, speed })
+        Ok(Input { style: style.ok_or_else(|| failure("too many phonemes at once"))?, ids, speed, delivery })
     }
 }
 

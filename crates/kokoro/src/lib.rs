@@ -1,6 +1,7 @@
 //! Kokoro-82M, from phonemes to samples: on the CPU, or on an NVIDIA GPU.
 
 mod cards;
+mod delivery;
 mod engine;
 mod gpu;
 mod graph;
@@ -12,6 +13,7 @@ mod runtime;
 mod source;
 mod vocoder;
 
+pub use delivery::{Delivery, Timing};
 pub use engine::{Engine, RATE, VERSION};
 pub use input::Speaker;
 pub use runtime::{Runtime, first_gpu};

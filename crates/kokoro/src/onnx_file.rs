@@ -85,6 +85,14 @@ pub struct Constant {
     raw: Bytes,
 }
 
+#[derive(Message)]
+struct ValueInfo {
+    #[prost(string, tag = "1")]
+    name: String,
+    #[prost(bytes = "bytes", tag = "2")]
+    kind: Bytes,
+}
+
 const FLOAT: i32 = 1;
 
 impl Model {
@@ -120,6 +128,15 @@ impl Graph {
         let (inputs, name) = (inputs.iter().map(|&name| name.into()).collect(), new_name());
         let operator = operator.into();
         self.nodes.push_mut(Node { inputs, outputs: vec![name.clone()], name, operator, attributes: vec![] })
+    }
+
+    /// Adds inputs and outputs, each a list of floats of any length.
+    pub fn add_lists(&mut self, inputs: &[&str], outputs: &[&str]) {
+        // A `TypeProto`, encoded: a tensor of floats, whose shape has one dimension with no value.
+        const LIST: &[u8] = &[0x0A, 6, 0x08, FLOAT as u8, 0x12, 2, 0x0A, 0];
+        let list = |name: &&str| Bytes::from(ValueInfo { name: (*name).into(), kind: LIST.into() }.encode_to_vec());
+        self.inputs.extend(inputs.iter().map(list));
+        self.outputs.extend(outputs.iter().map(list));
     }
 
     /// Adds a constant, and returns its name.

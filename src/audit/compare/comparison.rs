@@ -3,13 +3,14 @@
 use mishear_text::score::stats::Statistic;
 use mishear_text::score::{Metric, Score, Thresholds};
 
-use super::likeness::Likeness;
+use super::totals::Totals;
+use crate::audit::likeness::Likeness;
 use crate::audit::ranking::Ranking;
 use crate::store::Pair;
 
 /// Two runs, take against take, and the likeness of their errors. [`Database::compare`](crate::Database::compare) makes one.
 pub struct Comparison {
-    pub(super) metric: Metric,
+    pub(crate) metric: Metric,
     pub(super) thresholds: Thresholds,
     pub(super) top: usize,
     pub(super) names: [String; 2],
@@ -21,7 +22,8 @@ pub struct Comparison {
     pub(super) missing: [u64; 2],
     /// Takes of each side that are left out as misspoken, and so is any partner that they have.
     pub(super) misspoken: [u64; 2],
-    pub(super) likeness: Likeness,
+    pub(super) totals: [Totals; 2],
+    pub(crate) likeness: Likeness,
     /// Each side's corpus CER.
     pub(super) rates: [Statistic; 2],
     pub(super) p_value: Option<f64>,

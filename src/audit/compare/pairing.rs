@@ -10,9 +10,10 @@ use mishear_text::score::stats::Rates;
 use mishear_text::score::{Metric, permutation};
 
 use super::comparison::Comparison;
-use super::likeness::Likeness;
 use super::options::CompareOptions;
 use super::side::ComparedRun;
+use super::totals::Totals;
+use crate::audit::likeness::{Judged, Likeness, Samples};
 use crate::audit::ranking::Ranking;
 use crate::audit::selection::is_misspoken;
 use crate::store::{Database, Filter, Pair, Run};
@@ -36,7 +37,10 @@ impl Comparison {
             unpaired: [0; 2],
             missing: [0; 2],
             misspoken: [0; 2],
-            likeness: Likeness::new(sides.each_ref().map(|side| side.run.settings.reuses_clauses())),
+            totals: sides
+                .each_ref()
+                .map(|side| Totals { shares_clauses: side.run.settings.reuses_clauses(), ..Totals::default() }),
+            likeness: Likeness::default(),
             rates: Default::default(),
             p_value: None,
             differences: Default::default(),
@@ -56,32 +60,35 @@ impl Comparison {
                 result => return result?.with_rates(options.seed),
             }
         }
-        empty().unpaired(database, &sides).await?.with_rates(options.seed)
+        empty().unpaired(database, &sides, options.seed).await?.with_rates(options.seed)
     }
 
     fn with_rates(self, seed: u64) -> Result<Self> {
-        self.likeness.0.iter().try_for_each(|takes| takes.spacing.check(self.metric.unit))?;
-        Ok(Self { rates: self.likeness.0.each_ref().map(|takes| takes.tally.rates(seed)[0]), ..self })
+        self.totals.iter().try_for_each(|takes| takes.spacing.check(self.metric.unit))?;
+        Ok(Self { rates: self.totals.each_ref().map(|takes| takes.tally.rates(seed)[0]), ..self })
     }
 
-    async fn unpaired(mut self, database: &Database, sides: &[ComparedRun; 2]) -> Result<Self> {
-        let (metric, thresholds) = (self.metric, self.thresholds);
+    async fn unpaired(mut self, database: &Database, sides: &[ComparedRun; 2], seed: u64) -> Result<Self> {
+        let (metric, thresholds, mut samples) = (self.metric, self.thresholds, Samples::default());
         for (index, side) in sides.iter().enumerate() {
-            let takes = &mut self.likeness.0[index];
+            let takes = &mut self.totals[index];
             let recordings = sides[0].filter.voices == sides[1].filter.voices;
             let add = |pair: Pair| {
                 if is_misspoken(&pair, metric) {
                     self.misspoken[index] += 1;
                     return Ok(());
                 }
-                takes.add(&pair, metric, thresholds, takes.shares_clauses).map(drop)
+                let take = Judged::new(&pair, metric, thresholds)?;
+                takes.add(&take, metric.unit, takes.shares_clauses);
+                samples.add(index, take);
+                Ok(())
             };
             self.missing[index] = side.each(database, recordings, add).await?;
-            if takes.count() == 0 {
+            if takes.tally.takes == 0 {
                 return Err(Error::Input(message!("the run {:?} has no scored take", side.name())));
             }
         }
-        Ok(self)
+        Ok(Self { likeness: samples.likeness(seed), ..self })
     }
 
     /// Fails with [`Error::Input`] if the takes cannot be paired.
@@ -114,7 +121,7 @@ impl Comparison {
                 (pair.voice.clone().filter(|_| by_voice), by_condition.then(|| pair.condition.clone()));
             (id, pair.text_column.clone(), voice, condition)
         };
-        let (mut waiting, mut rates) = (HashMap::new(), Rates::default());
+        let (mut waiting, mut rates, mut samples) = (HashMap::new(), Rates::default(), Samples::default());
         let keep = |pair| {
             waiting.insert(key(&pair, &mut first_seen), pair);
             Ok(())
@@ -124,7 +131,7 @@ impl Comparison {
         let first_missing = first.each(database, recordings, keep).await?;
         let second_missing = second
             .each(database, recordings, |pair| {
-                self.add(waiting.remove(&key(&pair, &mut second_seen)), pair, &mut rates)
+                self.add(waiting.remove(&key(&pair, &mut second_seen)), pair, &mut rates, &mut samples)
             })
             .await?;
         if self.pairs == 0 {
@@ -136,10 +143,10 @@ impl Comparison {
         (self.unpaired[0], self.missing) = (waiting.len() as u64, [first_missing, second_missing]);
         self.differences = rates.estimate(f64::NEG_INFINITY, seed);
         self.p_value = Some(permutation::p_value(&rates.corpus, 1.0, seed));
-        Ok(self)
+        Ok(Self { likeness: samples.likeness(seed), ..self })
     }
 
-    fn add(&mut self, first: Option<Pair>, second: Pair, rates: &mut Rates) -> Result<()> {
+    fn add(&mut self, first: Option<Pair>, second: Pair, rates: &mut Rates, samples: &mut Samples) -> Result<()> {
         let Some(first) = first else {
             self.unpaired[1] += 1;
             return Ok(());
@@ -158,9 +165,12 @@ impl Comparison {
             self.misspoken = [0, 1].map(|side| self.misspoken[side] + u64::from(are_misspoken[side]));
             return Ok(());
         }
-        let by_clause = self.likeness.0.iter().any(|takes| takes.shares_clauses);
-        let (a, before) = self.likeness.0[0].add(&first, self.metric, self.thresholds, by_clause)?;
-        let (b, after) = self.likeness.0[1].add(&second, self.metric, self.thresholds, by_clause)?;
+        let by_clause = self.totals.iter().any(|takes| takes.shares_clauses);
+        let [ours, theirs] = [&first, &second].map(|pair| Judged::new(pair, self.metric, self.thresholds));
+        let (ours, theirs) = (ours?, theirs?);
+        let (a, before) = (ours.score, self.totals[0].add(&ours, self.metric.unit, by_clause));
+        let (b, after) = (theirs.score, self.totals[1].add(&theirs, self.metric.unit, by_clause));
+        samples.add_pair(ours, theirs);
         let more = b.errors as f64 - a.errors as f64;
         rates.add(&first.text, more, a.ref_chars, &after.less(&before));
         self.pairs += 1;

@@ -1,13 +1,14 @@
 //! A comparison for programs and for people.
 
 use mishear_base::error::Result;
-use mishear_report::{Report, Table, counted, interval, rate};
+use mishear_report::{Chart, Figure, Marks, Report, Table, counted, interval, rate};
 use mishear_text::score::{Score, Severity};
 use serde_json::{Value, json};
 
 use super::comparison::Comparison;
 use crate::audit::json::{buckets, identify, join};
 use crate::audit::labels::{diff, marked, misspoken_notice, name_of};
+use crate::audit::likeness::Breakdown;
 use crate::store::Pair;
 
 impl Comparison {
@@ -46,9 +47,9 @@ impl Comparison {
 
     /// Its tables and the takes that moved most, for people.
     pub fn to_report(&self) -> Result<Report> {
-        let names = [0, 1].map(|index| marked(&self.names[index], self.simulation_notices[index].is_some()));
+        let names = self.marked_names();
         let ([first, second], metric, mut report) = (&self.names, self.metric, Report::about(&self.names));
-        let [ours, theirs] = self.likeness.0.each_ref().map(|takes| counted(takes.count(), "take"));
+        let [ours, theirs] = self.totals.each_ref().map(|takes| counted(takes.tally.takes, "take"));
         report.note(match self.pairs {
             0 => format!("Not paired: {ours} of {first}, and {theirs} of {second}."),
             _ => {
@@ -73,7 +74,9 @@ impl Comparison {
             table.row([severity.to_string()].into_iter().chain(counts.map(|count| count.to_string())));
         }
         report.table("transitions", format!("Severity, {first} in rows and {second} in columns ({metric})"), table);
-        self.likeness.add_to(&mut report, &names, metric, self.top);
+        self.likeness.add_figures_to(&mut report, &names, metric);
+        self.likeness.add_breakdowns_to(&mut report, &names, metric);
+        self.likeness.add_confusions_to(&mut report, &names, metric, self.top);
 
         let takes = self.moved.iter().flat_map(|takes| self.names.iter().zip(takes));
         let diffs = takes.map(|(name, (pair, score))| {
@@ -81,6 +84,27 @@ impl Comparison {
         });
         report.diffs("moved", format!("Moved most ({metric})"), diffs.collect::<Result<_>>()?);
         Ok(report)
+    }
+
+    /// Its charts, which set the two runs side by side: `likeness-severity`, `likeness-causes` and `likeness-edits`.
+    pub fn to_figures(&self) -> Result<Vec<Figure>> {
+        let is_partial = self.missing != [0, 0];
+        let notices =
+            [(self.simulation_notices.iter().any(Option::is_some), "partly simulated"), (is_partial, "unfinished")];
+        let notice =
+            Vec::from_iter(notices.into_iter().filter(|(holds, _)| *holds).map(|(_, notice)| notice)).join("; ");
+        let draw = |breakdown: Breakdown| {
+            let (labels, series) = breakdown.bars(&self.marked_names());
+            let by = breakdown.by[..1].to_uppercase() + &breakdown.by[1..];
+            let axes = [format!("{by} ({})", self.metric), format!("Share of {} (%)", breakdown.of)];
+            Chart { notice: notice.clone(), axes, marks: Marks::Columns(labels, series) }
+                .to_figure(&format!("likeness-{}", breakdown.name))
+        };
+        self.likeness.breakdowns().into_iter().map(draw).collect()
+    }
+
+    pub(crate) fn marked_names(&self) -> [String; 2] {
+        [0, 1].map(|index| marked(&self.names[index], self.simulation_notices[index].is_some()))
     }
 
     fn rate_table(&self, names: &[String; 2]) -> Table {

@@ -25,7 +25,8 @@ impl ComparedRun {
 
     /// Its voices and its conditions.
     pub fn variants(&self) -> [BTreeSet<&str>; 2] {
-        let choices = [(&self.filter.voices, self.run.voices()), (&self.filter.conditions, self.run.conditions())];
+        let choices =
+            [(&self.filter.voices, self.run.voices_of_each()), (&self.filter.conditions, self.run.conditions())];
         choices.map(|(one, all)| one.first().map_or(all.into_iter().collect(), |one| [one.as_str()].into()))
     }
 

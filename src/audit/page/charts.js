@@ -2,11 +2,11 @@
 
 const chartFitters = [];
 
-function showChart({ title, description, drawings, keys, axis, note }) {
+function showChart({ title, description, drawings, keys, axis, note }, place) {
   const plot = element("div", { class: "chart", role: "img", "aria-label": description });
   const legend = keys.length ? element("p", { class: "legend" }, keys.map((key) => element("span", {}, key))) : null;
   const line = (kind, text) => text && element("p", { class: kind }, text);
-  $("charts").append(card(title, plot, legend, line("axis", axis), line("quiet", note)));
+  place.append(card(title, plot, legend, line("axis", axis), line("quiet", note)));
   let shown = null;
   chartFitters.push(() => {
     const room = plot.clientWidth / parseFloat(getComputedStyle(plot).fontSize);

@@ -4,8 +4,10 @@ use mishear_base::error::Result;
 use mishear_report::{Drawing, Marks, Series};
 use serde::Serialize;
 
+use crate::audit::compare::Comparison;
 use crate::audit::curves::Curve;
 use crate::audit::figures::Bars;
+use crate::audit::likeness::Breakdown;
 use crate::audit::summary::Audit;
 
 /// The names of runs and conditions are the user's, so they are here as text and in no drawing.
@@ -34,13 +36,24 @@ pub fn of(audit: &Audit) -> Result<Vec<Card>> {
     shares.into_iter().chain(audit.curves().iter().map(|each| curve(audit, each))).collect()
 }
 
-fn shares(audit: &Audit, by: &str, (labels, series): Bars) -> Result<Card> {
+pub fn side_by_side(comparison: &Comparison) -> Result<Vec<Card>> {
+    let card = |each: &Breakdown| {
+        columns(format!("Share of {} by {}", each.of, each.by), each.bars(&comparison.marked_names()))
+    };
+    comparison.likeness.breakdowns().iter().map(card).collect()
+}
+
+fn shares(audit: &Audit, by: &str, bars: Bars) -> Result<Card> {
+    columns(title(audit, format!("Share of takes by {by}"), audit.pooled_variants(&[])), bars)
+}
+
+fn columns(title: String, (labels, series): Bars) -> Result<Card> {
     let spoken = |(name, shares): &Series| {
         let shares = labels.iter().zip(shares).map(|(label, share)| format!("{label} {}", percent(*share)));
         format!("{name}: {}", Vec::from_iter(shares).join(", "))
     };
     Ok(Card {
-        title: title(audit, format!("Share of takes by {by}"), audit.pooled_variants(&[])),
+        title,
         description: Vec::from_iter(series.iter().map(spoken)).join(". "),
         keys: series.iter().map(|(name, _)| name.clone()).collect(),
         drawings: Marks::Columns(labels, series).to_drawings(percent)?,

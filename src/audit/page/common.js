@@ -1,7 +1,7 @@
 // The page's data, and what every part builds its elements with.
 "use strict";
 const $ = (id) => document.getElementById(id);
-const { summary: { audit, rateName, units, pooledRuns, voices, overview, charts, report, accuracy, language, variants }, rows } = JSON.parse($("data").textContent);
+const { summary: { audit, rateName, units, pooledRuns, voices, overview, charts, report, likeness, accuracy, language, variants }, rows } = JSON.parse($("data").textContent);
 
 // What the figures are of: one run's name, or the runs that are pooled.
 const subject = pooledRuns ?? audit.run;

@@ -18,6 +18,7 @@ use mishear_report::{PAGE_START, Report};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
+use super::compare::Comparison;
 use super::json::join;
 use super::selection::is_misspoken;
 use super::summary::Audit;
@@ -30,6 +31,7 @@ const SCRIPT: &str = concat!(
     include_str!("common.js"),
     include_str!("summary.js"),
     include_str!("charts.js"),
+    include_str!("likeness.js"),
     include_str!("search.js"),
     include_str!("row.js"),
     include_str!("takes.js"),
@@ -43,6 +45,7 @@ const IN_A_LINK: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(
 /// cost any models.
 pub async fn render(
     audit: &Audit,
+    comparison: Option<&Comparison>,
     accuracy: &[Accuracy],
     database: &Database,
     path: &Path,
@@ -90,6 +93,7 @@ pub async fn render(
         "overview": overview,
         "charts": charts::of(audit)?,
         "report": report,
+        "likeness": comparison.map(likeness).transpose()?,
         "accuracy": accuracy.iter().map(Accuracy::to_json).collect::<Result<Value>>()?,
         "language": language.tag(),
         "variants": language.search_variants(),
@@ -103,6 +107,12 @@ pub async fn render(
         .replace("{fonts}", language.fonts())
         .replace("{script}", SCRIPT);
     Ok(page.replacen("{data}", &data.replace('<', "\\u003c"), 1))
+}
+
+fn likeness(comparison: &Comparison) -> Result<Value> {
+    let mut report = Report::default();
+    comparison.likeness.add_figures_to(&mut report, &comparison.marked_names(), comparison.metric);
+    Ok(json!({ "report": report, "charts": charts::side_by_side(comparison)? }))
 }
 
 fn source(audio: &Path, page_folder: &Path, embed: bool) -> Result<String> {

@@ -16,8 +16,9 @@ document.addEventListener("keydown", (event) => {
 showFigures();
 showSetup();
 showReport(overview, $("breakdowns"));
-charts.forEach(showChart);
+charts.forEach((chart) => showChart(chart, $("charts")));
 showReport(report, $("tables"));
+showLikeness();
 showAccuracy();
 showTakes();
 showProvenance();

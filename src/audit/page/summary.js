@@ -39,6 +39,8 @@ function showSetup() {
       ["Run", pooledRuns && run],
       ["Recogniser", recogniser(provenance)],
       ["Voices", voices[index].length > VOICES_NAMED ? count(voices[index].length) : voices[index].join(", ")],
+      ["Speakers", settings.speakers?.population.name],
+      ["Mergers", settings.mergers?.join(", ")],
       ["Preset", settings.preset],
       ["Corpus", corpus.path],
     ];

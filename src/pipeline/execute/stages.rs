@@ -105,7 +105,9 @@ impl Stages {
                 Ok(clip)
             })?;
             let sha256 = speech.first().filter(|_| cache.keeps() && request.is_one_piece()).cloned();
-            Ok(Sound { flags: request.warnings.flags(clip.seconds()), clip, cuts, sha256, speech, draws: None })
+            let (flags, draws) =
+                (request.warnings.flags(clip.seconds()), request.speaker.map(|(who, _)| json!({ "speaker": who })));
+            Ok(Sound { flags, clip, cuts, sha256, speech, draws })
         })
     }
 
@@ -114,7 +116,10 @@ impl Stages {
             let (condition, mut sound) = (&self.acoustics.conditions[usize::from(variant.condition)], speech.clone());
             if !condition.steps.is_empty() {
                 let speaker = variant.voice.map(|voice| self.voice(voice));
-                let (clip, draws) = self.acoustics.apply(condition, &sound.clip, speaker, seed, cache)?;
+                let (clip, mut draws) = self.acoustics.apply(condition, &sound.clip, speaker, seed, cache)?;
+                if let Some(mut earlier) = sound.draws.take() {
+                    draws["speaker"] = earlier["speaker"].take();
+                }
                 let speed: f64 = condition
                     .steps
                     .iter()

@@ -1,5 +1,6 @@
 //! What a voice is asked to say for one utterance, and the keys that the audio is looked up by.
 
+use mishear_audio::conditions::SpeakerChannel;
 use mishear_audio::{self as audio, Clip};
 use mishear_base::error::Result;
 use mishear_base::files;
@@ -20,6 +21,8 @@ pub struct SynthesisRequest {
     /// How many of the pieces each part has. The parts of a passage are heard one by one.
     pub parts: Vec<usize>,
     pub warnings: TtsWarnings,
+    /// What a take records of its speaker, and what is done to the voice's audio to make it theirs.
+    pub speaker: Option<(Value, SpeakerChannel)>,
     #[serde(skip)]
     pub caveat: Option<String>,
 }
@@ -40,12 +43,12 @@ impl SynthesisRequest {
         let forms =
             Vec::from_iter(parts.iter().map(|part| if in_clauses { clauses(&part.form) } else { vec![&*part.form] }));
         let (parts, pieces) = (forms.iter().map(Vec::len).collect(), forms.into_iter().flatten().map(piece).collect());
-        Self { pieces, in_clauses, parts, warnings: spoken.warnings(), caveat: spoken.caveat() }
+        Self { pieces, in_clauses, parts, warnings: spoken.warnings(), speaker: None, caveat: spoken.caveat() }
     }
 
     /// Whether the utterance is its one piece, unchanged.
     pub fn is_one_piece(&self) -> bool {
-        !self.in_clauses && self.pieces.len() == 1
+        !self.in_clauses && self.pieces.len() == 1 && self.speaker.is_none()
     }
 
     pub fn cache_keys(&self) -> impl Iterator<Item = &str> {
@@ -59,6 +62,9 @@ impl SynthesisRequest {
         if self.in_clauses {
             let mut clauses = clips.into_iter();
             clips = self.parts.iter().map(|&count| Clip::join(&Vec::from_iter(clauses.by_ref().take(count)))).collect();
+        }
+        if let Some((_, channel)) = &self.speaker {
+            clips = clips.iter().enumerate().map(|(part, clip)| channel.apply(clip, part)).collect::<Result<_>>()?;
         }
         Ok((clips, stored.into_iter().flatten().collect()))
     }

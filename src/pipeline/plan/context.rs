@@ -11,7 +11,7 @@ use mishear_text::lang::FrontEnd;
 use mishear_text::score::Norm;
 use mishear_text::unicode::is_han;
 
-use super::settings::Speaker;
+use super::settings::VoiceKey;
 use super::sweep::Sweep;
 use super::todo::{Plan, Todo};
 use super::upgrade::Upgrade;
@@ -32,7 +32,7 @@ pub struct RunContext {
     pub upgrade: Upgrade,
     pub stages: Arc<Stages>,
     /// One for each voice.
-    pub speakers: Vec<Speaker>,
+    pub voice_keys: Vec<VoiceKey>,
     pub audio_store: Arc<AudioStore>,
     /// Each caveat is logged for its first row only. The flags mark them all.
     pub warned: Mutex<BTreeSet<String>>,
@@ -63,8 +63,8 @@ impl RunContext {
         self.corpus.utterance(key.row as usize)
     }
 
-    pub fn speaker(&self, voice: u16) -> &Speaker {
-        &self.speakers[usize::from(voice)]
+    pub fn voice_key(&self, voice: u16) -> &VoiceKey {
+        &self.voice_keys[usize::from(voice)]
     }
 
     /// Whether a change of the engines concerns this stored take.
@@ -125,9 +125,14 @@ impl RunContext {
     }
 
     pub(super) fn request(&self, voice: u16, utterance: &Utterance) -> Result<SynthesisRequest> {
-        let (voice, speaker) = (self.stages.voice(voice), self.speaker(voice));
-        let (text, prepare) =
-            (self.corpus.layout.to_say(utterance), |text: &str| voice.tts.prepare_with(text, &*self.front_end));
+        let (voice, voice_key) = (self.stages.voice(voice), self.voice_key(voice));
+        let (text, mut manner) = (self.corpus.layout.to_say(utterance), self.sweep.manner(utterance));
+        let mut prepare = |text: &str| {
+            let spoken = voice.tts.prepare_as(text, &*self.front_end, &manner);
+            // The parts of a passage must not all slip at the same places.
+            manner.seed = manner.seed.wrapping_add(1);
+            spoken
+        };
         let (whole, mut parts) = (prepare(&text)?, Vec::new());
         for sentences in
             self.stages.norm.language().split_passage(&text).into_iter().filter(|_| self.settings.whole_sentences)
@@ -138,7 +143,12 @@ impl RunContext {
                 part => parts.push(part?),
             }
         }
-        Ok(SynthesisRequest::in_parts(&whole, &parts, &speaker.in_cache_keys(), self.settings.reuses_clauses()))
+        let speaker = self.sweep.speaker(utterance).map(|(speaker, seed)| (speaker.to_json(), speaker.channel(seed)));
+        let in_clauses = self.settings.reuses_clauses();
+        Ok(SynthesisRequest {
+            speaker,
+            ..SynthesisRequest::in_parts(&whole, &parts, &voice_key.in_cache_keys(), in_clauses)
+        })
     }
 
     fn recording(&self, row: u32, utterance: &Utterance) -> Result<Clip> {

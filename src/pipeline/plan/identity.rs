@@ -41,7 +41,7 @@ type Witnesses = BTreeMap<Option<u16>, Vec<(Key, Pair)>>;
 
 impl RunContext {
     pub fn has_unidentified_engines(&self) -> bool {
-        !self.stages.asr.is_identified() || self.speakers.iter().any(|speaker| !speaker.is_identified)
+        !self.stages.asr.is_identified() || self.voice_keys.iter().any(|voice_key| !voice_key.is_identified)
     }
 
     /// Refuses an engine that makes a stored take otherwise, and settles the tag of each voice's speech.
@@ -54,13 +54,13 @@ impl RunContext {
             None => Witnesses::new(),
         };
         let mut unsettled = Vec::new();
-        for (voice, speaker) in (0..).zip(&mut self.speakers).filter(|(_, speaker)| !speaker.is_identified) {
+        for (voice, voice_key) in (0..).zip(&mut self.voice_keys).filter(|(_, voice_key)| !voice_key.is_identified) {
             let tags = database.speech_tags(&self.sweep.voices[usize::from(voice)]).await?;
             let own = run.map(|run| tags.iter().find(|(name, _)| *name == run.name).map_or("", |(_, tag)| tag));
             let mut known = Vec::from_iter(own.into_iter().chain(tags.iter().map(|(_, tag)| &**tag)).chain([""]));
-            speaker.tag = known[0].into();
+            voice_key.tag = known[0].into();
             match trust {
-                Trust::Renew => speaker.tag = unique_name(),
+                Trust::Renew => voice_key.tag = unique_name(),
                 Trust::Check if !witnesses.contains_key(&Some(voice)) => {
                     known.dedup();
                     unsettled.push((voice, Vec::from_iter(known.into_iter().map(String::from))));
@@ -89,7 +89,7 @@ impl RunContext {
     }
 
     fn require_same(&self, run: &str, mut witnesses: Witnesses) -> Result<()> {
-        let is_doubted = |voice: Option<u16>| voice.is_some_and(|voice| !self.speaker(voice).is_identified);
+        let is_doubted = |voice: Option<u16>| voice.is_some_and(|voice| !self.voice_key(voice).is_identified);
         let for_asr = witnesses.keys().copied().max_by_key(|&voice| is_doubted(voice));
         witnesses.retain(|&voice, _| is_doubted(voice) || Some(voice) == for_asr && !self.stages.asr.is_identified());
         match witnesses.values().find_map(|takes| self.doubt(takes).transpose()).transpose()? {
@@ -134,7 +134,7 @@ impl RunContext {
     fn make_again(&self, key: Key, pair: &Pair) -> Result<Option<String>> {
         let (stages, voice, memory) = (&self.stages, key.variant.voice, MemoryCache::default());
         let failed = |failure: Failure| Error::Take(failure.reason);
-        let is_doubted = voice.is_some_and(|voice| !self.speaker(voice).is_identified);
+        let is_doubted = voice.is_some_and(|voice| !self.voice_key(voice).is_identified);
         let cache: &dyn AudioCache = if is_doubted { &memory } else { &*self.audio_store };
         let (utterance, ready) = (self.utterance(key)?, || stages.voice(voice.unwrap_or_default()).tts.load());
         let speech =
@@ -160,7 +160,7 @@ impl RunContext {
     fn settle_tag(&mut self, voice: u16, known: Vec<String>) -> Result<()> {
         let spoken = MemoryCache::default();
         for tag in known {
-            self.speakers[usize::from(voice)].tag = tag;
+            self.voice_keys[usize::from(voice)].tag = tag;
             let Some((form, sha256)) = self.stored_piece(voice)? else { continue };
             let tts = &self.stages.voice(voice).tts;
             let speak = || tts.load().and_then(|()| Clip::from_audio(tts.speak(&form)?));
@@ -169,7 +169,7 @@ impl RunContext {
                 return Ok(());
             }
         }
-        self.speakers[usize::from(voice)].tag = unique_name();
+        self.voice_keys[usize::from(voice)].tag = unique_name();
         Ok(())
     }
 

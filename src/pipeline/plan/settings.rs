@@ -15,11 +15,12 @@ use crate::engine::program_settings;
 use crate::pipeline::execute::stages::Stages;
 use crate::pipeline::execute::synthesis::CLAUSES_VERSION;
 use crate::run::{Preset, RunSettings};
+use crate::speakers;
 use crate::store::Run;
 use crate::tts::Voice;
 
 /// What a voice's stored speech is found by.
-pub struct Speaker {
+pub struct VoiceKey {
     /// With a command's arguments, which the run does not record.
     settings: Value,
     pub is_identified: bool,
@@ -27,7 +28,7 @@ pub struct Speaker {
     pub tag: String,
 }
 
-impl Speaker {
+impl VoiceKey {
     pub fn new(voice: &Voice, settings: &RunSettings, unrecorded: &[String]) -> Self {
         let own = voice.tts.speech_key(settings.voices[&voice.name].clone());
         let is_identified = voice.tts.is_identified() && !unrecorded.contains(&voice.name);
@@ -49,6 +50,8 @@ pub fn of(
         seed: sweep.seed,
         conditions: sweep.conditions.clone(),
         draw_one: sweep.draw_one,
+        speakers: json!(sweep.speakers.as_ref().map(|speakers| &speakers.settings)),
+        mergers: sweep.mergers.clone(),
         accent,
         lexicon_sha256: front_end.lexicon_sha256(),
         ..RunSettings::default()
@@ -79,7 +82,7 @@ pub fn norm(asked: Option<Norm>, language: Option<&str>, run: Option<&Run>) -> R
 }
 
 /// Sets those that the machine which makes a take decides.
-pub fn with_stages(asked: RunSettings, stages: &Stages, reuse_clauses: bool) -> Result<RunSettings> {
+pub fn with_stages(mut asked: RunSettings, stages: &Stages, reuse_clauses: bool) -> Result<RunSettings> {
     let mut by_name = Map::new();
     for voice in &stages.voices {
         if voice.name.is_empty() || by_name.insert(voice.name.clone(), voice.tts.settings()?).is_some() {
@@ -88,6 +91,9 @@ pub fn with_stages(asked: RunSettings, stages: &Stages, reuse_clauses: bool) -> 
     }
     if by_name.is_empty() {
         return Err(Error::Input("a run needs at least one voice".into()));
+    }
+    if asked.has_speakers() {
+        asked.speakers["version"] = speakers::VERSION.into();
     }
     let settings = RunSettings {
         acoustics: stages.acoustics.settings()?,

@@ -12,8 +12,14 @@ impl RunContext {
     /// The hash of all that decides a take, under which it is staged.
     pub fn recipe(&self, key: Key) -> Result<String> {
         let (utterance, row) = (self.utterance(key)?, key.row as usize);
-        let tag = key.variant.voice.map(|voice| &self.speaker(voice).tag);
-        let words = json!([utterance.id, utterance.part, utterance.text, self.corpus.layout.to_say(&utterance)]);
+        let tag = key.variant.voice.map(|voice| &self.voice_key(voice).tag);
+        let mut words = vec![
+            utterance.id.clone(),
+            utterance.part.clone(),
+            utterance.text.clone(),
+            self.corpus.layout.to_say(&utterance),
+        ];
+        words.extend(self.sweep.speakers.as_ref().and_then(|speakers| speakers.tie(&utterance)));
         let sound = json!([self.sweep.names(key.variant), tag, self.plan.recordings.get(&row)]);
         Ok(files::sha256(json!([words, sound, self.settings]).to_string()))
     }

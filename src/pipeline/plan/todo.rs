@@ -137,7 +137,8 @@ impl Plan {
             let row = find(&known.utterance.id, &known.utterance.part);
             self.changes.added -= usize::from(row.is_some());
             self.changes.removed += usize::from(row.is_none());
-            let fate = row.map_or(Ok(Fate::Gone), |row| self.compare(corpus, row, &known, &run.corpus.layout))?;
+            let fate =
+                row.map_or(Ok(Fate::Gone), |row| self.compare(corpus, sweep, row, &known, &run.corpus.layout))?;
             self.losses.note(&known, fate);
             let Fate::Stands(row) = fate else {
                 self.drop.push((known.utterance.id, known.utterance.part));
@@ -200,7 +201,14 @@ impl Plan {
     }
 
     /// Notes how the row has changed, and returns what that means for its takes.
-    fn compare(&mut self, corpus: &Corpus, row: usize, known: &StoredUtterance, layout: &Layout) -> Result<Fate> {
+    fn compare(
+        &mut self,
+        corpus: &Corpus,
+        sweep: &Sweep,
+        row: usize,
+        known: &StoredUtterance,
+        layout: &Layout,
+    ) -> Result<Fate> {
         let (now, before) = (corpus.utterance(row)?, &known.utterance);
         if let Some(sha256) = known.recording_sha256.as_ref().filter(|_| now.recording == before.recording) {
             // A recording that has gone missing is no reason to discard its transcript.
@@ -214,6 +222,7 @@ impl Plan {
         // A take that was made keeps its place, though its row is past the limit on length.
         let is_sound = now.fault.is_none() || now.text.chars().count() > LONGEST_TEXT;
         let holds = words(layout, before) == words(&corpus.layout, &now)
+            && sweep.speakers.as_ref().is_none_or(|speakers| speakers.tie(before) == speakers.tie(&now))
             && before.is_left == now.is_left
             && (same_sound || mended)
             && (is_sound || known.done.is_empty());

@@ -57,7 +57,7 @@ impl Upgrade {
     pub fn concerns(&self, voice: Option<&str>, condition: &Condition) -> bool {
         self.0.iter().any(|change| match change.keys()[..] {
             ["voices", name, ..] => voice == Some(name),
-            ["clauses_version"] => voice.is_some(),
+            ["clauses_version"] | ["speakers", ..] => voice.is_some(),
             ["acoustics", "talkers", ..] => condition.steps.iter().any(|step| step.kind == StepKind::Babble),
             ["acoustics", ..] => !condition.steps.is_empty(),
             _ => true,
@@ -76,7 +76,7 @@ impl fmt::Display for Upgrade {
 fn is_version(difference: &Difference, stages: &Stages) -> bool {
     let declares = |voice: Option<&Voice>, key| voice.is_some_and(|voice| voice.tts.versions().contains(&key));
     let is_declared = match difference.keys()[..] {
-        ["clauses_version" | "resampler_version"] | ["acoustics", "version"] => true,
+        ["clauses_version" | "resampler_version"] | ["acoustics" | "speakers", "version"] => true,
         ["acoustics", "talkers", name, key] => declares(stages.acoustics.talker(name), key),
         ["voices", name, key] => declares(stages.voices.iter().find(|voice| voice.name == name), key),
         ["asr", key] => stages.asr.versions().contains(&key),

@@ -1,7 +1,9 @@
 //! The built-in backend: Kokoro-82M, run in this process.
 
 pub(crate) mod front_ends;
+mod lines;
 mod phonemiser;
+mod timing;
 mod zh;
 
 use std::path::PathBuf;
@@ -17,6 +19,7 @@ use once_cell::sync::OnceCell;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::manner::Manner;
 use super::runtime::SpeechRuntime;
 use super::spoken::Spoken;
 use super::synthesiser::Tts;
@@ -113,7 +116,11 @@ impl Tts for Kokoro {
     }
 
     fn prepare_with(&self, text: &str, front_end: &dyn FrontEnd) -> Result<Spoken> {
-        self.phonemiser.spell(text, front_end)
+        self.prepare_as(text, front_end, &Manner::default())
+    }
+
+    fn prepare_as(&self, text: &str, front_end: &dyn FrontEnd, manner: &Manner) -> Result<Spoken> {
+        self.phonemiser.spell(text, front_end, manner)
     }
 
     fn load(&self) -> Result<()> {
@@ -141,7 +148,13 @@ impl Tts for Kokoro {
 
     fn capabilities(&self) -> Capabilities {
         let only_language = Some(self.phonemiser.language());
-        Capabilities { trial: Some(1.0), warms_up: true, follows_speech_device: true, only_language }
+        Capabilities {
+            trial: Some(1.0),
+            warms_up: true,
+            follows_speech_device: true,
+            follows_manner: true,
+            only_language,
+        }
     }
 
     fn compute_backend(&self) -> Option<String> {

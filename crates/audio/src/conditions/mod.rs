@@ -1,10 +1,13 @@
 //! Acoustic conditions: what is done to speech before it is heard.
 
 mod channel;
+mod device;
 mod noise;
 mod parse;
 mod recordings;
 mod room;
+mod slur;
+mod speaker;
 mod spectrum;
 #[cfg(test)]
 mod tests;
@@ -14,10 +17,12 @@ use mishear_base::message;
 use mishear_base::random::Random;
 use serde_json::{Value, json};
 
+use crate::measure::active_power;
 use crate::{Audio, Clip, RATE};
 use parse::Step;
 pub use parse::{CLEAN, Condition, Point, StepKind, points};
 pub use recordings::Recordings;
+pub use speaker::SpeakerChannel;
 
 /// Raise this when the same speech, condition and seed would give other samples.
 pub const VERSION: u32 = 2;
@@ -42,7 +47,7 @@ impl Condition {
             let mut drawn = json!({ "step": step.to_string() });
             if step.adds_noise() {
                 let noise = step.noise(sound.len(), sources, &mut random(), &mut drawn)?;
-                noise::add(&mut sound, &noise, noise::active_power(&speech) / 10_f64.powf(step.strength / 10.0))?;
+                noise::add(&mut sound, &noise, active_power(&speech) / 10_f64.powf(step.strength / 10.0))?;
             } else {
                 if self.steps[index..].iter().any(|later| later.adds_noise()) {
                     speech = step.alter(speech, sources, &mut random(), &mut drawn)?;
@@ -81,7 +86,10 @@ impl Step {
 
     fn alter(self, mut sound: Vec<f32>, sources: &Sources, random: &mut Random, drawn: &mut Value) -> Result<Vec<f32>> {
         match self.kind {
-            StepKind::Reverb => room::reverberate(&sound, &room::impulse_response(self.strength, random)),
+            StepKind::Reverb => {
+                let response = room::impulse_response(self.strength, room::BALANCED_RT60 / self.strength, random);
+                room::reverberate(&sound, &response)
+            }
             StepKind::Impulses => {
                 let (response, name) = sources.impulses.ok_or_else(|| self.lacks_folder())?.draw(random)?;
                 drawn["file"] = name.into();
@@ -90,6 +98,12 @@ impl Step {
             StepKind::Phone => channel::phone(&sound),
             StepKind::Speed => channel::speed(sound, self.strength),
             StepKind::Clip => Ok(channel::clip(&sound, self.strength)),
+            StepKind::Slur => slur::slur(&sound, self.strength, random),
+            StepKind::Microphone => device::microphone(&sound, 0.0, self.strength, random),
+            StepKind::Tilt => device::microphone(&sound, self.strength, 0.0, random),
+            StepKind::GainControl => Ok(device::control_gain(&sound, self.strength)),
+            StepKind::Denoise => device::suppress_noise(&sound, self.strength),
+            StepKind::Opus => device::opus(&sound, self.strength),
             _ => {
                 drawn["packets"] = channel::dropout(&mut sound, self.strength, random).into();
                 Ok(sound)

@@ -4,25 +4,10 @@ use mishear_base::error::{Error, Result};
 use mishear_base::random::Random;
 
 use super::spectrum::filter;
-use crate::RATE;
+use crate::measure::{QUIETEST_ACTIVE, power};
 
-const FRAME: usize = RATE as usize / 50;
-/// Frames more than 35 dB below the loudest are pauses.
-const QUIETEST_ACTIVE: f64 = 3.162e-4;
 /// Pink noise would otherwise spend most of its power below the range of hearing.
 const LOWEST_HERTZ: f64 = 50.0;
-
-pub fn power(samples: &[f32]) -> f64 {
-    samples.iter().map(|&sample| f64::from(sample).powi(2)).sum::<f64>() / samples.len().max(1) as f64
-}
-
-/// The power of speech while it lasts, so that pauses do not change a ratio to it.
-pub fn active_power(speech: &[f32]) -> f64 {
-    let mut frames: Vec<f64> = speech.chunks(FRAME).map(power).collect();
-    let floor = frames.iter().copied().fold(0.0, f64::max) * QUIETEST_ACTIVE;
-    frames.retain(|&power| power >= floor);
-    frames.iter().sum::<f64>() / frames.len() as f64
-}
 
 /// Adds `noise` to `sound` at this power.
 pub fn add(sound: &mut [f32], noise: &[f32], wanted: f64) -> Result<()> {

@@ -24,6 +24,12 @@ pub enum StepKind {
     Speed,
     Clip,
     Dropout,
+    Slur,
+    Microphone,
+    Tilt,
+    GainControl,
+    Denoise,
+    Opus,
 }
 
 /// A kind's name, and the name and range of its strength if it has one.
@@ -31,7 +37,7 @@ type Form = (StepKind, &'static str, Option<(&'static str, RangeInclusive<f64>)>
 
 const SNR: Option<(&str, RangeInclusive<f64>)> = Some(("SNR", -30.0..=60.0));
 
-static FORMS: [Form; 10] = [
+static FORMS: [Form; 16] = [
     (StepKind::White, "white", SNR),
     (StepKind::Pink, "pink", SNR),
     (StepKind::Babble, "babble", SNR),
@@ -42,6 +48,12 @@ static FORMS: [Form; 10] = [
     (StepKind::Speed, "speed", Some(("X", 0.5..=2.0))),
     (StepKind::Clip, "clip", Some(("DB", 1.0..=60.0))),
     (StepKind::Dropout, "dropout", Some(("RATE", 0.001..=0.9))),
+    (StepKind::Slur, "slur", Some(("X", 0.1..=4.0))),
+    (StepKind::Microphone, "mic", Some(("DB", 0.5..=20.0))),
+    (StepKind::Tilt, "tilt", Some(("DB", -12.0..=12.0))),
+    (StepKind::GainControl, "agc", Some(("DB", 1.0..=40.0))),
+    (StepKind::Denoise, "denoise", Some(("DB", 1.0..=40.0))),
+    (StepKind::Opus, "opus", Some(("KBPS", 6.0..=128.0))),
 ];
 
 const SCENES: [(&str, &str); 3] = [
@@ -177,7 +189,7 @@ pub fn points(name: &str) -> Vec<Point> {
         Some(Point {
             curve,
             strength: step.strength,
-            order: if step.adds_noise() { -step.strength } else { step.strength },
+            order: if step.adds_noise() || step.kind == StepKind::Opus { -step.strength } else { step.strength },
         })
     };
     (0..parts.len()).filter_map(point).collect()

@@ -4,19 +4,19 @@ use mishear_base::error::Result;
 use mishear_base::random::Random;
 
 use super::channel::peak;
-use super::noise::power;
 use super::spectrum::convolve;
 use crate::RATE;
+use crate::measure::power;
 
 /// In a room of this RT60 the echoes carry as much energy as the direct sound. Livelier rooms have more.
-const BALANCED_RT60: f64 = 0.5;
+pub const BALANCED_RT60: f64 = 0.5;
 
-/// The direct sound, then noise that dies away by 60 dB in `rt60` seconds.
-pub fn impulse_response(rt60: f64, random: &mut Random) -> Vec<f32> {
+/// The direct sound, then noise that dies away by 60 dB in `rt60` seconds. The first has `direct` times the energy of the rest.
+pub fn impulse_response(rt60: f64, direct: f64, random: &mut Random) -> Vec<f32> {
     let length = (rt60 * f64::from(RATE)) as usize;
     let mut response: Vec<f32> =
         (0..length).map(|at| (random.normal() * 0.001_f64.powf(at as f64 / length as f64)) as f32).collect();
-    response[0] = (power(&response[1..]) * length as f64 * BALANCED_RT60 / rt60).sqrt() as f32;
+    response[0] = (power(&response[1..]) * length as f64 * direct).sqrt() as f32;
     response
 }
 

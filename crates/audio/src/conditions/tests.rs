@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use mishear_base::testing::tone;
 
-use super::noise::power;
 use super::*;
+use crate::measure::power;
 
 const SECOND: usize = RATE as usize;
 
@@ -155,4 +155,81 @@ fn the_seed_alone_decides_the_draws() {
     let condition = Condition::parse("reverb:0.3+pink:10+dropout:0.1").unwrap();
     let [a, again, b] = [1, 1, 2].map(|seed| condition.apply(&clip(speech()), seed, &Sources::default()).unwrap());
     assert!(a == again && a.0 != b.0);
+}
+
+/// 50 ms each of a low and a high hiss, in turn.
+fn hisses() -> Vec<f32> {
+    let white = noise::white(SECOND, &mut Random::new(1, "hiss"));
+    let [low, high] = [-1.0, 1.0]
+        .map(|side| spectrum::filter(&white, 0, |hertz| 0.03 * (side * (hertz / 2000.0 - 2.0)).exp()).unwrap());
+    (0..SECOND).map(|at| if (at / 800).is_multiple_of(2) { low[at] } else { high[at] }).collect()
+}
+
+#[test]
+fn slurring_runs_sounds_together_and_keeps_their_loudness_and_the_silence() {
+    let speech = [hisses(), vec![0.0; SECOND]].concat();
+    let contrast = |sound: &[f32]| {
+        let lowness = |part: &[f32]| decibels(band_power(part, 0.0..4000.0) / band_power(part, 4000.0..8000.0));
+        sound[..SECOND].chunks(1600).map(|pair| lowness(&pair[..800]) - lowness(&pair[800..])).sum::<f64>() / 10.0
+    };
+    let slurred = ["slur:0.1", "slur:1", "slur:2"].map(|condition| under(condition, &speech, &Sources::default()));
+    let [none, some, much] = slurred.each_ref().map(|sound| contrast(sound) / contrast(&speech));
+    assert!(none > 0.95 && some < 0.8 && much < 0.6 * some, "{none}, {some}, {much}");
+    assert!(decibels(power(&slurred[1]) / power(&speech)).abs() < 1.5);
+    assert!(slurred[2].len() == speech.len() && slurred[2][SECOND + 400..].iter().all(|sample| *sample == 0.0));
+}
+
+#[test]
+fn a_microphone_has_the_tilt_and_the_ripple_that_it_is_given() {
+    let white =
+        Vec::from_iter(noise::white(4 * SECOND, &mut Random::new(1, "white")).into_iter().map(|sample| 0.03 * sample));
+    let response = |condition: &str| {
+        let heard = under(condition, &white, &Sources::default());
+        let edge = |third: i32| 175.0 * (f64::from(third) / 3.0).exp2();
+        let gain = |third| {
+            decibels(
+                band_power(&heard, edge(third)..edge(third + 1)) / band_power(&white, edge(third)..edge(third + 1)),
+            )
+        };
+        assert!(decibels(power(&heard) / power(&white)).abs() < 0.1);
+        Vec::from_iter((0..15).map(gain))
+    };
+    assert!(response("tilt:-6").windows(2).all(|pair| (pair[0] - pair[1] - 2.0).abs() < 0.3));
+    let bumps = response("mic:5");
+    let mean = bumps.iter().sum::<f64>() / 15.0;
+    let ripple = (bumps.iter().map(|gain| (gain - mean).powi(2)).sum::<f64>() / 15.0).sqrt();
+    assert!((ripple - 5.0).abs() < 0.5, "{ripple}");
+}
+
+#[test]
+fn gain_control_raises_quiet_speech_and_a_suppressor_lowers_only_the_noise() {
+    let loud = tone(440.0, RATE, SECOND);
+    let fading =
+        Vec::from_iter(loud.iter().copied().chain(loud.iter().cycle().take(3 * SECOND).map(|sample| sample / 30.0)));
+    let raised = under("agc:12", &fading, &Sources::default());
+    assert!((decibels(power(&raised[3 * SECOND..]) / power(&fading[3 * SECOND..])) - 12.0).abs() < 0.2);
+
+    let [noisy, cleaned] =
+        ["white:20", "white:20+denoise:10"].map(|condition| under(condition, &speech(), &Sources::default()));
+    let change = |part: Range<usize>| decibels(power(&cleaned[part.clone()]) / power(&noisy[part]));
+    let [of_noise, of_speech] = [4 * SECOND..6 * SECOND, SECOND..3 * SECOND].map(change);
+    assert!((-10.1..-6.0).contains(&of_noise) && of_speech.abs() < 0.2, "{of_noise}, {of_speech}");
+}
+
+#[test]
+fn the_codec_keeps_the_timing_and_loses_more_at_a_lower_rate() {
+    let [poor, good] = ["opus:6", "opus:64"].map(|condition| under(condition, &hisses(), &Sources::default()));
+    assert_eq!([poor.len(), good.len()], [SECOND; 2]);
+    let kept = |heard: &[f32]| {
+        let difference = Vec::from_iter(heard.iter().zip(hisses()).map(|(heard, said)| heard - said));
+        decibels(band_power(&hisses(), 1000.0..7000.0) / band_power(&difference, 1000.0..7000.0))
+    };
+    assert!(kept(&good) > 8.0 && kept(&poor) < 3.0, "{} and {}", kept(&good), kept(&poor));
+}
+
+#[test]
+fn every_step_of_a_device_takes_a_click() {
+    for condition in ["slur:4", "mic:20", "tilt:12", "agc:40", "denoise:40"] {
+        assert_eq!(under(condition, &[0.5, -0.5, 0.2], &Sources::default()).len(), 3, "{condition}");
+    }
 }

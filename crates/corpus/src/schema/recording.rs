@@ -118,6 +118,13 @@ impl Recording {
         Ok(Audio::new(audio.samples[start.min(end)..end].into(), audio.rate))
     }
 
+    /// The kilobits that its file spends on a second of sound. `None` for a segment, or one that cannot be read.
+    pub fn bit_rate(&self) -> Option<f64> {
+        let bytes = self.segment.is_none().then(|| self.bytes().ok()).flatten()?;
+        let audio = audio::decode(&bytes).ok().filter(|audio| !audio.samples.is_empty())?;
+        Some(0.008 * bytes.len() as f64 * f64::from(audio.rate) / audio.samples.len() as f64)
+    }
+
     /// Its file's bytes and their hash.
     fn unchanged(&self, sha256: Option<&String>) -> Result<(Vec<u8>, String)> {
         let bytes = self.bytes().map_err(|cause| Error::Take(cause.to_string()))?;

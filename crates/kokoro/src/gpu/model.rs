@@ -44,7 +44,7 @@ impl Model {
         file.stream.finish().map(|()| model)
     }
 
-    pub fn speak(&self, stream: &Arc<Stream>, Input { ids, style, speed }: &Input) -> Result<Vec<f32>> {
+    pub fn speak(&self, stream: &Arc<Stream>, Input { ids, style, speed, delivery }: &Input) -> Result<Vec<f32>> {
         if let Some(id) = ids.iter().find(|&&id| id as usize >= PHONEMES) {
             return Err(Error::Take(format!("Kokoro failed: it has no phoneme with the number {id}")));
         }
@@ -52,9 +52,11 @@ impl Model {
         let [of_sound, of_prosody] =
             [0..1, 1..2].map(|half| Pass { stream, kernels: &self.kernels, style: style.view().only_rows(half) });
         let encoded = self.albert.apply(of_prosody, ids)?;
-        let Prosody { phonemes, curves } = self.predictor.apply(of_prosody, encoded, *speed)?;
+        let Prosody { durations, phonemes, curves } =
+            self.predictor.apply(of_prosody, encoded, *speed, delivery.as_ref())?;
         let sounds = of_sound.gather(self.text.apply(of_sound, ids)?.view(), &phonemes, View::default())?;
         let features = self.decoder.apply(of_sound, sounds.view(), &curves)?;
-        self.generator.apply(of_sound, features.view(), curves[0].view())?.values()
+        let samples = self.generator.apply(of_sound, features.view(), curves[0].view())?.values()?;
+        Ok(delivery.iter().fold(samples, |samples, delivery| delivery.add_pauses(samples, &durations)))
     }
 }

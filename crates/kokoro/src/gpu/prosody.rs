@@ -8,6 +8,7 @@ use super::pass::Pass;
 use super::phonemes::ENCODED;
 use super::tensor::{Tensor, View};
 use super::weights::Weights;
+use crate::delivery::{Delivery, whole_frames};
 
 /// A phoneme lasts as many frames as it has of these that are on.
 const DURATION_BINS: usize = 50;
@@ -21,6 +22,8 @@ pub struct Predictor {
 }
 
 pub struct Prosody {
+    /// Each phoneme's frames, before they are rounded.
+    pub durations: Vec<f32>,
     /// Each frame's phoneme.
     pub phonemes: Vec<i32>,
     /// The pitch and the energy, at two rows to a frame, each in its first column.
@@ -48,7 +51,7 @@ impl Predictor {
         })
     }
 
-    pub fn apply(&self, pass: Pass, encoded: Tensor, speed: f32) -> Result<Prosody> {
+    pub fn apply(&self, pass: Pass, encoded: Tensor, speed: f32, delivery: Option<&Delivery>) -> Result<Prosody> {
         let with_style = |state: Tensor| pass.side_by_side(&[state.view(), pass.style.repeated(state.rows)]);
         let mut state = with_style(encoded)?;
         for (lstm, steer) in &self.encoder {
@@ -57,18 +60,28 @@ impl Predictor {
             state = with_style(layer_norm(pass, lstm.apply(pass, state.view())?.view(), gains, 1e-5, 1.0)?)?;
         }
         let (lstm, bins) = &self.durations;
-        let phonemes =
-            phoneme_of_each_frame(&bins.apply(pass, lstm.apply(pass, state.view())?.view())?.values()?, speed);
+        let mut durations = durations(&bins.apply(pass, lstm.apply(pass, state.view())?.view())?.values()?, speed);
+        delivery.iter().for_each(|delivery| delivery.change_durations(&mut durations));
+        let phonemes = phoneme_of_each_frame(&durations);
         let frames = self.shared.apply(pass, pass.gather(state.view(), &phonemes, View::default())?.view())?;
         let [pitch, energy] = self.curves.each_ref().map(|curve| curve.apply(pass, frames.view()));
-        Ok(Prosody { phonemes, curves: [pitch?, energy?] })
+        let mut pitch = pitch?;
+        if let Some(delivery) = delivery {
+            let mut values = pitch.values()?;
+            delivery.change_pitch(&mut values, pitch.columns);
+            pitch = Tensor::of(pass.stream, &values, pitch.columns)?;
+        }
+        Ok(Prosody { durations, phonemes, curves: [pitch, energy?] })
     }
 }
 
-fn phoneme_of_each_frame(bins: &[f32], speed: f32) -> Vec<i32> {
+fn durations(bins: &[f32], speed: f32) -> Vec<f32> {
     let frames = |bins: &[f32]| bins.iter().map(|logit| 1.0 / (1.0 + (-logit).exp())).sum::<f32>() / speed;
-    let durations = bins.chunks(DURATION_BINS).map(|bins| frames(bins).round_ties_even().max(1.0) as usize);
-    (0..).zip(durations).flat_map(|(phoneme, frames)| std::iter::repeat_n(phoneme, frames)).collect()
+    bins.chunks(DURATION_BINS).map(frames).collect()
+}
+
+fn phoneme_of_each_frame(durations: &[f32]) -> Vec<i32> {
+    (0..).zip(durations).flat_map(|(phoneme, &frames)| std::iter::repeat_n(phoneme, whole_frames(frames))).collect()
 }
 
 struct Curve {
@@ -100,6 +113,6 @@ mod tests {
     fn a_phoneme_lasts_as_many_frames_as_it_has_bins_on_and_at_least_one() {
         let bins = |on: usize| (0..DURATION_BINS).map(move |bin| if bin < on { 30.0 } else { -30.0 });
         let logits = Vec::from_iter([4, 0, 6].into_iter().flat_map(bins));
-        assert_eq!(phoneme_of_each_frame(&logits, 2.0), [0, 0, 1, 2, 2, 2]);
+        assert_eq!(phoneme_of_each_frame(&durations(&logits, 2.0)), [0, 0, 1, 2, 2, 2]);
     }
 }

@@ -22,7 +22,15 @@ fn a_card_speaks_as_the_cpu_does_and_the_same_beside_other_work() {
     let (cpu, card) = (Graph::load(&path).unwrap(), Streams::load(&path, &[]).unwrap());
     let speakers = sources.map(|source| source.speaker(&cache).unwrap());
     let longest = String::from_iter(CLAUSE.chars().cycle().take(509));
-    let texts = [("a", 2.0), ("xau↓", 1.0), (CLAUSE, 1.0), (CLAUSE, 0.5), (&*CLAUSE.repeat(3), 1.3), (&*longest, 1.0)];
+    let texts = [
+        ("a", 2.0),
+        ("xau↓", 1.0),
+        ("xau↓,\t0.6 1.3 1.3 1.3 1.3 1+0.3", 1.0),
+        (CLAUSE, 1.0),
+        (CLAUSE, 0.5),
+        (&*CLAUSE.repeat(3), 1.3),
+        (&*longest, 1.0),
+    ];
     let inputs = speakers.iter().flat_map(|speaker| texts.map(|(text, speed)| speaker.input(text, speed).unwrap()));
     let inputs = Vec::from_iter(inputs);
     let on_cpu = try_map(&inputs, 12, |input| cpu.speak(input)).unwrap();

@@ -15,6 +15,7 @@ use prost::Message;
 
 use super::convolutions;
 use super::library;
+use crate::delivery::{self, Delivery, Timing};
 use crate::harmonics::correct_graph;
 use crate::input::{Input, STYLE_WIDTH, unloadable};
 use crate::onnx_file::Model;
@@ -63,7 +64,9 @@ struct ModelBytes<'a> {
 impl<'a> ModelBytes<'a> {
     fn read(path: &'a Path) -> Result<Self> {
         let mut model = Model::read(path)?;
-        correct_graph(&mut model.graph).map_err(|cause| unloadable(path, &cause))?;
+        correct_graph(&mut model.graph)
+            .and_then(|()| delivery::add_to_graph(&mut model.graph))
+            .map_err(|cause| unloadable(path, &cause))?;
         convolutions::as_products(&mut model.graph);
         for set in model.operator_sets.iter_mut().filter(|set| set.domain.is_empty()) {
             set.version = set.version.min(OPERATOR_SET);
@@ -102,15 +105,23 @@ fn cuda(gpu: usize) -> ExecutionProviderDispatch {
         .error_on_failure()
 }
 
-fn run(session: &mut Session, Input { ids, style, speed }: &Input) -> ort::Result<Vec<f32>> {
+fn run(session: &mut Session, Input { ids, style, speed, delivery }: &Input) -> ort::Result<Vec<f32>> {
+    let delivery =
+        delivery.clone().unwrap_or_else(|| Delivery { pitch_range: 1.0, timings: vec![Timing::PLAIN; ids.len()] });
+    let list = |values: Vec<f32>| Tensor::from_array(([values.len()], values));
     let ids: Vec<i64> = ids.iter().map(|&id| id.into()).collect();
     let outputs = session.run(ort::inputs![
         "input_ids" => Tensor::from_array(([1, ids.len()], ids))?,
         "style" => Tensor::from_array(([1, STYLE_WIDTH], style.to_vec()))?,
-        "speed" => Tensor::from_array(([1], vec![*speed]))?,
+        "speed" => list(vec![*speed])?,
+        "stretches" => list(delivery.timings.iter().map(|timing| timing.stretch).collect())?,
+        "pitch_range" => list(vec![delivery.pitch_range])?,
     ])?;
-    let waveform = outputs.get("waveform").ok_or_else(|| ort::Error::new("the model has no output \"waveform\""))?;
-    Ok(waveform.try_extract_tensor::<f32>()?.1.to_vec())
+    let output = |name| {
+        let value = outputs.get(name).ok_or_else(|| ort::Error::new(format!("the model has no output {name:?}")))?;
+        value.try_extract_tensor::<f32>().map(|(_, values)| values.to_vec())
+    };
+    Ok(delivery.add_pauses(output("waveform")?, &output("durations")?))
 }
 
 #[cfg(test)]

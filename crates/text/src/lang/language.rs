@@ -7,6 +7,7 @@ use mishear_base::error::Result;
 
 use super::accent::Accent;
 use super::front_end::FrontEnd;
+use super::merger::Merger;
 use crate::score::cause::Cause;
 use crate::score::{ErrorUnit, Normalised, Unit};
 
@@ -60,6 +61,11 @@ pub trait Language: Send + Sync {
 
     /// What the talkers say under the condition `babble`: a sentence for each of its built-in voices that is one.
     fn babble(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The mergers that its built-in voices can speak with.
+    fn mergers(&self) -> &'static [Merger] {
         &[]
     }
 

@@ -3,10 +3,12 @@
 mod accent;
 mod front_end;
 mod language;
+mod merger;
 mod registry;
 pub mod zh;
 
 pub use accent::Accent;
 pub use front_end::FrontEnd;
 pub use language::Language;
+pub use merger::Merger;
 pub use registry::{all, default, find, register};

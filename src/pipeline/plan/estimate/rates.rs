@@ -142,13 +142,14 @@ const NOT_OURS: &str = "only the built-in models are tried out";
 /// The utterance's audio, and the seconds that it took to make. Nothing stored is used, and nothing is kept.
 fn speak(context: &RunContext, voice: &Voice, each: &Sampled) -> Result<(Clip, f64)> {
     let utterance = context.utterance(each.key)?;
-    if let SpeechSource::Recording(clip) =
-        context.source(each.key, &utterance)?.map_err(|failure| Error::Take(failure.reason))?
-    {
-        return Ok((clip, 0.0));
-    }
-    let spoken = voice.tts.prepare_with(&context.corpus.layout.to_say(&utterance), &*context.front_end)?;
-    let request = SynthesisRequest::new(&spoken, &*voice.tts, context.settings.reuses_clauses())?;
+    let speaker = match context.source(each.key, &utterance)?.map_err(|failure| Error::Take(failure.reason))? {
+        SpeechSource::Recording(clip) => return Ok((clip, 0.0)),
+        SpeechSource::Text(request) => request.speaker,
+    };
+    let text = context.corpus.layout.to_say(&utterance);
+    let spoken = voice.tts.prepare_as(&text, &*context.front_end, &context.sweep.manner(&utterance))?;
+    let request =
+        SynthesisRequest { speaker, ..SynthesisRequest::new(&spoken, &*voice.tts, context.settings.reuses_clauses())? };
     time(|| Ok(request.clip(&MemoryCache::default(), |form| Clip::from_audio(voice.tts.speak(form)?))?.0))
 }
 

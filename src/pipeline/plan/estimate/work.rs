@@ -88,7 +88,9 @@ impl Work {
                 Some(_) => vec![&*text],
             };
             for piece in &pieces {
-                if survey.hashes.insert(hasher.hash_one((key.variant.voice, piece))) {
+                // A speaker says a text anew each time.
+                let row = context.settings.has_speakers().then_some(key.row);
+                if survey.hashes.insert(hasher.hash_one((key.variant.voice, piece, row))) {
                     survey.distinct.add(piece);
                 }
             }
@@ -123,7 +125,9 @@ impl Survey {
         let (seconds, speech, is_stored_as_spoken, parts) = match context.source(key, utterance)? {
             Ok(SpeechSource::Recording(clip)) => (clip.seconds(), 0.0, false, 1.0),
             Ok(SpeechSource::Text(request)) => {
-                let seconds = context.front_end.seconds(&context.corpus.layout.to_say(utterance))?;
+                let (text, manner) = (context.corpus.layout.to_say(utterance), context.sweep.manner(utterance));
+                let pauses = clauses(&text).len() as f64 - 1.0 + manner.hesitation * text.chars().count() as f64 / 2.0;
+                let seconds = context.front_end.seconds(&text)? / manner.pace + pauses * manner.pause;
                 self.add_speech(context, key, &request, seconds);
                 let margins = MARGIN_SECONDS * request.pieces.len() as f64;
                 (seconds + MARGIN_SECONDS, seconds + margins, request.is_one_piece(), request.parts.len() as f64)

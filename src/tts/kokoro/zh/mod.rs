@@ -2,15 +2,16 @@
 
 mod english;
 mod phonemes;
+mod slips;
 
 use std::any::Any;
 
 use mishear_base::error::{Error, Result};
 use mishear_text::lang::FrontEnd;
-use mishear_text::lang::zh::{self, G2p, Mandarin, Token};
+use mishear_text::lang::zh::{self, G2p, Mandarin, Token, mergers};
 
 use super::phonemiser::Phonemiser;
-use crate::tts::Spoken;
+use crate::tts::{Manner, Spoken};
 
 pub struct Pinyin;
 
@@ -23,22 +24,32 @@ impl Phonemiser for Pinyin {
         zh::VERSION
     }
 
-    fn spell(&self, text: &str, front_end: &dyn FrontEnd) -> Result<Spoken> {
-        phonemes::spell(&g2p(front_end)?.read_aloud(text)?)
+    fn spell(&self, text: &str, front_end: &dyn FrontEnd, manner: &Manner) -> Result<Spoken> {
+        let tokens = merged(g2p(front_end)?.read_aloud(text)?, &manner.mergers);
+        phonemes::spell(&slips::make(tokens.collect(), manner), manner)
     }
 
-    fn show_readings(&self, line: &str, front_end: &dyn FrontEnd) -> Result<String> {
-        let tokens = g2p(front_end)?.read(line)?.into_iter();
+    fn show_readings(&self, line: &str, front_end: &dyn FrontEnd, mergers: &[String]) -> Result<String> {
+        let tokens = merged(g2p(front_end)?.read(line)?, mergers);
         Ok(show(tokens.filter(|token| !matches!(token, Token::Latin(_) | Token::Pause(_)))))
     }
 
-    fn show_sounds(&self, line: &str, front_end: &dyn FrontEnd) -> Result<String> {
-        Ok(show(g2p(front_end)?.read_aloud(line)?.into_iter()))
+    fn show_sounds(&self, line: &str, front_end: &dyn FrontEnd, mergers: &[String]) -> Result<String> {
+        Ok(show(merged(g2p(front_end)?.read_aloud(line)?, mergers)))
     }
 }
 
 fn g2p(front_end: &dyn FrontEnd) -> Result<&G2p> {
     (front_end as &dyn Any).downcast_ref().ok_or_else(|| Error::input("this voice speaks only Mandarin"))
+}
+
+fn merged(tokens: Vec<Token>, names: &[String]) -> impl Iterator<Item = Token> {
+    tokens.into_iter().map(|mut token| {
+        if let Token::Word(word) = &mut token {
+            word.iter_mut().for_each(|(_, syllable)| mergers::apply(syllable, names));
+        }
+        token
+    })
 }
 
 fn show(tokens: impl Iterator<Item = Token>) -> String {

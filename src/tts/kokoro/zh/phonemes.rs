@@ -1,13 +1,12 @@
-//! Syllables in Kokoro's phoneme alphabet, in lines short enough to speak at once.
+//! Syllables in Kokoro's phoneme alphabet.
 
 use mishear_base::error::{Error, Result};
 use mishear_text::lang::zh::{Syllable, Token};
 
-use super::english;
-use crate::tts::Spoken;
-
-/// About 14 s of speech. The model takes 509, but hurries long input, and memory grows with length.
-const LONGEST_LINE: usize = 300;
+use super::{english, slips};
+use crate::tts::kokoro::lines;
+use crate::tts::kokoro::timing::{self, Word};
+use crate::tts::{Manner, Spoken};
 
 #[rustfmt::skip]
 const INITIALS: [(&str, &str); 22] = [
@@ -30,30 +29,32 @@ const FINALS: [(&str, &str); 39] = [
     ("iai", "jai_"),
 ];
 
-pub fn spell(tokens: &[Token]) -> Result<Spoken> {
+pub fn spell(tokens: &[Token], manner: &Manner) -> Result<Spoken> {
     let mut spoken = Spoken::new("");
-    let mut words: Vec<String> = Vec::new();
+    let mut words: Vec<Word> = Vec::new();
     for token in tokens {
         match token {
             Token::Word(word) => {
-                let mut spelt = String::new();
-                for (c, reading) in word {
+                let mut syllables = Vec::new();
+                for (at, (c, reading)) in word.iter().enumerate() {
                     match syllable(reading) {
-                        Some(phonemes) => spelt += &phonemes,
+                        Some(phonemes) => syllables.push((phonemes, slips::is_weak(word, at))),
                         None => spoken.unspoken.push(*c),
                     }
                 }
-                words.extend((!spelt.is_empty()).then_some(spelt));
+                words.extend((!syllables.is_empty()).then(|| Word { syllables, marks: String::new() }));
             }
             Token::Latin(letters) => {
                 let english = english::read(letters);
                 spoken.spelled_out.extend(english.spelled_out.then(|| letters.clone()));
                 spoken.guessed.extend(english.guessed.then(|| letters.clone()));
-                words.extend(english.words);
+                words.extend(
+                    english.words.into_iter().map(|word| Word { syllables: vec![(word, false)], marks: String::new() }),
+                );
             }
             Token::Pause(mark) => {
                 if let Some(word) = words.last_mut() {
-                    word.push(*mark);
+                    word.marks.push(*mark);
                 }
             }
             Token::Unspoken(c) => spoken.unspoken.push(*c),
@@ -63,7 +64,7 @@ pub fn spell(tokens: &[Token]) -> Result<Spoken> {
     if words.is_empty() {
         return Err(Error::Take("the text has nothing that can be spoken".into()));
     }
-    spoken.form = lines(&words).join("\n");
+    spoken.form = lines::form(&timing::of(&words, manner), manner.pitch_range);
     Ok(spoken)
 }
 
@@ -83,33 +84,13 @@ pub fn syllable(syllable: &Syllable) -> Option<String> {
     Some(format!("{onset}{}", rest.replace('_', tone)))
 }
 
-/// Breaks after a sentence if it can, else after a clause, else after a word.
-fn lines(mut words: &[String]) -> Vec<String> {
-    let mut lines = Vec::new();
-    while !words.is_empty() {
-        let mut length = 0;
-        let fit = words.iter().take_while(|word| {
-            length += word.chars().count() + 1;
-            length <= LONGEST_LINE + 1
-        });
-        let fit = fit.count().max(1);
-        let after =
-            |marks: &[char]| (fit / 3..fit).rfind(|&index| words[index].ends_with(marks)).map(|index| index + 1);
-        let end =
-            if fit == words.len() { fit } else { after(&['.', '!', '?']).or(after(&[',', ';', ':'])).unwrap_or(fit) };
-        lines.push(words[..end].join(" "));
-        words = &words[end..];
-    }
-    lines
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use mishear_text::lang::zh::G2p;
 
     fn spoken(text: &str) -> Spoken {
-        spell(&G2p::default().read_aloud(text).unwrap()).unwrap()
+        spell(&G2p::default().read_aloud(text).unwrap(), &Manner::default()).unwrap()
     }
 
     #[test]
@@ -122,7 +103,7 @@ mod tests {
     fn what_is_left_out_or_spelled_out_is_reported() {
         let spoken = spoken("K7的ktv😀");
         assert_eq!((spoken.unspoken, spoken.spelled_out), (vec!['😀'], vec!["ktv".to_owned()]));
-        assert!(matches!(spell(&G2p::default().read_aloud("……😀").unwrap()), Err(Error::Take(_))));
+        assert!(matches!(spell(&G2p::default().read_aloud("……😀").unwrap(), &Manner::default()), Err(Error::Take(_))));
     }
 
     #[test]
@@ -131,7 +112,7 @@ mod tests {
         {
             let (one, all) = (spoken(clause).form, spoken(&clause.repeat(80)).form);
             assert_eq!(all.replace('\n', " "), vec![one; 80].join(" "));
-            assert!(all.lines().all(|line| line.chars().count() <= LONGEST_LINE && line.ends_with(ending)), "{all}");
+            assert!(all.lines().all(|line| line.chars().count() <= lines::LONGEST && line.ends_with(ending)), "{all}");
         }
     }
 

@@ -9,8 +9,8 @@ use super::expressions::marks::{self, Around};
 use super::front_end::G2p;
 use super::script::Script;
 use super::token::Token;
-use super::{likeness, normalisers, passage, respelling, search_variants};
-use crate::lang::{Accent, FrontEnd, Language};
+use super::{likeness, mergers, normalisers, passage, respelling, search_variants};
+use crate::lang::{Accent, FrontEnd, Language, Merger};
 use crate::score::cause::Cause;
 use crate::score::{ErrorUnit, Normalised, Unit, is_counted};
 
@@ -92,6 +92,10 @@ impl Language for Mandarin {
 
     fn babble(&self) -> &'static [&'static str] {
         &BABBLE
+    }
+
+    fn mergers(&self) -> &'static [Merger] {
+        &mergers::ALL
     }
 
     fn hallucinations(&self) -> &'static [&'static str] {

@@ -8,6 +8,7 @@ mod language;
 mod lexicon;
 mod lexicon_header;
 mod likeness;
+pub mod mergers;
 mod names;
 mod normalisers;
 pub mod notation;

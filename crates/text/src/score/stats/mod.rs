@@ -5,6 +5,7 @@ mod clauses;
 mod coverage;
 mod rates;
 mod ratio;
+pub mod regression;
 mod resample;
 
 use std::collections::BTreeMap;

@@ -25,6 +25,10 @@ impl Statistic {
         Self { value: Some(value), interval: None }
     }
 
+    pub fn new(value: Option<f64>, interval: Option<[f64; 2]>) -> Self {
+        Self { value, interval }
+    }
+
     pub fn in_percent(self) -> Self {
         let percent = |share| 100.0 * share;
         Self { value: self.value.map(percent), interval: self.interval.map(|ends| ends.map(percent)) }

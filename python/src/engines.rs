@@ -1,0 +1,133 @@
+//! The options that `run` and `calibrate` share: who speaks, who listens, and where.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use mishear::{
+    Accent, Corpus, Device, Endpoint, Error, HttpAsr, Job, Message, Progress, RecogniserOptions, Result, SpeechDevice,
+    Voice, Whisper,
+};
+use pyo3::prelude::*;
+use serde::Deserialize;
+
+use super::callables::{Recogniser, Speaker};
+use super::errors::keyword;
+use super::task::Task;
+
+#[derive(Deserialize)]
+pub struct Engines {
+    language: Option<String>,
+    /// Each with whether it is a function.
+    voice: Option<Vec<(String, bool)>>,
+    speaker_column: Option<String>,
+    /// A function's name and batch size.
+    asr: Option<(String, NonZero<usize>)>,
+    asr_file: Option<PathBuf>,
+    model: Option<String>,
+    asr_url: Option<String>,
+    asr_key_env: Option<String>,
+    preset: Preset,
+    accent: AccentName,
+    lexicon: Option<PathBuf>,
+    seed: u64,
+    device: Place,
+    speech_device: Option<Place>,
+    gpus: Vec<usize>,
+    jobs: Option<NonZero<usize>>,
+    trust_engines: bool,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Preset {
+    Reference,
+    Fast,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum AccentName {
+    Tw,
+    Cn,
+}
+
+#[derive(Deserialize, Clone, Copy, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Place {
+    Auto,
+    Cpu,
+    Gpu,
+}
+
+impl Engines {
+    /// A job that reports its progress to Python.
+    pub fn into_job(self, corpus: Corpus, task: &Task) -> Result<Job> {
+        let voice = |(name, is_function): &(String, bool)| match is_function {
+            true => Ok(Voice::new(name, Speaker { name: name.clone(), task: task.clone() })),
+            false => Voice::find(name),
+        };
+        let speech_device = match (self.speech_device, self.device) {
+            (Some(Place::Gpu), _) => SpeechDevice::Gpu,
+            (Some(Place::Cpu), _) | (None, Place::Cpu) => SpeechDevice::Cpu,
+            _ => SpeechDevice::Auto,
+        };
+        let (job, reporter) = (self.with_recogniser(Job::new(corpus), task)?, task.clone());
+        let mut job = job
+            .speech_device(speech_device)
+            .speech_gpus(self.gpus)
+            .accent(if let AccentName::Cn = self.accent { Accent::Cn } else { Accent::Tw })
+            .reuse_clauses(self.preset == Preset::Fast)
+            .seed(self.seed)
+            .trust_engines(self.trust_engines)
+            .on_progress(move |&Progress { done, total, failed, score, .. }| {
+                reporter.post(move |host| host.call_method1("progress", (done, total, failed, score.cer())).map(drop))
+            });
+        if let Some(voices) = &self.voice {
+            job = job.voices(voices.iter().map(voice).collect::<Result<Vec<_>>>()?);
+        }
+        if let Some(column) = self.speaker_column {
+            job = job.speaker_column(column);
+        }
+        if let Some(language) = self.language {
+            job = job.language(language);
+        }
+        if let Some(lexicon) = self.lexicon {
+            job = job.lexicon(lexicon);
+        }
+        if let Some(jobs) = self.jobs {
+            job = job.jobs(jobs.get());
+        }
+        Ok(job)
+    }
+
+    fn with_recogniser(&self, job: Job, task: &Task) -> Result<Job> {
+        let mut options = RecogniserOptions::default();
+        options.device = [Device::Auto, Device::Cpu, Device::Gpu][self.device as usize];
+        (options.gpus, options.trim_encoder) = (self.gpus.clone(), self.preset == Preset::Fast);
+        Ok(match (self.asr.clone(), &self.asr_file, &self.asr_url, &self.model, &self.asr_key_env) {
+            (Some((name, size)), None, None, None, None) => {
+                job.asr(Recogniser { name, batch_size: size.get(), task: task.clone() })
+            }
+            (None, Some(path), None, None, None) => job.shared_asr(mishear::Recogniser::read(path, &options)?.asr()),
+            (None, None, Some(url), Some(model), key) => {
+                let mut endpoint = Endpoint::new(url);
+                if let Some(variable) = key {
+                    endpoint = endpoint.api_key_env(variable);
+                }
+                job.asr(HttpAsr::new(endpoint, model))
+            }
+            (None, None, None, model, None) => {
+                let whisper = model.as_ref().map_or_else(Whisper::default, Whisper::new);
+                job.asr(whisper.gpus(options.gpus).device(options.device).trim_encoder(options.trim_encoder))
+            }
+            _ => {
+                let choices = "`asr=` alone, `model=` alone, or `asr_url=` with `model=` and any `asr_key_env=`";
+                return Err(Error::Input(format!("choose the recogniser with {choices}").into()));
+            }
+        })
+    }
+}
+
+pub fn stopped_early(reason: &Message) -> Error {
+    Error::Engine(format!("stopped early: {}\nOnce that is mended, the same call resumes", reason.worded(keyword)))
+}
