@@ -1,13 +1,10 @@
 //! Finds the carelessness and the amounts whose errors are closest to the recordings'. It makes no take: a
-//! population's figures are predicted as a mixture of its trials'.
+//! population's figures are predicted from its trials'.
 
 use std::array::from_fn;
 use std::collections::HashMap;
 
-use mishear_text::score::align::Edit;
-use mishear_text::score::cause::Cause;
-use mishear_text::score::stats::shares;
-
+use super::figures::Figures;
 use super::levers::Lever;
 use crate::audit::likeness::Profile;
 use crate::speakers::Spread;
@@ -25,13 +22,6 @@ const USUAL_WIDTH: [f64; 2] = [0.55, 0.2];
 /// A lever that lessens the loss by less than this is left at 0.
 const LEAST_GAIN: f64 = 2.0;
 
-const CAUSES: usize = Cause::ALL.len();
-const FIGURES: usize = CAUSES + 7;
-
-/// Errors for each character, by cause; deletions and insertions; and the shares of the severities.
-#[derive(Clone, Copy)]
-struct Figures([f64; FIGURES]);
-
 #[derive(Default)]
 pub struct Evidence {
     pub real: Profiles,
@@ -48,36 +38,6 @@ pub struct Fit {
     width: f64,
     most: f64,
     pub amounts: [f64; Lever::ALL.len()],
-}
-
-impl Figures {
-    fn of(profile: &Profile) -> Self {
-        let (rate, severity) = (|count: u64| count as f64 / profile.length.max(1) as f64, shares(profile.severity));
-        let counts =
-            profile.causes.into_iter().chain([Edit::Delete, Edit::Insert].map(|edit| profile.edits[edit as usize]));
-        let mut values = counts.map(rate).chain(severity);
-        Self(from_fn(|_| values.next().unwrap_or_default()))
-    }
-
-    fn plus(self, weight: f64, other: Self) -> Self {
-        Self(from_fn(|i| self.0[i] + weight * other.0[i]))
-    }
-
-    fn cer(&self) -> f64 {
-        self.0[..CAUSES].iter().sum::<f64>().max(1e-6)
-    }
-
-    /// The sum of the squared misses, each in a unit that is about as hard to meet. `length` is that of the recordings' texts.
-    fn loss(&self, real: &Self, length: f64) -> f64 {
-        let miss = |i: usize| match i {
-            _ if i < CAUSES => (self.0[i] / self.cer() - real.0[i] / real.cer()) / 0.015,
-            _ if i < CAUSES + 2 => (self.0[i] - real.0[i]) * length / (real.0[i] * length + 4.0).sqrt(),
-            _ => (self.0[i] - real.0[i]) / 0.025,
-        };
-        // Not squared when it is large, or a CER out of reach would be bought with slips that nobody made.
-        let cer = ((self.cer() / real.cer()).ln() / 0.01).hypot(1.0);
-        2.0 * cer + (0..FIGURES).map(|i| miss(i).powi(2)).sum::<f64>()
-    }
 }
 
 /// The sum of each, over the sentences that all have. A sentence that loops in any counts only among the severities.
@@ -98,19 +58,24 @@ impl Fit {
         (self.median > 0.0).then(|| Spread::of_all(DEVIATIONS.map(value)))
     }
 
-    /// The share of its speakers that each level stands for. Errors grow about with the square of the carelessness.
-    fn weights(&self) -> [f64; LEVELS.len()] {
+    /// The figures of its speakers together, without their levers. Errors grow about with the square of the carelessness.
+    fn predict(&self, levels: &[Figures]) -> Figures {
         const SPEAKERS: u8 = 40;
-        let (spread, mut weights) = (self.carelessness(), [0.0; LEVELS.len()]);
-        for place in (0..SPEAKERS).map(|rank| (f64::from(rank) + 0.5) / f64::from(SPEAKERS)) {
+        let spread = self.carelessness();
+        let speaker = |rank: u8| {
+            let place = (f64::from(rank) + 0.5) / f64::from(SPEAKERS);
             let value = spread.as_ref().and_then(|spread| spread.at(place)).unwrap_or(0.0);
-            let upper = LEVELS[1..].iter().position(|level| value <= *level).map_or(LEVELS.len() - 1, |at| at + 1);
+            let upper = (1..levels.len()).find(|&level| value <= LEVELS[level]).unwrap_or(levels.len() - 1);
             let [low, high] = [LEVELS[upper - 1], LEVELS[upper]].map(|level| level * level);
-            let share = (value * value - low) / (high - low);
-            weights[upper] += share / f64::from(SPEAKERS);
-            weights[upper - 1] += (1.0 - share) / f64::from(SPEAKERS);
-        }
-        weights
+            levels[upper - 1].toward((value * value - low) / (high - low), levels[upper])
+        };
+        (0..SPEAKERS).fold(Figures::default(), |sum, rank| sum.plus(f64::from(SPEAKERS).recip(), speaker(rank)))
+    }
+
+    /// What it must gain in loss to be preferred to a plainer or more usual one.
+    fn penalty(&self) -> f64 {
+        let habits = self.amounts.iter().chain([&self.median]).filter(|amount| **amount > 0.0).count();
+        LEAST_GAIN * habits as f64 + ((self.width - USUAL_WIDTH[0]) / USUAL_WIDTH[1]).powi(2)
     }
 }
 
@@ -134,29 +99,16 @@ impl Evidence {
         });
 
         let most = LEVELS[levels.len() - 1];
-        let grid = (0..=(50.0 * most) as u32)
-            .flat_map(|step| (2..=10).map(move |width| (f64::from(step) / 50.0, f64::from(width) / 10.0)));
-        let candidates = Vec::from_iter(grid.map(|(median, width)| {
-            let fit = Fit { median, width, most, ..Fit::default() };
-            let mixed = fit
-                .weights()
-                .into_iter()
-                .zip(&levels)
-                .fold(Figures([0.0; FIGURES]), |sum, (weight, level)| sum.plus(weight, *level));
-            (
-                fit,
-                mixed,
-                ((width - USUAL_WIDTH[0]) / USUAL_WIDTH[1]).powi(2) + if median > 0.0 { LEAST_GAIN } else { 0.0 },
-            )
-        }));
+        let medians = (0..=(50.0 * most) as u32).map(|step| f64::from(step) / 50.0);
+        let widths = (2..=10).map(|step| f64::from(step) / 10.0);
+        let grid =
+            medians.flat_map(|median| widths.clone().map(move |width| Fit { median, width, most, ..Fit::default() }));
+        let candidates = Vec::from_iter(grid.map(|fit| (fit, fit.predict(&levels))));
         let best_with = |amounts: [f64; Lever::ALL.len()]| {
-            let added = amounts
-                .into_iter()
-                .zip(effects)
-                .fold(Figures([0.0; FIGURES]), |sum, (amount, effect)| sum.plus(amount, effect));
-            let cost = LEAST_GAIN * amounts.iter().filter(|amount| **amount > 0.0).count() as f64;
-            let judged = |(fit, mixed, prior): &(Fit, Figures, f64)| {
-                (Fit { amounts, ..*fit }, mixed.plus(1.0, added).loss(&real, length) + prior + cost)
+            let added = (0..amounts.len()).fold(Figures::default(), |sum, at| sum.plus(amounts[at], effects[at]));
+            let judged = |&(fit, predicted): &(Fit, Figures)| {
+                let fit = Fit { amounts, ..fit };
+                (fit, predicted.plus(1.0, added).loss(&real, length) + fit.penalty())
             };
             candidates.iter().map(judged).fold((Fit::default(), f64::INFINITY), lesser)
         };
@@ -177,6 +129,8 @@ fn lesser(first: (Fit, f64), second: (Fit, f64)) -> (Fit, f64) {
 #[cfg(test)]
 mod tests {
     use mishear_base::random::Random;
+    use mishear_text::score::align::Edit;
+    use mishear_text::score::cause::Cause;
     use mishear_text::score::{Score, Thresholds};
 
     use super::*;

@@ -23,6 +23,8 @@ const HESITATIONS: f64 = 0.5;
 /// A sound's fall, in a room whose echoes are as loud as it is, and what each decibel less of echo adds.
 const FALL: [f64; 2] = [11.3, 0.67];
 
+/// Echoes and noise that lie this many decibels below the speech are not heard.
+const INAUDIBLE: [f64; 2] = [30.0, 70.0];
 /// No lossless file of speech is as small as this, in kilobits a second.
 const LOSSY: f64 = 96.0;
 
@@ -92,8 +94,8 @@ pub fn habits(real: &[&Measured], plain: &[&Measured]) -> BTreeMap<Habit, Spread
         (hesitation > 0.01).then(|| Spread { share: 0.5, ..Spread::of_all([0.0, 4.0 * hesitation]) }),
     );
 
-    set(Habit::RoomDrr, worse(both(&|take| Some((take.audio.fall - FALL[0]) / FALL[1]))));
-    set(Habit::Snr, worse(both(&|take| Some(take.audio.snr))));
+    set(Habit::RoomDrr, worse(both(&|take| Some((take.audio.fall - FALL[0]) / FALL[1])), INAUDIBLE[0]));
+    set(Habit::Snr, worse(both(&|take| Some(take.audio.snr)), INAUDIBLE[1]));
     let [rates, _] = both(&|take| take.bit_rate.filter(|rate| *rate < LOSSY));
     set(
         Habit::Opus,
@@ -111,11 +113,11 @@ fn differences([real, plain]: [Vec<f64>; 2], least: f64) -> Option<[f64; PLACES.
     (!plain.is_empty() && [values[1], values[3]].iter().any(|value| value.abs() > least)).then_some(values)
 }
 
-/// The first values that lie below nearly all of the second.
-fn worse([mut real, plain]: [Vec<f64>; 2]) -> Option<Spread> {
+/// The first values that lie below nearly all of the second, unless they are all `inaudible`.
+fn worse([mut real, plain]: [Vec<f64>; 2], inaudible: f64) -> Option<Spread> {
     let (all, limit) = (real.len(), quantile(&plain, PLACES[0])?);
     real.retain(|value| *value < limit);
-    of_some(real.len(), all, spread(&real)?)
+    of_some(real.len(), all, spread(&real).filter(|spread| spread.values[0] < inaudible)?)
 }
 
 /// `None` for so few that plain speech could have given them.

@@ -7,6 +7,7 @@
 
 mod calibrated;
 mod calibration;
+mod figures;
 mod fit;
 mod levers;
 mod measured;

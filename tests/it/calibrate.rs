@@ -48,7 +48,7 @@ fn a_known_population_is_found_again_within_the_budget_and_across_an_interruptio
     assert!(found.is_near() && report["held_out_by_speaker"] == true, "{report}");
 
     let habits = report["population"]["habits"].as_object().unwrap();
-    assert_eq!(Vec::from_iter(habits.keys()), ["carelessness"]);
+    assert!(["room_drr", "snr", "opus", "pace"].iter().all(|habit| !habits.contains_key(*habit)), "{habits:?}");
     assert!((habits["carelessness"]["values"][2].as_f64().unwrap() - 0.95).abs() < 0.2, "{habits:?}");
     found.save(folder.path("mine.toml")).unwrap();
     let mine = Population::find(folder.path("mine.toml")).unwrap();

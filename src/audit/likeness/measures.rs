@@ -131,8 +131,11 @@ pub struct Estimate {
 impl Estimate {
     pub fn verdict(&self) -> Option<&'static str> {
         let ((_, [least, most]), _) = self.measure.target().zip(self.found.value)?;
+        // A classifier that has learnt from few pairs fails to tell any runs apart.
+        let unseen =
+            self.chance.interval.filter(|_| self.measure == Measure::ClassifierAuc).map_or(0.0, |[_, high]| high);
         Some(match self.found.interval.filter(|_| self.has_enough) {
-            Some([low, high]) if least <= low && high <= most => "alike",
+            Some([low, high]) if least <= low && high.max(unseen) <= most => "alike",
             _ if self.is_beyond_chance() => "differ",
             _ => "too few to say",
         })

@@ -75,7 +75,7 @@ mod tests {
             "我圖館不三百五十號,是"
         );
         assert_eq!(read("銀行和書店", Manner { restarts: 1.0, ..plain() }), "銀,銀行和書,書店");
-        assert_eq!(read("種族問題，很難", Manner { added_particles: 1.0, ..plain() }), "種族的問題,很難");
+        assert_eq!(read("銀行書店，很難", Manner { added_particles: 1.0, ..plain() }), "銀行的書店,很難");
         assert_eq!(read("我的圖書館", plain()), "我的圖書館");
     }
 }
