@@ -60,6 +60,7 @@ impl Calibrated {
         let likeness = samples.likeness(summary.seed);
         let mut calibrated =
             Self { population, voices, summary, likeness, metric, recordings: sentences.len(), speakers, runs };
+        calibrated.population.name = "calibrated".into();
         calibrated.population.description = calibrated.description();
         calibrated.population.voices = calibrated.voice_names(Path::new("."))?;
         Ok(calibrated)
@@ -151,9 +152,9 @@ impl Calibrated {
 
     /// As a file in this folder names them. Empty if one cannot be named.
     fn voice_names(&self, folder: &Path) -> Result<Vec<String>> {
-        let name = |found_by: &String| match Path::new(found_by) {
-            path if path.is_file() => Ok(files::relative_to(path, folder)?.to_string_lossy().into_owned()),
-            _ => Ok(found_by.clone()),
+        let name = |found_by: &String| match Voice::is_built_in(found_by) {
+            true => Ok(found_by.clone()),
+            false => Ok(files::relative_to(Path::new(found_by), folder)?.to_string_lossy().into_owned()),
         };
         let names = self.voices.iter().map(|voice| voice.found_by.as_ref().map(name)).collect::<Option<Result<_>>>();
         names.unwrap_or(Ok(Vec::new()))
@@ -167,4 +168,15 @@ fn sealed(text: &str) -> String {
 
 fn rewriting(output: Output) -> Output {
     output.rewriting(|text, _| text.rsplit_once("# calibrated: ").is_some_and(|(body, _)| sealed(body) == text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_built_in_population_is_as_a_calibration_wrote_it() {
+        let written = sealed(&Population::find("everyday").unwrap().to_toml());
+        assert_eq!(written, include_str!("../../voices/populations/everyday.toml"));
+    }
 }

@@ -167,9 +167,7 @@ mod tests {
 
     #[test]
     fn a_population_is_read_as_it_was_written() {
-        let (everyday, own) =
-            (Population::find("everyday").unwrap(), parse("agc = { share = 0.5, values = 6 }").unwrap());
-        assert!(BUILT_IN[0].1.starts_with(&everyday.to_toml()));
+        let own = parse("agc = { share = 0.5, values = 6 }").unwrap();
         assert_eq!(parse(&own.to_toml()).unwrap(), own);
         assert_eq!(
             parse("Pitch-Range = 1\r\nVOICES = 'a'").unwrap(),

@@ -51,7 +51,9 @@ impl Population {
 
     pub(crate) fn find_voices(&self, language: &dyn Language) -> Result<Vec<Voice>> {
         let find = |name: &String| match self.folder.join(name) {
-            path if path.extension().is_some() || path.is_file() => Voice::find(&path.to_string_lossy()),
+            path if !Voice::is_built_in(name) && (path.extension().is_some() || path.is_file()) => {
+                Voice::find(&path.to_string_lossy())
+            }
             _ => Voice::find(name),
         };
         let voices =

@@ -65,6 +65,10 @@ impl Voice {
         Ok(Self { found_by, ..Self::from_file(EngineFile::read(path, "voice", "read the voice file")?)? })
     }
 
+    pub(crate) fn is_built_in(name: &str) -> bool {
+        Source::VOICES.iter().any(|voice| voice.name == name)
+    }
+
     /// All the built-in voices. Loads no model.
     pub fn built_in() -> Result<Vec<Self>> {
         Source::VOICES.iter().map(|voice| Self::find(voice.name)).collect()

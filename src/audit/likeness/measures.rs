@@ -136,15 +136,16 @@ impl Estimate {
             self.chance.interval.filter(|_| self.measure == Measure::ClassifierAuc).map_or(0.0, |[_, high]| high);
         Some(match self.found.interval.filter(|_| self.has_enough) {
             Some([low, high]) if least <= low && high.max(unseen) <= most => "alike",
-            _ if self.is_beyond_chance() => "differ",
+            Some(_) if self.is_beyond_chance() => "differ",
             _ => "too few to say",
         })
     }
 
-    /// Whether it is outside the range that counts as alike, and not by chance.
+    /// Whether it is outside the range that counts as alike, and nothing shows that chance may have put it there.
     pub fn is_far(&self) -> bool {
         let target = self.measure.target().zip(self.found.value);
-        self.is_beyond_chance() && target.is_some_and(|((_, [least, most]), value)| value < least || value > most)
+        let is_outside = target.is_some_and(|((_, [least, most]), value)| value < least || value > most);
+        is_outside && (self.found.interval.is_none() || self.is_beyond_chance())
     }
 
     fn is_beyond_chance(&self) -> bool {
@@ -152,6 +153,6 @@ impl Estimate {
             return false;
         };
         let is_usual = self.chance.interval.zip(self.found.value).is_some_and(|([_, most], value)| value <= most);
-        self.has_enough && (low > ideal && !(self.measure.is_distance() && is_usual) || least > 0.0 && high < ideal)
+        low > ideal && !(self.measure.is_distance() && is_usual) || least > 0.0 && high < ideal
     }
 }

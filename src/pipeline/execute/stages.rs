@@ -106,7 +106,7 @@ impl Stages {
             })?;
             let sha256 = speech.first().filter(|_| cache.keeps() && request.is_one_piece()).cloned();
             let (flags, draws) =
-                (request.warnings.flags(clip.seconds()), request.speaker.map(|(who, _)| json!({ "speaker": who })));
+                (request.flags(clip.seconds()), request.speaker.map(|(who, _)| json!({ "speaker": who })));
             Ok(Sound { flags, clip, cuts, sha256, speech, draws })
         })
     }

@@ -51,6 +51,12 @@ impl SynthesisRequest {
         !self.in_clauses && self.pieces.len() == 1 && self.speaker.is_none()
     }
 
+    /// Those of a take whose audio lasts this long. A room's echoes do not count as speech.
+    pub fn flags(&self, seconds: f64) -> Vec<String> {
+        let rt60 = self.speaker.as_ref().and_then(|(_, channel)| channel.room).map_or(0.0, |(rt60, _)| rt60);
+        self.warnings.flags(seconds - rt60 * self.parts.len() as f64)
+    }
+
     pub fn cache_keys(&self) -> impl Iterator<Item = &str> {
         self.pieces.iter().map(|(_, cache_key)| &**cache_key)
     }
