@@ -80,7 +80,16 @@ impl Trials<'_> {
             .collect::<Result<Value, Error>>()?;
         let name = self.name(label, json!([corpus.sha256, population.settings(), of_voices]))?;
         let job = self.template.job(corpus).speakers(population.clone()).voices(voices.iter().cloned());
-        self.run(job, name, sentences.len()).await
+        let heard = self.run(job, name, sentences.len()).await?;
+        if 2 * heard.pairs.len() < sentences.len() {
+            let (run, usable, all) = (&heard.run, heard.pairs.len(), counted(sentences.len(), "take"));
+            let cause =
+                heard.fault.as_deref().unwrap_or("the voice left out part of each text, or spoke too briefly for it");
+            return Err(
+                Error::input(format!("only {usable} of the {all} of the run {run:?} can be used: {cause}")).into()
+            );
+        }
+        Ok(heard)
     }
 
     fn name(&self, label: &str, own: Value) -> Result<String, Error> {
@@ -123,12 +132,7 @@ impl Trials<'_> {
         self.database.each_take(&run, keep).await?;
         if let Some(first) = faults.first() {
             let takes = counted(faults.len(), "take");
-            match pairs.is_empty() {
-                true => {
-                    return Err(Error::input(format!("every take of the run {name:?} failed, as did {first}")).into());
-                }
-                false => tracing::warn!("the run {name:?} goes without {takes} that failed, such as {first}"),
-            }
+            tracing::warn!("the run {name:?} goes without {takes} that failed, such as {first}");
         }
         Ok(Heard { run: name, pairs, fault: faults.into_iter().next() })
     }

@@ -2,11 +2,12 @@
 
 use std::sync::atomic::Ordering;
 
-use mishear::{Calibrated, Calibration, Job, Population, ReadOptions, Result, Status};
+use mishear::{Calibrated, Calibration, Job, Population, ReadOptions, Result, Status, Voice};
 use serde_json::json;
 
 use crate::articulation::{Articulation, TEXT, rows};
 use crate::harness::Folder;
+use crate::stand_ins::Engines;
 
 /// A folder with `recordings.jsonl`, as this population says them.
 fn recorded_by(population: &str, count: usize) -> Folder {
@@ -79,6 +80,15 @@ fn pairs_that_are_out_of_reach_are_said_to_be() {
         let (report, file) = (found.to_report().to_string(), found.population().to_toml());
         assert!(!found.is_near() && report.contains(cause) && file.contains("NOT NEAR"), "{report}");
     }
+}
+
+#[test]
+fn a_voice_that_cannot_say_the_texts_gives_no_population() {
+    let (folder, voice) = (recorded_by("size = 1", 24), Engines { refuse: Some("店"), ..Engines::default() });
+    let corpus = Calibration::read(&[folder.path("recordings.jsonl")], &ReadOptions::default()).unwrap();
+    let job = Articulation::default().install(Job::new(corpus)).voices([Voice::new("mute", voice)]);
+    let error = folder.database(async |database| Calibration::new(job).run(database).await).err().unwrap().to_string();
+    assert!(error.contains("only 0 of the 24 takes"), "{error}");
 }
 
 #[test]

@@ -14,13 +14,13 @@ fn score(folder: &Folder, name: &str, count: usize, [lost, homophone]: [f64; 2])
         ((state >> 40) as f64) < chance * f64::from(1 << 24)
     };
     let row = |id: usize| {
-        let heard = TEXT
-            .chars()
-            .filter_map(|c| (!happens(lost)).then(|| if c == '店' && happens(homophone) { '電' } else { c }));
-        format!(
-            "{}\n",
-            json!({ "id": id, "text": format!("{TEXT}{}", "。".repeat(id % 40) + &"！".repeat(id / 40)), "asr_text": String::from_iter(heard) + "。" })
-        )
+        let hear = |c| match happens(lost) {
+            true => None,
+            false => Some(if c == '店' && happens(homophone) { '電' } else { c }),
+        };
+        let heard = String::from_iter(TEXT.chars().filter_map(hear));
+        let text = [TEXT, &"。".repeat(id % 40), &"！".repeat(id / 40)].concat();
+        format!("{}\n", json!({ "id": id, "text": text, "asr_text": heard }))
     };
     folder.write(&format!("{name}.jsonl"), (0..count).map(row).collect::<String>()).ok(&format!("score {name}.jsonl"));
 }

@@ -22,7 +22,7 @@ pub struct SynthesisRequest {
     pub parts: Vec<usize>,
     pub warnings: TtsWarnings,
     /// What a take records of its speaker, and what is done to the voice's audio to make it theirs.
-    pub speaker: Option<(Value, SpeakerChannel)>,
+    pub speaker: Option<(Value, Box<SpeakerChannel>)>,
     #[serde(skip)]
     pub caveat: Option<String>,
 }

@@ -143,7 +143,8 @@ impl RunContext {
                 part => parts.push(part?),
             }
         }
-        let speaker = self.sweep.speaker(utterance).map(|(speaker, seed)| (speaker.to_json(), speaker.channel(seed)));
+        let speaker =
+            self.sweep.speaker(utterance).map(|(speaker, seed)| (speaker.to_json(), speaker.channel(seed).into()));
         let in_clauses = self.settings.reuses_clauses();
         Ok(SynthesisRequest {
             speaker,
