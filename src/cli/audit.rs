@@ -10,7 +10,8 @@ use mishear::{AuditOptions, Database, Output};
 use super::database::choose_run;
 use super::exit::Exit;
 use super::figures;
-use super::options::{Counting, Filtering, Printing, Scoring, non_negative};
+use super::options::{Counting, Filtering, Scoring, non_negative};
+use super::printing::Printing;
 
 /// Show how noisy a run is, where, and why
 #[derive(clap::Args)]

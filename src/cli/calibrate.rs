@@ -9,7 +9,8 @@ use mishear::{Calibrated, Calibration, Database, Job, Output, ReadOptions, Recog
 use super::database::lend;
 use super::engines::Engines;
 use super::exit::Exit;
-use super::options::{LanguageChoice, Printing, Pronouncing, Reading, Recognising};
+use super::options::{LanguageChoice, Pronouncing, Reading, Recognising};
+use super::printing::Printing;
 use super::{progress, signals};
 
 /// Fit a population of speakers to your recordings, for `run --speakers`. The same command again resumes

@@ -8,7 +8,8 @@ use mishear::{CompareOptions, Database, Output};
 
 use super::exit::Exit;
 use super::figures;
-use super::options::{Counting, Printing, Scoring};
+use super::options::{Counting, Scoring};
+use super::printing::Printing;
 
 /// Compare two runs, paired by id, and see how alike their errors are
 #[derive(clap::Args)]

@@ -11,7 +11,8 @@ use serde_json::json;
 use super::asking::{Asking, Input};
 use super::database::choose_run;
 use super::exit::Exit;
-use super::options::{Filtering, Printing, Scoring};
+use super::options::{Filtering, Scoring};
+use super::printing::Printing;
 use super::{figures, signals, terminal};
 
 /// Measure how much accuracy a run's noise costs a model, on any task with labels

@@ -20,6 +20,7 @@ mod figures;
 mod flags;
 mod merge;
 mod options;
+mod printing;
 mod progress;
 mod remove;
 mod run;

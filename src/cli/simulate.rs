@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::database::{lend, with_existing};
 use super::exit::Exit;
-use super::options::{LanguageChoice, Leaving, Printing, Reading};
+use super::options::{LanguageChoice, Leaving, Reading};
+use super::printing::Printing;
 use super::{runs, summary};
 
 /// Learn a run's errors, and draw others like them for a corpus. Loads no speech model

@@ -8,7 +8,7 @@ use mishear::belief::{Results, Solver};
 use super::options::log;
 use super::solving::{Method, Solving};
 use crate::cli::exit::Exit;
-use crate::cli::options::Printing;
+use crate::cli::printing::Printing;
 
 /// Measure a solver's accuracy by visibility and level, on clips whose truth is known
 #[derive(clap::Args)]

@@ -10,7 +10,7 @@ use mishear::cor::Prompt;
 use super::questions::Questions;
 use crate::cli::asking::{Asking, Input};
 use crate::cli::exit::Exit;
-use crate::cli::options::Printing;
+use crate::cli::printing::Printing;
 use crate::cli::signals;
 
 /// Put a run's questions to a language model, or score its answers from a file

@@ -7,7 +7,7 @@ use mishear::report::printable;
 
 use super::questions::Questions;
 use crate::cli::exit::Exit;
-use crate::cli::options::Printing;
+use crate::cli::printing::Printing;
 use crate::cli::terminal;
 
 /// Answer a run's questions without a language model, to see what the noise costs
