@@ -11,7 +11,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-EVERYDAY = Path(__file__).parent.parent / "voices/populations/everyday.toml"
+EVERY_LEVER = Path(__file__).parent / "every-lever.toml"
 FIGURES = ["corpus_cer_ratio", "severity_distance", "cause_distance", "deletion_ratio", "insertion_ratio"]
 FIGURES += ["classifier_auc", "false_alarm_rate", "substitution_recall", "sound_change_recall"]
 LEVERS = {
@@ -99,7 +99,7 @@ class Bench:
     def ablation(self, count: str) -> None:
         real, rows = self.real_and_held_out()[0], self.rows[:: len(self.rows) // int(count)]
         for lever, keys in {"nothing": [], **LEVERS}.items():
-            lines = [line for line in EVERYDAY.read_text().splitlines() if line.split(" ")[0] not in keys]
+            lines = [line for line in EVERY_LEVER.read_text().splitlines() if line.split(" ")[0] not in keys]
             (self.folder / "less.toml").write_text("\n".join(lines))
             takes = self.speak(f"without-{lever}", rows, "--speakers=less.toml", "--accent=cn")
             self.compare(f"without {lever}", real, takes)
@@ -113,10 +113,10 @@ class Bench:
             print((self.folder / f"from-{name}.toml").read_text())
 
     def odsqa(self, spoken: str, clean: str) -> None:
-        """Learns from the speech of 200 of its questions, and draws for the others."""
+        """Learns from the speech of 100 of its questions, and draws for the others."""
         said, heard = (dict(questions(Path(path))) for path in (clean, spoken))
         real = [{"id": i, "text": said[i], "asr_text": heard[i]} for i in sorted(said.keys() & heard.keys())]
-        learnt, unseen = real[:200], real[200:]
+        learnt, unseen = real[:100], real[100:]
         corpus = self.write("unseen", [{"id": row["id"], "text": row["text"]} for row in unseen])
         for name, options in [("odsqa-default", []), ("odsqa-everyday", ["--speakers=everyday"])]:
             self.compare(f"{name}, spoken", learnt, self.speak(name, learnt, *options))

@@ -21,6 +21,8 @@ const DEVIATIONS: [f64; 5] = [-1.64, -0.67, 0.0, 0.67, 1.64];
 const USUAL_WIDTH: [f64; 2] = [0.55, 0.2];
 /// A lever that lessens the loss by less than this is left at 0.
 const LEAST_GAIN: f64 = 2.0;
+/// A test of a whole population has less error than a prediction from several trials, but it is a sample too.
+const TRUST_IN_A_TEST: f64 = 2.0 / 3.0;
 
 #[derive(Default)]
 pub struct Evidence {
@@ -90,12 +92,25 @@ impl Evidence {
     }
 
     pub fn fit(&self) -> Fit {
-        let sums = in_common(&Vec::from_iter([&self.real].into_iter().chain(&self.levels)));
+        self.fit_after(&[], &self.real)
+    }
+
+    /// As [`fit`](Self::fit), where these fits have been `tried` and have given these takes together. What the trials
+    /// predict is first moved toward what came of them.
+    pub fn fit_after(&self, tried: &[Fit], takes: &Profiles) -> Fit {
+        let sums = in_common(&Vec::from_iter([&self.real, takes].into_iter().chain(&self.levels)));
         let (real, length) = (Figures::of(&sums[0]), sums[0].length as f64);
-        let levels = Vec::from_iter(sums[1..].iter().map(Figures::of));
+        let levels = Vec::from_iter(sums[2..].iter().map(Figures::of));
         let effects = self.levers.each_ref().map(|lever| {
             let both = in_common(&[lever, &self.levels[1]]);
             Figures::of(&both[0]).plus(-1.0, Figures::of(&both[1]))
+        });
+        let with_levers = |figures: Figures, amounts: [f64; Lever::ALL.len()]| {
+            amounts.into_iter().zip(effects).fold(figures, |sum, (amount, effect)| sum.plus(amount, effect))
+        };
+        let correction = tried.iter().fold(Figures::default(), |sum, fit| {
+            let miss = Figures::of(&sums[1]).plus(-1.0, with_levers(fit.predict(&levels), fit.amounts));
+            sum.plus(TRUST_IN_A_TEST / tried.len() as f64, miss)
         });
 
         let most = LEVELS[levels.len() - 1];
@@ -105,7 +120,7 @@ impl Evidence {
             medians.flat_map(|median| widths.clone().map(move |width| Fit { median, width, most, ..Fit::default() }));
         let candidates = Vec::from_iter(grid.map(|fit| (fit, fit.predict(&levels))));
         let best_with = |amounts: [f64; Lever::ALL.len()]| {
-            let added = (0..amounts.len()).fold(Figures::default(), |sum, at| sum.plus(amounts[at], effects[at]));
+            let added = with_levers(correction, amounts);
             let judged = |&(fit, predicted): &(Fit, Figures)| {
                 let fit = Fit { amounts, ..fit };
                 (fit, predicted.plus(1.0, added).loss(&real, length) + fit.penalty())
@@ -160,11 +175,25 @@ mod tests {
         (0..3000).map(take).collect()
     }
 
-    fn fit(real: Profiles) -> Fit {
+    fn evidence(real: Profiles) -> Evidence {
         let at = |level| Some(Spread::of_all([level]));
         let levels = LEVELS[..3].iter().map(|&level| hear(at(level), [0.0; 3])).collect();
         let levers = from_fn(|lever| hear(at(LEVELS[1]), from_fn(|other| f64::from(other == lever))));
-        Evidence { real, levels, levers }.fit()
+        Evidence { real, levels, levers }
+    }
+
+    fn fit(real: Profiles) -> Fit {
+        evidence(real).fit()
+    }
+
+    #[test]
+    fn a_fit_whose_test_came_out_too_careless_is_made_milder() {
+        let evidence = evidence(hear(Some(Spread::of_all([0.5, 1.3])), [0.0; 3]));
+        let first = evidence.fit();
+        let after =
+            |median| evidence.fit_after(&[first], &hear(Fit { median, ..first }.carelessness(), first.amounts)).median;
+        let [as_fitted, too_careless] = [first.median, first.median + 0.3].map(after);
+        assert!(too_careless < as_fitted - 0.06, "{as_fitted} and {too_careless}, after {first:?}");
     }
 
     #[test]

@@ -134,12 +134,13 @@ impl<'a> Steps<'a> {
                 evidence[side].levels.push(self.at_level(side, &halves[side], &starts[side], USUAL_LEVELS).await?);
             }
         }
-        let mut held_out = Vec::new();
+        let (fits, mut held_out) = (evidence.each_ref().map(Evidence::fit), Vec::new());
         for (side, start) in starts.into_iter().enumerate() {
-            let population = self.fitted(start, evidence[side].fit());
+            let population = self.fitted(start, fits[side]);
             held_out.push(self.speak(&format!("held-out-{}", 2 - side), &halves[1 - side], &population).await?);
         }
-        Ok((self.fitted(self.measured_on(all)?, Evidence::joined(evidence).fit()), held_out))
+        let takes = profiles(&held_out[0])?.into_iter().chain(profiles(&held_out[1])?).collect();
+        Ok((self.fitted(self.measured_on(all)?, Evidence::joined(evidence).fit_after(&fits, &takes)), held_out))
     }
 
     /// With the habits that are not fitted. Pairs with no audio are taken to sound as the built-in population does.
