@@ -108,7 +108,8 @@ class Bench:
         (self.folder / "known.toml").write_text(KNOWN)
         rows = self.rows[:: len(self.rows) // int(count)][: int(count)]
         for name, options in [("known", ["--speakers=known.toml", "--seed=7"]), ("clean", [])]:
-            found = self.calibrate(self.write(name, self.speak(name, rows, "--accent=cn", *options)), f"from-{name}")
+            takes = self.speak(f"{name}-{count}", rows, "--accent=cn", *options)
+            found = self.calibrate(self.write(f"{name}-recordings", takes), f"from-{name}")
             show(name, found["likeness"])
             print((self.folder / f"from-{name}.toml").read_text())
 
