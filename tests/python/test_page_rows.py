@@ -81,7 +81,8 @@ def test_every_figure_of_several_runs_says_that_it_pools_them(page, tmp_path):
     mishear(tmp_path, "audit", "a", "b", "--html", "page.html")
     page.goto((tmp_path / "page.html").as_uri())
     expect(page.locator("h1")).to_have_text("a and b pooled")
-    titles = page.locator("h2").all_inner_texts()
+    # Their likeness keeps them apart.
+    titles = page.locator("h2:not(#likeness h2)").all_inner_texts()
     assert [title.split(" (")[0] for title in titles if "a and b pooled" not in title] == [
         "By run",
         "Takes",
