@@ -2,6 +2,7 @@
 
 pub mod error;
 pub mod files;
+pub mod forms;
 pub mod gpu_memory;
 pub mod http;
 mod message;

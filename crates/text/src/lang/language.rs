@@ -84,6 +84,11 @@ pub trait Language: Send + Sync {
         None
     }
 
+    /// The ISO 15924 code of the script that most of a text is in, if the text shows one.
+    fn script_of(&self, _text: &str) -> Option<&'static str> {
+        None
+    }
+
     /// The text in the script with this ISO 15924 code. It stays as it is if the language has no such script.
     fn in_script(&self, text: &str, _script: &str) -> String {
         text.into()

@@ -47,6 +47,8 @@ impl fmt::Display for ErrorUnit {
     }
 }
 
+mishear_base::serde_as_text!(ErrorUnit);
+
 impl FromStr for ErrorUnit {
     type Err = Error;
 

@@ -142,6 +142,8 @@ impl fmt::Display for Norm {
     }
 }
 
+mishear_base::serde_as_text!(Norm);
+
 /// Takes a name with its version, or without for the newest.
 impl FromStr for Norm {
     type Err = Error;

@@ -39,6 +39,8 @@ impl fmt::Display for Severity {
     }
 }
 
+mishear_base::serde_as_text!(Severity);
+
 impl FromStr for Severity {
     type Err = Error;
 
@@ -120,6 +122,19 @@ impl Score {
     /// The bucket of this score, at the default thresholds.
     pub fn severity(self) -> Severity {
         Thresholds::default().bucket(self)
+    }
+}
+
+impl serde::Serialize for Thresholds {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        self.edges().serialize(serializer)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for Thresholds {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let [minor, moderate, major] = <[f64; 3]>::deserialize(deserializer)?;
+        format!("{minor},{moderate},{major}").parse().map_err(serde::de::Error::custom)
     }
 }
 

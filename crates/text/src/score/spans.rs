@@ -51,10 +51,12 @@ impl<'a> Follower<'a> {
         let mut found: Vec<_> = spans.iter().map(|span| self.find(span)).collect();
         let mut order: Vec<_> = (0..spans.len()).collect();
         order.sort_by_key(|&index| spans[index].start);
-        for (rank, &index) in order.iter().enumerate() {
+        let (mut open, mut taken) = (Vec::<usize>::new(), 0);
+        for index in order {
             // Two spans can fall on one piece of the transcript, as 二十 and 五 do on 25.
-            let before = order[..rank].iter().filter(|&&other| spans[other].end <= spans[index].start);
-            let taken = before.filter_map(|&other| Some(found[other].as_ref()?.end)).max().unwrap_or(0);
+            let before = open.extract_if(.., |other| spans[*other].end <= spans[index].start);
+            taken = before.filter_map(|other| Some(found[other].as_ref()?.end)).fold(taken, usize::max);
+            open.push(index);
             found[index] =
                 found[index].take().map(|bytes| bytes.start.max(taken)..bytes.end).filter(|bytes| !bytes.is_empty());
         }

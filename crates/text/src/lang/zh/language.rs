@@ -113,10 +113,18 @@ impl Language for Mandarin {
         Some("Hant")
     }
 
+    fn script_of(&self, text: &str) -> Option<&'static str> {
+        match Script::shared().lean(text) {
+            0 => None,
+            1.. => Some("Hant"),
+            _ => Some("Hans"),
+        }
+    }
+
     fn in_script(&self, text: &str, script: &str) -> String {
         match script {
             "Hant" => Script::shared().traditional(text),
-            "Hans" => Script::shared().simplified(text),
+            "Hans" => Script::shared().fold(text),
             _ => text.into(),
         }
     }

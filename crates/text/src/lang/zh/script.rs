@@ -11,6 +11,11 @@ use super::opencc::Converter;
 /// more than one outcome over all entries of the pinned dictionaries.
 const FOLDED_BY_PHRASE: &str = "么乾了于仇仿俱借具升吒吣呆周咤噁坐复夫实巨干并彷征徵恶戚抵於昇沈浚溪濛炼熏牴画畫着瞭穗背苔著蒙蔽薹藉衹覆酰鉅鍊鍾钜钟链锺麼麽𫔀𫫇";
 
+/// Big5 has these, but Traditional text hardly ever does.
+const RARELY_TRADITIONAL: &str = "丰么儿几听坏夸帘并愿扑挂涌荐虫";
+/// Both scripts have these. Beside Simplified characters, they are far more often Simplified than a name or a variant.
+const MOSTLY_SIMPLIFIED: &str = "于云准划后干斗里";
+
 /// Marks, in [`Script::folded`], a character that may fold otherwise among its neighbours.
 const NEEDS_PHRASE: u32 = 1 << 31;
 
@@ -32,6 +37,7 @@ impl Script {
         &SHARED
     }
 
+    /// Takes every character for Traditional, so 什么 becomes 什幺. [`fold`](Self::fold) is for a text in any script.
     pub fn simplified(&self, text: &str) -> String {
         convert(&[&self.from_taiwan], text)
     }
@@ -41,8 +47,7 @@ impl Script {
         self.to_taiwan.convert(text);
     }
 
-    /// One spelling for both scripts and their variants. For comparing only: the round trip
-    /// damages some correct text.
+    /// One Simplified spelling for both scripts and their variants.
     pub fn fold(&self, text: &str) -> String {
         let mut folded = String::with_capacity(text.len());
         let by_table = text.chars().try_for_each(|c| self.look_up(c).and_then(char::from_u32).map(|c| folded.push(c)));
@@ -79,16 +84,43 @@ impl Script {
 
     /// Converts the Simplified characters and no others.
     ///
-    /// 后, 里 and 干 are Traditional characters too (皇后, 里長, 干擾). They are converted only in a text
-    /// that shows itself to be Simplified, and has nothing that is only Traditional.
+    /// 后, 里 and 干 are Traditional characters too (皇后, 里長, 干擾). They are converted only in a text that has a
+    /// Simplified character. If it has Traditional ones as well, the words around them decide.
     pub fn traditional(&self, text: &str) -> String {
-        let converted = convert(&[&self.to_taiwan], text);
-        let in_daily_use = |c: char| matches!(*BIG5.encode(&c.to_string()).0, [0xA4..=0xC6, _]);
-        let only_simplified = |(c, new): (char, char)| c != new && !in_daily_use(c);
-        let pairs = || text.chars().zip(converted.chars());
-        let wholly = pairs().any(only_simplified) && self.simplified(text) == text;
-        pairs().map(|pair| if wholly || only_simplified(pair) { pair.1 } else { pair.0 }).collect()
+        let simplified = self.fold(text);
+        let (alone, by_words) = (convert(&[&self.to_taiwan], text), convert(&[&self.to_taiwan], &simplified));
+        let spellings = || text.chars().zip(alone.chars().zip(by_words.chars()));
+        if !spellings().any(|(c, (alone, by_words))| c != alone && c != by_words && is_only_simplified(c)) {
+            return String::from_iter(spellings().map(|(c, (alone, _))| if is_in_daily_use(c) { c } else { alone }));
+        } else if simplified == text {
+            return alone;
+        }
+        let spell = |(c, (alone, by_words))| match is_in_daily_use(c) {
+            false => alone,
+            true if is_only_simplified(c) || MOSTLY_SIMPLIFIED.contains(c) => by_words,
+            true => c,
+        };
+        spellings().map(spell).collect()
     }
+
+    /// How many more of a text's characters are only Traditional than only Simplified.
+    pub fn lean(&self, text: &str) -> isize {
+        let (simplified, traditional) = (self.fold(text), convert(&[&self.to_taiwan], text));
+        let vote = |((c, simplified), traditional)| {
+            isize::from(c != simplified) - isize::from(c != traditional && is_only_simplified(c))
+        };
+        text.chars().zip(simplified.chars()).zip(traditional.chars()).map(vote).sum()
+    }
+}
+
+/// Whether it is among Big5's everyday characters.
+fn is_in_daily_use(c: char) -> bool {
+    matches!(*BIG5.encode(c.encode_utf8(&mut [0; 4])).0, [0xA4..=0xC6, _])
+}
+
+/// For a character that has another Traditional form.
+fn is_only_simplified(c: char) -> bool {
+    RARELY_TRADITIONAL.contains(c) || !is_in_daily_use(c)
 }
 
 fn convert(converters: &[&Converter], text: &str) -> String {
@@ -128,8 +160,17 @@ mod tests {
             ("后面是银行", "後面是銀行"),
             ("范先生和里長说有干擾", "范先生和里長說有干擾"),
             ("皇后在台北", "皇后在台北"),
+            ("為什么儿子", "為什麼兒子"),
+            ("這個茶几", "這個茶几"),
+            ("台北的里長說以后这里有干擾", "台北的里長說以後這裡有干擾"),
         ];
         assert_eq!(cases.map(|(text, _)| Script::shared().traditional(text)), cases.map(|case| case.1));
+    }
+
+    #[test]
+    fn simplified_characters_stay_as_they_are() {
+        assert_eq!(Script::shared().fold("為什么显著的變化"), "为什么显著的变化");
+        assert_eq!(["什么显著", "為甚麼", "你好"].map(|text| Script::shared().lean(text).signum()), [-1, 1, 0]);
     }
 
     #[test]
