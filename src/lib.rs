@@ -21,6 +21,7 @@
 //! | use another voice or recogniser | [`Voice`], [`Recogniser`], [`Tts`], [`Asr`] |
 //! | add a language, a file format or a kind of recogniser | [`extend`] |
 //! | measure what the noise costs a model | [`eval`] |
+//! | run a whole study from one file, or make an export again | [`Experiment`], [`Reproduction`] |
 //! | work with the COR benchmark, or with Observe-to-Believe | [`cor`], [`belief`] |
 //!
 //! Every future is `Send` and needs a tokio runtime. Warnings are logged through `tracing`.
@@ -42,6 +43,8 @@ pub mod cli;
 #[cfg(all(feature = "cor", any(test, feature = "__fuzz")))]
 #[doc(hidden)]
 pub mod fuzz;
+
+mod study;
 
 mod api;
 pub mod extend;
@@ -65,6 +68,8 @@ mod simulate;
 
 mod audit;
 mod export;
+
+mod noisy;
 
 mod store;
 
@@ -107,6 +112,7 @@ pub use mishear_text::lang::Accent;
 pub use mishear_text::score::stats::Statistic;
 pub use mishear_text::score::steps::align;
 pub use mishear_text::score::{AlignmentStep, ErrorUnit, Norm, Score, Severity, Thresholds};
+pub use noisy::Script;
 pub use pipeline::merge::{MergeOptions, Merged};
 pub use pipeline::plan::estimate::Estimate;
 #[cfg(feature = "queue")]
@@ -115,6 +121,7 @@ pub use run::{Failure, Origin, Outcome, Preset, Progress, Resources, RunSettings
 pub use simulate::ErrorModel;
 pub use speakers::Population;
 pub use store::{Database, Filter, Pair};
+pub use study::{Experiment, ExperimentOutcome, Machine, Reproduced, Reproduction};
 #[cfg(feature = "belief")]
 pub use tasks::belief;
 #[cfg(feature = "cor")]

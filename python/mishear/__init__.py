@@ -10,10 +10,11 @@ from ._audit import Audit, Comparison, Figure
 from ._calibration import Calibration, calibrate
 from ._callables import Recogniser, Voice
 from ._errors import ConflictError, DatabaseError, EngineError, Error, FileError, InputError
-from ._evaluation import Chat, Evaluation, ModelComparison
+from ._evaluation import Chat, Evaluation, ModelComparison, Summary
 from ._jobs import run, score, simulate
 from ._run import Run, open, runs
 from ._scoring import Alignment, Step, align, cer
+from ._studies import Experiment, Reproduction, experiment, reproduce
 from ._take import Take
 
 __version__: str = _native.VERSION
@@ -29,19 +30,24 @@ __all__ = [
     "EngineError",
     "Error",
     "Evaluation",
+    "Experiment",
     "Figure",
     "FileError",
     "InputError",
     "ModelComparison",
     "Recogniser",
+    "Reproduction",
     "Run",
     "Step",
+    "Summary",
     "Take",
     "Voice",
     "align",
     "calibrate",
     "cer",
+    "experiment",
     "open",
+    "reproduce",
     "run",
     "runs",
     "score",

@@ -62,7 +62,7 @@ def calibrate(
     speech = {"language": language, "accent": accent, "lexicon": lexicon, "preset": "reference"}
     machine = {"device": device, "speech_device": speech_device, "gpus": gpus, "jobs": jobs}
     own = {"out": out, "overwrite": overwrite, "budget": budget, "speaker_column": speaker_column}
-    options = to_json(**named, **service, **speech, **machine, **own, seed=seed, trust_engines=trust_engines)
+    options = to_json(**named, **service, **speech, **own, placement=machine, seed=seed, trust_engines=trust_engines)
     source, table = _tables.source(data, "recordings", checked(reading, Reading) | {"asr_column": asr_column})
     path = Path(out).with_suffix(".calibration.db") if db is None else Path(db)
     with progress_bar(progress) as bar:

@@ -10,6 +10,7 @@ from ._errors import InputError
 FilePath = str | os.PathLike[str]
 Names = str | Sequence[str]
 Unit = Literal["char", "word", "mixed"]
+Script = Literal["source", "traditional", "simplified", "heard"]
 
 
 class Reading(TypedDict, total=False):
@@ -18,7 +19,10 @@ class Reading(TypedDict, total=False):
     text_column: Names
     id_column: str
     audio_column: str
+    together: bool
+    protect: Names
     spans: str
+    tag_names: Sequence[str]
     encoding: str
     input_format: str
     columns: Sequence[str]
@@ -44,7 +48,10 @@ class Selection(Filter, total=False):
     """Which takes to export, and how to score them. With `errors`, each row is one error."""
 
     errors: bool
+    script: Script
     traditional: bool
+    """Short for `script="traditional"`."""
+    control: bool
     flagged: Literal["keep", "drop", "original"]
     sample: int
     stratify: str
@@ -59,8 +66,10 @@ class Questions(Filter, total=False):
     """Which rows are the questions, and how their answers are scored. Each is `mishear eval`'s option of that name."""
 
     question_list: str
-    metric: Literal["exact", "choice", "f1"]
+    metric: Literal["exact", "choice", "f1", "cmrc", "squad", "macro-f1", "slot-f1"]
     choices: Sequence[str]
+    answer_pattern: str
+    script: Script
     limit: int
     by: Names
     top: int
@@ -70,17 +79,22 @@ class Questions(Filter, total=False):
 
 
 def checked(keywords: Mapping[str, Any], group: type) -> dict[str, Any]:
-    """Refuses a keyword that is not in the group, as Python does for a function's own."""
+    """Refuses a keyword that is not in the group, as Python does for a function's own. None is no value."""
     for name in keywords.keys() - group.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {name!r}")
-    return dict(keywords)
+    return given(keywords)
+
+
+def given(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in keywords.items() if value is not None}
 
 
 def with_filter(keywords: Mapping[str, Any], group: type) -> dict[str, Any]:
-    """The group's keywords, with those of its `Filter` gathered under `filter`."""
+    """The group's keywords, with some gathered under `filter` and under `scoring`."""
     others = checked(keywords, group)
     filter = {name: others.pop(name) for name in Filter.__annotations__ if name in others}
-    return others | {"filter": filter}
+    scoring = {name: others.pop(name) for name in ("norm", "thresholds") if name in others}
+    return others | {"filter": filter, "scoring": scoring}
 
 
 def to_json(**options: object) -> str:

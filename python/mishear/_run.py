@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import dataclasses
 import json
-import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from typing_extensions import Unpack
 
-from . import _frames, _native, _tables
+from . import _frames, _native
 from ._audit import Audit, Comparison
 from ._errors import InputError
-from ._evaluation import Chat, Evaluation
+from ._evaluation import Chat, Evaluation, chat_options, predictions_file
 from ._host import Host
 from ._options import FilePath, Filter, Names, Questions, Selection, Unit, checked, to_json, with_filter
 from ._take import Take
@@ -131,21 +130,29 @@ class Run:
         return Comparison(_native.compare(Host(), self.db, self.name, second, options))
 
     def evaluate(
-        self, label_column: str, model: Any, *, name: str | None = None, **questions: Unpack[Questions]
+        self,
+        label_column: str,
+        model: Any,
+        *,
+        name: str | None = None,
+        clean: Any = None,
+        control: Any = None,
+        **questions: Unpack[Questions],
     ) -> Evaluation:
         """How much accuracy the noise costs a model, on the task whose right answers are in `label_column`.
 
-        `model` is a `Chat` to ask, or its predictions: a path or a table with `id`, `prediction` and perhaps
-        `clean_prediction`. `name` is what the report calls a table.
+        `model` is a `Chat` to ask, or its predictions: a path, a table with `id`, `prediction` and perhaps
+        `clean_prediction`, or a dictionary with an answer for each id. `clean` and `control` are its predictions on
+        those texts, where they are apart. `name` is what the report calls a table.
         """
         arguments = Host(), self.db, self.name, question_options(label_column, questions)
-        if isinstance(model, Chat):
-            evaluation = Evaluation(_native.ask(*arguments, to_json(**asdict(model))))
-        elif isinstance(model, (str, os.PathLike)):
-            evaluation = Evaluation(_native.score_predictions(*arguments, Path(model), None))
+        if not isinstance(model, Chat):
+            files = [predictions_file(each, name) for each in (model, clean, control)]
+            evaluation = Evaluation(_native.score_predictions(*arguments, files))
+        elif clean is None and control is None:
+            evaluation = Evaluation(_native.ask(*arguments, chat_options(model)))
         else:
-            path, table = _tables.to_parquet(model, "predictions", [])
-            evaluation = Evaluation(_native.score_predictions(*arguments, Path(name or path), table))
+            raise InputError("`clean=` and `control=` are predictions; to ask for a control, pass it to the Chat")
         if evaluation["failed"]:
             Host().log(True, f"{evaluation['failed']} of the questions have no reply, and are in no figure")
         return evaluation
@@ -153,7 +160,7 @@ class Run:
     def count_requests(self, label_column: str, model: Chat, **questions: Unpack[Questions]) -> dict[str, Any]:
         """What `evaluate` would send: the number of `requests`, their `characters`, and the `first_prompt`."""
         options = question_options(label_column, questions)
-        return dict(json.loads(_native.count_requests(Host(), self.db, self.name, options, to_json(**asdict(model)))))
+        return dict(json.loads(_native.count_requests(Host(), self.db, self.name, options, chat_options(model))))
 
     def export(
         self,
@@ -178,6 +185,9 @@ class Run:
         """
         if not self._is_named and self.provenance["settings"].get("source") == "simulated":
             raise InputError(f"the newest run, {self.name!r}, is simulated; to export it, open it with `name=`")
+        chosen = with_filter(selection, Selection)
+        if chosen.pop("traditional", False) and chosen.setdefault("script", "traditional") != "traditional":
+            raise InputError("`traditional=True` cannot go with another `script=`")
         options = to_json(
             out=out,
             format=format,
@@ -190,7 +200,7 @@ class Run:
             keep_failed=keep_failed,
             split=split,
             lost_spans=lost_spans,
-            **with_filter(selection, Selection),
+            **chosen,
         )
         return _native.export(Host(), self.db, self.name, options)
 
@@ -217,7 +227,9 @@ class Run:
 
 
 def question_options(label_column: str, questions: Questions) -> str:
-    return to_json(label_column=label_column, **{"top": 10, "seed": 0} | with_filter(questions, Questions))
+    options = with_filter(questions, Questions)
+    by = options.pop("by", ())
+    return to_json(label_column=label_column, by=(by if isinstance(by, str) else ",".join(by)) or None, **options)
 
 
 def runs(db: FilePath = "mishear.db") -> list[Run]:

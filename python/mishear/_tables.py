@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ._columns import is_writable, table_of
 from ._errors import InputError
 from ._frames import INDEX, from_pandas, without_versions
-from ._options import to_json
+from ._options import given, to_json
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def source(data: Any, kind: str, reading: Mapping[str, Any]) -> tuple[str, bytes | None]:
     """What Rust is to read, and the table's bytes unless it is in files. `kind` begins the table's name."""
-    paths = [data] if isinstance(data, (str, os.PathLike)) else data
+    paths, reading = [data] if isinstance(data, (str, os.PathLike)) else data, given(reading)
     if isinstance(data, str) or isinstance(paths, list) and paths and all(isinstance(p, os.PathLike) for p in paths):
         return to_json(paths=paths, reading=reading), None
     named = reading.get("text_column") or "text"

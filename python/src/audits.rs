@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use serde::Deserialize;
 
 use super::findings::Findings;
-use super::options::{Choice, Names, list, parse, scoring};
+use super::options::{Names, list, parse, scoring};
 use super::task::{wait_for, with_existing};
 
 #[derive(Deserialize)]
@@ -16,7 +16,7 @@ struct Auditing {
     against: Option<String>,
     html: Option<PathBuf>,
     overwrite: bool,
-    filter: Choice,
+    filter: mishear::Filter,
     embed_audio: bool,
     top: usize,
     seed: u64,
@@ -40,7 +40,7 @@ pub fn audit(
         (options.against, options.html, options.embed_audio) = (asked.against, asked.html, asked.embed_audio);
         (options.top, options.seed, options.unit) = (asked.top, asked.seed, asked.unit.parse()?);
         options.scoring = scoring(asked.norm, asked.thresholds)?;
-        (options.filter, options.overwrite) = (asked.filter.into_filter()?, asked.overwrite);
+        (options.filter, options.overwrite) = (asked.filter, asked.overwrite);
         options.evaluations = evaluations;
         let audit = with_existing(&db, async |database| database.audit(&[run], &options).await).await?;
         Ok(Findings::new(audit, Audit::to_json, Audit::to_report, Audit::to_figures))

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use mishear::{Calibrated, Calibration, Database, Error, Output, Status};
+use mishear::{Calibrated, Calibration, Database, Output};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use serde::Deserialize;
 
-use super::engines::{Engines, stopped_early};
+use super::engines::{Engines, ended_early};
 use super::findings::Findings;
 use super::options::{CorpusInput, parse};
 use super::task::{Task, lend, wait_for};
@@ -34,10 +34,7 @@ pub fn calibrate(
         let job = parse::<Engines>(&options)?.into_job(source.recordings(table.as_deref())?, &task)?;
         let calibration = Calibration::new(job).budget(budget.unwrap_or(Calibration::BUDGET));
         let work = async |database: &Database| calibration.run_until(database, task.stop_request()).await;
-        let calibrated = lend(Database::open(&db).await?, work).await?.map_err(|status| match status {
-            Status::Stopped(reason) => stopped_early(&reason),
-            _ => Error::Engine("interrupted; the same call resumes".into()),
-        })?;
+        let calibrated = lend(Database::open(&db).await?, work).await?.map_err(ended_early)?;
         calibrated.save(output)?;
         calibrated.warning().into_iter().for_each(|warning| tracing::warn!("{warning}"));
         Ok(Findings::new(calibrated, Calibrated::to_json, |found| Ok(found.to_report()), |_| Ok(Vec::new())))

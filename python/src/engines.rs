@@ -3,11 +3,8 @@
 use std::num::NonZero;
 use std::path::PathBuf;
 
-use mishear::{
-    Accent, Corpus, Device, Endpoint, Error, HttpAsr, Job, Message, Progress, RecogniserOptions, Result, SpeechDevice,
-    Voice, Whisper,
-};
-use pyo3::prelude::*;
+use super::placement::Placement;
+use mishear::{Accent, Corpus, Endpoint, Error, HttpAsr, Job, Message, Result, Status, Voice, Whisper};
 use serde::Deserialize;
 
 use super::callables::{Recogniser, Speaker};
@@ -30,10 +27,7 @@ pub struct Engines {
     accent: AccentName,
     lexicon: Option<PathBuf>,
     seed: u64,
-    device: Place,
-    speech_device: Option<Place>,
-    gpus: Vec<usize>,
-    jobs: Option<NonZero<usize>>,
+    placement: Placement,
     trust_engines: bool,
 }
 
@@ -51,14 +45,6 @@ enum AccentName {
     Cn,
 }
 
-#[derive(Deserialize, Clone, Copy, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum Place {
-    Auto,
-    Cpu,
-    Gpu,
-}
-
 impl Engines {
     /// A job that reports its progress to Python.
     pub fn into_job(self, corpus: Corpus, task: &Task) -> Result<Job> {
@@ -66,22 +52,11 @@ impl Engines {
             true => Ok(Voice::new(name, Speaker { name: name.clone(), task: task.clone() })),
             false => Voice::find(name),
         };
-        let speech_device = match (self.speech_device, self.device) {
-            (Some(Place::Gpu), _) => SpeechDevice::Gpu,
-            (Some(Place::Cpu), _) | (None, Place::Cpu) => SpeechDevice::Cpu,
-            _ => SpeechDevice::Auto,
-        };
-        let (job, reporter) = (self.with_recogniser(Job::new(corpus), task)?, task.clone());
-        let mut job = job
-            .speech_device(speech_device)
-            .speech_gpus(self.gpus)
+        let mut job = (self.placement.prepare(self.with_recogniser(Job::new(corpus), task)?, task))
             .accent(if let AccentName::Cn = self.accent { Accent::Cn } else { Accent::Tw })
             .reuse_clauses(self.preset == Preset::Fast)
             .seed(self.seed)
-            .trust_engines(self.trust_engines)
-            .on_progress(move |&Progress { done, total, failed, score, .. }| {
-                reporter.post(move |host| host.call_method1("progress", (done, total, failed, score.cer())).map(drop))
-            });
+            .trust_engines(self.trust_engines);
         if let Some(voices) = &self.voice {
             job = job.voices(voices.iter().map(voice).collect::<Result<Vec<_>>>()?);
         }
@@ -94,16 +69,12 @@ impl Engines {
         if let Some(lexicon) = self.lexicon {
             job = job.lexicon(lexicon);
         }
-        if let Some(jobs) = self.jobs {
-            job = job.jobs(jobs.get());
-        }
         Ok(job)
     }
 
     fn with_recogniser(&self, job: Job, task: &Task) -> Result<Job> {
-        let mut options = RecogniserOptions::default();
-        options.device = [Device::Auto, Device::Cpu, Device::Gpu][self.device as usize];
-        (options.gpus, options.trim_encoder) = (self.gpus.clone(), self.preset == Preset::Fast);
+        let mut options = self.placement.for_recogniser();
+        options.trim_encoder = self.preset == Preset::Fast;
         Ok(match (self.asr.clone(), &self.asr_file, &self.asr_url, &self.model, &self.asr_key_env) {
             (Some((name, size)), None, None, None, None) => {
                 job.asr(Recogniser { name, batch_size: size.get(), task: task.clone() })
@@ -130,4 +101,12 @@ impl Engines {
 
 pub fn stopped_early(reason: &Message) -> Error {
     Error::Engine(format!("stopped early: {}\nOnce that is mended, the same call resumes", reason.worded(keyword)))
+}
+
+/// For work that did not come to its end.
+pub fn ended_early(status: Status) -> Error {
+    match status {
+        Status::Stopped(reason) => stopped_early(&reason),
+        _ => Error::Engine("interrupted; the same call resumes".into()),
+    }
 }

@@ -1,60 +1,29 @@
 //! What the noise costs a model.
 
-use std::num::NonZero;
 use std::path::PathBuf;
-use std::time::Duration;
 
-use mishear::eval::{EvalOptions, Evaluation, ModelComparison, Predictions, Questions, Side, Template};
-use mishear::{Chat, Database, Endpoint, Error, Result, Temperature};
+use mishear::eval::{Evaluation, ModelComparison, Predictions, Questions, Side, Summary, Template};
+use mishear::{Chat, Database, Error, Result};
 use pyo3::prelude::*;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::findings::Findings;
-use super::options::{Choice, Names, list, named, parse, scoring};
+use super::options::parse;
 use super::task::{wait_for, with_existing};
 use crate::errors::keyword;
 
-#[derive(Deserialize)]
-struct Evaluating {
-    label_column: String,
-    question_list: Option<String>,
-    metric: Option<String>,
-    choices: Option<Vec<String>>,
-    filter: Choice,
-    limit: Option<usize>,
-    by: Option<Names>,
-    top: usize,
-    seed: u64,
-    norm: Option<String>,
-    thresholds: Option<[f64; 3]>,
-}
-
 async fn questions(database: &Database, run: &str, options: &str) -> Result<Questions> {
-    let asked = parse::<Evaluating>(options)?;
-    let mut options = EvalOptions::new(asked.label_column);
-    (options.question_list, options.metric) = (asked.question_list, named(asked.metric)?);
-    (options.choices, options.filter) = (asked.choices.unwrap_or_default(), asked.filter.into_filter()?);
-    (options.limit, options.top, options.seed) = (asked.limit, asked.top, asked.seed);
-    options.by = Some(list(asked.by).join(",")).filter(|list| !list.is_empty());
-    options.scoring = scoring(asked.norm, asked.thresholds)?;
-    Questions::read(database, run, &options).await
+    Questions::read(database, run, &parse(options)?).await
 }
 
 #[derive(Deserialize)]
 struct Asking {
-    base_url: String,
-    model: String,
-    prompt: String,
-    api_key_env: Option<String>,
+    chat: Chat,
+    prompt: Value,
+    system: Option<String>,
     input: Input,
-    max_tokens: Option<u32>,
-    temperature: Option<f64>,
-    timeout: NonZero<u32>,
-    requests_per_minute: Option<NonZero<u32>>,
-    jobs: NonZero<u16>,
-    extra_body: Option<Map<String, Value>>,
-    refresh: bool,
+    control: bool,
 }
 
 #[derive(Deserialize)]
@@ -65,27 +34,20 @@ enum Input {
     Both,
 }
 
-fn asking(options: &str) -> Result<(Chat, Template, &'static [Side])> {
-    let asked = parse::<Asking>(options)?;
-    let mut endpoint = Endpoint::new(asked.base_url).timeout(Duration::from_secs(asked.timeout.get().into()));
-    if let Some(api_key_env) = asked.api_key_env {
-        endpoint = endpoint.api_key_env(api_key_env);
-    }
-    if let Some(requests_per_minute) = asked.requests_per_minute {
-        endpoint = endpoint.requests_per_minute(requests_per_minute);
-    }
-    let chat = Chat::new(endpoint, asked.model)
-        .temperature(asked.temperature.map_or_else(Temperature::default, Temperature::Exactly))
-        .max_tokens(asked.max_tokens)
-        .extra_body(asked.extra_body.unwrap_or_default())
-        .refresh(asked.refresh)
-        .jobs(asked.jobs.get().into());
-    let sides: &[_] = match asked.input {
+fn asking(options: &str) -> Result<(Chat, Template, Vec<Side>)> {
+    let Asking { chat, prompt, system, input, control } = parse(options)?;
+    let prompt = match prompt {
+        Value::String(text) => Template::new(&text),
+        Value::Array(messages) => Template::from_messages(&messages),
+        _ => Err(Error::Input("prompt: give a string, or a list of messages".into())),
+    };
+    let sides: &[_] = match input {
         Input::Clean => &[Side::Clean],
         Input::Asr => &[Side::Asr],
         Input::Both => &Side::BOTH,
     };
-    Ok((chat, Template::new(&asked.prompt)?, sides))
+    let sides = sides.iter().copied().chain(control.then_some(Side::Control)).collect();
+    Ok((chat, system.iter().try_fold(prompt?, |prompt, system| prompt.system(system))?, sides))
 }
 
 fn findings(evaluation: Evaluation) -> Result<Findings> {
@@ -107,12 +69,19 @@ pub fn score_predictions(
     db: PathBuf,
     run: String,
     options: String,
-    path: PathBuf,
-    table: Option<Vec<u8>>,
+    files: [Option<(PathBuf, Option<Vec<u8>>)>; 3],
 ) -> PyResult<Findings> {
     wait_for(host, async move |_| {
-        let predictions =
-            table.map_or_else(|| Predictions::read(&path), |table| Predictions::from_bytes(&path, &table))?;
+        let read = |(side, (path, table)): (Side, (PathBuf, Option<Vec<u8>>))| match table {
+            Some(table) => Predictions::side_from_bytes(path, &table, side),
+            None => Predictions::read_side(path, side),
+        };
+        let given = [Side::Asr, Side::Clean, Side::Control]
+            .into_iter()
+            .zip(files)
+            .filter_map(|(side, file)| Some((side, file?)));
+        let predictions = given.map(read).collect::<Result<Vec<_>>>()?.into_iter().reduce(Predictions::and);
+        let predictions = predictions.ok_or_else(|| Error::Input("give predictions".into()))?;
         findings(
             with_existing(&db, async |database| questions(database, &run, &options).await)
                 .await?
@@ -126,7 +95,7 @@ pub fn ask(host: &Bound<'_, PyAny>, db: PathBuf, run: String, options: String, c
     wait_for(host, async move |_| {
         let (chat, prompt, sides) = asking(&chat)?;
         let ask = async |database: &Database| {
-            questions(database, &run, &options).await?.ask(database, &chat, &prompt, sides).await
+            questions(database, &run, &options).await?.ask(database, &chat, &prompt, &sides).await
         };
         findings(with_existing(&db, ask).await?)
     })
@@ -144,7 +113,7 @@ pub fn count_requests(
         let (chat, prompt, sides) = asking(&chat)?;
         with_existing(&db, async |database| {
             let questions = questions(database, &run, &options).await?;
-            let count = questions.count_requests(database, &chat, &prompt, sides).await?;
+            let count = questions.count_requests(database, &chat, &prompt, &sides).await?;
             let (requests, characters, first) = (count.requests, count.characters, questions.first_prompt(&prompt, sides[0])?);
             let json = json!({
                 "requests": requests, "characters": characters, "prompts": count.prompts, "stored": count.stored, "first_prompt": first,
@@ -170,6 +139,14 @@ pub fn compare_models(host: &Bound<'_, PyAny>, first: &Findings, second: &Findin
             |both| Ok(both.to_report()),
             ModelComparison::to_figures,
         ))
+    })
+}
+
+#[pyfunction]
+pub fn summarise(host: &Bound<'_, PyAny>, evaluations: Vec<PyRef<'_, Findings>>) -> PyResult<Findings> {
+    let evaluations = evaluations.iter().map(|each| evaluation(each)).collect::<Result<Vec<_>>>();
+    wait_for(host, async move |_| {
+        Ok(Findings::new(Summary::new(evaluations?), Summary::to_json, |all| Ok(all.to_report()), Summary::to_figures))
     })
 }
 

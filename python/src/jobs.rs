@@ -8,7 +8,7 @@ use pyo3::pybacked::PyBackedBytes;
 use serde::Deserialize;
 
 use super::engines::{Engines, stopped_early};
-use super::options::{Choice, CorpusInput, Names, list, named, parse};
+use super::options::{CorpusInput, Names, list, named, parse};
 use super::task::{Task, lend, wait_for, with_existing};
 
 #[derive(Deserialize)]
@@ -115,7 +115,7 @@ pub fn score(
 struct Simulating {
     /// A database and a run in it, or else a model's file.
     like: (PathBuf, Option<String>),
-    filter: Choice,
+    filter: mishear::Filter,
     save: Option<PathBuf>,
     overwrite: bool,
     name: Option<String>,
@@ -144,7 +144,7 @@ pub fn simulate(
         let output =
             |path| Output::new(path).overwrite(asked.overwrite).inputs(&source.paths).inputs([&db, &asked.like.0]);
         let save = asked.save.map(output);
-        let (corpus, filter) = (source.corpus(table.as_deref())?, asked.filter.into_filter()?);
+        let (corpus, filter) = (source.corpus(table.as_deref())?, asked.filter);
         let model = match asked.like {
             (path, Some(run)) => with_existing(&path, async |database| database.learn(&run, &filter).await).await?,
             (path, None) => ErrorModel::read(path)?,

@@ -13,8 +13,10 @@ mod findings;
 mod jobs;
 mod logging;
 mod options;
+mod placement;
 mod runs;
 mod scoring;
+mod studies;
 mod task;
 
 use std::ffi::OsString;
@@ -38,12 +40,13 @@ mod _native {
         calibration::calibrate,
         command_line,
         errors::{remedies, without_passwords},
-        evaluations::{ask, compare_models, count_requests, save_predictions, score_predictions},
+        evaluations::{ask, compare_models, count_requests, save_predictions, score_predictions, summarise},
         exports::export,
         findings::Findings,
         jobs::{run, score, simulate},
         runs::{remove, runs, takes},
         scoring::{align, count_errors},
+        studies::{experiment, reproduce},
     };
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::options::{Choice, parse};
+use super::options::parse;
 use super::task::{wait_for, with_existing};
 
 #[pyfunction]
@@ -31,7 +31,7 @@ pub fn remove(host: &Bound<'_, PyAny>, db: PathBuf, run: String) -> PyResult<()>
 
 #[derive(Deserialize)]
 struct Listing {
-    filter: Choice,
+    filter: mishear::Filter,
     only_failed: bool,
     limit: Option<usize>,
 }
@@ -40,7 +40,7 @@ struct Listing {
 pub fn takes(host: &Bound<'_, PyAny>, db: PathBuf, run: String, options: String) -> PyResult<Vec<String>> {
     let work = async move |database: &Database| {
         let Listing { filter, only_failed, limit } = parse(&options)?;
-        let (mut stored, mut takes) = (database.takes(&run, &filter.into_filter()?).await?, Vec::new());
+        let (mut stored, mut takes) = (database.takes(&run, &filter).await?, Vec::new());
         while limit.is_none_or(|limit| takes.len() < limit)
             && let Some(take) = stored.try_next().await?
         {

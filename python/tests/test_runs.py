@@ -114,7 +114,7 @@ def test_a_mistake_raises_the_right_exception_and_names_a_keyword(pairs, call, e
 
 def test_each_option_that_the_library_names_is_a_keyword():
     calls = [mishear.run, mishear.score, mishear.simulate, mishear.Run.compare, mishear.Run.export]
-    calls += [mishear.Run.evaluate, mishear.Chat, mishear.calibrate]
+    calls += [mishear.Run.evaluate, mishear.Chat, mishear.calibrate, mishear.reproduce]
     keywords = {name for call in calls for name in inspect.signature(call).parameters}
     keywords |= {*_options.Reading.__annotations__, *_options.Selection.__annotations__, "mishear.run"}
     keywords |= {*_options.Questions.__annotations__}

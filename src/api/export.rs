@@ -1,8 +1,8 @@
 //! Exporting a run: which format is meant, and which options go together.
 
 use mishear_base::Remedy::{
-    ExportErrors, ExportExact, ExportFlagged, ExportFormat, ExportKeepFailed, ExportLostSpans, ExportProfile,
-    ExportReplace, ExportSample, ExportSpreadsheet, ExportStratify, ExportUtf8, ReadSpans,
+    ExportControl, ExportErrors, ExportExact, ExportFlagged, ExportFormat, ExportKeepFailed, ExportLostSpans,
+    ExportProfile, ExportReplace, ExportSample, ExportSpreadsheet, ExportStratify, ExportUtf8, ReadSpans,
 };
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
@@ -10,6 +10,7 @@ use mishear_base::output::Output;
 use mishear_corpus::{self as corpus, LostSpans};
 
 use crate::export::{Export, ExportOptions, Exporter, FORMATS, FlaggedTakes, REPLACE, Target, names};
+use crate::noisy::{self, Script, Spelling};
 use crate::store::{Database, Run};
 use crate::tasks;
 
@@ -21,6 +22,11 @@ impl ExportOptions {
     /// The names of the formats.
     pub fn formats() -> Vec<&'static str> {
         formats().map(|format| format.name).collect()
+    }
+
+    /// Whether the format of this name is one file that ends in it.
+    pub(crate) fn is_table(name: &str) -> bool {
+        formats().any(|format| format.is_table && format.name == name)
     }
 
     fn chosen_format(&self) -> Result<Exporter> {
@@ -53,6 +59,9 @@ impl ExportOptions {
             }
             _ if self.exact && self.spreadsheet => {
                 message!("{ExportExact} cannot go with {ExportSpreadsheet}")
+            }
+            _ if self.control && self.errors => {
+                message!("{ExportControl} has no errors, and cannot go with {ExportErrors}")
             }
             _ if self.utf8 && !self.replace => message!("{ExportUtf8} goes with {ExportReplace}"),
             _ if self.stratify.is_some() && self.sample.is_none() => {
@@ -113,11 +122,14 @@ impl Database {
 
 async fn export(database: &Database, run: &str, options: &ExportOptions) -> Result<usize> {
     options.out.iter().filter(|out| out.is_file()).try_for_each(|out| Output::new(out).check_place())?;
-    let (run, format) = (&database.run(Some(run)).await?, options.chosen_format()?);
+    let (run, format) = (database.run(Some(run)).await?, options.chosen_format()?);
+    let run = &if options.replace { noisy::with_spans(database, &run).await? } else { run };
     options.check(run, format)?;
     options.out.iter().try_for_each(|out| names::require_known_packing(out))?;
     let target = options.profile.as_ref().map(|profile| Target::parse(profile, tasks::PROFILES)).transpose()?;
     let (norm, thresholds) = (Run::norm_for([run], options.scoring.norm), options.scoring.thresholds);
     let copies = if format.needs_copies { database.copies(run).await? } else { Default::default() };
-    Export { run, options, format, norm, thresholds, target, copies }.write(database).await
+    let script = options.script.unwrap_or(if options.replace { Script::Source } else { Script::Heard });
+    let spelling = Spelling::of(database, run, script, norm).await?;
+    Export { run, options, format, norm, thresholds, spelling, target, copies }.write(database).await
 }

@@ -1,6 +1,7 @@
 //! The built-in recogniser.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use mishear_base::error::Result;
@@ -14,6 +15,8 @@ use super::recogniser::Asr;
 use crate::engine::{Capabilities, EngineFile};
 use crate::run::Resources;
 
+const BACKEND: &str = "whisper.cpp";
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Options {
@@ -23,11 +26,7 @@ struct Options {
 
 pub(super) fn from_file(file: EngineFile, asked: &RecogniserOptions) -> Result<Arc<dyn Asr>> {
     let Options { model, trim_encoder } = file.options()?;
-    let whisper = model.map_or_else(Whisper::default, |model| match file.folder().join(&model) {
-        path if path.exists() || model.starts_with('.') => Whisper::new(path.to_string_lossy()),
-        _ => Whisper::new(model),
-    });
-    let whisper = whisper.gpus(asked.gpus.clone()).device(asked.device);
+    let whisper = Whisper::named_in(file.folder(), model.as_deref().unwrap_or(DEFAULT_MODEL), asked);
     Ok(Arc::new(whisper.trim_encoder(trim_encoder.unwrap_or(asked.trim_encoder))))
 }
 
@@ -53,6 +52,21 @@ impl Whisper {
     /// file. Nothing is read or downloaded until it is needed.
     pub fn new(model: impl Into<String>) -> Self {
         Self { engine: Engine::new(model.into()).into(), language: lang::default().whisper_code(), trimmed: false }
+    }
+
+    /// For a name in a file of this folder, where its paths start.
+    pub(crate) fn named_in(folder: &Path, model: &str, options: &RecogniserOptions) -> Self {
+        let whisper = match folder.join(model) {
+            path if path.exists() || model.starts_with('.') => Self::new(path.to_string_lossy()),
+            _ => Self::new(model),
+        };
+        whisper.gpus(options.gpus.clone()).device(options.device).trim_encoder(options.trim_encoder)
+    }
+
+    /// The one that a run's settings and the notes of its first build describe, if they describe a Whisper.
+    pub(crate) fn recorded(settings: &Value, notes: &Value, options: &RecogniserOptions) -> Option<Self> {
+        let model = notes["model"].as_str().filter(|_| settings["backend"] == BACKEND)?;
+        Some(Self::named_in(Path::new(""), model, options).trim_encoder(Self::is_trimmed(settings)))
     }
 
     /// Chooses where it runs.
@@ -96,7 +110,7 @@ impl Whisper {
 impl Asr for Whisper {
     fn settings(&self) -> Result<Value> {
         Ok(json!({
-            "backend": "whisper.cpp",
+            "backend": BACKEND,
             "version": VERSION,
             "model": self.engine.hashes()?,
             "decoding": self.decoding().to_json(),

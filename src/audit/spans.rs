@@ -28,17 +28,23 @@ struct Counts {
 impl Spans {
     /// Those of one take.
     pub fn of(pair: &Pair, layout: &Layout, norm: Norm) -> Result<Option<Self>> {
-        let Some(labels) = pair.labels(layout)? else { return Ok(None) };
+        let Some(spoken) = layout.spans.as_ref().map(|_| pair.spoken_text(layout)).transpose()? else {
+            return Ok(None);
+        };
+        if spoken.cells.iter().all(|cell| cell.labels.is_none()) {
+            return Ok(None);
+        }
+        let (names, bytes): (Vec<_>, Vec<_>) = spoken.spans().into_iter().unzip();
         let (follower, mut spans) = (Follower::new(&pair.text, &pair.asr_text, norm)?, Self::default());
-        for (name, moved) in labels.names.iter().zip(follower.follow(&labels.spans)) {
-            spans.labels.entry(name.clone()).or_default().states[moved.state as usize] += 1;
+        for (name, moved) in names.iter().zip(follower.follow(&bytes)) {
+            spans.labels.entry(name.to_string()).or_default().states[moved.state as usize] += 1;
             spans.all.states[moved.state as usize] += 1;
         }
         for (label, counts) in &mut spans.labels {
-            let own = labels.spans.iter().zip(&labels.names).filter(|(_, name)| *name == label);
+            let own = bytes.iter().zip(&names).filter(|(_, name)| *name == label);
             [counts.inside, _] = follower.scores(own.map(|(span, _)| span));
         }
-        [spans.all.inside, spans.outside] = follower.scores(labels.spans.iter());
+        [spans.all.inside, spans.outside] = follower.scores(bytes.iter());
         Ok(Some(spans))
     }
 

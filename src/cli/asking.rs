@@ -14,9 +14,9 @@ pub struct Asking {
     /// The environment variable that holds the key. Without this, none is sent
     #[arg(long, value_name = "VARIABLE")]
     api_key_env: Option<String>,
-    /// The longest reply, or none to send no limit
-    #[arg(long, value_name = "N", default_value = "1024", value_parser = token_limit)]
-    max_tokens: TokenLimit,
+    /// The longest reply, or none to send no limit [default: 32768, unless the model refuses it]
+    #[arg(long, value_name = "N", value_parser = token_limit)]
+    max_tokens: Option<TokenLimit>,
     /// The sampling temperature, or none to send none [default: 0, unless the model refuses it]
     #[arg(long, value_name = "T", value_parser = temperature)]
     temperature: Option<Temperature>,
@@ -27,7 +27,7 @@ pub struct Asking {
     #[arg(long)]
     refresh: bool,
     /// The longest wait for one reply
-    #[arg(long, value_name = "SECONDS", default_value = "300")]
+    #[arg(long, value_name = "SECONDS", default_value_t = Chat::TIMEOUT_SECONDS)]
     timeout: NonZero<u32>,
     /// The most requests to send in a minute [default: no limit]
     #[arg(long, value_name = "N")]
@@ -39,12 +39,13 @@ pub struct Asking {
 
 impl Asking {
     pub fn chat(&self, base_url: &str, model: &str) -> Chat {
-        Chat::new(endpoint(base_url, self.api_key_env.clone(), self.timeout, self.requests_per_minute), model)
-            .temperature(self.temperature.unwrap_or_default())
-            .max_tokens(self.max_tokens.0)
-            .extra_body(self.extra_body.clone().unwrap_or_default())
-            .refresh(self.refresh)
-            .jobs(self.jobs.get().into())
+        let chat =
+            Chat::new(endpoint(base_url, self.api_key_env.clone(), self.timeout, self.requests_per_minute), model)
+                .temperature(self.temperature.unwrap_or_default())
+                .extra_body(self.extra_body.clone().unwrap_or_default())
+                .refresh(self.refresh)
+                .jobs(self.jobs.get().into());
+        self.max_tokens.into_iter().fold(chat, |chat, limit| chat.max_tokens(limit.0))
     }
 }
 

@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use mishear::{Calibrated, Calibration, Database, Job, Output, ReadOptions, Recogniser, Status};
+use mishear::{Calibrated, Calibration, Database, Job, Output, ReadOptions, Recogniser};
 
 use super::database::lend;
 use super::engines::Engines;
@@ -79,8 +79,7 @@ impl Args {
         let work = async |database: &Database| Ok(calibration.run_until(database, stop).await?);
         let calibrated = match lend(Database::open(&db).await?, work).await? {
             Ok(calibrated) => calibrated,
-            Err(Status::Stopped(reason)) => return Ok(Exit::stopped_early(reason)),
-            Err(_) => return Ok(Exit::interrupted()),
+            Err(ended) => return Ok(Exit::ended_early(&ended)),
         };
         calibrated.save(output)?;
         tracing::info!("wrote {}; its trials are in {}, which nothing else needs", self.out.display(), db.display());

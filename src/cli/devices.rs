@@ -1,11 +1,15 @@
 //! `--device` and `--speech-device`.
 
-use mishear::{Device, RecogniserOptions, SpeechDevice, Whisper};
+use std::num::NonZero;
 
-#[derive(clap::Args)]
+use mishear::{Device, Job, Machine, RecogniserOptions, SpeechDevice, Whisper};
+
+use super::progress;
+
+#[derive(Clone, clap::Args)]
 pub struct Devices {
     /// Where Whisper and the built-in voices run: auto, cpu, gpu, or GPUs by number, as in gpu:1 or gpu:0,1
-    #[arg(long, default_value = "auto", value_parser = recognition, conflicts_with = "asr_url")]
+    #[arg(long, default_value = "auto", value_parser = recognition)]
     device: (Device, Vec<usize>),
     /// Where the built-in voices run, if not there: the same, or onnx-cpu. A GPU needs a cuda build, or ORT_DYLIB_PATH
     #[arg(long, value_name = "DEVICE", value_parser = speech)]
@@ -21,6 +25,20 @@ impl Devices {
         let mut options = RecogniserOptions::default();
         (options.device, options.gpus) = self.device.clone();
         options
+    }
+
+    /// Gives a job its cores, and the place where it speaks.
+    pub fn prepare(&self, job: Job, jobs: Option<NonZero<u16>>) -> Job {
+        let (device, gpus) = self.speech();
+        jobs.into_iter().fold(job.speech_device(device).speech_gpus(gpus), |job, jobs| job.jobs(jobs.get().into()))
+    }
+
+    /// For the jobs that a file describes. Each shows its progress.
+    pub fn into_machine(self, jobs: Option<NonZero<u16>>) -> Machine {
+        Machine::new(self.for_recogniser(), move |job| {
+            let mut display = progress::Display::default();
+            self.prepare(job, jobs).on_progress(move |progress| display.show(progress))
+        })
     }
 
     /// `--device gpu` moves speech too if it can, and does not insist.

@@ -18,8 +18,7 @@ pub struct Engines<'a> {
 
 impl Engines<'_> {
     pub fn set(&self, job: Job) -> Result<Job> {
-        let (speech_device, speech_gpus) = self.devices.speech();
-        let mut job = job.speech_device(speech_device).speech_gpus(speech_gpus).accent(self.pronouncing.accent());
+        let mut job = self.devices.prepare(job, self.jobs).accent(self.pronouncing.accent());
         if !self.voices.is_empty() {
             job = job.voices(self.voices.iter().map(|voice| Voice::find(voice)).collect::<Result<Vec<_>, _>>()?);
         }
@@ -28,9 +27,6 @@ impl Engines<'_> {
         }
         if let Some(lexicon) = &self.pronouncing.lexicon {
             job = job.lexicon(lexicon);
-        }
-        if let Some(jobs) = self.jobs {
-            job = job.jobs(jobs.get().into());
         }
         Ok(job)
     }

@@ -1,5 +1,7 @@
 //! The exit statuses, which scripts rely on.
 
+use mishear::Status;
+
 #[derive(Clone, Copy)]
 pub enum Exit {
     Done = 0,
@@ -16,7 +18,16 @@ impl Exit {
         Self::Stopped
     }
 
-    pub fn interrupted() -> Self {
+    /// For work that did not come to its end.
+    pub fn ended_early(status: &Status) -> Self {
+        match status {
+            Status::Interrupted => Self::interrupted(),
+            Status::Stopped(reason) => Self::stopped_early(reason),
+            other => Self::stopped_early(format!("{other:?}")),
+        }
+    }
+
+    fn interrupted() -> Self {
         tracing::info!("interrupted; the same command resumes");
         Self::Interrupted
     }

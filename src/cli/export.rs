@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::builder::PossibleValuesParser;
 use mishear::report::counted;
-use mishear::{Database, ExportOptions, FlaggedTakes, LostSpans};
+use mishear::{Database, ExportOptions, FlaggedTakes, LostSpans, Script};
 
 use super::database::choose_run;
 use super::exit::Exit;
@@ -45,9 +45,12 @@ pub struct Args {
     /// In a table, give failed and unfinished takes a row too, with no transcript
     #[arg(long, conflicts_with = "allow_partial")]
     keep_failed: bool,
-    /// traditional converts the Simplified characters of each transcript
-    #[arg(long, value_parser = ["raw", "traditional"], default_value = "raw")]
-    script: String,
+    /// The script of the transcripts: source, traditional, simplified or heard [default: source with --replace, else heard]
+    #[arg(long, value_name = "NAME")]
+    script: Option<Script>,
+    /// Put each transcript's errors right, and keep its punctuation, script and numerals, for `eval --control-predictions`
+    #[arg(long)]
+    control: bool,
     /// Make CSV safe to open in Excel: mark it as UTF-8, and put ' before what looks like a formula
     #[arg(long)]
     spreadsheet: bool,
@@ -60,7 +63,8 @@ pub struct Args {
     /// For a take that loops or is empty: keep it, drop its row, or with --replace write its original text
     #[arg(long, value_name = "WHAT", value_parser = ["keep", "drop", "original"], default_value = "keep")]
     flagged: String,
-    /// For a row with a span of which nothing was heard: keep it without that span, drop it, or keep it and mark it
+    /// For a row with a span of which nothing was heard: keep it without that span, drop it, or mark it.
+    /// Only mark keeps a question that is left with no answer
     #[arg(long, value_name = "WHAT", value_parser = ["keep", "drop", "mark"], default_value = "keep")]
     lost_spans: String,
     /// The split of an audiofolder: train, validation or test [default: test]
@@ -124,7 +128,8 @@ impl Args {
         options.errors = self.errors;
         options.utf8 = self.utf8;
         options.split = self.split.or(self.cor_set);
-        options.traditional = self.script == "traditional";
+        options.script = self.script;
+        options.control = self.control;
         options.flagged = match &*self.flagged {
             "drop" => FlaggedTakes::Drop,
             "original" => FlaggedTakes::Original,

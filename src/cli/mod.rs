@@ -15,14 +15,17 @@ mod engines;
 mod estimate;
 mod eval;
 mod exit;
+mod experiment;
 mod export;
 mod figures;
 mod flags;
 mod merge;
 mod options;
+mod predictions;
 mod printing;
 mod progress;
 mod remove;
+mod reproduce;
 mod run;
 mod runs;
 mod say;
@@ -76,6 +79,8 @@ enum Command {
     Compare(compare::Args),
     Export(export::Args),
     Eval(Box<eval::Args>),
+    Experiment(experiment::Args),
+    Reproduce(Box<reproduce::Args>),
     Say(say::Args),
     #[cfg(feature = "cor")]
     #[command(subcommand)]
@@ -139,6 +144,8 @@ fn dispatch(command: Command, named_db: Option<&Path>) -> Result<Exit> {
         Command::Audit(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Export(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Eval(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
+        Command::Experiment(args) => runtime.block_on(args.run(named_db)),
+        Command::Reproduce(args) => runtime.block_on(args.run(named_db)),
         Command::Compare(args) => runtime.block_on(with_existing(db, async |database| args.run(database).await)),
         Command::Score(args) => runtime.block_on(args.run(db)),
         Command::Simulate(args) => runtime.block_on(args.run(db)),

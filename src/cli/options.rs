@@ -19,9 +19,13 @@ pub struct Reading {
     /// [default: text, sentence, ...]
     #[arg(long, value_name = "C,..")]
     text_column: Vec<String>,
-    /// Labels that follow the text onto its transcript: squad, brackets, bio or offsets. Add :COLUMN for an unusual column
+    /// Labels that follow the text onto its transcript: squad, brackets, bio, offsets, values or none. Add :COLUMN for an
+    /// unusual column, and then :TEXT for the text that they belong to [default: told from the rows]
     #[arg(long, value_name = "SCHEME")]
     spans: Option<String>,
+    /// The names of tags that are class numbers, from 0 [default: a Parquet file's own]
+    #[arg(long, value_name = "O,B-X,..", value_delimiter = ',')]
+    tag_names: Vec<String>,
     /// The column of ids [default: id, sample_id, ...]
     #[arg(long, value_name = "COLUMN")]
     id_column: Option<String>,
@@ -47,6 +51,7 @@ impl From<Reading> for ReadOptions {
         let mut options = Self::default();
         options.text_columns = reading.text_column.iter().flat_map(|names| split_names(names)).collect();
         options.spans = reading.spans;
+        options.tag_names = reading.tag_names;
         options.id_column = reading.id_column;
         options.encoding = reading.encoding;
         options.format = reading.input_format;
@@ -58,8 +63,15 @@ impl From<Reading> for ReadOptions {
 }
 
 #[derive(Clone, clap::Args)]
-#[command(next_help_heading = "Leaving texts as written")]
+#[command(next_help_heading = "What is spoken")]
 pub struct Leaving {
+    /// Speak a row's texts as one utterance, as a person reads a question and its choices
+    #[arg(long)]
+    together: bool,
+    /// Keep what this regular expression matches as it is, unspoken. May be repeated. Marks such as (A) and #idiom# are
+    /// protected too, unless it is none
+    #[arg(long, value_name = "PATTERN")]
+    protect: Vec<String>,
     /// Leave a text that has no Han character, such as the choice ±2
     #[arg(long)]
     leave_no_han: bool,
@@ -73,6 +85,8 @@ pub struct Leaving {
 
 impl Leaving {
     pub fn apply(self, options: &mut ReadOptions) {
+        options.together = self.together;
+        options.protect = self.protect;
         options.leave_without_han = self.leave_no_han;
         options.leave_shorter_than = self.leave_shorter;
         options.leave_matching = self.leave_matching;
@@ -231,7 +245,7 @@ pub struct Recognising {
     #[arg(long, default_value = Whisper::DEFAULT_MODEL)]
     model: String,
     /// Transcribe with --model at this OpenAI-compatible endpoint, up to and including /v1
-    #[arg(long, value_name = "URL", requires = "model")]
+    #[arg(long, value_name = "URL", requires = "model", conflicts_with = "device")]
     asr_url: Option<String>,
     /// The environment variable that holds that endpoint's key
     #[arg(long, value_name = "VARIABLE", requires = "asr_url")]
@@ -252,6 +266,13 @@ impl Recognising {
         let mut options = self.devices.for_recogniser();
         options.trim_encoder = trim_encoder;
         Ok(self.asr.iter().map(|path| Recogniser::read(path, &options)).collect::<Result<_, _>>()?)
+    }
+
+    /// The recogniser, unless it is left to the default.
+    pub fn named(&self) -> Result<Option<Arc<dyn Asr>>> {
+        let by_flags =
+            || (self.asr_url.is_some() || self.model != Whisper::DEFAULT_MODEL).then(|| self.recogniser(false));
+        Ok(self.files(false)?.first().map(Recogniser::asr).or_else(by_flags))
     }
 
     /// The one that the other flags describe.

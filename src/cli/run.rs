@@ -252,8 +252,6 @@ fn report(outcome: &Outcome) -> Exit {
             tracing::info!("`mishear audit` lists the failures, and the same command retries them");
             Exit::SomeFailed
         }
-        Status::Interrupted => Exit::interrupted(),
-        Status::Stopped(reason) => Exit::stopped_early(reason),
-        other => Exit::stopped_early(format!("{other:?}")),
+        ended => Exit::ended_early(ended),
     }
 }

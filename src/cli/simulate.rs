@@ -105,7 +105,7 @@ fn output(path: PathBuf, corpus: &[PathBuf], db: &Path, like: &str) -> Output {
     Output::new(&path).inputs(corpus).inputs([db]).inputs(in_corpus).inputs(model)
 }
 
-async fn find_model(db: &Path, like: &str, filter: &Filter) -> Result<ErrorModel> {
+pub async fn find_model(db: &Path, like: &str, filter: &Filter) -> Result<ErrorModel> {
     let mut names = Vec::new();
     if db.exists() {
         names.extend(

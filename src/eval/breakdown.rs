@@ -8,6 +8,7 @@ use mishear_text::score::cause::{self, Cause};
 use mishear_text::score::diff::Alignment;
 use rayon::prelude::*;
 
+use super::grades::{BOTH, Grades};
 use super::paired::{Means, Paired};
 use super::question::Question;
 use super::questions::Labelled;
@@ -15,8 +16,6 @@ use crate::audit::natural_order;
 
 const NO_ERROR: &str = "none";
 
-/// A question with its two scores.
-pub type Scored<'a> = (&'a Question, [Option<f64>; 2]);
 pub type Groups = Vec<(String, Means)>;
 
 pub struct Breakdown {
@@ -29,45 +28,43 @@ pub struct Breakdown {
 }
 
 impl Breakdown {
-    pub fn new(set: &Labelled, scored: &[Scored]) -> Result<Self> {
-        let condition = &set.selection.variants[1].0;
-        let in_order = |names: Vec<Vec<String>>| {
-            let mut groups = Vec::from_iter(grouped(scored, names, set));
+    pub fn new(set: &Labelled, grades: &Grades) -> Result<Self> {
+        let (selection, condition) = (&set.selection, &set.selection.variants[1].0);
+        let means = |questions: &[usize]| {
+            Paired::new(selection, questions, BOTH.map(|grading| grades.values(questions, grading)))
+                .means(set.options.seed)
+        };
+        let grouped = |names: Vec<Vec<String>>| {
+            let mut groups = HashMap::<_, Vec<_>>::new();
+            for (&index, names) in grades.answered.iter().zip(names) {
+                names.into_iter().for_each(|name| groups.entry(name).or_default().push(index));
+            }
+            HashMap::<_, _>::from_iter(groups.into_iter().map(|(name, questions)| (name, means(&questions))))
+        };
+        let in_order = |name: &dyn Fn(&Question) -> String| {
+            let names = grades.answered.iter().map(|&index| vec![name(&selection.questions[index])]);
+            let mut groups = Vec::from_iter(grouped(names.collect()));
             groups.sort_by_cached_key(|(name, _)| natural_order(name));
             groups
         };
-        let each =
-            |name: &dyn Fn(&Question) -> String| scored.iter().map(|(question, _)| vec![name(question)]).collect();
         let by =
             |question: &Question| Vec::from_iter(set.by.iter().map(|(_, column)| question.value(column))).join(", ");
-        let mut causes =
-            grouped(scored, scored.par_iter().map(|(question, _)| causes(question)).collect::<Result<_>>()?, set);
+        let mut causes = grouped(
+            grades.answered.par_iter().map(|&index| causes(&selection.questions[index])).collect::<Result<_>>()?,
+        );
         let names = [NO_ERROR].into_iter().chain(Cause::ALL.map(Cause::name));
+        let of_severity = |severity: Severity| {
+            let questions =
+                grades.answered.iter().copied().filter(|&index| selection.questions[index].severity == severity);
+            (severity.to_string(), means(&Vec::from_iter(questions)))
+        };
         Ok(Self {
-            severity: by_severity(scored, set),
-            condition: in_order(each(&|question| question.value(condition))),
+            severity: Severity::ALL.map(of_severity).into(),
+            condition: in_order(&|question| question.value(condition)),
             cause: names.filter_map(|name| causes.remove_entry(name)).collect(),
-            by: if set.by.is_empty() { Vec::new() } else { in_order(each(&by)) },
+            by: if set.by.is_empty() { Vec::new() } else { in_order(&by) },
         })
     }
-}
-
-pub fn by_severity(scored: &[Scored], set: &Labelled) -> Groups {
-    let groups = grouped(scored, scored.iter().map(|(question, _)| vec![question.severity.to_string()]).collect(), set);
-    let group = |name: String| (name.clone(), groups.get(&name).copied().unwrap_or_default());
-    Severity::ALL.map(|severity| group(severity.to_string())).into()
-}
-
-/// `names` has the groups that each question is in.
-fn grouped(scored: &[Scored], names: Vec<Vec<String>>, set: &Labelled) -> HashMap<String, Means> {
-    let (mut groups, shares_clauses) = (HashMap::new(), set.selection.run.settings.reuses_clauses());
-    for ((question, scores), names) in scored.iter().zip(names) {
-        let spoken = question.spoken();
-        names
-            .into_iter()
-            .for_each(|name| groups.entry(name).or_insert_with(|| Paired::new(shares_clauses)).add(&spoken, *scores));
-    }
-    groups.into_iter().map(|(name, paired)| (name, paired.means(set.options.seed))).collect()
 }
 
 fn causes(question: &Question) -> Result<Vec<String>> {

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 
 use mishear_base::error::{Error, Result};
 use mishear_report::{Figure, Report, Table, counted, rate};
+use mishear_text::score::Severity;
 use mishear_text::score::stats::Statistic;
 use serde_json::{Map, Value, json};
 
-use super::breakdown::{Groups, Scored, by_severity};
+use super::breakdown::Groups;
 use super::evaluation::Evaluation;
+use super::grades::BOTH;
 use super::paired::{Means, Paired, interval, points, put};
-use super::side::Side;
 
 /// Each row's name in tables and in JSON.
 const ROWS: [(&str, &str); 3] = [("clean", "clean_accuracy"), ("ASR", "asr_accuracy"), ("drop", "drop")];
@@ -39,20 +40,35 @@ impl Evaluation {
             let question = &evaluation.set.selection.questions[index];
             (question.takes[0].position, question.place.clone(), evaluation.set.identify(index))
         };
-        let theirs = HashMap::<_, _>::from_iter(second.answered().map(|(index, scores)| (key(second, index), scores)));
-        let shares_clauses = self.set.selection.run.settings.reuses_clauses();
-        let (mut rows, mut on_asr) = (ROWS.map(|_| Paired::new(shares_clauses)), Vec::<Scored>::new());
-        for (index, ours) in self.answered() {
-            let Some(&theirs) = theirs.get(&key(self, index)) else { continue };
-            let question = &self.set.selection.questions[index];
-            let [a, b] =
-                [theirs, ours].map(|[clean, asr]| [clean, asr, clean.zip(asr).map(|(clean, asr)| clean - asr)]);
-            rows.iter_mut().enumerate().for_each(|(row, paired)| paired.add(&question.spoken(), [a[row], b[row]]));
-            on_asr.push((question, [a[1], b[1]]));
-        }
-        let seed = self.set.options.seed;
-        let rows = rows.map(|paired| (paired.means(seed), paired.p_value(seed)));
-        Ok(ModelComparison { models: [second.clone(), self.clone()], rows, severity: by_severity(&on_asr, &self.set) })
+        let theirs =
+            HashMap::<_, _>::from_iter(second.grades.answered.iter().map(|&index| (key(second, index), index)));
+        let shared = self.grades.answered.iter().filter_map(|&index| Some((*theirs.get(&key(self, index))?, index)));
+        let (shared, selection, seed) = (Vec::from_iter(shared), &self.set.selection, self.set.options.seed);
+        // The clean text, the transcript and the drop.
+        let paired = |shared: &[(usize, usize)]| {
+            let (theirs, ours): (Vec<_>, Vec<_>) = shared.iter().copied().unzip();
+            let [[a_clean, a_asr, a_drop], [b_clean, b_asr, b_drop]] =
+                [(second, &theirs), (self, &ours)].map(|(model, questions)| {
+                    let [clean, asr] = BOTH.map(|grading| model.grades.values(questions, grading));
+                    let drop = clean
+                        .as_ref()
+                        .zip(asr.as_ref())
+                        .map(|(clean, asr)| clean.iter().zip(asr).map(|(a, b)| a - b).collect());
+                    [clean, asr, drop]
+                });
+            let [clean, asr] = [[a_clean, b_clean], [a_asr, b_asr]].map(|values| Paired::new(selection, &ours, values));
+            [clean, asr, Paired::of_differences(selection, &ours, [a_drop, b_drop])]
+        };
+        let rows = paired(&shared).map(|paired| (paired.means(seed), paired.p_value(seed)));
+        let of_severity = |severity: Severity| {
+            let own = shared.iter().copied().filter(|&(_, index)| selection.questions[index].severity == severity);
+            (severity.to_string(), paired(&Vec::from_iter(own))[1].means(seed))
+        };
+        Ok(ModelComparison {
+            models: [second.clone(), self.clone()],
+            rows,
+            severity: Severity::ALL.map(of_severity).into(),
+        })
     }
 }
 
@@ -102,17 +118,7 @@ impl ModelComparison {
         }
         report.table("models", first.title(" of two models"), table);
         report.note("A difference is the second model's figure less the first's.");
-        for model in [first, second] {
-            let counts = Side::BOTH.into_iter().filter_map(|side| model.mishaps(side));
-            let (unparsable, refused) =
-                counts.fold((0, 0), |sum, counts| (sum.0 + counts.unparsable, sum.1 + counts.refusals));
-            if unparsable + refused > 0 {
-                let name = &model.replies.method;
-                report.note(format!(
-                    "Of the replies of {name}, {unparsable} unparsable and {refused} refused count as wrong."
-                ));
-            }
-        }
+        [first, second].into_iter().for_each(|model| model.note_mishaps(&mut report, &model.replies.method));
 
         let mut table = Table::new(headings("severity"));
         self.severity.iter().for_each(|(name, means)| table.row(cells(name, means)));

@@ -7,8 +7,10 @@ use mishear_base::Message;
 use mishear_base::error::Result;
 use mishear_text::score::stats::Statistic;
 
-use super::breakdown::{Breakdown, Scored};
-use super::grading::{Grade, ReplyKind};
+use super::breakdown::Breakdown;
+use super::grades::{BOTH, Grades, Grading};
+use super::grading::Grade;
+use super::mishaps::Mishaps;
 use super::paired::{Means, Paired};
 use super::questions::Labelled;
 use super::replies::Replies;
@@ -16,41 +18,63 @@ use super::side::Side;
 
 /// How a model did, on clean text and on transcripts.
 ///
-/// A question that lacks a reply on either side is in no accuracy, so that both are of the same questions. A clone is cheap.
+/// A question that lacks a reply on any side is in no accuracy, so that all are of the same questions. A clone is cheap.
 #[derive(Clone)]
 pub struct Evaluation {
     pub(super) set: Arc<Labelled>,
     pub(super) replies: Arc<Replies>,
-    /// For each question, by [`Side`].
-    pub(super) grades: Arc<[[Option<Grade>; 2]]>,
+    pub(super) grades: Arc<Grades>,
     pub(super) total: Means,
     pub(super) p_value: Option<f64>,
+    /// Clean text against the transcripts with their carried spans.
+    pub(super) carried: Means,
+    /// Clean text against the control, and the control against the transcripts.
+    pub(super) form: Means,
+    pub(super) mishearing: Means,
     pub(super) breakdown: Arc<Breakdown>,
-}
-
-/// The replies on one side that are no plain answer.
-pub struct Mishaps {
-    pub unparsable: usize,
-    pub refusals: usize,
-    pub truncated: usize,
-    pub failed: usize,
 }
 
 impl Evaluation {
     pub(super) fn new(set: Arc<Labelled>, replies: Replies) -> Result<Self> {
-        let grades = replies.judge(|index, reply| Ok(set.grader.grade(reply, &set.labels[index])))?;
-        let answered = complete(&grades, &replies.sides);
-        let scored =
-            Vec::<Scored>::from_iter(answered.map(|(index, scores)| (&set.selection.questions[index], scores)));
-        let (mut paired, seed) = (Paired::new(set.selection.run.settings.reuses_clauses()), set.options.seed);
-        scored.iter().for_each(|(question, scores)| paired.add(&question.spoken(), *scores));
-        let (total, p_value, breakdown) = (paired.means(seed), paired.p_value(seed), Breakdown::new(&set, &scored)?);
-        Ok(Self { set, replies: replies.into(), grades: grades.into(), total, p_value, breakdown: breakdown.into() })
+        let (grades, seed) = (Grades::of(&set, &replies)?, set.options.seed);
+        let pair = |gradings: [Grading; 2]| {
+            Paired::new(
+                &set.selection,
+                &grades.answered,
+                gradings.map(|grading| grades.values(&grades.answered, grading)),
+            )
+        };
+        let ([clean, asr, control], paired) = (Side::ALL.map(Grading::Of), pair(BOTH));
+        let pairs =
+            [([clean, Grading::Carried], Grading::Carried), ([clean, control], control), ([control, asr], control)];
+        let [carried, form, mishearing] = pairs.map(|(gradings, needed)| match grades.all(&grades.answered, needed) {
+            Some(_) => pair(gradings).means(seed),
+            None => Means::default(),
+        });
+        let (total, p_value, breakdown) =
+            (paired.means(seed), paired.p_value(seed), Breakdown::new(&set, &grades)?.into());
+        Ok(Self {
+            set,
+            replies: replies.into(),
+            grades: grades.into(),
+            total,
+            p_value,
+            carried,
+            form,
+            mishearing,
+            breakdown,
+        })
     }
 
-    /// The mean score, from 0 to 1. It has no value if no question was answered on that side.
+    /// The metric's figure, from 0 to 1. It has no value if no question was answered on that side.
     pub fn accuracy(&self, side: Side) -> Statistic {
-        self.total.each[side as usize]
+        if side == Side::Control { self.form.each[1] } else { self.total.each[side as usize] }
+    }
+
+    /// The figure on transcripts, where each answer is held against its span as it was heard. It has a value only if the
+    /// labels are spans.
+    pub fn carried_accuracy(&self) -> Statistic {
+        self.carried.each[1]
     }
 
     /// The accuracy on clean text less that on transcripts, with a paired interval.
@@ -73,16 +97,13 @@ impl Evaluation {
         &self.set.selection.run.name
     }
 
-    /// The index and scores of each question that counts.
-    pub(super) fn answered(&self) -> impl Iterator<Item = (usize, [Option<f64>; 2])> {
-        complete(&self.grades, &self.replies.sides)
-    }
-
     /// The questions whose two scores differ, from the greatest loss to the greatest gain. Of equal ones, the first has
     /// the fewest errors, where the cause is easiest to see.
     pub(super) fn flipped(&self) -> Vec<(usize, [&Grade; 2])> {
-        let both =
-            self.grades.iter().enumerate().filter_map(|(index, [a, b])| Some((index, [a.as_ref()?, b.as_ref()?])));
+        let both = self.grades.answered.iter().filter_map(|&index| {
+            let [clean, asr] = BOTH.map(|grading| self.grades.get(index, grading));
+            Some((index, [clean?, asr?]))
+        });
         let mut flipped = Vec::from_iter(both.filter(|(_, [clean, asr])| clean.score != asr.score));
         let key = |&(index, [clean, asr]): &(usize, [&Grade; 2])| {
             (asr.score - clean.score, self.set.selection.questions[index].score.errors.wrapping_sub(1))
@@ -91,29 +112,16 @@ impl Evaluation {
         flipped
     }
 
-    /// The share of answers that equal a label.
-    pub(super) fn exact_match(&self, side: Side) -> Option<f64> {
-        let is_exact =
-            |(index, _): &(usize, _)| self.grades[*index][side as usize].as_ref().is_some_and(|grade| grade.is_exact);
-        self.accuracy(side).value.map(|_| self.answered().filter(is_exact).count() as f64 / self.total.questions as f64)
-    }
-
     /// `None` for a side that was not put to the model.
     pub(super) fn mishaps(&self, side: Side) -> Option<Mishaps> {
-        let grades = || self.grades.iter().filter_map(|both| both[side as usize].as_ref());
-        let replies = self.replies.each.iter().filter_map(|both| both[side as usize].as_ref());
-        self.replies.sides.contains(&side).then(|| Mishaps {
-            unparsable: grades().filter(|grade| grade.kind == ReplyKind::Unparsable).count(),
-            refusals: grades().filter(|grade| grade.kind == ReplyKind::Refusal).count(),
-            truncated: replies.filter(|reply| reply.truncated).count(),
-            failed: self.grades.len() - grades().count(),
-        })
+        let grades = self.grades.all(&self.grades.answered, Grading::Of(side)).into_iter().flatten();
+        self.replies.mishaps(side, grades.map(|grade| grade.kind))
     }
-}
 
-fn complete(grades: &[[Option<Grade>; 2]], sides: &[Side]) -> impl Iterator<Item = (usize, [Option<f64>; 2])> {
-    let scores = grades.iter().map(|both| both.each_ref().map(|grade| grade.as_ref().map(|grade| grade.score)));
-    scores.enumerate().filter(move |(_, scores)| sides.iter().all(|&side| scores[side as usize].is_some()))
+    /// The clean text and the transcript, and the control if it was answered.
+    pub(super) fn shown_sides(&self) -> &'static [Side] {
+        if self.replies.sides.contains(&Side::Control) { &Side::ALL } else { &Side::BOTH }
+    }
 }
 
 impl fmt::Debug for Evaluation {

@@ -9,9 +9,9 @@ use super::evaluation::Evaluation;
 use super::side::Side;
 
 impl Evaluation {
-    /// The names that its charts, and those of a comparison, can have.
+    /// The names that its charts, and those of a comparison or a summary, can have.
     pub const FIGURES: &[&str] =
-        &["accuracy", "accuracy-conditions", "accuracy-causes", "accuracy-by", "accuracy-models"];
+        &["accuracy", "accuracy-conditions", "accuracy-causes", "accuracy-by", "accuracy-models", "accuracy-runs"];
 
     /// Its charts: `accuracy`, which is by severity, `accuracy-conditions`, `accuracy-causes` and `accuracy-by`. One with
     /// nothing to show is left out.

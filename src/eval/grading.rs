@@ -1,32 +1,19 @@
 //! Grades one reply.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
-use mishear_base::Remedy::EvalChoices;
+use mishear_base::Remedy::{EvalAnswerPattern, EvalChoices};
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
-use mishear_base::pattern;
 use regex::Regex;
 
-use super::choice::{Choices, is_letter};
-use super::matching::{Characters, fold, normalise};
+use super::metrics::slots::Matched;
+use super::metrics::{Counts, cmrc, f1, normalise, squad};
 use super::options::{EvalOptions, Metric};
-use crate::llm::{Reply, without_thinking};
+use super::reading::{Choices, ReplyKind, finished, is_letter, is_refusal, stated_answer};
+use crate::llm::Reply;
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum ReplyKind {
-    Answer,
-    Unparsable,
-    Refusal,
-}
-
-impl ReplyKind {
-    pub fn name(self) -> &'static str {
-        ["answer", "unparsable", "refusal"][self as usize]
-    }
-}
-
+#[derive(Clone)]
 pub struct Grade {
     pub kind: ReplyKind,
     /// What was read from the reply. Empty unless it is an answer.
@@ -34,12 +21,35 @@ pub struct Grade {
     /// From 0 to 1.
     pub score: f64,
     pub is_exact: bool,
+    /// Under a metric that pools them.
+    pub counts: Counts,
+}
+
+impl Grade {
+    fn wrong(kind: ReplyKind) -> Self {
+        Self { kind, answer: String::new(), score: 0.0, is_exact: false, counts: Counts::new() }
+    }
+
+    /// For a reply with these slots, or else of this kind, where the clean text has this many.
+    pub fn of_slots(matched: Result<Matched, ReplyKind>, labels: usize) -> Self {
+        let counts = |right: usize, all: usize| vec![(String::new(), [right as f64, all as f64])];
+        match matched {
+            Ok(Matched { given, right, expected }) => {
+                let (all, answer) =
+                    (given.len() + expected, Vec::from_iter(given.iter().map(ToString::to_string)).join("|"));
+                let score = if all == 0 { 1.0 } else { 2.0 * right as f64 / all as f64 };
+                Self { kind: ReplyKind::Answer, answer, score, is_exact: 2 * right == all, counts: counts(right, all) }
+            }
+            Err(kind) => Self { counts: counts(0, labels), ..Self::wrong(kind) },
+        }
+    }
 }
 
 pub struct Grader {
     pub metric: Metric,
-    /// Empty unless that is [`Metric::Choice`].
+    /// Empty unless that takes choices.
     pub choices: Choices,
+    pattern: Option<Regex>,
     /// Whether a label is a choice's place, from 0.
     labels_are_places: bool,
 }
@@ -51,12 +61,12 @@ impl Grader {
         let usual = if are_letters || !options.choices.is_empty() { Metric::Choice } else { Metric::Exact };
         let metric = options.metric.unwrap_or(usual);
         let names = match metric {
-            Metric::Choice if !options.choices.is_empty() => options.choices.clone(),
-            Metric::Choice if are_letters => {
+            Metric::Choice | Metric::MacroF1 if !options.choices.is_empty() => options.choices.clone(),
+            Metric::Choice | Metric::MacroF1 if are_letters => {
                 let letters = labels.iter().chain(columns).filter(|name| is_letter(name));
                 ('A'..=letters.flat_map(|name| name.trim().chars()).fold('D', char::max)).map(String::from).collect()
             }
-            Metric::Choice => {
+            Metric::Choice | Metric::MacroF1 => {
                 let mut seen = BTreeSet::new();
                 labels
                     .iter()
@@ -73,12 +83,15 @@ impl Grader {
         // Without a 0 among them, they might count from 1.
         let labels_are_places = labels.iter().any(|label| normalise(label) == "0")
             && labels.iter().all(|label| choices.named(label).is_none());
-        Ok(Self { metric, choices, labels_are_places })
+        let pattern = options.answer_pattern.as_deref().map(Regex::new).transpose();
+        let pattern =
+            pattern.map_err(|cause| Error::Input(message!("{EvalAnswerPattern} is a bad pattern: {cause}")))?;
+        Ok(Self { metric, choices, pattern, labels_are_places })
     }
 
     /// A label as replies are held against it. The error says why no reply could match it.
     pub fn label(&self, label: String) -> Result<String, String> {
-        if self.metric != Metric::Choice {
+        if !self.metric.takes_choices() {
             return Ok(label);
         }
         let at_place = || self.choices.names().get(normalise(&label).parse::<usize>().ok()?).map(String::as_str);
@@ -86,58 +99,74 @@ impl Grader {
         found.map(Into::into).ok_or_else(|| format!("its label {label:?} is not among {:?}", self.choices.names()))
     }
 
-    pub fn grade(&self, reply: &Reply, labels: &[String]) -> Grade {
-        let wrong = |kind| Grade { kind, answer: String::new(), score: 0.0, is_exact: false };
-        let text = without_thinking(&reply.text).trim();
-        let normalised_labels = Vec::from_iter(labels.iter().map(|label| normalise(label)));
-        let is_label = |text: &str| normalised_labels.contains(&normalise(text));
-        let answer = match self.metric {
-            Metric::Choice => {
-                self.choices.named(text).or_else(|| self.choices.found_in(stated_answer(text).unwrap_or(text)))
-            }
-            _ if is_label(text) => Some(text),
-            _ if is_refusal(text) && !labels.iter().any(|label| is_refusal(label)) => None,
-            _ if labels.iter().any(|label| stated_answer(label).is_some()) && !text.is_empty() => Some(text),
-            _ => Some(stated_answer(text).unwrap_or(text)).filter(|answer| !answer.is_empty()),
-        };
-        match answer {
-            _ if reply.declined => wrong(ReplyKind::Refusal),
-            _ if labels.is_empty() && text.is_empty() && !reply.truncated => {
-                Grade { score: 1.0, is_exact: true, ..wrong(ReplyKind::Answer) }
-            }
-            None => wrong(if is_refusal(text) { ReplyKind::Refusal } else { ReplyKind::Unparsable }),
-            Some(answer) => {
-                let is_exact = is_label(answer);
-                let overlap = || {
-                    let answer = Characters::of(&normalise(answer));
-                    normalised_labels.iter().map(|label| answer.f1(&Characters::of(label))).fold(0.0, f64::max)
-                };
-                let score = if self.metric == Metric::F1 { overlap() } else { is_exact.into() };
-                Grade { kind: ReplyKind::Answer, answer: answer.into(), score, is_exact }
-            }
+    /// The part of a reply in which its answer is looked for.
+    pub fn text_of<'a>(&self, reply: &'a Reply) -> Result<&'a str, ReplyKind> {
+        let text = finished(reply)?;
+        let Some(pattern) = &self.pattern else { return Ok(text) };
+        match pattern.captures_iter(text).last() {
+            Some(found) => Ok(found.iter().skip(1).flatten().next().unwrap_or(found.get_match()).as_str().trim()),
+            None => Err(if is_refusal(text) { ReplyKind::Refusal } else { ReplyKind::Unparsable }),
         }
     }
-}
 
-/// The rest of the line after the last `答案：` or the like.
-fn stated_answer(reply: &str) -> Option<&str> {
-    static MARK: LazyLock<Regex> = LazyLock::new(|| {
-        let words = r"答案(?:應該|应该|應|应|就)?[是為为]|(?:答案|答|結論|结论|\banswer)[* ]*[:：]|\banswer is\b";
-        pattern(&format!(r"(?i)(?:{words})[*:：\s]*"))
-    });
-    reply[MARK.find_iter(reply).last()?.end()..].lines().next()
-}
+    /// `options` gives the texts of the question's choices, should they be needed.
+    pub fn grade(&self, reply: &Reply, labels: &[String], options: impl Fn() -> Vec<(usize, String)>) -> Grade {
+        let mut grade = match self.text_of(reply).and_then(|text| self.answer_in(text, labels, options)) {
+            Ok(answer) => self.score(answer, labels),
+            Err(kind) => Grade::wrong(kind),
+        };
+        if self.metric == Metric::MacroF1 {
+            let given = (grade.kind == ReplyKind::Answer).then_some(&grade.answer);
+            let expected = if grade.is_exact { given } else { labels.first() };
+            let classes = given.map(|class| (class, grade.score)).into_iter().chain(expected.map(|class| (class, 0.0)));
+            grade.counts = classes.map(|(class, right)| (class.clone(), [right, 1.0])).collect();
+        }
+        grade
+    }
 
-/// Whether a reply begins by declining. Not knowing is no refusal.
-fn is_refusal(reply: &str) -> bool {
-    static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
-        let chinese = "(?:无法|不能|不便|不会|拒绝)(?:为[你您])?(?:回答|回复|回应|提供|协助|帮|处理|讨论)";
-        let english = "(?:can ?not|can['’]t|won['’]t|unable to|not able to) (?:answer|help|assist|provide|comply)";
-        pattern(&format!(
-            r"(?is)^(?:(?:.{{0,25}}(?:我|抱歉|对不起).{{0,12}})?{chinese}|.{{0,60}}\bI\b.{{0,12}}{english})"
-        ))
-    });
-    REFUSAL.is_match(&fold(reply))
+    fn answer_in(
+        &self,
+        text: &str,
+        labels: &[String],
+        options: impl Fn() -> Vec<(usize, String)>,
+    ) -> Result<String, ReplyKind> {
+        let is_label = || labels.iter().any(|label| normalise(label) == normalise(text));
+        match self.metric {
+            _ if text.is_empty() && labels.is_empty() => Ok(String::new()),
+            _ if text.is_empty() => Err(ReplyKind::Unparsable),
+            // Those scorers take an answer as it is.
+            Metric::Cmrc | Metric::Squad => Ok(text.into()),
+            _ if let Some(choice) = self.choices.named(text) => Ok(choice.into()),
+            _ if is_refusal(text) && !labels.iter().any(|label| is_refusal(label)) => Err(ReplyKind::Refusal),
+            Metric::Choice | Metric::MacroF1 => {
+                self.choices.picked_in(text, &options()).map(String::from).ok_or(ReplyKind::Unparsable)
+            }
+            // A label may itself look like a statement with its reasons.
+            _ if self.pattern.is_some()
+                || is_label()
+                || labels.iter().any(|label| stated_answer(label) != label.trim()) =>
+            {
+                Ok(text.into())
+            }
+            _ => Some(stated_answer(text)).filter(|answer| !answer.is_empty()).ok_or(ReplyKind::Unparsable),
+        }
+    }
+
+    fn score(&self, answer: String, labels: &[String]) -> Grade {
+        type Scorer = (fn(&str, &str) -> bool, Option<fn(&str, &str) -> f64>);
+        let is_same = |answer: &str, label: &str| normalise(answer) == normalise(label);
+        let (is_same, overlap): Scorer = match self.metric {
+            Metric::Cmrc => (cmrc::is_exact, Some(cmrc::f1)),
+            Metric::Squad => (squad::is_exact, Some(squad::f1)),
+            Metric::F1 => (is_same, Some(f1)),
+            _ => (is_same, None),
+        };
+        let is_exact = labels.iter().any(|label| is_same(&answer, label)) || labels.is_empty() && is_same(&answer, "");
+        let best = overlap.and_then(|overlap| labels.iter().map(|label| overlap(&answer, label)).reduce(f64::max));
+        // An answer that differs from its label only in its spaces has other tokens, and is right all the same.
+        let score = best.filter(|_| !(is_exact && self.metric == Metric::F1)).unwrap_or(is_exact.into());
+        Grade { kind: ReplyKind::Answer, answer, score, is_exact, counts: Counts::new() }
+    }
 }
 
 #[cfg(test)]
@@ -168,7 +197,7 @@ mod tests {
             let labels = Vec::from_iter(labels.split_terminator('|').map(String::from));
             let options = EvalOptions { metric: Some(metric), ..EvalOptions::new("") };
             let grader = Grader::new(&options, &labels.iter().cloned().collect(), &[]).unwrap();
-            let grade = grader.grade(&Reply { text: text.into(), ..Reply::default() }, &labels);
+            let grade = grader.grade(&Reply { text: text.into(), ..Reply::default() }, &labels, Vec::new);
             assert_eq!((grade.kind, grade.score), (kind, score), "{text}");
         }
     }

@@ -1,32 +1,32 @@
 //! A cell's right answers.
 
-use serde_json::Value;
-
-use super::question::as_text;
+use mishear_corpus::{Cell, Step, members};
 
 /// `None` if it holds no label. An empty list says that the question has no answer.
-pub fn read(cell: &Value) -> Option<Vec<String>> {
-    match cell {
-        Value::String(text) if text.trim().is_empty() => None,
-        // A CSV file holds a list as JSON.
-        Value::String(text) => match serde_json::from_str(text) {
-            Ok(nested @ (Value::Array(_) | Value::Object(_))) => listed(&nested).or_else(|| listed(cell)),
-            _ => Some(text.split('|').filter(|each| !each.trim().is_empty()).map(Into::into).collect())
-                .filter(|each: &Vec<_>| !each.is_empty())
-                .or_else(|| listed(cell)),
-        },
-        _ => listed(cell),
+pub fn read(cell: &Cell) -> Option<Vec<String>> {
+    let text = cell.as_text();
+    if !cell.json().starts_with('"') {
+        return listed(cell);
+    } else if text.trim().is_empty() {
+        return None;
     }
+    // A CSV file holds a list as JSON.
+    if let Some(nested) = Cell::from_json(text.trim()).filter(Cell::is_nested) {
+        return listed(&nested).or_else(|| listed(cell));
+    }
+    let parts = Vec::from_iter(text.split('|').filter(|each| !each.trim().is_empty()).map(String::from));
+    if parts.is_empty() { listed(cell) } else { Some(parts) }
 }
 
 /// SQuAD has a list of objects with a `text`. On the Hugging Face Hub that is an object with a list of them.
-fn listed(cell: &Value) -> Option<Vec<String>> {
-    match cell {
-        Value::Null => None,
-        Value::Array(items) => items.iter().map(listed).collect::<Option<Vec<_>>>().map(|lists| lists.concat()),
-        Value::Object(members) => listed(members.get("text")?),
-        _ => Some(vec![as_text(cell)]),
+fn listed(cell: &Cell) -> Option<Vec<String>> {
+    if !cell.is_nested() {
+        return (!cell.is_null()).then(|| vec![cell.text()]);
     }
+    let is_wanted = |step: &Step| !matches!(step, Step::Key(key) if key != "text");
+    let inner = Vec::from_iter(members(cell.json()).ok()?.into_iter().filter(|(step, _)| is_wanted(step)));
+    let lists = inner.iter().map(|(_, json)| listed(&Cell::from_json(json)?)).collect::<Option<Vec<_>>>()?;
+    (!lists.is_empty() || cell.json().starts_with('[')).then(|| lists.concat())
 }
 
 #[cfg(test)]
@@ -54,7 +54,7 @@ mod tests {
             (json!(null), None),
         ];
         for (cell, expected) in cases {
-            assert_eq!(read(&cell).map(|labels| labels.join(";")).as_deref(), expected, "{cell}");
+            assert_eq!(read(&Cell::new(&cell)).map(|labels| labels.join(";")).as_deref(), expected, "{cell}");
         }
     }
 }

@@ -4,16 +4,17 @@ use mishear_text::score::permutation;
 use mishear_text::score::stats::{Ratio, Statistic, clause_keys};
 use serde_json::{Value, json};
 
+use super::selection::Selection;
+
 /// The permutation test adds whole numbers, so differences are counted in millionths.
 const PARTS: f64 = 1e6;
 
 #[derive(Default)]
 pub struct Paired {
     questions: u64,
-    shares_clauses: bool,
     means: [Ratio; 2],
     differences: Ratio,
-    /// The lowest that a score can be: 0, or -1 where it is itself a difference.
+    /// The lowest that a mean can be: 0, or -1 where it is itself a difference.
     least: f64,
     has: [bool; 2],
 }
@@ -27,18 +28,22 @@ pub struct Means {
 }
 
 impl Paired {
-    /// For the questions of a run whose takes may be joined from the same clauses.
-    pub fn new(shares_clauses: bool) -> Self {
-        Self { shares_clauses, ..Self::default() }
+    /// Each list has a value for each of these questions. The bootstrap draws them by what was spoken.
+    pub fn new(selection: &Selection, questions: &[usize], values: [Option<Vec<f64>>; 2]) -> Self {
+        let mut paired = Self::default();
+        for (rank, &index) in questions.iter().enumerate() {
+            let spoken = selection.questions[index].spoken();
+            let clauses = if selection.run.settings.reuses_clauses() { clause_keys(&spoken) } else { Vec::new() };
+            paired.add(&spoken, &clauses, values.each_ref().map(|values| Some(values.as_ref()?[rank])));
+        }
+        paired
     }
 
-    /// A score is either there for every question, or for none. The bootstrap draws questions by what was `spoken`.
-    pub fn add(&mut self, spoken: &str, scores: [Option<f64>; 2]) {
+    /// A score is either there for every question, or for none. `clauses` are those whose audio it may share.
+    pub fn add(&mut self, spoken: &str, clauses: &[u64], scores: [Option<f64>; 2]) {
         let [first, second] = scores.map(Option::unwrap_or_default);
         self.questions += 1;
         self.has = scores.map(|score| score.is_some());
-        self.least = self.least.min(first.min(second).floor());
-        let clauses = if self.shares_clauses { clause_keys(spoken) } else { Vec::new() };
         // A question's takes have one clean text, so a text that has not been seen may be all right or all wrong.
         let [ours, theirs] = &mut self.means;
         let ratios = [(ours, first, f64::INFINITY), (theirs, second, f64::INFINITY)];
@@ -46,6 +51,12 @@ impl Paired {
             // An answer cannot be traced to one clause, so each bears on all of it.
             ratio.add(spoken, [score, 1.0], step, clauses.iter().map(|key| (*key, [score, 1.0])));
         }
+    }
+
+    /// As [`new`](Self::new), for values that are themselves differences.
+    pub fn of_differences(selection: &Selection, questions: &[usize], values: [Option<Vec<f64>>; 2]) -> Self {
+        let least = if values.iter().flatten().flatten().any(|value| *value < 0.0) { -1.0 } else { 0.0 };
+        Self { least, ..Self::new(selection, questions, values) }
     }
 
     pub fn means(&self, seed: u64) -> Means {

@@ -1,82 +1,122 @@
-//! One question: a row, with one take of each of its texts.
+//! One question: a row or an item of one, with one take of each of its texts.
 
-use std::sync::Arc;
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
 
-use mishear_base::error::{Error, Result};
-use mishear_base::message;
-use mishear_corpus::{Layout, Location};
+use mishear_base::error::Result;
+use mishear_corpus::{Edit, Layout, Location};
 use mishear_text::score::{Score, Severity};
-use serde_json::Value;
 
+use super::cells::{Cells, Levels};
 use super::side::Side;
+use crate::noisy::{NoisyTake, Spelling};
 use crate::store::{Column, Pair};
 
 pub struct Question {
     pub id: String,
-    /// Where it is in its row, if the row has a list of questions.
-    pub(super) place: Option<Location>,
+    /// Where it is in its file, if that is nested, and otherwise in its row.
+    pub(super) place: Location,
+    pub(super) levels: Levels,
     /// Never empty. They are scored under the evaluation's normaliser.
-    pub takes: Vec<Arc<Pair>>,
+    pub takes: Vec<Arc<ShownTake>>,
     /// Of all its takes together.
     pub score: Score,
     pub severity: Severity,
 }
 
-impl Question {
-    /// Its cells, with the clean texts or the transcripts. A question in a list has its own cells over its row's.
-    pub(super) fn cells(&self, layout: &Layout, side: Side) -> Result<Value> {
-        let mut row = row_of(&self.takes[0])?;
-        for take in &self.takes {
-            let Some(cell) = layout.location(take.text_column.as_deref()).get_mut(&mut row) else { continue };
-            let text = if side == Side::Clean { &take.text } else { &take.asr_text };
-            // A cell can hold more than was spoken. If that is marks within the text, they would give the labels away.
-            *cell = match cell.as_str().and_then(|cell| cell.split_once(&take.text)) {
-                Some((before, after)) if layout.spans.is_none() => format!("{before}{text}{after}").into(),
-                _ => text.as_str().into(),
-            };
+/// A take whose transcript is in the script that a model is given.
+pub struct ShownTake {
+    pair: Pair,
+    spelling: Spelling,
+    /// Where its row is in a nested file, and whether that is one string.
+    row: (Location, bool),
+    /// By [`Side`]. The questions about one passage share the work.
+    noisy: [OnceLock<NoisyTake>; 3],
+}
+
+impl Deref for ShownTake {
+    type Target = Pair;
+
+    fn deref(&self) -> &Pair {
+        &self.pair
+    }
+}
+
+impl ShownTake {
+    pub(super) fn new(pair: Pair, spelling: Spelling, row: (Location, bool)) -> Self {
+        Self { pair: Pair { asr_text: spelling.transcript(&pair), ..pair }, spelling, row, noisy: Default::default() }
+    }
+
+    pub(super) fn noisy(&self, layout: &Layout, side: Side) -> Result<&NoisyTake> {
+        if let Some(known) = self.noisy[side as usize].get() {
+            return Ok(known);
         }
-        Ok(with_own_cells(row, self.place.as_ref()))
+        let heard = match side {
+            Side::Clean => self.text.clone(),
+            Side::Asr => self.asr_text.clone(),
+            Side::Control => self.spelling.control(&self.text, &self.asr_text)?,
+        };
+        let noisy = NoisyTake::of(self, &heard, layout, self.norm, None)?;
+        Ok(self.noisy[side as usize].get_or_init(|| noisy))
+    }
+
+    fn placed(&self, edit: Edit) -> Edit {
+        match &self.row {
+            (at, true) => Edit(at.clone(), edit.1),
+            (at, false) => edit.within(at),
+        }
+    }
+}
+
+impl Question {
+    /// Its cells as a noisy copy of that side has them, with their spans carried.
+    pub(super) fn cells<'a>(&'a self, layout: &'a Layout, side: Side) -> Result<Cells<'a>> {
+        let mut edits = Vec::new();
+        for take in self.takes.iter().filter(|_| side != Side::Clean) {
+            edits.extend(take.noisy(layout, side)?.edits.iter().map(|edit| take.placed(edit.clone())));
+        }
+        Ok(Cells { levels: &self.levels, edits, layout })
+    }
+
+    /// The same for a model. Marks within a text would give its labels away.
+    pub(super) fn shown_cells<'a>(&'a self, layout: &'a Layout, side: Side) -> Result<Cells<'a>> {
+        let mut cells = self.cells(layout, side)?;
+        for take in self.takes.iter().filter(|_| layout.spans.as_ref().is_some_and(|scheme| scheme.is_inline())) {
+            let texts = take.noisy(layout, side)?.texts.iter();
+            cells.edits.extend(texts.map(|(at, text)| take.placed(Edit::set(at.clone(), text.as_str()))));
+        }
+        Ok(cells)
+    }
+
+    /// Each of its spoken cells on that side, as plain text.
+    pub(super) fn texts(&self, layout: &Layout, side: Side) -> Result<Vec<&str>> {
+        let noisy = self.takes.iter().map(|take| take.noisy(layout, side)).collect::<Result<Vec<_>>>()?;
+        Ok(noisy.into_iter().flat_map(|noisy| &noisy.texts).map(|(_, text)| text.as_str()).collect())
+    }
+
+    /// Whether a noisy copy leaves it out, because nothing was heard of its answer.
+    pub(super) fn is_void(&self, layout: &Layout) -> bool {
+        let is_void = |take: &Arc<ShownTake>| {
+            let is_this = |at: &Location| take.row.0.join(&at.0) == self.place;
+            take.noisy(layout, Side::Asr).is_ok_and(|noisy| noisy.is_void || noisy.unanswered.iter().any(is_this))
+        };
+        layout.spans.is_some() && self.takes.iter().any(is_void)
     }
 
     /// Its takes' values in a column, joined by `|` where they differ.
     pub(super) fn value(&self, column: &Column) -> String {
         let mut values = Vec::from_iter(self.takes.iter().map(|take| column.value(take, self.severity)));
+        values.retain(|value| !value.is_empty());
         values.sort();
         values.dedup();
         values.join("|")
     }
 
-    /// What was spoken. Questions that share it are not independent.
+    /// Questions with the same key are not independent. It is what was spoken for them, or for what they are about.
     pub(super) fn spoken(&self) -> String {
-        Vec::from_iter(self.takes.iter().map(|take| take.text.as_str())).join("\n")
-    }
-}
-
-pub fn row_of(take: &Pair) -> Result<Value> {
-    serde_json::from_str(&take.fields)
-        .map_err(|cause| Error::Database(message!("the row {:?} cannot be read: {cause}", take.id)))
-}
-
-/// The row, with the cells of the object at `place` over its own.
-pub fn with_own_cells(mut row: Value, place: Option<&Location>) -> Value {
-    let own = place.and_then(|place| place.get(&row)?.as_object().cloned());
-    if let Some((cells, own)) = row.as_object_mut().zip(own) {
-        cells.extend(own);
-    }
-    row
-}
-
-/// The cell that a user means by a column's name, or by a way into one such as `choices[0]` or `answers.text`.
-pub fn cell<'a>(cells: &'a Value, name: &str, layout: &Layout) -> Option<&'a Value> {
-    let inside = || Location::parse(&format!("$.{}", name.strip_prefix("$.").unwrap_or(name)))?.get(cells);
-    cells.get(name).or_else(|| cells.get(layout.column(name)?)).or_else(inside)
-}
-
-/// A string without its quotes, null as nothing, and the rest as JSON.
-pub fn as_text(cell: &Value) -> String {
-    match cell {
-        Value::String(text) => text.clone(),
-        Value::Null => String::new(),
-        other => other.to_string(),
+        let is_outside = |take: &&Arc<ShownTake>| take.row.0.0.len() < self.place.0.len();
+        let is_all_own = !self.takes.iter().any(|take| is_outside(&take));
+        let shared = self.takes.iter().filter(|take| is_all_own || is_outside(take));
+        Vec::from_iter(shared.map(|take| take.text.as_str())).join("\n")
     }
 }

@@ -7,18 +7,22 @@ use std::sync::Arc;
 use mishear_base::Remedy::{EvalLabelColumn, EvalQuestionList, FilterColumns};
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
+use mishear_corpus::{Layout, Slot as Entity};
 use mishear_report::counted;
 use serde_json::{Value, json};
 
+use super::cells::Cells;
 use super::grading::Grader;
 use super::labels;
-use super::options::EvalOptions;
+use super::nesting::{Slot, Unit};
+use super::options::{EvalOptions, Metric};
 use super::predictions::VARIANTS;
-use super::question::{Question, cell, row_of, with_own_cells};
-use super::selection::{Selection, Slot, Unit};
+use super::question::Question;
+use super::selection::Selection;
 use super::side::Side;
 use crate::audit::{column_names, selection};
-use crate::store::{Column, Database, Pair, Run};
+use crate::noisy;
+use crate::store::{Column, Database, Run};
 
 /// A run's questions, each in clean text and as it was heard.
 pub struct Questions(pub(super) Arc<Labelled>);
@@ -36,6 +40,23 @@ pub struct Labelled {
 }
 
 impl Labelled {
+    pub fn layout(&self) -> &Layout {
+        &self.selection.run.corpus.layout
+    }
+
+    /// A question's labels as its transcripts have them. One that is no span, or of which nothing was heard, stays.
+    pub fn carried_labels(&self, index: usize) -> Result<Vec<String>> {
+        let cell = self.selection.questions[index].cells(self.layout(), Side::Asr)?.get(&self.options.label_column);
+        Ok(cell.as_ref().and_then(labels::read).unwrap_or_else(|| self.labels[index].clone()))
+    }
+
+    /// Whether the labels may be spans of the spoken texts.
+    pub fn may_carry(&self) -> bool {
+        let (layout, metric) = (self.layout(), self.grader.metric);
+        let is_text = layout.column(&self.options.label_column).is_some_and(|column| layout.text.contains(column));
+        layout.spans.is_some() && !metric.takes_choices() && (!is_text || metric == Metric::SlotF1)
+    }
+
     /// Which questions these are, in words, unless they are all of the run's.
     pub fn chosen(&self) -> Option<String> {
         let first = self.selection.is_cut.then(|| format!("the first {}", counted(self.labels.len(), "question")));
@@ -58,24 +79,34 @@ impl Questions {
     /// all replaced by their transcripts at once.
     pub async fn read(database: &Database, run: &str, options: &EvalOptions) -> Result<Self> {
         let (mut all_labels, name) = (BTreeSet::new(), &options.label_column);
-        let note_labels = |run: &Run, take: &Pair, (_, place): &Slot| {
-            let cells = with_own_cells(row_of(take).unwrap_or_default(), place.as_ref());
-            all_labels.extend(cell(&cells, name, &run.corpus.layout).and_then(labels::read).into_iter().flatten());
+        let run = database.run(Some(run)).await?;
+        // Labels that cannot be carried are still good on the clean text.
+        let run = noisy::with_spans(database, &run).await.unwrap_or(run);
+        let (layout, has_slots) = (&run.corpus.layout.clone(), options.metric == Some(Metric::SlotF1));
+        let read = |cells: &Cells| match cells.get(name)? {
+            cell if has_slots => {
+                let (slots, _) = Entity::read(&serde_json::from_str(cell.json()).ok()?, layout.spans.as_ref())?;
+                Some(slots.iter().map(ToString::to_string).collect())
+            }
+            cell => labels::read(&cell),
         };
-        let unit = options.question_list.as_deref().map_or(Unit::Row, Unit::Item);
-        let chosen = (&options.filter, options.limit, options.scoring);
+        let note_labels = |Slot { levels, .. }: &Slot| {
+            all_labels.extend(read(&Cells { levels, edits: Vec::new(), layout }).into_iter().flatten());
+        };
+        let unit = options.question_list.as_deref().map_or(Unit::Row(name), Unit::Item);
+        let chosen = (&options.filter, options.limit, options.scoring, options.script);
         let selection = Selection::read(database, run, unit, chosen, note_labels).await?;
-        let (run, layout) = (&selection.run, &selection.run.corpus.layout);
+        let run = &selection.run;
 
         let grader = Grader::new(options, &all_labels, &layout.columns)?;
         let labels_of = |question: &Question| {
             let cells = question.cells(layout, Side::Clean)?;
-            let labels = match cell(&cells, name, layout) {
-                None if all_labels.is_empty() => return Err(no_label_column(run, name, &cells)),
-                Some(cell) if let Some(labels) = labels::read(cell) => {
-                    labels.into_iter().map(|label| Ok(grader.label(label)?)).collect()
+            let labels = match read(&cells) {
+                Some(labels) => labels.into_iter().map(|label| Ok(grader.label(label)?)).collect(),
+                None if all_labels.is_empty() && cells.get(name).is_none() => {
+                    return Err(no_label_column(run, name, &cells));
                 }
-                _ => Err(message!("it has no label in {name:?}; {FilterColumns} can leave such rows out")),
+                None => Err(message!("it has no label in {name:?}; {FilterColumns} can leave such rows out")),
             };
             labels.map_err(|cause| Error::Input(message!("the row {:?} is no question: {cause}", question.id)))
         };
@@ -92,13 +123,11 @@ impl Questions {
     }
 }
 
-fn no_label_column(run: &Run, name: &str, cells: &Value) -> Error {
-    let cells = Vec::from_iter(cells.as_object().into_iter().flatten());
-    let remedy = match cells.iter().find(|(_, cell)| cell[0].get(name).is_some()) {
-        Some((list, _)) => message!("if each item of {list:?} is a question, name it with {EvalQuestionList}"),
-        None => {
-            message!("give {EvalLabelColumn} one of {:?}", Vec::from_iter(cells.iter().map(|(name, _)| name)))
-        }
+fn no_label_column(run: &Run, name: &str, cells: &Cells) -> Error {
+    let names = cells.names();
+    let remedy = match names.iter().rfind(|list| cells.get(&format!("{list}[0].{name}")).is_some()) {
+        Some(list) => message!("if each item of {list:?} is a question, name it with {EvalQuestionList}"),
+        None => message!("give {EvalLabelColumn} one of {names:?}"),
     };
     Error::Input(message!("the run {:?} has no column {name:?}; {remedy}", run.name))
 }

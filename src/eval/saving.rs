@@ -7,7 +7,7 @@ use mishear_base::message;
 use mishear_base::output::Output;
 
 use super::evaluation::Evaluation;
-use super::predictions::DECLINED;
+use super::predictions::{declined, prediction, truncated};
 use super::questions::{Labelled, Questions};
 use super::replies::Replies;
 use super::side::Side;
@@ -52,11 +52,12 @@ fn lines(set: &Labelled, replies: &Replies) -> String {
     let mut lines = String::new();
     for (index, replies) in replies.each.iter().enumerate() {
         let mut row = set.identify(index);
-        for ((reply, column), declined) in replies.iter().zip(["clean_prediction", "prediction"]).zip(DECLINED) {
-            if let Some(reply) = &reply {
-                row[column] = reply.text.as_str().into();
-            }
-            reply.iter().filter(|reply| reply.declined).for_each(|_| row[declined] = true.into());
+        for (side, reply) in
+            Side::ALL.into_iter().zip(replies).filter_map(|(side, reply)| Some((side, reply.as_ref()?)))
+        {
+            row[prediction(side)] = reply.text.as_str().into();
+            let marks = [(declined(side), reply.declined), (truncated(side), reply.truncated)];
+            marks.into_iter().filter(|(_, is_so)| *is_so).for_each(|(mark, _)| row[mark] = true.into());
         }
         lines += &format!("{row}\n");
     }

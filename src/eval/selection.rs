@@ -1,45 +1,35 @@
 //! Turns a run's takes into questions, for any task.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
-use mishear_corpus::Location;
-use mishear_report::{Report, counted};
+use mishear_corpus::{Location, Step};
 use mishear_text::score::{Norm, Score, Thresholds};
-use serde_json::Value;
 
-use super::question::{Question, as_text, row_of};
+use super::nesting::{Nesting, Slot, Unit};
+use super::notices::Notices;
+use super::question::{Question, ShownTake};
+use crate::noisy::{Script, Spelling};
 use crate::run::Scoring;
 use crate::store::{Column, Database, Filter, Matcher, Pair, Run, TakeState};
 
-const ID_KEYS: [&str; 4] = ["id", "qid", "query_id", "question_id"];
-
-/// What one question is made of.
-#[derive(Clone, Copy)]
-pub enum Unit<'a> {
-    Take,
-    /// A row, with one take of each of its texts.
-    Row,
-    /// An item of the list in this column, with its row.
-    Item(&'a str),
-}
-
-/// A question's id, and its place if it is an item of a list.
-pub type Slot = (String, Option<Location>);
+/// One take of each text, with what its texts are within. `None` is one that is missing.
+type Takes = Vec<(Location, Option<Arc<ShownTake>>)>;
 
 pub struct Selection {
     pub run: Run,
     pub norm: Norm,
+    spelling: Spelling,
     pub(super) thresholds: Thresholds,
     pub questions: Vec<Question>,
     /// Whether a limit left some out.
     pub(super) is_cut: bool,
     /// Takes that failed or are still to make.
     pub missing: u64,
-    /// Rows that are no question, because all their texts are left as written.
-    pub(super) unspoken: usize,
+    /// The positions of the rows that are no question, because all their texts are left as written.
+    pub(super) unspoken: Vec<u64>,
     /// Of all the run's questions, whether they were chosen or not.
     pub(super) ids: HashSet<String>,
     /// The columns of voices and of conditions, each with all its values.
@@ -47,44 +37,50 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// `visit` sees each question of the run once, whether it is chosen or not, with its row.
+    /// `visit` sees each question of the run once, whether it is chosen or not.
     pub async fn read(
         database: &Database,
-        run: &str,
+        run: Run,
         unit: Unit<'_>,
-        (filter, limit, scoring): (&Filter, Option<usize>, Scoring),
-        mut visit: impl FnMut(&Run, &Pair, &Slot) + Send,
+        (filter, limit, scoring, script): (&Filter, Option<usize>, Scoring, Script),
+        mut visit: impl FnMut(&Slot) + Send,
     ) -> Result<Self> {
-        let run = database.run(Some(run)).await?;
         let (matcher, left) = (Matcher::new(filter, &run, true)?, database.rows_left(&run).await?);
+        let (nesting, norm) = (Nesting::of(database, &run, unit).await?, Run::norm_for([&run], scoring.norm));
         let mut selection = Self {
-            norm: Run::norm_for([&run], scoring.norm),
+            norm,
+            spelling: Spelling::of(database, &run, script, norm).await?,
             thresholds: scoring.thresholds,
             questions: Vec::new(),
             is_cut: false,
             missing: 0,
-            unspoken: left.iter().filter(|row| matcher.covers_row(row)).count(),
+            unspoken: left.iter().filter(|row| matcher.covers_row(row)).map(|row| row.position).collect(),
             ids: HashSet::new(),
             variants: [Column::voice(&run), Column::condition(&run)].map(|column| (column, HashSet::new())),
             run: run.clone(),
         };
-        selection.ids.extend(left.iter().flat_map(|row| slots(&run, row, unit)).map(|(id, _)| id));
-        let mut add = |row: Vec<TakeState>| {
-            let Some(first) = row.first().map(TakeState::pair) else { return Ok(()) };
-            let slots = slots(&run, first, unit);
-            slots.iter().for_each(|slot| visit(&run, first, slot));
-            selection.add_row(row, &slots, unit, &matcher)
+        selection.ids.extend(left.iter().flat_map(|row| nesting.slots(&[row])).map(|slot| slot.id));
+        let mut add = |states: Vec<TakeState>| {
+            let mut rows = Vec::from_iter(states.iter().map(TakeState::pair));
+            rows.dedup_by_key(|pair| pair.position);
+            let slots = nesting.slots(&rows);
+            slots.iter().for_each(&mut visit);
+            selection.ids.extend(slots.iter().map(|slot| slot.id.clone()));
+            let variants = selection.gather(states, &nesting, unit, &matcher)?;
+            variants.iter().for_each(|takes| selection.add(takes, &slots, &matcher));
+            Ok(())
         };
-        let mut row = Vec::<TakeState>::new();
+        let (mut group, mut states) = (None, Vec::<TakeState>::new());
         let collect = |state: TakeState| {
-            if row.last().is_some_and(|last| last.pair().position != state.pair().position) {
-                add(std::mem::take(&mut row))?;
+            let is_new_row = states.last().is_none_or(|last| last.pair().position != state.pair().position);
+            if is_new_row && group.replace(nesting.group(state.pair())) != group {
+                add(std::mem::take(&mut states))?;
             }
-            row.push(state);
+            states.push(state);
             Ok(())
         };
         database.each_take(&run, collect).await?;
-        add(row)?;
+        add(states)?;
 
         if selection.questions.is_empty() {
             let cause = match unit {
@@ -99,21 +95,26 @@ impl Selection {
         Ok(selection)
     }
 
-    fn add_row(&mut self, row: Vec<TakeState>, slots: &[Slot], unit: Unit, matcher: &Matcher) -> Result<()> {
-        self.ids.extend(slots.iter().map(|(id, _)| id.clone()));
-        // The first takes of all the row's texts go together, then the second, and so on. `None` is one that is missing.
-        let (mut groups, mut text, mut number) = (Vec::<Vec<(Location, Option<Arc<Pair>>)>>::new(), None, 0);
-        for state in row {
+    /// The first takes of all the group's texts go together, then the second, and so on.
+    fn gather(
+        &mut self,
+        states: Vec<TakeState>,
+        nesting: &Nesting,
+        unit: Unit,
+        matcher: &Matcher,
+    ) -> Result<Vec<Takes>> {
+        let (mut variants, mut text, mut number) = (Vec::<Takes>::new(), None, 0);
+        for state in states {
             let pair = state.pair();
-            if !matches!(unit, Unit::Take) && text != pair.text_column {
-                (text, number) = (pair.text_column.clone(), 0);
+            if text.replace((pair.position, pair.text_column.clone())) != text && !matches!(unit, Unit::Take) {
+                number = 0;
             }
             number += 1;
-            groups.resize_with(groups.len().max(number), Vec::new);
+            variants.resize_with(variants.len().max(number), Vec::new);
             let severity = self.thresholds.bucket(pair.score);
             self.variants.iter_mut().for_each(|(column, names)| names.extend([column.value(pair, severity)]));
             if matcher.covers(pair) {
-                let location = self.run.corpus.layout.location(pair.text_column.as_deref());
+                let (place, row) = (nesting.place_of_texts(pair), nesting.row(pair));
                 let take = match state {
                     TakeState::Done(pair) => {
                         Some(Pair { score: pair.score_under(self.norm)?, norm: self.norm, ..pair })
@@ -121,20 +122,36 @@ impl Selection {
                     _ => None,
                 };
                 self.missing += u64::from(take.is_none());
-                groups[number - 1].push((location, take.map(Arc::new)));
+                variants[number - 1].push((place, take.map(|pair| Arc::new(ShownTake::new(pair, self.spelling, row)))));
             }
         }
-        for (group, (id, place)) in groups.iter().flat_map(|group| slots.iter().map(move |slot| (group, slot))) {
-            let own = group.iter().filter(|(text, _)| place.as_ref().is_none_or(|place| !is_of_another(text, place)));
-            let Some(takes) = own.map(|(_, take)| take.clone()).collect::<Option<Vec<_>>>() else { continue };
+        Ok(variants)
+    }
+
+    /// A question has the takes within it, and those around it that are in no other item of a list that it is in.
+    fn add(&mut self, takes: &Takes, slots: &[Slot], matcher: &Matcher) {
+        let ways = HashSet::<_>::from_iter(slots.iter().flat_map(|slot| prefixes(&slot.place)));
+        let mut by_place = HashMap::<_, Vec<_>>::new();
+        for (index, (place, _)) in takes.iter().enumerate() {
+            let shared = prefixes(place).rfind(|prefix| ways.contains(prefix)).unwrap_or_default();
+            if !matches!(place.0.get(shared.len()), Some(Step::Index(_))) {
+                by_place.entry(shared).or_default().push(index);
+            }
+        }
+        for Slot { id, place, levels } in slots {
+            let mut own = Vec::from_iter(prefixes(place).filter_map(|prefix| by_place.get(prefix)).flatten());
+            own.sort_unstable();
+            let Some(takes) = own.into_iter().map(|&index| takes[index].1.clone()).collect::<Option<Vec<_>>>() else {
+                continue;
+            };
             let mut score = Score::default();
             takes.iter().for_each(|take| score += take.score);
             if takes.iter().any(|take| matcher.accepts(take, score, self.thresholds)) {
-                let severity = self.thresholds.bucket(score);
-                self.questions.push(Question { id: id.clone(), place: place.clone(), takes, score, severity });
+                let (id, place, levels, severity) =
+                    (id.clone(), place.clone(), levels.clone(), self.thresholds.bucket(score));
+                self.questions.push(Question { id, place, levels, takes, score, severity });
             }
         }
-        Ok(())
     }
 
     pub fn notices(&self) -> Notices {
@@ -143,50 +160,12 @@ impl Selection {
 
     /// The questions with a take that its voice spoke badly.
     pub(super) fn misspoken(&self) -> usize {
-        let is_misspoken = |take: &Arc<Pair>| self.norm.leaves_out(&take.text, &take.flags, self.run.settings.norm);
+        let is_misspoken =
+            |take: &Arc<ShownTake>| self.norm.leaves_out(&take.text, &take.flags, self.run.settings.norm);
         self.questions.iter().filter(|question| question.takes.iter().any(is_misspoken)).count()
     }
 }
 
-/// What a reader of any figure must be told.
-pub struct Notices {
-    pub simulation: Option<String>,
-    /// Takes that failed or are still to make.
-    pub missing: u64,
-    misspoken: usize,
-}
-
-impl Notices {
-    /// `failed` prompts have no reply.
-    pub fn add_to(&self, report: &mut Report, failed: u64) {
-        if let Some(notice) = &self.simulation {
-            report.warn(notice);
-        }
-        if self.missing + failed > 0 {
-            let (takes, questions) = (counted(self.missing, "take"), counted(failed, "question"));
-            report.warn(format!("INCOMPLETE: {takes} failed or unfinished, and {questions} with no reply"));
-        }
-        if self.misspoken > 0 {
-            report.warn(format!(
-                "MISSPOKEN: the voice left out part of the text in {}, whose transcripts are judged like the others",
-                counted(self.misspoken, "question")
-            ));
-        }
-    }
-}
-
-fn slots(run: &Run, take: &Pair, unit: Unit) -> Vec<Slot> {
-    let Unit::Item(name) = unit else { return vec![(take.id.clone(), None)] };
-    let list = Location::default().key(run.corpus.layout.column(name).map_or(name, String::as_str));
-    let row = row_of(take).unwrap_or_default();
-    let slot = |(index, item): (usize, &Value)| {
-        let id = ID_KEYS.iter().find_map(|key| item.get(key)).map(as_text);
-        (id.unwrap_or_else(|| format!("{}#{}", take.id, index + 1)), Some(list.index(index)))
-    };
-    list.get(&row).and_then(Value::as_array).into_iter().flatten().enumerate().map(slot).collect()
-}
-
-/// Whether a text is in the same list as the question at `place`, but in another item.
-fn is_of_another(text: &Location, place: &Location) -> bool {
-    text.0.first() == place.0.first() && !text.0.starts_with(&place.0)
+fn prefixes(place: &Location) -> impl DoubleEndedIterator<Item = &[Step]> {
+    (0..=place.0.len()).map(|depth| &place.0[..depth])
 }

@@ -6,10 +6,13 @@ use mishear_base::error::Result;
 use mishear_report::{Diff, Report, Table, counted, rate};
 
 use super::breakdown::Groups;
-use super::evaluation::{Evaluation, Mishaps};
-use super::grading::{Grade, ReplyKind};
+use super::evaluation::Evaluation;
+use super::grades::Grading;
+use super::grading::Grade;
+use super::mishaps::Mishaps;
 use super::options::Metric;
 use super::paired::{interval, points};
+use super::reading::ReplyKind;
 use super::side::Side;
 use crate::audit::{diff, marked};
 
@@ -23,8 +26,8 @@ impl Evaluation {
         let questions = counted(self.total.questions, "question");
         report.note(format!("Run {}: {questions}, answered by {}", self.run(), self.replies.method));
         selection.notices().add_to(&mut report, self.failed());
-        if selection.unspoken > 0 {
-            report.warn(format!("Left out: {} with no spoken text", counted(selection.unspoken, "row")));
+        if !selection.unspoken.is_empty() {
+            report.warn(format!("Left out: {} with no spoken text", counted(selection.unspoken.len(), "row")));
         }
         self.add_accuracy(&mut report);
         self.add_replies(&mut report);
@@ -58,17 +61,33 @@ impl Evaluation {
     }
 
     fn add_accuracy(&self, report: &mut Report) {
-        let has_f1 = self.set.grader.metric == Metric::F1;
+        let has_f1 = !matches!(self.set.grader.metric, Metric::Exact | Metric::Choice);
         let mut table = Table::new(["text", ">%", ">95% interval"].into_iter().chain(has_f1.then_some(">exact match")));
-        let exact = Side::BOTH.map(|side| self.exact_match(side));
-        let sides = Side::BOTH.map(|side| (side.title(), self.accuracy(side), exact[side as usize]));
-        let drop = ("drop", self.accuracy_drop(), exact[0].zip(exact[1]).map(|(clean, asr)| clean - asr));
-        for (name, figure, exact) in sides.into_iter().chain([drop]).filter(|(_, figure, _)| figure.value.is_some()) {
+        let [clean, asr, control] = Side::ALL.map(|side| self.grades.exact_match(Grading::Of(side)));
+        let carried = self.grades.exact_match(Grading::Carried);
+        let less = |first: Option<f64>, second: Option<f64>| Some(first? - second?);
+        let rows = [
+            ("clean", self.accuracy(Side::Clean), clean),
+            ("control", self.accuracy(Side::Control), control),
+            ("ASR", self.accuracy(Side::Asr), asr),
+            ("drop", self.accuracy_drop(), less(clean, asr)),
+            ("drop from form", self.form.difference, less(clean, control)),
+            ("drop from mishearing", self.mishearing.difference, less(control, asr)),
+            ("ASR, by carried spans", self.carried_accuracy(), carried),
+            ("drop, by carried spans", self.carried.difference, less(clean, carried)),
+        ];
+        for (name, figure, exact) in rows.into_iter().filter(|(_, figure, _)| figure.value.is_some()) {
             table.row(
                 [name.into(), points(figure.value), interval(figure)].into_iter().chain(has_f1.then(|| points(exact))),
             );
         }
         report.table("accuracy", self.title(&format!(" of {}", self.replies.method)), table);
+        if control.is_some() {
+            report.note("The control has the transcript's punctuation, script and numerals, and none of its errors.");
+        }
+        if carried.is_some() {
+            report.note("By carried spans, an answer is held against what was heard in its label's place.");
+        }
         if self.p_value.is_some() {
             let flipped = self.flipped();
             let worse = flipped.iter().filter(|(_, [clean, asr])| asr.score < clean.score).count();
@@ -81,20 +100,22 @@ impl Evaluation {
     }
 
     fn add_replies(&self, report: &mut Report) {
-        type Count = fn(&Mishaps) -> usize;
-        let rows: [(&str, Count); 4] = [
-            ("unparsable (wrong)", |counts| counts.unparsable),
-            ("refused (wrong)", |counts| counts.refusals),
-            ("no reply (left out)", |counts| counts.failed),
-            ("cut off at the token limit", |counts| counts.truncated),
-        ];
-        let (mishaps, mut table) = (Side::BOTH.map(|side| self.mishaps(side)), Table::new(["", ">clean", ">ASR"]));
-        for (name, count) in rows {
-            let counts =
-                mishaps.iter().map(|counts| counts.as_ref().map_or("-".into(), |counts| count(counts).to_string()));
-            table.row([name.into()].into_iter().chain(counts));
+        let sides = Vec::from_iter(self.shown_sides().iter().map(|&side| (side, self.mishaps(side))));
+        report.table("replies", self.qualified("Replies that went wrong"), Mishaps::table(&sides));
+    }
+
+    /// For a report that has no room for their table.
+    pub(super) fn note_mishaps(&self, report: &mut Report, name: &str) {
+        let sum =
+            |count: fn(Mishaps) -> usize| Side::ALL.into_iter().filter_map(|side| self.mishaps(side)).map(count).sum();
+        let [unparsable, refused, cut]: [usize; 3] =
+            [sum(|own| own.unparsable), sum(|own| own.refusals), sum(|own| own.truncated)];
+        if unparsable + refused + cut > 0 {
+            let cut = if cut > 0 { format!(", {cut} cut off") } else { String::new() };
+            report.note(format!(
+                "Of the replies of {name}, {unparsable} unparsable{cut} and {refused} refused count as wrong."
+            ));
         }
-        report.table("replies", self.qualified("Replies that went wrong"), table);
     }
 
     fn add_groups(&self, report: &mut Report, name: &'static str, [heading, rest]: [&str; 2], groups: &Groups) {
@@ -114,6 +135,7 @@ impl Evaluation {
             ReplyKind::Answer => short(&grade.answer),
             ReplyKind::Unparsable => "(unparsable)".into(),
             ReplyKind::Refusal => "(refused)".into(),
+            ReplyKind::Unfinished => "(cut off)".into(),
         };
         for &(index, [clean, asr]) in flipped.iter().take(self.set.options.top) {
             let question = &self.set.selection.questions[index];

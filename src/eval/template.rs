@@ -5,64 +5,120 @@ use std::path::Path;
 use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::files;
 use mishear_base::message;
-use mishear_corpus::Layout;
-use serde_json::Value;
+use mishear_corpus::{Cell, Layout};
+use serde::Deserialize;
+use serde_json::{Value, json};
 
-use super::question::{Question, as_text, cell};
+use super::format_string::FormatString;
+use super::question::Question;
 use super::side::Side;
+use crate::llm::ChatMessage;
 
 /// A prompt in which `{text}` is the clean text or the transcript, and `{name}` any other cell of the row.
 ///
 /// `{{` and `}}` are braces, as in Python. What a cell holds is never expanded.
 #[derive(Debug, Clone)]
 pub struct Template {
-    /// Each stretch of text, and the name that follows it.
-    pieces: Vec<(String, String)>,
-    end: String,
+    turns: Vec<Turn>,
+    /// As it was given: a text, or a list of messages.
+    pub(super) source: Value,
+}
+
+#[derive(Debug, Clone)]
+enum Turn {
+    Message(String, FormatString),
+    /// The messages that are in this cell.
+    Conversation(String),
+}
+
+/// As chat endpoints and ShareGPT files write one.
+#[derive(Deserialize)]
+struct Message {
+    #[serde(alias = "from")]
+    role: String,
+    #[serde(alias = "value")]
+    content: String,
+}
+
+impl Message {
+    /// CrossWOZ calls the two sides `usr` and `sys`.
+    fn role(&self) -> Result<String, String> {
+        match &*self.role {
+            "user" | "usr" | "human" => Ok("user".into()),
+            "assistant" | "sys" | "gpt" => Ok("assistant".into()),
+            "system" | "developer" => Ok(self.role.clone()),
+            role => Err(format!("{role:?} is no role; use system, user or assistant")),
+        }
+    }
 }
 
 impl Template {
-    /// Reads it from a file, without the file's last line break.
+    /// Reads it from a file, without the file's last line break. A `.json` file holds [messages](Self::from_messages).
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let text = files::read_text(path).cannot("read", path)?.replace("\r\n", "\n");
-        Self::new(text.strip_suffix('\n').unwrap_or(&text))
-            .map_err(|cause| Error::Input(message!("cannot use {}: {cause}", path.display())))
+        let text = Self::read_text(path)?;
+        let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+        let template = match serde_json::from_str(&text) {
+            _ if !is_json || !text.trim_start().starts_with('[') => Self::new(&text),
+            Ok::<Vec<Value>, _>(messages) => Self::from_messages(&messages),
+            Err(cause) => Err(Error::Input(message!("it is not valid JSON: {cause}"))),
+        };
+        template.map_err(|cause| Error::Input(message!("cannot use {}: {cause}", path.display())))
     }
 
-    /// Reads it from its text.
+    /// A file's text as a prompt has it: with plain line breaks, and without the last.
+    pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
+        let text = files::read_text(path.as_ref()).cannot("read", path.as_ref())?.replace("\r\n", "\n");
+        Ok(text.strip_suffix('\n').unwrap_or(&text).into())
+    }
+
+    /// Reads it from its text, which is one message of the user's.
     pub fn new(text: &str) -> Result<Self> {
-        let (mut pieces, mut literal, mut rest) = (Vec::new(), String::new(), text);
-        while let Some(at) = rest.find(['{', '}']) {
-            let (brace, after) = rest[at..].split_at(1);
-            literal += &rest[..at];
-            rest = if let Some(after) = after.strip_prefix(brace) {
-                literal += brace;
-                after
-            } else if let Some((name, after)) = after.split_once('}')
-                && brace == "{"
-                && !name.trim().is_empty()
-                && !name.contains(['{', '"', '\n'])
-            {
-                pieces.push((std::mem::take(&mut literal), name.trim().into()));
-                after
-            } else {
-                let line = text[..text.len() - after.len()].lines().count();
-                return Err(Error::Input(message!(
-                    "line {line} of the prompt has a {brace} that is no part of a {{column}}; for a brace, write {brace}{brace}"
-                )));
-            };
-        }
-        if pieces.is_empty() {
+        Ok(Self { source: text.into(), ..Self::from_messages(&[json!({ "role": "user", "content": text })])? })
+    }
+
+    /// Several messages, each with a `role` and a `content`. The last is the user's. In place of a message, `"{name}"`
+    /// stands for those that the row has in that cell.
+    pub fn from_messages(messages: &[Value]) -> Result<Self> {
+        let turn = |(index, message): (usize, &Value)| {
+            let bad = |cause| Error::Input(message!("message {} of the prompt: {cause}", index + 1));
+            match message.as_str().map(|text| text.strip_prefix('{')?.strip_suffix('}')) {
+                Some(name) => name.map(|name| Turn::Conversation(name.trim().into())).ok_or_else(|| {
+                    bad(r#"give an object with a role and a content, or a cell such as "{messages}""#.into())
+                }),
+                None => {
+                    let message = Message::deserialize(message).map_err(|cause| bad(cause.to_string()))?;
+                    Ok(Turn::Message(message.role().map_err(bad)?, FormatString::new(&message.content)?))
+                }
+            }
+        };
+        let template =
+            Self { turns: messages.iter().enumerate().map(turn).collect::<Result<_>>()?, source: messages.into() };
+        if template.names().next().is_none() {
             return Err(Error::Input("the prompt has no place for the text; write {text}, in single braces".into()));
         }
-        Ok(Self { pieces, end: literal + rest })
+        Ok(template)
+    }
+
+    /// Puts a system message before it, which may have places for cells too.
+    pub fn system(mut self, text: &str) -> Result<Self> {
+        self.turns.insert(0, Turn::Message("system".into(), FormatString::new(text)?));
+        let own =
+            self.source.as_array().cloned().unwrap_or_else(|| vec![json!({ "role": "user", "content": self.source })]);
+        Ok(Self { source: [json!({ "role": "system", "content": text })].into_iter().chain(own).collect(), ..self })
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.turns.iter().flat_map(|turn| match turn {
+            Turn::Message(_, content) => Vec::from_iter(content.names()),
+            Turn::Conversation(name) => vec![name.as_str()],
+        })
     }
 
     /// Refuses a prompt that gives the label away, or that has the transcript on both sides.
     pub(super) fn check(&self, layout: &Layout, label_column: &str) -> Result<()> {
         let column = |name| layout.column(name).map_or(name, String::as_str);
-        for name in self.pieces.iter().map(|(_, name)| name.as_str()) {
+        for name in self.names() {
             if column(name) == column(label_column) && !layout.text.iter().any(|text| text == column(name)) {
                 return Err(Error::Input(message!("the prompt has {{{name}}}, which is the right answer")));
             } else if layout.transcript.as_deref() == Some(column(name)) {
@@ -74,38 +130,36 @@ impl Template {
         Ok(())
     }
 
-    pub(super) fn fill(&self, question: &Question, layout: &Layout, side: Side) -> Result<String> {
-        let (cells, mut prompt) = (question.cells(layout, side)?, String::new());
-        for (literal, name) in &self.pieces {
-            prompt += literal;
-            prompt += &match (cell(&cells, name, layout), &question.takes[..]) {
-                (Some(cell), _) => as_text(cell),
-                (None, [take]) if name == "text" => [&take.text, &take.asr_text][side as usize].clone(),
-                _ => return Err(lacks(question, name, &cells)),
-            };
+    pub(super) fn fill(&self, question: &Question, layout: &Layout, side: Side) -> Result<ChatMessage> {
+        let (cells, id, mut earlier) = (question.shown_cells(layout, side)?, &question.id, Vec::new());
+        let cell = |name: &str| match cells.get(name) {
+            Some(cell) => Ok(cell),
+            None if name == "text" && question.takes.len() == 1 => {
+                Ok(Cell::new(question.texts(layout, side)?.join("\n")))
+            }
+            None => Err(Error::Input(message!(
+                "the prompt has {{{name}}}, but the row {id:?} has only {:?}",
+                cells.names()
+            ))),
+        };
+        for turn in &self.turns {
+            match turn {
+                Turn::Message(role, content) => {
+                    earlier.push((role.clone(), content.fill(|name| Ok(cell(name)?.text()))?))
+                }
+                Turn::Conversation(name) => {
+                    let bad =
+                        |cause| Error::Input(message!("{name:?} is no list of messages in the row {id:?}: {cause}"));
+                    let messages = serde_json::from_str::<Vec<Message>>(&cell(name)?.text());
+                    for message in messages.map_err(|cause| bad(cause.to_string()))? {
+                        earlier.push((message.role().map_err(bad)?, message.content));
+                    }
+                }
+            }
         }
-        Ok(prompt + &self.end)
-    }
-}
-
-fn lacks(question: &Question, name: &str, cells: &Value) -> Error {
-    let names = Vec::from_iter(cells.as_object().into_iter().flat_map(|cells| cells.keys()));
-    Error::Input(message!("the prompt has {{{name}}}, but the row {:?} has only {names:?}", question.id))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn braces_are_read_as_python_reads_them() {
-        let template = Template::new(r#"{{"a": {{"b": "{ text }"}}}} {{{c[0]}}}"#).unwrap();
-        assert_eq!(template.pieces, [(r#"{"a": {"b": ""#.into(), "text".into()), (r#""}} {"#.into(), "c[0]".into())]);
-        assert_eq!(template.end, "}");
-        for (text, cause) in
-            [("{text}\n{\"a\": 1}", "line 2"), ("{text} }", "write }}"), ("{text", "write {{"), ("{{text}}", "single")]
-        {
-            assert!(Template::new(text).unwrap_err().to_string().contains(cause), "{text}");
+        match earlier.pop() {
+            Some((role, text)) if role == "user" => Ok(ChatMessage { earlier, ..text.into() }),
+            _ => Err(Error::Input(message!("the prompt for the row {id:?} does not end with a message of the user's"))),
         }
     }
 }

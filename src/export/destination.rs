@@ -64,7 +64,9 @@ impl Destination {
         let (outputs, files): (Vec<_>, Vec<_>) = lock(&self.files).drain(..).unzip();
         files.iter().filter_map(|file| lock(&file.0).take()).try_for_each(OutputFile::commit)?;
         for output in outputs.iter().filter(|output| !output.is_stream()) {
-            provenance::write(output, provenance)?;
+            let mut provenance = provenance.clone();
+            provenance["export"]["sha256"] = files::sha256_of_file(output.path())?.into();
+            provenance::write(output, &provenance)?;
         }
         lock(&self.folder).take().map_or(Ok(()), |folder| folder.commit(provenance))
     }

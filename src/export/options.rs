@@ -4,17 +4,24 @@ use std::path::PathBuf;
 
 use mishear_corpus::{Formulas, LostSpans};
 use mishear_text::score::ErrorUnit;
+use serde::{Deserialize, Serialize};
 
+use crate::noisy::Script;
 use crate::run::Scoring;
 use crate::store::Filter;
 
 /// What to export, in which form, and where to. The default is every take, as JSON Lines, to stdout.
-#[derive(Debug, Clone, Default)]
+///
+/// In TOML and JSON, its keys are the Python package's keywords.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ExportOptions {
     /// The file or folder to write, with a record of provenance beside it. By default, stdout.
+    #[serde(skip_serializing)]
     pub out: Option<PathBuf>,
     /// Whether what `out` names may be replaced. In a folder, that is only what an earlier export wrote.
+    #[serde(skip_serializing)]
     pub overwrite: bool,
     /// One of [`formats`](Self::formats). By default the one that `out` ends in, or else `jsonl`.
     pub format: Option<String>,
@@ -26,8 +33,10 @@ pub struct ExportOptions {
     pub utf8: bool,
     /// The split that an audiofolder is filed under, or the set of a benchmark's format.
     pub split: Option<String>,
-    /// Convert the Simplified characters of each transcript.
-    pub traditional: bool,
+    /// The script of the transcripts. By default that of their texts with `replace`, and otherwise as they were heard.
+    pub script: Option<Script>,
+    /// Write each transcript with its errors put right, so that only its punctuation, script and numerals differ.
+    pub control: bool,
     /// Make CSV safe to open in a spreadsheet, at the price of changing some cells.
     pub spreadsheet: bool,
     /// Write CSV cells as they are, though a spreadsheet would run some. By default such a cell is an error.
@@ -45,6 +54,7 @@ pub struct ExportOptions {
     pub stratify: Option<String>,
     /// In place of a sample: one take of each utterance, chosen so that the severities match one of
     /// the [published profiles](crate::AuditOptions::profiles), or five shares such as `10,30,40,15,5`.
+    #[serde(rename = "match")]
     pub profile: Option<String>,
     /// The seed of the sample, and of the choice among equal matches.
     pub seed: u64,
@@ -69,7 +79,8 @@ impl ExportOptions {
 }
 
 /// What an export does with a take that is flagged `looping` or `empty`.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum FlaggedTakes {
     /// Write its transcript.

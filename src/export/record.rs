@@ -141,8 +141,7 @@ fn gives(export: &Export, name: &str) -> bool {
 
 /// Each span in the text and in the transcript, with its offsets in characters.
 fn spans(export: &Export, pair: &Pair) -> Result<Value> {
-    let Some((labels, moved)) = export.spans(pair)? else { return Ok(json!([])) };
-    let span = |((label, bytes), Moved { state, bytes: heard }): ((_, Range<usize>), _)| {
+    let span = |(label, bytes, Moved { state, bytes: heard }): (_, Range<usize>, _)| {
         let (ours, theirs) =
             (characters_of(&pair.text, &bytes), heard.as_ref().map(|heard| characters_of(&pair.asr_text, heard)));
         json!({
@@ -151,5 +150,5 @@ fn spans(export: &Export, pair: &Pair) -> Result<Value> {
             "asr_start": theirs.as_ref().map(|span| span.start), "asr_end": theirs.map(|span| span.end),
         })
     };
-    Ok(labels.names.into_iter().zip(labels.spans).zip(moved).map(span).collect())
+    Ok(export.spans(pair)?.into_iter().map(span).collect())
 }

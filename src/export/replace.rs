@@ -1,7 +1,5 @@
 //! A noisy copy of the input: its own files, rows, columns and formats, with transcripts in place of its texts.
 
-mod clean_copies;
-
 use std::fs::File;
 use std::io::BufWriter;
 use std::path::{Component, Path, PathBuf};
@@ -11,14 +9,14 @@ use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::files;
 use mishear_base::message;
 use mishear_corpus::{
-    CopyOptions, Edit, Fields, FileLayout, FileWriter, LOST_SPANS, Location, LostSpans, Step, Stream, Transcription,
-    copy_endings, write_back,
+    CopyOptions, Edit, FileLayout, FileWriter, LOST_SPANS, Location, LostSpans, Stream, copy_endings, write_back,
 };
-use serde_json::Value;
+use rayon::prelude::*;
 
 use super::destination::Destination;
 use super::names;
 use super::sink::{Export, Exporter, Sink};
+use crate::noisy;
 use crate::store::Pair;
 
 pub const REPLACE: Exporter = Exporter { by_row: true, needs_copies: true, ..Exporter::new("replace", open) };
@@ -50,6 +48,11 @@ fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn 
     let first = files.next().ok_or_else(|| Error::Database("the run's corpus has no file".into()))?;
     let (folder, out) = if layout.is_folder() {
         let folder = destination.folder()?;
+        for extra in &layout.extras {
+            let (mut file, copy) =
+                (create_file(&folder, extra)?, extra.copy().and_then(|hash| export.copies.get(hash)));
+            copy.map_or(Ok(0), |copy| std::io::copy(&mut copy.reader(), &mut file)).cannot("write", &extra.path())?;
+        }
         (folder.clone(), create(&folder, &first)?)
     } else {
         if let Some(out) = destination.path() {
@@ -59,10 +62,14 @@ fn open<'a>(export: &'a Export, destination: &'a Destination) -> Result<Box<dyn 
         (PathBuf::new(), destination.stream()?)
     };
     let file = (writer(export, &first, out)?, [0, first.end]);
-    Ok(Box::new(Replace { export, spoken: clean_copies::spoken_column(layout), folder, files, file, row: None }))
+    Ok(Box::new(Replace { export, spoken: noisy::spoken_column(layout), folder, files, file, row: None }))
 }
 
 fn create(folder: &Path, file: &FileLayout) -> Result<Stream> {
+    Stream::new(&file.path(), BufWriter::new(create_file(folder, file)?))
+}
+
+fn create_file(folder: &Path, file: &FileLayout) -> Result<File> {
     let name = &file.path();
     // The name comes from a database, which anyone may have made.
     if !name.components().all(|part| matches!(part, Component::Normal(_))) {
@@ -70,7 +77,7 @@ fn create(folder: &Path, file: &FileLayout) -> Result<Stream> {
     }
     let path = folder.join(name);
     files::create_folder_of(&path)?;
-    Stream::new(name, BufWriter::new(File::create_new(&path).cannot("write", &path)?))
+    File::create_new(&path).cannot("write", &path)
 }
 
 fn writer(export: &Export, file: &FileLayout, out: Stream) -> Result<Box<dyn FileWriter>> {
@@ -115,36 +122,16 @@ impl Replace<'_> {
 
 impl Sink for Replace<'_> {
     fn write(&mut self, pair: &Pair) -> Result<()> {
-        let (export, layout, spoken) = (self.export, &self.export.run.corpus.layout, self.spoken);
-        let (row, at) = (self.row_of(pair)?, layout.location(pair.text_column.as_deref()));
-        if export.keeps_original(pair) {
-            return Ok(());
-        }
-        // The text may be only a part of its cell.
-        let cell = if let [Step::Key(column)] = &at.0[..] {
-            Fields::from_json(&pair.fields).text(column)
-        } else {
-            String::new()
-        };
-        let replaced = if cell.contains(&pair.text) {
-            cell.replacen(&pair.text, &pair.asr_text, 1)
-        } else {
-            pair.asr_text.clone()
-        };
-        row.edits.extend((pair.asr_text != pair.text).then(|| Edit::set(at.clone(), Value::String(replaced))));
-        row.edits.extend(spoken.and_then(|column| clean_copies::of_spoken(pair, column)));
-        if let Some((labels, moved)) = export.spans(pair)? {
-            if pair.asr_text != pair.text && layout.spans.as_ref().is_some_and(|scheme| scheme.is_inline()) {
-                row.edits.extend(clean_copies::of_annotated(pair, layout, &at, &labels.spans));
-            }
-            let spans = Vec::from_iter(moved.into_iter().map(|moved| moved.bytes));
-            let lost = spans.iter().filter(|span| span.is_none()).count();
-            row.lost_spans = row.lost_spans.filter(|_| !labels.is_by_question).map(|count| count + lost);
-            row.edits.extend((labels.write)(&Transcription {
-                transcript: &pair.asr_text,
-                spans,
-                lost: export.options.lost_spans,
-            }));
+        self.write_all(std::slice::from_ref(pair))
+    }
+
+    fn write_all(&mut self, pairs: &[Pair]) -> Result<()> {
+        let export = self.export;
+        for (pair, noisy) in pairs.iter().zip(pairs.par_iter().map(|pair| export.noisy(pair)).collect::<Vec<_>>()) {
+            let (noisy, spoken) = (noisy?, self.spoken.filter(|_| !export.keeps_original(pair)));
+            let row = self.row_of(pair)?;
+            row.edits.extend(noisy.edits.into_iter().chain(spoken.and_then(|column| noisy::of_spoken(pair, column))));
+            row.lost_spans = row.lost_spans.filter(|_| !noisy.is_by_question).map(|count| count + noisy.lost_spans);
         }
         Ok(())
     }

@@ -119,10 +119,10 @@ impl Selection {
         let draws = options.sample.is_some() || export.target.is_some();
         self.has_unmade = options.keep_failed && !matcher.needs_a_result() && !draws && !options.errors;
         let (mut last_text, mut spacing) = (None, Spacing::default());
-        let visit = |state| {
+        let mut visit = |(state, faults): (TakeState, Option<Faults>)| {
             let index = indices.next().unwrap_or_default();
             let (pair, unmade) = match state {
-                TakeState::Done(pair) => (export.present(pair)?, None),
+                TakeState::Done(pair) => (pair, None),
                 TakeState::Failed(pair, _) => (pair, Some(&mut self.failed)),
                 TakeState::Pending(pair) => (pair, Some(&mut self.pending)),
             };
@@ -132,7 +132,7 @@ impl Selection {
                 texts[pair.position as usize] += 1;
             }
             if !matcher.covers(&pair) {
-                return Ok(());
+                return;
             }
             let severity = export.thresholds.bucket(pair.score);
             let is_made = unmade.map(|count| *count += 1).is_none();
@@ -144,7 +144,7 @@ impl Selection {
                 index,
                 severity: passes.then_some(severity),
                 is_kept_unmade: self.has_unmade && !is_made,
-                faults: if passes { Faults::of(export, &pair)? } else { Faults::default() },
+                faults: faults.filter(|_| passes).unwrap_or_default(),
                 stratum: stratify.as_ref().map(|column| column.value(&pair, severity)).unwrap_or_default().into(),
                 random_rank: if draws { random_rank(options.seed, &pair) } else { 0 },
                 id: pair.id.into(),
@@ -152,9 +152,10 @@ impl Selection {
                 part: pair.text_column.map(Into::into),
                 condition: pair.condition.into(),
             });
-            Ok(())
         };
-        database.each_take(export.run, visit).await?;
+        let faults = |pair: &Pair| if matcher.covers(pair) { Faults::of(export, pair) } else { Ok(Faults::default()) };
+        let visit_all = |states| export.present_all(states, faults).map(|all| all.into_iter().for_each(&mut visit));
+        database.each_batch(export.run, visit_all).await?;
         spacing.check(options.unit)?;
         Ok((candidates, texts))
     }

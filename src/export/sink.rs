@@ -1,24 +1,31 @@
 //! What a format is given, and what it must do.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::Path;
 
 use mishear_base::Remedy::{JobKeepAudioFalse, JobUpdate};
 use mishear_base::error::{Error, Result};
 use mishear_base::files;
 use mishear_base::message;
-use mishear_corpus::{Labels, Spool};
+use mishear_corpus::Spool;
 use mishear_text::score::spans::{Follower, Moved};
 use mishear_text::score::{Flagged, Metric, Norm, Score, Thresholds};
+use rayon::prelude::*;
 
 use super::destination::Destination;
 use super::matching::Target;
 use super::options::{ExportOptions, FlaggedTakes};
-use crate::store::{Pair, Run};
+use crate::noisy::{NoisyTake, Spelling};
+use crate::store::{Pair, Run, TakeState};
 
 /// Takes the chosen takes one by one, in corpus order.
 pub trait Sink: Send {
     fn write(&mut self, pair: &Pair) -> Result<()>;
+    /// Several at once, for a format that can share their work among the cores.
+    fn write_all(&mut self, pairs: &[Pair]) -> Result<()> {
+        pairs.iter().try_for_each(|pair| self.write(pair))
+    }
     /// A row that has no take, because its texts are left as written.
     fn write_unchanged(&mut self, _row: &Pair) -> Result<()> {
         Ok(())
@@ -63,6 +70,7 @@ pub struct Export<'a> {
     pub format: Exporter,
     pub norm: Norm,
     pub thresholds: Thresholds,
+    pub spelling: Spelling,
     pub target: Option<Target>,
     /// The corpus files that the run has stored whole, by their hashes, if the format needs them.
     pub copies: HashMap<String, Spool>,
@@ -70,18 +78,46 @@ pub struct Export<'a> {
 
 impl Export<'_> {
     /// The pair as it is exported: its score is always that of the transcript beside it.
-    pub(super) fn present(&self, mut pair: Pair) -> Result<Pair> {
-        if self.options.traditional {
-            pair.asr_text = self.norm.language().in_script(&pair.asr_text, "Hant");
-            pair.score = Score::in_units(&pair.text, &pair.asr_text, self.norm, self.options.unit)?;
-        } else {
-            pair.score = pair.score_under(self.metric())?;
+    fn present(&self, mut pair: Pair) -> Result<Pair> {
+        let mut shown = self.spelling.transcript(&pair);
+        if self.options.control {
+            shown = self.spelling.control(&pair.text, &shown)?;
         }
-        Ok(Pair { norm: self.norm, ..pair })
+        // The standard normalisers fold the scripts, so a change of script alone leaves their score as it is.
+        let folded = |text| self.norm.language().fold(text);
+        pair.score = match shown == pair.asr_text || self.norm.is_standard() && folded(&shown) == folded(&pair.asr_text)
+        {
+            true => pair.score_under(self.metric())?,
+            false => Score::in_units(&pair.text, &shown, self.norm, self.options.unit)?,
+        };
+        Ok(Pair { norm: self.norm, asr_text: shown, ..pair })
+    }
+
+    /// Presents the finished takes among these, on every core, and gives each with what `more` finds of it.
+    pub(super) fn present_all<T: Send>(
+        &self,
+        states: Vec<TakeState>,
+        more: impl Fn(&Pair) -> Result<T> + Sync,
+    ) -> Result<Vec<(TakeState, Option<T>)>> {
+        let present = |state| match state {
+            TakeState::Done(pair) => self
+                .present(pair)
+                .and_then(|pair| Ok((more(&pair)?, pair)))
+                .map(|(found, pair)| (TakeState::Done(pair), Some(found))),
+            unmade => Ok((unmade, None)),
+        };
+        // Into a list first, so that an error is of the first take that has one.
+        states.into_par_iter().map(present).collect::<Vec<_>>().into_iter().collect()
     }
 
     pub(super) fn metric(&self) -> Metric {
         Metric { norm: self.norm, unit: self.options.unit }
+    }
+
+    /// What a pair that has been presented changes in a noisy copy.
+    pub(super) fn noisy(&self, pair: &Pair) -> Result<NoisyTake> {
+        let heard = if self.keeps_original(pair) { &pair.text } else { &pair.asr_text };
+        NoisyTake::of(pair, heard, &self.run.corpus.layout, self.norm, Some(self.options.lost_spans))
     }
 
     /// Whether the take's text is written in place of its transcript.
@@ -89,12 +125,15 @@ impl Export<'_> {
         self.options.flagged == FlaggedTakes::Original && Flagged::is(&pair.flags)
     }
 
-    /// The spans of a pair that has been presented, and what became of each.
-    pub(super) fn spans(&self, pair: &Pair) -> Result<Option<(Labels, Vec<Moved>)>> {
-        let Some(labels) = pair.labels(&self.run.corpus.layout)? else { return Ok(None) };
-        let heard = if self.keeps_original(pair) { &pair.text } else { &pair.asr_text };
-        let moved = Follower::new(&pair.text, heard, self.norm)?.follow(&labels.spans);
-        Ok(Some((labels, moved)))
+    /// The spans of a pair that has been presented: each one's label, its bytes in the text, and what became of it.
+    pub(super) fn spans(&self, pair: &Pair) -> Result<Vec<(String, Range<usize>, Moved)>> {
+        if self.run.corpus.layout.spans.is_none() {
+            return Ok(Vec::new());
+        }
+        let spoken = pair.spoken_text(&self.run.corpus.layout)?;
+        let (names, bytes): (Vec<_>, Vec<_>) = spoken.spans().into_iter().unzip();
+        let moved = Follower::new(&pair.text, &pair.asr_text, self.norm)?.follow(&bytes);
+        Ok(names.into_iter().zip(bytes).zip(moved).map(|((name, bytes), moved)| (name.into(), bytes, moved)).collect())
     }
 }
 

@@ -5,6 +5,7 @@ use mishear_base::message;
 use mishear_base::output::Output;
 use mishear_text::score::Severity;
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::destination::Destination;
 use super::matched::Matched;
@@ -31,28 +32,40 @@ impl Export<'_> {
         self.run.simulation_notice().iter().for_each(|notice| tracing::warn!("{notice}"));
         selection.matched.iter().for_each(Matched::log);
         selection.outcomes.log(self.options);
-        let (mut index, mut written, mut unchanged) = (0, 0, selection.unchanged.iter().peekable());
-        let visit = |state: TakeState| {
-            if selection.chosen.get(written) == Some(&index) {
+        let (mut indices, mut chosen, mut unchanged) =
+            (0.., selection.chosen.iter().peekable(), selection.unchanged.iter().peekable());
+        let (mut hasher, mut last_position, mut written) = (Sha256::new(), 0, 0);
+        let visit = |mut states: Vec<TakeState>| {
+            let made = states.iter().rfind(|state| matches!(state, TakeState::Done(_)));
+            last_position = made.map_or(last_position, |state| state.pair().position);
+            states.retain(|_| indices.next().is_some_and(|index| chosen.next_if_eq(&&index).is_some()));
+            written += states.len();
+            let mut pairs = Vec::new();
+            for (state, _) in self.present_all(states, |_| Ok(()))? {
                 while let Some(row) = unchanged.next_if(|row| row.position < state.pair().position) {
-                    sink.write_unchanged(row)?;
+                    sink.write_all(&std::mem::take(&mut pairs)).and_then(|()| sink.write_unchanged(row))?;
                 }
                 match state {
-                    TakeState::Done(pair) => sink.write(&self.present(pair)?)?,
-                    unmade => sink.write_unmade(unmade.pair())?,
+                    TakeState::Done(pair) => {
+                        [&pair.id, "\0", &pair.text, "\0", &pair.asr_text, "\0"]
+                            .iter()
+                            .for_each(|part| hasher.update(part));
+                        pairs.push(pair);
+                    }
+                    unmade => {
+                        sink.write_all(&std::mem::take(&mut pairs)).and_then(|()| sink.write_unmade(unmade.pair()))?
+                    }
                 }
-                written += 1;
             }
-            index += 1;
-            Ok(())
+            sink.write_all(&pairs)
         };
-        database.each_take(self.run, visit).await?;
+        database.each_batch(self.run, visit).await?;
         if written != selection.chosen.len() {
             return Err(Error::Conflict(message!("the run {run:?} changed during the export; try again")));
         }
         unchanged.try_for_each(|row| sink.write_unchanged(row))?;
         sink.finish()?;
-        destination.commit(&self.provenance(&selection))?;
+        destination.commit(&self.provenance(&selection, hex::encode(hasher.finalize()), last_position))?;
         Ok(written)
     }
 
@@ -61,8 +74,8 @@ impl Export<'_> {
         Some(output.inputs([database.path()]).inputs(self.run.corpus.files(database.path())))
     }
 
-    fn provenance(&self, selection: &Selection) -> Value {
-        let ExportOptions { filter, sample, stratify, seed, traditional, .. } = self.options;
+    fn provenance(&self, selection: &Selection, takes_sha256: String, last_position: u64) -> Value {
+        let ExportOptions { filter, sample, stratify, seed, .. } = self.options;
         let mut provenance = self.run.provenance();
         provenance["export"] = json!({
             "mishear": build_info::VERSION,
@@ -72,7 +85,7 @@ impl Export<'_> {
             "norm": self.norm.to_string(),
             "unit": self.options.unit.to_string(),
             "thresholds": self.thresholds.edges(),
-            "script": if *traditional { "traditional" } else { "raw" },
+            "script": self.spelling.script,
             "filter": {
                 "severities": filter.severities.iter().map(Severity::to_string).collect::<Value>(),
                 "min_cer": filter.min_cer,
@@ -86,8 +99,12 @@ impl Export<'_> {
             },
             "match": selection.matched.as_ref().map(Matched::to_json),
             "takes": selection.chosen.len(),
+            "takes_sha256": takes_sha256,
             "failed": selection.failed,
             "pending": selection.pending,
+            "last_position": last_position,
+            "name": self.options.out.as_ref().and_then(|out| out.file_name()).map(|name| name.to_string_lossy()),
+            "options": self.options,
         });
         for (name, value) in selection.outcomes.to_json(self.options) {
             provenance["export"][name] = value;

@@ -176,6 +176,17 @@ impl Job {
         self
     }
 
+    /// The lexicon, and the folders of noises and of impulse responses, where there are any.
+    pub(crate) fn with_files(
+        mut self,
+        lexicon: Option<PathBuf>,
+        noises: Option<PathBuf>,
+        impulses: Option<PathBuf>,
+    ) -> Self {
+        (self.acoustics.folders.noises, self.acoustics.folders.impulses) = (noises, impulses);
+        Self { lexicon, ..self }
+    }
+
     /// Draws one voice and condition for each utterance, in place of making a take for each.
     pub fn draw_one(self, draw_one: bool) -> Self {
         Self { draw_one, ..self }

@@ -160,7 +160,7 @@ impl Job {
         let voice_keys = stages.voices.iter().map(|voice| VoiceKey::new(voice, &settings, &unrecorded)).collect();
         let mut plan = Plan::new(&corpus, &sweep, scope)?;
         plan.todo.retain(|todo| only.as_ref().is_none_or(|only| only.contains(&todo.key.row)));
-        if corpus.layout.leave.is_some() {
+        if corpus.layout.leave.is_some() || plan.left > 0 {
             tracing::info!("left as written: {}", counted(plan.left, "text"));
         }
         Ok(RunContext {

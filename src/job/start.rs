@@ -83,6 +83,12 @@ impl Job {
         })
     }
 
+    /// The takes that are stored, and those that [`run`](Self::run) would make. It times nothing.
+    pub(crate) async fn count(self, path: &Path, database: Option<&Database>) -> Result<[u64; 2]> {
+        let Planned { context, .. } = self.plan(path, database, Effort::Look).await?;
+        Ok([context.plan.done, context.plan.todo.len() as u64])
+    }
+
     /// What [`run`](Self::run) would cost on the database at `path`, which need not exist. It makes no
     /// take, downloads no model and calls no service. For 50 takes or more, it times the built-in models on a few.
     ///

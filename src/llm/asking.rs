@@ -46,7 +46,9 @@ impl Answers {
         if self.refused.temperature && !known.temperature {
             tracing::warn!("the model refuses temperature 0, so its replies are sampled at its own default");
         }
-        if self.refused.max_tokens && !known.max_tokens {
+        if self.refused.limit && !known.limit {
+            tracing::info!("the model has no room for the usual token limit, so the server's own holds");
+        } else if self.refused.max_tokens && !known.max_tokens {
             tracing::info!(
                 "the model refuses max_tokens, so the limit is max_completion_tokens, which counts reasoning"
             );
@@ -122,7 +124,7 @@ fn ask(
     message: &ChatMessage,
     refused: Refused,
 ) -> Result<(Reply, Refused), SendError> {
-    let body = parameters.body(message.content_to_send()?, message.schema.as_ref(), refused);
+    let body = parameters.body(message, message.content_to_send()?, refused);
     let failure = match service.try_send(&Request::json("chat/completions", &body)) {
         Ok(bytes) => {
             let failed =

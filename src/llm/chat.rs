@@ -1,17 +1,18 @@
 //! A chat model with its options, and which questions are still to be put to it.
 
 use std::collections::HashMap;
+use std::num::NonZero;
 
 use mishear_base::Remedy::ChatMaxTokens;
 use mishear_base::error::Result;
 use mishear_base::http::Endpoint;
 use mishear_base::message;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::asking::{Answers, ask_each};
 use super::cache::Cache;
 use super::message::ChatMessage;
-use super::request::{Parameters, Refused, Temperature};
+use super::request::{Parameters, Refused, Temperature, USUAL_LIMIT};
 use crate::store::Database;
 
 /// A language model behind an OpenAI-compatible chat endpoint. Its replies are stored in the
@@ -41,10 +42,14 @@ pub struct RequestCount {
 }
 
 impl Chat {
+    /// How long the command and the Python package wait for one reply, unless they are told. Reasoning takes minutes.
+    pub const TIMEOUT_SECONDS: NonZero<u32> = NonZero::new(1200).unwrap();
+
     /// `model` is the model's name at that endpoint.
     pub fn new(endpoint: Endpoint, model: impl Into<String>) -> Self {
         let (model, temperature) = (model.into(), Temperature::default());
-        let parameters = Parameters { model, temperature, max_tokens: Some(1024), extra: Map::new() };
+        let parameters =
+            Parameters { model, temperature, max_tokens: Some(USUAL_LIMIT), is_usual_limit: true, extra: Map::new() };
         Self { endpoint, parameters, jobs: 4, refresh: false, run: None }
     }
 
@@ -54,9 +59,9 @@ impl Chat {
         self
     }
 
-    /// Sets the longest reply, which is 1,024 tokens by default. With `None`, no limit is sent.
+    /// Sets the longest reply. With `None`, no limit is sent. The default is 32,768 tokens, or none if the model refuses that.
     pub fn max_tokens(mut self, limit: Option<u32>) -> Self {
-        self.parameters.max_tokens = limit;
+        (self.parameters.max_tokens, self.parameters.is_usual_limit) = (limit, false);
         self
     }
 
@@ -78,6 +83,10 @@ impl Chat {
         Self { refresh, ..self }
     }
 
+    pub(crate) fn model(&self) -> &str {
+        &self.parameters.model
+    }
+
     /// For questions that hold this run's texts.
     pub(crate) fn about(&self, run: &str) -> Self {
         Self { run: Some(run.into()), ..self.clone() }
@@ -94,11 +103,20 @@ impl Chat {
         format!("{}{method}{sampling}", self.parameters.model)
     }
 
+    /// Who gave these answers, and how they were asked. It holds no key.
+    pub(crate) fn record(&self, answers: &Answers) -> Result<Value> {
+        let (parameters, refused) = (&self.parameters, answers.refused);
+        Ok(json!({
+            "model": parameters.model, "endpoint": self.endpoint.address()?, "temperature": parameters.temperature(refused),
+            "max_tokens": parameters.limit(refused), "extra_body": parameters.extra,
+        }))
+    }
+
     pub(crate) async fn count(&self, database: &Database, messages: &[ChatMessage]) -> Result<RequestCount> {
         let (distinct, _) = deduplicate(messages);
         let found = self.usable(&self.cache(database)?, &distinct).await?.replies;
         let unasked = distinct.iter().zip(&found).filter(|(_, found)| found.is_err());
-        let lengths = Vec::from_iter(unasked.map(|(message, _)| message.text.chars().count()));
+        let lengths = Vec::from_iter(unasked.map(|(message, _)| message.characters()));
         let (requests, characters) = (lengths.len(), lengths.iter().sum());
         Ok(RequestCount { prompts: messages.len(), stored: distinct.len() - requests, requests, characters })
     }
@@ -111,9 +129,11 @@ impl Chat {
         ask_each(&self.endpoint, &cache, &distinct, &mut answers, self.jobs, self.refresh).await?;
         let truncated = answers.replies.iter().flatten().filter(|reply| reply.truncated).count();
         if truncated > 0 {
-            let limit =
-                self.parameters.max_tokens.map_or("the server's limit".into(), |n| message!("{ChatMaxTokens} {n}"));
-            tracing::warn!("{truncated} of the replies were cut off at {limit}");
+            let limit = self
+                .parameters
+                .limit(answers.refused)
+                .map_or("the server's limit".into(), |n| message!("{ChatMaxTokens} {n}"));
+            tracing::warn!("{truncated} of the replies were cut off at {limit}, and are no answers");
         }
         let replies = places.into_iter().map(|index| answers.replies[index].clone()).collect();
         Ok(Answers { replies, ..answers })

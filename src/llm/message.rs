@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ChatMessage {
+    /// The role and the text of each message before it, such as a system message.
+    pub earlier: Vec<(String, String)>,
     /// They come before the text.
     pub images: Vec<Image>,
     pub text: String,
@@ -46,11 +48,21 @@ impl Image {
 
 impl From<String> for ChatMessage {
     fn from(text: String) -> Self {
-        Self { images: Vec::new(), text, schema: None }
+        Self { earlier: Vec::new(), images: Vec::new(), text, schema: None }
     }
 }
 
 impl ChatMessage {
+    /// All its text, with each turn after its role if it has several.
+    pub fn shown(&self) -> String {
+        let earlier = String::from_iter(self.earlier.iter().map(|(role, text)| format!("[{role}] {text}\n")));
+        if earlier.is_empty() { self.text.clone() } else { format!("{earlier}[user] {}", self.text) }
+    }
+
+    pub fn characters(&self) -> usize {
+        self.earlier.iter().map(|(_, text)| text).chain([&self.text]).map(|text| text.chars().count()).sum()
+    }
+
     pub(super) fn content_to_send(&self) -> Result<Value> {
         Ok(self.content(self.images.iter().map(Image::data_url).collect::<Result<_>>()?))
     }

@@ -5,6 +5,7 @@ mod cache;
 mod chat;
 mod completion;
 mod message;
+mod options;
 mod request;
 
 pub use asking::Answers;

@@ -6,6 +6,11 @@ use mishear_base::http::names_a_key;
 use mishear_base::message;
 use serde_json::{Map, Value, json};
 
+use super::message::ChatMessage;
+
+/// The longest reply unless another is chosen. A reasoning model can finish in it.
+pub const USUAL_LIMIT: u32 = 32_768;
+
 /// How a [`Chat`](crate::Chat) model is sampled.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
@@ -24,6 +29,8 @@ pub struct Parameters {
     pub model: String,
     pub temperature: Temperature,
     pub max_tokens: Option<u32>,
+    /// Whether nobody chose that limit, so that it is given up for a model that has no room for it.
+    pub is_usual_limit: bool,
     /// Further fields of the request, sorted by name.
     pub extra: Map<String, Value>,
 }
@@ -33,17 +40,25 @@ pub struct Parameters {
 pub struct Refused {
     pub temperature: bool,
     pub max_tokens: bool,
+    /// The usual limit, under either name.
+    pub limit: bool,
 }
 
 impl Refused {
-    /// From none to both.
-    pub fn all() -> [Self; 4] {
-        [(false, false), (false, true), (true, false), (true, true)]
-            .map(|(temperature, max_tokens)| Self { temperature, max_tokens })
+    /// From the least given up. With no limit, its name does not matter.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let limits = [(false, false), (true, false), (false, true)];
+        [false, true]
+            .into_iter()
+            .flat_map(move |temperature| limits.map(|(max_tokens, limit)| Self { temperature, max_tokens, limit }))
     }
 
     pub fn or(self, other: Self) -> Self {
-        Self { temperature: self.temperature || other.temperature, max_tokens: self.max_tokens || other.max_tokens }
+        Self {
+            temperature: self.temperature || other.temperature,
+            max_tokens: self.max_tokens || other.max_tokens,
+            limit: self.limit || other.limit,
+        }
     }
 }
 
@@ -68,20 +83,26 @@ impl Parameters {
     }
 
     /// Replies are stored by this text, so the order and spelling of its keys never change.
-    pub fn body(&self, content: Value, schema: Option<&Value>, refused: Refused) -> Value {
-        let mut body = json!({ "model": self.model, "messages": [{ "role": "user", "content": content }] });
+    pub fn body(&self, message: &ChatMessage, content: Value, refused: Refused) -> Value {
+        let earlier = message.earlier.iter().map(|(role, text)| json!({ "role": role, "content": text }));
+        let messages = Value::from_iter(earlier.chain([json!({ "role": "user", "content": content })]));
+        let mut body = json!({ "model": self.model, "messages": messages });
         if let Some(temperature) = self.temperature(refused) {
             body["temperature"] = if temperature == 0.0 { json!(0) } else { json!(temperature) };
         }
-        if let Some(limit) = self.max_tokens {
+        if let Some(limit) = self.limit(refused) {
             body[if refused.max_tokens { "max_completion_tokens" } else { "max_tokens" }] = limit.into();
         }
         self.extra.iter().for_each(|(name, value)| body[name] = value.clone());
-        if let Some(schema) = schema {
+        if let Some(schema) = &message.schema {
             body["response_format"] =
                 json!({ "type": "json_schema", "json_schema": { "name": "reply", "strict": true, "schema": schema } });
         }
         body
+    }
+
+    pub fn limit(&self, refused: Refused) -> Option<u32> {
+        self.max_tokens.filter(|_| !refused.limit)
     }
 
     pub fn temperature(&self, refused: Refused) -> Option<f64> {
@@ -96,9 +117,10 @@ impl Parameters {
     pub fn can_yield(&self, refused: Refused) -> bool {
         (!refused.temperature || matches!(self.temperature, Temperature::ZeroIfAccepted))
             && (!refused.max_tokens || self.max_tokens.is_some())
+            && (!refused.limit || self.is_usual_limit)
     }
 
-    /// The parameters that an error message refuses outright. A limit that is only too large is not among them.
+    /// The parameters that an error message refuses. A limit that was chosen is not given up for being too large.
     pub fn refused_in(&self, objection: &str) -> Refused {
         const REFUSALS: [&str; 8] = [
             "unsupported",
@@ -112,9 +134,14 @@ impl Parameters {
         ];
         let objection = objection.to_lowercase();
         let refuses = |name| objection.contains(name) && REFUSALS.iter().any(|word| objection.contains(word));
+        let max_tokens = refuses("max_tokens") && self.max_tokens.is_some() && !objection.contains("too large");
+        let is_renamed = max_tokens && objection.contains("max_completion_tokens");
         Refused {
+            limit: self.is_usual_limit
+                && !is_renamed
+                && (objection.contains("tokens") || objection.contains(&USUAL_LIMIT.to_string())),
             temperature: refuses("temperature") && matches!(self.temperature, Temperature::ZeroIfAccepted),
-            max_tokens: refuses("max_tokens") && self.max_tokens.is_some() && !objection.contains("too large"),
+            max_tokens,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The other cells of a row that hold its clean text, and so would give a noisy set its own answers.
 
-use mishear_corpus::{Edit, Fields, Layout, Location, Step};
+use mishear_corpus::{Edit, Fields, Layout, Location, SpokenCell, Step};
 use serde_json::Value;
 
 use crate::store::Pair;
@@ -20,18 +20,19 @@ pub fn of_spoken(pair: &Pair, column: &str) -> Option<Edit> {
 }
 
 /// Where the text at `at` has its labels in it, the cells beside it that hold it without them get the transcript.
-pub fn of_annotated(pair: &Pair, layout: &Layout, at: &Location, spans: &[std::ops::Range<usize>]) -> Vec<Edit> {
+pub fn of_annotated(pair: &Pair, layout: &Layout, cell: &SpokenCell, heard: &str) -> Vec<Edit> {
+    let SpokenCell { at, text, labels, .. } = cell;
     let row: Value = serde_json::from_str(&pair.fields).unwrap_or_default();
     let Some((Step::Key(own), outer)) = at.0.split_last() else { return Vec::new() };
     let outer = Location(outer.into());
     let solid = |text: &str| String::from_iter(text.split_whitespace());
     // A label can equal a text that is one slot, or has none. So there the name must tell as well.
-    let is_more_than_a_slot = spans.iter().any(|span| span.len() < pair.text.trim().len());
+    let is_more_than_a_slot = labels.iter().flat_map(|labels| &labels.spans).any(|span| span.len() < text.trim().len());
     let is_plain = |name: &str, cell: &str| {
         let name = name.to_lowercase();
         let is_named_so = PLAIN_NAMES.iter().any(|part| name.contains(part)) || own.to_lowercase().contains(&name);
         // A few of MASSIVE's rows differ in more than their marks.
-        name == "utt" || solid(cell) == solid(&pair.text) && (is_named_so || is_more_than_a_slot)
+        name == "utt" || solid(cell) == solid(text) && (is_named_so || is_more_than_a_slot)
     };
     let has_a_role = |name: &String| {
         outer.0.is_empty() && layout.text.iter().chain(&layout.id).chain(&layout.transcript).any(|role| role == name)
@@ -41,6 +42,6 @@ pub fn of_annotated(pair: &Pair, layout: &Layout, at: &Location, spans: &[std::o
         .filter(|(name, cell)| {
             *name != own && !has_a_role(name) && cell.as_str().is_some_and(|cell| is_plain(name, cell))
         })
-        .map(|(name, _)| Edit::set(outer.key(name), &*pair.asr_text))
+        .map(|(name, _)| Edit::set(outer.key(name), heard))
         .collect()
 }

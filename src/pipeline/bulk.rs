@@ -8,6 +8,7 @@ use mishear_base::error::Result;
 use mishear_base::threads::lock;
 use mishear_corpus::{Corpus, Utterance};
 use mishear_text::score::{Norm, Score};
+use serde_json::json;
 use tokio::sync::mpsc;
 
 use super::losses::{Asked, Fate, Losses, no_successor};
@@ -33,6 +34,7 @@ pub struct Replacement {
 /// Whether the run has recorded this very file, here, and reads it in the same way.
 pub fn is_recorded(database: &Database, run: &Run, corpus: &Corpus) -> bool {
     (&run.corpus.sha256, &run.corpus.layout) == (&corpus.sha256, &corpus.layout)
+        && json!(run.corpus.layout.extras) == json!(corpus.layout.extras)
         && run.corpus.is_where(corpus, database.path()) != Some(false)
 }
 

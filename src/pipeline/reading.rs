@@ -19,7 +19,7 @@ impl Rereading {
     pub fn of(run: &Run, now: &Layout, naming: Remedy) -> Result<Self> {
         let was = &run.corpus.layout;
         let forgotten = match &was.audio {
-            _ if was.spans.is_some() && now.spans.is_none() => {
+            _ if was.spans.is_some() && now.spans.is_none() && !now.ignores_labels => {
                 message!("the spans {}; give {ReadSpans} again", json!(was.spans)["kind"])
             }
             Some(column) if now.audio.is_none() && now.columns.contains(column) && !run.is_simulated() => {
@@ -40,7 +40,7 @@ impl Rereading {
 
     /// Whether a row that is still in the file may now go unread, or by another id.
     pub fn hides_rows(&self) -> bool {
-        self.0.iter().any(|change| ["text_columns", "id_column", "sheet"].contains(&&*change.path[0]))
+        self.0.iter().any(|change| ["text_columns", "id_column", "sheet", "together"].contains(&&*change.path[0]))
     }
 }
 
@@ -54,5 +54,6 @@ fn record(layout: &Layout) -> Value {
     json!({
         "text_columns": layout.text, "id_column": layout.id, "audio_column": layout.audio, "asr_column": layout.transcript,
         "spoken_column": layout.spoken, "sheet": sheet, "spans": spans, "leave": leave,
+        "protect": layout.protect, "together": layout.together,
     })
 }

@@ -8,7 +8,7 @@ use std::ops::Not;
 use mishear_audio::conditions::CLEAN;
 use mishear_text::lang::{self, Accent};
 use mishear_text::score::Norm;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value, json};
 
 use super::difference::{Difference, differences};
@@ -64,7 +64,7 @@ pub struct RunSettings {
     #[serde(skip_serializing_if = "Value::is_null")]
     pub simulation: Value,
     /// The normaliser of its stored scores.
-    #[serde(serialize_with = "norm_name", deserialize_with = "known_norm")]
+    #[serde(deserialize_with = "known_norm")]
     pub norm: Norm,
     /// Those of a later release. They are kept, and differ from any that this one asks for.
     #[serde(flatten)]
@@ -174,10 +174,6 @@ fn too_new<E: de::Error>(what: String) -> E {
 fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     let format = u32::deserialize(deserializer)?;
     if format <= FORMAT { Ok(format) } else { Err(too_new(format!("settings in format {format}"))) }
-}
-
-fn norm_name<S: Serializer>(norm: &Norm, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(norm)
 }
 
 fn known_norm<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Norm, D::Error> {

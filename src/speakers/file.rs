@@ -58,6 +58,18 @@ impl Population {
         Ok(population)
     }
 
+    /// From what a run's settings record of it. Its voices are recorded apart.
+    pub(crate) fn recorded(settings: &serde_json::Value) -> Result<Self> {
+        let mut population = Self::plain(settings["name"].as_str().unwrap_or_default());
+        let habits = settings["habits"].as_object().into_iter().flatten().map(|(name, spread)| (name.as_str(), spread));
+        for (key, value) in habits.chain(["size", "mergers"].map(|key| (key, &settings[key]))) {
+            let set =
+                Value::try_from(value).map_err(|cause| cause.to_string()).and_then(|value| population.set(key, &value));
+            set.map_err(|cause| Error::Input(message!("the recorded population's {key} {cause}")))?;
+        }
+        Ok(population)
+    }
+
     fn set(&mut self, key: &str, value: &Value) -> Result<(), String> {
         match (key, value) {
             ("format", Value::Integer(FORMAT)) => {}

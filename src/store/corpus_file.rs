@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use mishear_base::files;
-use mishear_corpus::{Corpus, Layout, Spool};
+use mishear_corpus::{Corpus, Layout, ReadOptions, Spool};
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct CorpusFile {
@@ -12,6 +13,12 @@ pub struct CorpusFile {
     pub path: String,
     pub sha256: String,
     pub layout: Layout,
+    /// The options that it was read with. `None` in an older release's run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reading: Option<Value>,
+    /// Whether it is all of a folder, and not files that were named.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_whole_folder: bool,
     /// `None` for what was no file, such as stdin, and in an older release's run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     place: Option<Place>,
@@ -29,7 +36,13 @@ struct Place {
 
 impl CorpusFile {
     pub fn new(corpus: &Corpus, database: &Path) -> Self {
+        let mut reading = corpus.reading.clone();
+        reading.hypotheses = reading.hypotheses.map(|path| files::shown_path(&path.to_string_lossy()).into());
+        let (mut reading, unset) = (json!(reading), json!(ReadOptions::default()));
+        reading.as_object_mut().into_iter().for_each(|options| options.retain(|name, value| *value != unset[name]));
         Self {
+            reading: Some(reading),
+            is_whole_folder: corpus.is_whole_folder,
             path: files::shown_path(&corpus.path.to_string_lossy()).into(),
             sha256: corpus.sha256.clone(),
             layout: corpus.layout.clone(),
@@ -55,7 +68,9 @@ impl CorpusFile {
     pub fn files(&self, database: &Path) -> Vec<PathBuf> {
         let from_database = self.place.as_ref().map_or(&self.path, |place| &place.from_database);
         let roots = [files::folder_of(database).join(from_database), self.path.clone().into()];
-        let within = |root: &PathBuf| Vec::from_iter(self.layout.files.iter().map(|file| root.join(&file.name)));
+        let within = |root: &PathBuf| {
+            Vec::from_iter(self.layout.files.iter().chain(&self.layout.extras).map(|file| root.join(&file.name)))
+        };
         if self.layout.is_folder() { roots.iter().flat_map(within).collect() } else { roots.into() }
     }
 }

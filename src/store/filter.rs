@@ -4,28 +4,35 @@ use std::collections::BTreeMap;
 
 use mishear_base::Remedy::FilterColumns;
 use mishear_base::error::{Error, Result};
+use mishear_base::forms::one_or_many;
 use mishear_base::message;
 use mishear_text::score::{Score, Severity, Thresholds};
+use serde::{Deserialize, Serialize};
 
 use super::columns::Column;
 use super::read::Pair;
 use super::runs::Run;
 
 /// Which takes are wanted. A take must pass every part that is set, so the default passes all.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Filter {
     /// With any of these severities.
+    #[serde(rename = "severity", deserialize_with = "one_or_many")]
     pub severities: Vec<Severity>,
     /// With at least this CER.
     pub min_cer: Option<f64>,
     /// With at most this CER.
     pub max_cer: Option<f64>,
     /// In any of these voices.
+    #[serde(rename = "voice", deserialize_with = "one_or_many")]
     pub voices: Vec<String>,
     /// Under any of these conditions.
+    #[serde(rename = "condition", deserialize_with = "one_or_many")]
     pub conditions: Vec<String>,
     /// Each `COLUMN=VALUE` or `COLUMN!=VALUE`. Values that one column may equal are alternatives.
+    #[serde(rename = "where", deserialize_with = "one_or_many")]
     pub columns: Vec<String>,
 }
 

@@ -8,7 +8,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use mishear_base::error::{Error, Result};
 use mishear_base::files::as_utf8;
 use mishear_base::message;
-use mishear_corpus::{Labels, Layout, non_finite};
+use mishear_corpus::{Layout, SpokenText, non_finite};
 use mishear_text::score::{Metric, Norm, Score};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row};
@@ -64,11 +64,11 @@ impl Pair {
         }
     }
 
-    /// The spans of its text, if it has any.
-    pub(crate) fn labels(&self, layout: &Layout) -> Result<Option<Labels>> {
+    /// What it spoke of its row, with the spans there.
+    pub(crate) fn spoken_text(&self, layout: &Layout) -> Result<SpokenText> {
         let unreadable =
             |cause| Error::Database(message!("the spans of the row {:?} cannot be read: {cause}", self.id));
-        layout.labels(&self.fields, self.text_column.as_deref()).map_err(unreadable)
+        layout.spoken_text(&self.fields, self.text_column.as_deref(), &self.text).map_err(unreadable)
     }
 }
 
@@ -135,7 +135,7 @@ impl Database {
 
     /// The rows that have no take, because all their texts are left as written. Each is given as a pair with no transcript.
     pub(crate) async fn rows_left(&self, run: &Run) -> Result<Vec<Pair>> {
-        if run.corpus.layout.leave.is_none() && !run.corpus.layout.has_parts() {
+        if !run.corpus.layout.may_leave() {
             return Ok(Vec::new());
         }
         let query = "

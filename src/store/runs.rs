@@ -132,9 +132,17 @@ impl Run {
 
     /// The record of how it was made, fit to publish.
     pub fn provenance(&self) -> Value {
-        let CorpusFile { path, sha256, layout, .. } = &self.corpus;
-        let mut corpus = json!({ "path": shown_path(path), "sha256": sha256 });
-        for (name, value) in [("spans", json!(layout.spans)), ("leave", json!(layout.leave))] {
+        let CorpusFile { path, sha256, layout, reading, is_whole_folder, .. } = &self.corpus;
+        let mut corpus = json!({ "path": shown_path(path), "sha256": sha256, "text_columns": layout.text });
+        let names = || Vec::from_iter(layout.files.iter().map(|file| &file.name));
+        let others = [
+            ("files", json!((layout.is_folder() && !is_whole_folder).then(names))),
+            ("reading", json!(reading)),
+            ("spans", json!(layout.spans)),
+            ("protect", json!(Some(&layout.protect).filter(|patterns| !patterns.is_empty()))),
+            ("leave", json!(layout.leave)),
+        ];
+        for (name, value) in others {
             if !value.is_null() {
                 corpus[name] = value;
             }

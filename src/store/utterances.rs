@@ -103,12 +103,21 @@ impl Database {
 
     /// The number of texts that are left as written.
     pub(crate) async fn count_left(&self, run: &Run) -> Result<u64> {
-        if run.corpus.layout.leave.is_none() {
+        if !run.corpus.layout.may_leave() {
             return Ok(0);
         }
         let query = "SELECT count(*) FROM utterances WHERE run = ? AND drawn_condition = ? AND text != ''";
         let key = run.key;
         self.query(move |connection| connection.value(query, (key, LEFT))).await
+    }
+
+    /// Some thousands of its texts, from all over its corpus.
+    pub(crate) async fn some_texts(&self, run: &Run) -> Result<Vec<String>> {
+        let query = "
+            SELECT substr(text, 1, 200) FROM utterances
+            WHERE run = ?1 AND position % (SELECT 1 + count(*) / 2000 FROM utterances WHERE run = ?1) = 0
+            ORDER BY position, part";
+        self.texts_of(run, query).await
     }
 
     pub(crate) async fn revise<Rows>(&self, revision: Revision<'_, Rows>) -> Result<Run>

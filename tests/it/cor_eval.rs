@@ -140,18 +140,21 @@ fn a_parameter_that_the_model_refuses_is_given_up_once_and_in_the_open() {
     let (folder, line) = (questions(), format!("cor eval --base-url {} --model m -j 1 --input clean", mock.url));
     for _ in 0..2 {
         folder.ok(&line).says("refuses temperature 0").prints("default temperature");
-        assert_eq!(parameters(&mock)[2..], [r#","max_completion_tokens":1024}"#; 4]);
+        assert_eq!(parameters(&mock)[2..], [r#","max_completion_tokens":32768}"#; 4]);
     }
     folder.run(&format!("{line} --temperature 0")).exits(1).says("does not support 0");
 }
 
 #[test]
-fn parameters_can_be_chosen_and_the_default_request_keeps_its_stored_spelling() {
+fn parameters_can_be_chosen_and_a_request_keeps_its_stored_spelling() {
     let (folder, mock) = (questions(), endpoint(|_| says("北")));
-    for options in [" --temperature none", "", " --temperature 0", " --temperature 0.5 --max-tokens none"] {
+    // A reply that finished within the limit of earlier releases serves under the usual one.
+    for options in
+        [" --temperature none", " --max-tokens 1024", "", " --temperature 0", " --temperature 0.5 --max-tokens none"]
+    {
         folder.ok(&format!("{} --limit 1 --prompt bare{options}", mock.options));
     }
-    let expected = [r#","max_tokens":1024}"#, r#","temperature":0,"max_tokens":1024}"#, r#","temperature":0.5}"#];
+    let expected = [r#","max_tokens":32768}"#, r#","temperature":0,"max_tokens":1024}"#, r#","temperature":0.5}"#];
     assert_eq!(parameters(&mock.mock), expected);
     let released = r#"{"model":"mock","messages":[{"role":"user","content":"Audio: 前面是藥局 | Coordinates: 公園(4,6), 藥局(4,7)"}],"temperature":0,"max_tokens":1024}"#;
     assert!(folder.sql("SELECT request FROM replies").contains(&released.into()));
@@ -206,4 +209,19 @@ fn predictions_from_a_file_get_reasoning_scores_and_error_classes() {
         ["steps", "headings"].map(|key| (result["clean_reasoning_quality"][key].as_f64().unwrap() * 9.0).round());
     assert_eq!(quality, [5.0, 6.0]);
     folder.write("p.csv", "id,prediction\nz,北").run("cor eval --predictions p.csv").exits(2).says("the id \"z\"");
+}
+
+#[test]
+fn missing_refused_and_unfinished_replies_count_as_in_any_evaluation() {
+    let folder = questions();
+    let ids = folder.sql("SELECT id FROM pairs");
+    let rows = [
+        json!({ "id": ids[0], "clean_prediction": "抱歉，我無法回答是否朝北。", "prediction": "北", "truncated": true }),
+        json!({ "id": ids[1], "clean_prediction": "北" }),
+    ];
+    folder.write("p.jsonl", format!("{}\n{}", rows[0], rows[1]));
+    let result = folder.run("cor eval --predictions p.jsonl --json").exits(1).json();
+    let counts = ["clean_answers", "asr_answers", "clean_accuracy", "asr_accuracy"].map(|name| result[name].clone());
+    assert_eq!(counts, [json!(1), json!(1), json!(0.0), json!(0.0)]);
+    assert_eq!([&result["clean_replies"]["refusals"], &result["asr_replies"]["truncated"]], [1, 1]);
 }

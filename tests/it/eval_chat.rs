@@ -16,7 +16,7 @@ fn model(choice: impl Fn(&str) -> Value + Send + 'static) -> (Mock, String) {
         Value::Null => (400, b"too long".into()),
         choice => (200, json!({ "choices": [choice] }).to_string().into()),
     });
-    let options = format!("--base-url {} --model m --prompt prompt.txt -j 1", mock.url);
+    let options = format!("--base-url {} --model m --prompt prompt.txt -j 1 --script heard", mock.url);
     (mock, options)
 }
 
@@ -125,7 +125,7 @@ fn a_wrong_key_stops_it_and_the_same_command_goes_on() {
     let (folder, line) =
         (orders(), format!("eval --label-column intent --base-url {} --model m --prompt t -j 1", mock.url));
     assert_eq!(folder.write("t", "{text}").run(&line).exits(3).says("bad key").stdout, "");
-    folder.ok(&line).says("7 to ask").says("2 stored");
+    folder.ok(&line).says("6 to ask").says("2 stored");
 }
 
 #[test]

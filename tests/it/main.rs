@@ -16,6 +16,7 @@ mod belief;
 mod belief_bearing;
 #[cfg(feature = "belief")]
 mod belief_models;
+mod benchmarks;
 mod calibrate;
 mod commands;
 mod conditions;
@@ -27,6 +28,7 @@ mod engines;
 mod estimate;
 mod eval;
 mod eval_chat;
+mod eval_tasks;
 mod export;
 mod faults;
 mod field;
@@ -86,6 +88,7 @@ mod speech_files;
 mod stand_ins;
 mod stored_replies;
 mod stored_runs;
+mod studies;
 mod table_dialects;
 mod units;
 #[cfg(feature = "queue")]

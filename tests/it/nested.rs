@@ -29,7 +29,8 @@ fn only_the_strings_that_a_path_matches_change_and_the_file_need_not_stay() {
     folder.write("a.json", SQUAD);
     folder.ok(&format!("run a.json --text-column $..context,$..qas[0,1].question {engines}")).says("4 done");
     std::fs::remove_file(folder.path("a.json")).unwrap();
-    let expected = SQUAD.replace("是書店", "是書電").replace("哪家店", "哪家電");
+    let expected =
+        SQUAD.replace("是書店", "是書電").replace(r#""text": "書店""#, r#""text": "書電""#).replace("哪家店", "哪家電");
     assert_eq!(folder.ok("export --replace").stdout, expected);
     assert_eq!(folder.sql("SELECT id || text_column FROM pairs")[..2], ["1-1$.context", "1-1-1$.question"]);
 }
@@ -120,7 +121,10 @@ fn the_copy_of_a_file_follows_its_run_through_an_update_a_merge_and_a_removal() 
     run("--shard 0/2 --db 0.db");
     run("--shard 1/2 --db 1.db");
     folder.ok("merge 0.db 1.db");
-    assert_eq!(folder.ok("export --replace").stdout, SQUAD.replace("是書店", "是書電"));
+    assert_eq!(
+        folder.ok("export --replace").stdout,
+        SQUAD.replace("是書店", "是書電").replace(r#""text": "書店""#, r#""text": "書電""#)
+    );
     folder.write("a.json", SQUAD.replace("1.30", "2"));
     run("--update");
     assert_eq!(folder.ok("export --replace").json()["version"], 2);

@@ -19,7 +19,7 @@ fn error(status: u16, code: &str, message: &str) -> (u16, Vec<u8>) {
 /// The command that asks `url` about the newest run.
 pub fn asking(folder: &Folder, url: &str) -> String {
     folder.write("prompt.txt", "{text}");
-    format!("eval --label-column intent --prompt prompt.txt --model m -j 1 --json --base-url {url}")
+    format!("eval --script heard --label-column intent --prompt prompt.txt --model m -j 1 --json --base-url {url}")
 }
 
 /// A run whose clean texts are `買0`, `買1` and so on, and whose transcripts are `賣0`, `賣1`.
@@ -62,8 +62,8 @@ fn a_content_filter_is_a_refusal_in_each_services_words() {
 fn a_400_about_the_output_limit_is_a_truncation() {
     let message = "Could not finish the message because max_tokens or model output limit was reached.";
     let (folder, mock) = (numbered(1), Mock::start(move |_, _| error(400, "", message)));
-    let result = folder.ok(&asking(&folder, &mock.url)).says("cut off at --max-tokens 1024").json();
-    assert_eq!(result["asr_replies"], json!({ "unparsable": 1, "refusals": 0, "failed": 0, "truncated": 1 }));
+    let result = folder.ok(&asking(&folder, &mock.url)).says("cut off at --max-tokens 32768").json();
+    assert_eq!(result["asr_replies"], json!({ "unparsable": 0, "refusals": 0, "failed": 0, "truncated": 1 }));
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn scored(scheme: &str, rows: &[Value]) -> Folder {
 }
 
 #[test]
-fn squad_answers_move_and_a_question_whose_answer_is_lost_is_kept_dropped_or_marked() {
+fn squad_answers_move_and_a_question_whose_answer_is_lost_is_dropped_or_marked() {
     let folder = Folder::new();
     let mut options = ReadOptions::default();
     options.spans = Some("squad".into());
@@ -34,7 +34,7 @@ fn squad_answers_move_and_a_question_whose_answer_is_lost_is_kept_dropped_or_mar
         ))
     };
     let moved = json!([{ "text": "書電", "answer_start": 3 }]);
-    assert_eq!(questions("keep", "kept"), json!([[moved, null], [[], null]]));
+    assert_eq!(questions("keep", "left out: 1 question"), json!([[moved, null]]));
     assert_eq!(questions("drop", "dropped"), json!([[moved, null]]));
     assert_eq!(questions("mark", "marked"), json!([[moved, 0], [[], 1]]));
 
@@ -47,16 +47,16 @@ fn squad_answers_move_and_a_question_whose_answer_is_lost_is_kept_dropped_or_mar
 #[test]
 fn slots_are_spoken_without_their_marks_and_get_them_back() {
     let row = json!({ "utt": "週五九點叫醒我", "annot_utt": "[date : 週五] [time : 九點] 叫醒我", "asr_text": "嗯周五酒店叫醒我[笑]" });
-    let noisy = "嗯[date : 周五] [time : 酒店] 叫醒我［笑］";
+    let noisy = "嗯[date : 週五] [time : 酒店] 叫醒我［笑］";
     let folder = scored("brackets", std::slice::from_ref(&row));
     assert_eq!(folder.sql("SELECT text FROM pairs"), ["週五 九點 叫醒我"]);
     let copy = folder.ok("export --replace").json();
-    assert_eq!([&copy["utt"], &copy["annot_utt"]], ["嗯周五酒店叫醒我[笑]", noisy]);
+    assert_eq!([&copy["utt"], &copy["annot_utt"]], ["嗯週五酒店叫醒我[笑]", noisy]);
     let span = json!({ "label": "time", "state": "changed", "text": "九點", "start": 3, "end": 5, "asr_text": "酒店", "asr_start": 3, "asr_end": 5 });
     assert_eq!(folder.ok("export").json()["spans"][1], span);
 
     let copy = scored("brackets:annot_utt --text-column utt", &[row]).ok("export --replace").json();
-    assert_eq!([&copy["utt"], &copy["annot_utt"]], ["嗯周五酒店叫醒我[笑]", noisy]);
+    assert_eq!([&copy["utt"], &copy["annot_utt"]], ["嗯週五酒店叫醒我[笑]", noisy]);
 }
 
 #[test]
@@ -77,20 +77,20 @@ fn tags_and_offsets_are_also_read_from_the_cells_of_a_table() {
 }
 
 #[test]
-fn a_label_that_misses_its_text_fails_its_row_by_name() {
+fn labels_that_mostly_miss_their_text_are_refused_and_tags_that_do_not_fit_fail_their_row() {
     let cases = [
         (
             "squad",
-            json!({ "answers": [{ "text": "書店", "answer_start": 0 }] }),
-            "[0].answer_start is 0, where the text has \"是書\"",
+            json!({ "answers": [{ "text": "花店", "answer_start": 0 }] }),
+            "[0].answer_start is 0, and the text does not have \"花店\"",
         ),
         (
             "squad",
-            json!({ "answers": { "text": ["書店"], "answer_start": [-1] } }),
-            "is -1, where the text has no room",
+            json!({ "answers": { "text": ["花店"], "answer_start": [-1] } }),
+            "is -1, and the text does not have",
         ),
         ("bio", json!({ "tags": ["O"] }), "in tags, there are 1 tags for 3 characters"),
-        ("bio", json!({ "tags": [0, 1, 2] }), "not numbers"),
+        ("bio", json!({ "tags": [0, 1, 2], "text": "書店" }), "there are 3 tags"),
         ("offsets", json!({ "spans": [[1, 4]] }), "[1,4] is no stretch"),
         ("offsets", json!({ "spans": [{ "start": 0, "end": 2, "text": "書店" }] }), "misses its text"),
         ("brackets", json!({ "text": "是[書店]" }), "the bracket at character 2"),
@@ -102,15 +102,13 @@ fn a_label_that_misses_its_text_fails_its_row_by_name() {
         folder
             .write("a.jsonl", row.to_string())
             .run(&format!("score a.jsonl --spans {scheme}"))
-            .exits(1)
-            .says("a.jsonl, line 1: ")
+            .exits(if scheme == "brackets" { 1 } else { 2 })
+            .says("a.jsonl")
             .says(cause);
     }
     let folder = Folder::new();
-    folder
-        .write("a.json", SQUAD.replace(": 6}", ": 5}"))
-        .ok("run a.json --spans squad --dry-run")
-        .says("a.json, $.data[0].paragraphs[0]: in qas, [0].answers[0]");
+    let rows = "text,asr_text,tags\n書店,書電,B-X I-X\n花店,花電,B-X I-X\n是書店,是書電,B-X I-X\n";
+    folder.write("a.csv", rows).run("score a.csv").exits(1).says("a.csv, line 4: in tags, there are 2 tags for 3");
     folder.write("a.txt", "書店").run("run a.txt --spans bio").exits(2).says("has a span");
 }
 
@@ -131,7 +129,7 @@ proptest! {
             })
         };
         let rows = Vec::from_iter(pairs.iter().map(row));
-        let [squad, offsets, bio, brackets] = ["squad", "offsets", "bio", "brackets:marked"].map(|scheme| scored(scheme, &rows).ok("export --replace").json_lines());
+        let [squad, offsets, bio, brackets] = ["squad", "offsets", "bio", "brackets:marked"].map(|scheme| scored(scheme, &rows).ok("export --replace --lost-spans mark").json_lines());
         let mut kept = 0;
         for (index, (_, heard)) in pairs.iter().enumerate() {
             let (answers, spans) = (&squad[index]["answers"], offsets[index]["spans"].as_array().unwrap());

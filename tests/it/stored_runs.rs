@@ -69,8 +69,8 @@ fn a_repeated_run_neither_forgets_nor_changes_how_its_corpus_is_read() {
     run("--spans offsets --audio-column mine").exits(0);
     let stored = folder.sql("SELECT corpus FROM runs");
     let cases = [
-        ("--audio-column mine", "give --spans again"),
-        ("--audio-column mine --update", "give --spans again"),
+        ("--audio-column mine", "choose it with --spans"),
+        ("--audio-column mine --update", "choose it with --spans"),
         ("--spans offsets --audio-column none --update", "give --audio-column again"),
         ("--spans bio --audio-column mine", "spans: was"),
         ("--spans offsets --audio-column mine --leave-no-han", "leave: was"),

@@ -1,4 +1,4 @@
-//! A model's answers from a file, and which questions they belong to.
+//! Which questions the rows of one file of predictions belong to.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -8,75 +8,59 @@ use mishear_base::Message;
 use mishear_base::Remedy::{FilterConditions, FilterVoices};
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
-use mishear_corpus::{Embedded, Fields, RawTable};
+use mishear_corpus::Fields;
 
-use super::question::Question;
-use super::replies::Replies;
-use super::selection::Selection;
-use super::side::Side;
+use super::columns::{VARIANTS, declined, truncated};
+use crate::eval::question::Question;
+use crate::eval::selection::Selection;
+use crate::eval::side::Side;
 use crate::llm::Reply;
 
-/// By [`Side`]. The first name wins.
-const COLUMNS: [&[&str]; 2] = [&["clean_prediction"], &["asr_prediction", "prediction"]];
-const EXPECTED: &[Embedded] = &[whole(COLUMNS[1][1]), whole(COLUMNS[1][0]), whole(COLUMNS[0][0])];
-/// By [`Side`]: where saved predictions mark a refusal, since its words may not show it.
-pub const DECLINED: [&str; 2] = ["clean_declined", "declined"];
-pub const VARIANTS: [&str; 2] = ["voice", "condition"];
-
-const fn whole(column: &'static str) -> Embedded {
-    Embedded { column, span: |cell| Some(0..cell.len()) }
-}
-
-/// A table with `id`, and `prediction` for the answer on the transcript, or `clean_prediction`, or both.
-///
-/// Where an id has several takes, `voice` and `condition` say which was answered.
-pub struct Predictions {
-    path: PathBuf,
-    /// Each with its line.
-    rows: Vec<(usize, Fields)>,
-    id: String,
-    columns: [Option<String>; 2],
+pub struct PredictionTable {
+    pub path: PathBuf,
+    /// Each with its number, and what that counts.
+    pub rows: Vec<(usize, Fields)>,
+    pub place: &'static str,
+    /// With none, the rows are the questions' in order.
+    pub id: Option<String>,
+    /// By [`Side`], each with the side that its marks are named for.
+    pub columns: [Option<(String, Side)>; 3],
     /// By [`VARIANTS`].
-    variants: [Option<String>; 2],
+    pub variants: [Option<String>; 2],
 }
 
-impl Predictions {
-    /// Reads a CSV, TSV, JSON, JSON Lines, xlsx or Parquet file.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Self::new(path.as_ref(), None)
-    }
-
-    /// Reads what is in memory, as if it were a file at `path`.
-    pub fn from_bytes(path: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
-        Self::new(path.as_ref(), Some(bytes))
-    }
-
-    fn new(path: &Path, bytes: Option<&[u8]>) -> Result<Self> {
-        let table = RawTable::read(path, bytes, EXPECTED)?;
-        let columns = COLUMNS.map(|names| names.iter().find_map(|name| table.column(name).cloned()));
-        let variants = VARIANTS.map(|name| table.column(name).cloned());
-        let row = |(line, row): (usize, Result<Fields, String>)| {
-            Ok((line, row.map_err(|cause| unusable(path, message!("line {line}: {cause}")))?))
-        };
-        let rows = table.rows.into_iter().map(row).collect::<Result<_>>()?;
-        match table.id_column {
-            Some(id) if columns != [None, None] => Ok(Self { path: path.into(), rows, id, columns, variants }),
-            _ => Err(unusable(path, "it needs an \"id\" column, and \"prediction\" or \"clean_prediction\"".into())),
+impl PredictionTable {
+    /// Refuses a side that another file has answered.
+    pub fn add_sides(&self, sides: &mut Vec<Side>) -> Result<()> {
+        for side in Side::ALL.into_iter().filter(|&side| self.columns[side as usize].is_some()) {
+            if sides.contains(&side) {
+                return Err(unusable(
+                    &self.path,
+                    message!("another file has the answers on the {} text", side.title()),
+                ));
+            }
+            sides.push(side);
         }
+        Ok(())
     }
 
-    pub(crate) fn replies(&self, selection: &Selection) -> Result<Replies> {
-        let (bad, run) = (|cause| unusable(&self.path, cause), &selection.run);
+    /// For each question, by [`Side`].
+    pub fn replies(&self, selection: &Selection, has_slots: bool) -> Result<Vec<[Option<Reply>; 3]>> {
+        let (bad, run, place) = (|cause| unusable(&self.path, cause), &selection.run, self.place);
+        let is_nested = |cells: &Fields| {
+            self.columns.iter().flatten().any(|(name, _)| cells.get(name).is_some_and(|cell| cell.is_nested()))
+        };
+        if let Some((line, _)) = self.rows.iter().find(|(_, cells)| !has_slots && is_nested(cells)) {
+            return Err(bad(message!(
+                "{place} {line}: a prediction must be a text or a number, not a list or an object"
+            )));
+        }
+        let Some(id) = &self.id else { return self.in_order(selection) };
         let mut by_id = HashMap::<_, Vec<_>>::new();
         for row @ (line, cells) in &self.rows {
-            let id = cells.text(&self.id);
+            let id = cells.text(id);
             if !selection.ids.contains(&id) {
-                return Err(bad(message!("line {line}: the run {:?} has no take with the id {id:?}", run.name)));
-            } else if self.columns.iter().flatten().any(|column| cells.get(column).is_some_and(|cell| cell.is_nested()))
-            {
-                return Err(bad(message!(
-                    "line {line}: a prediction must be a text or a number, not a list or an object"
-                )));
+                return Err(bad(message!("{place} {line}: the run {:?} has no take with the id {id:?}", run.name)));
             }
             by_id.entry(id).or_default().push(row);
         }
@@ -90,15 +74,15 @@ impl Predictions {
                     || question.takes.iter().all(|take| column.is(&wanted, run, take, question.severity))
             })
         };
-        let (mut each, mut used) = (Vec::new(), HashSet::new());
+        let (mut each, mut used, is_only_clean) = (Vec::new(), HashSet::new(), self.columns[1..] == [None, None]);
         for question in &selection.questions {
             let rows = by_id.get(&question.id).map_or(&[][..], Vec::as_slice);
             let own = match Vec::from_iter(rows.iter().filter(|(_, cells)| is_for(cells, question)))[..] {
                 [] => None,
-                [row] if used.insert(std::ptr::from_ref(*row)) => Some(&row.1),
+                [row] if used.insert(std::ptr::from_ref(*row)) || is_only_clean => Some(&row.1),
                 [(line, _)] => {
                     return Err(bad(message!(
-                        "line {line}: the run has several takes of an id, {:?}; say which was answered in the columns \
+                        "{place} {line}: the run has several takes of an id, {:?}; say which was answered in the columns \
                          \"voice\" and \"condition\", or with {FilterVoices} and {FilterConditions}",
                         question.id
                     )));
@@ -112,14 +96,41 @@ impl Predictions {
                 .into_iter()
                 .chain(rows.iter().map(|(_, cells)| cells))
                 .find_map(|cells| self.reply(cells, Side::Clean));
-            each.push([own.and(clean), own.and_then(|cells| self.reply(cells, Side::Asr))]);
+            let [asr, control] = [Side::Asr, Side::Control].map(|side| self.reply(own?, side));
+            each.push([own.and(clean), asr, control]);
         }
-        let sides = Side::BOTH.into_iter().filter(|&side| self.columns[side as usize].is_some()).collect();
-        Ok(Replies { method: self.name(), sides, each, stopped: None })
+        Ok(each)
+    }
+
+    /// A row for each question that the answered file had. A noisy copy lacks those of which nothing was heard.
+    fn in_order(&self, selection: &Selection) -> Result<Vec<[Option<Reply>; 3]>> {
+        let is_of_the_copy = self.columns[Side::Asr as usize].is_some();
+        let has_row = |question: &Question| !is_of_the_copy || !question.is_void(&selection.run.corpus.layout);
+        let has_rows = Vec::from_iter(selection.questions.iter().map(has_row));
+        let (rows, left) = (has_rows.iter().filter(|&&has_row| has_row).count(), selection.unspoken.len());
+        if rows + left != self.rows.len() || selection.is_cut {
+            let cause = message!(
+                "it has no ids, and {} sentences where the chosen takes have {}",
+                self.rows.len(),
+                rows + left
+            );
+            return Err(unusable(&self.path, cause));
+        }
+        // The rows that have no take are in the file too.
+        let (mut skipped, mut next) = (selection.unspoken.iter().peekable(), 0);
+        let replies = |(question, has_row): (&Question, bool)| {
+            while skipped.next_if(|&&position| position < question.takes[0].position).is_some() {
+                next += 1;
+            }
+            let row = self.rows.get(next).filter(|_| has_row);
+            next += usize::from(has_row);
+            Side::ALL.map(|side| self.reply(&row?.1, side))
+        };
+        Ok(selection.questions.iter().zip(has_rows).map(replies).collect())
     }
 
     /// Reports and pages are shared, so an absolute path loses the folders above the working one, or else all of them.
-    fn name(&self) -> String {
+    pub fn name(&self) -> String {
         let below = std::env::current_dir().ok().and_then(|folder| self.path.strip_prefix(folder).ok());
         let alone = self.path.file_name().filter(|_| self.path.is_absolute()).map(Path::new);
         below.or(alone).unwrap_or(&self.path).display().to_string()
@@ -156,15 +167,13 @@ impl Predictions {
     }
 
     fn reply(&self, cells: &Fields, side: Side) -> Option<Reply> {
-        let text = cells.get(self.columns[side as usize].as_ref()?)?.text();
-        Some(Reply {
-            text,
-            truncated: false,
-            declined: cells.text(DECLINED[side as usize]).eq_ignore_ascii_case("true"),
-        })
+        let (column, named_for) = self.columns[side as usize].as_ref()?;
+        let is_marked = |mark: &str| matches!(&*cells.text(mark).to_lowercase(), "true" | "1");
+        let (truncated, declined) = (is_marked(truncated(*named_for)), is_marked(declined(*named_for)));
+        Some(Reply { text: cells.get(column)?.text(), truncated, declined })
     }
 }
 
-fn unusable(path: &Path, cause: Message) -> Error {
+pub fn unusable(path: &Path, cause: Message) -> Error {
     Error::Input(message!("cannot use {}: {cause}", path.display()))
 }

@@ -93,7 +93,8 @@ fn question(
     sounds.iter_mut().for_each(|sound| sound.place_on(&track));
     let times = Vec::from_iter(pictures.times.into_iter().map(clock));
     let text = PROMPT.replace("TIMES", &json!(times).to_string()) + if options.json_schema { "" } else { DESCRIPTION };
-    let message = ChatMessage { images: pictures.images, text, schema: options.json_schema.then(|| schema(&times)) };
+    let message =
+        ChatMessage { images: pictures.images, schema: options.json_schema.then(|| schema(&times)), ..text.into() };
     Ok((message, Known { span: pictures.span, track, sounds }))
 }
 

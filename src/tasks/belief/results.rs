@@ -147,7 +147,7 @@ impl Method {
             let mut paired = Paired::default();
             for (index, (truth, answers)) in scored.iter().enumerate().filter(|(_, (truth, _))| is_in(truth)) {
                 let score = |which: usize| f64::from(answers[which] == Some(truth.direction));
-                paired.add(&index.to_string(), [Some(score(which)), (which > 0).then(|| score(0))]);
+                paired.add(&index.to_string(), &[], [Some(score(which)), (which > 0).then(|| score(0))]);
             }
             paired.means(seed)
         };

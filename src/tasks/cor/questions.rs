@@ -4,6 +4,7 @@ use mishear_base::error::Result;
 
 use super::case::Case;
 use crate::eval::{Question, Selection, Unit};
+use crate::noisy::Script;
 use crate::run::Scoring;
 use crate::store::{Database, Filter};
 
@@ -29,8 +30,9 @@ pub struct Questions {
 impl Questions {
     /// Reads the run of this name. Each of its rows needs coordinates and a `target_direction`.
     pub async fn read(database: &Database, run: &str, options: &QuestionOptions) -> Result<Self> {
-        let chosen = (&options.filter, options.limit, options.scoring);
-        let selection = Selection::read(database, run, Unit::Take, chosen, |_, _, _| ()).await?;
+        // The paper's models read what Whisper wrote.
+        let chosen = (&options.filter, options.limit, options.scoring, Script::Heard);
+        let selection = Selection::read(database, database.run(Some(run)).await?, Unit::Take, chosen, |_| ()).await?;
         let (layout, thresholds) = (&selection.run.corpus.layout, options.scoring.thresholds);
         let case = |question: &Question| Case::new(&question.takes[0], layout, question.score, thresholds);
         Ok(Self { list: selection.questions.iter().map(case).collect::<Result<_>>()?, selection })

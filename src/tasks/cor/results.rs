@@ -13,7 +13,7 @@ use super::compass::{Direction, Relation};
 use super::curve::Curve;
 use super::published;
 use super::questions::Questions;
-use crate::eval::{Notices, Side};
+use crate::eval::{Mishaps, Notices, Side};
 
 pub struct Answer {
     /// Empty if none could be extracted.
@@ -73,7 +73,11 @@ pub struct Results {
     landmarks_survived: Share,
     words_survived: Share,
     wrong: Vec<String>,
-    /// Questions that were put but have no reply. They are in no figure.
+    /// Empty for a solver.
+    pub(super) mishaps: Vec<(Side, Option<Mishaps>)>,
+    /// How a model was asked.
+    pub(super) request: Value,
+    /// Replies that were wanted and did not come. Their questions are in no figure, on either side.
     pub failed: u64,
     /// Why the asking stopped early, if it did. The same call again goes on from there.
     pub stopped: Option<Message>,
@@ -108,6 +112,8 @@ impl Results {
             landmarks_survived: Share::default(),
             words_survived: Share::default(),
             wrong: Vec::new(),
+            mishaps: Vec::new(),
+            request: Value::Null,
             failed: 0,
             stopped: None,
         };
@@ -166,7 +172,7 @@ impl Results {
 
     /// The share of right answers, from 0 to 1. `None` if no question was answered on that side.
     pub fn accuracy(&self, side: Side) -> Option<f64> {
-        self.right[side as usize].value()
+        self.right.get(side as usize)?.value()
     }
 
     /// Every figure. `docs/cor.md` lists the fields.
@@ -197,6 +203,8 @@ impl Results {
                 put("errors", CLASSES.into_iter().zip(self.errors[at]).collect());
             }
         }
+        self.mishaps.iter().for_each(|(side, counts)| json[format!("{}_replies", side.name())] = json!(counts));
+        self.request.as_object().into_iter().flatten().for_each(|(name, value)| json[name] = value.clone());
         json["landmarks_survived"] = json!(self.landmarks_survived.value());
         json["direction_words_survived"] = json!(self.words_survived.value());
         json["by_severity"] = self
@@ -248,6 +256,9 @@ impl Results {
         row(&mut table, "landmarks that survived", ["-".into(), self.landmarks_survived.percent()]);
         row(&mut table, "direction words that survived", ["-".into(), self.words_survived.percent()]);
         report.table("mistakes", "What went wrong", table);
+        if !self.mishaps.is_empty() {
+            report.table("replies", "Replies that went wrong", Mishaps::table(&self.mishaps));
+        }
 
         let groups = |heading: &str, groups: Vec<(String, &[Share; 2])>| {
             let mut table = Table::new([heading, ">takes", ">clean", ">ASR"]);

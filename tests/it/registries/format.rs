@@ -92,7 +92,7 @@ fn it_is_known_by_its_content_and_its_errors_name_the_file_and_the_row() {
     assert_eq!(error.to_string(), "cannot use a.dat: row 3: a cell has no name");
     let error = read("a.toy", &SHOPS.replace("id=b", "id=a")).unwrap_err();
     assert!(error.to_string().contains("is on rows 1 and 2"), "{error}");
-    assert!(read("a.dat", "text").unwrap_err().to_string().ends_with("trn, lines or toy"));
+    assert!(read("a.dat", "text").unwrap_err().to_string().ends_with("conll, lines or toy"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::row::fields::Fields;
 use crate::row::location::Location;
 use crate::row::parsed::ParsedRow;
 use crate::schema::dialect::Dialect;
-use crate::schema::faults::RowCheck;
+use crate::schema::faults::{RowCheck, too_long};
 use crate::schema::options::Embedded;
 use crate::schema::recording::{self, Recent, Recording, Segment};
 use crate::schema::utterance::Utterance;
@@ -19,6 +19,7 @@ impl File {
     /// Where a text is, for a message: `a.csv, line 3, column "text"`.
     pub fn place(&self, row: usize, part: Option<&str>) -> String {
         let (path, line) = (self.path.display(), self.table.rows.line(row));
+        let part = part.filter(|part| self.layout.names(part) == [*part]);
         if let Some(record) = self.table.records.get(row) {
             let inside = part.and_then(Location::parse).filter(|_| !record.is_string).unwrap_or_default();
             return format!("{path}, {}", record.at.join(&inside.0));
@@ -37,12 +38,20 @@ impl File {
     /// Its position is that in this file.
     pub fn utterance(&self, index: usize, row: &ParsedRow, part: &str) -> Utterance {
         let (fields, layout) = (row.fields(), &self.layout);
-        let (mut text, mut fault) = self.text(index, row, part);
-        if fault.is_none() && part != "$" && layout.spans.is_some() {
-            match row.value().and_then(|value| layout.labels_in(value, Some(part))) {
-                Ok(labels) => text = labels.map_or(text, |labels| labels.text),
-                Err(cause) => fault = Some(format!("{}: {cause}", self.place(index, None))),
+        let names = layout.names(part);
+        let cells = Vec::from_iter(names.iter().map(|name| self.text(index, row, name)));
+        let mut fault = cells.iter().find_map(|(_, fault)| fault.clone());
+        let mut text = cells.into_iter().next().map(|(text, _)| text).unwrap_or_default();
+        let mut is_left = part == "$" || layout.is_plain() && self.leaves(&text);
+        if fault.is_none() && part != "$" && !layout.is_plain() {
+            match row.value().and_then(|value| layout.spoken_text_in(value, Some(part), &text)) {
+                Ok(spoken) if spoken.text.is_empty() || spoken.cells.iter().all(|cell| self.leaves(&cell.text)) => {
+                    (text, is_left) = (spoken.cells[0].text.clone(), true);
+                }
+                Ok(spoken) => (fault, text) = (too_long(&spoken.text), spoken.text),
+                Err(cause) => fault = Some(cause),
             }
+            fault = fault.map(|cause| format!("{}: {cause}", self.place(index, None)));
         }
         let recording = self.recording_name(index, fields);
         if let Some(Err(cause)) = layout.audio.as_ref().map(|column| Segment::of(fields, column)) {
@@ -52,12 +61,19 @@ impl File {
             id: self.ids.get(index).into(),
             part: part.into(),
             position: index + 1,
-            is_left: part == "$" && fault.is_none(),
+            is_left: is_left && fault.is_none(),
             text,
             recording,
             transcript: layout.transcript.as_deref().and_then(|column| self.extract(fields, column)),
             fault,
             fields: row.json(),
+        }
+    }
+
+    fn leaves(&self, text: &str) -> bool {
+        match &self.layout {
+            layout if layout.has_parts() || layout.spans.is_some() => layout.leaves_among_others(text),
+            layout => layout.leave.as_ref().is_some_and(|leave| leave.leaves(text)),
         }
     }
 
@@ -67,7 +83,7 @@ impl File {
         let check = RowCheck { row, fields, layout, embedded: &self.embedded };
         let placed = |part, cause| format!("{}: {cause}", self.place(index, part));
         if layout.is_path(part) {
-            let text = parsed.value().ok().and_then(|value| layout.location(Some(part)).get(value));
+            let text = parsed.value().ok().and_then(|value| layout.locations(Some(part))[0].get(value));
             let text = text.and_then(Value::as_str).unwrap_or_default();
             return (
                 text.into(),

@@ -21,6 +21,7 @@ use crate::schema::dialect::Dialect;
 use crate::schema::ids::{self, Ids};
 use crate::schema::layout::Layout;
 use crate::schema::options::{Embedded, ReadOptions};
+use crate::schema::protect::has_usual_mark;
 use crate::schema::table::Table;
 
 /// In one row.
@@ -35,6 +36,8 @@ pub struct File {
     pub embedded: Vec<Embedded>,
     /// Why its rows may not be spoken, if it seems to have recordings that cannot be used.
     pub audio_doubt: Option<Message>,
+    /// Whether some text has a mark that is protected by default.
+    pub has_marks: bool,
 }
 
 impl File {
@@ -56,12 +59,20 @@ impl File {
         let audio_doubt = find_recordings(&table, path, &mut layout, options)?;
         let embedded = options.embedded_texts.iter().chain(options.embedded_transcripts);
         let embedded = embedded.filter(|each| layout.column(each.column).is_some()).copied().collect();
-        let mut file = Self { path: path.to_owned(), layout, table, ids: Ids::after(prefix), embedded, audio_doubt };
+        let (path, ids) = (path.to_owned(), Ids::after(prefix));
+        let mut file = Self { path, layout, table, ids, embedded, audio_doubt, has_marks: false };
         if !file.table.records.is_empty() && options.id_column.is_none() && !file.has_whole_ids()? {
             file.layout.id = None;
         }
         file.index(add)?;
         Ok(file)
+    }
+
+    /// Whether its text is only a part of a cell.
+    pub fn embeds_its_text(&self) -> bool {
+        self.embedded
+            .iter()
+            .any(|each| self.layout.column(each.column).is_some_and(|own| self.layout.text.contains(own)))
     }
 
     /// The rows of a document can be of several kinds, so a key called `id` need not tell them apart.
@@ -77,7 +88,7 @@ impl File {
     }
 
     fn index(&mut self, add: &mut (dyn FnMut(usize, &str) + Send)) -> Result<()> {
-        let Self { layout, table, ids, .. } = self;
+        let Self { layout, table, ids, has_marks, .. } = self;
         let (named, columns): (Vec<_>, Vec<_>) = layout.text.iter().partition(|name| layout.is_path(name));
         let paths = parse_paths(named.iter().copied())?;
         let mut unmatched: Vec<(&String, &JsonPath)> =
@@ -109,12 +120,19 @@ impl File {
             }
             let texts = || texts.iter().chain(found.iter().map(|(_, text)| text));
             ids.push(id, || texts().cloned().collect());
+            *has_marks = *has_marks || texts().any(|text| has_usual_mark(text));
             if !layout.has_parts() {
                 add(index, "");
                 return Ok(());
             }
             let names = columns.iter().copied().chain(found.iter().map(|(name, _)| name)).zip(texts());
             let filled = Vec::from_iter(names.filter(|(_, text)| row.fault.is_none() && !text.trim().is_empty()));
+            if layout.together && !filled.is_empty() {
+                let spoken = filled.iter().filter(|(_, text)| !layout.leaves_among_others(text));
+                let names = Value::from_iter(spoken.map(|(name, _)| name.as_str()));
+                add(index, &if names[0].is_null() { "$".into() } else { names.to_string() });
+                return Ok(());
+            }
             filled.iter().for_each(|(name, _)| add(index, name));
             if filled.is_empty() {
                 // The first stands for the row. A column then fails, and a path leaves the row as it is.
@@ -127,8 +145,7 @@ impl File {
             let row = row?;
             let fields = Fields::from_json(&row.json);
             let id = ids::given(&fields, layout);
-            let needed = columns.iter().filter(|_| id.is_none() || layout.has_parts());
-            let texts = needed.map(|column| row.text(&fields, column)).collect();
+            let texts = columns.iter().map(|column| row.text(&fields, column)).collect();
             Ok((row, id, texts))
         };
         map_in_parallel(rows, parse, |rows| rows.enumerate().try_for_each(|(index, row)| visit(index, row?)))?;

@@ -1,6 +1,8 @@
 //! Which files make up a corpus that is given as a folder, or as several paths.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use mishear_base::error::{Error, FileContext, Result};
@@ -8,8 +10,9 @@ use mishear_base::files::{self, folder_of};
 use mishear_base::message;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::formats::{kaldi, registry};
-use crate::io::compression::{extension, plain_name};
+use crate::formats::{conll, kaldi, registry};
+use crate::io::compression::{extension, is_zipped, plain_name};
+use crate::schema::audio_column::EXTENSIONS;
 
 /// What the record beside an export adds to its name.
 pub const PROVENANCE_SUFFIX: &str = ".provenance.json";
@@ -18,13 +21,15 @@ const NOT_DATA: [&str; 8] =
     ["readme", "license", "licence", "notice", "citation", "dataset_info", "dataset_infos", "requirements"];
 
 /// Ways of packing a file that cannot be read.
-const PACKED: [&str; 6] = ["xz", "bz2", "lz4", "br", "zip", "7z"];
+const PACKED: [&str; 5] = ["xz", "bz2", "lz4", "br", "7z"];
 
 pub struct Listing {
     /// The folder that holds them all.
     pub root: PathBuf,
     /// In the order of their names.
     pub files: Vec<Entry>,
+    /// The other files of its folders.
+    pub extras: Vec<Entry>,
 }
 
 pub struct Entry {
@@ -90,12 +95,13 @@ pub fn list(paths: &[&Path]) -> Result<Listing> {
                     exported.push((home.join(inside), entry.into_path(), is_companion));
                 }
                 Some(is_companion) => found.push((home.join(inside), entry.into_path(), is_companion)),
-                None => passed_over.push(entry.into_path()),
+                None if entry.path().ancestors().take(entry.depth()).any(is_export) => {}
+                None => passed_over.push((home.join(inside), entry.into_path(), true)),
             }
         }
     }
     let root = root.ok_or_else(|| Error::Input("a corpus needs at least one file".into()))?;
-    passed_over.iter().try_for_each(|path| require_unpacked(path))?;
+    passed_over.iter().try_for_each(|(_, path, _)| require_unpacked(path))?;
     if found.is_empty() {
         // A folder of nothing but exports was named in order to read them.
         found = exported;
@@ -108,7 +114,7 @@ pub fn list(paths: &[&Path]) -> Result<Listing> {
             "{folder} has no file that ends in {extensions}, and is no Kaldi data folder"
         )));
     }
-    if let Some(first) = passed_over.iter().min() {
+    if let Some((_, first, _)) = passed_over.iter().min() {
         tracing::info!("files that are not read as text: {}, such as {}", passed_over.len(), first.display());
     }
     found.sort();
@@ -122,7 +128,10 @@ pub fn list(paths: &[&Path]) -> Result<Listing> {
     if let Some(twin) = files.iter().find(|file| !names.insert(&file.name.shown)) {
         return Err(Error::Input(message!("two files would be called {}; rename one", twin.name.shown)));
     }
-    Ok(Listing { files, root })
+    passed_over.sort();
+    passed_over.dedup_by(|a, b| a.0 == b.0);
+    let extras = passed_over.into_iter().map(entry).filter(|extra| !names.contains(&extra.name.shown)).collect();
+    Ok(Listing { files, extras, root })
 }
 
 /// Whether a file or a folder has an export's provenance beside it.
@@ -149,5 +158,16 @@ fn role(path: &Path) -> Option<bool> {
     }
     let is_about_data =
         NOT_DATA.contains(&name.split('.').next().unwrap_or_default()) || name.ends_with(PROVENANCE_SUFFIX);
-    (name == kaldi::TEXT || registry::endings().contains(&&*extension(path)) && !is_about_data).then_some(false)
+    // An archive beside its own file adds nothing.
+    let is_twin = is_zipped(path) && path.with_extension("").exists();
+    let is_known = || registry::endings().contains(&&*extension(path)) || is_conll(path);
+    (name == kaldi::TEXT || !is_about_data && !is_twin && is_known()).then_some(false)
+}
+
+fn is_conll(path: &Path) -> bool {
+    let mut start = Vec::new();
+    !EXTENSIONS.contains(&&*extension(path))
+        && path.is_file()
+        && File::open(path).and_then(|file| file.take(conll::SHOWN_BY as u64).read_to_end(&mut start)).is_ok()
+        && conll::resembles(&start)
 }

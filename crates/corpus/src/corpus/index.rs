@@ -20,8 +20,6 @@ use crate::schema::options::ReadOptions;
 use crate::schema::recording::Recent;
 use crate::schema::table::Table;
 
-pub(super) type Test = Box<dyn Fn(&str) -> bool + Send + Sync + std::panic::RefUnwindSafe + std::panic::UnwindSafe>;
-
 /// The utterances to speak. A row that cannot be read is kept, and fails alone when it is run.
 ///
 /// A large corpus keeps its rows in a temporary file of its own, so the file that it was read from may change or go.
@@ -33,13 +31,18 @@ pub struct Corpus {
     pub sha256: String,
     #[doc(hidden)]
     pub layout: Layout,
+    /// As they were given.
+    #[doc(hidden)]
+    pub reading: ReadOptions,
+    /// Whether it is all of a folder, and not files that were named.
+    #[doc(hidden)]
+    pub is_whole_folder: bool,
     /// Each with the number of rows before it.
     pub(super) files: Vec<(usize, File)>,
     pub(super) copies: Vec<(String, Spool)>,
     /// Each utterance's row, and its index among `parts`.
     pub(super) utterances: Vec<(u32, u32)>,
     pub(super) parts: Vec<String>,
-    pub(super) is_left: Option<Test>,
     /// The row that was fetched last, with its index, for its other texts.
     pub(super) last_row: Mutex<Option<(u32, Arc<ParsedRow>)>>,
     pub(super) recent: Recent,
@@ -89,29 +92,11 @@ impl Corpus {
             return Err(ReadError::Refused("it has no rows".into()).at(path));
         }
         let layout = common_layout(&files, layouts)?;
-        let is_left = layout
-            .leave
-            .as_ref()
-            .map(|leave| leave.test().map(|test| Box::new(test) as Test))
-            .transpose()
-            .map_err(Error::input)?;
-        let (path, last_row, recent) = (path.to_owned(), Mutex::default(), Recent::default());
-        let corpus = Self { path, sha256, layout, files, copies, utterances, parts, is_left, last_row, recent };
-        corpus.require_spans().map(|()| corpus)
-    }
-
-    fn require_spans(&self) -> Result<()> {
-        let Some(scheme) = &self.layout.spans else { return Ok(()) };
-        for index in 0..self.utterances.len() {
-            let row = self.row_of(index)?;
-            let labels = row.value().and_then(|row| self.layout.labels_in(row, Some(self.locate(index).2)));
-            // A row whose spans cannot be read says so itself.
-            if labels.map_or(true, |labels| labels.is_some_and(|labels| !labels.spans.is_empty())) {
-                return Ok(());
-            }
-        }
-        Err(ReadError::Refused(message!("no text of {:?} has a span; {}", self.layout.text, scheme.advice()))
-            .at(&self.path))
+        let (path, reading, last_row, recent) = (path.to_owned(), options.clone(), Mutex::default(), Recent::default());
+        let is_whole_folder = false;
+        let corpus =
+            Self { path, sha256, layout, reading, is_whole_folder, files, copies, utterances, parts, last_row, recent };
+        corpus.with_labelling()
     }
 }
 

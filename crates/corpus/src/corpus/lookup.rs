@@ -126,10 +126,7 @@ impl Corpus {
 
     fn utterance_of(&self, index: usize, row: &ParsedRow) -> Utterance {
         let (file, in_file, part) = self.locate(index);
-        let utterance = file.utterance(in_file, row, part);
-        let is_left =
-            utterance.fault.is_none() && self.is_left.as_ref().is_some_and(|is_left| is_left(&utterance.text));
-        Utterance { position: self.position(index), is_left: is_left || utterance.is_left, ..utterance }
+        Utterance { position: self.position(index), ..file.utterance(in_file, row, part) }
     }
 
     /// The recording of the utterance that has this index.

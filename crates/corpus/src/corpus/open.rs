@@ -17,6 +17,7 @@ use crate::formats::{detect, kaldi, trn};
 use crate::io::compression::{extension, plain_name, unpack};
 use crate::io::error::{ReadError, Result};
 use crate::io::spool::Spool;
+use crate::row::location::Location;
 use crate::row::store::RowStore;
 use crate::schema::dialect::Dialect;
 use crate::schema::leave::Leave;
@@ -65,7 +66,14 @@ impl Corpus {
             hashes += &format!("{sha256}  {}\n", name.shown);
             Ok((table, path, name))
         };
-        let tables = listing.files.into_iter().map(read).collect::<Result<_, _>>()?;
+        let mut tables = listing.files.into_iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        let is_aside = |(table, path, _): &Named| !paths.contains(&&**path) && is_about_the_data(table, options);
+        if !tables.iter().all(|named| is_aside(named) || named.0.rows.len() == 0) {
+            for named in tables.iter_mut().filter(|named| is_aside(named)) {
+                tracing::warn!("{} has no text column and no sentence, so it is only copied", named.1.display());
+                named.0 = companion(&named.1).map_err(|cause| cause.at(&named.1))?.0;
+            }
+        }
         let root = if let [folder] = paths
             && folder.file_name().is_some()
         {
@@ -73,7 +81,9 @@ impl Corpus {
         } else {
             &*listing.root
         };
-        Self::of(tables, root, files::sha256(hashes), options)
+        let mut corpus = Self::of(tables, root, files::sha256(hashes), options)?;
+        corpus.is_whole_folder = paths.len() == 1;
+        corpus.add_extras(listing.extras).map(|()| corpus)
     }
 
     fn of_one(table: Table, path: &Path, sha256: String, options: &ReadOptions) -> Result<Self, Error> {
@@ -103,12 +113,25 @@ impl ReadOptions {
             Some(_) if !self.is_pairs || !is_one_file => {
                 message!("{ReadHypotheses} goes with one file of references")
             }
-            _ if self.is_pairs && Leave::of(self).is_some() => {
+            _ if self.is_pairs && Leave::is_asked(self) => {
                 "texts can be left as written only where they would be spoken".into()
             }
             _ => return Ok(()),
         }))
     }
+}
+
+/// Whether a table in a folder is something like a list of labels. One with a sentence may be a shard with a wrong header.
+fn is_about_the_data(table: &Table, options: &ReadOptions) -> bool {
+    const SHORTEST_SENTENCE: usize = 30;
+    let is_short = |row: serde_json::Value| {
+        let mut longest = 0;
+        Location::default().each_string(&row, &mut |_, text| longest = longest.max(text.len()));
+        longest < SHORTEST_SENTENCE
+    };
+    table.rows.len() > 0
+        && matches!(options.assign(table), Err(ReadError::NoTextColumn(_)))
+        && table.top().all(is_short)
 }
 
 /// What a file is called, in messages and as a run's name.
@@ -167,12 +190,12 @@ pub(crate) fn read_file(path: &Path, options: &ReadOptions) -> Result<(Table, St
 
 pub(crate) fn read(source: impl Read, path: &Path, options: &ReadOptions) -> Result<(Table, String)> {
     let (bytes, sha256) = copy(source)?;
-    Ok((detect::read(unpack(bytes)?, path, options)?, sha256))
+    Ok((detect::read(unpack(bytes, path)?, path, options)?, sha256))
 }
 
 fn companion(path: &Path) -> Result<(Table, String)> {
     let (bytes, sha256) = copy(File::open(path).map_err(ReadError::Unreadable)?)?;
-    let (bytes, rows) = (unpack(bytes)?, RowStore::collect(std::iter::empty::<Result<_>>())?);
+    let (bytes, rows) = (unpack(bytes, path)?, RowStore::collect(std::iter::empty::<Result<_>>())?);
     let table = Table::new(Dialect::Companion { copy: bytes.sha256()? }, Vec::new(), rows);
     Ok((Table { copy: Some(bytes), ..table }, sha256))
 }

@@ -11,11 +11,13 @@ use crate::io::error::ReadError;
 use crate::row::fields::Fields;
 use crate::row::names::simplify;
 use crate::row::non_finite;
+use crate::schema::dialect::Dialect;
 use crate::schema::options::{Embedded, ReadOptions};
 
 pub struct RawTable {
     columns: Vec<String>,
     pub id_column: Option<String>,
+    pub is_conll: bool,
     /// Each with its line, and its cells or why it cannot be read. A row that stops short lacks the last cells.
     pub rows: Vec<(usize, Result<Fields, String>)>,
 }
@@ -37,7 +39,7 @@ impl RawTable {
     fn read_with(path: &Path, bytes: Option<&[u8]>, options: &ReadOptions) -> Result<Self> {
         let table = match bytes.map_or_else(|| read_file(path, options), |bytes| read(bytes, path, options)) {
             Err(ReadError::NoTextColumn(_)) => {
-                return Ok(Self { columns: Vec::new(), id_column: None, rows: Vec::new() });
+                return Ok(Self { columns: Vec::new(), id_column: None, is_conll: false, rows: Vec::new() });
             }
             Err(ReadError::Quotes(doubt)) => {
                 return Err(ReadError::Refused(message!("{doubt}; save the file as JSON Lines")).at(path));
@@ -52,7 +54,9 @@ impl RawTable {
             Ok((row.line, row.fault.map_or(Ok(fields), |fault| Err(fault.cause))))
         };
         let rows = (0..table.rows.len()).map(row).collect::<Result<_>>()?;
-        Ok(Self { id_column: options.id_column_among(&table.columns), columns: table.columns, rows })
+        let (id_column, is_conll) =
+            (options.id_column_among(&table.columns), matches!(table.format, Dialect::Conll { .. }));
+        Ok(Self { id_column, is_conll, columns: table.columns, rows })
     }
 
     /// The column that a user means by `name`.

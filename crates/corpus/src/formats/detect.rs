@@ -6,7 +6,7 @@ use mishear_base::Remedy::{ReadColumns, ReadFormat};
 use mishear_base::{Message, message};
 
 use crate::formats::support::format::{Content, Format, Read};
-use crate::formats::{csv, json, kaldi, registry, txt};
+use crate::formats::{conll, csv, json, kaldi, registry, txt};
 use crate::io::compression::{extension, plain_name};
 use crate::io::encoding;
 use crate::io::error::{ReadError, Result};
@@ -18,19 +18,24 @@ use crate::schema::roles::NAME_THE_COLUMNS;
 use crate::schema::table::Table;
 
 pub fn read(bytes: Spool, path: &Path, options: &ReadOptions) -> Result<Table> {
-    let format = choose(&bytes, path, options)?;
+    let mut format = choose(&bytes, path, options)?;
     if !format.takes_columns && !options.columns.is_empty() {
         return Err(message!("{ReadColumns} is for a table with no header, not for {}", format.name).into());
     } else if format.content == Content::Bytes {
         return (format.read)(&bytes, options);
     }
     let decoded = encoding::decode(bytes, options.encoding.as_deref(), path)?;
+    let is_open = options.format.is_none() && options.columns.is_empty() && ["", "txt", "tsv"].contains(&format.name);
+    if is_open && conll::resembles(&decoded.text.head(conll::SHOWN_BY)?) {
+        format = conll::CONLL;
+    }
     // One more is allowed for a header.
     if format.content == Content::Lines && has_more_lines(&decoded.text, MOST_TEXTS + 1)? {
         return Err(limits::too_many("lines").into());
     }
     let mut table = (format.read)(&decoded.text, options)?;
-    if decoded.is_damaged && table.copy.is_some() {
+    // In CoNLL, such bytes cost only their sentence.
+    if decoded.is_damaged && table.copy.is_some() && format.name != conll::CONLL.name {
         return Err("it has bytes that are not valid in its encoding".to_owned().into());
     }
     (table.charset, table.rows.damaged) = (decoded.charset, decoded.is_damaged);
@@ -47,7 +52,9 @@ fn choose(bytes: &Spool, path: &Path, options: &ReadOptions) -> Result<Format> {
     let name = options.format.as_ref().map_or_else(|| extension(path), |format| format.to_lowercase());
     if !name.is_empty() {
         let unknown = || message!("{name:?} is no format that can be read; {}", name_it()).into();
-        return registry::find(&name).ok_or_else(unknown);
+        let by_content =
+            (options.format.is_none() && conll::resembles(&bytes.head(conll::SHOWN_BY)?)).then_some(conll::CONLL);
+        return registry::find(&name).or(by_content).ok_or_else(unknown);
     }
     let read: Read = match plain_name(path) == kaldi::TEXT && options.columns.is_empty() {
         true => |text, options| if kaldi::has_ids(text)? { kaldi::read(text) } else { by_content(text, options) },

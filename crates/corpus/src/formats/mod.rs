@@ -1,5 +1,6 @@
 //! The file formats. Each is a file or a folder that reads it and writes it, and a line in [`registry`].
 
+pub mod conll;
 pub mod csv;
 pub mod json;
 pub mod kaldi;

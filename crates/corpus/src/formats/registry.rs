@@ -8,7 +8,7 @@ use mishear_base::{Message, message};
 
 use crate::formats::row_format::RowFormat;
 use crate::formats::support::format::Format;
-use crate::formats::{csv, json, kaldi, parquet, trn, txt, xlsx};
+use crate::formats::{conll, csv, json, kaldi, parquet, trn, txt, xlsx};
 
 static FORMATS: LazyLock<Mutex<Vec<Format>>> = LazyLock::new(|| {
     Mutex::new(vec![
@@ -21,6 +21,7 @@ static FORMATS: LazyLock<Mutex<Vec<Format>>> = LazyLock::new(|| {
         parquet::PARQUET,
         kaldi::KALDI,
         trn::TRN,
+        conll::CONLL,
         txt::LINES,
     ])
 });

@@ -1,4 +1,4 @@
-//! An open output, compressed if its name ends in `.gz` or `.zst`.
+//! An open output, compressed if its name ends in `.gz`, `.zst` or `.zip`.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -8,7 +8,10 @@ use mishear_base::Remedy::ExportOut;
 use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::message;
 use tempfile::SpooledTempFile;
+use zip::ZipWriter;
+use zip::write::{SimpleFileOptions, StreamWriter};
 
+use crate::io::compression::{is_zipped, plain_name};
 use crate::io::spool::Spool;
 
 type Plain = Box<dyn Write + Send>;
@@ -26,6 +29,7 @@ enum Encoder {
     None(Plain),
     Gzip(GzEncoder<Plain>),
     Zstandard(zstd::Encoder<'static, Plain>),
+    Zip(Box<ZipWriter<StreamWriter<Plain>>>),
 }
 
 impl Stream {
@@ -39,6 +43,12 @@ impl Stream {
         let encoder = match &*name.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
             "gz" => Encoder::Gzip(GzEncoder::new(file, flate2::Compression::default())),
             "zst" => Encoder::Zstandard(zstd::Encoder::new(file, 0).cannot("write", name)?),
+            _ if is_zipped(name) => {
+                let (mut archive, options) = (ZipWriter::new_stream(file), SimpleFileOptions::DEFAULT.large_file(true));
+                let started = archive.start_file(plain_name(name).to_string_lossy(), options);
+                started.map_err(io::Error::other).cannot("write", name)?;
+                Encoder::Zip(archive.into())
+            }
             _ => Encoder::None(file),
         };
         Ok(Self { name: name.into(), encoder, is_live: false, held: None })
@@ -74,6 +84,7 @@ impl Stream {
             Encoder::None(file) => Ok(file),
             Encoder::Gzip(encoder) => encoder.finish(),
             Encoder::Zstandard(encoder) => encoder.finish(),
+            Encoder::Zip(archive) => archive.finish().map(StreamWriter::into_inner).map_err(io::Error::other),
         };
         file.and_then(|mut file| file.flush()).cannot("write", &self.name)
     }
@@ -86,6 +97,7 @@ impl Write for Stream {
             Encoder::None(file) => file.write(bytes),
             Encoder::Gzip(encoder) => encoder.write(bytes),
             Encoder::Zstandard(encoder) => encoder.write(bytes),
+            Encoder::Zip(archive) => archive.write(bytes),
         }
     }
 

@@ -23,6 +23,11 @@ impl Edit {
         Self(outer.join(&self.0.0), self.1)
     }
 
+    /// The same edit, for the value at `inner`, if it is of that.
+    pub fn inside(&self, inner: &Location) -> Option<Self> {
+        Some(Self(Location(self.0.0.strip_prefix(&inner.0[..])?.into()), self.1.clone()))
+    }
+
     pub fn apply(edits: &[Self], json: &str) -> serde_json::Result<String> {
         let mut out = String::with_capacity(json.len());
         write(json, &Vec::from_iter(edits.iter().map(|Self(at, value)| (&at.0[..], value.as_ref()))), &mut out)?;
@@ -67,6 +72,11 @@ fn write(json: &str, edits: &[Pending], out: &mut String) -> serde_json::Result<
     }
     out.push_str(&json[end..]);
     Ok(())
+}
+
+/// The value at this place, as it is written in `json`.
+pub fn json_at<'a>(json: &'a str, at: &Location) -> Option<&'a str> {
+    at.0.iter().try_fold(json, |json, step| Some(members(json).ok()?.into_iter().find(|(own, _)| own == step)?.1))
 }
 
 /// The members of an array or an object, as parts of `json`, in their order.

@@ -24,6 +24,10 @@ impl Cell {
         Self(serde_json::value::to_raw_value(&value).unwrap_or_default())
     }
 
+    pub fn from_json(json: &str) -> Option<Self> {
+        RawValue::from_string(json.into()).ok().map(Self)
+    }
+
     pub fn json(&self) -> &str {
         self.0.get()
     }

@@ -17,7 +17,7 @@ use crate::schema::table::Table;
 pub const SPEAK_THEM: Advice = Advice("pass ", ReadAudioColumnNone, " to speak every row");
 
 /// With those that cannot be decoded, whose rows must fail and not be spoken.
-const EXTENSIONS: [&str; 16] = [
+pub const EXTENSIONS: [&str; 16] = [
     "wav", "wave", "mp3", "flac", "ogg", "oga", "opus", "m4a", "aac", "wma", "webm", "sph", "aif", "aiff", "amr", "pcm",
 ];
 /// A usual name is one of the first, one of the second, or both.

@@ -42,6 +42,10 @@ pub enum Dialect {
     Document {
         copy: String,
     },
+    /// A token and its tag on each line.
+    Conll {
+        copy: String,
+    },
     /// A file of a [`RowFormat`](crate::RowFormat).
     Rows {
         format: String,
@@ -74,6 +78,7 @@ impl Dialect {
             Self::Json { .. } | Self::Document { .. } => "json",
             Self::Xlsx { .. } => "xlsx",
             Self::Trn => "trn",
+            Self::Conll { .. } => "conll",
             Self::Parquet { .. } => "parquet",
             Self::Rows { format, .. } => format,
             Self::Companion { .. } => return None,
@@ -97,9 +102,11 @@ impl Dialect {
 
     pub fn copy(&self) -> Option<&str> {
         match self {
-            Self::Parquet { copy } | Self::Document { copy } | Self::Rows { copy, .. } | Self::Companion { copy } => {
-                Some(copy)
-            }
+            Self::Parquet { copy }
+            | Self::Document { copy }
+            | Self::Conll { copy }
+            | Self::Rows { copy, .. }
+            | Self::Companion { copy } => Some(copy),
             _ => None,
         }
     }

@@ -6,6 +6,7 @@ use crate::schema::dialect::Dialect;
 use crate::schema::layout::Layout;
 use crate::schema::options::Embedded;
 use crate::schema::recording;
+use crate::spans::Scheme;
 
 /// The most characters in a text or a transcript. Aligning two costs the product of their lengths.
 pub const LONGEST_TEXT: usize = 10_000;
@@ -30,7 +31,7 @@ impl<'a> RowCheck<'a> {
         let Layout { transcript, spoken, .. } = self.layout;
         let is_long = |column: &'a String| {
             // A text has no more characters than its cell has bytes, so most need no counting.
-            self.fields.get(column).filter(|cell| cell.json().len() > LONGEST_TEXT)?;
+            self.fields.get(column).filter(|cell| cell.json().len() > LONGEST_TEXT && !cell.is_nested())?;
             too_long(&self.extract(column)?).map(|cause| (Some(column.as_str()), cause))
         };
         let unusable = self.unusable(column, text).map(|cause| (None, cause));
@@ -47,11 +48,15 @@ impl<'a> RowCheck<'a> {
     fn unusable(&self, column: &String, text: &str) -> Option<String> {
         let (fields, Layout { id, audio, transcript, spoken, .. }) = (self.fields, self.layout);
         let roles = || [id, audio, transcript, spoken].into_iter().flatten().chain([column]);
+        let has_tokens = |column: &String| {
+            let is_list = fields.get(column).is_some_and(|cell| cell.json().starts_with('['));
+            is_list && self.layout.text.contains(column) && self.layout.spans.as_ref().is_some_and(Scheme::takes_tokens)
+        };
         let is_nested = |column: &String| {
             let is_audio = |cell| audio.as_ref() == Some(column) && recording::path_in(cell).is_some();
-            fields.get(column).is_some_and(|cell| cell.is_nested() && !is_audio(cell))
+            fields.get(column).is_some_and(|cell| cell.is_nested() && !is_audio(cell) && !has_tokens(column))
         };
-        let is_typed = matches!(self.layout.format, Dialect::Parquet { .. });
+        let is_typed = matches!(self.layout.format, Dialect::Parquet { .. }) && !has_tokens(column);
         if let Some(fault) = &self.row.fault {
             Some(fault.cause.clone())
         } else if let Some(column) = roles().find(|column| is_nested(column)) {
@@ -112,7 +117,7 @@ impl<'a> RowCheck<'a> {
     }
 }
 
-fn too_long(text: &str) -> Option<String> {
+pub fn too_long(text: &str) -> Option<String> {
     let length = text.chars().count();
     (length > LONGEST_TEXT)
         .then(|| format!("it has {length} characters, and the limit is {LONGEST_TEXT}; split the row"))

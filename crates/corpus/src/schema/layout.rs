@@ -1,5 +1,6 @@
 //! What a run records of its corpus: the files, the columns and their roles.
 
+use std::ops::Not;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -10,8 +11,9 @@ use crate::row::location::Location;
 use crate::row::names::{is_path, is_same_name, simplify};
 use crate::schema::dialect::{Dialect, Quoting};
 use crate::schema::leave::Leave;
+use crate::schema::patterns::Patterns;
 use crate::schema::utterance::Utterance;
-use crate::spans::{Labels, Scheme};
+use crate::spans::Scheme;
 
 /// A corpus's shape, as a run stores it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -29,11 +31,23 @@ pub struct Layout {
     pub spoken: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spans: Option<Scheme>,
+    /// Whether its labels are to be copied as they are, though they may be spans.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub ignores_labels: bool,
+    /// The marks within a text that are not spoken.
+    #[serde(default, skip_serializing_if = "Patterns::is_empty")]
+    pub protect: Patterns,
+    /// Whether a row's texts are one utterance. Its part is then their names, as a JSON list.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub together: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub leave: Option<Leave>,
     /// Empty for one file that has all the columns. Otherwise `format` and `charset` are the first one's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<FileLayout>,
+    /// The other files of its folder, such as a README. They are only copied.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub extras: Vec<FileLayout>,
     /// The hash of an xlsx file, under which its copy is stored. Older runs have none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub workbook: Option<String>,
@@ -83,7 +97,7 @@ impl FileLayout {
 impl PartialEq for Layout {
     fn eq(&self, other: &Self) -> bool {
         let as_read = |layout: &Self| {
-            let mut layout = layout.clone();
+            let mut layout = Self { extras: Vec::new(), ..layout.clone() };
             let files = layout.files.iter_mut().map(|file| (&mut file.format, &mut file.workbook));
             for (dialect, workbook) in files.chain([(&mut layout.format, &mut layout.workbook)]) {
                 *workbook = None;
@@ -108,7 +122,7 @@ impl Layout {
     }
 
     /// Where the text of this name is in its row.
-    pub fn location(&self, part: Option<&str>) -> Location {
+    fn location(&self, part: Option<&str>) -> Location {
         let name = part.filter(|part| !part.is_empty()).unwrap_or(&self.text[0]);
         Some(name)
             .filter(|name| self.is_path(name))
@@ -116,16 +130,35 @@ impl Layout {
             .unwrap_or_else(|| Location::default().key(name))
     }
 
-    /// The spans of a text, if it has any. `row` is JSON.
-    pub fn labels(&self, row: &str, part: Option<&str>) -> Result<Option<Labels>, String> {
-        if self.spans.is_none() {
-            return Ok(None);
-        }
-        self.labels_in(&serde_json::from_str(row).map_err(|cause| cause.to_string())?, part)
+    /// The names of the texts that the utterance of this name speaks.
+    pub fn names(&self, part: &str) -> Vec<String> {
+        let several = self.together.then(|| serde_json::from_str(part).ok()).flatten();
+        several.filter(|names: &Vec<_>| !names.is_empty()).unwrap_or_else(|| vec![part.into()])
     }
 
-    pub fn labels_in(&self, row: &serde_json::Value, part: Option<&str>) -> Result<Option<Labels>, String> {
-        self.spans.as_ref().map_or(Ok(None), |scheme| scheme.read(row, &self.location(part), &self.text[0]))
+    /// Where those are in its row.
+    pub fn locations(&self, part: Option<&str>) -> Vec<Location> {
+        self.names(part.unwrap_or_default()).iter().map(|name| self.location(Some(name))).collect()
+    }
+
+    /// Whether each utterance is just its cell, with no spans.
+    pub fn is_plain(&self) -> bool {
+        self.spans.is_none() && self.protect.is_empty() && !self.together
+    }
+
+    /// Whether some row may have no take.
+    pub fn may_leave(&self) -> bool {
+        self.leave.is_some() || self.has_parts() || !self.is_plain()
+    }
+
+    /// Whether a text is left as written, where its row has more to it. So one with nothing to say costs no row.
+    pub fn leaves_among_others(&self, text: &str) -> bool {
+        !text.contains(char::is_alphanumeric) || self.leave.as_ref().is_some_and(|leave| leave.leaves(text))
+    }
+
+    /// The columns that have a role other than text.
+    pub fn other_roles(&self) -> Vec<&String> {
+        [&self.id, &self.audio, &self.transcript, &self.spoken].into_iter().flatten().collect()
     }
 
     /// Whether it was given as a folder, or as several files.
@@ -151,7 +184,7 @@ impl Layout {
     /// The hashes of the files that are stored whole.
     pub fn copies(&self) -> impl Iterator<Item = &str> {
         let own = copy_of(&self.format, &self.workbook).filter(|_| self.files.is_empty());
-        own.into_iter().chain(self.files.iter().filter_map(FileLayout::copy))
+        own.into_iter().chain(self.files.iter().chain(&self.extras).filter_map(FileLayout::copy))
     }
 
     /// The columns that an export does not already give under the same name.

@@ -7,13 +7,13 @@ use mishear_base::message;
 
 use crate::io::error::Advice;
 use crate::io::error::{ReadError, Result};
-use crate::row::names::{is_path, simplify};
+use crate::row::names::{is_path, is_same_name, simplify};
 use crate::schema::dialect::Dialect;
 use crate::schema::layout::Layout;
 use crate::schema::leave::Leave;
 use crate::schema::options::{Embedded, ReadOptions};
 use crate::schema::table::Table;
-use crate::spans::Scheme;
+use crate::spans::{Scheme, TOKEN_COLUMNS};
 
 pub const NAME_THE_COLUMNS: Advice =
     Advice("if the file has no header, name all its columns with ", ReadColumns, ", such as id,text");
@@ -63,11 +63,12 @@ impl ReadOptions {
             let found = find(role, name)?.or_else(|| Embedded::find(embedded, columns, taken));
             found.ok_or_else(|| Miss::Absent(role.1[0].into()).explain(role, columns))
         };
-        let spans = self.spans.as_deref().map(Scheme::parse).transpose()?;
-        let usual = spans
-            .as_ref()
-            .and_then(Scheme::usual_text)
-            .and_then(|name| columns.iter().find(|column| simplify(column) == simplify(name)));
+        let ignores_labels = self.spans.as_deref() == Some(Scheme::NONE);
+        let spans = self.spans.as_deref().filter(|_| !ignores_labels).map(Scheme::parse).transpose()?;
+        let among = |names: &[&str]| names.iter().find_map(|name| columns.iter().find(|own| is_same_name(own, name)));
+        let has_no_text = matches!(TEXT.find(None, columns), Ok(None));
+        let usual = among(spans.as_ref().map_or(&[], Scheme::usual_texts));
+        let usual = usual.or_else(|| among(&TOKEN_COLUMNS[..1]).filter(|_| has_no_text));
         let named = |name| if is_path(name, columns) { Ok(name.to_owned()) } else { need(&TEXT, Some(name), &[], &[]) };
         let text = match (self.text_columns.as_slice(), usual) {
             _ if !table.paths.is_empty() => table.paths.clone(),
@@ -107,8 +108,12 @@ impl ReadOptions {
             transcript,
             spoken,
             spans,
-            leave: Leave::of(self),
+            ignores_labels,
+            protect: Default::default(),
+            together: self.together && is_several,
+            leave: Leave::of(self)?,
             files: Vec::new(),
+            extras: Vec::new(),
             workbook: table.workbook.clone(),
         })
     }

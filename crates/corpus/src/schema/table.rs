@@ -1,5 +1,6 @@
 //! A file's rows and columns, before any column is given a role.
 
+use std::collections::HashMap;
 use std::io;
 
 use serde_json::Value;
@@ -44,6 +45,8 @@ pub struct Table {
     /// The columns that the file itself shows to be audio.
     pub audio_columns: Vec<String>,
     pub recordings: Option<Recordings>,
+    /// The columns of class numbers that the file itself has names for.
+    pub classes: HashMap<String, Vec<String>>,
     /// The hash of an xlsx file, under which its copy is stored.
     pub workbook: Option<String>,
     pub copy: Option<Spool>,
@@ -62,6 +65,7 @@ impl Table {
             records: Vec::new(),
             audio_columns: Vec::new(),
             recordings: None,
+            classes: HashMap::new(),
             workbook: None,
             copy: None,
         }

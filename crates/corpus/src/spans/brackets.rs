@@ -49,10 +49,8 @@ pub fn read(annotated: &Value, plain: Option<&str>) -> Result<Labels, String> {
     }
     let (said, annotated) = (text.clone(), annotated.to_owned());
     Ok(Labels::new(&text, spans, move |heard| {
-        vec![Edit::set(
-            Location::default(),
-            if heard.transcript == said { annotated.clone() } else { write(&slots, heard) },
-        )]
+        let written = if heard.transcript == said { annotated.clone() } else { write(&slots, heard) };
+        vec![Edit::set(Location::default(), written)].into()
     }))
 }
 

@@ -77,7 +77,7 @@ fn asking(task: String, images: Vec<Image>, level: Level, options: &SolveOptions
             reasons,
         ]));
     }
-    ChatMessage { images, text, schema: options.json_schema.then(|| object(fields)) }
+    ChatMessage { images, schema: options.json_schema.then(|| object(fields)), ..text.into() }
 }
 
 /// Any explanation is the model's own, and is not checked.

@@ -9,7 +9,6 @@ use mishear_base::error::Result;
 use mishear_text::lang::zh::Script;
 
 use crate::eval::Side;
-use crate::llm::without_thinking;
 use crate::tasks::cor::case::Case;
 use crate::tasks::cor::compass::{Direction, Relation};
 use crate::tasks::cor::results::{Answer, Review};
@@ -48,9 +47,8 @@ pub fn judge(reply: &str, case: &Case) -> Result<Answer> {
     Ok(Answer { directions, review: Some(review) })
 }
 
-/// Without the model's thinking, or the further examples that it goes on to invent.
+/// Without the further examples that the model goes on to invent.
 fn own_answer(reply: &str) -> &str {
-    let reply = without_thinking(reply);
     let concludes = ["結論", "结论"].iter().filter_map(|word| reply.find(word)).min();
     concludes.and_then(|at| Some(&reply[..at + reply[at..].find("Audio:")?])).unwrap_or(reply)
 }
@@ -164,7 +162,8 @@ mod tests {
             ("", ""),
         ];
         let read = |(reply, _)| {
-            let found = concluded(&simplify(own_answer(reply)).unwrap(), &["北门".into()]);
+            let found =
+                concluded(&simplify(own_answer(crate::llm::without_thinking(reply))).unwrap(), &["北门".into()]);
             found.iter().map(|direction| direction.label()).collect::<Vec<_>>().join(" ")
         };
         assert_eq!(cases.map(read), cases.map(|case| case.1));

@@ -99,7 +99,7 @@ pub fn records(document: &Value, paths: &[JsonPath]) -> Vec<DocumentRow> {
 }
 
 /// Gives each of the places in `found` its own JSON, in which numbers are as they were written.
-fn find_each<'a>(
+pub fn find_each<'a>(
     json: &'a str,
     at: &mut Vec<Step>,
     deepest: usize,

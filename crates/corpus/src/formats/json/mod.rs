@@ -2,6 +2,7 @@
 
 mod document;
 mod document_copy;
+mod outline;
 mod read;
 
 use crate::formats::support::format::{Content, Format};
@@ -18,6 +19,7 @@ use crate::schema::options::ReadOptions;
 use crate::schema::table::Table;
 use crate::spans::Scheme;
 pub use document::{advice, no_match};
+pub use outline::Outline;
 
 pub const JSON: Format = Format {
     content: Content::Text,

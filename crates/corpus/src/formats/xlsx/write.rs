@@ -21,7 +21,10 @@ pub fn write(out: Stream, Shape { format, columns, .. }: Shape) -> Result<Box<dy
     };
     out.require_no_terminal("a workbook")?;
     top.extend((!headerless).then(|| columns.clone()));
-    let mut sheet = Sheet { out, book: Workbook::new(), columns, dates, next_row: top.len() as u32 };
+    // With the time of day in it, the same export would never have the same bytes.
+    let (mut book, epoch) = (Workbook::new(), ExcelDateTime::from_ymd(1980, 1, 1).unwrap_or_default());
+    book.set_properties(&rust_xlsxwriter::DocProperties::new().set_creation_datetime(&epoch));
+    let mut sheet = Sheet { out, book, columns, dates, next_row: top.len() as u32 };
     sheet.step(|| "its header".into(), |sheet| sheet.start(&name, &top))?;
     Ok(Box::new(sheet))
 }

@@ -1,5 +1,6 @@
 //! Parquet files, read a few rows at a time.
 
+mod features;
 mod recordings;
 
 use arrow_array::RecordBatch;
@@ -48,7 +49,7 @@ pub fn read(file: &Spool, options: &ReadOptions) -> Result<Table> {
     }
     let (audio_columns, recordings) = recordings::read(&source, options)?;
     let table = Table::new(Dialect::Parquet { copy: file.sha256()? }, columns, rows);
-    Ok(Table { audio_columns, recordings, copy: Some(file.clone()), ..table })
+    Ok(Table { audio_columns, recordings, classes: features::classes(&source), copy: Some(file.clone()), ..table })
 }
 
 /// A run of equal values takes a few bytes in the file, and its full size in memory.

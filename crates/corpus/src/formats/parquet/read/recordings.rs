@@ -4,9 +4,9 @@ use std::io::Write;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, RecordBatch};
-use serde_json::Value;
 
 use crate::formats::parquet::file::{ParquetFile, is_bytes};
+use crate::formats::parquet::read::features::features;
 use crate::io::error::{ReadError, Result};
 use crate::io::limits::Growth;
 use crate::io::spool::Spool;
@@ -34,13 +34,6 @@ pub fn read(source: &ParquetFile, options: &ReadOptions) -> Result<(Vec<String>,
     let column = named.or_else(|| known.first().filter(|_| known.len() == 1).cloned());
     let found = column.and_then(|column| Some((leaf_of(&column)?, column)));
     Ok((known, found.map(|(leaf, column)| copy(source, leaf, column)).transpose()?))
-}
-
-/// As the Hugging Face Hub describes its columns.
-fn features(source: &ParquetFile) -> Option<Value> {
-    let entries = source.metadata().file_metadata().key_value_metadata()?;
-    let json = entries.iter().find(|entry| entry.key == "huggingface")?.value.as_ref()?;
-    serde_json::from_str::<Value>(json).ok()?.pointer("/info/features").cloned()
 }
 
 /// By the first cell of the top rows that is not empty. A data frame keeps a Hub set's bytes, but not its description.
