@@ -30,7 +30,7 @@ def test_a_table_of_predictions_is_scored_and_compared(pairs, folder):
         pairs.evaluate("storey", RIGHT)
 
 
-def test_f1_is_that_of_torchmetrics_with_a_character_for_a_token():
+def test_f1_is_that_of_torchmetrics_with_a_han_character_for_a_token():
     from torchmetrics.functional.text import squad
 
     def f1(answer, labels):
@@ -41,7 +41,7 @@ def test_f1_is_that_of_torchmetrics_with_a_character_for_a_token():
 
     def text():
         return (
-            "".join(generator.choices("山水火木天地人口日月xyz,!", k=generator.randint(0, 8)))
+            "".join(generator.choices("山水火木天地人口日月,!", k=generator.randint(0, 8)))
             + "中文"[generator.random() < 0.5]
         )
 
@@ -76,3 +76,25 @@ def test_a_chat_model_is_asked_once_for_each_prompt(pairs):
     assert pairs.count_requests("floor", chat)["requests"] == 0
     evaluation.save_predictions("saved.jsonl")
     assert pairs.evaluate("floor", "saved.jsonl")["flipped"] == evaluation["flipped"]
+
+
+def test_dictionaries_of_answers_split_the_drop_and_go_into_one_table(pairs):
+    right = {"a": "10", "b": "2", "c": "10"}
+    split = pairs.evaluate("floor", right | {"a": "0", "b": "0"}, clean=right, control=right | {"a": "0"}, name="bert")
+    assert [split[name] for name in ("drop", "form_drop", "mishearing_drop")] == pytest.approx([2 / 3, 1 / 3, 1 / 3])
+    assert [answer["asr_answer"] for answer in split["answers"]] == ["0", "0", "10"]
+
+    worded = {id: f"3樓不對，是<{floor}>" for id, floor in right.items()}
+    summary = mishear.Summary([split, pairs.evaluate("floor", worded, answer_pattern="<(.+)>", name="wordy")])
+    assert [each["asr_accuracy"] for each in summary["evaluations"]] == pytest.approx([1 / 3, 1])
+    assert "wordy" in summary.to_markdown("results") and "bert" in summary.figures["accuracy-runs"].svg
+
+
+def test_a_prompt_may_have_a_system_message_and_several_turns(pairs):
+    turns = [{"role": "user", "content": "幾樓？"}, {"role": "assistant", "content": "請說"}]
+    chat = mishear.Chat(
+        "http://127.0.0.1:1/v1", "m", [*turns, {"role": "user", "content": "{text}"}], system="只答數字"
+    )
+    prompt = pairs.count_requests("floor", chat)["first_prompt"]
+    places = [prompt.index(words) for words in ("只答數字", "幾樓？", "請說", "前面是書店")]
+    assert places == sorted(places)

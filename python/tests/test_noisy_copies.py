@@ -115,3 +115,17 @@ def test_parquet_keeps_old_timestamps_and_nested_numbers(options):
     for back in (pq.read_table("b.parquet", coerce_int96_timestamp_unit="us"), run.to_arrow(**options)):
         assert back.select(list(own)).to_pydict() == {name: [cells[row] for row in kept] for name, cells in own.items()}
     assert pq.read_metadata("b.parquet").schema.equals(pq.read_metadata("a.parquet").schema)
+
+
+def test_a_copy_is_in_the_script_of_its_source_unless_another_is_named(pairs):
+    def copy(**options):
+        return pairs.to_pandas(**options).asr_text[1]
+
+    pairs.export("copy.parquet", replace=True)
+    assert pd.read_parquet("copy.parquet").text[1] == "麵包電5號"
+    assert (copy(), copy(script="simplified"), copy(script="source", control=True)) == (
+        "面包电5號",
+        "面包电5号",
+        "麵包店5號",
+    )
+    assert copy(traditional=True) == copy(script="traditional") == "麵包電5號"

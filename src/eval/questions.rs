@@ -44,7 +44,7 @@ impl Labelled {
         &self.selection.run.corpus.layout
     }
 
-    /// A question's labels as its transcripts have them. One that is no span, or of which nothing was heard, stays.
+    /// A question's labels as its transcripts have them. One that is no span stays, and so do all if none was heard.
     pub fn carried_labels(&self, index: usize) -> Result<Vec<String>> {
         let cell = self.selection.questions[index].cells(self.layout(), Side::Asr)?.get(&self.options.label_column);
         Ok(cell.as_ref().and_then(labels::read).unwrap_or_else(|| self.labels[index].clone()))

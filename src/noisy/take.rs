@@ -31,7 +31,7 @@ pub struct NoisyTake {
 }
 
 impl NoisyTake {
-    /// For a take that was `heard` so. With no choice for what is `lost`, each question keeps its place and its answers.
+    /// For a take that was `heard` so. With no choice for what is `lost`, each question keeps its place and some answer.
     pub fn of(pair: &Pair, heard: &str, layout: &Layout, norm: Norm, lost: Option<LostSpans>) -> Result<Self> {
         let (spoken, mut take) = (pair.spoken_text(layout)?, Self::default());
         for (cell, heard) in spoken.cells.iter().zip(spoken.heard_cells(heard, norm)?) {

@@ -227,3 +227,10 @@ fn a_file_alone_in_a_zip_archive_is_read_and_written_so() {
     assert_eq!(run(&folder, "b.jsonl.zip", json!({})).unwrap(), ["書電"]);
     assert!(fs::read(folder.path("b.jsonl.zip")).unwrap().starts_with(b"PK"));
 }
+
+#[test]
+fn a_column_with_no_name_has_none_in_the_copy() {
+    for header in [",text", "Unnamed: 0,text"] {
+        assert_eq!(copy("a.csv", &format!("{header}\n0,書店\n"), json!({})), format!("{header}\n0,書電\n"));
+    }
+}

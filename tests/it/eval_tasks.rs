@@ -85,6 +85,17 @@ fn an_answer_is_held_against_its_clean_label_and_against_its_carried_span() {
 }
 
 #[test]
+fn carried_spans_are_only_those_that_the_copy_has() {
+    let good = json!({ "text": "書店", "answer_start": 2 });
+    let answers = json!([good, good, { "text": "那家書店", "answer_start": -1 }]);
+    let row = json!({ "id": "q", "text": "這是書店", "asr_text": "這是書電", "answers": answers });
+    let folder = Folder::new();
+    folder.write("a.jsonl", lines([row])).write("p.json", r#"{"q": "那家書店"}"#).ok("score a.jsonl --spans squad");
+    let result = folder.ok("eval --label-column answers --metric cmrc --predictions p.json --json").json();
+    assert_eq!(figures(&result, ["asr_accuracy", "carried_accuracy"]), [1.0, 0.3333]);
+}
+
+#[test]
 fn the_control_parts_the_cost_of_punctuation_from_that_of_mishearing() {
     let (mock, options) = model(|body| {
         let prompt = prompt(body);

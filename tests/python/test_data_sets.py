@@ -137,3 +137,24 @@ def test_parquet_keeps_every_type(tmp_path):
         assert before.schema.equals(after.schema, check_metadata=True)
         assert before.drop_columns("text") == after.drop_columns("text")
         assert after["text"].to_pylist() == columns["asr_text"]
+
+
+def test_a_hub_folder_of_tagged_tokens_keeps_its_configurations_and_splits(tmp_path):
+    tags = datasets.List(datasets.ClassLabel(names=["B-LOC", "I-LOC", "O"]))
+    schema = datasets.Features({"tokens": datasets.List(datasets.Value("string")), "ner_tags": tags}).arrow_schema
+    (tmp_path / "hub/news").mkdir(parents=True)
+    for name, text in [("a", "我住在淡水河邊"), ("b", "他們去基隆港了")]:
+        table = pyarrow.table({"tokens": [list(text)], "ner_tags": [[2, 2, 2, 0, 1, 1, 2]]}, schema=schema)
+        pyarrow.parquet.write_table(table, tmp_path / f"hub/news/{name}.parquet")
+    splits = "  - {split: train, path: news/a.parquet}\n  - {split: test, path: news/b.parquet}\n"
+    (tmp_path / "hub/README.md").write_text(f"---\nconfigs:\n- config_name: news\n  data_files:\n{splits}---\n")
+    mishear(tmp_path, "run", "hub")
+    mishear(tmp_path, "export", "--replace", "--out", "noisy")
+
+    before, after = (
+        datasets.load_dataset(str(tmp_path / tree), "news", cache_dir=str(tmp_path / "cache"))
+        for tree in ["hub", "noisy"]
+    )
+    assert after.num_rows == {"train": 1, "test": 1} and after["test"].features == before["test"].features
+    for [row] in after.values():
+        assert len(row["tokens"]) == len(row["ner_tags"]) and row["ner_tags"].count(0) == 1

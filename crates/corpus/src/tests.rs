@@ -277,6 +277,12 @@ fn a_file_that_shows_both_kinds_of_quoting_needs_the_option() {
 }
 
 #[test]
+fn a_list_of_codes_in_a_cell_of_two_lines_is_no_row() {
+    let file = "id,kind,text\n1,A,甲\n2,B,\"乙\n可選 GB20, BL15, KI3, LR3 等, 丙\"\n3,C,丁\n";
+    assert_eq!(Corpus::parse(file, Path::new("a.csv"), &ReadOptions::default()).unwrap().len(), 3);
+}
+
+#[test]
 fn a_layout_that_an_earlier_release_stored_still_matches() {
     let layout = |file: &str| Corpus::parse(file, Path::new("a.tsv"), &ReadOptions::default()).unwrap().layout;
     let stored = r#"{"format":{"csv":{"delimiter":"\t","above":""}},"charset":{"name":"UTF-8","bom":false},"columns":["text","n"],"text":["text"],"id":null,"audio":null,"transcript":null}"#;

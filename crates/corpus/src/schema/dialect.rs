@@ -18,6 +18,9 @@ pub enum Dialect {
         quoting: Quoting,
         #[serde(default, skip_serializing_if = "Not::not")]
         headerless: bool,
+        /// The places of the columns that have no name in the header, such as pandas's index.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        unnamed: Vec<usize>,
     },
     Jsonl,
     Json {
@@ -60,7 +63,7 @@ pub enum Dialect {
 impl Dialect {
     /// Plain CSV, with a header.
     pub fn csv(delimiter: char) -> Self {
-        Self::Csv { delimiter, above: String::new(), quoting: Quoting::Csv, headerless: false }
+        Self::Csv { delimiter, above: String::new(), quoting: Quoting::Csv, headerless: false, unnamed: Vec::new() }
     }
 
     /// A new workbook.

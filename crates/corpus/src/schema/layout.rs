@@ -101,6 +101,9 @@ impl PartialEq for Layout {
             let files = layout.files.iter_mut().map(|file| (&mut file.format, &mut file.workbook));
             for (dialect, workbook) in files.chain([(&mut layout.format, &mut layout.workbook)]) {
                 *workbook = None;
+                if let Dialect::Csv { unnamed, .. } = dialect {
+                    unnamed.clear();
+                }
                 if let Dialect::Csv { quoting: quoting @ Quoting::Unused, .. } = dialect {
                     *quoting = Quoting::Csv;
                 }

@@ -100,6 +100,7 @@ struct Fate {
 /// `questions` is their number, if the labels are a list of them.
 fn write(answers: &[Answer], questions: Option<usize>, heard: &Transcription) -> Carried {
     let (mut carried, mut fates) = (Carried::default(), vec![Fate::default(); questions.unwrap_or(1)]);
+    let mut gone = Vec::new();
     for Answer { text, start, whole, question, span, is_plausible } in answers {
         let (fate, now) = (&mut fates[*question], span.and_then(|span| heard.span(span)));
         let stays = now.is_some() || span.is_none() && start.is_none();
@@ -111,10 +112,13 @@ fn write(answers: &[Answer], questions: Option<usize>, heard: &Transcription) ->
             carried
                 .edits
                 .extend(start.iter().map(|(at, old)| Edit::set(at.clone(), offset_like(old, characters.start))));
-        } else if !stays && heard.lost.is_some() {
-            carried.edits.extend(whole.iter().map(|at| Edit(at.clone(), None)));
+        } else if !stays {
+            gone.push((*question, whole));
         }
     }
+    // A question that is to be graded keeps its last answers, or an empty reply would be right.
+    gone.retain(|(question, _)| heard.lost.is_some() || fates[*question].has_any);
+    carried.edits.extend(gone.into_iter().flat_map(|(_, whole)| whole).map(|at| Edit(at.clone(), None)));
     for (index, Fate { lost, had_any, has_any }) in fates.into_iter().enumerate() {
         let (question, is_void) = (Location::default().index(index), had_any && !has_any);
         if questions.is_none() {

@@ -20,7 +20,7 @@ pub fn cut<'a>(text: &str, starts: &[usize], transcript: &'a str, norm: Norm) ->
     if text != transcript && !starts.is_empty() {
         let alignment = Alignment::new(text, transcript, norm)?;
         let cutter = Cutter { transcript, steps: alignment.steps(), alignment };
-        ends = starts.iter().map(|&start| cutter.place_of(start)).collect();
+        ends = cutter.places_of(starts);
     }
     let mut from = 0;
     let part = |end: usize| {
@@ -38,19 +38,34 @@ struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
-    /// Among errors, the alignment cannot tell where a part ends. A pause that the recogniser wrote there can.
-    fn place_of(&self, start: usize) -> usize {
-        let Self { steps, alignment: Alignment { said, heard, .. }, .. } = self;
-        let first_unit = said.partition_point(|unit| unit.source.start < start);
-        let step = steps.partition_point(|step| step.said.end <= first_unit);
-        let heard_before = |step: usize| steps.get(step).map_or(heard.len(), |step| step.heard.start);
+    fn places_of(&self, starts: &[usize]) -> Vec<usize> {
+        let said_before = |start: usize| self.alignment.said.partition_point(|unit| unit.source.start < start);
+        let step_at = |&start: &usize| self.steps.partition_point(|step| step.said.end <= said_before(start));
+        let (steps, mut before) = (Vec::from_iter(starts.iter().map(step_at).chain([self.steps.len()])), 0);
+        let place = |pair: &[usize]| {
+            before = self.unit_at(pair[0], before + 1..self.heard_before(pair[1]));
+            let gap = self.gap(before);
+            gap.start + self.transcript[gap].trim_end_matches(|c| "「『（《〈【“‘([".contains(c)).len()
+        };
+        steps.windows(2).map(place).collect()
+    }
+
+    fn heard_before(&self, step: usize) -> usize {
+        self.steps.get(step).map_or(self.alignment.heard.len(), |step| step.heard.start)
+    }
+
+    /// The unit of the transcript at which a part begins. Among errors the alignment may be a little out, so a pause
+    /// that the recogniser wrote nearby decides. It must be `within` these units, so as to leave no part empty.
+    fn unit_at(&self, step: usize, within: Range<usize>) -> usize {
         let is_error = |step: &&Step| step.edit != Edit::Keep;
-        let first = heard_before(step - steps[..step].iter().rev().take_while(is_error).count());
-        let last = heard_before(step + steps[step..].iter().take_while(is_error).count());
-        let aligned = heard_before(step);
-        let pauses = (first..=last).filter(|&unit| self.transcript[self.gap(unit)].contains(is_pause));
-        let gap = self.gap(pauses.min_by_key(|unit| unit.abs_diff(aligned)).unwrap_or(aligned));
-        gap.start + self.transcript[gap].trim_end_matches(|c| "「『（《〈【“‘([".contains(c)).len()
+        let first = step - self.steps[..step].iter().rev().take_while(is_error).count();
+        let last = step + self.steps[step..].iter().take_while(is_error).count();
+        let doubt = 1 + self.steps[first..last].iter().filter(|step| step.edit != Edit::Substitute).count();
+        let aligned = self.heard_before(step);
+        let is_near = |unit: &usize| *unit == aligned || within.contains(unit) && unit.abs_diff(aligned) <= doubt;
+        let near = (self.heard_before(first)..=self.heard_before(last)).filter(is_near);
+        let pauses = near.filter(|&unit| self.transcript[self.gap(unit)].contains(is_pause));
+        pauses.min_by_key(|unit| unit.abs_diff(aligned)).unwrap_or(aligned)
     }
 
     /// The marks between this unit of the transcript and the one before it. Within a written number, its end.
@@ -82,6 +97,9 @@ mod tests {
             ("哪一本，|《論語》，|孟子", "那一本《論語》孟子", "那一本|《論語》|孟子"),
             ("顏色，|正值，|負值", "顏色 政 富之子", "顏色 |政 |富之子"),
             ("幾天，|三天，|15天", "幾天3天十五天", "幾天|3天|十五天"),
+            ("作者是，|老舍，|曹禺，|夏衍", "作者是勞捨槽於下眼。", "作者是|勞捨|槽於|下眼。"),
+            ("風格，|曹不興，|蘇軾", "風格,草布星酥氏", "風格,|草布星|酥氏"),
+            ("哪朝，|漢，|宋，|元，|唐", "哪朝汗,送原堂。", "哪朝|汗,|送|原|堂。"),
             ("甲，|乙", "", "|"),
         ];
         assert_eq!(cases.map(|(text, heard, _)| parts(text, heard).join("|")), cases.map(|case| case.2));

@@ -25,9 +25,10 @@ impl Codes {
     pub fn show_rows_in(&self, record: &CsvRecord, delimiter: char) -> bool {
         let lines = Vec::from_iter(record.lines().map(|line| Vec::from_iter(line.split(delimiter).map(str::trim))));
         let width = self.0.len();
-        // A separator in a row's text moves the cells after it, so they are also counted from the end.
+        // A separator in a row's text moves the cells after it, so those are also counted from the end.
         let fits = |cells: &[&str], column: usize| {
-            cells.len() >= width && [column, cells.len() - width + column].iter().any(|&at| is_word(cells[at]))
+            let is_moved = || self.0[..column].contains(&false) && is_word(cells[cells.len() - width + column]);
+            cells.len() >= width && (is_word(cells[column]) || is_moved())
         };
         let is_shown_by = |column| lines.iter().filter(|cells| fits(cells, column)).count() * 2 > lines.len();
         // Rows may leave off their last cells.

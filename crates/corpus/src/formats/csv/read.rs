@@ -64,7 +64,8 @@ pub fn read(text: &Spool, usual: u8, options: &ReadOptions) -> Result<Table> {
     };
     let records = Parser::new(text, delimiter, quoting.reads_quotes()).enumerate();
     let rows = RowStore::collect(records.filter_map(|(number, record)| row(number, record).transpose()))?;
-    let format = Dialect::Csv { delimiter: delimiter.into(), above, quoting, headerless: index.is_none() };
+    let unnamed = (0..head.columns.len()).filter(|&place| is_blank(&header[place])).collect();
+    let format = Dialect::Csv { delimiter: delimiter.into(), above, quoting, headerless: index.is_none(), unnamed };
     Ok(Table::new(format, head.columns, rows))
 }
 

@@ -10,7 +10,7 @@ use crate::io::stream::Stream;
 use crate::schema::dialect::Dialect;
 
 pub fn open(mut out: Stream, Shape { format, mut charset, columns, formulas }: Shape) -> Result<Box<dyn TableWriter>> {
-    let Dialect::Csv { delimiter, above, quoting, headerless } = format else {
+    let Dialect::Csv { delimiter, above, quoting, headerless, unnamed } = format else {
         return Err(Error::input("the table is not CSV"));
     };
     if formulas == Formulas::Refuse {
@@ -27,7 +27,9 @@ pub fn open(mut out: Stream, Shape { format, mut charset, columns, formulas }: S
         }
         Ok(if quoting.writes_quotes() { csv_line(&cells, delimiter) } else { unquoted_line(&cells, delimiter) })
     };
-    let opening = if headerless { above } else { above + &line(&columns, 0, columns.clone())? };
+    let name = |(place, name): (usize, &String)| if unnamed.contains(&place) { String::new() } else { name.clone() };
+    let header = columns.iter().enumerate().map(name).collect();
+    let opening = if headerless { above } else { above + &line(&columns, 0, header)? };
     let lines = Lines::new(out, &charset, move |number, row| {
         line(&columns, number, columns.iter().map(|column| row.text(column)).collect())
     });

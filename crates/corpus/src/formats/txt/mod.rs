@@ -110,7 +110,8 @@ pub fn id_and_text(text: &Spool, delimiter: char) -> Result<Table> {
             _ => row,
         }
     };
-    let format = Dialect::Csv { delimiter, above: String::new(), quoting: Quoting::None, headerless: true };
+    let format =
+        Dialect::Csv { delimiter, above: String::new(), quoting: Quoting::None, headerless: true, unnamed: Vec::new() };
     let rows = RowStore::collect(lines(text).map(|line| line.map(|(number, whole)| row(number, &whole))))?;
     Ok(Table::new(format, vec!["id".into(), "text".into()], rows))
 }
