@@ -60,7 +60,8 @@ impl Questions {
         let fill = |question: &Question, side| template.fill(question, layout, side);
         let prompts = Prompts::new(questions, sides, fill)?;
         // Otherwise the noise would seem to cost nothing.
-        let is_noisy = |question: &Question| question.takes.iter().all(|take| take.score.errors > 0);
+        let is_noisy =
+            |question: &Question| question.takes.iter().all(|take| take.score.errors > 0 && take.asr_text != take.text);
         let shows_noise = |question: &Question| fill(question, Side::Clean).ok() != fill(question, Side::Asr).ok();
         if questions.iter().any(is_noisy) && !questions.iter().any(shows_noise) {
             let texts = &layout.text;

@@ -96,12 +96,19 @@ impl Choices {
         let last_line = || self.whole(mentions.text.lines().next_back()?, options);
         let is_ruled_out =
             |choice| (0..mentions.all.len()).any(|index| by_name(index) && mentions.all[index].choice == choice);
+        let last_left = || {
+            let is_wrong = |&index: &usize| by_name(index) && !mentions.is_questioned(index);
+            let wrong = BTreeSet::from_iter((0..mentions.all.len()).filter(is_wrong).map(|at| mentions.all[at].choice));
+            let left = (0..self.names.len()).filter(|choice| !wrong.contains(choice));
+            (wrong.len() > 1 && wrong.len() + 1 == self.names.len()).then(|| only(left))?
+        };
         (self.stated(&mentions, options))
             .or_else(|| heading(&mentions))
             .or_else(last_line)
             .or_else(favoured)
             .or_else(|| among(&by_name))
             .or_else(|| among(&|_| true).filter(|pick| !matches!(pick, Pick::One(choice) if is_ruled_out(*choice))))
+            .or_else(last_left)
     }
 
     fn mentions<'a>(&self, text: &'a str, options: Options) -> Mentions<'a> {
@@ -132,7 +139,7 @@ impl Choices {
     /// What the last statement such as `答案是` says, unless it is only supposed. One that calls itself final outweighs others.
     fn stated(&self, mentions: &Mentions, options: Options) -> Option<Pick> {
         static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
-            let noun = r"答案|答:|结论|正解|(?:正确|最佳|最合适|最可能)的?选[项择]|\banswer\b|\b(?:correct|best|right) (?:option|choice)";
+            let noun = r"答案|答:|结论|正解|(?:正确|最佳|最合适|最可能)的?选[项择]|\banswer\b|\b(?:correct|best|right) (?:option|choice|one)";
             let copula = r"[\]】\s]*(?:应该|应当|应|就|可能|大概|仍然?|还|则|即|显然|最可能)*(?:[是为:]|选择?|\n|is\b|(?:would|should|must) be\b)";
             let verb = r"(?:故|应该?|所以|因此|我会?|本题|最终)(?:应该?)?选择?|\bI(?:'d| would| will)? (?:choose|pick|select|go with)";
             let correction = r"应该是|应为|而是|其实是|改[选为成]|\bactually,? (?:it's|it is)";
@@ -267,6 +274,14 @@ mod tests {
             D 維生素B
             D 答案是維生素B
             B 答案是B合併
+            B 選項A：聯盟，不符合。¶選項B：合併，符合。¶選項C：合作，不符合。
+            B A項指鬆散的合作，排除；C項，排除；D項，排除。
+            B A is tempting, but the right one is B.
+            C 先排除A和B，再比較C與D，C更合適。
+            B B和C都有可能，但我傾向B。
+            - 這題需要C語言的知識
+            - A和C都不對
+            - 請提供選項A到D的內容
             - 缺乏維生素C會怎樣
             - Vitamin B is good for you.
             - B型肝炎

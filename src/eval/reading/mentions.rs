@@ -80,8 +80,7 @@ impl<'a> Mentions<'a> {
             return false;
         };
         let before = self.before(index).trim_end_matches(' ');
-        const LEADS: &str =
-            r"[选择项案是为答和或与及跟而但有除故即非不比看说得们以此于向乃应该了的在则对像定想猜测果若然么能要]|认为";
+        const LEADS: &str = r"[选择项案是为答和或与及跟到至而但有除故即非不比看说得们以此于向乃应该了的在则对像定想猜测果若然么能要]|认为";
         const WORDS: &str = "option|choice|answer|letter|is|be|s|was|choose|select|pick|with|so|or|and|not|nor|but|than|thus|therefore|hence|\
                      think|believe|say|guess|that|as|since|because|while|only|both|probably|definitely|likely|out|except|of|to|for";
         let is_led = match before.chars().next_back() {
@@ -97,7 +96,7 @@ impl<'a> Mentions<'a> {
             && self.all.get(index + 1).is_none_or(|next| next.bytes.start > bytes.end + 1);
         let heads_a_term = matches_pattern!(
             after,
-            r"^(?: ?(?:型|细胞|淋巴|肝|群|族|股|超|级|区|点|类|组|公司|国|站|城|地)|[-+#]\w|\+| cells?\b)"
+            r"^(?: ?(?:型|细胞|淋巴|肝|群|族|股|超|级|区|点|类|组|公司|国|站|城|地|语言|[大小]调|波|链|端)|[-+#]\w|\+| cells?\b)"
         );
         !is_led && !matches_pattern!(after, r"^[.)]\s?\S")
             || is_article
@@ -124,7 +123,7 @@ impl<'a> Mentions<'a> {
         is_alike
             && (matches_pattern!(
                 gap,
-                r"(?i)^(?:[、/&和与及跟]?|,? ?(?:或者?是?|还是|以及|or|and|nor))(?: ?(?:选项|option))?$"
+                r"(?i)^(?:[、/&和与及跟到至~]?|,? ?(?:或者?是?|还是|以及|or|and|nor))(?: ?(?:选项|option))?$"
             ) || by_commas && gap == ",")
     }
 
@@ -143,6 +142,9 @@ impl<'a> Mentions<'a> {
     fn verdict(&self, index: usize) -> &'a str {
         static END: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"(?i)[,。;!?\n]|\. [A-Z]|因为|由于|\b(?:because|since|as|but)\b"));
+        // A verdict may instead close what is said of it, as in `A项指合作,排除`.
+        static CLOSES: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r",(?:故|应|可)?(?:排除|不?符合(?:题意)?|不?正确|错误|不选)[。;]?(?:选项)?$"));
         static TRAILING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?i){DENIAL} ?(?:选项|option )?$")));
         let by_commas = !matches_pattern!(self.before(index).trim_end_matches(OPENING), r"(?i)(?:[是为选择:]|\bis)$");
         let mut last =
@@ -158,7 +160,12 @@ impl<'a> Mentions<'a> {
         };
         // The point after a letter ends no clause.
         let own = own.trim_start_matches(['.', ')', ':', ' ']);
-        &own[..END.find(own).map_or(own.len(), |end| end.start())]
+        let next = self.all[last + 1..].iter().take(8).find(|next| next.kind != Kind::Text);
+        let end = next.map_or(after.len(), |next| after.len().min(next.bytes.start - self.all[last].bytes.end));
+        let line = after[..end].lines().next().unwrap_or_default();
+        CLOSES
+            .find(line)
+            .map_or_else(|| &own[..END.find(own).map_or(own.len(), |end| end.start())], |last| last.as_str())
     }
 
     /// Whether the words before it, or before its list, deny it.
@@ -188,10 +195,10 @@ impl<'a> Mentions<'a> {
         let before = self.before(index).trim_end_matches(OPENING);
         matches_pattern!(
             before,
-            r"(?i)(?:选择?|[是为]|所以|因此|故|\b(?:choose|pick|select|go with|it's|it is|so|thus|therefore,?)) ?(?:选项|option)?$"
+            r"(?i)(?:选择?|[是为]|倾向于?|所以|因此|故|\b(?:choose|pick|select|go with|it's|it is|so|thus|therefore,?)) ?(?:选项|option)?$"
         ) || matches_pattern!(
             self.verdict(index),
-            r"(?i)正确|对的?$|没错|符合|最|才是|[✓✔✅√]|\b(?:correct|right|best|true)\b"
+            r"(?i)正确|对的?$|没错|符合|最|更(?:好|合|准确|恰当|贴)|才是|[✓✔✅√]|\b(?:correct|right|best|true)\b"
         )
     }
 }
