@@ -144,7 +144,9 @@ fn a_reply_that_was_cut_off_is_no_answer_also_once_it_is_saved() {
     let (_mock, options) = model(|_| ("嗯，答案是buy。等等".into(), "length".into()));
     let (folder, line) = (orders(), "eval --label-column intent --metric choice --json");
     let asked = folder.write("prompt.txt", "{text}").ok(&format!("{line} {options} --save-predictions p.jsonl")).json();
-    for result in [asked, folder.ok(&format!("{line} --predictions p.jsonl")).json()] {
+    folder.write("q.jsonl", std::fs::read_to_string(folder.path("p.jsonl")).unwrap().replace("truncated", "Truncated"));
+    let read = |name| folder.ok(&format!("{line} --predictions {name}")).json();
+    for result in [asked, read("p.jsonl"), read("q.jsonl")] {
         assert_eq!(json!([result["asr_accuracy"], result["asr_replies"]["truncated"]]), json!([0.0, 5]));
     }
 }

@@ -4,6 +4,14 @@ use crate::eval::side::Side;
 
 pub const VARIANTS: [&str; 2] = ["voice", "condition"];
 
+/// Where a file has the replies of one side, by its own names.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ReplyColumns {
+    pub text: String,
+    pub truncated: Option<String>,
+    pub declined: Option<String>,
+}
+
 pub fn prediction(side: Side) -> &'static str {
     ["clean_prediction", "prediction", "control_prediction"][side as usize]
 }

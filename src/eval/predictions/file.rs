@@ -6,7 +6,7 @@ use mishear_base::error::Result;
 use mishear_base::{files, message};
 use mishear_corpus::{Cell, Embedded, Fields, RawTable, extension};
 
-use super::columns::{VARIANTS, prediction};
+use super::columns::{ReplyColumns, VARIANTS, declined, prediction, truncated};
 use super::table::{PredictionTable, unusable};
 use crate::eval::side::Side;
 
@@ -20,14 +20,20 @@ const fn whole(column: &'static str) -> Embedded {
 
 /// Its plain `prediction` is the answer on `side`.
 pub fn read(path: &Path, bytes: Option<&[u8]>, side: Side) -> Result<PredictionTable> {
-    let only = |column: &str| Side::ALL.map(|each| (each == side).then(|| (column.to_owned(), Side::Asr)));
+    let unmarked = |column: &str| ReplyColumns { text: column.into(), truncated: None, declined: None };
+    let only = |column: &str| Side::ALL.map(|each| (each == side).then(|| unmarked(column)));
     if let Some(rows) = by_id(path, bytes) {
         let (id, columns) = (Some("id".into()), only(prediction(Side::Asr)));
         return Ok(PredictionTable { path: path.into(), rows, place: "entry", id, columns, variants: [None, None] });
     }
     let table = RawTable::read(path, bytes, EXPECTED)?;
-    let named = |side: Side| Some((table.column(prediction(side))?.clone(), side));
-    let plain = table.column(ASR).map(|column| (column.clone(), Side::Asr)).or_else(|| named(Side::Asr));
+    let marked = |column: &str, side: Side| {
+        let [text, truncated, declined] =
+            [column, truncated(side), declined(side)].map(|name| table.column(name).cloned());
+        Some(ReplyColumns { text: text?, truncated, declined })
+    };
+    let named = |side: Side| marked(prediction(side), side);
+    let plain = marked(ASR, Side::Asr).or_else(|| named(Side::Asr));
     let columns = match side {
         _ if table.is_conll => only("tags"),
         Side::Asr => [named(Side::Clean), plain, named(Side::Control)],

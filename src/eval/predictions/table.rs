@@ -10,7 +10,7 @@ use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_corpus::Fields;
 
-use super::columns::{VARIANTS, declined, truncated};
+use super::columns::{ReplyColumns, VARIANTS};
 use crate::eval::question::Question;
 use crate::eval::selection::Selection;
 use crate::eval::side::Side;
@@ -24,7 +24,7 @@ pub struct PredictionTable {
     /// With none, the rows are the questions' in order.
     pub id: Option<String>,
     /// By [`Side`], each with the side that its marks are named for.
-    pub columns: [Option<(String, Side)>; 3],
+    pub columns: [Option<ReplyColumns>; 3],
     /// By [`VARIANTS`].
     pub variants: [Option<String>; 2],
 }
@@ -48,7 +48,7 @@ impl PredictionTable {
     pub fn replies(&self, selection: &Selection, has_slots: bool) -> Result<Vec<[Option<Reply>; 3]>> {
         let (bad, run, place) = (|cause| unusable(&self.path, cause), &selection.run, self.place);
         let is_nested = |cells: &Fields| {
-            self.columns.iter().flatten().any(|(name, _)| cells.get(name).is_some_and(|cell| cell.is_nested()))
+            self.columns.iter().flatten().any(|own| cells.get(&own.text).is_some_and(|cell| cell.is_nested()))
         };
         if let Some((line, _)) = self.rows.iter().find(|(_, cells)| !has_slots && is_nested(cells)) {
             return Err(bad(message!(
@@ -167,10 +167,10 @@ impl PredictionTable {
     }
 
     fn reply(&self, cells: &Fields, side: Side) -> Option<Reply> {
-        let (column, named_for) = self.columns[side as usize].as_ref()?;
-        let is_marked = |mark: &str| matches!(&*cells.text(mark).to_lowercase(), "true" | "1");
-        let (truncated, declined) = (is_marked(truncated(*named_for)), is_marked(declined(*named_for)));
-        Some(Reply { text: cells.get(column)?.text(), truncated, declined })
+        let columns = self.columns[side as usize].as_ref()?;
+        let is_true = |mark: &String| matches!(cells.text(mark).to_lowercase().trim(), "true" | "yes" | "1" | "1.0");
+        let [truncated, declined] = [&columns.truncated, &columns.declined].map(|mark| mark.iter().any(is_true));
+        Some(Reply { text: cells.get(&columns.text)?.text(), truncated, declined })
     }
 }
 

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::forms::one_or_many;
 use mishear_base::{Message, files, message};
-use mishear_corpus::ReadOptions;
+use mishear_corpus::{Corpus, ReadOptions};
 use mishear_text::lang::Accent;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Table;
+use tracing::subscriber::{NoSubscriber, with_default};
 
 use crate::eval::{EvalOptions, Side, Template};
 use crate::export::ExportOptions;
@@ -48,7 +50,16 @@ pub struct CorpusEntry {
     pub paths: Vec<PathBuf>,
     pub limit: Option<usize>,
     pub speaker_column: Option<String>,
-    pub reading: ReadOptions,
+    reading: ReadOptions,
+    was_read: AtomicBool,
+}
+
+impl CorpusEntry {
+    /// Each run reads it anew, but what there is to say about it is logged once.
+    pub fn read(&self) -> Result<Corpus> {
+        let read = || Corpus::read_all(&self.paths, &self.reading);
+        if self.was_read.swap(true, Ordering::Relaxed) { with_default(NoSubscriber::new(), read) } else { read() }
+    }
 }
 
 pub struct ExportEntry {
@@ -130,7 +141,7 @@ impl ExperimentFile {
         let corpora = sections("corpora", &settings.corpora, |mut section| {
             let paths = Vec::from_iter(section.take_list::<PathBuf>("path")?.iter().map(|path| folder.join(path)));
             let (limit, speaker_column) = (section.take("limit")?, section.take("speaker_column")?);
-            let entry = CorpusEntry { paths, limit, speaker_column, reading: section.rest()? };
+            let entry = CorpusEntry { paths, limit, speaker_column, reading: section.rest()?, was_read: false.into() };
             if entry.paths.is_empty() { Err("it needs a path".into()) } else { Ok(entry) }
         })?;
         if corpora.is_empty() {

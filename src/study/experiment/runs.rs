@@ -118,9 +118,9 @@ fn speakers(settings: &Settings, folder: &Path) -> Result<Vec<(String, Speakers)
 impl PlannedRun {
     /// Reads its corpus. With `update`, a corpus that has been edited is taken in.
     pub fn work(&self, file: &ExperimentFile, update: bool) -> Result<Work> {
-        let (settings, CorpusEntry { paths, limit, speaker_column, reading }) =
+        let (settings, entry @ CorpusEntry { limit, speaker_column, .. }) =
             (&file.settings, &file.corpora[&self.corpus]);
-        let (corpus, seed, language) = (Corpus::read_all(paths, reading)?, settings.seed, settings.language.clone());
+        let (corpus, seed, language) = (entry.read()?, settings.seed, settings.language.clone());
         let (speakers, asr, condition) = match self.maker.clone() {
             Maker::Speech(speakers, asr, condition) => (speakers, asr, condition),
             Maker::Simulation(model) => {
