@@ -15,7 +15,7 @@ from ._columns import is_nan
 from ._engines import Device, Voices, engines
 from ._errors import DatabaseError, InputError
 from ._host import Host, logger, progress_bar
-from ._options import FilePath, Names, Reading, checked, to_json
+from ._options import FilePath, Names, Reading, checked, given, to_json
 from ._run import Run
 
 
@@ -169,7 +169,7 @@ def simulate(
         raise InputError(f"`voice=` and `condition=` are for a run, and {like} is a file")
     options = to_json(
         like=(like.db, like.name) if isinstance(like, Run) else (like, None),
-        filter={"voice": voice, "condition": condition},
+        filter=given({"voice": voice, "condition": condition}),
         save=save,
         overwrite=overwrite,
         name=name,

@@ -4,8 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use mishear_base::error::Result;
 use mishear_text::score::Severity;
-use mishear_text::score::cause::{self, Cause};
-use mishear_text::score::diff::Alignment;
+use mishear_text::score::cause::Cause;
 use rayon::prelude::*;
 
 use super::grades::{BOTH, Grades};
@@ -70,8 +69,7 @@ impl Breakdown {
 fn causes(question: &Question) -> Result<Vec<String>> {
     let mut names = BTreeSet::new();
     for take in question.takes.iter().filter(|take| take.score.errors > 0) {
-        let errors = cause::of_errors(&Alignment::new(&take.text, &take.asr_text, take.norm)?)?;
-        names.extend(errors.into_iter().map(|(_, cause)| cause.name()));
+        names.extend(take.causes()?.iter().map(|cause| cause.name()));
     }
     Ok(if names.is_empty() { vec![NO_ERROR.into()] } else { names.into_iter().map(Into::into).collect() })
 }

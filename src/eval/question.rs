@@ -5,6 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use mishear_base::error::Result;
 use mishear_corpus::{Edit, Layout, Location};
+use mishear_text::score::cause::{self, Cause};
+use mishear_text::score::diff::Alignment;
 use mishear_text::score::{Score, Severity};
 
 use super::cells::{Cells, Levels};
@@ -32,6 +34,7 @@ pub struct ShownTake {
     row: (Location, bool),
     /// By [`Side`]. The questions about one passage share the work.
     noisy: [OnceLock<NoisyTake>; 3],
+    causes: OnceLock<Vec<Cause>>,
 }
 
 impl Deref for ShownTake {
@@ -44,7 +47,13 @@ impl Deref for ShownTake {
 
 impl ShownTake {
     pub(super) fn new(pair: Pair, spelling: Spelling, row: (Location, bool)) -> Self {
-        Self { pair: Pair { asr_text: spelling.transcript(&pair), ..pair }, spelling, row, noisy: Default::default() }
+        Self {
+            pair: Pair { asr_text: spelling.transcript(&pair), ..pair },
+            spelling,
+            row,
+            noisy: Default::default(),
+            causes: OnceLock::new(),
+        }
     }
 
     pub(super) fn noisy(&self, layout: &Layout, side: Side) -> Result<&NoisyTake> {
@@ -58,6 +67,15 @@ impl ShownTake {
         };
         let noisy = NoisyTake::of(self, &heard, layout, self.norm, None)?;
         Ok(self.noisy[side as usize].get_or_init(|| noisy))
+    }
+
+    /// That of each of its errors.
+    pub(super) fn causes(&self) -> Result<&[Cause]> {
+        if let Some(known) = self.causes.get() {
+            return Ok(known);
+        }
+        let errors = cause::of_errors(&Alignment::new(&self.text, &self.asr_text, self.norm)?)?;
+        Ok(self.causes.get_or_init(|| errors.into_iter().map(|(_, cause)| cause).collect()))
     }
 
     fn placed(&self, edit: Edit) -> Edit {

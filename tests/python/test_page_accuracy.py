@@ -29,7 +29,7 @@ def test_the_answers_that_flipped_are_shown_as_text(page, tmp_path):
     assert page.locator("img").count() == 0 and page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def test_every_flipped_answer_can_be_reached_and_has_its_texts_as_written(page, tmp_path):
+def test_every_flipped_answer_can_be_reached_and_has_its_texts_as_the_model_got_them(page, tmp_path):
     open_evaluation(page, tmp_path)
     flips, more = page.locator("#accuracy .flipped"), page.get_by_role("button", name="Show 20 more")
     expect(flips).to_have_count(100)
@@ -37,7 +37,7 @@ def test_every_flipped_answer_can_be_reached_and_has_its_texts_as_written(page, 
     expect(flips).to_have_count(120)
     expect(more).to_be_hidden()
     expect(flips.nth(100)).to_be_focused()
-    expect(flips.first.locator(".line")).to_have_text(["「書店」在第0號，OK？", "书电在第0号 ok"])
+    expect(flips.first.locator(".line")).to_have_text(["「書店」在第0號，OK？", "書電在第0號 ok"])
 
 
 def test_a_filtered_page_names_its_filter_and_all_of_it_is_of_those_takes(page, tmp_path):

@@ -23,7 +23,7 @@ pub struct PredictionTable {
     pub place: &'static str,
     /// With none, the rows are the questions' in order.
     pub id: Option<String>,
-    /// By [`Side`], each with the side that its marks are named for.
+    /// By [`Side`].
     pub columns: [Option<ReplyColumns>; 3],
     /// By [`VARIANTS`].
     pub variants: [Option<String>; 2],

@@ -14,7 +14,7 @@ const FOLDED_BY_PHRASE: &str = "么乾了于仇仿俱借具升吒吣呆周咤噁
 /// Big5 has these, but Traditional text hardly ever does.
 const RARELY_TRADITIONAL: &str = "丰么儿几听坏夸帘并愿扑挂涌荐虫";
 /// Both scripts have these. Beside Simplified characters, they are far more often Simplified than a name or a variant.
-const MOSTLY_SIMPLIFIED: &str = "于云准划后干斗里";
+const MOSTLY_SIMPLIFIED: &str = "于云准划后干斗里面";
 
 /// Marks, in [`Script::folded`], a character that may fold otherwise among its neighbours.
 const NEEDS_PHRASE: u32 = 1 << 31;
@@ -162,6 +162,7 @@ mod tests {
             ("皇后在台北", "皇后在台北"),
             ("為什么儿子", "為什麼兒子"),
             ("這個茶几", "這個茶几"),
+            ("這方面包括面包电", "這方面包括麵包電"),
             ("台北的里長說以后这里有干擾", "台北的里長說以後這裡有干擾"),
         ];
         assert_eq!(cases.map(|(text, _)| Script::shared().traditional(text)), cases.map(|case| case.1));
