@@ -26,7 +26,7 @@ pub struct Reading {
     /// The names of tags that are class numbers, from 0 [default: a Parquet file's own]
     #[arg(long, value_name = "O,B-X,..", value_delimiter = ',')]
     tag_names: Vec<String>,
-    /// The column of ids [default: id, sample_id, ...]
+    /// The column of ids, or none to make them from the texts [default: id, sample_id, ...]
     #[arg(long, value_name = "COLUMN")]
     id_column: Option<String>,
     /// The file's encoding, where it cannot be told: big5, gb18030, utf-16le, ...

@@ -202,8 +202,12 @@ fn a_rows_texts_are_spoken_as_one_and_cut_back() {
 fn the_other_files_of_a_folder_are_copied_as_they_were() {
     let folder = Folder::new();
     fs::create_dir_all(folder.path("set/math")).unwrap();
-    let others =
-        [("README.md", "---\nconfigs: []\n---\n"), ("math/labels.json", "{\"1\": \"書店\"}\n"), ("notes.gz", "plain")];
+    let others = [
+        ("README.md", "---\nconfigs: []\n---\n"),
+        ("math/labels.json", "{\"1\": \"書店\"}\n"),
+        ("notes.gz", "plain"),
+        ("counts.json", "true:2\n"),
+    ];
     for (name, content) in others {
         folder.write(&format!("set/{name}"), content);
     }
@@ -218,6 +222,11 @@ fn the_other_files_of_a_folder_are_copied_as_they_were() {
     fs::create_dir(folder.path("two")).unwrap();
     folder.write("two/a.jsonl", r#"{"text": "書店"}"#).write("two/b.jsonl", r#"{"txt": "這是一個欄名寫錯了的句子"}"#);
     assert!(run(&folder, "two", json!({})).unwrap_err().to_string().contains("b.jsonl"));
+    fs::remove_file(folder.path("two/a.jsonl")).unwrap();
+    folder.write("two/labels.txt", "材料科學與工程的各個分支\n");
+    assert_eq!(run(&folder, "two", json!({ "text_column": "txt" })).unwrap().len(), 1);
+    folder.write("two/c.json", "version https://git-lfs.github.com/spec/v1\nsize 9\n");
+    assert!(run(&folder, "two", json!({})).unwrap_err().to_string().contains("c.json"));
 }
 
 #[test]
@@ -233,4 +242,18 @@ fn a_column_with_no_name_has_none_in_the_copy() {
     for header in [",text", "Unnamed: 0,text"] {
         assert_eq!(copy("a.csv", &format!("{header}\n0,書店\n"), json!({})), format!("{header}\n0,書電\n"));
     }
+}
+
+#[test]
+fn a_file_with_a_key_for_each_dialogue_is_told_one_path_for_all() {
+    let dialogues =
+        Value::from_iter((0..20).map(|id| (id.to_string(), json!({ "messages": [{ "content": "書店" }] }))));
+    let refusal = run(Folder::new().write("a.json", dialogues.to_string()), "a.json", json!({})).unwrap_err();
+    assert!(refusal.to_string().ends_with("is at:\n  $.*.messages[*].content"), "{refusal}");
+}
+
+#[test]
+fn a_file_whose_ids_repeat_can_be_read_without_them() {
+    let file = "id,text\n7,書店\n7,花店\n";
+    assert_eq!(copy("a.csv", file, json!({ "id_column": "none" })), file.replace('店', "電"));
 }

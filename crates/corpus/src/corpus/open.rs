@@ -53,6 +53,10 @@ impl Corpus {
                 _ if is_companion || path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0) => {
                     companion(&path).map_err(here)?
                 }
+                _ if !paths.contains(&&*path) && is_a_note(&path) => {
+                    tracing::warn!("{} has no JSON in it, so it is only copied", path.display());
+                    companion(&path).map_err(here)?
+                }
                 true if !options.is_pairs && plain_name(&path) == kaldi::TEXT => {
                     let options = ReadOptions { format: Some("kaldi".into()), ..options.clone() };
                     let (table, sha256) = read_file(&path, &options).map_err(here)?;
@@ -70,7 +74,7 @@ impl Corpus {
         let is_aside = |(table, path, _): &Named| !paths.contains(&&**path) && is_about_the_data(table, options);
         if !tables.iter().all(|named| is_aside(named) || named.0.rows.len() == 0) {
             for named in tables.iter_mut().filter(|named| is_aside(named)) {
-                tracing::warn!("{} has no text column and no sentence, so it is only copied", named.1.display());
+                tracing::warn!("{} has no text column, so it is only copied", named.1.display());
                 named.0 = companion(&named.1).map_err(|cause| cause.at(&named.1))?.0;
             }
         }
@@ -121,7 +125,8 @@ impl ReadOptions {
     }
 }
 
-/// Whether a table in a folder is something like a list of labels. One with a sentence may be a shard with a wrong header.
+/// Whether a table in a folder is something like a list of labels. One with a sentence may be a shard with a wrong
+/// header, unless it is plain lines and so has none.
 fn is_about_the_data(table: &Table, options: &ReadOptions) -> bool {
     const SHORTEST_SENTENCE: usize = 30;
     let is_short = |row: serde_json::Value| {
@@ -131,7 +136,16 @@ fn is_about_the_data(table: &Table, options: &ReadOptions) -> bool {
     };
     table.rows.len() > 0
         && matches!(options.assign(table), Err(ReadError::NoTextColumn(_)))
-        && table.top().all(is_short)
+        && (table.format == Dialect::Txt || table.top().all(is_short))
+}
+
+/// Whether a file that is called JSON is a few lines of plain text, as FewCLUE's counts of its labels are.
+/// Git LFS leaves such a file in place of a shard that it has not fetched.
+fn is_a_note(path: &Path) -> bool {
+    let is_plain = |text: String| text.is_ascii() && !text.contains(['{', '[']) && !text.contains("git-lfs");
+    path.extension().is_some_and(|ending| ending == "json")
+        && path.metadata().is_ok_and(|file| file.len() < 1 << 16)
+        && std::fs::read_to_string(path).is_ok_and(is_plain)
 }
 
 /// What a file is called, in messages and as a run's name.

@@ -57,7 +57,7 @@ impl Ids {
             Dialect::Csv { headerless: true, .. } => {
                 message!("give that column another name with {ReadColumns}, such as speaker,text")
             }
-            _ => message!("name another column with {ReadIdColumn}"),
+            _ => message!("name another column with {ReadIdColumn}, or none to have ids made"),
         };
         let place = layout.format.place_word();
         match self.first_duplicate() {

@@ -22,7 +22,7 @@ pub struct ReadOptions {
     /// usual ones, such as `(A)` and `#idiom#`, unless one is `none`.
     #[serde(deserialize_with = "one_or_many")]
     pub protect: Vec<String>,
-    /// The column of ids.
+    /// The column of ids, or `none` to make them from the texts.
     pub id_column: Option<String>,
     /// The column of recordings, or `none` to speak every row. By default its name or its cells tell.
     pub audio_column: Option<String>,

@@ -48,6 +48,11 @@ impl Embedded {
     }
 }
 
+/// Whether the user has asked for no column in this role.
+fn is_none(name: &Option<String>, columns: &[String]) -> bool {
+    name.as_ref().is_some_and(|name| name == "none" && !columns.contains(name))
+}
+
 impl ReadOptions {
     pub(crate) fn is_header(&self, cells: &[String]) -> bool {
         !matches!(TEXT.find(self.text_columns.first().map(String::as_str), cells), Ok(None) | Err(Miss::Absent(_)))
@@ -81,7 +86,7 @@ impl ReadOptions {
             .is_pairs
             .then(|| need(&TRANSCRIPT, self.asr_column.as_deref(), self.embedded_transcripts, &text))
             .transpose()?;
-        let is_heard = transcript.is_none() && !self.refuses_audio(columns);
+        let is_heard = transcript.is_none() && !is_none(&self.audio_column, columns);
         let audio = if is_heard { find(&AUDIO, self.audio_column.as_deref())? } else { None };
         let spoken = find_column(SPOKEN, None, columns)
             .ok()
@@ -96,11 +101,10 @@ impl ReadOptions {
         if let Some((_, column)) = used.iter().enumerate().find(|(index, column)| used[..*index].contains(column)) {
             return Err(format!("the column {column:?} is named twice").into());
         }
-        let (format, charset, id) =
-            (table.format.clone(), table.charset.clone(), find(&ID, self.id_column.as_deref())?);
+        let id = if is_none(&self.id_column, columns) { None } else { find(&ID, self.id_column.as_deref())? };
         Ok(Layout {
-            format,
-            charset,
+            format: table.format.clone(),
+            charset: table.charset.clone(),
             columns: columns.clone(),
             text,
             id,
@@ -129,10 +133,6 @@ impl ReadOptions {
     /// Whether a column may be taken for recordings because of what its cells hold.
     pub(crate) fn looks_for_audio(&self) -> bool {
         !self.is_pairs && self.audio_column.is_none()
-    }
-
-    fn refuses_audio(&self, columns: &[String]) -> bool {
-        self.audio_column.as_ref().is_some_and(|name| name == "none" && !columns.contains(name))
     }
 
     /// Whether it has no rows. One whose only line is no header may have a row, and lack a header.

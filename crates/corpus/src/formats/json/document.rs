@@ -139,10 +139,15 @@ pub fn advice(values: impl Iterator<Item = Value>, flat: usize) -> Option<Messag
 fn chinese_paths(values: impl Iterator<Item = Value>, flat: usize) -> Option<String> {
     let (mut paths, mut is_nested) = (BTreeMap::<String, usize>::new(), false);
     for value in values {
+        // A file may have a key for each of its items, as CrossWOZ has for each dialogue.
+        let is_by_id =
+            value.as_object().is_some_and(|all| all.len() > PATHS_NAMED && all.values().all(Value::is_object));
         Location::default().each_string(&value, &mut |at, text| {
             if text.contains(is_han) {
                 is_nested |= at.0.len() > flat;
-                *paths.entry(at.pattern()).or_default() += text.len();
+                let pattern =
+                    if is_by_id { format!("$.*{}", &Location(at.0[1..].into()).pattern()[1..]) } else { at.pattern() };
+                *paths.entry(pattern).or_default() += text.len();
             }
         });
     }
