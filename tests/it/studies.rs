@@ -87,6 +87,17 @@ fn an_experiment_makes_only_what_is_missing() {
 }
 
 #[test]
+fn a_data_card_that_was_edited_is_replaced_only_by_force() {
+    let (study, card) = (Study::new(), "study-results/README.md");
+    study.write("'clean'").ok("experiment study.toml");
+    let folder = study.write("'clean', 'white:10'").write(card, "Licence: CC0");
+    folder.run("experiment study.toml").exits(2).says("README.md").says("--force");
+    assert_eq!(folder.read(card), "Licence: CC0");
+    folder.ok("experiment study.toml --force");
+    assert!(folder.read(card).contains("white:10"));
+}
+
+#[test]
 fn an_experiment_names_a_fault_before_any_work_and_replaces_no_file_of_the_users() {
     let study = Study::new();
     let whole = study.write("'clean'").read("study.toml");

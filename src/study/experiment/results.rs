@@ -26,6 +26,8 @@ pub struct Results {
 struct Manifest {
     /// The hash of all that each was made from, by its path in the folder. It is empty while one is being written.
     outputs: BTreeMap<String, String>,
+    /// The hash of each finished file itself, which shows whether it has been edited since.
+    sha256: BTreeMap<String, String>,
 }
 
 /// A hash of what an output is made from.
@@ -55,18 +57,28 @@ impl Results {
         self.manifest.outputs.keys().filter(|name| !name.starts_with("exports/")).cloned().collect()
     }
 
-    /// An output to write. It replaces what is there only if that is its own earlier version.
+    fn is_edited(&self, name: &str) -> bool {
+        let is_other = |own: &String| files::sha256_of_file(&self.folder.join(name)).is_ok_and(|now| now != *own);
+        self.manifest.sha256.get(name).is_some_and(is_other)
+    }
+
+    /// An output to write. It replaces what is there only if that is its own earlier version, as it was written.
     pub fn begin(&mut self, name: &str) -> Result<Output> {
         let output = Output::new(self.folder.join(name));
-        let is_ours = self.manifest.outputs.contains_key(name) || !output.path().exists();
+        let is_ours = self.manifest.outputs.contains_key(name) && !self.is_edited(name) || !output.path().exists();
         if is_ours {
-            self.finish(name, "")?;
+            self.manifest.sha256.remove(name);
+            self.manifest.outputs.insert(name.into(), String::new());
+            self.save()?;
         }
         Ok(output.overwrite(is_ours || self.overwrite))
     }
 
     pub fn finish(&mut self, name: &str, fingerprint: &str) -> Result<()> {
         self.manifest.outputs.insert(name.into(), fingerprint.into());
+        self.manifest
+            .sha256
+            .extend(files::sha256_of_file(&self.folder.join(name)).ok().map(|hash| (name.into(), hash)));
         self.save()
     }
 
@@ -85,10 +97,11 @@ impl Results {
             )));
         }
         let path = self.folder.join(name);
-        if path.is_file() {
+        if path.is_file() && !self.is_edited(name) {
             fs::remove_file(&path).cannot("remove", &path)?;
         }
         self.manifest.outputs.remove(name);
+        self.manifest.sha256.remove(name);
         self.save()
     }
 
