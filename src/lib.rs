@@ -112,12 +112,13 @@ pub use mishear_text::lang::Accent;
 pub use mishear_text::score::stats::Statistic;
 pub use mishear_text::score::steps::align;
 pub use mishear_text::score::{AlignmentStep, ErrorUnit, Norm, Score, Severity, Thresholds};
+pub use mishear_text::transcript::{Alternative, Details, Token, Transcript, Word};
 pub use noisy::Script;
 pub use pipeline::merge::{MergeOptions, Merged};
 pub use pipeline::plan::estimate::Estimate;
 #[cfg(feature = "queue")]
 pub use queue::Worker;
-pub use run::{Failure, Origin, Outcome, Preset, Progress, Resources, RunSettings, Scoring, Status, Take, Transcript};
+pub use run::{Failure, Origin, Outcome, Preset, Progress, Resources, RunSettings, Scoring, Status, Take};
 pub use simulate::ErrorModel;
 pub use speakers::Population;
 pub use store::{Database, Filter, Pair};

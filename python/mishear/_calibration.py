@@ -39,6 +39,9 @@ def calibrate(
     model: FilePath | None = None,
     asr_url: str | None = None,
     asr_key_env: str | None = None,
+    beam_size: int | None = None,
+    initial_prompt: str | None = None,
+    timestamps: bool = True,
     accent: Literal["tw", "cn"] = "tw",
     lexicon: FilePath | None = None,
     seed: int = 0,
@@ -58,7 +61,8 @@ def calibrate(
     `run`. A voice that is a function is not in the file, so give it to `run` again.
     """
     named, function, functions = engines(voice, asr)
-    service = {"model": model, "asr_url": asr_url, "asr_key_env": asr_key_env}
+    service: dict[str, Any] = {"model": model, "asr_url": asr_url, "asr_key_env": asr_key_env}
+    service |= {"beam_size": beam_size, "initial_prompt": initial_prompt, "timestamps": timestamps}
     speech = {"language": language, "accent": accent, "lexicon": lexicon, "preset": "reference"}
     machine = {"device": device, "speech_device": speech_device, "gpus": gpus, "jobs": jobs}
     own = {"out": out, "overwrite": overwrite, "budget": budget, "speaker_column": speaker_column}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import operator
 import traceback
 from collections.abc import Callable, Mapping
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._errors import InputError
 from ._native import without_passwords
+from ._options import plain
 
 if TYPE_CHECKING:
     import numpy as np
@@ -22,6 +24,9 @@ class Recogniser:
 
     It is given mono samples at 16 kHz, as a float32 NumPy array, and returns the transcript: a string, or a mapping
     with a `text`. With a `batch_size`, it is given a list of up to that many arrays, and returns a list.
+
+    For a run that asks for them, the mapping also has `alternatives`, a list of `{"text", "score"}` with the best first,
+    and `tokens`, a list of `{"text", "logprob", "start", "end"}`. Only the texts are required.
 
     The name is all that a run knows of the function. Give another whenever the model or its settings change.
     """
@@ -58,8 +63,8 @@ def require_name_and_function(engine: Recogniser | Voice) -> None:
         raise InputError(f'give a name and then a function: mishear.{type(engine).__name__}("my-model", function)')
 
 
-def transcribe(recogniser: Recogniser, clips: list[bytes]) -> list[tuple[bool, str]]:
-    """For each clip, whether it was heard, and its transcript or why it failed."""
+def transcribe(recogniser: Recogniser, clips: list[bytes], keys: list[str]) -> list[tuple[bool, str]]:
+    """For each clip, whether it was heard, and why it failed or else JSON with its text and those other `keys`."""
     import numpy as np
 
     arrays = [np.frombuffer(clip, np.float32).copy() for clip in clips]
@@ -67,12 +72,12 @@ def transcribe(recogniser: Recogniser, clips: list[bytes]) -> list[tuple[bool, s
         results = list_of(recogniser.function(arrays)) if recogniser.batch_size else [recogniser.function(arrays[0])]
         if len(results) != len(clips):
             raise ValueError(f"the recogniser gave {len(results)} transcripts for {len(clips)} clips")
-        return [(True, text_of(result)) for result in results]
+        return [(True, reply_of(result, keys)) for result in results]
     except Exception as error:
         if len(clips) == 1:
             return [(False, describe(error))]
     # Only the clips that fail by themselves are failures.
-    return [result for clip in clips for result in transcribe(recogniser, [clip])]
+    return [result for clip in clips for result in transcribe(recogniser, [clip], keys)]
 
 
 def list_of(results: Any) -> list[Any]:
@@ -81,13 +86,14 @@ def list_of(results: Any) -> list[Any]:
     return list(results)
 
 
-def text_of(result: object) -> str:
+def reply_of(result: object, keys: list[str]) -> str:
     text = result.get("text") if isinstance(result, Mapping) else result
     if not isinstance(text, str):
         raise TypeError(f"the recogniser must return a string or a mapping with a 'text', not {result!r:.80}")
     # Refuses half of a surrogate pair.
     text.encode()
-    return text
+    details = {key: result.get(key) for key in keys} if isinstance(result, Mapping) else {}
+    return json.dumps({"text": text, **details}, default=plain, allow_nan=False)
 
 
 def speak(voice: Voice, text: str) -> tuple[bytes, int] | str:

@@ -46,9 +46,9 @@ class Host:
         self.bar.set_postfix_str(", ".join(filter(None, parts)), refresh=False)
         self.bar.update(done - self.bar.n)
 
-    def transcribe(self, clips: list[bytes]) -> list[tuple[bool, str]]:
+    def transcribe(self, clips: list[bytes], keys: list[str]) -> list[tuple[bool, str]]:
         assert self.recogniser is not None
-        return _callables.transcribe(self.recogniser, clips)
+        return _callables.transcribe(self.recogniser, clips, keys)
 
     def speak(self, voice: str, text: str) -> tuple[bytes, int] | str:
         return _callables.speak(self.voices[voice], text)

@@ -33,6 +33,11 @@ def run(
     model: FilePath | None = None,
     asr_url: str | None = None,
     asr_key_env: str | None = None,
+    beam_size: int | None = None,
+    initial_prompt: str | None = None,
+    timestamps: bool = True,
+    alternatives: int = 0,
+    tokens: bool = False,
     preset: Literal["reference", "fast"] = "reference",
     condition: Names = "clean",
     noise_dir: FilePath | None = None,
@@ -61,8 +66,8 @@ def run(
     `data` is a list of strings, a pandas or Polars data frame, an Arrow table, a `datasets.Dataset` or a path. There
     is a take for each text in each `voice` under each `condition`, such as `"white:10"`. Whisper-base listens, unless
     `model` names another Whisper, or `asr` is a `Recogniser` or the path of a recogniser's file. With `speakers`, which
-    is `"everyday"` or a population's file, each text is said by one speaker. The other keywords are the options of
-    `mishear run`.
+    is `"everyday"` or a population's file, each text is said by one speaker. `alternatives` keeps that many
+    hypotheses of each take, and `tokens` its confidences and times. The other keywords are the options of `mishear run`.
 
     A row that fails does not raise: see `Run.failures`.
     """
@@ -77,6 +82,11 @@ def run(
         model=model,
         asr_url=asr_url,
         asr_key_env=asr_key_env,
+        beam_size=beam_size,
+        initial_prompt=initial_prompt,
+        timestamps=timestamps,
+        alternatives=alternatives,
+        tokens=tokens,
         preset=preset,
         condition=condition,
         noise_dir=noise_dir,

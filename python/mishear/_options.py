@@ -66,7 +66,7 @@ class Questions(Filter, total=False):
     """Which rows are the questions, and how their answers are scored. Each is `mishear eval`'s option of that name."""
 
     question_list: str
-    metric: Literal["exact", "choice", "f1", "cmrc", "squad", "macro-f1", "slot-f1"]
+    metric: Literal["exact", "choice", "f1", "cmrc", "squad", "macro-f1", "slot-f1", "cer"]
     choices: Sequence[str]
     answer_pattern: str
     script: Script

@@ -144,6 +144,8 @@ class Run:
         `model` is a `Chat` to ask, or its predictions: a path, a table with `id`, `prediction` and perhaps
         `clean_prediction`, or a dictionary with an answer for each id. `clean` and `control` are its predictions on
         those texts, where they are apart. `name` is what the report calls a table.
+
+        A model that corrects transcripts is scored with `metric="cer"`, and the column of clean text as its labels.
         """
         arguments = Host(), self.db, self.name, question_options(label_column, questions)
         if not isinstance(model, Chat):

@@ -35,6 +35,10 @@ class Take:
     """Every cell of its row, as JSON has them."""
     speaker: dict[str, Any] | None = field(default=None, repr=False)
     """In a run with `speakers`: the `name`, the habits and the `mergers` of the one who said it."""
+    alternatives: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    """In a run with `alternatives`: each hypothesis's `text` and `score`, best first."""
+    tokens: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    """In a run with `tokens`: each one's `text`, `logprob`, `start` and `end`. Their texts, joined, are `asr_text`."""
 
     def align(self) -> Alignment | None:
         """Its text against its transcript, if it has one."""

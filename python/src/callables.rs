@@ -1,6 +1,8 @@
 //! A Python function as a run's recogniser or as one of its voices.
 
-use mishear::{Asr, Audio, Error, Resources, Result, Transcript, Tts};
+use std::sync::Arc;
+
+use mishear::{Asr, Audio, Details, Error, Resources, Result, Transcript, Tts};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
@@ -10,9 +12,11 @@ use super::task::Task;
 
 const BACKEND: &str = "python";
 
+#[derive(Clone)]
 pub struct Recogniser {
     pub name: String,
     pub batch_size: usize,
+    pub details: Details,
     pub task: Task,
 }
 
@@ -23,6 +27,10 @@ impl Asr for Recogniser {
 
     fn is_identified(&self) -> bool {
         false
+    }
+
+    fn with_details(&self, details: Details) -> Result<Option<Arc<dyn Asr>>> {
+        Ok(Some(Arc::new(Self { details, ..self.clone() })))
     }
 
     fn load(&self) -> Result<String> {
@@ -36,12 +44,17 @@ impl Asr for Recogniser {
     fn transcribe_batch(&self, clips: &[&[f32]]) -> Vec<Result<Transcript>> {
         let bytes = |clip: &&[f32]| Vec::from_iter(clip.iter().flat_map(|sample| sample.to_ne_bytes()));
         let sent = Vec::from_iter(clips.iter().map(bytes));
+        let asked = [("tokens", self.details.tokens), ("alternatives", self.details.alternatives > 0)];
+        let keys = Vec::from_iter(asked.into_iter().filter(|(_, is_asked)| *is_asked).map(|(key, _)| key));
         let heard = self.task.call(move |host| {
             let clips = Vec::from_iter(sent.iter().map(|clip| PyBytes::new(host.py(), clip)));
-            host.call_method1("transcribe", (clips,))?.extract::<Vec<(bool, String)>>()
+            host.call_method1("transcribe", (clips, keys))?.extract::<Vec<(bool, String)>>()
         });
-        let transcript =
-            |(is_heard, text): (bool, String)| if is_heard { Ok(text.into()) } else { Err(Error::Take(text)) };
+        let transcript = |(is_heard, text): (bool, String)| match serde_json::from_str::<Value>(&text) {
+            Ok(reply) if is_heard => Transcript::from(reply["text"].as_str().unwrap_or_default().to_owned())
+                .with_details_of(&reply, self.details),
+            _ => Err(Error::Take(text)),
+        };
         match heard {
             Ok(heard) => heard.into_iter().map(transcript).collect(),
             Err(stopped) => clips.iter().map(|_| Err(Error::Conflict(stopped.to_string().into()))).collect(),

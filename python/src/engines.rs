@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::path::PathBuf;
 
 use super::placement::Placement;
-use mishear::{Accent, Corpus, Endpoint, Error, HttpAsr, Job, Message, Result, Status, Voice, Whisper};
+use mishear::{Accent, Corpus, Details, Endpoint, Error, HttpAsr, Job, Message, Result, Status, Voice, Whisper};
 use serde::Deserialize;
 
 use super::callables::{Recogniser, Speaker};
@@ -23,6 +23,9 @@ pub struct Engines {
     model: Option<String>,
     asr_url: Option<String>,
     asr_key_env: Option<String>,
+    beam_size: Option<usize>,
+    initial_prompt: Option<String>,
+    timestamps: Option<bool>,
     preset: Preset,
     accent: AccentName,
     lexicon: Option<PathBuf>,
@@ -75,9 +78,15 @@ impl Engines {
     fn with_recogniser(&self, job: Job, task: &Task) -> Result<Job> {
         let mut options = self.placement.for_recogniser();
         options.trim_encoder = self.preset == Preset::Fast;
+        let (is_given, prompt) = (self.asr.is_some() || self.asr_file.is_some(), self.initial_prompt.clone());
+        let is_only_for_whisper = self.beam_size.is_some() || self.timestamps == Some(false);
+        if is_only_for_whisper && (is_given || self.asr_url.is_some()) || prompt.is_some() && is_given {
+            let refusal = "`beam_size=`, `timestamps=` and `initial_prompt=` are for the built-in Whisper, and the last for `asr_url=` too";
+            return Err(Error::Input(refusal.into()));
+        }
         Ok(match (self.asr.clone(), &self.asr_file, &self.asr_url, &self.model, &self.asr_key_env) {
             (Some((name, size)), None, None, None, None) => {
-                job.asr(Recogniser { name, batch_size: size.get(), task: task.clone() })
+                job.asr(Recogniser { name, batch_size: size.get(), details: Details::default(), task: task.clone() })
             }
             (None, Some(path), None, None, None) => job.shared_asr(mishear::Recogniser::read(path, &options)?.asr()),
             (None, None, Some(url), Some(model), key) => {
@@ -85,10 +94,15 @@ impl Engines {
                 if let Some(variable) = key {
                     endpoint = endpoint.api_key_env(variable);
                 }
-                job.asr(HttpAsr::new(endpoint, model))
+                job.asr(HttpAsr::new(endpoint, model).initial_prompt(prompt.unwrap_or_default()))
             }
             (None, None, None, model, None) => {
-                let whisper = model.as_ref().map_or_else(Whisper::default, Whisper::new);
+                let whisper = model
+                    .as_ref()
+                    .map_or_else(Whisper::default, Whisper::new)
+                    .beam_size(self.beam_size.unwrap_or(1))
+                    .initial_prompt(prompt.unwrap_or_default())
+                    .timestamps(self.timestamps.unwrap_or(true));
                 job.asr(whisper.gpus(options.gpus).device(options.device).trim_encoder(options.trim_encoder))
             }
             _ => {

@@ -20,6 +20,8 @@ struct Running {
     noise_dir: Option<PathBuf>,
     impulse_dir: Option<PathBuf>,
     draw_one: bool,
+    alternatives: usize,
+    tokens: bool,
     norm: Option<String>,
     limit: Option<usize>,
     shard: (usize, usize),
@@ -35,6 +37,8 @@ impl Running {
             .mergers(list(self.mergers))
             .conditions(list(Some(self.condition)))
             .draw_one(self.draw_one)
+            .alternatives(self.alternatives)
+            .tokens(self.tokens)
             .limit(self.limit.unwrap_or(usize::MAX))
             .shard(self.shard.0, self.shard.1)
             .keep_audio(self.keep_audio)

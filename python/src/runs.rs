@@ -58,6 +58,8 @@ fn to_json(take: Take) -> Value {
         "text_column": take.text_column,
         "text": take.text,
         "asr_text": take.asr_text,
+        "alternatives": take.alternatives,
+        "tokens": take.tokens,
         "cer": take.score.and_then(|score| score.cer()),
         "severity": take.score.map(|score| score.severity().to_string()),
         "norm": take.norm.to_string(),

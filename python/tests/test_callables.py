@@ -113,3 +113,24 @@ def test_a_file_can_name_the_recogniser(folder):
     assert [take.asr_text for take in run.takes()] == ["zh"]
     with pytest.raises(mishear.InputError, match='no language "xx"'):
         tones.run(tones.TEXTS[:1], language="xx")
+
+
+def test_a_recogniser_gives_alternatives_and_tokens_to_a_run_that_asks():
+    def listen(samples):
+        tokens = [{"text": "好", "logprob": np.float32(-0.5), "start": 0, "end": 0.25}, {"text": "書"}]
+        return {
+            "text": "好書。",
+            "alternatives": ["好書", {"text": "好輸"}, "好书!"],
+            "tokens": tokens,
+            "other": object(),
+        }
+
+    run = tones.run(TEXTS[:1], listen, alternatives=5, tokens=True)
+    (take,) = run.takes()
+    assert take.alternatives == [{"text": "好書。", "score": None}, {"text": "好輸", "score": None}]
+    assert take.tokens[0] == {"text": "好", "logprob": -0.5, "start": 0, "end": 0.25}
+    assert list(run.to_pandas()["tokens"][0]) == take.tokens
+    assert tones.run(TEXTS[:1], listen, name="plain").takes()[0].tokens == []
+    assert "gave no tokens" in tones.run(TEXTS[:1], tones.hear, name="bare", tokens=True).failures()[0].failure
+    with pytest.raises(mishear.InputError, match="for the built-in Whisper"):
+        tones.run(TEXTS[:1], listen, name="beam", beam_size=5)

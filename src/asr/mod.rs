@@ -10,6 +10,6 @@ mod whisper;
 pub use mishear_whisper::Device;
 pub use openai::HttpAsr;
 pub use options::RecogniserOptions;
-pub use recogniser::{Asr, for_language};
+pub use recogniser::{Asr, for_run};
 pub use registry::{Backend, Recogniser, backends, register};
 pub use whisper::Whisper;

@@ -8,6 +8,7 @@ use mishear_base::http::{Endpoint, Request, Service, reports_error};
 use mishear_base::pattern;
 use mishear_corpus::LONGEST_TEXT;
 use mishear_text::lang::{self, Language};
+use mishear_text::transcript::{Details, Transcript};
 use once_cell::sync::OnceCell;
 use regex::Regex;
 use reqwest::blocking::multipart::{Form, Part};
@@ -27,13 +28,15 @@ struct Options {
     base_url: String,
     model: String,
     api_key_env: Option<String>,
+    #[serde(default)]
+    initial_prompt: String,
 }
 
 pub(super) fn from_file(mut file: EngineFile, _: &RecogniserOptions) -> Result<Arc<dyn Asr>> {
     let (limits, concurrency) = (file.take_service_limits(TIMEOUT_SECONDS, None)?, file.take_concurrency()?);
-    let Options { base_url, model, api_key_env } = file.options()?;
+    let Options { base_url, model, api_key_env, initial_prompt } = file.options()?;
     let endpoint = Endpoint { base_url, key_variable: api_key_env, ..limits };
-    Ok(Arc::new(HttpAsr { concurrency, ..HttpAsr::new(endpoint, model) }))
+    Ok(Arc::new(HttpAsr { concurrency, ..HttpAsr::new(endpoint, model).initial_prompt(initial_prompt) }))
 }
 
 /// A recogniser behind an OpenAI-compatible `/audio/transcriptions` endpoint.
@@ -50,6 +53,8 @@ pub struct HttpAsr {
     endpoint: Endpoint,
     model: String,
     language: &'static str,
+    prompt: String,
+    details: Details,
     concurrency: Option<usize>,
     service: Arc<OnceCell<Service>>,
 }
@@ -58,11 +63,29 @@ impl HttpAsr {
     /// `model` is the model's name at that endpoint. Nothing is sent until a clip is transcribed.
     pub fn new(endpoint: Endpoint, model: impl Into<String>) -> Self {
         let language = lang::default().whisper_code();
-        Self { endpoint, model: model.into(), language, concurrency: None, service: Arc::default() }
+        let (prompt, details, concurrency, service) = Default::default();
+        Self { endpoint, model: model.into(), language, prompt, details, concurrency, service }
     }
 
-    fn decoding(&self) -> [(&'static str, &'static str); 3] {
-        [("language", self.language), ("temperature", "0"), ("response_format", "json")]
+    /// Sends this text as each request's `prompt`.
+    #[must_use]
+    pub fn initial_prompt(self, prompt: impl Into<String>) -> Self {
+        Self { prompt: prompt.into().trim().into(), ..self }
+    }
+
+    fn decoding(&self) -> Vec<(&'static str, String)> {
+        // OpenAI's GPT models give log probabilities and no times. Its Whisper, and other servers, give timed words.
+        let (format, tokens) = match self.details.tokens {
+            false => ("json", None),
+            true if self.model.contains("gpt-") => ("json", Some(("include[]", "logprobs"))),
+            true => ("verbose_json", Some(("timestamp_granularities[]", "word"))),
+        };
+        let usual = [("language", self.language), ("temperature", "0"), ("response_format", format)];
+        let fields =
+            usual.into_iter().chain(tokens).chain((!self.prompt.is_empty()).then_some(("prompt", &*self.prompt)));
+        let alternatives =
+            (self.details.alternatives > 1).then(|| ("alternatives", self.details.alternatives.to_string()));
+        fields.map(|(name, value)| (name, value.into())).chain(alternatives).collect()
     }
 
     fn service(&self) -> Result<&Service> {
@@ -80,6 +103,25 @@ impl HttpAsr {
         std::io::copy(&mut form.into_reader(), &mut body).map_err(|cause| failure(&cause))?;
         Ok(Request { path: "audio/transcriptions", headers, body })
     }
+
+    fn hear(&self, samples: &[f32]) -> Result<Transcript> {
+        let service = self.service()?;
+        let reply = service.send(&self.request(&Clip::from_audio(Audio::new(samples.to_vec(), RATE))?.to_wav()?)?)?;
+        let json: Value = serde_json::from_slice(&reply).unwrap_or_default();
+        // A reply without a text is no empty transcript.
+        match json["text"].as_str().filter(|_| !reports_error(&json)).map(without_markers) {
+            Some(text) if text.chars().count() > LONGEST_TEXT => Err(Error::Take(format!(
+                "{} sent a transcript of more than {LONGEST_TEXT} characters",
+                service.address()
+            ))),
+            Some(text) => Transcript::from(text).with_details_of(&json, self.details),
+            None => Err(Error::Take(format!(
+                "{} did not send a transcript: {:?}",
+                service.address(),
+                service.excerpt(&reply)
+            ))),
+        }
+    }
 }
 
 impl Asr for HttpAsr {
@@ -92,6 +134,10 @@ impl Asr for HttpAsr {
         Ok(Some(Arc::new(Self { language: language.whisper_code(), ..self.clone() })))
     }
 
+    fn with_details(&self, details: Details) -> Result<Option<Arc<dyn Asr>>> {
+        Ok(Some(Arc::new(Self { details, ..self.clone() })))
+    }
+
     fn load(&self) -> Result<String> {
         self.service().map(|_| "service".into())
     }
@@ -101,22 +147,11 @@ impl Asr for HttpAsr {
     }
 
     fn transcribe(&self, samples: &[f32]) -> Result<String> {
-        let service = self.service()?;
-        let reply = service.send(&self.request(&Clip::from_audio(Audio::new(samples.to_vec(), RATE))?.to_wav()?)?)?;
-        let json: Value = serde_json::from_slice(&reply).unwrap_or_default();
-        // A reply without a text is no empty transcript.
-        match json["text"].as_str().filter(|_| !reports_error(&json)).map(without_markers) {
-            Some(text) if text.chars().count() > LONGEST_TEXT => Err(Error::Take(format!(
-                "{} sent a transcript of more than {LONGEST_TEXT} characters",
-                service.address()
-            ))),
-            Some(text) => Ok(text),
-            None => Err(Error::Take(format!(
-                "{} did not send a transcript: {:?}",
-                service.address(),
-                service.excerpt(&reply)
-            ))),
-        }
+        Ok(self.hear(samples)?.text)
+    }
+
+    fn transcribe_batch(&self, clips: &[&[f32]]) -> Vec<Result<Transcript>> {
+        clips.iter().map(|samples| self.hear(samples)).collect()
     }
 }
 

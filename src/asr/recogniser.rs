@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use mishear_base::error::Result;
+use mishear_base::Remedy::JobAlternatives;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
 use mishear_text::lang::Language;
+use mishear_text::transcript::{Details, Transcript};
 
 use crate::engine::Capabilities;
-use crate::run::{Resources, Transcript};
+use crate::run::Resources;
 
 /// A speech recogniser. A run calls one from several threads at once, never from tokio's.
 pub trait Asr: Send + Sync {
@@ -21,6 +24,13 @@ pub trait Asr: Send + Sync {
 
     /// The same recogniser, listening for a run's language. By default it is used as it is. An error refuses the run.
     fn in_language(&self, _language: &dyn Language) -> Result<Option<Arc<dyn Asr>>> {
+        Ok(None)
+    }
+
+    /// The same recogniser, giving these too from [`transcribe_batch`](Self::transcribe_batch). It is called only where a
+    /// run asks for some. By default it is used as it is, and a take fails if its transcript lacks them. An error refuses
+    /// the run.
+    fn with_details(&self, _details: Details) -> Result<Option<Arc<dyn Asr>>> {
         Ok(None)
     }
 
@@ -66,6 +76,11 @@ pub trait Asr: Send + Sync {
     }
 }
 
-pub fn for_language(asr: &Arc<dyn Asr>, language: &dyn Language) -> Result<Arc<dyn Asr>> {
-    Ok(asr.in_language(language)?.unwrap_or_else(|| Arc::clone(asr)))
+pub fn for_run(asr: &Arc<dyn Asr>, language: &dyn Language, details: Details) -> Result<Arc<dyn Asr>> {
+    let (asked, most) = (details.alternatives, Details::MOST_ALTERNATIVES);
+    if asked > most {
+        return Err(Error::Input(message!("{JobAlternatives} is {asked}, but can be at most {most}")));
+    }
+    let asr = asr.in_language(language)?.unwrap_or_else(|| Arc::clone(asr));
+    Ok(if details.is_none() { None } else { asr.with_details(details)? }.unwrap_or(asr))
 }

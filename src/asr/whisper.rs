@@ -5,8 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use mishear_base::error::Result;
+use mishear_base::threads::{granted_cores, with_cores};
 use mishear_text::lang::{self, Language};
-use mishear_whisper::{DEFAULT_MODEL, Decoding, Device, Engine, VERSION, has_fast_kernels, whisper_cpp_version};
+use mishear_text::transcript::{Details, Transcript};
+use mishear_whisper::{
+    DEFAULT_MODEL, Decoding, Device, Engine, SEARCH_VERSION, VERSION, has_fast_kernels, whisper_cpp_version,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -22,19 +26,26 @@ const BACKEND: &str = "whisper.cpp";
 struct Options {
     model: Option<String>,
     trim_encoder: Option<bool>,
+    beam_size: Option<usize>,
+    #[serde(default)]
+    initial_prompt: String,
+    timestamps: Option<bool>,
 }
 
 pub(super) fn from_file(file: EngineFile, asked: &RecogniserOptions) -> Result<Arc<dyn Asr>> {
-    let Options { model, trim_encoder } = file.options()?;
+    let Options { model, trim_encoder, beam_size, initial_prompt, timestamps } = file.options()?;
     let whisper = Whisper::named_in(file.folder(), model.as_deref().unwrap_or(DEFAULT_MODEL), asked);
-    Ok(Arc::new(whisper.trim_encoder(trim_encoder.unwrap_or(asked.trim_encoder))))
+    let whisper = (whisper.trim_encoder(trim_encoder.unwrap_or(asked.trim_encoder)).beam_size(beam_size.unwrap_or(1)))
+        .initial_prompt(initial_prompt)
+        .timestamps(timestamps.unwrap_or(true));
+    whisper.decoding.check()?;
+    Ok(Arc::new(whisper))
 }
 
-/// The built-in recogniser: greedy, in the run's language, with one copy of the weights for all threads.
+/// The built-in recogniser: greedy by default, in the run's language, with one copy of the weights for all threads.
 pub struct Whisper {
     engine: Arc<Engine>,
-    language: &'static str,
-    trimmed: bool,
+    decoding: Decoding,
 }
 
 impl Default for Whisper {
@@ -51,7 +62,7 @@ impl Whisper {
     /// `model` is a hub name (`org/name` or `org/name@revision`), a checkpoint's folder or a ggml
     /// file. Nothing is read or downloaded until it is needed.
     pub fn new(model: impl Into<String>) -> Self {
-        Self { engine: Engine::new(model.into()).into(), language: lang::default().whisper_code(), trimmed: false }
+        Self { engine: Engine::new(model.into()).into(), decoding: Decoding::default() }
     }
 
     /// For a name in a file of this folder, where its paths start.
@@ -66,7 +77,10 @@ impl Whisper {
     /// The one that a run's settings and the notes of its first build describe, if they describe a Whisper.
     pub(crate) fn recorded(settings: &Value, notes: &Value, options: &RecogniserOptions) -> Option<Self> {
         let model = notes["model"].as_str().filter(|_| settings["backend"] == BACKEND)?;
-        Some(Self::named_in(Path::new(""), model, options).trim_encoder(Self::is_trimmed(settings)))
+        Some(Self {
+            decoding: Decoding::recorded(&settings["decoding"]),
+            ..Self::named_in(Path::new(""), model, options)
+        })
     }
 
     /// Chooses where it runs.
@@ -93,44 +107,88 @@ impl Whisper {
     /// about as accurate, but many transcripts differ from OpenAI's.
     #[must_use]
     pub fn trim_encoder(mut self, trimmed: bool) -> Self {
-        self.trimmed = trimmed;
+        self.decoding.trimmed = trimmed;
+        self
+    }
+
+    /// Takes the transcript from OpenAI's beam search with this many hypotheses, up to 20. The default, 1, is greedy.
+    #[must_use]
+    pub fn beam_size(mut self, size: usize) -> Self {
+        self.decoding.beam_size = size;
+        self
+    }
+
+    /// Has Whisper take this text to have come before each clip, which steers its script and its spelling of names.
+    #[must_use]
+    pub fn initial_prompt(mut self, prompt: impl Into<String>) -> Self {
+        self.decoding.prompt = prompt.into();
+        self
+    }
+
+    /// Whether Whisper decodes with timestamps, as it does by default. A fine-tuned checkpoint may be meant to go without.
+    #[must_use]
+    pub fn timestamps(mut self, timestamps: bool) -> Self {
+        self.decoding.timestamps = timestamps;
         self
     }
 
     /// Whether a recogniser's settings are those of one with a trimmed encoder, or of a recogniser that wraps it.
     pub(crate) fn is_trimmed(settings: &Value) -> bool {
-        settings["decoding"]["audio_context"] == "trimmed"
+        Decoding::recorded(&settings["decoding"]).trimmed
     }
 
-    fn decoding(&self) -> Decoding<'_> {
-        Decoding { language: self.language, trimmed: self.trimmed }
+    fn with(&self, decoding: Decoding) -> Result<Option<Arc<dyn Asr>>> {
+        Ok(Some(Arc::new(Self { engine: Arc::clone(&self.engine), decoding })))
+    }
+
+    fn hear(&self, samples: &[f32]) -> Result<Transcript> {
+        with_cores(granted_cores().min(self.engine.needs()?.threads), || {
+            self.engine.transcribe(samples, &self.decoding)
+        })
     }
 }
 
 impl Asr for Whisper {
     fn settings(&self) -> Result<Value> {
-        Ok(json!({
+        self.decoding.check()?;
+        let mut settings = json!({
             "backend": BACKEND,
             "version": VERSION,
             "model": self.engine.hashes()?,
-            "decoding": self.decoding().to_json(),
-        }))
+            "decoding": self.decoding.to_json(),
+        });
+        if self.decoding.beam_size > 1 || !self.decoding.details.is_none() {
+            settings["search_version"] = SEARCH_VERSION.into();
+        }
+        if self.decoding.details.tokens {
+            settings["alignment_heads"] = json!(self.engine.alignment_heads()?);
+        }
+        Ok(settings)
     }
 
     fn versions(&self) -> &[&str] {
-        &["version"]
+        &["version", "search_version"]
     }
 
     fn in_language(&self, language: &dyn Language) -> Result<Option<Arc<dyn Asr>>> {
-        Ok(Some(Arc::new(Self { engine: Arc::clone(&self.engine), language: language.whisper_code(), ..*self })))
+        self.with(Decoding { language: lang::find(language.code())?, ..self.decoding.clone() })
+    }
+
+    fn with_details(&self, details: Details) -> Result<Option<Arc<dyn Asr>>> {
+        self.with(Decoding { details, ..self.decoding.clone() })
     }
 
     fn load(&self) -> Result<String> {
+        self.engine.prompt_tokens(&self.decoding.prompt)?;
         self.engine.load()
     }
 
     fn transcribe(&self, samples: &[f32]) -> Result<String> {
-        self.engine.transcribe(samples, self.decoding())
+        Ok(self.hear(samples)?.text)
+    }
+
+    fn transcribe_batch(&self, clips: &[&[f32]]) -> Vec<Result<Transcript>> {
+        clips.iter().map(|samples| self.hear(samples)).collect()
     }
 
     fn resources(&self) -> Resources {
@@ -147,7 +205,9 @@ impl Asr for Whisper {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { trial: Some(self.engine.relative_size()), ..Capabilities::default() }
+        let (shared_bytes, bytes_a_call) =
+            self.engine.needs().map_or((0, 0), |needs| (needs.shared_bytes, needs.bytes_a_call));
+        Capabilities { trial: Some(self.engine.relative_size()), shared_bytes, bytes_a_call, ..Capabilities::default() }
     }
 
     fn bytes_to_download(&self) -> u64 {

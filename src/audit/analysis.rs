@@ -4,7 +4,9 @@ use mishear_base::error::Result;
 use mishear_text::score::stats::ClauseErrors;
 use mishear_text::score::{Metric, Norm, Score};
 
+use super::confidence::Confidence;
 use super::errors::{self, Finding};
+use super::oracle::Oracle;
 use super::selection::is_misspoken;
 use super::spans::Spans;
 use crate::store::{Run, TakeState};
@@ -17,6 +19,8 @@ pub struct Analysis {
     pub findings: Vec<Finding>,
     pub clauses: ClauseErrors,
     pub spans: Option<Spans>,
+    pub oracle: Option<Oracle>,
+    pub confidence: Option<Confidence>,
 }
 
 impl Analysis {
@@ -34,6 +38,9 @@ impl Analysis {
         let score = scores[norms.iter().position(|each| *each == metric.norm).unwrap_or_default()].unwrap_or_default();
         let findings = if score.errors > 0 { errors::find(pair, metric)? } else { Vec::new() };
         let clauses = errors::by_clause(pair, &findings, run.settings.reuses_clauses());
-        Ok(Some(Self { scores, score, findings, clauses, spans: Spans::of(pair, &run.corpus.layout, metric.norm)? }))
+        let spans = Spans::of(pair, &run.corpus.layout, metric.norm)?;
+        let (oracle, confidence) =
+            (Oracle::of(pair, score, run.settings.alternatives, metric)?, Confidence::of(pair, metric)?);
+        Ok(Some(Self { scores, score, findings, clauses, spans, oracle, confidence }))
     }
 }

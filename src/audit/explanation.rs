@@ -50,6 +50,19 @@ impl Audit {
             ]);
         }
         report.table("confusions", self.titled("Commonest confusions"), table);
+
+        if let Some(oracle) = &self.oracle {
+            report.table("oracle", self.titled_total(&format!("Oracle {}", unit.rate())), oracle.to_table(unit.rate()));
+            report.note(oracle.note(self.total.tally.takes));
+        }
+        if let Some(confidence) = &self.confidence {
+            report.table(
+                "confidence",
+                self.titled_total("Calibration of confidence"),
+                confidence.to_table(unit.plural()),
+            );
+            report.note(confidence.note());
+        }
     }
 
     pub(super) fn mishaps(&self, report: &mut Report) {

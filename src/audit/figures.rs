@@ -6,6 +6,7 @@ use mishear_text::score::cause::Cause;
 use mishear_text::score::stats::{Statistic, shares};
 use mishear_text::score::{Severity, stats};
 
+use super::confidence::Confidence;
 use super::sets::Set;
 use super::summary::Audit;
 use crate::store::Run;
@@ -14,7 +15,7 @@ use crate::store::Run;
 pub type Bars = (Vec<String>, Vec<Series>);
 
 impl Audit {
-    /// Its charts: `histogram`, `severity`, `causes`, `conditions`, `by`, and a `curve-NAME` for each curve. One with
+    /// Its charts: `histogram`, `severity`, `causes`, `conditions`, `by`, `oracle`, `calibration`, and a `curve-NAME` for each curve. One with
     /// nothing to show is left out.
     pub fn to_figures(&self) -> Result<Vec<Figure>> {
         let (tally, metric) = (&self.total.tally, self.options.metric);
@@ -45,6 +46,15 @@ impl Audit {
         }
         if let Some(bars) = rate_bars("group", self.groups.iter().map(|group| (group.shown().join(", "), &group.set))) {
             charts.push(("by".into(), [corpus_rate.clone(), self.by.join(", ")], bars));
+        }
+        if let Some(oracle) = &self.oracle {
+            charts.push(("oracle".into(), [corpus_rate.clone(), String::new()], oracle.to_marks()));
+        }
+        if let Some((bins, series)) =
+            self.confidence.as_ref().map(Confidence::to_bars).filter(|bars| !bars.0.is_empty())
+        {
+            let axes = ["Confidence, up to".into(), format!("Share (%, {metric})")];
+            charts.push(("calibration".into(), axes, Marks::Columns(bins, series)));
         }
         for curve in self.curves() {
             let name = format!("curve-{}", curve.name.replace(|c: char| !c.is_alphanumeric() && c != '+', "-"));

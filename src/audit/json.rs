@@ -6,7 +6,9 @@ use mishear_text::score::cause::Cause;
 use mishear_text::score::stats::{self, RESAMPLES};
 use serde_json::{Map, Value, json};
 
+use super::confidence::Confidence;
 use super::curves::Curve;
+use super::oracle::Oracle;
 use super::selection::selection;
 use super::sets::Set;
 use super::spans::Spans;
@@ -53,6 +55,8 @@ impl Audit {
             "looping_or_empty": { "takes": self.flagged.takes, "corpus_cer_without": self.flagged.without(tally.score).cer() },
             "left_as_written": self.left,
             "spans": self.spans.as_ref().map(Spans::to_json),
+            "oracle": self.oracle.as_ref().map(Oracle::to_json),
+            "confidence": self.confidence.as_ref().map(Confidence::to_json),
             "against": against,
             "runs": self.by_run().map(|(run, set)| join([json!({ "run": run.name }), self.set(set), json!({ "provenance": run.provenance() })])).collect::<Value>(),
             "by": options.by,

@@ -2,6 +2,7 @@
 
 mod analysis;
 pub mod compare;
+mod confidence;
 mod curves;
 mod errors;
 mod explanation;
@@ -11,6 +12,7 @@ mod grouping;
 mod json;
 mod labels;
 pub mod likeness;
+mod oracle;
 pub mod page;
 mod pooling;
 mod ranking;

@@ -7,8 +7,10 @@ use mishear_text::score::{ErrorUnit, Flagged, Metric, Norm, Profile, Score, Seve
 use rayon::prelude::*;
 
 use super::analysis::Analysis;
+use super::confidence::Confidence;
 use super::errors::Errors;
 use super::grouping::{column_names, natural_order};
+use super::oracle::Oracle;
 use super::ranking::Ranking;
 use super::selection::Chooser;
 use super::sets::{Figures, Group, Set};
@@ -62,6 +64,10 @@ pub struct Audit {
     pub(super) flagged: Flagged,
     /// `None` unless some text has spans.
     pub(super) spans: Option<Spans>,
+    /// `None` unless some take has alternatives.
+    pub(super) oracle: Option<Oracle>,
+    /// `None` unless some token has a log probability.
+    pub(super) confidence: Option<Confidence>,
     /// The texts that are left as written.
     pub(super) left: u64,
     /// These two name each take's run by its index.
@@ -101,6 +107,8 @@ impl Audit {
             flags: BTreeMap::new(),
             flagged: Flagged::default(),
             spans: None,
+            oracle: None,
+            confidence: None,
             left: 0,
             failures: Vec::new(),
             worst: Ranking::new(options.top),
@@ -222,6 +230,8 @@ impl Audit {
         if let Some(spans) = analysis.spans {
             self.spans.get_or_insert_default().add(spans);
         }
+        analysis.oracle.into_iter().for_each(|own| self.oracle.get_or_insert_default().add(own));
+        analysis.confidence.into_iter().for_each(|own| self.confidence.get_or_insert_default().add(own));
         self.flagged.offer(&pair.flags, analysis.score);
     }
 

@@ -44,7 +44,7 @@ impl Audit {
     }
 
     /// For a table of the total, in which harsh and mild conditions cannot be told apart.
-    fn titled_total(&self, title: &str) -> String {
+    pub(super) fn titled_total(&self, title: &str) -> String {
         self.titled(&self.pooled_variants(&[]).map_or(title.into(), |pooled| format!("{title}, {pooled}")))
     }
 

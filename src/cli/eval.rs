@@ -23,19 +23,20 @@ Examples:
   mishear eval --label-column intent --predictions answers.jsonl --by scenario
   mishear eval --label-column answer --base-url http://localhost:8080/v1 --model mine --prompt prompt.txt
   mishear eval DRCD_dev --question-list qas --label-column answers --metric cmrc --predictions bert.json
+  mishear eval --metric cer --predictions corrected.jsonl
   mishear eval --label-column intent --predictions before.csv --predictions after.csv
   mishear eval quiet street --label-column answer --base-url http://localhost:8080/v1 --model a --model b --prompt prompt.txt")]
 pub struct Args {
     /// Several go into one table [default: the newest]
     #[arg(value_name = "RUN")]
     runs: Vec<String>,
-    /// The column with each row's right answer, or with several
-    #[arg(long, value_name = "COLUMN")]
-    label_column: String,
+    /// The column with each row's right answer, or with several [default: with --metric cer, the clean text]
+    #[arg(long, value_name = "COLUMN", required_unless_present = "metric")]
+    label_column: Option<String>,
     /// A column with a list of questions about its row, such as SQuAD's qas
     #[arg(long, value_name = "COLUMN")]
     question_list: Option<String>,
-    /// exact, choice, f1, cmrc, squad, macro-f1 or slot-f1 [default: choice with --choices or for labels such as A and B, else exact]
+    /// exact, choice, f1, cmrc, squad, macro-f1, slot-f1, or cer for a model that corrects transcripts [default: choice with --choices or for labels such as A and B, else exact]
     #[arg(long, value_name = "NAME")]
     metric: Option<Metric>,
     /// What a reply can choose from [default: the run's labels]
@@ -55,8 +56,8 @@ pub struct Args {
     /// The model's name at that endpoint. Give several models or files to compare them
     #[arg(long, value_name = "NAME", requires = "base_url")]
     model: Vec<String>,
-    /// The prompt, in which {text} is the clean text or the transcript, and {COLUMN} any other cell. A .json file is a list
-    /// of messages
+    /// The prompt, in which {text} is the clean text or the transcript, {alternatives} its N-best list, and {COLUMN} any other
+    /// cell. A .json file is a list of messages
     #[arg(long, value_name = "FILE", requires = "base_url")]
     prompt: Option<PathBuf>,
     /// A system message to send before it
@@ -170,7 +171,7 @@ impl Args {
     }
 
     fn options(&self) -> EvalOptions {
-        let mut options = EvalOptions::new(&self.label_column);
+        let mut options = EvalOptions::new(self.label_column.clone().unwrap_or_default());
         options.question_list = self.question_list.clone();
         options.metric = self.metric;
         options.choices = self.choices.clone();

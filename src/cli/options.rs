@@ -256,6 +256,15 @@ pub struct Recognising {
     /// The most requests to send to that endpoint in a minute [default: no limit]
     #[arg(long, value_name = "N", requires = "asr_url")]
     asr_requests_per_minute: Option<NonZero<u32>>,
+    /// Take the transcript from a beam search with N hypotheses [default: greedy]
+    #[arg(long, value_name = "N", conflicts_with_all = ["asr", "asr_url"])]
+    beam_size: Option<usize>,
+    /// Text that Whisper takes to have come before each clip, which steers its script and its spelling of names
+    #[arg(long, value_name = "TEXT", conflicts_with = "asr")]
+    initial_prompt: Option<String>,
+    /// Have Whisper decode without timestamps, as fine-tuned checkpoints often do
+    #[arg(long, conflicts_with_all = ["asr", "asr_url"])]
+    no_timestamps: bool,
     #[command(flatten)]
     pub devices: Devices,
 }
@@ -270,19 +279,25 @@ impl Recognising {
 
     /// The recogniser, unless it is left to the default.
     pub fn named(&self) -> Result<Option<Arc<dyn Asr>>> {
-        let by_flags =
-            || (self.asr_url.is_some() || self.model != Whisper::DEFAULT_MODEL).then(|| self.recogniser(false));
+        let has_decoding = self.beam_size.is_some() || self.initial_prompt.is_some() || self.no_timestamps;
+        let is_named = self.asr_url.is_some() || self.model != Whisper::DEFAULT_MODEL || has_decoding;
+        let by_flags = || is_named.then(|| self.recogniser(false));
         Ok(self.files(false)?.first().map(Recogniser::asr).or_else(by_flags))
     }
 
     /// The one that the other flags describe.
     pub fn recogniser(&self, trim_encoder: bool) -> Arc<dyn Asr> {
         let (model, key) = (self.model.clone(), self.asr_key_env.clone());
+        let prompt = self.initial_prompt.clone().unwrap_or_default();
         match &self.asr_url {
             Some(url) => {
-                Arc::new(HttpAsr::new(endpoint(url, key, self.asr_timeout, self.asr_requests_per_minute), model))
+                let endpoint = endpoint(url, key, self.asr_timeout, self.asr_requests_per_minute);
+                Arc::new(HttpAsr::new(endpoint, model).initial_prompt(prompt))
             }
-            None => Arc::new(self.devices.place(Whisper::new(model)).trim_encoder(trim_encoder)),
+            None => {
+                let whisper = self.devices.place(Whisper::new(model)).trim_encoder(trim_encoder).initial_prompt(prompt);
+                Arc::new(whisper.beam_size(self.beam_size.unwrap_or(1)).timestamps(!self.no_timestamps))
+            }
         }
     }
 }

@@ -23,6 +23,7 @@ Examples:
   mishear run corpus.csv --name two-voices --voice zf_xiaoyi,zm_yunxi
   mishear run corpus.csv --name people --speakers everyday
   mishear run corpus.csv --name quick --preset fast
+  mishear run corpus.csv --name lists --alternatives 5 --tokens
   mishear run corpus.csv --name noisy --condition clean,white:10,reverb:0.6+babble:10+phone
   mishear run DRCD_dev.json --text-column '$.data[*].paragraphs[*].context' --spans squad
   mishear run corpus.csv --queue postgres://mishear@db.example.org/mishear
@@ -44,6 +45,12 @@ pub struct Args {
     pronouncing: Pronouncing,
     #[command(flatten)]
     recognising: Recognising,
+    /// Also store the N best distinct hypotheses of each take, with their scores. The transcript stays as it is
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    alternatives: usize,
+    /// Also store the log probability and the times of each token
+    #[arg(long)]
+    tokens: bool,
     /// How speech is made and heard
     #[arg(long, value_enum, default_value = "reference")]
     preset: Preset,
@@ -188,6 +195,8 @@ impl Args {
             .conditions(&self.conditions.condition)
             .mergers(&self.speaking.mergers)
             .draw_one(self.conditions.draw_one)
+            .alternatives(self.alternatives)
+            .tokens(self.tokens)
             .seed(self.seed)
             .limit(self.limit.unwrap_or(usize::MAX))
             .shard(shard, shards)

@@ -16,4 +16,8 @@ pub struct Capabilities {
     pub follows_manner: bool,
     /// The code of the only language that a voice speaks. A run in another is refused.
     pub only_language: Option<&'static str>,
+    /// The memory that a recogniser's model takes, however many calls share it. It limits a run's jobs.
+    pub shared_bytes: u64,
+    /// The memory that each call to a recogniser takes besides.
+    pub bytes_a_call: u64,
 }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::correction::Correction;
+use super::options::Metric;
 use mishear_base::Message;
 use mishear_base::error::Result;
 use mishear_text::score::stats::Statistic;
@@ -32,6 +34,8 @@ pub struct Evaluation {
     pub(super) form: Means,
     pub(super) mishearing: Means,
     pub(super) breakdown: Arc<Breakdown>,
+    /// Under [`Metric::Cer`].
+    pub(super) correction: Option<Arc<Correction>>,
 }
 
 impl Evaluation {
@@ -53,7 +57,10 @@ impl Evaluation {
         });
         let (total, p_value, breakdown) =
             (paired.means(seed), paired.p_value(seed), Breakdown::new(&set, &grades)?.into());
+        let correction =
+            (set.grader.metric == Metric::Cer).then(|| Correction::of(&set, &grades).map(Arc::new)).transpose()?;
         Ok(Self {
+            correction,
             set,
             replies: replies.into(),
             grades: grades.into(),

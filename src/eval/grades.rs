@@ -59,7 +59,7 @@ impl Grades {
     pub fn values(&self, questions: &[usize], grading: Grading) -> Option<Vec<f64>> {
         let grades = self.all(questions, grading)?;
         Some(match self.metric {
-            Metric::MacroF1 | Metric::SlotF1 => {
+            Metric::MacroF1 | Metric::SlotF1 | Metric::Cer => {
                 pseudo_values(&Vec::from_iter(grades.iter().map(|grade| &grade.counts)))
             }
             _ => grades.iter().map(|grade| grade.score).collect(),
@@ -95,6 +95,9 @@ fn grade(set: &Labelled, index: usize, sides: [Side; 2], reply: &Reply) -> Resul
             Err(kind) => Err(kind),
         };
         return Ok(Grade::of_slots(matched, set.labels[index].len()));
+    }
+    if grader.metric == Metric::Cer {
+        return Grade::of_text(grader.text_of(reply), &set.labels[index][0], set.selection.norm);
     }
     // A model may copy an option as it read it, or put it right.
     let options = || {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use mishear_base::Remedy::{EvalAnswerPattern, EvalChoices};
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
+use mishear_text::score::{Norm, Score};
 use regex::Regex;
 
 use super::metrics::slots::Matched;
@@ -18,7 +19,7 @@ pub struct Grade {
     pub kind: ReplyKind,
     /// What was read from the reply. Empty unless it is an answer.
     pub answer: String,
-    /// From 0 to 1.
+    /// From 0 to 1. A text with more errors than characters is below 0.
     pub score: f64,
     pub is_exact: bool,
     /// Under a metric that pools them.
@@ -28,6 +29,15 @@ pub struct Grade {
 impl Grade {
     fn wrong(kind: ReplyKind) -> Self {
         Self { kind, answer: String::new(), score: 0.0, is_exact: false, counts: Counts::new() }
+    }
+
+    /// For a reply that should be this text. One that cannot be read has left all of it out.
+    pub fn of_text(reply: Result<&str, ReplyKind>, label: &str, norm: Norm) -> Result<Self> {
+        let (answer, kind) = (reply.unwrap_or_default(), reply.err().unwrap_or(ReplyKind::Answer));
+        let score @ Score { errors, ref_chars, .. } = Score::of(label, answer, norm)?;
+        // Pooled as an F1 is, these give 1 less the corpus CER.
+        let counts = vec![(String::new(), [(ref_chars as f64 - errors as f64) / 2.0, ref_chars as f64])];
+        Ok(Self { kind, answer: answer.into(), score: 1.0 - score.cer().unwrap_or(0.0), is_exact: errors == 0, counts })
     }
 
     /// For a reply with these slots, or else of this kind, where the clean text has this many.

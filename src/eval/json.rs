@@ -30,6 +30,7 @@ impl Evaluation {
             "failed": self.failed(),
         });
         add_means(&mut json, self.total);
+        json["cer"] = json!(self.correction.as_ref().map(|correction| correction.to_json()));
         json["p_value"] = json!(self.p_value);
         for name in ["model", "endpoint", "prompt", "temperature", "max_tokens", "extra_body"] {
             json[name] = self.replies.request[name].clone();

@@ -26,6 +26,7 @@ mod answering;
 mod breakdown;
 mod cells;
 mod comparison;
+mod correction;
 mod evaluation;
 mod figures;
 mod format_string;

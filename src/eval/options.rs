@@ -29,19 +29,24 @@ pub enum Metric {
     MacroF1,
     /// It lists entities or slots. The figure is the F1 of all questions' together, as seqeval gives it.
     SlotF1,
+    /// It is a corrected transcript. The figure is 1 less the corpus CER, and a table of CERs comes with it. The label
+    /// is by default the clean text.
+    Cer,
 }
 
 impl Metric {
-    const ALL: [Self; 7] = [Self::Exact, Self::Choice, Self::F1, Self::Cmrc, Self::Squad, Self::MacroF1, Self::SlotF1];
+    const ALL: [Self; 8] =
+        [Self::Exact, Self::Choice, Self::F1, Self::Cmrc, Self::Squad, Self::MacroF1, Self::SlotF1, Self::Cer];
 
     /// As options and results have it, such as `exact` or `macro-f1`.
     pub fn name(self) -> &'static str {
-        ["exact", "choice", "f1", "cmrc", "squad", "macro-f1", "slot-f1"][self as usize]
+        ["exact", "choice", "f1", "cmrc", "squad", "macro-f1", "slot-f1", "cer"][self as usize]
     }
 
     /// What its figure is called.
     pub(super) fn title(self) -> &'static str {
-        ["Exact match", "Accuracy", "F1", "CMRC F1", "SQuAD F1", "Macro F1", "Slot F1"][self as usize]
+        ["Exact match", "Accuracy", "F1", "CMRC F1", "SQuAD F1", "Macro F1", "Slot F1", "Character accuracy"]
+            [self as usize]
     }
 
     pub(super) fn takes_choices(self) -> bool {
@@ -74,7 +79,7 @@ impl FromStr for Metric {
 #[serde(default = "EvalOptions::unnamed", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EvalOptions {
-    /// The column with each row's right answer, or a list of them.
+    /// The column with each row's right answer, or a list of them. Under [`Metric::Cer`] it may be empty.
     pub label_column: String,
     /// A column with a list of questions about its row, such as SQuAD's `qas`. Each has its own id and label.
     pub question_list: Option<String>,

@@ -30,7 +30,9 @@ pub struct Means {
 impl Paired {
     /// Each list has a value for each of these questions. The bootstrap draws them by what was spoken.
     pub fn new(selection: &Selection, questions: &[usize], values: [Option<Vec<f64>>; 2]) -> Self {
-        let mut paired = Self::default();
+        // A CER can be above 1, and so 1 less it below 0.
+        let is_negative = values.iter().flatten().any(|values| values.iter().sum::<f64>() < -1e-9);
+        let mut paired = Self { least: if is_negative { f64::NEG_INFINITY } else { 0.0 }, ..Self::default() };
         for (rank, &index) in questions.iter().enumerate() {
             let spoken = selection.questions[index].spoken();
             let clauses = if selection.run.settings.reuses_clauses() { clause_keys(&spoken) } else { Vec::new() };

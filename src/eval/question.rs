@@ -47,8 +47,9 @@ impl Deref for ShownTake {
 
 impl ShownTake {
     pub(super) fn new(pair: Pair, spelling: Spelling, row: (Location, bool)) -> Self {
+        let transcript = spelling.transcript(&pair);
         Self {
-            pair: Pair { asr_text: spelling.transcript(&pair), ..pair },
+            pair: spelling.shown_as(pair, transcript),
             spelling,
             row,
             noisy: Default::default(),
@@ -110,6 +111,11 @@ impl Question {
     pub(super) fn texts(&self, layout: &Layout, side: Side) -> Result<Vec<&str>> {
         let noisy = self.takes.iter().map(|take| take.noisy(layout, side)).collect::<Result<Vec<_>>>()?;
         Ok(noisy.into_iter().flat_map(|noisy| &noisy.texts).map(|(_, text)| text.as_str()).collect())
+    }
+
+    /// Its take, unless it has several.
+    pub(super) fn only_take(&self) -> Option<&ShownTake> {
+        self.takes.first().filter(|_| self.takes.len() == 1).map(|take| &**take)
     }
 
     /// Whether a noisy copy leaves it out, because nothing was heard of its answer.

@@ -54,7 +54,10 @@ impl Labelled {
     pub fn may_carry(&self) -> bool {
         let (layout, metric) = (self.layout(), self.grader.metric);
         let is_text = layout.column(&self.options.label_column).is_some_and(|column| layout.text.contains(column));
-        layout.spans.is_some() && !metric.takes_choices() && (!is_text || metric == Metric::SlotF1)
+        layout.spans.is_some()
+            && !metric.takes_choices()
+            && metric != Metric::Cer
+            && (!is_text || metric == Metric::SlotF1)
     }
 
     /// Which questions these are, in words, unless they are all of the run's.
@@ -78,16 +81,19 @@ impl Questions {
     /// Reads the run of this name. A row is a question once for each of its takes. If it has several texts, they are
     /// all replaced by their transcripts at once.
     pub async fn read(database: &Database, run: &str, options: &EvalOptions) -> Result<Self> {
-        let (mut all_labels, name) = (BTreeSet::new(), &options.label_column);
         let run = database.run(Some(run)).await?;
         // Labels that cannot be carried are still good on the clean text.
         let run = noisy::with_spans(database, &run).await.unwrap_or(run);
+        let options = &with_label_column(options, &run)?;
+        let (mut all_labels, name, has_texts) =
+            (BTreeSet::new(), &options.label_column, options.metric == Some(Metric::Cer));
         let (layout, has_slots) = (&run.corpus.layout.clone(), options.metric == Some(Metric::SlotF1));
         let read = |cells: &Cells| match cells.get(name)? {
             cell if has_slots => {
                 let (slots, _) = Entity::read(&serde_json::from_str(cell.json()).ok()?, layout.spans.as_ref())?;
                 Some(slots.iter().map(ToString::to_string).collect())
             }
+            cell if has_texts => Some(vec![cell.text()]).filter(|label| !cell.is_null() && !label[0].trim().is_empty()),
             cell => labels::read(&cell),
         };
         let note_labels = |Slot { levels, .. }: &Slot| {
@@ -100,7 +106,11 @@ impl Questions {
 
         let grader = Grader::new(options, &all_labels, &layout.columns)?;
         let labels_of = |question: &Question| {
-            let cells = question.cells(layout, Side::Clean)?;
+            let cells = if has_texts {
+                question.shown_cells(layout, Side::Clean)
+            } else {
+                question.cells(layout, Side::Clean)
+            }?;
             let labels = match read(&cells) {
                 Some(labels) => labels.into_iter().map(|label| Ok(grader.label(label)?)).collect(),
                 None if all_labels.is_empty() && cells.get(name).is_none() => {
@@ -120,6 +130,17 @@ impl Questions {
     /// The files that the run was made from, which no [`Output`](crate::Output) should replace.
     pub fn sources(&self) -> &[PathBuf] {
         &self.0.sources
+    }
+}
+
+/// A corrector's right answer is the clean text.
+fn with_label_column(options: &EvalOptions, run: &Run) -> Result<EvalOptions> {
+    match &run.corpus.layout.text[..] {
+        _ if !options.label_column.is_empty() => Ok(options.clone()),
+        [text] if options.metric == Some(Metric::Cer) => {
+            Ok(EvalOptions { label_column: text.clone(), ..options.clone() })
+        }
+        _ => Err(Error::Input(message!("name the column of right answers with {EvalLabelColumn}"))),
     }
 }
 

@@ -20,7 +20,7 @@ use crate::audit::{diff, marked};
 const LONGEST_ANSWER: usize = 30;
 
 impl Evaluation {
-    /// Its tables: `accuracy`, `replies`, `severity`, `conditions`, `causes`, `by` and `flipped`.
+    /// Its tables: `cer`, `accuracy`, `replies`, `severity`, `conditions`, `causes`, `by` and `flipped`.
     pub fn to_report(&self) -> Result<Report> {
         let (selection, mut report) = (&self.set.selection, Report::about([self.run(), "eval"]));
         let questions = counted(self.total.questions, "question");
@@ -28,6 +28,10 @@ impl Evaluation {
         selection.notices().add_to(&mut report, self.failed());
         if !selection.unspoken.is_empty() {
             report.warn(format!("Left out: {} with no spoken text", counted(selection.unspoken.len(), "row")));
+        }
+        if let Some(correction) = &self.correction {
+            let title = format!("CER after correction by {} ({})", self.replies.method, selection.norm);
+            report.table("cer", self.qualified(&title), correction.to_table());
         }
         self.add_accuracy(&mut report);
         self.add_replies(&mut report);

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use mishear_base::Remedy::JobAlternatives;
 use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::files;
 use mishear_base::message;
@@ -14,7 +15,10 @@ use super::question::Question;
 use super::side::Side;
 use crate::llm::ChatMessage;
 
+const ALTERNATIVES: &str = "alternatives";
+
 /// A prompt in which `{text}` is the clean text or the transcript, and `{name}` any other cell of the row.
+/// `{alternatives}` is the take's N-best list, one on each line. In its place the clean side has only its text.
 ///
 /// `{{` and `}}` are braces, as in Python. What a cell holds is never expanded.
 #[derive(Debug, Clone)]
@@ -134,9 +138,22 @@ impl Template {
         let (cells, id, mut earlier) = (question.shown_cells(layout, side)?, &question.id, Vec::new());
         let cell = |name: &str| match cells.get(name) {
             Some(cell) => Ok(cell),
-            None if name == "text" && question.takes.len() == 1 => {
-                Ok(Cell::new(question.texts(layout, side)?.join("\n")))
+            None if matches!(name, "text" | ALTERNATIVES)
+                && let Some(take) = question.only_take() =>
+            {
+                match name {
+                    ALTERNATIVES if take.alternatives.is_empty() => Err(Error::Input(message!(
+                        "the prompt has {{{name}}}, but the run was made without {JobAlternatives}"
+                    ))),
+                    ALTERNATIVES if side == Side::Asr => {
+                        Ok(Cell::new(Vec::from_iter(take.alternatives.iter().map(|each| &*each.text)).join("\n")))
+                    }
+                    _ => Ok(Cell::new(question.texts(layout, side)?.join("\n"))),
+                }
             }
+            None if name == ALTERNATIVES => Err(Error::Input(message!(
+                "the prompt has {{{name}}}, but the row {id:?} has several spoken texts, each with its own"
+            ))),
             None => Err(Error::Input(message!(
                 "the prompt has {{{name}}}, but the row {id:?} has only {:?}",
                 cells.names()

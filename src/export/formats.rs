@@ -1,10 +1,10 @@
 //! The formats that any run can be written in.
 
 use super::sink::Exporter;
-use super::{audiofolder, kaldi, nemo, tables, trn};
+use super::{audiofolder, hyporadise, kaldi, nemo, tables, trn};
 
 /// The first is the default.
-pub const FORMATS: [Exporter; 10] = [
+pub const FORMATS: [Exporter; 11] = [
     Exporter::table("jsonl", tables::jsonl),
     Exporter::table("json", tables::json),
     Exporter::table("csv", tables::csv),
@@ -15,4 +15,5 @@ pub const FORMATS: [Exporter; 10] = [
     Exporter { splits: &["test", "validation", "train"], ..Exporter::new("audiofolder", audiofolder::open) },
     Exporter::new("kaldi", kaldi::open),
     Exporter::new("trn", trn::open),
+    Exporter::new("hyporadise", hyporadise::open),
 ];

@@ -4,6 +4,7 @@ mod audiofolder;
 mod destination;
 mod folder;
 mod formats;
+mod hyporadise;
 mod kaldi;
 mod matched;
 mod matching;

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::sink::Export;
 use crate::store::Pair;
 
-const OURS: [&str; 17] = [
+const OURS: [&str; 19] = [
     "id",
     "position",
     "file",
@@ -30,6 +30,8 @@ const OURS: [&str; 17] = [
     "norm",
     "unit",
     "spans",
+    "alternatives",
+    "tokens",
 ];
 
 /// Where each row is an error, these follow.
@@ -92,6 +94,8 @@ impl<'a> Records<'a> {
             Cell::new(self.export.norm.to_string()),
             Cell::new(self.export.options.unit.to_string()),
             Cell::new(spans),
+            Cell::new(&pair.alternatives),
+            Cell::new(&pair.tokens),
         ];
         let ours = OURS
             .into_iter()
@@ -106,8 +110,10 @@ impl<'a> Records<'a> {
     /// The record of a take that failed or is unfinished.
     pub fn of_unmade(&self, take: &Pair) -> Fields {
         let mut record = self.with_spans(take, Value::Null);
-        for name in ["asr_text", "cer", "errors", "ref_chars", "severity"] {
-            record.set(name, ());
+        for name in ["asr_text", "cer", "errors", "ref_chars", "severity", "alternatives", "tokens"] {
+            if gives(self.export, name) {
+                record.set(name, ());
+            }
         }
         record
     }
@@ -135,6 +141,10 @@ fn gives(export: &Export, name: &str) -> bool {
         "unit" => export.options.unit != ErrorUnit::Char,
         "speaker" => export.run.settings.has_speakers(),
         "spans" => layout.spans.is_some(),
+        // A control was not heard, and an error's row would only repeat them.
+        "alternatives" | "tokens" if export.options.control || export.options.errors => false,
+        "alternatives" => export.run.settings.alternatives > 0,
+        "tokens" => export.run.settings.tokens,
         _ => export.options.errors || !OF_AN_ERROR.contains(&name),
     }
 }

@@ -90,7 +90,7 @@ impl Export<'_> {
             true => pair.score_under(self.metric())?,
             false => Score::in_units(&pair.text, &shown, self.norm, self.options.unit)?,
         };
-        Ok(Pair { norm: self.norm, asr_text: shown, ..pair })
+        Ok(Pair { norm: self.norm, ..self.spelling.shown_as(pair, shown) })
     }
 
     /// Presents the finished takes among these, on every core, and gives each with what `more` finds of it.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use mishear_corpus::Corpus;
 use mishear_text::lang::Accent;
 use mishear_text::score::Norm;
+use mishear_text::transcript::Details;
 
 use crate::asr::{Asr, Whisper};
 use crate::pipeline::execute::acoustics::Asked;
@@ -28,6 +29,7 @@ pub struct Job {
     pub(super) mergers: Vec<String>,
     pub(super) speech: SpeechPlacement,
     pub(super) asr: Arc<dyn Asr>,
+    pub(super) details: Details,
     pub(super) language: Option<String>,
     pub(super) accent: Accent,
     pub(super) lexicon: Option<PathBuf>,
@@ -61,6 +63,7 @@ impl Job {
             mergers: Vec::new(),
             speech: SpeechPlacement::default(),
             asr: Arc::new(Whisper::default()),
+            details: Details::default(),
             language: None,
             accent: Accent::default(),
             lexicon: None,
@@ -139,6 +142,19 @@ impl Job {
     /// As [`asr`](Self::asr), for a recogniser that several jobs share, so that its model is loaded once.
     pub fn shared_asr(self, asr: Arc<dyn Asr>) -> Self {
         Self { asr, ..self }
+    }
+
+    /// Keeps this many distinct hypotheses for each take, best first. The transcript is one of them, and stays as it
+    /// would be without them. With 0, which is the default, no list is kept.
+    pub fn alternatives(mut self, count: usize) -> Self {
+        self.details.alternatives = count;
+        self
+    }
+
+    /// Keeps the log probability and the times of each token of a transcript.
+    pub fn tokens(mut self, tokens: bool) -> Self {
+        self.details.tokens = tokens;
+        self
     }
 
     /// Has the built-in voices read as in Taiwan, which is the default, or as on the mainland.

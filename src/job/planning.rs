@@ -136,10 +136,22 @@ impl Job {
         let (speakers, mergers) = (self.draw_speakers(&voices, language)?, self.find_mergers(&voices, language)?);
         self.require_speech()?;
         let Self {
-            corpus, asr, accent, lexicon, reuse_clauses, acoustics, draw_one, seed, scope, only, refresh, ..
+            corpus,
+            asr,
+            details,
+            accent,
+            lexicon,
+            reuse_clauses,
+            acoustics,
+            draw_one,
+            seed,
+            scope,
+            only,
+            refresh,
+            ..
         } = self;
         let front_end = language.front_end(accent, lexicon.as_deref())?;
-        let (acoustics, asr) = (Acoustics::new(&acoustics, language)?, asr::for_language(&asr, language)?);
+        let (acoustics, asr) = (Acoustics::new(&acoustics, language)?, asr::for_run(&asr, language, details)?);
         let conditions = acoustics.conditions.iter().map(|condition| condition.name.clone()).collect();
         let sweep = Sweep {
             voices: voices.iter().map(|voice| voice.name.clone()).collect(),
@@ -149,7 +161,7 @@ impl Job {
             mergers,
             seed,
         };
-        let stages = Arc::new(Stages { voices, acoustics, asr, norm, clock: Clock::default() });
+        let stages = Arc::new(Stages { voices, acoustics, asr, details, norm, clock: Clock::default() });
         let whole_sentences = recorded.as_ref().is_none_or(|recorded| recorded.whole_sentences);
         let mut settings =
             RunSettings { whole_sentences, ..settings::of(&stages, (accent, &*front_end), reuse_clauses, &sweep)? };

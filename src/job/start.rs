@@ -9,7 +9,8 @@ use mishear_base::threads::blocking;
 use super::options::Job;
 use super::planning::Planned;
 use super::work::{Work, jobs_for};
-use crate::pipeline::execute::jobs;
+use crate::engine::Capabilities;
+use crate::pipeline::execute::jobs::Jobs;
 use crate::pipeline::plan::estimate::Estimate;
 use crate::pipeline::plan::recheck::Effort;
 use crate::run::{Outcome, Status};
@@ -32,7 +33,11 @@ impl Job {
         let (name, report) = (self.name.clone(), std::mem::replace(&mut self.report, Box::new(|_| {})));
         #[cfg(feature = "queue")]
         let server = Self::connect(self.queue.as_deref()).await?;
-        let effort = if self.queue.is_some() { Effort::Restore } else { Effort::Speak(jobs::count(jobs)) };
+        let effort = if self.queue.is_some() {
+            Effort::Restore
+        } else {
+            Effort::Speak(Jobs::new(jobs, true, Capabilities::default()).count)
+        };
         let Planned { context, earlier, lost_audio, unwanted, .. } =
             self.plan(database.path(), Some(database), effort).await?;
         if context.plan.changes.any() {
@@ -110,6 +115,6 @@ impl Job {
             database.close().await;
         }
         let Planned { context, needs_update, .. } = planned?;
-        blocking(move || Estimate::of(name, &context, jobs_for(&context, jobs), is_local, needs_update)).await
+        blocking(move || Estimate::of(name, &context, jobs_for(&context, jobs).count, is_local, needs_update)).await
     }
 }

@@ -8,6 +8,7 @@ use mishear_base::files;
 use mishear_corpus::Corpus;
 use mishear_text::lang::Accent;
 use mishear_text::score::Norm;
+use mishear_text::transcript::Details;
 use serde_json::{Value, json};
 
 use super::options::Job;
@@ -35,7 +36,7 @@ impl Job {
         let norm = settings::norm(self.norm, self.language.as_deref(), None)?;
         let Self { voices, speaker_column, seed, speech, accent, lexicon, jobs, trust_engines, .. } = self;
         // Once, so that all the jobs share one loaded model.
-        let asr = asr::for_language(&self.asr, norm.language())?;
+        let asr = asr::for_run(&self.asr, norm.language(), Details::default())?;
         Ok((
             Template { voices, speaker_column, norm, seed, asr, speech, accent, lexicon, jobs, trust_engines },
             self.corpus,

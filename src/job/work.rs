@@ -7,7 +7,7 @@ use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_base::threads::blocking;
 
-use crate::pipeline::execute::jobs;
+use crate::pipeline::execute::jobs::Jobs;
 use crate::pipeline::execute::task::Key;
 use crate::pipeline::local;
 use crate::pipeline::plan::context::RunContext;
@@ -34,6 +34,8 @@ impl Work<'_> {
         if context.plan.todo.is_empty() {
             return Ok((self.store().await?, Status::Finished));
         }
+        // Before the models have taken their memory.
+        let jobs = jobs_for(&context, jobs);
         // Models first: a run that cannot start leaves the database as it was.
         let load = move || {
             std::thread::scope(|scope| {
@@ -41,7 +43,7 @@ impl Work<'_> {
                     // A thread that cannot be started only costs time.
                     drop(std::thread::Builder::new().spawn_scoped(scope, || context.warm_up()));
                 }
-                context.stages.load(&context.voices_needed()?, &*context.audio_store, jobs::count(jobs))
+                context.stages.load(&context.voices_needed()?, &*context.audio_store, jobs.count)
             })
         };
         let backend = blocking(load).await?;
@@ -49,11 +51,11 @@ impl Work<'_> {
         let (run, context) = (self.begin().await?, &self.context);
         self.database.note_build(&run, &context.plan.scope.noted_in(context.stages.build(&backend))).await?;
 
-        let (total, done, jobs) = (context.plan.todo.len(), context.plan.done, jobs_for(context, jobs));
+        let (total, done, count) = (context.plan.todo.len(), context.plan.done, jobs.count);
         let speaking = context.stages.voices.iter().find_map(|voice| voice.tts.compute_backend());
         let speaking = speaking.map(|backend| format!("speaking on {backend}, ")).unwrap_or_default();
         tracing::info!(
-            "run {name:?}: {total} to make, {done} stored; {jobs} at a time, {speaking}recognising on {backend}"
+            "run {name:?}: {total} to make, {done} stored; {count} at a time, {speaking}recognising on {backend}"
         );
         let mut writer = Writer::new(self.database, &run, context, &mut *self.report).await?;
         local::work(context, backend, jobs, &mut writer, stop).await?;
@@ -114,6 +116,7 @@ impl Work<'_> {
     }
 }
 
-pub fn jobs_for(context: &RunContext, asked: Option<usize>) -> usize {
-    jobs::count(asked).min(context.plan.todo.len()).max(1)
+pub fn jobs_for(context: &RunContext, asked: Option<usize>) -> Jobs {
+    let todo = &context.plan.todo;
+    context.stages.jobs(asked, todo.iter().any(|todo| todo.key.variant.voice.is_some())).for_takes(todo.len())
 }

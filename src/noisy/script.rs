@@ -6,6 +6,7 @@ use std::str::FromStr;
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_text::score::{Norm, in_script_of, repair};
+use mishear_text::transcript::respelt;
 
 use crate::store::{Database, Pair, Run};
 
@@ -63,13 +64,23 @@ impl Spelling {
         Ok(Self { script, norm, usual: norm.language().script_of(&texts.join("\n")) })
     }
 
-    pub fn transcript(&self, Pair { text, asr_text, .. }: &Pair) -> String {
+    pub fn transcript(&self, pair: &Pair) -> String {
+        self.hypothesis(&pair.text, &pair.asr_text)
+    }
+
+    /// The pair with this spelling of its transcript, and with its alternatives and its tokens to match.
+    pub fn shown_as(&self, mut pair: Pair, asr_text: String) -> Pair {
+        pair.alternatives.iter_mut().for_each(|other| other.text = self.hypothesis(&pair.text, &other.text));
+        Pair { tokens: respelt(pair.tokens, &asr_text, self.norm.language()), asr_text, ..pair }
+    }
+
+    fn hypothesis(&self, text: &str, asr_text: &str) -> String {
         let language = self.norm.language();
         match self.script {
             Script::Source => in_script_of(text, asr_text, language.script_of(text).or(self.usual), language),
             Script::Traditional => language.in_script(asr_text, "Hant"),
             Script::Simplified => language.in_script(asr_text, "Hans"),
-            Script::Heard => asr_text.clone(),
+            Script::Heard => asr_text.into(),
         }
     }
 

@@ -6,6 +6,7 @@ use mishear_base::Message;
 use mishear_base::error::Result;
 use mishear_base::threads::lock;
 
+use super::execute::jobs::Jobs;
 use super::execute::pool::{Pool, WorkItem};
 use super::plan::context::RunContext;
 use super::writer::Writer;
@@ -15,7 +16,7 @@ use crate::run::Status;
 pub async fn work(
     context: &Arc<RunContext>,
     backend: String,
-    jobs: usize,
+    jobs: Jobs,
     writer: &mut Writer<'_>,
     stop: impl Future<Output = ()>,
 ) -> Result<()> {

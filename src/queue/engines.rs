@@ -56,12 +56,14 @@ impl Engines {
             runtime.check()?;
         }
         voices.sort_by(|a, b| a.name.cmp(&b.name));
-        let language = wanted.norm.language();
-        let recognisers = self.recognisers.iter().filter_map(|each| asr::for_language(each, language).ok());
+        let (language, details) = (wanted.norm.language(), wanted.details());
+        let recognisers = self.recognisers.iter().filter_map(|each| asr::for_run(each, language, details).ok());
         let gap = |asr: &Arc<dyn Asr>| asr.settings().map_or(usize::MAX, |own| differences(&wanted.asr, &own).len());
-        let asr = recognisers.min_by_key(gap).ok_or_else(|| Error::input("it has no recogniser for that language"))?;
+        let asr = recognisers
+            .min_by_key(gap)
+            .ok_or_else(|| Error::input("it has no recogniser for that language and those options"))?;
         let acoustics = Acoustics::from_settings(wanted, &self.folders)?;
-        let stages = Stages { voices, acoustics, asr, norm: wanted.norm, clock: Clock::default() };
+        let stages = Stages { voices, acoustics, asr, details, norm: wanted.norm, clock: Clock::default() };
 
         let mut own = settings::with_stages(wanted.clone(), &stages, wanted.reuses_clauses())?;
         settings::omit_unrecorded_files(wanted, &mut own);

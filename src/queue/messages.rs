@@ -14,7 +14,7 @@ use crate::run::{Failure, RunSettings};
 use crate::store::audio::AudioBundle;
 
 /// Raise this when a message changes its form or its meaning.
-pub const PROTOCOL: u32 = 6;
+pub const PROTOCOL: u32 = 7;
 
 /// The stage of a failure that no engine caused.
 pub const QUEUE_STAGE: &str = "queue";

@@ -11,7 +11,6 @@ use super::engines::Engines;
 use super::server::Server;
 use super::worker_loop::WorkerLoop;
 use crate::asr::{Asr, Whisper};
-use crate::pipeline::execute::jobs;
 use crate::run::{Status, unique_name};
 use crate::tts::{SpeechDevice, Voice};
 
@@ -115,7 +114,7 @@ impl Worker {
         }
         let engines = blocking(move || engines.check().map(|()| engines)).await?;
         tracing::info!("waiting for work on {server}, as {name}");
-        WorkerLoop::new(server, name, engines, jobs::count(jobs), lease).serve(idle_exit, std::pin::pin!(stop)).await
+        WorkerLoop::new(server, name, engines, jobs, lease).serve(idle_exit, std::pin::pin!(stop)).await
     }
 }
 

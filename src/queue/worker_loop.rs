@@ -18,6 +18,7 @@ use super::messages::{Envelope, PROTOCOL, Reply, Route, RunManifest};
 use super::run_queues::{Outbox, RunQueues};
 use super::server::{Outage, QueueResult, Server, with_timeout};
 use super::session::RunSession;
+use crate::pipeline::execute::jobs::Jobs;
 use crate::pipeline::execute::pool::Pool;
 use crate::pipeline::execute::stages::Stages;
 use crate::run::{Status, backend};
@@ -32,7 +33,7 @@ pub struct WorkerLoop {
     engines: Arc<Engines>,
     /// By the name of each run's queues.
     verdicts: HashMap<String, Verdict>,
-    jobs: usize,
+    jobs: Option<usize>,
     lease: Duration,
 }
 
@@ -48,10 +49,11 @@ struct Ready {
     backend: String,
     /// For this run alone: what lies behind a voice may have changed before the next.
     memory: Arc<MemoryCache>,
+    jobs: Jobs,
 }
 
 impl WorkerLoop {
-    pub fn new(server: Server, name: String, engines: Engines, jobs: usize, lease: Duration) -> Self {
+    pub fn new(server: Server, name: String, engines: Engines, jobs: Option<usize>, lease: Duration) -> Self {
         Self {
             server,
             name,
@@ -145,14 +147,14 @@ impl WorkerLoop {
         &mut self,
         queues: &RunQueues,
         manifest: &RunManifest,
-        Ready { stages, backend, memory }: Ready,
+        Ready { stages, backend, memory, jobs }: Ready,
         stop: Pin<&mut impl Future<Output = ()>>,
     ) -> Result<Status> {
-        tracing::info!("run {:?}: {} at a time, recognising on {backend}", manifest.run, self.jobs);
+        tracing::info!("run {:?}: {} at a time, recognising on {backend}", manifest.run, jobs.count);
         let before = (self.health.made, self.health.failed);
         let leases = Leases::new(&self.name, &mut self.health, stages.build(&backend), memory, manifest.keep_audio);
         let (items, waiting) = async_channel::unbounded();
-        let pool = Pool::start(stages, backend.clone(), self.jobs, move || waiting.recv_blocking().ok())?;
+        let pool = Pool::start(stages, backend.clone(), jobs, move || waiting.recv_blocking().ok())?;
         let session = RunSession { queues, manifest, backend: &backend, lease: self.lease, pool, items, leases };
         let status = session.work(stop).await;
         let (made, failed) = (self.health.made - before.0, self.health.failed - before.1);
@@ -169,19 +171,20 @@ fn prepare(
     engines: &Engines,
     manifest: Option<&RunManifest>,
     memory: Arc<MemoryCache>,
-    jobs: usize,
+    jobs: Option<usize>,
 ) -> Result<Result<Ready, Message>> {
     let Some(manifest) = manifest else { return Ok(Err("its coordinator is another version of mishear".into())) };
     let stages = match engines.fit(manifest) {
         Ok(stages) => stages,
         Err(reason) => return Ok(Err(Message::of(reason))),
     };
-    let backend = stages.load(&manifest.voices, &*memory, jobs)?;
+    let jobs = stages.jobs(jobs, !manifest.voices.is_empty());
+    let backend = stages.load(&manifest.voices, &*memory, jobs.count)?;
     Ok(match backend::conflict(&manifest.backend, &backend) {
         Some(cause) => {
             Err(message!("it {cause}; choose the same with {WhisperDevice}, or give the run {JobMixBackends}"))
         }
-        None => Ok(Ready { stages: Arc::new(stages), backend, memory }),
+        None => Ok(Ready { stages: Arc::new(stages), backend, memory, jobs }),
     })
 }
 

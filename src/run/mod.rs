@@ -8,7 +8,6 @@ mod scoring;
 mod settings;
 mod simulation;
 mod take;
-mod transcript;
 mod unique;
 
 pub use difference::{Difference, differences};
@@ -18,5 +17,4 @@ pub use scoring::Scoring;
 pub use settings::{Origin, Preset, RunSettings};
 pub use simulation::SimulationSettings;
 pub use take::{Failure, Hearing, NewTake, Take};
-pub use transcript::Transcript;
 pub(crate) use unique::unique_name;

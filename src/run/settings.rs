@@ -8,6 +8,7 @@ use std::ops::Not;
 use mishear_audio::conditions::CLEAN;
 use mishear_text::lang::{self, Accent};
 use mishear_text::score::Norm;
+use mishear_text::transcript::Details;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value, json};
 
@@ -60,6 +61,12 @@ pub struct RunSettings {
     pub(crate) resampler_version: u32,
     /// The recogniser's [settings](crate::Asr::settings).
     pub asr: Value,
+    /// How many hypotheses are kept for each take, or 0.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub alternatives: usize,
+    /// Whether each take's tokens are kept.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub tokens: bool,
     /// A simulated run's error model, and the amount of noise that was asked for. Null for any other run.
     #[serde(skip_serializing_if = "Value::is_null")]
     pub simulation: Value,
@@ -116,6 +123,8 @@ impl Default for RunSettings {
             whole_sentences: false,
             resampler_version: 1,
             asr: Value::Null,
+            alternatives: 0,
+            tokens: false,
             simulation: Value::Null,
             norm: Norm::Standard1,
             unknown: Map::new(),
@@ -148,6 +157,10 @@ impl RunSettings {
         differences(&stored.to_json(), &self.to_json())
     }
 
+    pub(crate) fn details(&self) -> Details {
+        Details::new(self.alternatives, self.tokens)
+    }
+
     /// Whether each utterance is said by one speaker of a population.
     pub fn has_speakers(&self) -> bool {
         self.speakers.is_object()
@@ -161,6 +174,10 @@ impl RunSettings {
 
 fn is_default_language(code: &str) -> bool {
     code == lang::default().code()
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 fn is_first(format: &u32) -> bool {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use mishear_text::score::{Norm, Score};
+use mishear_text::transcript::{Alternative, Token, Word};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -28,6 +29,10 @@ pub struct Take {
     pub condition: String,
     /// The raw transcript. `None` if the take has failed or is still to make.
     pub asr_text: Option<String>,
+    /// In a run with [`Job::tokens`](crate::Job::tokens), the transcript in whole characters or words.
+    pub tokens: Vec<Word>,
+    /// In a run with [`Job::alternatives`](crate::Job::alternatives), the recogniser's hypotheses, best first.
+    pub alternatives: Vec<Alternative>,
     /// The transcript's score, under [`norm`](Self::norm).
     pub score: Option<Score>,
     /// The normaliser that its run was made with.
@@ -66,6 +71,10 @@ pub struct Hearing {
     pub backend: String,
     /// What the condition drew at random.
     pub draws: Option<Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tokens: Vec<Token>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub alternatives: Vec<Alternative>,
 }
 
 /// Why a take could not be made.

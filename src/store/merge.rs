@@ -35,6 +35,26 @@ const COPY: [&str; 9] = [
     "INSERT OR IGNORE INTO main.replies SELECT * FROM other.replies",
 ];
 
+/// The number of those that come before the takes.
+const BEFORE_TAKES: usize = 3;
+
+macro_rules! copy_details {
+    ($table:literal, $columns:literal) => {
+        concat!(
+            "INSERT INTO main.", $table, " SELECT u.key, d.voice, d.condition, ", $columns, " FROM other.", $table, " d
+             JOIN other.utterances o ON o.key = d.utterance AND o.run = ?2
+             JOIN main.utterances u ON (u.run, u.id, u.part) = (?1, o.id, o.part)
+             WHERE NOT EXISTS
+             (SELECT 1 FROM main.takes t WHERE (t.utterance, t.voice, t.condition) = (u.key, d.voice, d.condition))"
+        )
+    };
+}
+
+const COPY_DETAILS: [&str; 2] = [
+    copy_details!("take_tokens", "first_byte, end_byte, word, logprob, start, end"),
+    copy_details!("take_alternatives", "rank, d.text, score"),
+];
+
 /// From the tables that an older file lacks.
 const COPY_IF_THERE: [(&str, &str); 4] = [
     ("reply_uses", "INSERT OR IGNORE INTO main.reply_uses SELECT reply, ?1 FROM other.reply_uses WHERE run = ?2"),
@@ -73,6 +93,11 @@ fn copy(connection: &Connection, other_uri: &str, run: &Run) -> anyhow::Result<(
     let mut statements = COPY.to_vec();
     for (table, statement) in COPY_IF_THERE {
         statements.extend(transaction.has_table("other", table)?.then_some(statement));
+    }
+    if !run.settings.details().is_none() {
+        // They go with the takes that are new here, which are known only before those are copied.
+        transaction.pragma_update(None, "defer_foreign_keys", true)?;
+        statements.splice(BEFORE_TAKES..BEFORE_TAKES, COPY_DETAILS);
     }
     for statement in statements {
         let mut statement = transaction.prepare(statement)?;

@@ -9,7 +9,7 @@ use sha2::{Digest, Sha384};
 use super::sql::Queries;
 
 /// Each file of migrations/, with its description. A format's number is how many of them it has had.
-const MIGRATIONS: [(&str, &str); 7] = [
+const MIGRATIONS: [(&str, &str); 8] = [
     ("runs", include_str!("../../migrations/0001_runs.sql")),
     ("replies", include_str!("../../migrations/0002_replies.sql")),
     ("conditions", include_str!("../../migrations/0003_conditions.sql")),
@@ -17,6 +17,7 @@ const MIGRATIONS: [(&str, &str); 7] = [
     ("copies", include_str!("../../migrations/0005_copies.sql")),
     ("rows and updates", include_str!("../../migrations/0006_rows_and_updates.sql")),
     ("reply uses", include_str!("../../migrations/0007_reply_uses.sql")),
+    ("tokens and alternatives", include_str!("../../migrations/0008_tokens_and_alternatives.sql")),
 ];
 
 pub const NEWEST: i64 = MIGRATIONS.len() as i64;

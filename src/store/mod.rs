@@ -7,6 +7,7 @@ mod copies;
 mod corpus_file;
 mod counts;
 mod database;
+mod details;
 mod filter;
 mod format;
 mod import;

@@ -10,14 +10,15 @@ use mishear_base::files::as_utf8;
 use mishear_base::message;
 use mishear_corpus::{Layout, SpokenText, non_finite};
 use mishear_text::score::{Metric, Norm, Score};
+use mishear_text::transcript::{Alternative, Details, Word};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row};
 
 use super::audio::AudioStore;
 use super::database::{Database, LEFT, Within, over_takes};
-use super::privacy;
 use super::runs::Run;
 use super::shared_rows::RowReader;
+use super::{details, privacy};
 use crate::run::{Failure, Take};
 
 /// Rows cross from the reading thread in batches: waking the other for each row costs more than reading the row.
@@ -47,6 +48,10 @@ pub struct Pair {
     pub audio: Option<PathBuf>,
     /// The column that the text came from, where its row has several.
     pub text_column: Option<String>,
+    /// In a run with [`Job::tokens`](crate::Job::tokens), the transcript in whole characters or words.
+    pub tokens: Vec<Word>,
+    /// In a run with [`Job::alternatives`](crate::Job::alternatives), the recogniser's hypotheses, best first.
+    pub alternatives: Vec<Alternative>,
     pub(crate) seconds: Option<f64>,
     pub(crate) position: u64,
     /// Shared by the takes of one row.
@@ -106,6 +111,8 @@ impl TakeState {
             voice: pair.voice,
             condition: pair.condition,
             asr_text: is_done.then_some(pair.asr_text),
+            tokens: pair.tokens,
+            alternatives: pair.alternatives,
             score: is_done.then_some(pair.score),
             norm: pair.norm,
             flags: pair.flags,
@@ -167,7 +174,8 @@ impl Database {
             ($order:literal) => {
                 over_takes!(
                     "SELECT u.fields, u.id, u.text, u.position, nullif(u.part, ''), u.recording, v.name, c.name, t.asr_text,
-                        t.errors, t.ref_chars, t.flags, t.audio_sha256, t.seconds, t.backend, t.draws, f.stage, f.reason",
+                        t.errors, t.ref_chars, t.flags, t.audio_sha256, t.seconds, t.backend, t.draws, f.stage, f.reason,
+                        u.key",
                     $order
                 )
             };
@@ -211,6 +219,7 @@ impl Database {
 struct Reader {
     audio_store: AudioStore,
     norm: Norm,
+    details: Details,
     corpus_path: String,
     rows: RowReader,
 }
@@ -218,7 +227,8 @@ struct Reader {
 impl Reader {
     fn new(database: &Database, run: &Run) -> Self {
         let (audio_store, rows) = (database.audio_store(), RowReader::new(run.key));
-        Self { audio_store, norm: run.settings.norm, corpus_path: run.corpus.path.clone(), rows }
+        let (norm, details) = (run.settings.norm, run.settings.details());
+        Self { audio_store, norm, details, corpus_path: run.corpus.path.clone(), rows }
     }
 
     /// From the columns that [`Database::batches`] selects.
@@ -231,7 +241,7 @@ impl Reader {
         };
         let asr_text = long_text(8)?;
         let is_done = asr_text.is_some();
-        let pair = Pair {
+        let mut pair = Pair {
             fields: self.rows.fields(connection, row)?,
             id: row.get(1)?,
             text: long_text(2)?.unwrap_or_default(),
@@ -248,7 +258,13 @@ impl Reader {
             seconds: row.get(13)?,
             backend: text(14)?,
             draws: text(15)?,
+            tokens: Vec::new(),
+            alternatives: Vec::new(),
         };
+        if is_done && !self.details.is_none() {
+            let key = (row.get(18)?, pair.voice.as_deref().unwrap_or_default(), &*pair.condition);
+            (pair.tokens, pair.alternatives) = details::read(connection, key, &pair.asr_text, self.details)?;
+        }
         if is_done {
             return Ok(TakeState::Done(pair));
         }

@@ -7,6 +7,7 @@ use rusqlite::{Connection, Statement};
 use serde::{Deserialize, Serialize};
 
 use super::database::Database;
+use super::details;
 use super::runs::Run;
 use crate::run::{Failure, NewTake};
 
@@ -83,6 +84,7 @@ pub(super) fn hold_speech<'a>(
 
 /// Adds rows to `takes` and to `failures`.
 pub(super) struct Outcomes<'a> {
+    connection: &'a Connection,
     take: Statement<'a>,
     failure: Statement<'a>,
 }
@@ -97,7 +99,7 @@ impl<'a> Outcomes<'a> {
         let failure = "
             INSERT INTO failures (utterance, voice, condition, stage, reason) VALUES (?, ?, ?, ?, ?)
             ON CONFLICT DO UPDATE SET stage = excluded.stage, reason = excluded.reason, attempts = attempts + 1";
-        Ok(Self { take: connection.prepare(take)?, failure: connection.prepare(failure)? })
+        Ok(Self { connection, take: connection.prepare(take)?, failure: connection.prepare(failure)? })
     }
 
     /// A stored take is left as it is. A repeated failure counts one more attempt. `voice` is empty if there is none.
@@ -108,7 +110,7 @@ impl<'a> Outcomes<'a> {
         condition: &str,
         outcome: &Result<NewTake, Failure>,
     ) -> rusqlite::Result<()> {
-        match outcome {
+        let added = match outcome {
             Ok(NewTake { asr_text, score, flags, heard }) => self.take.execute((
                 utterance,
                 voice,
@@ -124,7 +126,12 @@ impl<'a> Outcomes<'a> {
                 heard.as_ref().and_then(|heard| heard.draws.as_ref()).map(ToString::to_string),
             )),
             Err(Failure { stage, reason }) => self.failure.execute((utterance, voice, condition, stage, reason)),
+        }?;
+        match outcome {
+            Ok(NewTake { asr_text, heard: Some(heard), .. }) if added > 0 => {
+                details::insert(self.connection, (utterance, voice, condition), asr_text, heard)
+            }
+            _ => Ok(()),
         }
-        .map(drop)
     }
 }

@@ -6,6 +6,7 @@
     allow(dead_code, reason = "the harness keeps what only a feature's tests use")
 )]
 
+mod alternatives;
 mod articulation;
 mod audit;
 mod audit_gates;

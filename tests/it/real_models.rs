@@ -33,6 +33,48 @@ fn text_is_spoken_heard_scored_and_stored() {
 }
 
 #[test]
+fn tokens_and_alternatives_leave_the_transcript_as_it_is_and_their_times_are_those_of_the_audio() {
+    let folder = Folder::with_models();
+    folder.ok("say 我現在在銀行，前面是音樂廳");
+    let speech = wav_samples(&folder.path("say.wav"));
+    // Too long for one window, so it is cut in its silence.
+    folder.write_wav("long.wav", 16_000, &[&speech[..], &vec![0; 40 * 16_000 - speech.len()], &speech].concat());
+    folder.write("a.csv", "text,audio\n銀行,say.wav\n銀行,long.wav\n");
+    let [plain, detailed, beam, prompted] =
+        ["", " --tokens --alternatives 4", " --beam-size 3 --no-timestamps", " --initial-prompt 简体中文，这样写。"]
+            .map(|options| {
+                let db = options.len();
+                folder.ok(&format!("run a.csv --db {db}.db{options}"));
+                folder.ok(&format!("export --db {db}.db")).json_lines()
+            });
+    for (take, plain) in detailed.iter().zip(&plain) {
+        let texts = |list: &str| {
+            Vec::from_iter(take[list].as_array().unwrap().iter().map(|each| each["text"].as_str().unwrap()))
+        };
+        assert!(take["asr_text"] == plain["asr_text"] && take["asr_text"] == texts("tokens").concat(), "{take}");
+        assert!(
+            texts("alternatives").len() == 4 && texts("alternatives").iter().any(|text| take["asr_text"] == *text),
+            "{take}"
+        );
+    }
+    let banks = |take: usize| {
+        let tokens = detailed[take]["tokens"].as_array().unwrap().iter().filter(|token| token["text"] == "行");
+        Vec::from_iter(tokens.map(|token| token["start"].as_f64().unwrap()))
+    };
+    let (alone, twice) = (banks(0)[0], banks(1));
+    assert!(
+        (0.8..2.0).contains(&alone) && (twice[0] - alone).abs() < 0.2 && (twice[1] - 40.0 - alone).abs() < 0.2,
+        "{twice:?}"
+    );
+    assert!(beam[0]["asr_text"].as_str().unwrap().contains("前面是"), "{beam:?}");
+    assert!(
+        prompted[0]["asr_text"].as_str().unwrap().contains("银行")
+            && plain[0]["asr_text"].as_str().unwrap().contains("銀行")
+    );
+    folder.run(&format!("run a.csv --initial-prompt {}", "鬱".repeat(200))).exits(2).says("at most 223 tokens");
+}
+
+#[test]
 fn no_kill_number_of_jobs_shard_or_queue_changes_a_byte() {
     let folder = Folder::with_models();
     folder.write("a.txt", "前面是酒吧1\n左邊是飲料店4\n後面是音樂廳\n右邊是K7出口\n");
@@ -63,16 +105,16 @@ fn no_kill_number_of_jobs_shard_or_queue_changes_a_byte() {
 }
 
 #[test]
-fn speakers_say_the_same_on_a_worker_and_in_merged_shards() {
+fn speakers_tokens_and_alternatives_are_the_same_on_a_worker_and_in_merged_shards() {
     let (folder, server) = (Folder::with_models(), Postgres::start());
-    let run = "run a.txt --speakers everyday --mergers taiwan --trim-encoder";
+    let run = "run a.txt --speakers everyday --mergers taiwan --trim-encoder --tokens --alternatives 3";
     folder.write("a.txt", "前面是書店\n左邊是銀行\n");
     (0..2).for_each(|shard| drop(folder.ok(&format!("{run} --shard {shard}/2 --db {shard}.db"))));
     folder.ok("merge 0.db 1.db");
     let worker = folder.start(&format!("worker --jobs 1 --queue {}", server.url)).after("waiting");
     folder.ok(&format!("{run} --db queued.db --queue {}", server.url));
     drop(worker);
-    let merged = folder.ok("export").prints(r#""speaker":"s"#).stdout;
+    let merged = folder.ok("export").prints(r#""speaker":"s"#).prints("logprob").stdout;
     assert_eq!(
         (folder.ok("export --db queued.db").stdout, folder.audio("queued.db")),
         (merged, folder.audio("mishear.db"))

@@ -53,6 +53,18 @@ fn clips_are_heard_as_openais_whisper_hears_them() {
 
 #[test]
 #[ignore = "needs the reference data"]
+fn the_best_of_five_alternatives_has_fewer_errors_than_the_transcript_and_confidence_finds_errors() {
+    let (folder, recordings) = (Folder::with_models(), data("speakers/zh/recordings.jsonl"));
+    folder.ok(&format!("run {} --shard 0/12 --alternatives 5 --tokens", recordings.display()));
+    let audit = folder.ok("audit --json").json();
+    let figure = |path: &str| audit.pointer(path).unwrap().as_f64().unwrap();
+    assert!(figure("/oracle/best_of/4/errors") <= 0.85 * figure("/errors"), "{}", audit["oracle"]);
+    let by_chance = figure("/confidence/wrong") / figure("/confidence/units");
+    assert!(figure("/confidence/average_precision") > 1.5 * by_chance, "{}", audit["confidence"]);
+}
+
+#[test]
+#[ignore = "needs the reference data"]
 fn long_clips_lose_no_clause() {
     let (folder, clips) = (Folder::with_models(), rows("whisper-parity/clips.jsonl"));
     let joined = [(10, 31), (0, 74)].map(|(first, seconds)| {

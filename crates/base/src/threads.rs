@@ -22,6 +22,21 @@ pub fn cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
 }
 
+thread_local!(static GRANTED: Cell<usize> = const { Cell::new(1) });
+
+/// Lets an engine keep this many cores busy during `work`, on this thread's behalf.
+pub fn with_cores<T>(cores: usize, work: impl FnOnce() -> T) -> T {
+    let before = GRANTED.replace(cores.max(1));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    GRANTED.set(before);
+    outcome.unwrap_or_else(|panic| panic::resume_unwind(panic))
+}
+
+/// The cores that [`with_cores`] has given this thread, or else 1.
+pub fn granted_cores() -> usize {
+    GRANTED.get()
+}
+
 /// Runs slow, blocking work without holding up the runtime.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|cause| Error::Engine(cause.to_string()))?

@@ -1,5 +1,6 @@
-//! Text: how a language is read aloud, and how far a transcript is from its reference.
+//! Text: how a language is read aloud, what a recogniser heard, and how far that is from its reference.
 
 pub mod lang;
 pub mod score;
+pub mod transcript;
 pub mod unicode;

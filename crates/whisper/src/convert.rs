@@ -1,21 +1,25 @@
 //! A Transformers checkpoint rewritten as ggml: other tensor names, and matrices in half precision.
 
-use std::collections::HashMap;
-use std::io::Write;
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use half::{bf16, f16};
 use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::message;
 use mishear_base::models::read_json;
-use safetensors::tensor::TensorView;
-use safetensors::{Dtype, SafeTensors};
+use safetensors::Dtype;
+use safetensors::tensor::Metadata;
 use serde::Deserialize;
 
 use super::ggml::{self, Header, Stack};
 
 /// Raise this when the same checkpoint would give other bytes.
 pub const VERSION: u32 = 1;
+
+/// The bytes of a tensor that are in memory at once.
+const CHUNK: usize = 1 << 20;
 
 /// Tokens from here on are special, and whisper.cpp names them itself.
 const TEXT_TOKENS: usize = 50_257;
@@ -75,23 +79,32 @@ pub fn write(out: &mut impl Write, header: &Header, vocab: &Path, weights: &[Pat
     let mut written = 0;
     for path in weights {
         let bad = |cause: String| Error::Input(message!("cannot use {} as Whisper's weights: {cause}", path.display()));
-        let bytes = std::fs::read(path).cannot("read", path)?;
-        let mut tensors = SafeTensors::deserialize(&bytes).map_err(|cause| bad(cause.to_string()))?.tensors();
-        tensors.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut file = File::open(path).cannot("read", path)?;
+        let (start, index) = index(&mut file).map_err(|cause| bad(cause.to_string()))?;
         // The output projection is the token embedding again.
-        for (name, tensor) in tensors.iter().filter(|(name, _)| name != "proj_out.weight") {
-            let name = RENAMES.iter().fold(name.clone(), |name, (from, to)| name.replace(from, to));
-            let values = values(tensor).ok_or_else(|| bad(format!("{name} is of type {}", tensor.dtype())))?;
-            let mut shape = tensor.shape().to_vec();
-            let (kind, data): (_, Vec<u8>) = if shape.len() > 1 && !name.ends_with("positional_embedding") {
-                (ggml::F16, values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect())
-            } else {
-                (ggml::F32, values.iter().flat_map(|value| value.to_le_bytes()).collect())
-            };
+        for (name, tensor) in
+            BTreeMap::from_iter(index.tensors()).into_iter().filter(|(name, _)| name != "proj_out.weight")
+        {
+            let name = RENAMES.iter().fold(name, |name, (from, to)| name.replace(from, to));
+            let mut shape = tensor.shape.clone();
+            let is_half = shape.len() > 1 && !name.ends_with("positional_embedding");
             if name.starts_with("encoder.conv") && name.ends_with(".bias") {
                 shape.push(1);
             }
-            ggml::write_tensor(out, &name, &shape, kind, &data).map_err(full)?;
+            ggml::start_tensor(out, &name, &shape, if is_half { ggml::F16 } else { ggml::F32 }).map_err(full)?;
+            let (first, end) = tensor.data_offsets;
+            file.seek(SeekFrom::Start(start + first as u64)).cannot("read", path)?;
+            for at in (first..end).step_by(CHUNK) {
+                let mut bytes = vec![0; CHUNK.min(end - at)];
+                file.read_exact(&mut bytes).cannot("read", path)?;
+                let values =
+                    values(tensor.dtype, &bytes).ok_or_else(|| bad(format!("{name} is of type {}", tensor.dtype)))?;
+                let data: Vec<u8> = match is_half {
+                    true => values.iter().flat_map(|&value| f16::from_f32(value).to_le_bytes()).collect(),
+                    false => values.iter().flat_map(|value| value.to_le_bytes()).collect(),
+                };
+                out.write_all(&data).map_err(full)?;
+            }
             written += 1;
         }
     }
@@ -104,10 +117,22 @@ pub fn write(out: &mut impl Write, header: &Header, vocab: &Path, weights: &[Pat
     Ok(())
 }
 
-fn values(tensor: &TensorView) -> Option<Vec<f32>> {
-    let halves = tensor.data().as_chunks().0.iter();
-    match tensor.dtype() {
-        Dtype::F32 => Some(tensor.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()),
+/// Where the values of a safetensors file start, and the list of its tensors.
+fn index(file: &mut File) -> io::Result<(u64, Metadata)> {
+    let mut length = [0; 8];
+    file.read_exact(&mut length)?;
+    let length = u64::from_le_bytes(length);
+    let index: Metadata = serde_json::from_reader(BufReader::new(file.take(length)))?;
+    match file.metadata()?.len().checked_sub(index.data_len() as u64) {
+        Some(start) if start.checked_sub(8) == Some(length) => Ok((start, index)),
+        _ => Err(io::Error::other("it is not as long as its header says")),
+    }
+}
+
+fn values(kind: Dtype, bytes: &[u8]) -> Option<Vec<f32>> {
+    let halves = bytes.as_chunks().0.iter();
+    match kind {
+        Dtype::F32 => Some(bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect()),
         Dtype::F16 => Some(halves.map(|&bytes| f16::from_le_bytes(bytes).to_f32()).collect()),
         Dtype::BF16 => Some(halves.map(|&bytes| bf16::from_le_bytes(bytes).to_f32()).collect()),
         _ => None,

@@ -1,21 +1,35 @@
 //! A model on its device. Nothing is read or downloaded until it is needed.
 
-use std::ffi::CString;
+use std::sync::Mutex;
 
 use mishear_audio::RATE;
 use mishear_base::error::{Error, Result};
 use mishear_base::models::Cache;
+use mishear_base::threads::lock;
+use mishear_text::transcript::Transcript;
 use once_cell::sync::OnceCell;
 use serde_json::{Value, json};
 
 use super::checkpoint::Checkpoint;
+use super::decoding::{Decoding, too_long};
+use super::ggml::Header;
 use super::gpus::{Device, Gpu};
 use super::mel::{self, Mel};
-use super::states::States;
+use super::rules::Rules;
+use super::states::{States, state_bytes_on_cpu};
+use super::vocabulary::{LONGEST_PROMPT, TokenId, Vocabulary};
+use super::windows::Listener;
 use super::{abi, ggml, kernels, pieces, trim};
 
 /// Raise this when the same samples and model could give another transcript.
 pub const VERSION: u32 = 3;
+
+/// Raise this when they could give other alternatives or tokens, or another transcript by beam search.
+pub const SEARCH_VERSION: u32 = 1;
+
+/// Whisper-base's. A wider model has enough work in each operation for several threads.
+const SMALL_WIDTH: u32 = 512;
+const MOST_THREADS: usize = 8;
 
 /// whisper.cpp answers 100 ms or less with no text and no error.
 const FEWEST_SAMPLES: usize = 11 * mel::HOP;
@@ -25,27 +39,13 @@ pub fn has_fast_kernels() -> bool {
     kernels::is_usable() && abi::is_switched_off().is_ok_and(|is_off| !is_off)
 }
 
-/// How a clip is heard.
-#[derive(Clone, Copy)]
-pub struct Decoding<'a> {
-    /// Whisper's code for it, such as `zh`.
-    pub language: &'a str,
-    /// Whether only as much of the 30 s window is encoded as the clip needs.
-    pub trimmed: bool,
-}
-
-impl Decoding<'_> {
-    /// As a run records it.
-    pub fn to_json(self) -> Value {
-        json!({
-            "language": self.language,
-            "strategy": "greedy",
-            "temperature": 0,
-            "fallback": false,
-            "suppress_non_speech_tokens": true,
-            "audio_context": if self.trimmed { "trimmed" } else { "full" },
-        })
-    }
+/// What a model takes of the machine when it runs on the CPU.
+pub struct Needs {
+    /// The bytes of its weights, which all calls share.
+    pub shared_bytes: u64,
+    pub bytes_a_call: u64,
+    /// The most threads that one call can keep busy.
+    pub threads: usize,
 }
 
 /// One copy of the weights, for all threads.
@@ -56,6 +56,8 @@ pub struct Engine {
     /// Their numbers, where it is not to run on the first.
     pub gpus: Vec<usize>,
     checkpoint: OnceCell<Checkpoint>,
+    header: OnceCell<Header>,
+    heads: OnceCell<Vec<(usize, usize)>>,
     loaded: OnceCell<Loaded>,
 }
 
@@ -63,11 +65,15 @@ struct Loaded {
     gpus: Vec<Gpu>,
     mel: Mel,
     states: States,
+    vocabulary: Vocabulary,
+    suppressed: (Vec<TokenId>, Option<TokenId>),
+    last_prompt: Mutex<(String, Vec<TokenId>)>,
 }
 
 impl Engine {
     pub fn new(model: String) -> Self {
-        Self { model, device: Device::Auto, gpus: Vec::new(), checkpoint: OnceCell::new(), loaded: OnceCell::new() }
+        let (checkpoint, header, heads, loaded) = Default::default();
+        Self { model, device: Device::Auto, gpus: Vec::new(), checkpoint, header, heads, loaded }
     }
 
     fn checkpoint(&self) -> Result<&Checkpoint> {
@@ -79,7 +85,16 @@ impl Engine {
             let gpus = Gpu::choose(self.device, &self.gpus)?;
             let path = self.checkpoint()?.to_ggml(&Cache::from_env()?)?;
             let header = ggml::verify(&path)?;
-            Ok(Loaded { states: States::load(&path, &header, &gpus)?, mel: Mel::new(header.mels as usize), gpus })
+            let (states, mel) = (States::load(&path, &header, &gpus)?, Mel::new(header.mels as usize));
+            let vocabulary = states.with_one(|state| Ok(state.vocabulary()))?;
+            Ok(Loaded {
+                gpus,
+                mel,
+                states,
+                suppressed: vocabulary.suppressed(),
+                vocabulary,
+                last_prompt: Mutex::default(),
+            })
         })
     }
 
@@ -98,21 +113,58 @@ impl Engine {
         Ok(self.loaded()?.gpus.first().map_or(cpu, |gpu| &gpu.backend).to_owned())
     }
 
-    pub fn transcribe(&self, samples: &[f32], decoding: Decoding) -> Result<String> {
+    /// The heads whose attention gives the tokens their times.
+    pub fn alignment_heads(&self) -> Result<&[(usize, usize)]> {
+        Ok(self.heads.get_or_try_init(|| self.checkpoint()?.alignment_heads(&self.model, &Cache::from_env()?))?)
+    }
+
+    /// Loads the model, and refuses a prompt that it would cut short.
+    pub fn prompt_tokens(&self, prompt: &str) -> Result<Vec<TokenId>> {
+        if prompt.trim().is_empty() {
+            return Ok(Vec::new());
+        }
+        let Loaded { vocabulary, last_prompt, .. } = self.loaded()?;
+        let mut last = lock(last_prompt);
+        if last.0 != prompt {
+            *last = (prompt.into(), vocabulary.of_prompt(prompt)?);
+        }
+        if last.1.len() > LONGEST_PROMPT { Err(too_long(last.1.len(), "tokens")) } else { Ok(last.1.clone()) }
+    }
+
+    /// It uses as many threads as it was [granted](mishear_base::threads::with_cores).
+    pub fn transcribe(&self, samples: &[f32], decoding: &Decoding) -> Result<Transcript> {
         if samples.len() < FEWEST_SAMPLES {
             let millis = samples.len() * 1000 / RATE as usize;
             return Err(Error::Take(format!("the audio lasts {millis} ms, too short for Whisper to transcribe")));
         }
-        let (loaded, mut text) = (self.loaded()?, String::new());
-        let language = CString::new(decoding.language).map_err(|cause| Error::Engine(cause.to_string()))?;
-        for piece in pieces::split(samples) {
-            let mel = loaded.mel.of(piece)?;
-            text += &loaded.states.with_one(|state| {
-                let mut hear = |positions| state.transcribe(&mel, loaded.mel.bands(), &language, positions);
+        decoding.check()?;
+        let Loaded { mel: spectrogram, states, vocabulary, suppressed, .. } = self.loaded()?;
+        let listener = Listener {
+            decoding,
+            rules: Rules { vocabulary, suppressed, timestamps: decoding.timestamps },
+            prompt: &self.prompt_tokens(&decoding.prompt)?,
+            heads: if decoding.details.tokens { self.alignment_heads()? } else { &[] },
+        };
+        let mut whole = Transcript::default();
+        for (start, piece) in pieces::split(samples) {
+            let mel = spectrogram.of(piece)?;
+            let heard = states.with_one(|state| {
+                state.set_mel(&mel, spectrogram.bands())?;
+                let mut hear = |positions| listener.hear(state, piece.len() / mel::HOP, positions);
                 if decoding.trimmed { trim::transcribe(piece.len(), hear) } else { hear(None) }
             })?;
+            whole.append(|_, _| "", heard, start as f64 / f64::from(RATE));
         }
-        Ok(text.trim().to_owned())
+        let mut whole = whole.trimmed();
+        whole.keep_distinct(decoding.details.alternatives, decoding.language);
+        Ok(whole)
+    }
+
+    /// No weights are downloaded for it.
+    pub fn needs(&self) -> Result<Needs> {
+        let header = self.header.get_or_try_init(|| self.checkpoint()?.header(&Cache::from_env()?))?;
+        let threads = if header.encoder.width > SMALL_WIDTH { MOST_THREADS } else { 1 };
+        Ok(Needs { shared_bytes: header.weight_bytes(), bytes_a_call: state_bytes_on_cpu(header), threads })
     }
 
     /// How many calls keep its GPUs busy, if it runs on any.

@@ -1,9 +1,9 @@
 //! whisper.cpp's C interface. The safe one in whisper-rs cannot decode from a mel made elsewhere.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, CString, c_int, c_void};
+use std::ffi::{CStr, CString, c_int};
 use std::path::Path;
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use mishear_base::Remedy::{DeviceCpu, JobJobs};
@@ -13,7 +13,7 @@ use mishear_base::threads::lock;
 use whisper_rs_sys as sys;
 
 use super::gpus::{DEVICES, Gpu};
-use super::no_speech::{self, Transcript, Window};
+use super::vocabulary::{TokenId, Vocabulary};
 use super::{abi, kernels, log, replay};
 
 /// The release of whisper.cpp.
@@ -103,103 +103,57 @@ impl State {
         }
     }
 
-    /// Decodes a spectrogram of `bands` rows, encoding only `positions` of the window if that is given.
-    pub fn transcribe(
-        &mut self,
-        mel: &[f32],
-        bands: usize,
-        language: &CStr,
-        positions: Option<usize>,
-    ) -> Result<String> {
-        let (context, state) = (self.model.context.as_ptr(), self.state.as_ptr());
-        // SAFETY: takes no pointer.
-        let mut params =
-            unsafe { sys::whisper_full_default_params(sys::whisper_sampling_strategy_WHISPER_SAMPLING_GREEDY) };
-        params.language = language.as_ptr();
-        params.n_threads = 1;
-        params.audio_ctx = positions.unwrap_or(0) as c_int;
-        params.no_context = true;
-        params.suppress_nst = true;
-        params.greedy.best_of = 1;
-        // Any increment lets it fall back to random sampling.
-        (params.temperature, params.temperature_inc) = (0.0, 0.0);
-        // Off: whisper.cpp reads this probability from logits that the previous clip left behind. `Heard` asks again.
-        params.no_speech_thold = f32::INFINITY;
-        (params.print_progress, params.print_timestamps) = (false, false);
-        let mut heard = Heard::default();
-        params.encoder_begin_callback = Some(before_a_window);
-        params.encoder_begin_callback_user_data = (&raw mut heard).cast();
+    /// Copies in a spectrogram of `bands` rows.
+    pub fn set_mel(&mut self, mel: &[f32], bands: usize) -> Result<()> {
+        let ((context, state), frames) = (self.pointers(), mel.len() / bands);
+        // SAFETY: the mel holds `bands` rows of that many frames.
+        checked(unsafe {
+            sys::whisper_set_mel_with_state(context, state, mel.as_ptr(), frames as c_int, bands as c_int)
+        })
+    }
 
-        // SAFETY: the mel holds `bands` rows of that many frames and is copied; with no samples,
-        // the null pointer is never read. `heard` outlives the call.
-        let status = unsafe {
-            match sys::whisper_set_mel_with_state(
-                context,
-                state,
-                mel.as_ptr(),
-                (mel.len() / bands) as c_int,
-                bands as c_int,
-            ) {
-                0 => sys::whisper_full_with_state(context, state, params, ptr::null(), 0),
-                status => status,
-            }
+    pub fn pointers(&mut self) -> (*mut sys::whisper_context, *mut sys::whisper_state) {
+        (self.model.context.as_ptr(), self.state.as_ptr())
+    }
+
+    /// The token of a language's code, if the model has one.
+    pub fn language_token(&self, code: &CStr) -> Option<TokenId> {
+        let context = self.model.context.as_ptr();
+        // SAFETY: the context is alive, and the code is only read.
+        let (language, first, end) = unsafe {
+            (
+                sys::whisper_lang_id(code.as_ptr()),
+                sys::whisper_token_lang(context, 0),
+                sys::whisper_token_translate(context),
+            )
         };
-        let errors = log::take_errors();
-        if status != 0 {
-            return Err(Error::Take(format!("whisper.cpp failed with status {status}: {errors}")));
+        log::take_errors();
+        (0..end - first).contains(&language).then_some((first + language) as TokenId)
+    }
+
+    pub fn vocabulary(&self) -> Vocabulary {
+        let context = self.model.context.as_ptr();
+        // SAFETY: the context is alive, and it has a C string for each token.
+        unsafe {
+            let spelling = |token| CStr::from_ptr(sys::whisper_token_to_str(context, token)).to_bytes().to_vec();
+            Vocabulary {
+                spellings: (0..sys::whisper_token_eot(context)).map(spelling).collect(),
+                start: sys::whisper_token_sot(context) as TokenId,
+                transcribe: sys::whisper_token_transcribe(context) as TokenId,
+                previous: sys::whisper_token_prev(context) as TokenId,
+                no_speech: sys::whisper_token_nosp(context) as TokenId,
+                no_timestamps: sys::whisper_token_not(context) as TokenId,
+                first_timestamp: sys::whisper_token_beg(context) as TokenId,
+            }
         }
-        // SAFETY: both are alive, and the state is as the last window left it.
-        unsafe { heard.end_window(context, state) };
-        Ok(String::from_utf8_lossy(&heard.transcript.text).into_owned())
     }
 }
 
-/// The windows that have been decoded, and how many segments they had.
-#[derive(Default)]
-struct Heard {
-    transcript: Transcript,
-    segments: c_int,
-}
-
-unsafe extern "C" fn before_a_window(
-    context: *mut sys::whisper_context,
-    state: *mut sys::whisper_state,
-    heard: *mut c_void,
-) -> bool {
-    // SAFETY: `heard` is the one in `transcribe`, which does not touch it meanwhile. Nothing is encoded yet.
-    unsafe { (*heard.cast::<Heard>()).end_window(context, state) };
-    true
-}
-
-impl Heard {
-    /// Takes the segments that are new.
-    ///
-    /// # Safety
-    /// Both are alive, and the state still holds the encoding of the window that those segments came from.
-    unsafe fn end_window(&mut self, context: *mut sys::whisper_context, state: *mut sys::whisper_state) {
-        let mut window = Window { text: Vec::new(), logprobs: Vec::new() };
-        // SAFETY: indices are below their counts, and each text is copied before the state changes.
-        unsafe {
-            let end = sys::whisper_full_n_segments_from_state(state);
-            for segment in std::mem::replace(&mut self.segments, end)..end {
-                let text = sys::whisper_full_get_segment_text_from_state(state, segment);
-                window.text.extend(CStr::from_ptr(text).to_bytes());
-                let tokens = 0..sys::whisper_full_n_tokens_from_state(state, segment);
-                window
-                    .logprobs
-                    .extend(tokens.map(|at| sys::whisper_full_get_token_data_from_state(state, segment, at).plog));
-            }
-        }
-        // SAFETY: decoding one token leaves one logit for each of the vocabulary. The next window clears the cache.
-        let no_speech = || unsafe {
-            if sys::whisper_decode_with_state(context, state, &sys::whisper_token_sot(context), 1, 0, 1) != 0 {
-                return 0.0;
-            }
-            let logits = sys::whisper_get_logits_from_state(state);
-            let logits = std::slice::from_raw_parts(logits, sys::whisper_n_vocab(context) as usize);
-            no_speech::probability(logits, sys::whisper_token_nosp(context) as usize)
-        };
-        self.transcript.push(window, no_speech);
+/// Turns the status of a call into a result, with what whisper.cpp has logged.
+pub fn checked(status: c_int) -> Result<()> {
+    match log::take_errors() {
+        _ if status == 0 => Ok(()),
+        errors => Err(Error::Take(format!("whisper.cpp failed with status {status}: {errors}"))),
     }
 }
 

@@ -27,6 +27,7 @@ pub struct Stack {
     pub layers: u32,
 }
 
+#[derive(Clone, Copy)]
 pub struct Header {
     pub vocab: u32,
     pub encoder: Stack,
@@ -37,6 +38,13 @@ pub struct Header {
 impl Header {
     pub fn tensors(&self) -> u32 {
         11 + 15 * self.encoder.layers + 24 * self.decoder.layers
+    }
+
+    /// The bytes of its weights, as halves.
+    pub fn weight_bytes(&self) -> u64 {
+        let [vocab, width, encoder, decoder] =
+            [self.vocab, self.encoder.width, self.encoder.layers, self.decoder.layers].map(u64::from);
+        2 * width * (vocab + width * (12 * encoder + 16 * decoder))
     }
 
     /// Why whisper.cpp cannot transcribe Mandarin with a model of these sizes, if it cannot.
@@ -71,11 +79,11 @@ impl Header {
     }
 }
 
-pub fn write_tensor(out: &mut impl Write, name: &str, shape: &[usize], kind: u32, data: &[u8]) -> io::Result<()> {
+/// Writes all of a tensor but its values.
+pub fn start_tensor(out: &mut impl Write, name: &str, shape: &[usize], kind: u32) -> io::Result<()> {
     put(out, &[shape.len() as u32, name.len() as u32, kind])?;
     put(out, &shape.iter().rev().map(|&size| size as u32).collect::<Vec<_>>())?;
-    out.write_all(name.as_bytes())?;
-    out.write_all(data)
+    out.write_all(name.as_bytes())
 }
 
 fn put(out: &mut impl Write, words: &[u32]) -> io::Result<()> {
@@ -138,7 +146,10 @@ mod tests {
         let header = Header { vocab, encoder: stack(1500), decoder: stack(448), mels: 80 };
         let mut bytes = Vec::new();
         header.write(&mut bytes, &[b"a".to_vec()]).unwrap();
-        (0..header.tensors()).for_each(|_| write_tensor(&mut bytes, "t", &[2, 3], F16, &[0; 12]).unwrap());
+        for _ in 0..header.tensors() {
+            start_tensor(&mut bytes, "t", &[2, 3], F16).unwrap();
+            bytes.extend([0; 12]);
+        }
         bytes
     }
 

@@ -42,7 +42,7 @@ fn cards_are_chosen_by_number_and_filled_no_further_than_their_memory() {
     let (both, on_large) = (on(&[0, 1]), cores().min(12));
     let tone: Vec<_> = (0..8000).map(|at| (at as f32 / 5.0).sin() / 4.0).collect();
     let heard = try_map(&vec![(); on_large + 2], on_large + 2, |()| {
-        both.transcribe(&tone, Decoding { language: "zh", trimmed: true })
+        both.transcribe(&tone, &Decoding { trimmed: true, ..Decoding::default() })
     })
     .unwrap();
     assert!(heard.iter().all(|text| *text == heard[0]), "{heard:?}");

@@ -1,6 +1,9 @@
 //! Which windows hold no speech. Whisper writes something for any window, so their text is left out.
 
+use mishear_base::error::Result;
 use mishear_text::score;
+
+use super::vocabulary::TokenId;
 
 /// OpenAI's `no_speech_threshold` and `logprob_threshold`.
 const NO_SPEECH: f32 = 0.6;
@@ -8,35 +11,33 @@ const UNSURE: f32 = -1.0;
 
 /// What was decoded in one window.
 pub struct Window {
-    /// As bytes, because a character can span two windows.
-    pub text: Vec<u8>,
-    /// The log probability of each token.
+    /// Where it starts in the spectrogram.
+    pub frame: usize,
+    /// With its timestamps.
+    pub tokens: Vec<TokenId>,
     pub logprobs: Vec<f32>,
 }
 
-/// The text of a clip's windows, less those with no speech.
+/// Is shown a clip's windows in order.
 #[derive(Default)]
-pub struct Transcript {
-    pub text: Vec<u8>,
+pub struct Filter {
     last_was_invented: bool,
 }
 
-impl Transcript {
+impl Filter {
     /// `no_speech` asks the model how likely it is that the window has none.
     ///
     /// OpenAI's Whisper believes that only where it is unsure of the text. But it is also sure of whatever it repeats,
     /// in a loop or from an invented window before.
-    pub fn push(&mut self, window: Window, no_speech: impl FnOnce() -> f32) {
-        if window.text.is_empty() {
-            return;
+    pub fn keeps(&mut self, text: &[u8], logprobs: &[f32], no_speech: impl FnOnce() -> Result<f32>) -> Result<bool> {
+        if text.is_empty() {
+            return Ok(false);
         }
         // The token that ends the text counts too.
-        let is_unsure = window.logprobs.iter().sum::<f32>() / ((window.logprobs.len() + 1) as f32) < UNSURE;
-        let loops = || score::is_degenerate(&String::from_utf8_lossy(&window.text)).unwrap_or(false);
-        self.last_was_invented = (self.last_was_invented || is_unsure || loops()) && no_speech() > NO_SPEECH;
-        if !self.last_was_invented {
-            self.text.extend(window.text);
-        }
+        let is_unsure = logprobs.iter().sum::<f32>() / ((logprobs.len() + 1) as f32) < UNSURE;
+        let loops = || score::is_degenerate(&String::from_utf8_lossy(text)).unwrap_or(false);
+        self.last_was_invented = (self.last_was_invented || is_unsure || loops()) && no_speech()? > NO_SPEECH;
+        Ok(!self.last_was_invented)
     }
 }
 
@@ -60,10 +61,10 @@ mod tests {
             ("想到你想到你想到你", -0.2, 0.7),
             ("哈哈哈哈哈哈哈哈", -0.2, 0.1),
         ];
-        let mut transcript = Transcript::default();
-        for (text, logprob, no_speech) in windows {
-            transcript.push(Window { text: text.into(), logprobs: vec![logprob; 3] }, || no_speech);
-        }
-        assert_eq!(String::from_utf8(transcript.text).unwrap(), "甲乙丙哈哈哈哈哈哈哈哈");
+        let mut filter = Filter::default();
+        let kept = windows.into_iter().filter(|&(text, logprob, no_speech)| {
+            filter.keeps(text.as_bytes(), &[logprob; 3], || Ok(no_speech)).unwrap()
+        });
+        assert_eq!(String::from_iter(kept.map(|window| window.0)), "甲乙丙哈哈哈哈哈哈哈哈");
     }
 }

@@ -14,9 +14,10 @@ const STEP: usize = SECOND / 100;
 /// Longer than the hush before a stop consonant, so that the quietest stretch is a real pause.
 const PAUSE: usize = 30 * STEP;
 
-pub fn split(samples: &[f32]) -> Vec<&[f32]> {
+/// Gives each piece with the number of samples before it.
+pub fn split(samples: &[f32]) -> Vec<(usize, &[f32])> {
     if samples.len() <= WINDOW {
-        return vec![samples];
+        return vec![(0, samples)];
     }
     let (mut pieces, mut rest) = (Vec::new(), samples);
     while rest.len() > LONGEST_PIECE {
@@ -25,12 +26,12 @@ pub fn split(samples: &[f32]) -> Vec<&[f32]> {
         let cuts = (SHORTEST_PIECE..=LONGEST_PIECE.min(rest.len() - SHORTEST_PIECE)).step_by(STEP);
         let quietest = cuts.map(|cut| (cut, energy(&cut))).min_by(|a, b| a.1.total_cmp(&b.1));
         let (piece, after) = rest.split_at(quietest.map_or(SHORTEST_PIECE, |(cut, _)| cut));
-        pieces.push(piece);
+        pieces.push((samples.len() - rest.len(), piece));
         rest = after;
     }
-    pieces.push(rest);
+    pieces.push((samples.len() - rest.len(), rest));
     // Whisper invents text for a piece that is all silence.
-    pieces.retain(|piece| !mishear_audio::is_silent(piece));
+    pieces.retain(|(_, piece)| !mishear_audio::is_silent(piece));
     pieces
 }
 
@@ -49,8 +50,9 @@ mod tests {
         let sentence = [tone(200.0, RATE, 7 * SECOND), vec![0.0; SECOND / 2]].concat();
         let samples = sentence.repeat(10);
         let pieces = split(&samples);
-        assert_eq!(pieces.concat(), samples);
-        for piece in pieces {
+        assert_eq!(pieces.iter().map(|piece| piece.1).collect::<Vec<_>>().concat(), samples);
+        for (start, piece) in pieces {
+            assert!(std::ptr::eq(piece, &samples[start..][..piece.len()]));
             assert!(piece.len() <= LONGEST_PIECE);
             assert!(piece[piece.len() - 1000..].iter().all(|&sample| sample == 0.0));
         }
@@ -62,6 +64,6 @@ mod tests {
         let samples = [speech.clone(), vec![0.0; 60 * SECOND], speech].concat();
         let sounding = |samples: &[f32]| samples.iter().filter(|&&sample| sample != 0.0).count();
         let pieces = split(&samples);
-        assert_eq!((pieces.len(), sounding(&pieces.concat())), (2, sounding(&samples)));
+        assert_eq!((pieces.len(), pieces.iter().map(|piece| sounding(piece.1)).sum()), (2, sounding(&samples)));
     }
 }

@@ -46,7 +46,7 @@ impl States {
         Ok(Self::OnGpus(ObjectPool::new(states), count))
     }
 
-    pub fn with_one(&self, work: impl FnOnce(&mut State) -> Result<String>) -> Result<String> {
+    pub fn with_one<T>(&self, work: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
         match self {
             Self::OnCpu(pool, model) => pool.with_idle_or_new(|| State::new(model), work),
             Self::OnGpus(pool, _) => pool.with_idle(work),
@@ -69,4 +69,11 @@ fn state_bytes(Header { vocab, encoder, decoder, .. }: &Header) -> u64 {
     let (attention, logits, activations) = (heads * frames * frames, vocab * tokens, 16 * frames * width);
     let keys_and_values = width * (layers * (tokens + frames) + frames);
     (attention + logits + activations + keys_and_values) * 4 * 3 / 2
+}
+
+/// What one state touches on the CPU, where the kernels never hold a whole matrix of attention.
+pub fn state_bytes_on_cpu(Header { encoder, decoder, .. }: &Header) -> u64 {
+    let [frames, width, layers] = [encoder.positions, encoder.width, decoder.layers].map(u64::from);
+    // Keys and values for the audio, and as many again for a beam's hypotheses.
+    (24 * frames * width + 2 * frames * width * layers) * 4
 }

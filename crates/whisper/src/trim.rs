@@ -3,6 +3,7 @@
 use mishear_audio::RATE;
 use mishear_base::error::Result;
 use mishear_text::score;
+use mishear_text::transcript::Transcript;
 
 /// The encoder has one position for each 20 ms of its 30 s.
 const SAMPLES_A_POSITION: usize = 320;
@@ -13,14 +14,15 @@ const MARGIN: usize = 128;
 const MOST_CHARS_A_SECOND: usize = 14;
 
 /// `hear` takes the number of positions to encode, or `None` for all.
-pub fn transcribe(samples: usize, mut hear: impl FnMut(Option<usize>) -> Result<String>) -> Result<String> {
+pub fn transcribe(samples: usize, mut hear: impl FnMut(Option<usize>) -> Result<Transcript>) -> Result<Transcript> {
     let positions = (samples / SAMPLES_A_POSITION + MARGIN).next_multiple_of(64);
     if positions < FULL {
-        let text = hear(Some(positions))?;
+        let heard = hear(Some(positions))?;
+        let text = &heard.text;
         let too_long =
             text.chars().filter(|c| !c.is_ascii()).count() > MOST_CHARS_A_SECOND * samples.div_ceil(RATE as usize);
-        if !too_long && !score::is_degenerate(&text)? {
-            return Ok(text);
+        if !too_long && !score::is_degenerate(text)? {
+            return Ok(heard);
         }
     }
     hear(None)
@@ -43,9 +45,9 @@ mod tests {
             let mut asked = Vec::new();
             let text = transcribe(seconds * RATE as usize, |positions| {
                 asked.push(positions);
-                Ok(positions.map_or("full", |_| trimmed).into())
+                Ok(positions.map_or("full", |_| trimmed).to_owned().into())
             });
-            assert_eq!(text.unwrap(), if expected.contains(&None) { "full" } else { trimmed });
+            assert_eq!(text.unwrap().text, if expected.contains(&None) { "full" } else { trimmed });
             assert_eq!(asked, expected);
         }
     }

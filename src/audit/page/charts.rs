@@ -5,6 +5,7 @@ use mishear_report::{Drawing, Marks, Series};
 use serde::Serialize;
 
 use crate::audit::compare::Comparison;
+use crate::audit::confidence::Confidence;
 use crate::audit::curves::Curve;
 use crate::audit::figures::Bars;
 use crate::audit::likeness::Breakdown;
@@ -33,7 +34,13 @@ pub fn of(audit: &Audit) -> Result<Vec<Card>> {
         shares(audit, "severity", audit.severity_bars(&name, |profile| format!("{profile} (published)"))),
         shares(audit, audit.options.metric.unit.rate(), audit.histogram_bars(&name, bin)),
     ];
-    shares.into_iter().chain(audit.curves().iter().map(|each| curve(audit, each))).collect()
+    let bars = audit.confidence.as_ref().map(Confidence::to_bars).filter(|bars| !bars.0.is_empty());
+    let calibration = bars.map(|bars| {
+        let card =
+            columns(title(audit, "Share that is right, by confidence".into(), audit.pooled_variants(&[])), bars)?;
+        Ok(Card { axis: Some("confidence, up to".into()), ..card })
+    });
+    shares.into_iter().chain(calibration).chain(audit.curves().iter().map(|each| curve(audit, each))).collect()
 }
 
 pub fn side_by_side(comparison: &Comparison) -> Result<Vec<Card>> {

@@ -15,6 +15,8 @@ use mishear_base::error::{FileContext, Result};
 use mishear_base::files;
 use mishear_base::output::resolved;
 use mishear_report::{PAGE_START, Report};
+use mishear_text::score::{Metric, Score};
+use mishear_text::transcript::Alternative;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
@@ -135,7 +137,30 @@ fn row(audit: &Audit, run: &str, pair: &Pair, audio: Option<String>) -> Result<V
         let severity = audit.options.thresholds.bucket(score).name();
         json!({ "cer": score.cer(), "errors": score.errors, "length": score.ref_chars, "severity": severity })
     };
-    Ok(join([identify(run, pair), texts, outcome]))
+    Ok(join([identify(run, pair), texts, outcome, details(pair, metric)?]))
+}
+
+/// Only those that the take has. A token is its length in characters, its probability and its start.
+fn details(pair: &Pair, metric: Metric) -> Result<Value> {
+    let mut details = json!({});
+    if !pair.tokens.is_empty() {
+        let probability = |logprob: f64| (logprob.exp() * 1e3).round() / 1e3;
+        let tokens = pair
+            .tokens
+            .iter()
+            .map(|word| json!([word.text.chars().count(), word.logprob.map(probability), word.start]));
+        details["tokens"] = tokens.collect();
+    }
+    if !pair.alternatives.is_empty() {
+        let listed = |Alternative { text, score, .. }: &Alternative| {
+            let errors = Score::in_units(&pair.text, text, metric.norm, metric.unit)?.errors;
+            Ok(
+                json!({ "diff": diff::of(&pair.text, text, metric)?, "score": score, "errors": errors, "isHeard": *text == pair.asr_text }),
+            )
+        };
+        details["alternatives"] = pair.alternatives.iter().map(listed).collect::<Result<_>>()?;
+    }
+    Ok(details)
 }
 
 fn failed_row(run: &str, pair: &Pair, failure: &Failure) -> Value {

@@ -32,12 +32,17 @@ function recogniser({ settings, builds }) {
   return [...new Set(names)].join(", ") || (settings.asr.backend ?? JSON.stringify(settings.asr));
 }
 
+// Only what is not the default.
+const decoding = ({ beam_size, prompt, timestamps }) =>
+  [beam_size && `beam of ${beam_size}`, prompt && "with a prompt", timestamps === false && "no timestamps"].filter(Boolean).join(", ");
+
 function showSetup() {
   for (const [index, { run, provenance }] of audit.runs.entries()) {
     const { settings, corpus } = provenance;
     const facts = [
       ["Run", pooledRuns && run],
       ["Recogniser", recogniser(provenance)],
+      ["Decoding", decoding(settings.asr?.decoding ?? {})],
       ["Voices", voices[index].length > VOICES_NAMED ? count(voices[index].length) : voices[index].join(", ")],
       ["Speakers", settings.speakers?.population.name],
       ["Mergers", settings.mergers?.join(", ")],

@@ -28,6 +28,7 @@ function showListed(shown) {
 // A browser refills controls without telling the script. So that is turned off (`autocomplete`), and each entry
 // of the history holds the whole view: the controls, the order and the page.
 function showTakes() {
+  if (!rows.some((row) => row.tokens)) $("key-doubt").remove();
   const selects = addFilters();
   const controls = [$("search"), ...selects];
   const headings = document.querySelectorAll("th[data-sort]");

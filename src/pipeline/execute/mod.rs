@@ -7,3 +7,4 @@ pub mod pool;
 pub mod stages;
 pub mod synthesis;
 pub mod task;
+mod transcripts;

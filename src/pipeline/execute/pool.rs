@@ -14,9 +14,11 @@ use async_channel::{Receiver, Sender};
 use mishear_base::Remedy::JobJobs;
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
+use mishear_base::threads::with_cores;
 use tokio::runtime::Handle;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
+use super::jobs::Jobs;
 use super::stages::{Attempt, Sound, Stages};
 use super::task::{Key, SpeechSource, Task};
 use crate::run::{NewTake, Resources};
@@ -58,9 +60,10 @@ impl Pool {
     pub fn start(
         stages: Arc<Stages>,
         backend: String,
-        jobs: usize,
+        jobs: Jobs,
         next: impl Fn() -> Option<WorkItem> + Send + Sync + 'static,
     ) -> Result<Self> {
+        let (cores_each, jobs) = (jobs.cores_each(), jobs.count);
         let (voices, asr) = (stages.voices.iter().map(|voice| voice.tts.resources()), stages.asr.resources());
         let offloaded = voices.clone().filter(|voice| !voice.takes_core).map(|voice| voice.calls(jobs));
         let (tts_workers, asr_workers) = (jobs + offloaded.sum::<usize>(), asr.calls(jobs));
@@ -76,7 +79,7 @@ impl Pool {
         }
         for _ in 0..asr_workers {
             let (shared, spoken, to_finished) = (Arc::clone(&pool.shared), spoken.clone(), to_finished.clone());
-            spawn("asr", move || shared.transcribe(asr, &spoken, &to_finished))?;
+            spawn("asr", move || with_cores(cores_each, || shared.transcribe(asr, &spoken, &to_finished)))?;
         }
         Ok(pool)
     }

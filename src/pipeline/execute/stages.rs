@@ -5,20 +5,23 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use mishear_audio::Clip;
 use mishear_audio::conditions::StepKind;
+use mishear_audio::{Clip, RATE};
 use mishear_base::error::{Error, Result};
 use mishear_base::threads::panic_message;
 use mishear_report::counted;
 use mishear_text::score::{Norm, Score};
+use mishear_text::transcript::{Details, Transcript};
 use serde_json::{Value, json};
 
 use super::acoustics::Acoustics;
 use super::clock::Clock;
+use super::jobs::Jobs;
 use super::task::{SpeechSource, Variant};
+use super::transcripts;
 use crate::asr::Asr;
 use crate::build_info;
-use crate::run::{Failure, Hearing, NewTake, Transcript};
+use crate::run::{Failure, Hearing, NewTake};
 use crate::store::audio::AudioCache;
 use crate::tts::Voice;
 
@@ -27,6 +30,7 @@ pub struct Stages {
     pub voices: Vec<Voice>,
     pub acoustics: Acoustics,
     pub asr: Arc<dyn Asr>,
+    pub details: Details,
     pub norm: Norm,
     pub clock: Clock,
 }
@@ -51,6 +55,11 @@ pub type Attempt<T> = Result<Result<T, Failure>>;
 impl Stages {
     pub fn voice(&self, index: u16) -> &Voice {
         &self.voices[usize::from(index)]
+    }
+
+    /// `speaks` is whether any voice has something to say.
+    pub fn jobs(&self, asked: Option<usize>, speaks: bool) -> Jobs {
+        Jobs::new(asked, speaks, self.asr.capabilities())
     }
 
     /// Loads the recogniser and these voices, and returns the recogniser's backend.
@@ -155,9 +164,12 @@ impl Stages {
                 results.extend(heard);
             }
             let mut results = results.into_iter();
-            Ok(Vec::from_iter(
-                batch.iter().map(|(_, sound)| joined(Vec::from_iter(results.by_ref().take(sound.cuts.len() + 1)))),
-            ))
+            let joined = |(_, sound): &(_, Sound)| {
+                let parts = Vec::from_iter(results.by_ref().take(sound.cuts.len() + 1));
+                let starts = [0].iter().chain(&sound.cuts).map(|&cut| cut as f64 / f64::from(RATE));
+                transcripts::join(parts.into_iter().zip(starts), self.details, self.norm.language())
+            };
+            Ok(Vec::from_iter(batch.iter().map(joined)))
         };
         match attempt("transcribe", transcribe) {
             Ok(Ok(results)) => {
@@ -169,9 +181,9 @@ impl Stages {
         }
     }
 
-    fn score(&self, text: &str, sound: Sound, transcript: Result<String>, backend: &str) -> Attempt<NewTake> {
+    fn score(&self, text: &str, sound: Sound, transcript: Result<Transcript>, backend: &str) -> Attempt<NewTake> {
         attempt("transcribe", || {
-            let asr_text = transcript?;
+            let Transcript { text: asr_text, tokens, alternatives, .. } = transcript?;
             let (score, flags) = Score::with_flags(text, &asr_text, self.norm)?;
             let heard = Hearing {
                 audio_sha256: sound.sha256,
@@ -179,19 +191,12 @@ impl Stages {
                 seconds: sound.clip.seconds(),
                 backend: backend.to_owned(),
                 draws: sound.draws,
+                tokens,
+                alternatives,
             };
             Ok(NewTake { asr_text, score, flags: [sound.flags, flags].concat(), heard: Some(heard) })
         })
     }
-}
-
-/// The transcript of a passage, from those of its parts.
-fn joined(parts: Vec<Result<Transcript>>) -> Result<String> {
-    parts.into_iter().try_fold(String::new(), |whole, part| {
-        let (part, is_word) = (part?.text, |c: char| c.is_ascii_alphanumeric());
-        let space = if whole.ends_with(is_word) && part.starts_with(is_word) { " " } else { "" };
-        Ok(whole + space + &part)
-    })
 }
 
 pub fn attempt<T>(stage: &str, work: impl FnOnce() -> Result<T>) -> Attempt<T> {

@@ -101,6 +101,8 @@ pub fn with_stages(mut asked: RunSettings, stages: &Stages, reuse_clauses: bool)
         clauses_version: reuse_clauses.then_some(CLAUSES_VERSION),
         resampler_version: audio::VERSION,
         asr: stages.asr.settings()?,
+        alternatives: stages.details.alternatives,
+        tokens: stages.details.tokens,
         language: stages.norm.language().code().into(),
         norm: stages.norm,
         unknown: Map::new(),

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use toml::Table;
 use tracing::subscriber::{NoSubscriber, with_default};
 
-use crate::eval::{EvalOptions, Side, Template};
+use crate::eval::{EvalOptions, Metric, Side, Template};
 use crate::export::ExportOptions;
 use crate::llm::Chat;
 use crate::run::Preset;
@@ -33,6 +33,8 @@ pub struct Settings {
     pub conditions: Vec<String>,
     #[serde(alias = "recognizers", deserialize_with = "one_or_many")]
     pub recognisers: Vec<String>,
+    pub alternatives: usize,
+    pub tokens: bool,
     pub seed: u64,
     pub preset: Option<Preset>,
     pub language: Option<String>,
@@ -198,7 +200,9 @@ fn evaluation(
     }
     let options: EvalOptions = section.rest()?;
     match &asking {
-        _ if options.label_column.is_empty() => Err("it needs a label_column".into()),
+        _ if options.label_column.is_empty() && options.metric != Some(Metric::Cer) => {
+            Err("it needs a label_column".into())
+        }
         Some((chats, _)) if chats.is_empty() => Err("it has a prompt, and the file has no [models.NAME] to ask".into()),
         None if predictions.is_empty() => Err("it needs a prompt, or predictions".into()),
         _ => Ok(EvaluationEntry { corpora, asking, sides, predictions, options }),

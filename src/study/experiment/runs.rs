@@ -78,7 +78,12 @@ pub fn plan(file: &ExperimentFile, options: &RecogniserOptions) -> Result<Vec<Pl
             }
         }
     }
-    let extra = [is_fast.then(|| "fast".into()), (settings.seed != 0).then(|| format!("seed{}", settings.seed))];
+    let extra = [
+        is_fast.then(|| "fast".into()),
+        (settings.alternatives > 0).then(|| format!("best{}", settings.alternatives)),
+        settings.tokens.then(|| "tokens".into()),
+        (settings.seed != 0).then(|| format!("seed{}", settings.seed)),
+    ];
     let (mut runs, mut names) = (Vec::new(), HashSet::new());
     for ((factors, maker), corpus) in
         makers.iter().flat_map(|maker| file.corpora.keys().map(move |corpus| (maker, corpus)))
@@ -136,6 +141,8 @@ impl PlannedRun {
             .map(|(folder, step)| folder.filter(|_| condition.contains(step) || condition.ends_with(".toml")));
         let job = (Job::new(corpus).name(&self.name).shared_asr(asr).conditions([condition]).seed(seed))
             .accent(settings.accent)
+            .alternatives(settings.alternatives)
+            .tokens(settings.tokens)
             .reuse_clauses(settings.preset == Some(Preset::Fast))
             .limit(limit.unwrap_or(usize::MAX))
             .update(update)

@@ -135,6 +135,8 @@ impl Reproduction {
         let conditions = if self.conditions.is_empty() { &settings.conditions } else { &self.conditions };
         let mut job = (Job::new(corpus).name(run).language(&settings.language).norm(settings.norm).seed(settings.seed))
             .shared_asr(asr)
+            .alternatives(settings.alternatives)
+            .tokens(settings.tokens)
             .accent(settings.accent)
             .mergers(&settings.mergers)
             .conditions(conditions)

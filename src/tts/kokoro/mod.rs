@@ -154,6 +154,7 @@ impl Tts for Kokoro {
             follows_speech_device: true,
             follows_manner: true,
             only_language,
+            ..Capabilities::default()
         }
     }
 

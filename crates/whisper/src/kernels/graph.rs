@@ -1,16 +1,17 @@
 //! Which of ggml's operations the backend takes, and the kernel that each goes to.
 #![allow(unsafe_code)]
 
-use rten_simd::{SimdOp, SimdUnaryOp};
+use rten_simd::{SimdOp, SimdUnaryOp, f16};
 use rten_vecmath::{Gelu, Softmax};
 use whisper_rs_sys as sys;
 
 use super::attention::{Attention, HEAD};
 use super::dots::Dots;
-use super::matrices::{Scratch, Values};
+use super::matrices::{Matrices, Values};
 use super::pages::HugePages;
 use super::product::Product;
 use super::tensor::{F16, F32, Tensor};
+use super::threads::Threads;
 
 /// With fewer inputs than this, rearranging the weights costs more than it saves.
 const MANY_INPUTS: usize = 24;
@@ -18,7 +19,7 @@ const MANY_INPUTS: usize = 24;
 /// What the backend keeps for one whisper.cpp state. No result depends on it.
 #[derive(Default)]
 pub struct Context {
-    scratch: Scratch,
+    threads: Threads,
     pages: HugePages,
 }
 
@@ -73,8 +74,13 @@ pub unsafe fn compute(mut nodes: &[&Tensor], context: &mut Context) -> Option<()
             // only after they have been read.
             unsafe {
                 let (queries, keys, values) = (queries.matrices(), keys.matrices(), values.matrices());
-                let result = Attention { queries, keys, values, scale, scratch: &mut context.scratch }.dispatch();
-                (*nodes[2].singles()).copy_from_slice(result);
+                let shares = Threads::shares(queries.heads, queries.heads * queries.rows * keys.rows * HEAD);
+                let results = context.threads.map(shares, |heads, scratch| {
+                    let [queries, keys, values] = [queries, keys, values].map(|all| all.only_heads(&heads));
+                    Attention { queries, keys, values, scale, scratch }.dispatch()
+                });
+                let outs = (*nodes[2].singles()).chunks_mut(results[0].len());
+                outs.zip(results).for_each(|(out, result)| out.copy_from_slice(result));
             }
             nodes = &nodes[3..];
             continue;
@@ -90,7 +96,7 @@ pub unsafe fn compute(mut nodes: &[&Tensor], context: &mut Context) -> Option<()
 
 /// The queries, keys, values and scale, if the first three nodes are attention.
 ///
-/// The first two are then never computed. Beyond `nodes`, whisper.cpp reads them only for DTW timestamps.
+/// The first two are then never computed, so it is not attention if anything else reads them.
 fn attention<'a>(nodes: &[&'a Tensor]) -> Option<([&'a Tensor; 3], f32)> {
     let [first, second, third, later @ ..] = nodes else { return None };
     let Operation::Softmax { scores, scale } = Operation::of(second)? else { return None };
@@ -98,13 +104,13 @@ fn attention<'a>(nodes: &[&'a Tensor]) -> Option<([&'a Tensor; 3], f32)> {
     let Operation::Product { weights: values, inputs: shares } = Operation::of(third)? else { return None };
     let is_chain = std::ptr::eq(scores, *first) && std::ptr::eq(shares, *second);
     let fits = keys.shape()[0] == HEAD && values.shape()[1] == HEAD && [F16, F32].contains(&values.kind());
-    let is_needed = later.iter().any(|node| node.reads(first) || node.reads(second));
+    let is_needed = [first, second].iter().any(|node| node.is_output() || later.iter().any(|other| other.reads(node)));
     (is_chain && fits && !is_needed).then_some(([queries, keys, values], scale))
 }
 
 /// # Safety
 /// As for [`compute`].
-unsafe fn compute_one(node: &Tensor, operation: Operation, Context { scratch, pages }: &mut Context) {
+unsafe fn compute_one(node: &Tensor, operation: Operation, Context { threads, pages }: &mut Context) {
     let holding = |source: &Tensor| {
         let (from, to) = (source.singles(), node.singles());
         assert_eq!(from.len(), to.len());
@@ -124,9 +130,9 @@ unsafe fn compute_one(node: &Tensor, operation: Operation, Context { scratch, pa
             match (weights.values, inputs.values) {
                 (Values::Half(halves), Values::Single(singles)) if is_few => {
                     pages.ask_for(buffer);
-                    Dots { weights: (weights, halves), inputs: (inputs, singles), out }.dispatch();
+                    dots((weights, halves), (inputs, singles), out, threads);
                 }
-                _ => Product { weights, inputs, out, scratch }.dispatch(),
+                _ => product(weights, inputs, out, threads),
             }
         }
         Operation::Softmax { scores, scale } => {
@@ -136,6 +142,42 @@ unsafe fn compute_one(node: &Tensor, operation: Operation, Context { scratch, pa
             }
         }
         // The exact function, as in OpenAI's Whisper. ggml looks up an approximation in a table of halves.
-        Operation::Gelu(source) => Gelu {}.map_mut(holding(source)),
+        Operation::Gelu(source) => {
+            let values = holding(source);
+            let each = Threads::shares(values.len(), values.len())[0].len();
+            threads.map(values.chunks_mut(each).collect(), |values, _| Gelu {}.map_mut(values));
+        }
+    }
+}
+
+/// The threads share the heads if there are several, and otherwise the inputs.
+fn product(weights: Matrices, inputs: Matrices, out: &mut [f32], threads: &mut Threads) {
+    let (count, work) = (if inputs.heads > 1 { inputs.heads } else { inputs.rows }, out.len() * weights.columns);
+    let shares = Threads::shares(count, work);
+    let outs = out.chunks_mut(out.len() / count * shares[0].len());
+    threads.map(shares.into_iter().zip(outs).collect(), |(share, out), scratch| {
+        let (weights, inputs) = match inputs.heads {
+            1 => (weights, inputs.only_rows(&share)),
+            _ => (weights.only_heads(&share), inputs.only_heads(&share)),
+        };
+        Product { weights, inputs, out, scratch }.dispatch();
+    });
+}
+
+/// The threads share the weights, since reading those is the work.
+fn dots((weights, halves): (Matrices, &[f16]), inputs: (Matrices, &[f32]), out: &mut [f32], threads: &mut Threads) {
+    let shares = Threads::shares(weights.rows, out.len() * weights.columns);
+    if shares.len() == 1 {
+        return Dots { weights: (weights, halves), inputs, out }.dispatch();
+    }
+    let count = out.len() / weights.rows;
+    let results = threads.map(shares, |rows, scratch| {
+        let [out] = scratch.slices([count * rows.len()]);
+        Dots { weights: (weights.only_rows(&rows), halves), inputs, out }.dispatch();
+        (rows, &*out)
+    });
+    for (rows, result) in results {
+        let outs = out.chunks_exact_mut(weights.rows).map(|out| &mut out[rows.clone()]);
+        outs.zip(result.chunks_exact(rows.len())).for_each(|(out, result)| out.copy_from_slice(result));
     }
 }

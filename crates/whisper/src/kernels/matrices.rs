@@ -1,10 +1,12 @@
 //! What the kernels read, and the memory that they work in.
 
+use std::ops::Range;
+
 use rten_simd::ops::{BitOps, Extend};
 use rten_simd::{Isa, f16};
 
 /// Values that are stored in blocks.
-pub trait Quantised {
+pub trait Quantised: Sync {
     /// Fills `out` with whole blocks, from the one that starts with value number `first`.
     fn expand(&self, first: usize, out: &mut [f32]);
 }
@@ -23,7 +25,8 @@ pub struct Matrices<'a> {
     pub heads: usize,
     pub rows: usize,
     pub columns: usize,
-    /// Both in values.
+    /// These three are in values.
+    pub first: usize,
     pub head_stride: usize,
     pub row_stride: usize,
 }
@@ -31,7 +34,15 @@ pub struct Matrices<'a> {
 impl Matrices<'_> {
     #[inline(always)]
     pub fn start(&self, head: usize, row: usize) -> usize {
-        head * self.head_stride + row * self.row_stride
+        self.first + head * self.head_stride + row * self.row_stride
+    }
+
+    pub fn only_heads(self, heads: &Range<usize>) -> Self {
+        Self { first: self.start(heads.start, 0), heads: heads.len(), ..self }
+    }
+
+    pub fn only_rows(self, rows: &Range<usize>) -> Self {
+        Self { first: self.start(0, rows.start), rows: rows.len(), ..self }
     }
 
     /// Fills `out` from a row, beginning at `column`.

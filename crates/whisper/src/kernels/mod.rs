@@ -18,6 +18,8 @@ mod tensor;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod tile;
 
 pub use device::{is_usable, register};
+pub use threads::ggml_threads;

@@ -13,6 +13,9 @@ pub const F16: sys::ggml_type = sys::ggml_type_GGML_TYPE_F16;
 #[repr(transparent)]
 pub struct Tensor(sys::ggml_tensor);
 
+// SAFETY: through a reference it is only read.
+unsafe impl Sync for Tensor {}
+
 impl Tensor {
     /// # Safety
     /// The tensor and its sources are ggml's, and stay as they are for `'a`.
@@ -41,6 +44,11 @@ impl Tensor {
 
     pub fn reads(&self, other: &Self) -> bool {
         self.0.src.iter().any(|&source| std::ptr::eq(source, &other.0))
+    }
+
+    /// Whether its values are read after the graph has been computed.
+    pub fn is_output(&self) -> bool {
+        self.0.flags & sys::ggml_tensor_flag_GGML_TENSOR_FLAG_OUTPUT as i32 != 0
     }
 
     /// Its columns, rows and heads.
@@ -95,7 +103,7 @@ impl Tensor {
                 _ => Values::Quantised(self),
             }
         };
-        Matrices { values, heads, rows, columns, head_stride, row_stride }
+        Matrices { values, heads, rows, columns, first: 0, head_stride, row_stride }
     }
 
     /// The whole buffer that it lies in.

@@ -54,7 +54,7 @@ impl Sample {
     pub fn matrices(&self, as_halves: bool) -> Matrices<'_> {
         let ([heads, rows, columns], [head_stride, row_stride]) = (self.shape, self.strides);
         let values = if as_halves { Values::Half(&self.halves) } else { Values::Single(&self.singles) };
-        Matrices { values, heads, rows, columns, head_stride, row_stride }
+        Matrices { values, heads, rows, columns, first: 0, head_stride, row_stride }
     }
 
     pub fn row(&self, head: usize, row: usize) -> impl Iterator<Item = f64> {

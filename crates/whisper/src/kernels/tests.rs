@@ -3,6 +3,7 @@
 
 use std::ptr;
 
+use mishear_base::threads::with_cores;
 use whisper_rs_sys as sys;
 
 use super::device;
@@ -14,6 +15,8 @@ type Node = *mut sys::ggml_tensor;
 struct Graph {
     context: *mut sys::ggml_context,
     inputs: Vec<(Node, Vec<u8>)>,
+    /// The node whose values are wanted, if not the last.
+    read: Option<Node>,
 }
 
 impl Graph {
@@ -56,6 +59,14 @@ impl Graph {
         }
     }
 
+    /// The weights of that attention, as DTW reads them after the whole graph.
+    fn attention_weights(&mut self) -> Node {
+        let last = self.attention(64);
+        // SAFETY: the product has its sources.
+        self.read = Some(unsafe { (*last).src[1] });
+        last
+    }
+
     fn gelu(&mut self) -> Node {
         // SAFETY: the context is alive.
         unsafe { sys::ggml_gelu(self.context, sys::ggml_scale(self.context, self.input(F32, [37, 5, 1]), 4.0)) }
@@ -68,9 +79,11 @@ fn compute(build: fn(&mut Graph) -> Node, with_backend: bool) -> (Vec<f32>, bool
     unsafe {
         let context =
             sys::ggml_init(sys::ggml_init_params { mem_size: 1 << 20, mem_buffer: ptr::null_mut(), no_alloc: true });
-        let (mut built, graph) = (Graph { context, inputs: Vec::new() }, sys::ggml_new_graph(context));
+        let (mut built, graph) = (Graph { context, inputs: Vec::new(), read: None }, sys::ggml_new_graph(context));
         let last = build(&mut built);
         sys::ggml_build_forward_expand(graph, last);
+        let last = built.read.unwrap_or(last);
+        sys::ggml_set_output(last);
 
         let (ours, cpu) = (sys::ggml_backend_dev_init(device::as_ggml(), ptr::null()), sys::ggml_backend_cpu_init());
         sys::ggml_backend_cpu_set_n_threads(cpu, 1);
@@ -100,7 +113,7 @@ fn operations_are_taken_or_declined_and_agree_with_ggml() {
     const Q6: sys::ggml_type = sys::ggml_type_GGML_TYPE_Q6_K;
     type Case = (&'static str, fn(&mut Graph) -> Node, bool, f64);
     // ggml rounds the inputs of a product to the weights' kind of number, and GELU to halves.
-    let cases: [Case; 11] = [
+    let cases: [Case; 12] = [
         ("encoder", |graph| graph.product((F16, [300, 40, 1]), (F32, [300, 30, 1])), true, 1e-3),
         ("convolution", |graph| graph.product((F16, [240, 50, 1]), (F16, [240, 32, 1])), true, 1e-3),
         ("single weights", |graph| graph.product((F32, [70, 40, 1]), (F32, [70, 30, 1])), true, 1e-3),
@@ -111,11 +124,27 @@ fn operations_are_taken_or_declined_and_agree_with_ggml() {
         ("shared weights", |graph| graph.product((F16, [64, 40, 1]), (F32, [64, 30, 2])), false, 0.0),
         ("attention", |graph| graph.attention(64), true, 1e-3),
         ("attention in steps", |graph| graph.attention(40), true, 1e-3),
+        ("weights of attention", Graph::attention_weights, true, 1e-3),
         ("GELU", Graph::gelu, true, 3e-3),
     ];
     for (name, build, is_taken, tolerance) in cases {
         let ((ours, is_ours), (ggmls, _)) = (compute(build, true), compute(build, false));
         assert_eq!(is_ours, is_taken, "{name}");
         assert_close(&ours, &ggmls.into_iter().map(f64::from).collect::<Vec<_>>(), tolerance, name);
+    }
+}
+
+#[test]
+fn several_threads_give_the_same_bits_as_one() {
+    let cases: [fn(&mut Graph) -> Node; 5] = [
+        |graph| graph.product((F16, [300, 70, 1]), (F32, [300, 101, 1])),
+        |graph| graph.product((F16, [64, 200, 5]), (F32, [64, 30, 5])),
+        |graph| graph.product((F16, [300, 1001, 2]), (F32, [300, 3, 2])),
+        |graph| graph.attention(64),
+        // SAFETY: the context is alive.
+        |graph| unsafe { sys::ggml_gelu(graph.context, graph.input(F32, [1031, 1031, 1])) },
+    ];
+    for (index, build) in cases.into_iter().enumerate() {
+        assert!(with_cores(3, || compute(build, true)) == compute(build, true), "case {index}");
     }
 }

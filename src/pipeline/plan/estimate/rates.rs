@@ -99,7 +99,9 @@ impl Rates {
         let (clips, seconds): (Vec<_>, _) =
             try_map(&trial, threads[0], |each| speak(context, &voice, each))?.into_iter().unzip();
         let speech = rate(0, seconds, |each| each.speech, &voice.tts.compute_backend().unwrap_or_default());
-        let hear = |clip: &Clip| time(|| stages.asr.transcribe(&clip.samples())).map(|(_, seconds)| seconds);
+        let hear = |clip: &Clip| {
+            time(|| stages.asr.transcribe_batch(&[&clip.samples()]).swap_remove(0)).map(|(_, seconds)| seconds)
+        };
         let recognition = match backend {
             Some(backend) => rate(1, try_map(&clips, threads[1], hear)?, |each| each.windows, &backend),
             None => None,
