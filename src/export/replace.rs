@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::BufWriter;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use mishear_base::Remedy::ExportReplace;
 use mishear_base::error::{Error, FileContext, Result};
@@ -72,7 +72,7 @@ fn create(folder: &Path, file: &FileLayout) -> Result<Stream> {
 fn create_file(folder: &Path, file: &FileLayout) -> Result<File> {
     let name = &file.path();
     // The name comes from a database, which anyone may have made.
-    if !name.components().all(|part| matches!(part, Component::Normal(_))) {
+    if !files::stays_inside(name) {
         return Err(Error::Database(message!("the run's file {name:?} is not inside its folder")));
     }
     let path = folder.join(name);

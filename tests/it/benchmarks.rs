@@ -222,6 +222,8 @@ fn the_other_files_of_a_folder_are_copied_as_they_were() {
     fs::create_dir(folder.path("two")).unwrap();
     folder.write("two/a.jsonl", r#"{"text": "書店"}"#).write("two/b.jsonl", r#"{"txt": "這是一個欄名寫錯了的句子"}"#);
     assert!(run(&folder, "two", json!({})).unwrap_err().to_string().contains("b.jsonl"));
+    folder.write("two/b.jsonl", r#"{"txt": "公園"}"#);
+    assert!(run(&folder, "two", json!({})).unwrap_err().to_string().contains("b.jsonl"));
     fs::remove_file(folder.path("two/a.jsonl")).unwrap();
     folder.write("two/labels.txt", "材料科學與工程的各個分支\n");
     assert_eq!(run(&folder, "two", json!({ "text_column": "txt" })).unwrap().len(), 1);

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::output::Output;
@@ -90,7 +90,7 @@ impl Results {
     /// Deletes a table or a figure that the experiment no longer has, so that it is not taken for a current one.
     pub fn remove(&mut self, name: &str) -> Result<()> {
         // Anyone may have written the manifest.
-        if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
+        if !files::stays_inside(Path::new(name)) {
             return Err(Error::Input(message!(
                 "{} lists {name:?}, which is not in its folder",
                 self.folder.join(MANIFEST).display()

@@ -4,7 +4,7 @@
 //! recording of the same moment. This pairing is our reading of the paper.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{self, Component, Path};
+use std::path::{self, Path};
 
 use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::message;
@@ -96,7 +96,7 @@ fn other_recording(id: &str) -> Result<String, String> {
     let other = [("rec1", "rec2"), ("rec2", "rec1")]
         .iter()
         .find_map(|(own, other)| Some(format!("{}{other}", id.strip_suffix(own)?)));
-    let is_inside = Path::new(id).components().all(|part| matches!(part, Component::Normal(_)));
+    let is_inside = mishear_base::files::stays_inside(Path::new(id));
     other.filter(|_| is_inside).ok_or_else(|| format!("{id:?} is not like aea/loc1_script2_seq1_rec1"))
 }
 

@@ -71,7 +71,14 @@ impl Corpus {
             Ok((table, path, name))
         };
         let mut tables = listing.files.into_iter().map(read).collect::<Result<Vec<_>, _>>()?;
-        let is_aside = |(table, path, _): &Named| !paths.contains(&&**path) && is_about_the_data(table, options);
+        let shards = tables.iter().map(|named| &named.0).filter(|table| options.assign(table).is_ok());
+        let mut headers = Vec::from_iter(shards.map(|table| (table.format.clone(), table.columns.clone())));
+        headers.dedup();
+        let is_aside = |(table, path, _): &Named| {
+            !paths.contains(&&**path)
+                && is_about_the_data(table, options)
+                && !headers.iter().any(|(format, columns)| table.format == *format && is_misspelt(table, columns))
+        };
         if !tables.iter().all(|named| is_aside(named) || named.0.rows.len() == 0) {
             for named in tables.iter_mut().filter(|named| is_aside(named)) {
                 tracing::warn!("{} has no text column, so it is only copied", named.1.display());
@@ -137,6 +144,13 @@ fn is_about_the_data(table: &Table, options: &ReadOptions) -> bool {
     table.rows.len() > 0
         && matches!(options.assign(table), Err(ReadError::NoTextColumn(_)))
         && (table.format == Dialect::Txt || table.top().all(is_short))
+}
+
+/// Whether its header is that of a shard, but for one name.
+fn is_misspelt(table: &Table, columns: &[String]) -> bool {
+    table.format != Dialect::Txt
+        && table.columns.len() == columns.len()
+        && table.columns.iter().filter(|name| !columns.contains(name)).count() == 1
 }
 
 /// Whether a file that is called JSON is a few lines of plain text, as FewCLUE's counts of its labels are.
