@@ -78,9 +78,8 @@ class Bench:
             query = "SELECT logprob FROM take_tokens ORDER BY utterance, first_byte"
             logprobs = [logprob for (logprob,) in connection.execute(query)]
         chosen = [logprob for one in theirs["greedy"] for _, logprob in one["chosen"]]
-        print(
-            f"{len(chosen)} log probabilities differ by at most {max(abs(a - b) for a, b in zip(logprobs, chosen, strict=True)):.4f}"
-        )
+        gap = max(abs(ours - other) for ours, other in zip(logprobs, chosen, strict=True))
+        print(f"{len(chosen)} log probabilities differ by at most {gap:.4f}")
 
         gaps: list[float] = []
         for take, one in zip(takes, theirs["greedy"], strict=True):
@@ -91,7 +90,7 @@ class Bench:
 
     def cost(self) -> None:
         cases: dict[str, list[object]] = {"tokens": ["--tokens"], "alternatives": ["--alternatives", 5]}
-        cases |= {"both": cases["tokens"] + cases["alternatives"], "beam": ["--beam-size", 5]}
+        cases["both"] = cases["tokens"] + cases["alternatives"]
         plain, _ = self.run("plain")
         texts = [take["asr_text"] for take in self.takes("plain")]
         print(
@@ -101,21 +100,18 @@ class Bench:
         for name, flags in cases.items():
             (seconds, _), audit = self.run(name, *flags), self.audit(name)
             same = sum(take["asr_text"] == text for take, text in zip(self.takes(name), texts, strict=True))
-            print(
-                f"{name}: {seconds / plain:.2f} times as long, CER {audit['corpus_cer']:.4f}, {same} of {len(texts)} the same",
-                flush=True,
-            )
+            print(f"{name}: {seconds / plain:.2f} times as long, CER {audit['corpus_cer']:.4f}, {same} the same")
         print(*(json.dumps(self.audit("both")[key]) for key in ["oracle", "confidence"]), sep="\n")
 
     def models(self) -> None:
         for model in MODELS:
             name = model.partition("/")[2]
+            # Downloads and converts it.
+            self.printed("run", self.clips, "--name", f"{name}-first", "--limit", 1, "--model", model)
             (seconds, memory), audit = self.run(name, "--model", model), self.audit(name)
             cer, (low, high) = audit["corpus_cer"], audit["corpus_cer_interval"]
-            print(
-                f"{model}: CER {cer:.3f} [{low:.3f}, {high:.3f}], {seconds / audit['takes']:.2f} core-seconds a clip, {memory:.2f} GB",
-                flush=True,
-            )
+            cost = f"{seconds / audit['takes']:.2f} core-seconds a clip, {memory:.2f} GB"
+            print(f"{model}: CER {cer:.3f} [{low:.3f}, {high:.3f}], {cost}")
 
 
 def edges(words: list[Row], key: str) -> dict[tuple[str, int], float]:

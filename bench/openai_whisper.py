@@ -53,7 +53,7 @@ def load(name: str) -> Any:
 
 
 def transcribe(model: Any, clip: Path, **options: Any) -> dict[str, Any]:
-    """Its result at temperature 0. `chosen` has each text token that greedy decoding chose, with its log probability."""
+    """Its result at temperature 0. `chosen` has each text token of greedy decoding, with its log probability."""
     chosen: list[tuple[int, float]] = []
     update = whisper.decoding.GreedyDecoder.update
 

@@ -97,8 +97,8 @@ class ReportWithFigures(Report):
 class Audit(ReportWithFigures):
     """How noisy a run is, where, and why.
 
-    Its figures are `histogram`, `severity`, `causes`, `conditions`, `by`, `oracle`, `calibration`, and a `curve-NAME` for
-    each curve.
+    Its figures are `histogram`, `severity`, `causes`, `conditions`, `by`, `oracle`, `calibration`, and a `curve-NAME`
+    for each curve.
     """
 
     @property

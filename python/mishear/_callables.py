@@ -25,8 +25,8 @@ class Recogniser:
     It is given mono samples at 16 kHz, as a float32 NumPy array, and returns the transcript: a string, or a mapping
     with a `text`. With a `batch_size`, it is given a list of up to that many arrays, and returns a list.
 
-    For a run that asks for them, the mapping also has `alternatives`, a list of `{"text", "score"}` with the best first,
-    and `tokens`, a list of `{"text", "logprob", "start", "end"}`. Only the texts are required.
+    For a run that asks for them, the mapping also has `alternatives`, a list of `{"text", "score"}` with the best
+    first, and `tokens`, a list of `{"text", "logprob", "start", "end"}`. Only the texts are required.
 
     The name is all that a run knows of the function. Give another whenever the model or its settings change.
     """

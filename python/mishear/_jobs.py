@@ -67,7 +67,8 @@ def run(
     is a take for each text in each `voice` under each `condition`, such as `"white:10"`. Whisper-base listens, unless
     `model` names another Whisper, or `asr` is a `Recogniser` or the path of a recogniser's file. With `speakers`, which
     is `"everyday"` or a population's file, each text is said by one speaker. `alternatives` keeps that many
-    hypotheses of each take, and `tokens` its confidences and times. The other keywords are the options of `mishear run`.
+    hypotheses of each take, and `tokens` its confidences and times. The other keywords are the options of
+    `mishear run`.
 
     A row that fails does not raise: see `Run.failures`.
     """
