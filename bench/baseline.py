@@ -1,6 +1,6 @@
 """The usual Python pipeline: misaki, onnxruntime, faster-whisper with f32 weights, jiwer. See bench/pipeline.
 
-Usage: baseline.py CORPUS.jsonl KOKORO_FOLDER WHISPER_FOLDER PROCESSES THREADS. Prints one JSON object.
+Usage: baseline.py CORPUS.jsonl KOKORO_FOLDER WHISPER_FOLDER LANGUAGE PROCESSES THREADS. Prints one JSON object.
 """
 
 from __future__ import annotations
@@ -15,23 +15,37 @@ from multiprocessing.synchronize import Barrier
 from pathlib import Path
 from typing import Any
 
+VOICES = {"zh": "zf_xiaoxiao", "en": "af_heart"}
 
-def work(kokoro: Path, whisper: str, threads: int, ready: Barrier, texts: Queue[str | None], done: Queue[Any]) -> None:
+
+def phonemiser(language: str) -> Any:
+    """As Kokoro's own pipeline has it."""
+    if language == "zh":
+        from misaki.zh import ZHG2P
+
+        return ZHG2P()
+    from misaki import en, espeak
+
+    return en.G2P(fallback=espeak.EspeakFallback(british=False))
+
+
+def work(
+    kokoro: Path, whisper: str, language: str, threads: int, ready: Barrier, texts: Queue[str | None], done: Queue[Any]
+) -> None:
     import jiwer
     import numpy as np
     import onnxruntime
     import soxr
     from faster_whisper import WhisperModel
-    from misaki.zh import ZHG2P
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     voice = onnxruntime.InferenceSession(kokoro / "onnx/model.onnx", options)
-    styles = np.fromfile(kokoro / "voices/zf_xiaoxiao.bin", np.float32).reshape(-1, 1, 256)
+    styles = np.fromfile(kokoro / f"voices/{VOICES[language]}.bin", np.float32).reshape(-1, 1, 256)
     vocabulary = json.loads((kokoro / "tokenizer.json").read_text())["model"]["vocab"]
     recogniser = WhisperModel(whisper, device="cpu", compute_type="float32", cpu_threads=threads)
-    front_end = ZHG2P()
-    front_end("好")
+    front_end = phonemiser(language)
+    front_end("1")
     ready.wait()
 
     while (text := texts.get()) is not None:
@@ -40,7 +54,7 @@ def work(kokoro: Path, whisper: str, threads: int, ready: Barrier, texts: Queue[
         inputs = {"input_ids": [[0, *ids, 0]], "style": styles[len(ids)], "speed": np.ones(1, np.float32)}
         audio = soxr.resample(voice.run(None, inputs)[0][0], 24_000, 16_000)
         spoken = time.perf_counter()
-        segments, _ = recogniser.transcribe(audio, language="zh", beam_size=1, temperature=0)
+        segments, _ = recogniser.transcribe(audio, language=language, beam_size=1, temperature=0)
         heard = "".join(segment.text for segment in segments)
         row = {"speaking": (spoken - start) * threads, "transcribing": (time.perf_counter() - spoken) * threads}
         row |= {"speech": len(audio) / 16_000, "kib": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss}
@@ -48,8 +62,8 @@ def work(kokoro: Path, whisper: str, threads: int, ready: Barrier, texts: Queue[
 
 
 def main() -> None:
-    corpus, kokoro, whisper = sys.argv[1:4]
-    processes, threads = map(int, sys.argv[4:])
+    corpus, kokoro, whisper, language = sys.argv[1:5]
+    processes, threads = map(int, sys.argv[5:])
     lines = [json.loads(line)["text"] for line in Path(corpus).read_text().splitlines()]
     ready = multiprocessing.Barrier(processes + 1)
     texts: Queue[str | None] = multiprocessing.Queue()
@@ -57,7 +71,9 @@ def main() -> None:
     for text in lines + [None] * processes:
         texts.put(text)
     for _ in range(processes):
-        multiprocessing.Process(target=work, args=(Path(kokoro), whisper, threads, ready, texts, done)).start()
+        multiprocessing.Process(
+            target=work, args=(Path(kokoro), whisper, language, threads, ready, texts, done)
+        ).start()
     ready.wait(timeout=600)
     start = time.perf_counter()
     rows = [done.get(timeout=600) for _ in lines]

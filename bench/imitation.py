@@ -6,13 +6,12 @@ Recall is counted here, by another aligner than mishear's. CER and severity are 
 import json
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
+from command import Mishear, Row
 from opencc import OpenCC
 from pypinyin import lazy_pinyin
 from rapidfuzz.distance import Levenshtein
@@ -22,26 +21,6 @@ DRAWS = 20
 MOST_LEARNT = 1000
 SIMPLIFY = OpenCC("t2s")
 DIGITS = str.maketrans("0123456789", "零一二三四五六七八九")
-
-Row = dict[str, Any]
-
-
-class Mishear:
-    def __init__(self, binary: Path, folder: Path) -> None:
-        self.binary, self.folder = binary.resolve(), folder
-
-    def __call__(self, *arguments: str) -> str:
-        done = subprocess.run([self.binary, *arguments], cwd=self.folder, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            sys.exit(done.stderr)
-        return done.stdout
-
-    def write(self, name: str, rows: list[Row]) -> str:
-        (self.folder / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-        return f"{name}.jsonl"
-
-    def score(self, name: str, rows: list[Row]) -> None:
-        self("score", self.write(name, [row | {"id": number} for number, row in enumerate(rows)]), "--update")
 
 
 def substitutions(text: str, heard: str) -> set[tuple[int, str]]:

@@ -32,10 +32,10 @@ def output(*command: str | Path) -> str:
 
 
 class Bench:
-    def __init__(self, mishear: str, work: Path) -> None:
-        self.mishear, self.work = mishear, work
-        (work / "warm.txt").write_text("好")
-        output(mishear, "run", work / "warm.txt", "--db", work / "warm.db")
+    def __init__(self, mishear: str, work: Path, language: str) -> None:
+        self.mishear, self.work, self.language = mishear, work, language
+        (work / "warm.txt").write_text("1")
+        output(mishear, "run", work / "warm.txt", "--language", language, "--db", work / "warm.db")
         cache = re.findall(r"model cache +(.+) \(", output(mishear, "doctor"))[0]
         self.kokoro = next(Path(cache).glob("*Kokoro*/*/onnx")).parent
         self.whisper = HERE.parent / "target/whisper-base-ct2"
@@ -48,11 +48,11 @@ class Bench:
         return float(json.loads(output(self.mishear, "audit", "--json", "--db", db))["corpus_cer"])
 
     def python(self, corpus: Path, processes: int, threads: int) -> Measure:
-        arguments = (corpus, self.kokoro, self.whisper, str(processes), str(threads))
+        arguments = (corpus, self.kokoro, self.whisper, self.language, str(processes), str(threads))
         result = json.loads(output(sys.executable, HERE / "baseline.py", *arguments))
         rows, folder = result["rows"], Path(tempfile.mkdtemp(dir=self.work))
         (folder / "pairs.json").write_text(json.dumps(rows))
-        output(self.mishear, "score", folder / "pairs.json", "--db", folder / "a.db")
+        output(self.mishear, "score", folder / "pairs.json", "--language", self.language, "--db", folder / "a.db")
         speaking, speech, hearing = (sum(row[key] for row in rows) for key in ("speaking", "speech", "transcribing"))
         memory = max(row["kib"] for row in rows) * 1024 / 1e9 * processes
         cer = self.cer(folder / "a.db")
@@ -62,6 +62,7 @@ class Bench:
         db = db or Path(tempfile.mkdtemp(dir=self.work)) / "a.db"
         takes, start = len(corpus.read_text().splitlines()), time.perf_counter()
         command = [self.mishear, "run", str(corpus), "--preset", preset, "--device", "cpu", "--db", str(db)]
+        command += ["--language", self.language]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as child:
             log = child.stderr.read() if child.stderr else ""
             _, status, usage = os.wait4(child.pid, 0)
@@ -90,6 +91,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mishear")
     parser.add_argument("corpus", nargs="?", type=Path, help="JSON Lines with a text column")
+    parser.add_argument("--language", choices=["zh", "en"], default="zh")
     parser.add_argument("--rows", type=int, default=16, help="the rows, evenly spaced, that both pipelines are given")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--db", type=Path, help="keep the fast run of the whole corpus in this new database")
@@ -97,7 +99,7 @@ def main() -> None:
     if arguments.db and arguments.db.exists():
         parser.error(f"{arguments.db} exists, and its stored audio would be reused")
     with tempfile.TemporaryDirectory() as folder:
-        bench, sample = Bench(arguments.mishear, Path(folder)), Path(folder) / "sample.jsonl"
+        bench, sample = Bench(arguments.mishear, Path(folder), arguments.language), Path(folder) / "sample.jsonl"
         corpus = arguments.corpus or Path(folder) / "cor/test.jsonl"
         if not arguments.corpus:
             output(arguments.mishear, "cor", "generate", "--out", corpus.parent)

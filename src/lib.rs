@@ -1,4 +1,4 @@
-//! Turns clean Traditional Chinese text into what a speech recogniser would have heard, and
+//! Turns clean Chinese or English text into what a speech recogniser would have heard, and
 //! measures the damage.
 //!
 //! A [`Job`] speaks each row of a [`Corpus`], transcribes it with Whisper, scores it and keeps the

@@ -13,7 +13,7 @@ from ._errors import ConflictError, DatabaseError, EngineError, Error, FileError
 from ._evaluation import Chat, Evaluation, ModelComparison, Summary
 from ._jobs import run, score, simulate
 from ._run import Run, open, runs
-from ._scoring import Alignment, Step, align, cer
+from ._scoring import Alignment, Step, align, cer, wer
 from ._studies import Experiment, Reproduction, experiment, reproduce
 from ._take import Take
 
@@ -52,4 +52,5 @@ __all__ = [
     "runs",
     "score",
     "simulate",
+    "wer",
 ]

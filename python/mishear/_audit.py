@@ -103,7 +103,7 @@ class Audit(ReportWithFigures):
 
     @property
     def cer(self) -> float | None:
-        """The corpus CER: all errors over all characters. None if no take is scored."""
+        """The corpus CER, or WER where words are counted: all errors over all units. None if no take is scored."""
         cer: float | None = self["corpus_cer"]
         return cer
 

@@ -34,7 +34,7 @@ class Host:
             if self.bar is not None and self.bar.total is None:
                 self.bar.set_description_str(message.splitlines()[0])
 
-    def progress(self, done: int, total: int, failed: int, cer: float | None) -> None:
+    def progress(self, done: int, total: int, failed: int, cer: float | None, rate: str) -> None:
         if self.bar is None:
             return
         if self.bar.total is None:
@@ -42,7 +42,7 @@ class Host:
             self.bar.set_description_str("", refresh=False)
             self.bar.reset(total)
         self.bar.total = total
-        parts = [f"CER {cer:.3f}" if cer is not None else "", f"{failed} failed" if failed else ""]
+        parts = [f"{rate} {cer:.3f}" if cer is not None else "", f"{failed} failed" if failed else ""]
         self.bar.set_postfix_str(", ".join(filter(None, parts)), refresh=False)
         self.bar.update(done - self.bar.n)
 

@@ -9,7 +9,7 @@ from ._errors import InputError
 
 FilePath = str | os.PathLike[str]
 Names = str | Sequence[str]
-Unit = Literal["char", "word", "mixed"]
+Unit = Literal["auto", "char", "word", "mixed"]
 Script = Literal["source", "traditional", "simplified", "heard"]
 
 

@@ -37,7 +37,7 @@ class Run:
     pending: int
     """The takes that are still to make."""
     cer: float | None
-    """The corpus CER: all errors over all characters."""
+    """The corpus CER, or WER in a language that counts words: all errors over all units."""
     misspoken: int
     """The scored takes that the voice is known to have spoken badly. They are not in the CER."""
     provenance: dict[str, Any] = field(repr=False, compare=False)
@@ -70,7 +70,7 @@ class Run:
         seed: int = 0,
         norm: str | None = None,
         thresholds: tuple[float, float, float] | None = None,
-        unit: Unit = "char",
+        unit: Unit = "auto",
         **filter: Unpack[Filter],
     ) -> Audit:
         """How noisy the run is, where, and why.
@@ -108,7 +108,7 @@ class Run:
         seed: int = 0,
         norm: str | None = None,
         thresholds: tuple[float, float, float] | None = None,
-        unit: Unit = "char",
+        unit: Unit = "auto",
     ) -> Comparison:
         """Pairs its takes with those of another run in the same database. Differences are the other's less its own.
 

@@ -90,6 +90,15 @@ def cer(
     return errors / length
 
 
+def wer(reference: str | Iterable[str], hypothesis: str | Iterable[str], *, norm: str = "english") -> float:
+    """The word error rate of one pair. For lists, all their errors over all their words.
+
+    `english` gives the counts of Whisper's English normaliser. For another language, name its basic one: `basic-fr`.
+    `strict` forgives nothing, and equals jiwer's `wer`.
+    """
+    return cer(reference, hypothesis, norm=norm, unit="word")
+
+
 @overload
 def align(reference: str, hypothesis: str, *, norm: str = ..., unit: Unit = ...) -> Alignment: ...  # type: ignore[overload-overlap]
 @overload
@@ -97,9 +106,9 @@ def align(
     reference: Iterable[str], hypothesis: Iterable[str], *, norm: str = ..., unit: Unit = ...
 ) -> list[Alignment]: ...
 def align(
-    reference: str | Iterable[str], hypothesis: str | Iterable[str], *, norm: str = "standard", unit: Unit = "char"
+    reference: str | Iterable[str], hypothesis: str | Iterable[str], *, norm: str = "standard", unit: Unit = "auto"
 ) -> Alignment | list[Alignment]:
-    """Aligns one pair, or each pair of two lists. The errors are those that `cer` counts."""
+    """Aligns one pair, or each pair of two lists. The errors are those that `cer` counts, or `wer` under `english`."""
     references, hypotheses = in_pairs(reference, hypothesis)
     require_texts(references, hypotheses)
     alignments = [

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from . import _native
 from ._scoring import Alignment, align, escaped
 
 
@@ -45,7 +46,7 @@ class Take:
         return None if self.asr_text is None else align(self.text, self.asr_text, norm=self.norm)
 
     def _repr_html_(self) -> str:
-        score = None if self.cer is None else f"CER {self.cer:.3f}, {self.severity}"
+        score = None if self.cer is None else f"{_native.rate_name(self.norm)} {self.cer:.3f}, {self.severity}"
         facts = [self.id, self.text_column, self.voice, self.condition, score, *self.flags]
         parts = [f'<small style="opacity:.7">{escaped(" · ".join(filter(None, facts)))}</small>']
         if (alignment := self.align()) is not None:

@@ -45,7 +45,7 @@ mod _native {
         findings::Findings,
         jobs::{run, score, simulate},
         runs::{remove, runs, takes},
-        scoring::{align, count_errors},
+        scoring::{align, count_errors, rate_name},
         studies::{experiment, reproduce},
     };
     #[pymodule_export]

@@ -40,8 +40,10 @@ impl Placement {
         };
         let (job, reporter) = (self.jobs.into_iter().fold(job, |job, jobs| job.jobs(jobs.get())), task.clone());
         job.speech_device(speech_device).speech_gpus(self.gpus.clone()).on_progress(
-            move |&Progress { done, total, failed, score, .. }| {
-                reporter.post(move |host| host.call_method1("progress", (done, total, failed, score.cer())).map(drop))
+            move |&Progress { done, total, failed, score, unit, .. }| {
+                reporter.post(move |host| {
+                    host.call_method1("progress", (done, total, failed, score.cer(), unit.rate())).map(drop)
+                })
             },
         )
     }

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use mishear::{AlignmentStep, ErrorUnit, Result, Score};
+use mishear::{AlignmentStep, ErrorUnit, Norm, Result, Score};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
@@ -63,4 +63,10 @@ pub fn align(py: Python<'_>, reference: &str, hypothesis: &str, norm: &str, unit
         (edit, cause, said, heard, said_at.start, said_at.end, heard_at.start, heard_at.end)
     };
     Ok(steps.map_err(|error| exception(py, error))?.into_iter().map(step).collect())
+}
+
+/// Such as CER.
+#[pyfunction]
+pub fn rate_name(py: Python<'_>, norm: &str) -> PyResult<&'static str> {
+    norm.parse().map(|norm: Norm| norm.unit().rate()).map_err(|error| exception(py, error))
 }

@@ -9,6 +9,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from whisper_normalizer.english import EnglishTextNormalizer
 
 import mishear
 
@@ -25,6 +26,25 @@ def test_strict_equals_jiwer_for_each_pair_and_for_the_corpus():
 @pytest.mark.parametrize("kind", [list, tuple, iter, np.array, pd.Series, pl.Series, pa.array])
 def test_any_column_of_strings_gives_the_corpus_rate(kind):
     assert mishear.cer(kind(["前面是書店", "麵包五號。"]), kind(["前面是書電", "面包5號"])) == 1 / 9
+
+
+def test_wer_counts_the_words_of_whispers_normaliser():
+    references, hypotheses = ["I won't pay twenty dollars.", "The colour"], ["i will not pay $20", "a color"]
+    assert mishear.wer(references, hypotheses) == 1 / 7
+    assert mishear.wer(references, hypotheses, norm="strict") == jiwer.wer(references, hypotheses)
+    assert [step.cause for step in mishear.align("two cats", "too cat", norm="english")] == ["homophone", "inflection"]
+
+
+def test_wer_equals_that_of_whisper_normalizer_on_awkward_texts():
+    words = "one two nine twenty hundred million thirds fifth ninth o oh double point and a half minus dollars cents per"
+    words += " cent percent 1 007 3.50 1,200 $ % . , ' 's n't ( ) [ ] - st th s um mm dr been got colour é ß ½ ’ \t"
+    draw, normalise = random.Random(0), EnglishTextNormalizer()
+    for _ in range(3000):
+        text = "".join(word + draw.choice(["", " ", " ", " "]) for word in draw.choices(words.split(" "), k=7))
+        expected = normalise(text).split()
+        steps = mishear.align(text, "", norm="english", unit="word")
+        letters = mishear.align(text, "", norm="english", unit="char")
+        assert (len(steps), len(letters)) == (len(expected), len(" ".join(expected))), text
 
 
 def test_other_units_count_words():

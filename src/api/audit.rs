@@ -6,7 +6,7 @@ use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_base::output::Output;
 use mishear_report::Page;
-use mishear_text::score::{ErrorUnit, Metric, Profile};
+use mishear_text::score::{ErrorUnit, Profile};
 
 use crate::audit::compare::{CompareOptions, Comparison};
 use crate::audit::page::{self, Accuracy};
@@ -58,7 +58,7 @@ impl Default for AuditOptions {
             embed_audio: false,
             evaluations: Vec::new(),
             scoring: Scoring::default(),
-            unit: ErrorUnit::Char,
+            unit: ErrorUnit::Auto,
         }
     }
 }
@@ -153,9 +153,9 @@ async fn audit(
     let output = html.map(|path| Output::new(path).overwrite(overwrite).inputs(corpora));
     output.iter().cloned().try_for_each(Page::check)?;
 
-    let (metric, thresholds) = (Metric { norm: Run::norm_for(&runs, scoring.norm), unit }, scoring.thresholds);
+    let (metric, thresholds) = (Run::metric_for(&runs, scoring.norm, unit)?, scoring.thresholds);
     // Beside an evaluation, the filter means what it meant there.
-    let (chosen, with_recordings) = (selection(&filter), !evaluations.is_empty());
+    let (chosen, with_recordings) = (selection(&filter, metric.unit), !evaluations.is_empty());
     let is_whole = chosen.is_none();
     let audit =
         Audit::of(database, runs, Options { metric, thresholds, filter, with_recordings, seed, by, against, top })

@@ -8,6 +8,7 @@ use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_base::output::Output;
 use mishear_corpus::{self as corpus, LostSpans};
+use mishear_text::score::Metric;
 
 use crate::export::{Export, ExportOptions, Exporter, FORMATS, FlaggedTakes, REPLACE, Target, names};
 use crate::noisy::{self, Script, Spelling};
@@ -127,7 +128,8 @@ async fn export(database: &Database, run: &str, options: &ExportOptions) -> Resu
     options.check(run, format)?;
     options.out.iter().try_for_each(|out| names::require_known_packing(out))?;
     let target = options.profile.as_ref().map(|profile| Target::parse(profile, tasks::PROFILES)).transpose()?;
-    let (norm, thresholds) = (Run::norm_for([run], options.scoring.norm), options.scoring.thresholds);
+    let Metric { norm, unit } = Run::metric_for([run], options.scoring.norm, options.unit)?;
+    let (options, thresholds) = (&ExportOptions { unit, ..options.clone() }, options.scoring.thresholds);
     let copies = if format.needs_copies { database.copies(run).await? } else { Default::default() };
     let script = options.script.unwrap_or(if options.replace { Script::Source } else { Script::Heard });
     let spelling = Spelling::of(database, run, script, norm).await?;

@@ -43,7 +43,7 @@ impl Pronunciation {
         Ok(Self { mergers: mergers::find(names, self.language)?, ..self })
     }
 
-    /// Each Han character of a line with its reading. What is guessed or left unsaid is logged.
+    /// Each Han character of a line with its pinyin, or each English word with its phonemes. What is guessed or left unsaid is logged.
     pub fn pinyin(&self, line: &str) -> Result<String> {
         front_ends::of_language(self.language.code())?.show_readings(line, &*self.front_end, &self.mergers)
     }
@@ -128,10 +128,12 @@ impl Population {
         voice: Option<Voice>,
         seed: u64,
     ) -> Result<impl Iterator<Item = Result<(Value, Speech)>> + use<'a>> {
-        let mut voices = voice.map_or_else(|| self.find_voices(pronunciation.language), |voice| Ok(vec![voice]))?;
+        let population = self.in_language(pronunciation.language)?;
+        let mut voices =
+            voice.map_or_else(|| population.find_voices(pronunciation.language), |voice| Ok(vec![voice]))?;
         voices.sort_by(|a, b| a.name.cmp(&b.name));
         let (speakers, mut random) =
-            (Speakers::draw(self, &voices, pronunciation.language, seed)?, Random::new(seed, "say"));
+            (Speakers::draw(&population, &voices, pronunciation.language, seed)?, Random::new(seed, "say"));
         Ok(speakers.into_all().into_iter().map(move |speaker| {
             let (voice, seed, mut who) = (&voices[usize::from(speaker.voice)], random.bits(), speaker.to_json());
             who["voice"] = voice.name().into();

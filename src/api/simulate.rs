@@ -23,13 +23,13 @@ const MOST_REPEATS: usize = 1000;
 pub struct SimulateOptions {
     /// The run's name. By default, the stem of the corpus's file.
     pub name: Option<String>,
-    /// The code of the corpus's language. Errors can be drawn only in `zh`, which is the default.
+    /// The code of the corpus's language. It must be the model's, which is the default.
     pub language: Option<String>,
     /// The takes of each utterance, up to 1,000. Their conditions are `simulated:1`, `simulated:2` and so on.
     pub repeats: usize,
     /// The seed of every draw.
     pub seed: u64,
-    /// Scale the noise to this corpus CER, from 0 to 1.
+    /// Scale the noise to this corpus CER, or WER in English, from 0 to 1.
     pub cer: Option<f64>,
     /// Scale it to these shares of the severities, written as [`ExportOptions::profile`](crate::ExportOptions::profile) is.
     pub profile: Option<String>,
@@ -97,7 +97,13 @@ impl Database {
     pub async fn simulate(&self, corpus: Corpus, model: &ErrorModel, options: &SimulateOptions) -> Result<RunSummary> {
         options.check()?;
         let SimulateOptions { name, repeats, seed, cer, profile, update, language } = options.clone();
-        language.as_deref().map_or(Ok(()), require_simulated)?;
+        let own = model.noise().language().code();
+        if let Some(language) = language.filter(|language| language != own) {
+            require_simulated(&language)?;
+            return Err(Error::Input(message!(
+                "the errors were learnt in {own:?}, and cannot be drawn in {language:?}; learn them from a run in that language"
+            )));
+        }
         let target = profile.map(|profile| Target::parse(&profile, PROFILES)).transpose()?;
         let simulation =
             Simulation { model: model.clone(), seed, repeats, cer, shares: target.as_ref().map(Target::shares) };

@@ -151,10 +151,12 @@ impl Whisper {
 impl Asr for Whisper {
     fn settings(&self) -> Result<Value> {
         self.decoding.check()?;
+        let hashes = self.engine.hashes()?;
+        self.engine.require_language(self.decoding.language)?;
         let mut settings = json!({
             "backend": BACKEND,
             "version": VERSION,
-            "model": self.engine.hashes()?,
+            "model": hashes,
             "decoding": self.decoding.to_json(),
         });
         if self.decoding.beam_size > 1 || !self.decoding.details.is_none() {

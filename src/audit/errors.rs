@@ -7,6 +7,7 @@ use mishear_text::score::cause::{self, Cause};
 use mishear_text::score::diff::{Alignment, Column, Step};
 use mishear_text::score::stats::ClauseErrors;
 use rustc_hash::FxHashMap;
+use serde_json::Value;
 
 use crate::store::Pair;
 
@@ -70,6 +71,15 @@ pub fn find(pair: &Pair, metric: Metric) -> Result<Vec<Finding>> {
         Finding { edit: step.edit, cause, place, confusion }
     };
     Ok(cause::of_errors(&alignment)?.into_iter().map(finding).collect())
+}
+
+/// As JSON: the count of each cause that the language has, or that has an error.
+pub fn causes(counts: [u64; Cause::ALL.len()], metric: Metric) -> Value {
+    let own = Cause::ALL
+        .into_iter()
+        .zip(counts)
+        .filter(|(cause, count)| *count > 0 || metric.norm.language().causes().contains(cause));
+    own.map(|(cause, count)| (cause.name(), count)).collect()
 }
 
 /// Where a take's errors are, if it `shares_clauses` with other takes.

@@ -15,7 +15,7 @@ impl Audit {
     pub(super) fn explanation(&self, report: &mut Report) {
         let Metric { norm, unit } = self.options.metric;
         if let Some(spans) = &self.spans {
-            report.table("spans", format!("{} ({norm})", self.with_scope("Spans")), spans.to_table());
+            report.table("spans", format!("{} ({norm})", self.with_scope("Spans")), spans.to_table(norm.unit().rate()));
         }
         let mut table =
             Table::new(["normaliser", ">errors", &format!(">{}", unit.plural()), &format!(">corpus {}", unit.rate())]);

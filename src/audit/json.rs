@@ -1,8 +1,8 @@
 //! The audit for programs.
 
+use super::errors::causes;
 use mishear_text::score::Severity;
 use mishear_text::score::align::Edit;
-use mishear_text::score::cause::Cause;
 use mishear_text::score::stats::{self, RESAMPLES};
 use serde_json::{Map, Value, json};
 
@@ -36,7 +36,7 @@ impl Audit {
         let head = json!({ "run": names.join(","), "norm": options.metric.norm.to_string(), "unit": options.metric.unit.to_string() });
         let details = json!({
             "pooled": self.is_pooled(),
-            "selection": selection(&options.filter),
+            "selection": selection(&options.filter, options.metric.unit),
             "simulated": self.runs.iter().any(Run::is_simulated),
             "bootstrap": { "seed": options.seed, "resamples": RESAMPLES, "level": 0.95 },
             "thresholds": options.thresholds.edges(),
@@ -47,7 +47,7 @@ impl Audit {
             "deletions": self.errors.edits[Edit::Delete as usize],
             "insertions": self.errors.edits[Edit::Insert as usize],
             "norms": object(self.norms.iter().map(norm)),
-            "causes": object(Cause::ALL.into_iter().zip(self.errors.causes).map(|(cause, count)| (cause.name(), json!(count)))),
+            "causes": causes(self.errors.causes, options.metric),
             "confusions": self.errors.commonest(options.top).map(|each| {
                 json!({ "said": each.said, "heard": each.heard, "count": each.count, "cause": each.cause.name() })
             }).collect::<Value>(),

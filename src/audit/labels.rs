@@ -35,7 +35,7 @@ pub fn diff(label: String, pair: &Pair, metric: Metric) -> Result<Diff> {
             text.get(ends[side]..start).is_some_and(|gap| ends[side] > 0 && gap.contains(char::is_whitespace))
                 && (metric.unit == ErrorUnit::Word || parts_words())
         };
-        if has_space(0) || has_space(1) {
+        if has_space(0) || has_space(1) || metric.has_own_words() && !columns.is_empty() {
             columns.push(Column::space());
         }
         ends = [0, 1].map(|side| ends[side].max(column.sources[side].bytes.end));

@@ -40,7 +40,7 @@ impl Audit {
 
     /// Such as `only condition white:0`, where takes are chosen.
     pub(super) fn only(&self) -> Option<String> {
-        selection(&self.options.filter).map(|words| format!("only {words}"))
+        selection(&self.options.filter, self.options.metric.unit).map(|words| format!("only {words}"))
     }
 
     pub(super) fn with_selection(&self, title: &str) -> String {

@@ -1,19 +1,19 @@
 //! Choosing the takes of an audit, and saying which were chosen.
 
 use mishear_base::error::Result;
-use mishear_text::score::{Metric, Score, Severity, Thresholds};
+use mishear_text::score::{ErrorUnit, Metric, Score, Severity, Thresholds};
 
 use crate::store::{Filter, Matcher, Pair, Run, TakeState};
 
 /// A filter in words, such as `condition white:0; severity major or severe`. `None` if it passes every take.
-pub fn selection(filter: &Filter) -> Option<String> {
+pub fn selection(filter: &Filter, unit: ErrorUnit) -> Option<String> {
     let severities = Vec::from_iter(filter.severities.iter().map(Severity::to_string));
     let lists = [("voice", &filter.voices), ("condition", &filter.conditions), ("severity", &severities)];
     let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
     let limits = [("at least", filter.min_cer), ("at most", filter.max_cer)];
     let parts = lists
         .map(|(kind, names)| format!("{kind} {}", names.join(" or ")))
-        .chain(limits.into_iter().filter_map(|(side, cer)| Some(format!("CER {side} {}", cer?))))
+        .chain(limits.into_iter().filter_map(|(side, cer)| Some(format!("{} {side} {}", unit.rate(), cer?))))
         .chain(filter.columns.iter().cloned());
     parts.reduce(|first, second| format!("{first}; {second}"))
 }

@@ -54,8 +54,9 @@ impl Spans {
         self.outside += other.outside;
     }
 
-    pub fn to_table(&self) -> Table {
-        let mut table = Table::new(["label", ">spans", ">exact", ">changed", ">lost", ">CER inside", ">CER outside"]);
+    pub fn to_table(&self, rate_name: &str) -> Table {
+        let [inside, outside] = ["inside", "outside"].map(|side| format!(">{rate_name} {side}"));
+        let mut table = Table::new(["label", ">spans", ">exact", ">changed", ">lost", &inside, &outside]);
         let labels = self.labels.iter().map(|(label, counts)| (label.as_str(), counts, String::new()));
         for (label, Counts { states, inside }, outside) in
             labels.chain([("total", &self.all, rate(self.outside.cer()))])

@@ -95,7 +95,7 @@ impl Calibrated {
             "recordings": self.recordings, "speakers": self.speakers, "has_audio": self.summary.has_audio,
             "held_out_by_speaker": self.summary.is_by_speaker, "takes": self.summary.takes, "norm": self.metric.norm.to_string(),
             "is_near": self.is_near(), "runs": { "recordings": self.runs[0], "held_out": self.runs[1..] },
-            "voices": self.population.voices, "population": self.population.settings(), "likeness": self.likeness.to_json(5),
+            "voices": self.population.voices, "population": self.population.settings(), "likeness": self.likeness.to_json(self.metric, 5),
         })
     }
 

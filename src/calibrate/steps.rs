@@ -151,7 +151,7 @@ impl<'a> Steps<'a> {
                 let real = Vec::from_iter(sentences.iter().filter_map(|sentence| real.get(&sentence.id)));
                 population.habits = measured::habits(&real, &Vec::from_iter(plain));
             }
-            None => population.habits = Population::find("everyday")?.habits,
+            None => population.habits = Population::find("everyday")?.in_language(self.language)?.habits,
         }
         population.habits.retain(|habit, _| !levers::is_fitted(*habit));
         levers::assume(&mut population);

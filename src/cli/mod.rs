@@ -49,7 +49,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use database::with_existing;
 use exit::Exit;
 
-/// Turn clean Traditional Chinese text into what a speech recogniser would have heard, and measure the damage.
+/// Turn clean Chinese or English text into what a speech recogniser would have heard, and measure the damage.
 #[derive(Parser)]
 #[command(name = "mishear", version = mishear::version(), max_term_width = 100, after_help = AFTER_HELP)]
 struct Cli {

@@ -19,7 +19,7 @@ pub struct Reading {
     /// [default: text, sentence, ...]
     #[arg(long, value_name = "C,..")]
     text_column: Vec<String>,
-    /// Labels that follow the text onto its transcript: squad, brackets, bio, offsets, values or none. Add :COLUMN for an
+    /// Labels that follow the text onto its transcript: squad, brackets, bio, offsets, values, slurp or none. Add :COLUMN for an
     /// unusual column, and then :TEXT for the text that they belong to [default: told from the rows]
     #[arg(long, value_name = "SCHEME")]
     spans: Option<String>,
@@ -142,7 +142,7 @@ impl From<Filtering> for Filter {
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Scoring")]
 pub struct Scoring {
-    /// The normaliser: strict, surface, standard (its newest version) or an older one, such as standard@1 [default: the run's own]
+    /// The normaliser: strict, surface, standard (its newest version), an older one such as standard@1, or english [default: the run's own]
     #[arg(long, value_name = "NAME")]
     norm: Option<Norm>,
     /// The upper edges of minor, moderate and major
@@ -161,8 +161,8 @@ impl From<Scoring> for mishear::Scoring {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Scoring")]
 pub struct Counting {
-    /// What an error is: char, word (WER), or mixed, in which a Han character, a Latin word and a number are one each
-    #[arg(long, value_name = "UNIT", default_value = "char")]
+    /// What an error is: char, word (WER), or mixed, in which a Han character, a Latin word and a number are one each [default: the language's own]
+    #[arg(long, value_name = "UNIT", default_value = "auto", hide_default_value = true)]
     pub unit: ErrorUnit,
 }
 
@@ -189,8 +189,8 @@ pub fn endpoint(
 
 #[derive(Clone, clap::Args)]
 pub struct LanguageChoice {
-    /// The language of the text [default: an earlier run's own, or else zh]
-    #[arg(long, value_name = "CODE", value_parser = languages())]
+    /// The language of the text: zh, en, or Whisper's code for another [default: an earlier run's own, or else zh]
+    #[arg(long, value_name = "CODE", value_parser = languages(), hide_possible_values = true)]
     pub language: Option<String>,
 }
 
@@ -215,7 +215,7 @@ pub struct Speaking {
     /// Speak as people do: everyday, or a population's file. Each utterance gets one speaker, in its voices or those of --voice
     #[arg(long, value_name = "POPULATION")]
     pub speakers: Option<PathBuf>,
-    /// Sounds that the built-in voices merge: zh-z, ng-n, n-l, r-l, f-h, or those of taiwan, fujian or sichuan
+    /// Sounds that the built-in voices merge: zh-z, ng-n, n-l, r-l, f-h, or those of taiwan, fujian or sichuan; in English th-t, th-f, ng-n, ih-ee, w-v
     #[arg(long, value_name = "NAME,..", value_delimiter = ',')]
     pub mergers: Vec<String>,
 }

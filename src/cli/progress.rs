@@ -41,14 +41,14 @@ impl Display {
 }
 
 fn describe(progress: &Progress, elapsed: Duration) -> String {
-    let Progress { total, done, failed, score, .. } = *progress;
+    let Progress { total, done, failed, score, unit, .. } = *progress;
     let mut parts = vec![format!("{done}/{total}")];
     if done > 0 {
         let each = elapsed.as_secs_f64() / done as f64;
         parts.push(if each >= 1.0 { format!("{each:.1} s/take") } else { format!("{:.1} takes/s", 1.0 / each) });
         parts.push(format!("{} left", duration(Duration::from_secs_f64(each * (total - done) as f64))));
     }
-    parts.extend(score.cer().map(|cer| format!("CER {cer:.3}")));
+    parts.extend(score.cer().map(|cer| format!("{} {cer:.3}", unit.rate())));
     parts.extend((failed > 0).then(|| format!("{failed} failed")));
     parts.join("  ")
 }

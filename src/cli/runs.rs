@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use mishear::report::{Table, rate};
-use mishear::{Origin, RunSummary};
+use mishear::{ErrorUnit, Origin, RunSummary};
 use serde_json::{Value, json};
 
 use super::database::with_existing;
@@ -47,8 +47,10 @@ pub fn to_json(run: &RunSummary) -> Value {
 }
 
 fn to_table(runs: Vec<RunSummary>) -> Table {
+    let usual = runs.first().map_or(ErrorUnit::Char, |run| run.settings.norm.unit());
+    let header = format!(">{}", usual.rate());
     let mut table =
-        Table::new(["run", "created", ">takes", ">failed", ">pending", ">CER", "norm", "voices", "conditions"]);
+        Table::new(["run", "created", ">takes", ">failed", ">pending", &header, "norm", "voices", "conditions"]);
     for RunSummary {
         name, created_at, settings, voices, conditions, takes, misspoken, failed, pending, score, ..
     } in runs
@@ -60,7 +62,7 @@ fn to_table(runs: Vec<RunSummary>) -> Table {
         };
         let cer = rate(score.cer());
         let cer = match settings.norm.unit() {
-            mishear::ErrorUnit::Char => cer,
+            unit if unit == usual => cer,
             unit => format!("{cer} {}", unit.rate()),
         };
         let cer = if misspoken == 0 { cer } else { format!("{cer} without {misspoken} misspoken") };

@@ -19,7 +19,8 @@ Examples:
   mishear say 前面是音樂廳 --out hall.wav
   mishear say 前面是音樂廳 --speakers everyday --examples 8
   mishear say --pinyin < corpus.txt
-  mishear say --pinyin --all 搭MRT去101")]
+  mishear say --pinyin --all 搭MRT去101
+  mishear say --language en --phonemes 'Dr. Ng owes $5'")]
 pub struct Args {
     /// [default: read from stdin]
     text: Option<String>,
@@ -35,7 +36,7 @@ pub struct Args {
     #[arg(long)]
     force: bool,
     /// Print how each line is read, and load no model
-    #[arg(long, conflicts_with = "speakers")]
+    #[arg(long, visible_alias = "phonemes", conflicts_with = "speakers")]
     pinyin: bool,
     /// With --pinyin, print all that is said: English with its phonemes, pauses, and tones as they are spoken
     #[arg(long, requires = "pinyin")]

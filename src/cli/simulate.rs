@@ -48,7 +48,7 @@ pub struct Args {
     /// The seed of every draw
     #[arg(long, value_name = "N", default_value_t = 0, requires = "corpus")]
     seed: u64,
-    /// Scale the noise to this corpus CER [default: as much as was learnt]
+    /// Scale the noise to this corpus CER, or WER in English [default: as much as was learnt]
     #[arg(long, value_name = "RATE", requires = "corpus")]
     cer: Option<f64>,
     /// Scale it to these severity shares: a profile's name, or five numbers such as 10,30,40,15,5

@@ -47,8 +47,8 @@ impl Correction {
         })))
     }
 
-    pub fn to_table(&self) -> Table {
-        let mut table = Table::new(["text", ">corpus CER", ">95% interval"]);
+    pub fn to_table(&self, rate_name: &str) -> Table {
+        let mut table = Table::new(["text", &format!(">corpus {rate_name}"), ">95% interval"]);
         for ((_, name), figure) in FIGURES.into_iter().zip(self.0).filter(|(_, figure)| figure.value.is_some()) {
             table.row([name.into(), rate(figure.value), interval(figure)]);
         }

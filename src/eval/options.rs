@@ -45,7 +45,7 @@ impl Metric {
 
     /// What its figure is called.
     pub(super) fn title(self) -> &'static str {
-        ["Exact match", "Accuracy", "F1", "CMRC F1", "SQuAD F1", "Macro F1", "Slot F1", "Character accuracy"]
+        ["Exact match", "Accuracy", "F1", "CMRC F1", "SQuAD F1", "Macro F1", "Slot F1", "Transcript accuracy"]
             [self as usize]
     }
 

@@ -63,7 +63,10 @@ impl Labelled {
     /// Which questions these are, in words, unless they are all of the run's.
     pub fn chosen(&self) -> Option<String> {
         let first = self.selection.is_cut.then(|| format!("the first {}", counted(self.labels.len(), "question")));
-        selection(&self.options.filter).into_iter().chain(first).reduce(|filter, first| format!("{filter}; {first}"))
+        selection(&self.options.filter, self.selection.norm.unit())
+            .into_iter()
+            .chain(first)
+            .reduce(|filter, first| format!("{filter}; {first}"))
     }
 
     /// A question's id, voice and condition.

@@ -30,8 +30,9 @@ impl Evaluation {
             report.warn(format!("Left out: {} with no spoken text", counted(selection.unspoken.len(), "row")));
         }
         if let Some(correction) = &self.correction {
-            let title = format!("CER after correction by {} ({})", self.replies.method, selection.norm);
-            report.table("cer", self.qualified(&title), correction.to_table());
+            let rate_name = selection.norm.unit().rate();
+            let title = format!("{rate_name} after correction by {} ({})", self.replies.method, selection.norm);
+            report.table("cer", self.qualified(&title), correction.to_table(rate_name));
         }
         self.add_accuracy(&mut report);
         self.add_replies(&mut report);

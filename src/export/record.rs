@@ -138,7 +138,7 @@ fn gives(export: &Export, name: &str) -> bool {
     match name {
         "file" => layout.is_folder(),
         "text_column" => layout.has_parts(),
-        "unit" => export.options.unit != ErrorUnit::Char,
+        "unit" => export.options.unit != ErrorUnit::Char || export.norm.unit() != ErrorUnit::Char,
         "speaker" => export.run.settings.has_speakers(),
         "spans" => layout.spans.is_some(),
         // A control was not heard, and an error's row would only repeat them.

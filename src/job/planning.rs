@@ -20,6 +20,7 @@ use crate::pipeline::execute::stages::Stages;
 use crate::pipeline::losses::Asked;
 use crate::pipeline::plan::context::RunContext;
 use crate::pipeline::plan::identity::Trust;
+use crate::pipeline::plan::language;
 use crate::pipeline::plan::recheck::Effort;
 use crate::pipeline::plan::resume::NAMING;
 use crate::pipeline::plan::settings::{self, VoiceKey};
@@ -110,8 +111,13 @@ impl Job {
     /// In the order of their names, on the speech device if they follow it.
     fn placed_voices(&self, language: &dyn Language, recorded: Option<&RunSettings>) -> Result<Vec<Voice>> {
         let mut voices = match (&self.voices, &self.population) {
+            (Some(voices), _) if voices.is_empty() && self.speaks() => {
+                return Err(Error::input("a run needs at least one voice"));
+            }
             (Some(voices), _) => voices.clone(),
             (None, Some(population)) => population.find_voices(language)?,
+            // Recordings need none.
+            (None, None) if Voice::default_for(language).is_err() && !self.speaks() => return Ok(Vec::new()),
             (None, None) => vec![Voice::default_for(language)?],
         };
         voices.iter().try_for_each(|voice| voice.require_language(language))?;
@@ -130,8 +136,20 @@ impl Job {
     }
 
     /// Reads the files that the options name.
-    fn read_options(self, audio_store: AudioStore, norm: Norm, recorded: Option<RunSettings>) -> Result<RunContext> {
+    fn read_options(
+        mut self,
+        audio_store: AudioStore,
+        norm: Norm,
+        recorded: Option<RunSettings>,
+    ) -> Result<RunContext> {
         let language = norm.language();
+        // A run that exists can be finished.
+        if recorded.is_none() || self.update {
+            language::require(&self.corpus, language)?;
+        }
+        // Fetches what the normaliser needs, before there is a take to lose for want of it.
+        norm.apply("")?;
+        self.population = self.population.map(|population| population.in_language(language)).transpose()?;
         let voices = self.placed_voices(language, recorded.as_ref())?;
         let (speakers, mergers) = (self.draw_speakers(&voices, language)?, self.find_mergers(&voices, language)?);
         self.require_speech()?;

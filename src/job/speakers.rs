@@ -3,7 +3,6 @@
 use mishear_base::Remedy::{JobMergers, JobReuseClauses, JobSpeakerColumn, JobSpeakers, ReadAudioColumnNone};
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
-use mishear_corpus::Utterance;
 use mishear_text::lang::Language;
 
 use super::options::Job;
@@ -36,11 +35,15 @@ impl Job {
         voices.iter().try_for_each(|voice| voice.require_mergers(&mergers)).map(|()| mergers)
     }
 
+    /// Whether some row has no recording.
+    pub(super) fn speaks(&self) -> bool {
+        self.corpus.utterances().flatten().any(|utterance| utterance.recording.is_none())
+    }
+
     /// Refuses speakers or mergers that would change nothing, since the run would pass for one that has them.
     pub(super) fn require_speech(&self) -> Result<()> {
         let option = if self.population.is_some() { JobSpeakers } else { JobMergers };
-        let is_spoken = |utterance: Utterance| utterance.recording.is_none();
-        if self.population.is_none() && self.mergers.is_empty() || self.corpus.utterances().flatten().any(is_spoken) {
+        if self.population.is_none() && self.mergers.is_empty() || self.speaks() {
             return Ok(());
         }
         Err(Error::Input(message!(

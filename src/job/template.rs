@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::options::Job;
 use crate::asr::{self, Asr};
-use crate::pipeline::plan::settings;
+use crate::pipeline::plan::{language, settings};
 use crate::pipeline::writer::Report;
 use crate::tts::{SpeechPlacement, Voice};
 
@@ -34,6 +34,7 @@ pub struct Template {
 impl Job {
     pub(crate) fn into_template(self) -> Result<(Template, Corpus, Box<Report>)> {
         let norm = settings::norm(self.norm, self.language.as_deref(), None)?;
+        language::require(&self.corpus, norm.language())?;
         let Self { voices, speaker_column, seed, speech, accent, lexicon, jobs, trust_engines, .. } = self;
         // Once, so that all the jobs share one loaded model.
         let asr = asr::for_run(&self.asr, norm.language(), Details::default())?;

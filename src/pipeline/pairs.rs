@@ -50,6 +50,10 @@ pub async fn import(
         }
         None => None,
     };
+    // Counting the characters or words of any text is what it was asked for, so this is no refusal.
+    if let Err(doubt) = super::plan::language::require(&corpus, norm.language()) {
+        tracing::warn!("{}", message!("{doubt}, for its own normaliser"));
+    }
     let transcript = |row: &Utterance| Ok(vec![row.transcript.clone().unwrap_or_default()]);
     bulk::store(database, &name, &settings, corpus, replacement, transcript).await
 }

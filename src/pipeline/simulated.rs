@@ -10,9 +10,10 @@ use serde_json::json;
 
 use super::bulk::{self, Replacement};
 use super::losses::Asked;
+use super::plan::{language, settings};
 use crate::run::{Origin, RunSettings, SimulationSettings};
 use crate::simulate::{self, Amount, ErrorModel};
-use crate::store::{Database, Imported, Run};
+use crate::store::{Database, Imported};
 
 pub struct Simulation {
     pub model: ErrorModel,
@@ -36,6 +37,7 @@ impl Simulation {
             }),
             seed: *seed,
             conditions: (1..=*repeats).map(|repeat| format!("simulated:{repeat}")).collect(),
+            language: norm.language().code().into(),
             norm,
             ..RunSettings::default()
         }
@@ -53,7 +55,8 @@ impl Simulation {
         let name = name.map_or_else(|| corpus.stem(), String::from);
         let _lock = database.lock_run(&name).await?;
         let earlier = database.find_run(&name).await?;
-        let settings = self.settings(Run::common_norm(&earlier));
+        let settings =
+            self.settings(settings::norm(None, Some(self.model.noise().language().code()), earlier.as_ref())?);
         let replacement = match earlier {
             Some(run) if !run.is_simulated() => {
                 return Err(Error::Conflict(message!(
@@ -80,13 +83,14 @@ impl Simulation {
             None => None,
         };
         let Self { model, seed, repeats, cer, shares } = self;
+        language::require(&corpus, model.noise().language())
+            .map_err(|refusal| Error::Input(message!("{refusal}, and learn the errors from a run in that language")))?;
         let amount =
             cer.map(|cer| model.noise().amount_for(cer)).or(shares.map(Amount::Shares)).unwrap_or(Amount::AsLearnt);
         let transcripts = move |Utterance { id, part, text, .. }: &Utterance| {
-            let draw = model.noise().for_text(text, amount)?;
-            Ok((1..=repeats)
-                .map(|repeat| draw(Random::new(seed, &format!("simulate {repeat}\0{id}\0{part}\0{text}"))))
-                .collect())
+            let each =
+                (1..=repeats).map(|repeat| Random::new(seed, &format!("simulate {repeat}\0{id}\0{part}\0{text}")));
+            model.noise().draw(text, amount, each)
         };
         bulk::store(database, &name, &settings, corpus, replacement, transcripts).await
     }

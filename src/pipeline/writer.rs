@@ -52,7 +52,7 @@ impl<'a> Writer<'a> {
         let total = context.plan.todo.len();
         // The run's own score is that of takes which are about to go.
         let score = if context.plan.is_staged() { Score::default() } else { database.counts(run).await?.score };
-        let progress = Progress { total: total as u64, done: 0, failed: 0, score };
+        let progress = Progress { total: total as u64, done: 0, failed: 0, score, unit: context.settings.norm.unit() };
         if total > 0 {
             report(&progress);
         }

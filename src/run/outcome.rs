@@ -15,6 +15,8 @@ pub struct Progress {
     pub failed: u64,
     /// The whole run's score so far, earlier takes included.
     pub score: Score,
+    /// What that counts.
+    pub unit: ErrorUnit,
 }
 
 /// Why a call of [`Job::run`](crate::Job::run) ended.

@@ -6,26 +6,33 @@ use mishear_base::random::Random;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-/// What is known of a character that was said, from nothing to the character with a neighbour.
+/// What is known of a token that was said, from nothing to the token with a neighbour.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Context {
+pub enum Context<T> {
     Any,
-    /// Without its tone.
-    Syllable(u32),
-    Character(char),
-    Left(char, char),
-    Right(char, char),
+    /// A class of tokens, such as a syllable without its tone.
+    #[serde(rename = "syllable")]
+    Class(u32),
+    #[serde(rename = "character")]
+    Token(T),
+    Left(T, T),
+    Right(T, T),
 }
+
+/// What can be counted.
+pub trait Key: Clone + Ord + Hash {}
+
+impl<T: Clone + Ord + Hash> Key for T {}
 
 type Sorted<K, V> = Vec<(K, Vec<(V, u32)>)>;
 
 /// Stored in order, so that equal counts are equal bytes.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(from = "Sorted<K, V>", into = "Sorted<K, V>")]
-pub struct Counts<K: Clone + Ord + Hash, V: Clone + Ord>(FxHashMap<K, Vec<(V, u32)>>);
+pub struct Counts<K: Key, V: Clone + Ord>(FxHashMap<K, Vec<(V, u32)>>);
 
-impl<K: Clone + Ord + Hash, V: Clone + Ord> Counts<K, V> {
+impl<K: Key, V: Clone + Ord> Counts<K, V> {
     /// A `step` of -1 takes back what 1 added.
     pub fn add(&mut self, context: K, outcome: V, step: i32) {
         let outcomes = self.0.entry(context).or_default();
@@ -41,19 +48,19 @@ impl<K: Clone + Ord + Hash, V: Clone + Ord> Counts<K, V> {
     }
 }
 
-impl<K: Clone + Ord + Hash, V: Clone + Ord> Default for Counts<K, V> {
+impl<K: Key, V: Clone + Ord> Default for Counts<K, V> {
     fn default() -> Self {
         Self(FxHashMap::default())
     }
 }
 
-impl<K: Clone + Ord + Hash, V: Clone + Ord> From<Sorted<K, V>> for Counts<K, V> {
+impl<K: Key, V: Clone + Ord> From<Sorted<K, V>> for Counts<K, V> {
     fn from(sorted: Sorted<K, V>) -> Self {
         Self(sorted.into_iter().collect())
     }
 }
 
-impl<K: Clone + Ord + Hash, V: Clone + Ord> From<Counts<K, V>> for Sorted<K, V> {
+impl<K: Key, V: Clone + Ord> From<Counts<K, V>> for Sorted<K, V> {
     fn from(counts: Counts<K, V>) -> Self {
         let mut sorted = Self::from_iter(counts.0);
         sorted.sort();

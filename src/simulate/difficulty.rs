@@ -8,7 +8,7 @@ use mishear_text::score::{Score, Severity};
 use serde::{Deserialize, Serialize};
 
 use super::counts::choose;
-use super::example::Example;
+use super::example::{Example, Tokens};
 
 const LEVELS: usize = 11;
 const FITTING_STEPS: usize = 300;
@@ -69,7 +69,7 @@ fn solve(function: impl Fn(f64) -> f64, target: f64) -> f64 {
 
 impl Difficulty {
     /// The shares are the likeliest mixture of binomial distributions, by expectation maximisation.
-    pub fn learn(examples: &[&Example], log_odds: &[Vec<f32>]) -> Self {
+    pub fn learn(examples: &[&Example<impl Tokens>], log_odds: &[Vec<f32>]) -> Self {
         let takes = Vec::from_iter(examples.iter().zip(log_odds).map(|(each, odds)| (each.score(), mean_risk(odds))));
         let likelihoods = Vec::from_iter(takes.iter().map(|&(Score { errors, ref_chars, .. }, risk)| {
             let rates: [f64; LEVELS] = std::array::from_fn(|level| rate(level, risk).min(0.999));
@@ -130,7 +130,7 @@ impl Difficulty {
         self.shares.iter().enumerate().map(|(level, share)| share * rate(level, risk)).sum()
     }
 
-    /// The amount that gives any text this expected CER.
+    /// The amount that gives any text this expected error rate.
     pub fn amount_for(&self, cer: f64) -> Amount {
         Amount::Risk(solve(|risk| self.cer(risk), cer))
     }

@@ -5,22 +5,20 @@ use mishear_corpus::LONGEST_TEXT;
 use mishear_text::score::Score;
 use serde::{Deserialize, Serialize};
 
-use super::counts::{Context, Counts, choose};
-use super::example::{Example, Fate};
-use super::zh::text::Text;
-use super::zh::vocabulary::Vocabulary;
+use super::counts::{Context, Counts, Key, choose};
+use super::example::{Example, Fate, Tokens};
 
 const ERRORS: [Fate; 3] = [Fate::Substituted, Fate::Deleted, Fate::Followed];
 
 /// This many insertions, or more, are the recogniser repeating itself.
 pub const SHORTEST_LOOP: usize = 8;
 
-#[derive(Default, Serialize, Deserialize)]
-pub struct Edits {
+#[derive(Serialize, Deserialize)]
+pub struct Edits<T: Key> {
     /// An error's kind, by the fate of the token before it and by whether all the tokens after it are wrong too.
     kinds: Counts<(Fate, bool), Fate>,
-    /// By the character before. `None` repeats that character.
-    inserted: Counts<Context, Option<char>>,
+    /// By the token before. `None` repeats that token.
+    inserted: Counts<Context<T>, Option<T>>,
     /// Each example's surplus, by the index of the severity that it has without it.
     surpluses: Counts<usize, usize>,
 }
@@ -30,9 +28,9 @@ fn wrong_from(wrong: impl DoubleEndedIterator<Item = bool> + ExactSizeIterator) 
     wrong.into_iter().rposition(|wrong| !wrong).map_or(0, |right| right + 1)
 }
 
-impl Edits {
-    pub fn learn(examples: &[&Example]) -> Self {
-        let mut edits = Self::default();
+impl<T: Key> Edits<T> {
+    pub fn learn(examples: &[&Example<impl Tokens<Token = T>>]) -> Self {
+        let mut edits = Self { kinds: Counts::default(), inserted: Counts::default(), surpluses: Counts::default() };
         for example in examples {
             let (tail, mut before) = (wrong_from(example.fates.iter().map(|fate| *fate != Fate::Kept)), Fate::Kept);
             for (at, &fate) in example.fates.iter().enumerate() {
@@ -43,21 +41,22 @@ impl Edits {
             }
             edits.surpluses.add(example.score().severity() as usize, example.surplus, 1);
             for &at in example.inserted.iter().filter(|_| example.surplus < SHORTEST_LOOP) {
-                let (c, before) = (example.heard.tokens[at].c, at.checked_sub(1).map(|at| example.heard.tokens[at].c));
-                for context in before.map(Context::Character).into_iter().chain([Context::Any]) {
-                    edits.inserted.add(context, Some(c).filter(|_| before != Some(c)), 1);
+                let (token, before) = (example.heard.token(at), at.checked_sub(1).map(|at| example.heard.token(at)));
+                let token = Some(token).filter(|token| before.as_ref() != Some(token));
+                for context in before.map(Context::Token).into_iter().chain([Context::Any]) {
+                    edits.inserted.add(context, token.clone(), 1);
                 }
             }
         }
         edits
     }
 
-    /// `seen` has what became of each character, since some, such as 的, are often deleted.
+    /// `seen` has what became of each token, since some are often deleted.
     pub fn draw_fates(
         &self,
-        text: &Text,
+        text: &impl Tokens<Token = T>,
         wrong: &[bool],
-        seen: &Counts<Context, Fate>,
+        seen: &Counts<Context<T>, Fate>,
         random: &mut Random,
     ) -> Vec<Fate> {
         let (tail, mut fate) = (wrong_from(wrong.iter().copied()), Fate::Kept);
@@ -66,7 +65,7 @@ impl Edits {
                 fate = Fate::Kept;
                 return fate;
             }
-            let (kinds, own) = (self.kinds.of(&(fate, at >= tail)), seen.of(&Context::Character(text.tokens[at].c)));
+            let (kinds, own) = (self.kinds.of(&(fate, at >= tail)), seen.of(&Context::Token(text.token(at))));
             let weights = ERRORS.map(|kind| {
                 let usual = (kinds.count(&kind) + f32::from(kind == Fate::Substituted)) / (kinds.total() + 1.0);
                 f64::from(5.0 * usual + if fate == Fate::Kept { own.count(&kind) } else { 0.0 })
@@ -77,10 +76,11 @@ impl Edits {
         (0..wrong.len()).map(next).collect()
     }
 
-    pub fn draw_inserted(&self, before: Option<char>, random: &mut Random) -> char {
-        let contexts = before.map(Context::Character).into_iter().chain([Context::Any]);
+    /// `None` for one that was never seen.
+    pub fn draw_inserted(&self, before: Option<T>, random: &mut Random) -> Option<T> {
+        let contexts = before.clone().map(Context::Token).into_iter().chain([Context::Any]);
         let seen = contexts.into_iter().find_map(|context| self.inserted.of(&context).draw(5.0, random));
-        seen.and_then(|c| c.or(before)).unwrap_or_else(|| Vocabulary::shared().draw(random))
+        seen?.clone().or(before)
     }
 
     pub fn draw_surplus(&self, score: Score, random: &mut Random) -> usize {

@@ -1,12 +1,29 @@
 //! A real pair, as what became of each token of its text.
 
-use mishear_base::error::Result;
+use mishear_text::score::Score;
 use mishear_text::score::align::Edit;
 use mishear_text::score::diff::Alignment;
-use mishear_text::score::{Norm, Score};
 use serde::{Deserialize, Serialize};
 
-use super::zh::text::Text;
+use super::counts::{Context, Key};
+
+/// A text as its tokens: the characters or the words that are counted.
+pub trait Tokens: Sync {
+    type Token: Key;
+
+    fn written(&self) -> &str;
+
+    fn token(&self, at: usize) -> Self::Token;
+
+    /// The byte at which it is written.
+    fn start(&self, at: usize) -> usize;
+
+    /// How it is tied to the one before: 0 in a word, 1 across words, and not at all over a pause.
+    fn link(&self, at: usize) -> Option<usize>;
+
+    /// Its class, itself, and itself with each neighbour.
+    fn contexts(&self, at: usize) -> [Context<Self::Token>; 4];
+}
 
 /// All but the first are one error.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -15,13 +32,13 @@ pub enum Fate {
     Kept,
     Substituted,
     Deleted,
-    /// It is kept, and a character is inserted after it.
+    /// It is kept, and a token is inserted after it.
     Followed,
 }
 
-pub struct Example<'a> {
-    pub said: Text<'a>,
-    pub heard: Text<'a>,
+pub struct Example<T> {
+    pub said: T,
+    pub heard: T,
     pub fates: Vec<Fate>,
     /// For each token that was said, the index of the one that it was heard as.
     pub partners: Vec<Option<usize>>,
@@ -33,9 +50,9 @@ pub struct Example<'a> {
     pub whole_score: Score,
 }
 
-impl<'a> Example<'a> {
-    pub fn new(text: &'a str, transcript: &'a str) -> Result<Self> {
-        let alignment = Alignment::new(text, transcript, Norm::Standard2)?;
+impl<T: Tokens> Example<T> {
+    /// `said` and `heard` have a token for each unit of the alignment.
+    pub fn aligned(alignment: &Alignment, [said, heard]: [T; 2], whole_score: Score) -> Self {
         let (mut fates, mut partners, mut inserted, mut hosts) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for step in alignment.steps() {
             fates.push(match step.edit {
@@ -57,9 +74,7 @@ impl<'a> Example<'a> {
                 _ => surplus += 1,
             }
         }
-        let (said, heard) = (Text::of_units(text, &alignment.said), Text::of_units(transcript, &alignment.heard));
-        let whole_score = Score::of(text, transcript, Norm::Standard2)?;
-        Ok(Self { said, heard, fates, partners, inserted, surplus, whole_score })
+        Self { said, heard, fates, partners, inserted, surplus, whole_score }
     }
 
     pub fn is_wrong(&self, at: usize) -> bool {
@@ -72,26 +87,26 @@ impl<'a> Example<'a> {
         Score::new(errors as u64, self.fates.len() as u64)
     }
 
-    /// Each substituted token's index, with the character that it was heard as.
-    pub fn substitutions(&self) -> impl Iterator<Item = (usize, char)> {
+    /// Each substituted token's index, with what it was heard as.
+    pub fn substitutions(&self) -> impl Iterator<Item = (usize, T::Token)> {
         let substituted = (0..self.fates.len()).filter(|&at| self.fates[at] == Fate::Substituted);
-        substituted.filter_map(|at| Some((at, self.heard.tokens[self.partners[at]?].c)))
+        substituted.filter_map(|at| Some((at, self.heard.token(self.partners[at]?))))
     }
 }
 
 /// The examples of each text, which must be neighbours.
-pub fn by_text<'a, 'b>(examples: &'a [&'b Example<'b>]) -> impl Iterator<Item = &'a [&'b Example<'b>]> {
-    examples.chunk_by(|a, b| a.said.written == b.said.written)
+pub fn by_text<'a, 'b, T: Tokens>(examples: &'a [&'b Example<T>]) -> impl Iterator<Item = &'a [&'b Example<T>]> {
+    examples.chunk_by(|a, b| a.said.written() == b.said.written())
 }
 
 /// Calls `visit` with each example, and with `model` as it would be without any example of that text.
 ///
 /// The weights of counts are learnt from these, so they say how far counts can be trusted on a new text.
-pub fn leave_one_out<M>(
+pub fn leave_one_out<M, T: Tokens>(
     model: &mut M,
-    examples: &[&Example],
-    count: impl Fn(&mut M, &Example, i32),
-    mut visit: impl FnMut(&M, &Example),
+    examples: &[&Example<T>],
+    count: impl Fn(&mut M, &Example<T>, i32),
+    mut visit: impl FnMut(&M, &Example<T>),
 ) {
     examples.iter().for_each(|example| count(model, example, 1));
     for same_text in by_text(examples) {

@@ -14,7 +14,7 @@ use serde_json::value::RawValue;
 const FORMAT: &str = "mishear-error-model";
 
 /// Raised when a release before could not read what this one writes. Every earlier version must stay readable.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Envelope {
@@ -58,9 +58,8 @@ pub fn sha256(model: &impl Serialize) -> String {
     files::sha256(to_json(model).get())
 }
 
-pub fn to_bytes(model: &impl Serialize) -> Vec<u8> {
+pub fn to_bytes(model: &impl Serialize, version: u64) -> Vec<u8> {
     let model = to_json(model);
-    let envelope =
-        Envelope { format: FORMAT.into(), version: VERSION, sha256: files::sha256(model.get()), model: Some(model) };
+    let envelope = Envelope { format: FORMAT.into(), version, sha256: files::sha256(model.get()), model: Some(model) };
     format!("{}\n", to_json(&envelope)).into()
 }

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::difficulty::Amount;
-use super::example::{Example, by_text};
-use super::noise::Noise;
+use super::example::{Example, Tokens, by_text};
+use super::imitator::Imitator;
 
 const FOLDS: usize = 5;
 const DRAWS: usize = 20;
@@ -57,17 +57,21 @@ impl Takes {
 }
 
 /// Each by its place in the text's bytes, since a number may be spelt out in more than one way.
-fn substitutions(example: &Example) -> impl Iterator<Item = (usize, char)> {
-    example.substitutions().map(|(at, heard)| (example.said.tokens[at].source.start, heard))
+fn substitutions<T: Tokens>(example: &Example<T>) -> impl Iterator<Item = (usize, T::Token)> {
+    example.substitutions().map(|(at, heard)| (example.said.start(at), heard))
 }
 
 /// The scores of an example's draws, and how many of its substitutions they make.
-fn imitate(noise: &Noise, example: &Example, index: usize) -> Result<(Vec<Score>, usize)> {
-    let (text, mut scores) = (example.said.written, Vec::new());
+fn imitate<Noise: Imitator>(
+    noise: &Noise,
+    example: &Example<Noise::Text<'_>>,
+    index: usize,
+) -> Result<(Vec<Score>, usize)> {
+    let (text, mut scores) = (example.said.written(), Vec::new());
     let (draw, mut missed) = (noise.for_text(text, Amount::AsLearnt)?, Vec::from_iter(substitutions(example)));
     for repeat in 0..DRAWS {
         let transcript = draw(Random::new(repeat as u64, &format!("held out {index} {text}")));
-        let drawn = Example::new(text, &transcript)?;
+        let drawn = Noise::example(text, &transcript)?;
         substitutions(&drawn).for_each(|made| missed.retain(|real| *real != made));
         scores.push(drawn.whole_score);
     }
@@ -76,14 +80,14 @@ fn imitate(noise: &Noise, example: &Example, index: usize) -> Result<(Vec<Score>
 
 impl HeldOut {
     /// `None` for too few texts to hold a fifth of them out.
-    pub fn of(examples: &[&Example]) -> Result<Option<Self>> {
+    pub fn of<Noise: Imitator>(examples: &[&Example<Noise::Text<'_>>]) -> Result<Option<Self>> {
         let (texts, mut held_out) = (Vec::from_iter(by_text(examples)), Self::default());
         if texts.len() < FOLDS {
             return Ok(None);
         }
         for fold in 0..FOLDS {
             let (start, end) = (texts.len() * fold / FOLDS, texts.len() * (fold + 1) / FOLDS);
-            let noise = Noise::learn(&[&texts[..start], &texts[end..]].concat().concat());
+            let noise = Noise::learn(&[&texts[..start], &texts[end..]].concat().concat())?;
             let unseen = texts[start..end].concat();
             let draws = unseen.par_iter().enumerate().map(|(index, example)| imitate(&noise, example, index));
             for (example, (scores, recalled)) in unseen.iter().zip(draws.collect::<Result<Vec<_>>>()?) {
@@ -115,9 +119,9 @@ impl HeldOut {
         })
     }
 
-    pub fn add_to(&self, report: &mut Report) {
+    pub fn add_to(&self, report: &mut Report, rate_name: &str) {
         let (sides, mut table) = ([&self.real, &self.simulated], Table::new(["", ">real", ">simulated"]));
-        table.row(["corpus CER".into()].into_iter().chain(sides.map(|side| rate(side.cer()))));
+        table.row([format!("corpus {rate_name}")].into_iter().chain(sides.map(|side| rate(side.cer()))));
         for severity in Severity::ALL {
             let shares = sides.map(|side| percent(side.severity[severity as usize], side.count()));
             table.row([severity.to_string()].into_iter().chain(shares));

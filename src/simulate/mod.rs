@@ -1,27 +1,28 @@
 //! Learns a run's errors, and draws new ones like them. It loads no speech model.
 //!
-//! [`noise`] is the model, and names its parts. [`model`] adds what a user is told about it.
+//! [`errors`] draws which tokens are wrong, in any language. Each language's folder adds what they are heard as, and how
+//! that is written. [`noise`] lists those, and [`model`] adds what a user is told.
 
 mod counts;
 mod difficulty;
 mod edits;
+mod en;
+mod errors;
 mod example;
 mod file;
 mod held_out;
+mod imitator;
 mod model;
 mod noise;
 mod placement;
 mod risk;
 mod sample;
-mod substitution;
-#[cfg(test)]
-mod tests;
 mod zh;
 
 pub use difficulty::Amount;
 pub use model::ErrorModel;
+pub use noise::require_simulated;
 pub use sample::Sample;
-pub use zh::require_simulated;
 
 /// Raised whenever one model and seed would give other draws.
 pub const VERSION: u32 = 1;

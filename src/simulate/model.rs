@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::file;
 use super::held_out::HeldOut;
-use super::noise::Noise;
+use super::noise::{Learnt, Noise};
 use super::sample::Sample;
 use crate::store::{Filter, Run};
 
@@ -33,6 +33,7 @@ pub struct ErrorModel {
 struct Content {
     learnt_from: LearntFrom,
     held_out: Option<HeldOut>,
+    #[serde(flatten)]
     noise: Noise,
 }
 
@@ -54,8 +55,10 @@ struct LearntFrom {
 
 impl ErrorModel {
     pub(crate) fn learn(sample: &Sample, run: &Run, filter: &Filter) -> Result<Self> {
-        let examples = sample.examples()?;
-        let examples = Vec::from_iter(&examples);
+        let Some(Learnt { noise, held_out, pairs, score }) = Noise::learn(sample, &run.settings.language)? else {
+            let pairs = counted(sample.offered, "pair");
+            return Err(Error::Input(message!("the run {:?} has no error to learn from, in {pairs}", run.name)));
+        };
         let chosen = |asked: &[String], all: Vec<&str>| match asked {
             [] => all.into_iter().map(String::from).collect(),
             _ => asked.to_vec(),
@@ -66,16 +69,12 @@ impl ErrorModel {
             voices: chosen(&filter.voices, run.voices()),
             conditions: chosen(&filter.conditions, run.conditions()),
             simulated: run.is_simulated(),
-            pairs: examples.len() as u64,
+            pairs,
             of_pairs: sample.offered,
-            errors: examples.iter().map(|example| example.whole_score.errors).sum(),
-            ref_chars: examples.iter().map(|example| example.whole_score.ref_chars).sum(),
+            errors: score.errors,
+            ref_chars: score.ref_chars,
         };
-        if learnt_from.errors == 0 {
-            let pairs = counted(learnt_from.pairs, "pair");
-            return Err(Error::Input(message!("the run {:?} has no error to learn from, in {pairs}", run.name)));
-        }
-        let content = Content { learnt_from, held_out: HeldOut::of(&examples)?, noise: Noise::learn(&examples) };
+        let content = Content { learnt_from, held_out, noise };
         Ok(Self { sha256: file::sha256(&content), content: content.into() }.with_warnings())
     }
 
@@ -87,12 +86,16 @@ impl ErrorModel {
 
     /// Writes it as one file.
     pub fn save(&self, to: impl Into<Output>) -> Result<()> {
-        to.into().write(&file::to_bytes(&*self.content))
+        to.into().write(&self.to_bytes())
     }
 
     /// Refuses what [`save`](Self::save) would refuse, and writes nothing.
     pub fn check_output(&self, output: &Output) -> Result<()> {
-        output.check_for(&file::to_bytes(&*self.content))
+        output.check_for(&self.to_bytes())
+    }
+
+    fn to_bytes(&self) -> Vec<u8> {
+        file::to_bytes(&*self.content, self.noise().file_version())
     }
 
     fn with_warnings(self) -> Self {
@@ -139,7 +142,7 @@ impl ErrorModel {
             if pairs == of_pairs { counted(*pairs, "pair") } else { format!("{pairs} of the {of_pairs} pairs") };
         report.note(format!("Learnt from {pairs} of the run {run}, with {}.", counted(*errors, "error")));
         match &self.content.held_out {
-            Some(held_out) => held_out.add_to(&mut report),
+            Some(held_out) => held_out.add_to(&mut report, self.noise().language().unit().rate()),
             None => report.warn("UNTESTED: there are too few texts to hold some out."),
         }
         report

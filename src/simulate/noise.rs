@@ -1,81 +1,95 @@
-//! All that is learnt from pairs, and how a transcript is drawn from it.
+//! The languages whose errors can be learnt and drawn.
 
-use mishear_base::error::Result;
+use mishear_base::error::{Error, Result};
+use mishear_base::message;
 use mishear_base::random::Random;
+use mishear_text::lang::{self, Language};
 use mishear_text::score::Score;
 use serde::{Deserialize, Serialize};
 
-use super::difficulty::{Amount, Difficulty};
-use super::edits::{Edits, SHORTEST_LOOP};
-use super::example::{Example, Fate};
-use super::placement::Placement;
-use super::risk::Risk;
-use super::substitution::{Place, Substitution};
-use super::zh::style::{HeardChar, Style};
-use super::zh::text::Text;
+use super::difficulty::Amount;
+use super::held_out::HeldOut;
+use super::imitator::Imitator;
+use super::sample::Sample;
+use super::{en, zh};
 
-/// Its parts, in the order in which a draw uses them.
 #[derive(Serialize, Deserialize)]
-pub struct Noise {
-    risk: Risk,
-    difficulty: Difficulty,
-    placement: Placement,
-    edits: Edits,
-    substitution: Substitution,
-    style: Style,
+pub enum Noise {
+    #[serde(rename = "noise")]
+    Mandarin(Box<zh::Noise>),
+    #[serde(rename = "en")]
+    English(Box<en::Noise>),
+}
+
+pub struct Learnt {
+    pub noise: Noise,
+    pub held_out: Option<HeldOut>,
+    /// The pairs that it learnt from, and their score.
+    pub pairs: u64,
+    pub score: Score,
+}
+
+type Learn = fn(&Sample) -> Result<Option<Learnt>>;
+
+const LEARNERS: [(&str, Learn); 2] = [
+    (zh::Mandarin::CODE, |sample| learn(sample, Noise::Mandarin)),
+    (en::English::CODE, |sample| learn(sample, Noise::English)),
+];
+
+fn learn<Own: Imitator>(sample: &Sample, wrap: fn(Box<Own>) -> Noise) -> Result<Option<Learnt>> {
+    let (examples, mut score) = (sample.examples::<Own>()?, Score::default());
+    examples.iter().for_each(|example| score += example.whole_score);
+    if score.errors == 0 {
+        return Ok(None);
+    }
+    let examples = Vec::from_iter(&examples);
+    let (held_out, noise) = (HeldOut::of::<Own>(&examples)?, wrap(Own::learn(&examples)?.into()));
+    Ok(Some(Learnt { noise, held_out, pairs: examples.len() as u64, score }))
+}
+
+fn learner(language: &str) -> Result<Learn> {
+    let code = lang::find(language)?.code();
+    LEARNERS.iter().find(|(own, _)| *own == code).map(|(_, learn)| *learn).ok_or_else(|| {
+        let known = LEARNERS.map(|(code, _)| format!("{code:?}")).join(" and ");
+        Error::Input(message!("errors can be simulated only in {known}, and not in {code:?}"))
+    })
+}
+
+/// Refuses a language whose errors the model cannot learn or draw.
+pub fn require_simulated(language: &str) -> Result<()> {
+    learner(language).map(drop)
 }
 
 impl Noise {
-    /// Each example must have a token, and those of one text must be neighbours.
-    pub fn learn(examples: &[&Example]) -> Self {
-        let ((risk, log_odds), substitution) = rayon::join(|| Risk::learn(examples), || Substitution::learn(examples));
-        let (difficulty, placement) = (Difficulty::learn(examples, &log_odds), Placement::learn(examples, &log_odds));
-        Self { risk, difficulty, placement, edits: Edits::learn(examples), substitution, style: Style::learn(examples) }
+    /// `None` if the sample has no error.
+    pub fn learn(sample: &Sample, language: &str) -> Result<Option<Learnt>> {
+        learner(language)?(sample)
     }
 
-    pub fn amount_for(&self, cer: f64) -> Amount {
-        self.difficulty.amount_for(cer)
-    }
-
-    /// A function that draws a transcript of this text. One with nothing to say stays as it is.
-    pub fn for_text(&self, written: &str, amount: Amount) -> Result<impl Fn(Random) -> String> {
-        let text = Text::new(written)?;
-        let log_odds = self.risk.log_odds(&text);
-        Ok(move |mut random| match text.tokens.is_empty() {
-            true => written.to_owned(),
-            false => self.style.write(&text, &self.hear(&text, &log_odds, amount, &mut random), &mut random),
-        })
-    }
-
-    fn hear(&self, text: &Text, log_odds: &[f32], amount: Amount, random: &mut Random) -> Vec<HeardChar> {
-        let errors = self.difficulty.draw(log_odds, amount, random);
-        let wrong = self.placement.draw(text, log_odds, errors, random);
-        let fates = self.edits.draw_fates(text, &wrong, &self.risk.fates, random);
-        // A surplus would take the noise past an amount that was asked for.
-        let score = Score::new(errors as u64, wrong.len() as u64);
-        let surplus = if let Amount::AsLearnt = amount { self.edits.draw_surplus(score, random) } else { 0 };
-        let hosts = || (0..fates.len()).filter(|&at| matches!(fates[at], Fate::Substituted | Fate::Followed));
-        let host = hosts().nth(random.below(hosts().count())).filter(|_| surplus > 0);
-
-        let mut heard = Vec::<HeardChar>::with_capacity(fates.len() + surplus + 1);
-        for (at, (token, fate)) in text.tokens.iter().zip(&fates).enumerate() {
-            let (previous, wrong) = (heard.last().map(|last| last.c), |c| HeardChar { c, at, is_kept: false });
-            match fate {
-                Fate::Kept | Fate::Followed => heard.push(HeardChar { c: token.c, at, is_kept: true }),
-                Fate::Substituted => {
-                    heard.push(wrong(self.substitution.draw(&Place { text, fates: &fates, at, previous }, random)))
-                }
-                Fate::Deleted => {}
-            }
-            let inserted = usize::from(*fate == Fate::Followed) + if host == Some(at) { surplus } else { 0 };
-            let period = (inserted >= SHORTEST_LOOP).then(|| 1 + random.below(heard.len().min(inserted / 4)));
-            for _ in 0..inserted {
-                heard.push(wrong(match period {
-                    Some(period) => heard[heard.len() - period].c,
-                    None => self.edits.draw_inserted(heard.last().map(|last| last.c), random),
-                }));
-            }
+    pub fn language(&self) -> &'static dyn Language {
+        match self {
+            Self::Mandarin(_) => &zh::Mandarin,
+            Self::English(_) => &en::English,
         }
-        heard
+    }
+
+    /// The earliest version of the model's file that can hold it.
+    pub fn file_version(&self) -> u64 {
+        if let Self::Mandarin(_) = self { 1 } else { 2 }
+    }
+
+    pub fn amount_for(&self, rate: f64) -> Amount {
+        match self {
+            Self::Mandarin(noise) => noise.errors.difficulty.amount_for(rate),
+            Self::English(noise) => noise.errors.difficulty.amount_for(rate),
+        }
+    }
+
+    /// A transcript of the text for each source of draws.
+    pub fn draw(&self, text: &str, amount: Amount, each: impl Iterator<Item = Random>) -> Result<Vec<String>> {
+        Ok(match self {
+            Self::Mandarin(noise) => each.map(noise.for_text(text, amount)?).collect(),
+            Self::English(noise) => each.map(noise.for_text(text, amount)?).collect(),
+        })
     }
 }

@@ -7,8 +7,7 @@ use mishear_text::score::stats::regression::{binary, fit};
 use serde::{Deserialize, Serialize};
 
 use super::difficulty::{binomial, mean_risk};
-use super::example::Example;
-use super::zh::text::{Text, Token};
+use super::example::{Example, Tokens};
 
 /// The most tokens whose errors are placed together. The work grows with its square.
 const LONGEST_PIECE: usize = 48;
@@ -25,14 +24,14 @@ pub struct Placement {
 
 impl Placement {
     /// By pseudo-likelihood: each token is predicted from what became of all the others.
-    pub fn learn(examples: &[&Example], log_odds: &[Vec<f32>]) -> Self {
+    pub fn learn(examples: &[&Example<impl Tokens>], log_odds: &[Vec<f32>]) -> Self {
         let each = examples.iter().zip(log_odds).flat_map(|(example, log_odds)| {
-            let (tokens, errors) = (&example.said.tokens, example.score().errors as f32);
+            let (tokens, errors) = (&example.fates, example.score().errors as f32);
             let expected = (mean_risk(log_odds) * tokens.len() as f64) as f32;
             (0..tokens.len()).map(move |at| {
                 let (mut links, mut others) = ([0.0; 2], errors - f32::from(example.is_wrong(at)));
                 for other in [at.wrapping_sub(1), at + 1].into_iter().filter(|&other| example.is_wrong(other)) {
-                    if let Some(link) = link(&tokens[at.max(other)]) {
+                    if let Some(link) = example.said.link(at.max(other)) {
                         links[link] += 1.0;
                     }
                 }
@@ -46,10 +45,11 @@ impl Placement {
     }
 
     /// Exactly `errors` of the results are true.
-    pub fn draw(&self, text: &Text, log_odds: &[f32], mut errors: usize, random: &mut Random) -> Vec<bool> {
+    pub fn draw(&self, text: &impl Tokens, log_odds: &[f32], mut errors: usize, random: &mut Random) -> Vec<bool> {
         let (mut wrong, length) = (Vec::with_capacity(log_odds.len()), log_odds.len());
         for piece in log_odds.chunks(length.div_ceil(length.div_ceil(LONGEST_PIECE))) {
-            let (rest, tokens) = (&log_odds[wrong.len()..], &text.tokens[wrong.len()..][..piece.len()]);
+            let (rest, links) =
+                (&log_odds[wrong.len()..], Vec::from_iter((wrong.len()..).take(piece.len()).map(|at| text.link(at))));
             let own = if rest.len() == piece.len() {
                 errors
             } else {
@@ -57,27 +57,27 @@ impl Placement {
                 binomial(errors, share, random).max(errors.saturating_sub(rest.len() - piece.len())).min(piece.len())
             };
             errors -= own;
-            wrong.extend(self.draw_piece(tokens, piece, own, random));
+            wrong.extend(self.draw_piece(&links, piece, own, random));
         }
         wrong
     }
 
-    fn draw_piece(&self, tokens: &[Token], log_odds: &[f32], errors: usize, random: &mut Random) -> Vec<bool> {
+    fn draw_piece(&self, links: &[Option<usize>], log_odds: &[f32], errors: usize, random: &mut Random) -> Vec<bool> {
         if errors == 0 {
-            return vec![false; tokens.len()];
+            return vec![false; links.len()];
         }
         let odds = |log_odds: f32| f64::from(log_odds.clamp(-9.0, 5.0).exp());
         let bonuses = [self.in_word, self.across_words].map(odds);
         // Each token's odds, after a token that is right and after one that is wrong.
-        let odds = Vec::from_iter(tokens.iter().zip(log_odds).map(|(token, log_odds)| {
+        let odds = Vec::from_iter(links.iter().zip(log_odds).map(|(link, log_odds)| {
             let own = odds(self.own * log_odds);
-            [own, own * link(token).map_or(1.0, |link| bonuses[link])]
+            [own, own * link.map_or(1.0, |link| bonuses[link])]
         }));
         // The weight of all the ways to place some errors from some token on, after each kind of token.
         let cell = |at: usize, left: usize| at * (errors + 1) + left;
-        let mut ways = vec![[0.0; 2]; cell(tokens.len() + 1, 0)];
-        ways[cell(tokens.len(), 0)] = [1.0; 2];
-        for at in (0..tokens.len()).rev() {
+        let mut ways = vec![[0.0; 2]; cell(links.len() + 1, 0)];
+        ways[cell(links.len(), 0)] = [1.0; 2];
+        for at in (0..links.len()).rev() {
             for left in 0..=errors {
                 let if_wrong = if left > 0 { ways[cell(at + 1, left - 1)][1] } else { 0.0 };
                 ways[cell(at, left)] = odds[at].map(|odds| ways[cell(at + 1, left)][0] + odds * if_wrong);
@@ -90,18 +90,14 @@ impl Placement {
             left -= usize::from(is_wrong);
             is_wrong
         };
-        (0..tokens.len()).map(next).collect()
+        (0..links.len()).map(next).collect()
     }
-}
-
-/// How a token is tied to the one before: 0 in a word, 1 across words, and not at all over a gap.
-fn link(token: &Token) -> Option<usize> {
-    (!token.follows_gap).then_some(usize::from(token.starts_word))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::simulate::zh::text::Text;
 
     #[test]
     fn each_set_of_errors_is_drawn_as_often_as_its_weight_says() {

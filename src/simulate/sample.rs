@@ -7,6 +7,7 @@ use mishear_base::random::Random;
 use rayon::prelude::*;
 
 use super::example::Example;
+use super::imitator::Imitator;
 use crate::store::{Database, Filter, Matcher, Run, TakeState};
 
 /// More than these would cost time and memory, and add little.
@@ -60,10 +61,10 @@ impl Sample {
     }
 
     /// Each has a token, and those of one text are neighbours.
-    pub(super) fn examples(&self) -> Result<Vec<Example<'_>>> {
+    pub(super) fn examples<Noise: Imitator>(&self) -> Result<Vec<Example<Noise::Text<'_>>>> {
         let pairs = Vec::from_iter(self.pairs.values());
         let examples: Vec<_> =
-            pairs.par_iter().map(|(text, heard, _)| Example::new(text, heard)).collect::<Result<_>>()?;
+            pairs.par_iter().map(|(text, heard, _)| Noise::example(text, heard)).collect::<Result<_>>()?;
         Ok(examples.into_iter().filter(|example| !example.fates.is_empty()).collect())
     }
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::{files, message};
+use mishear_text::lang::{self, Language};
 use toml::{Table, Value};
 
 use super::habit::Habit;
@@ -13,6 +14,9 @@ use super::population::Population;
 use super::spread::Spread;
 
 const BUILT_IN: [(&str, &str); 1] = [("everyday", include_str!("../../voices/populations/everyday.toml"))];
+/// A built-in population's name and a language's code, with what was fitted to speakers of that language.
+const IN_OTHER_LANGUAGES: [(&str, &str, &str); 1] =
+    [("everyday", "en", include_str!("../../voices/populations/everyday-en.toml"))];
 /// Raised when an earlier release would misread what this one writes.
 const FORMAT: i64 = 1;
 const MOST_SPEAKERS: i64 = 10_000;
@@ -34,6 +38,17 @@ impl Population {
             None => files::read_text(path).cannot("read the population file", path)?,
         };
         Self::parse(&text, path)
+    }
+
+    /// A built-in population has other voices and habits in each language. In one that it was never fitted to, it keeps
+    /// its habits. Any other population is as its file says.
+    pub(crate) fn in_language(&self, language: &dyn Language) -> Result<Self> {
+        let is_built_in = BUILT_IN.iter().any(|(name, _)| *name == self.name) && *self == Self::find(&self.name)?;
+        match IN_OTHER_LANGUAGES.iter().find(|(name, code, _)| (*name, *code) == (&self.name, language.code())) {
+            _ if !is_built_in || language.code() == lang::default().code() => Ok(self.clone()),
+            Some((name, _, text)) => Self::parse(text, Path::new(name)),
+            None => Ok(Self { habits: self.habits.clone(), ..Self::plain(&self.name) }),
+        }
     }
 
     fn parse(text: &str, path: &Path) -> Result<Self> {

@@ -17,6 +17,7 @@ pub fn find(names: &[impl AsRef<str>], language: &dyn Language) -> Result<Vec<St
         let known = Vec::from_iter(all.iter().map(|merger| format!("{} ({})", merger.name, merger.description)));
         return Err(Error::Input(match known.is_empty() {
             true => message!("the language {:?} has no mergers", language.code()),
+            false if regions.is_empty() => message!("there is no merger {name:?}; use {}", known.join(", ")),
             false => {
                 message!("there is no merger {name:?}; use {}; or a region: {}", known.join(", "), regions.join(", "))
             }

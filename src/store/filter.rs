@@ -59,7 +59,7 @@ impl Matcher {
         require_known(run, "condition", &filter.conditions, run.conditions(), &run.own_conditions)?;
         let cer = [filter.min_cer, filter.max_cer];
         if let Some(limit) = cer.into_iter().flatten().find(|limit| limit.is_nan() || *limit < 0.0) {
-            return Err(Error::Input(message!("a limit on the CER must be a rate from 0 up, not {limit}")));
+            return Err(Error::Input(message!("a limit on the error rate must be a rate from 0 up, not {limit}")));
         }
         let any_of = |column, allowed| Test { column, allowed, barred: Vec::new() };
         let recordings = with_recordings && run.corpus.layout.audio.is_some() && !filter.voices.is_empty();

@@ -5,7 +5,7 @@ use mishear_base::error::{Error, Result};
 use mishear_base::files::shown_path;
 use mishear_base::message;
 use mishear_corpus::Fields;
-use mishear_text::score::Norm;
+use mishear_text::score::{ErrorUnit, Metric, Norm};
 use rusqlite::{Connection, Row};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -53,7 +53,8 @@ impl Run {
     /// The normaliser for figures on these runs: their own, or the newest where they differ.
     pub fn common_norm<'a>(runs: impl IntoIterator<Item = &'a Self>) -> Norm {
         let mut norms = runs.into_iter().map(|run| run.settings.norm);
-        norms.next().filter(|first| norms.all(|norm| norm == *first)).unwrap_or_default()
+        let Some(first) = norms.next() else { return Norm::default() };
+        if norms.all(|norm| norm == first) { first } else { Norm::newest(first.language()) }
     }
 
     /// The normaliser that was asked for, or else their [common](Self::common_norm) one.
@@ -63,6 +64,26 @@ impl Run {
             tracing::info!("the run {name:?} was made under {}, and is scored again under {norm}", settings.norm);
         }
         norm
+    }
+
+    /// What figures on these runs count. Runs in different languages have no normaliser in common.
+    pub fn metric_for<'a>(
+        runs: impl IntoIterator<Item = &'a Self> + Clone,
+        asked: Option<Norm>,
+        unit: ErrorUnit,
+    ) -> Result<Metric> {
+        let common = Self::common_norm(runs.clone());
+        let other =
+            runs.clone().into_iter().find(|run| run.settings.norm.language().code() != common.language().code());
+        if let Some(Self { name, settings, .. }) = other.filter(|_| asked.is_none()) {
+            return Err(Error::Input(message!(
+                "the run {name:?} is in the language {:?}, and the first is in {:?}; take them one at a time, or name a normaliser for both",
+                settings.language,
+                common.language().code()
+            )));
+        }
+        let norm = Self::norm_for(runs, asked);
+        Ok(Metric { norm, unit: unit.under(if norm.is_standard() { norm } else { common }) })
     }
 
     pub fn voices(&self) -> Vec<&str> {

@@ -1,4 +1,4 @@
-//! Azure's text to speech, which has three Taiwan Mandarin voices.
+//! Azure's text to speech.
 
 use std::sync::{Arc, Once};
 
@@ -34,8 +34,13 @@ pub(super) fn from_file(mut file: EngineFile) -> Result<Arc<dyn Tts>> {
     let base_url =
         base_url.ok_or_else(|| Error::input("give a region of letters and digits, such as eastasia, or a base_url"))?;
     let settings = json!({ "backend": "azure", "voice": voice, "format": OUTPUT_FORMAT });
+    // A voice's name starts with its locale, as en-GB-SoniaNeural does.
+    let locale = match voice.splitn(3, '-').collect::<Vec<_>>()[..] {
+        [language, region, _] if language != "zh" => escape(&format!("{language}-{region}")),
+        _ => "zh-TW".into(),
+    };
     let request = Box::new(move |text: &str| {
-        let open = r#"<speak version="1.0" xmlns="http://www.w3.org/2001/10/synthesis" xml:lang="zh-TW">"#;
+        let open = format!(r#"<speak version="1.0" xmlns="http://www.w3.org/2001/10/synthesis" xml:lang="{locale}">"#);
         let body = format!(r#"{open}<voice name="{}">{}</voice></speak>"#, escape(&voice), escape(text));
         let headers = [("content-type", "application/ssml+xml"), ("x-microsoft-outputformat", OUTPUT_FORMAT)];
         Request {

@@ -1,5 +1,7 @@
 //! How a speaker says a text, as far as only the voice itself can do it.
 
+use mishear_base::random::Random;
+
 /// A speaker's timing, pitch, slips and accent. The default is the voice's own way of speaking.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -47,6 +49,17 @@ impl Default for Manner {
 }
 
 impl Manner {
+    /// Each says whether the next chance to swallow, to restart or to add is taken. Each kind of slip has draws of its own,
+    /// so that more of one moves no other.
+    pub(super) fn slips(&self) -> [impl FnMut() -> bool + use<>; 3] {
+        [("swallow", self.swallowing), ("restart", self.restarts), ("add", self.added_particles)].map(
+            |(name, chance)| {
+                let mut random = Random::new(self.seed, name);
+                move || random.fraction() < chance
+            },
+        )
+    }
+
     /// With these mergers too.
     pub(crate) fn with_mergers(mut self, mergers: &[String]) -> Self {
         self.mergers.extend_from_slice(mergers);

@@ -184,7 +184,7 @@ mod tests {
             ("backend = 'nope'", "no backend \"nope\""),
             ("backend = 'kokoro'\nvoice = 'zf_xiaoyi'\nsped = 1.0", "unknown field `sped`"),
             ("backend = 'kokoro'\nvoice = 'zf_xiaoyi'\nspeed = 0", "speed"),
-            ("backend = 'kokoro'\nvoice = 'af_bella'", "af_bella"),
+            ("backend = 'kokoro'\nvoice = 'jf_alpha'", "jf_alpha"),
             ("backend = 'kokoro'\nvoice = ", "line 2"),
         ];
         for (text, cause) in cases {

@@ -96,7 +96,10 @@ fn exports_and_views_have_whole_characters_and_distinct_hypotheses() {
 #[test]
 fn a_run_that_does_not_ask_stores_none_and_one_that_asks_in_vain_fails() {
     let folder = Folder::new();
-    folder.write("a.txt", "書店\n").job("a.txt", |job| detailed(job).alternatives(0).tokens(false)).unwrap();
+    assert_eq!(
+        folder.write("a.txt", "書店\n").job("a.txt", |job| detailed(job).alternatives(0).tokens(false)).unwrap().failed,
+        0
+    );
     assert_eq!(
         folder.sql("SELECT '' || count(*) FROM take_tokens UNION SELECT '' || count(*) FROM take_alternatives"),
         ["0"]
@@ -109,8 +112,8 @@ fn a_run_that_does_not_ask_stores_none_and_one_that_asks_in_vain_fails() {
     assert!(folder.job("a.txt", detailed).unwrap_err().to_string().contains("alternatives: was null, now 3"));
 
     let plain = |job: Job| Engines::default().install(job);
-    folder.job("a.txt", |job| plain(job).name("b").tokens(true)).unwrap();
-    folder.job("a.txt", |job| plain(job).name("c").alternatives(2)).unwrap();
+    assert_eq!(folder.job("a.txt", |job| plain(job).name("b").tokens(true)).unwrap().failed, 1);
+    assert_eq!(folder.job("a.txt", |job| plain(job).name("c").alternatives(2)).unwrap().failed, 1);
     let reasons =
         ["tokens", "alternatives"].map(|what| format!("the recogniser gave no {what}, and the run asks for them"));
     assert_eq!(folder.sql("SELECT reason FROM failed"), reasons);
@@ -135,11 +138,11 @@ fn they_follow_their_take_through_an_update_a_merge_and_a_removal() {
     let (whole, folder) = (with_run("書店\n公園\n飯店\n"), with_run("書店\n銀行\n飯店\n"));
     folder.write("a.txt", "書店\n公園\n飯店\n");
     for refresh in [false, true] {
-        folder.job("a.txt", |job| detailed(job).update(true).refresh(refresh)).unwrap();
+        assert_eq!(folder.job("a.txt", |job| detailed(job).update(true).refresh(refresh)).unwrap().failed, 0);
         assert_eq!(folder.ok("export").stdout, whole.ok("export").stdout);
     }
     let part = Folder::new();
-    part.write("a.txt", "書店\n公園\n飯店\n").job("a.txt", |job| detailed(job).limit(2)).unwrap();
+    assert_eq!(part.write("a.txt", "書店\n公園\n飯店\n").job("a.txt", |job| detailed(job).limit(2)).unwrap().failed, 0);
     part.ok(&format!("merge {}", whole.path("mishear.db").display()));
     assert_eq!(part.ok("export").stdout, whole.ok("export").stdout);
     part.ok("remove a");

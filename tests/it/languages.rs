@@ -9,19 +9,25 @@ use crate::harness::Folder;
 use crate::layers::sources;
 
 /// A language's folders, wherever they are; its line in the registry; a benchmark in it; and tests.
-fn may_know_mandarin(path: &str) -> bool {
-    ["/zh/", "/text/src/lang/", "/tasks/cor/"].iter().any(|folder| path.contains(folder))
+fn may_know(code: &str, path: &str) -> bool {
+    [&format!("/{code}/"), "/text/src/lang/"].iter().any(|folder| path.contains(folder))
+        || code == "zh" && path.contains("/tasks/cor/")
         || ["/tests.rs", "/fuzz.rs"].iter().any(|name| path.ends_with(name))
 }
 
 #[test]
-fn only_mandarins_own_files_import_it() {
-    let (root, import) = (Path::new(env!("CARGO_MANIFEST_DIR")), Regex::new(r"\blang::(\{[^;]*)?\bzh\b").unwrap());
+fn only_a_languages_own_files_import_it() {
+    ["zh", "en"].into_iter().for_each(is_imported_only_by_its_own);
+}
+
+fn is_imported_only_by_its_own(code: &str) {
+    let (root, import) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")), Regex::new(&format!(r"\blang::(\{{[^;]*)?\b{code}\b")).unwrap());
     let files = ["src", "crates", "python/src"].into_iter().flat_map(|folder| sources(&root.join(folder)));
     let (own, others): (Vec<_>, Vec<_>) = files
         .filter(|path| import.is_match(&fs::read_to_string(path).unwrap()))
         .map(|path| format!("/{}", path.strip_prefix(root).unwrap().display()).replace('\\', "/"))
-        .partition(|path| may_know_mandarin(path));
+        .partition(|path| may_know(code, path));
     assert!(!own.is_empty() && others.is_empty(), "{others:#?}");
 }
 
@@ -34,6 +40,6 @@ fn naming_the_default_language_changes_nothing_that_is_stored() {
     assert_eq!(folder.sql("SELECT DISTINCT settings FROM runs"), [r#"{"source":"pairs","norm":"standard@3"}"#]);
     assert_eq!(folder.ok("say --pinyin --language zh 銀行").stdout, "銀/yin2 行/hang2\n");
     for line in ["run a.csv", "score a.csv", "simulate a.csv --like named", "say 好"] {
-        folder.run(&format!("{line} --language xx")).exits(2).says("possible values: zh");
+        folder.run(&format!("{line} --language xx")).exits(2).says("invalid value 'xx'");
     }
 }

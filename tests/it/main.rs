@@ -26,6 +26,7 @@ mod cor;
 #[cfg(feature = "cor")]
 mod cor_eval;
 mod engines;
+mod english;
 mod estimate;
 mod eval;
 mod eval_chat;

@@ -93,7 +93,7 @@ fn without_a_path_that_matches_the_error_lists_those_with_chinese_text() {
             .says("\n  $.data[*].paragraphs[*].context\n")
             .says("qas[*].question");
     }
-    folder.run("run c.jsonl").exits(2).says("--text-column; Chinese text is at:\n  $.turns[*].said\n");
+    folder.run("run c.jsonl").exits(2).says("--text-column; text is at:\n  $.turns[*].said\n");
     folder
         .write("d.jsonl", r#"{"turns": [{"said": "你好"}]}"#)
         .ok("run d.jsonl --text-column $.turns[*].said --dry-run");

@@ -144,3 +144,12 @@ fn words_are_read_as_in_taiwan() {
     let wrong: Vec<_> = rows.iter().filter(|(_, right, ours)| syllables(ours) != *right).collect();
     assert!(rows.len() >= 30 && wrong.len() * 10 <= rows.len(), "{wrong:?}");
 }
+
+#[test]
+#[ignore = "needs the reference data"]
+fn english_recordings_are_heard_and_scored_in_words() {
+    let (folder, recordings) = (Folder::with_models(), data("speakers/en/recordings.jsonl"));
+    folder.ok(&format!("run {} --language en --limit 16", recordings.display()));
+    let audit = folder.ok("audit --json").json();
+    assert!(audit["unit"] == "word" && audit["corpus_cer"].as_f64() < Some(0.3), "{audit}");
+}

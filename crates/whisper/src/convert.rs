@@ -75,7 +75,7 @@ pub fn header(path: &Path) -> Result<Header> {
 
 pub fn write(out: &mut impl Write, header: &Header, vocab: &Path, weights: &[PathBuf]) -> Result<()> {
     let full = |cause| Error::Engine(format!("cannot write the converted Whisper model to the model cache: {cause}"));
-    header.write(out, &tokens(vocab)?).map_err(full)?;
+    header.write(out, &tokens(vocab, header)?).map_err(full)?;
     let mut written = 0;
     for path in weights {
         let bad = |cause: String| Error::Input(message!("cannot use {} as Whisper's weights: {cause}", path.display()));
@@ -140,7 +140,7 @@ fn values(kind: Dtype, bytes: &[u8]) -> Option<Vec<f32>> {
 }
 
 /// Each text token's bytes, in order of id, from `vocab.json` or `tokenizer.json`.
-fn tokens(path: &Path) -> Result<Vec<Vec<u8>>> {
+fn tokens(path: &Path, header: &Header) -> Result<Vec<Vec<u8>>> {
     let json: serde_json::Value = read_json(path)?;
     // Byte-level BPE writes a printable byte as itself, and the others as U+0100 onwards.
     let (printable, other): (Vec<u8>, _) =
@@ -154,6 +154,10 @@ fn tokens(path: &Path) -> Result<Vec<Vec<u8>>> {
             *slot = token.chars().map(|c| bytes.get(&c).copied()).collect();
         }
     }
+    // In an English-only model the last ends a text, and its file may leave that out.
+    if !header.is_multilingual() {
+        tokens.pop();
+    }
     let complete = tokens.into_iter().collect::<Option<_>>();
-    complete.ok_or_else(|| Error::Input(message!("{} is not Whisper's multilingual vocabulary", path.display())))
+    complete.ok_or_else(|| Error::Input(message!("{} is not Whisper's vocabulary", path.display())))
 }

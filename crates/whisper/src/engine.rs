@@ -3,9 +3,12 @@
 use std::sync::Mutex;
 
 use mishear_audio::RATE;
+use mishear_base::Remedy::JobLanguage;
 use mishear_base::error::{Error, Result};
+use mishear_base::message;
 use mishear_base::models::Cache;
 use mishear_base::threads::lock;
+use mishear_text::lang::Language;
 use mishear_text::transcript::Transcript;
 use once_cell::sync::OnceCell;
 use serde_json::{Value, json};
@@ -19,7 +22,7 @@ use super::rules::Rules;
 use super::states::{States, state_bytes_on_cpu};
 use super::vocabulary::{LONGEST_PROMPT, TokenId, Vocabulary};
 use super::windows::Listener;
-use super::{abi, ggml, kernels, pieces, trim};
+use super::{abi, ffi, ggml, kernels, pieces, trim};
 
 /// Raise this when the same samples and model could give another transcript.
 pub const VERSION: u32 = 3;
@@ -131,6 +134,24 @@ impl Engine {
         if last.1.len() > LONGEST_PROMPT { Err(too_long(last.1.len(), "tokens")) } else { Ok(last.1.clone()) }
     }
 
+    /// Refuses a language that the model does not know. No weights are downloaded for it.
+    pub fn require_language(&self, language: &dyn Language) -> Result<()> {
+        let (model, code) = (&self.model, language.whisper_code());
+        match self.header()?.knows(ffi::language_number(code)) {
+            true => Ok(()),
+            false if self.header()?.is_multilingual() => {
+                Err(Error::Input(message!("the model {model:?} does not know the language {code:?}")))
+            }
+            false => Err(Error::Input(message!(
+                "{model:?} is an English-only model, and the language is {code:?}; choose another model, or set {JobLanguage}"
+            ))),
+        }
+    }
+
+    fn header(&self) -> Result<&Header> {
+        self.header.get_or_try_init(|| self.checkpoint()?.header(&Cache::from_env()?))
+    }
+
     /// It uses as many threads as it was [granted](mishear_base::threads::with_cores).
     pub fn transcribe(&self, samples: &[f32], decoding: &Decoding) -> Result<Transcript> {
         if samples.len() < FEWEST_SAMPLES {
@@ -139,7 +160,11 @@ impl Engine {
         }
         decoding.check()?;
         let Loaded { mel: spectrogram, states, vocabulary, suppressed, .. } = self.loaded()?;
+        self.require_language(decoding.language)?;
+        let language = ffi::language_number(decoding.language.whisper_code()).unwrap_or_default();
+        let task = [vocabulary.start, vocabulary.start + 1 + language, vocabulary.transcribe];
         let listener = Listener {
+            task: if self.header()?.is_multilingual() { &task } else { &task[..1] },
             decoding,
             rules: Rules { vocabulary, suppressed, timestamps: decoding.timestamps },
             prompt: &self.prompt_tokens(&decoding.prompt)?,
@@ -162,7 +187,7 @@ impl Engine {
 
     /// No weights are downloaded for it.
     pub fn needs(&self) -> Result<Needs> {
-        let header = self.header.get_or_try_init(|| self.checkpoint()?.header(&Cache::from_env()?))?;
+        let header = self.header()?;
         let threads = if header.encoder.width > SMALL_WIDTH { MOST_THREADS } else { 1 };
         Ok(Needs { shared_bytes: header.weight_bytes(), bytes_a_call: state_bytes_on_cpu(header), threads })
     }

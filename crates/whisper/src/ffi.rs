@@ -116,21 +116,6 @@ impl State {
         (self.model.context.as_ptr(), self.state.as_ptr())
     }
 
-    /// The token of a language's code, if the model has one.
-    pub fn language_token(&self, code: &CStr) -> Option<TokenId> {
-        let context = self.model.context.as_ptr();
-        // SAFETY: the context is alive, and the code is only read.
-        let (language, first, end) = unsafe {
-            (
-                sys::whisper_lang_id(code.as_ptr()),
-                sys::whisper_token_lang(context, 0),
-                sys::whisper_token_translate(context),
-            )
-        };
-        log::take_errors();
-        (0..end - first).contains(&language).then_some((first + language) as TokenId)
-    }
-
     pub fn vocabulary(&self) -> Vocabulary {
         let context = self.model.context.as_ptr();
         // SAFETY: the context is alive, and it has a C string for each token.
@@ -162,4 +147,12 @@ impl Drop for State {
         // SAFETY: the state is alive, and its model is dropped after this.
         unsafe { sys::whisper_free_state(self.state.as_ptr()) }
     }
+}
+
+/// The place of a language's token among those of all the languages.
+pub fn language_number(code: &str) -> Option<u32> {
+    // SAFETY: it has a C string for each number up to that one.
+    let has_code = |number| unsafe { CStr::from_ptr(sys::whisper_lang_str(number)) }.to_bytes() == code.as_bytes();
+    // SAFETY: takes no pointer.
+    (0..=unsafe { sys::whisper_lang_max_id() }).position(has_code).map(|number| number as u32)
 }

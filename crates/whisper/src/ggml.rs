@@ -15,6 +15,7 @@ use super::{ffi, mel};
 const MAGIC: u32 = 0x6767_6d6c;
 /// The smallest vocabulary that has language tokens; the English-only models have one fewer.
 const MULTILINGUAL_VOCAB: u32 = 51_865;
+const LANGUAGES: u32 = 99;
 pub const F32: u32 = 0;
 pub const F16: u32 = 1;
 
@@ -47,22 +48,31 @@ impl Header {
         2 * width * (vocab + width * (12 * encoder + 16 * decoder))
     }
 
-    /// Why whisper.cpp cannot transcribe Mandarin with a model of these sizes, if it cannot.
+    /// Whether it knows languages other than English.
+    pub fn is_multilingual(&self) -> bool {
+        self.vocab >= MULTILINGUAL_VOCAB
+    }
+
+    /// For a language of this number. English is the first, and the newest models have one more than the others.
+    pub fn knows(&self, language: Option<u32>) -> bool {
+        language.is_some_and(|number| {
+            if self.is_multilingual() { number + MULTILINGUAL_VOCAB < self.vocab + LANGUAGES } else { number == 0 }
+        })
+    }
+
+    /// Why whisper.cpp cannot transcribe with a model of these sizes, if it cannot.
     pub fn objection(&self) -> Option<&'static str> {
         let sound = |stack: Stack| {
             (1..=128).contains(&stack.layers)
                 && (1..=8192).contains(&stack.width)
                 && stack.width.is_multiple_of(stack.heads)
         };
-        if self.vocab < MULTILINGUAL_VOCAB {
-            return Some("it is an English-only model");
-        }
         let usual = sound(self.encoder)
             && sound(self.decoder)
             && self.encoder.width == self.decoder.width
             && (self.encoder.positions, self.decoder.positions) == (1500, 448)
             && matches!(self.mels, 80 | 128)
-            && self.vocab <= MULTILINGUAL_VOCAB + 1;
+            && self.vocab.abs_diff(MULTILINGUAL_VOCAB) <= 1;
         (!usual).then_some("its sizes are not those of a Whisper model")
     }
 
@@ -90,7 +100,7 @@ fn put(out: &mut impl Write, words: &[u32]) -> io::Result<()> {
     words.iter().try_for_each(|word| out.write_all(&word.to_le_bytes()))
 }
 
-/// Checks that the file is a whole multilingual Whisper model.
+/// Checks that the file is a whole Whisper model.
 pub fn verify(path: &Path) -> Result<Header> {
     let file = File::open(path).cannot("read", path)?;
     let length = file.metadata().cannot("read", path)?.len();
@@ -160,13 +170,13 @@ mod tests {
     }
 
     #[test]
-    fn only_a_whole_multilingual_model_passes() {
+    fn only_a_whole_model_passes() {
         let whole = model(MULTILINGUAL_VOCAB);
         assert_eq!(verdict(&whole), "80 bands");
         for cut in [0, 30, whole.len() / 2, whole.len() - 1] {
             assert!(verdict(&whole[..cut]).contains("cut short"), "{cut}");
         }
-        assert!(verdict(&model(MULTILINGUAL_VOCAB - 1)).contains("English-only"));
+        assert!(verdict(&model(MULTILINGUAL_VOCAB - 2)).contains("not those of a Whisper"));
         assert!(verdict(b"<html>Not found</html>").contains("not a ggml file"));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 
-use mishear_base::error::{Error, Result};
+use mishear_base::error::Result;
 use mishear_text::transcript::{Alternative, Token, Transcript, wording};
 
 use super::beam::{Hypothesis, LONGEST, Search, Step};
@@ -27,6 +27,8 @@ pub struct Listener<'a> {
     pub decoding: &'a Decoding,
     pub rules: Rules<'a>,
     pub prompt: &'a [TokenId],
+    /// The tokens that start a text, and name its language.
+    pub task: &'a [TokenId],
     /// The `(layer, head)` pairs that follow the audio.
     pub heads: &'a [(usize, usize)],
 }
@@ -45,14 +47,9 @@ struct Heard {
 impl Listener<'_> {
     /// Hears the state's spectrogram of so many frames, encoding only `positions` of a window if that is given.
     pub fn hear(&self, state: &mut State, frames: usize, positions: Option<usize>) -> Result<Transcript> {
-        let code = self.decoding.language.whisper_code();
-        let unknown = || Error::Engine(format!("Whisper does not know the language {code:?}"));
-        let language = CString::new(code).map_err(|_| unknown())?;
-        let vocabulary = self.rules.vocabulary;
-        let task = [vocabulary.start, state.language_token(&language).ok_or_else(unknown)?, vocabulary.transcribe];
-
+        let (language, task) = (CString::new(self.decoding.language.whisper_code()).unwrap_or_default(), self.task);
         let mut heard = Heard::default();
-        let mut receive = |decoder: &mut Decoder, window| self.take_in(&mut heard, decoder, window, &task, frames);
+        let mut receive = |decoder: &mut Decoder, window| self.take_in(&mut heard, decoder, window, task, frames);
         if self.decoding.beam_size == 1 {
             Greedy { language: &language, prompt: self.prompt, timestamps: self.rules.timestamps, positions }
                 .run(state, &mut receive)?;
@@ -60,7 +57,7 @@ impl Listener<'_> {
             let (mut decoder, mut frame, mut before) = (Decoder::of(state), 0, self.prompt.to_vec());
             while frame + FEWEST_FRAMES < frames {
                 decoder.encode(frame, positions)?;
-                let (prefix, count) = (&self.prefix(&before, &task), self.decoding.beam_size);
+                let (prefix, count) = (&self.prefix(&before, task), self.decoding.beam_size);
                 let search = Search { rules: &self.rules, prefix, count, longest: LONGEST, wording: None };
                 let Hypothesis { mut tokens, mut logprobs, .. } =
                     search.run(&mut decoder)?.into_iter().next().unwrap_or_default();

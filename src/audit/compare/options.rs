@@ -34,7 +34,7 @@ impl Default for CompareOptions {
             top: 5,
             seed: 0,
             scoring: Scoring::default(),
-            unit: ErrorUnit::Char,
+            unit: ErrorUnit::Auto,
         }
     }
 }

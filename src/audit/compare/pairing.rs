@@ -6,8 +6,8 @@ use mishear_base::Remedy;
 use mishear_base::Remedy::{CompareConditions, CompareUnpaired, CompareVoices};
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
+use mishear_text::score::permutation;
 use mishear_text::score::stats::Rates;
-use mishear_text::score::{Metric, permutation};
 
 use super::comparison::Comparison;
 use super::options::CompareOptions;
@@ -26,9 +26,9 @@ impl Comparison {
         };
         let sides =
             [ComparedRun::new(database, first, filter(0)).await?, ComparedRun::new(database, second, filter(1)).await?];
-        let norm = Run::norm_for(sides.iter().map(|side| &side.run), options.scoring.norm);
+        let metric = Run::metric_for(sides.iter().map(|side| &side.run), options.scoring.norm, options.unit)?;
         let empty = || Self {
-            metric: Metric { norm, unit: options.unit },
+            metric,
             thresholds: options.scoring.thresholds,
             top: options.top,
             names: sides.each_ref().map(ComparedRun::name),

@@ -41,7 +41,7 @@ impl Comparison {
             "worse": self.worse,
             "transitions": buckets(self.transitions.map(buckets)),
             "moved": moved.collect::<Value>(),
-            "likeness": self.likeness.to_json(self.top),
+            "likeness": self.likeness.to_json(self.metric, self.top),
         })
     }
 

@@ -37,9 +37,10 @@ impl Example {
         let features = [
             1.0,
             cause(Cause::Homophone),
-            cause(Cause::ToneOnly),
-            cause(Cause::NearSound),
-            cause(Cause::Other),
+            // No language has both. Each is the nearest miss after a homophone.
+            cause(Cause::ToneOnly) + cause(Cause::Inflection),
+            cause(Cause::NearSound) + cause(Cause::WordBoundary),
+            cause(Cause::Other) + cause(Cause::FunctionWord),
             edit(Edit::Delete),
             edit(Edit::Insert),
             rate(profile.errors()).powi(2),

@@ -131,7 +131,7 @@ fn worked_out_chance(measure: Measure, total: &Sums, [first, second]: &[Errors; 
 }
 
 fn changes_sound(cause: Cause) -> bool {
-    matches!(cause, Cause::NearSound | Cause::Other)
+    matches!(cause, Cause::NearSound | Cause::Other | Cause::Inflection | Cause::FunctionWord)
 }
 
 fn group_of(take: &Judged) -> usize {

@@ -1,5 +1,6 @@
 //! A likeness for programs, for people and as charts.
 
+use crate::audit::errors::causes;
 use mishear_report::{Report, Series, Table, counted, percent};
 use mishear_text::score::align::Edit;
 use mishear_text::score::cause::Cause;
@@ -62,14 +63,14 @@ impl Likeness {
         [(shared(first, second), first.substitutions()), (shared(second, first), second.substitutions())]
     }
 
-    pub fn to_json(&self, top: usize) -> Value {
+    pub fn to_json(&self, metric: Metric, top: usize) -> Value {
         let shared = self.shared();
         let side = |side: usize| {
             let (profile, (shared, substitutions)) = (&self.profiles[side], shared[side]);
             json!({
                 "takes": profile.takes(), "looping": self.looping[side], "corpus_cer": profile.rate(None),
                 "severity": buckets(profile.severity),
-                "causes": object(Cause::ALL.map(|cause| (cause.name(), json!(profile.causes[cause as usize])))),
+                "causes": causes(profile.causes, metric),
                 "edits": object(EDITS.map(|(edit, name)| (name, json!(profile.edits[edit as usize])))),
                 "substitutions": substitutions, "shared_substitutions": shared,
             })

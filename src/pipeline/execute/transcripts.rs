@@ -10,7 +10,7 @@ pub fn join(
     details: Details,
     language: &dyn Language,
 ) -> Result<Transcript> {
-    let is_word = |c: char| c.is_ascii_alphanumeric();
+    let is_word = |c: char| c.is_ascii_alphanumeric() || language.keeps_spaces() && !c.is_whitespace();
     let space =
         |before: &str, after: &str| if before.ends_with(is_word) && after.starts_with(is_word) { " " } else { "" };
     let mut whole = Transcript::default();

@@ -3,6 +3,7 @@
 pub mod context;
 pub mod estimate;
 pub mod identity;
+pub mod language;
 pub mod recheck;
 pub mod resume;
 pub mod settings;

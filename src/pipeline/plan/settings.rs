@@ -89,9 +89,6 @@ pub fn with_stages(mut asked: RunSettings, stages: &Stages, reuse_clauses: bool)
             return Err(Error::Input(message!("each voice needs a name of its own, and {:?} is not one", voice.name)));
         }
     }
-    if by_name.is_empty() {
-        return Err(Error::Input("a run needs at least one voice".into()));
-    }
     if asked.has_speakers() {
         asked.speakers["version"] = speakers::VERSION.into();
     }

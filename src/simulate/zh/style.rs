@@ -6,23 +6,18 @@ use mishear_text::lang::zh::numerals::leading_number;
 use mishear_text::unicode::is_han;
 use serde::{Deserialize, Serialize};
 
-use super::text::{Text, Token};
+use super::text::{Example, Text, Token};
 use super::vocabulary::Vocabulary;
 use crate::simulate::counts::Counts;
-use crate::simulate::example::{Example, Fate};
+use crate::simulate::errors::Heard;
+use crate::simulate::example::Fate;
 
 /// What a recogniser may write by habit. Anything else between two tokens is a tag, an aside or a sign that is spoken.
 const MARKS: &str = " ，。、！？；：,.!?;…「」『』“”《》";
 const LONGEST_MARK: usize = 3;
 
 /// A character that was heard, in Simplified script.
-#[derive(Clone, Copy)]
-pub struct HeardChar {
-    pub c: char,
-    /// The token that it stands for or follows.
-    pub at: usize,
-    pub is_kept: bool,
-}
+type HeardChar = Heard<char>;
 
 /// A place for punctuation.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -88,9 +83,9 @@ fn describe(gap: &str) -> [Option<Written>; 2] {
 /// The number that `heard` starts with: its kind, its digits and its length.
 fn number_at(text: &Text, heard: &[HeardChar]) -> Option<(Number, String, usize)> {
     // 百分之五 would lose its sign.
-    leading_number(&[heard[0].c]).filter(|_| is_han(heard[0].c))?;
+    leading_number(&[heard[0].token]).filter(|_| is_han(heard[0].token))?;
     let unbroken = heard.iter().take(24).take_while(|each| each.at == heard[0].at || !text.tokens[each.at].follows_gap);
-    let (digits, length) = leading_number(&Vec::from_iter(unbroken.map(|each| each.c)))?;
+    let (digits, length) = leading_number(&Vec::from_iter(unbroken.map(|each| each.token)))?;
     let (first, last) = (&text.tokens[heard[0].at], heard[length - 1].at);
     let next = text.neighbours(last)[1];
     let kind = if heard[..length].iter().any(|each| !each.is_kept) {
@@ -127,7 +122,7 @@ impl Style {
     fn count_numbers(&mut self, example: &Example) {
         let paired = example.partners.iter().enumerate().filter_map(|(at, partner)| {
             let token = &example.heard.tokens[(*partner)?];
-            Some((HeardChar { c: token.c, at, is_kept: example.fates[at] != Fate::Substituted }, token))
+            Some((HeardChar { token: token.c, at, is_kept: example.fates[at] != Fate::Substituted }, token))
         });
         let ((heard, tokens), mut at): ((Vec<_>, Vec<&Token>), _) = (paired.unzip(), 0);
         while at < heard.len() {
@@ -224,7 +219,7 @@ fn only_han(source: &str) -> Option<char> {
 
 /// `script` is in quarters that are Simplified.
 fn write_character(text: &Text, heard: &[HeardChar], at: usize, script: Option<&u8>, random: &mut Random) -> char {
-    let (HeardChar { c, is_kept, .. }, token) = (heard[at], &text.tokens[heard[at].at]);
+    let (HeardChar { token: c, is_kept, .. }, token) = (heard[at], &text.tokens[heard[at].at]);
     let is_shared = |other: Option<&Token>| other.is_some_and(|other| other.source == token.source);
     let written =
         only_han(text.source(token)).filter(|_| is_kept && !text.neighbours(heard[at].at).into_iter().any(is_shared));
@@ -237,7 +232,7 @@ fn write_character(text: &Text, heard: &[HeardChar], at: usize, script: Option<&
     }
     // Its neighbours tell 頭髮 from 發現.
     let start = at.saturating_sub(1);
-    let mut window = Vec::from_iter(heard[start..].iter().take(at - start + 2).map(|each| each.c));
+    let mut window = Vec::from_iter(heard[start..].iter().take(at - start + 2).map(|each| each.token));
     Script::shared().make_traditional(&mut window);
     window[at - start]
 }

@@ -12,6 +12,9 @@ use rustc_hash::FxHashMap;
 
 use super::vocabulary::{Sound, Vocabulary};
 use crate::simulate::counts::Context;
+use crate::simulate::example::{self, Tokens};
+
+pub type Example<'a> = example::Example<Text<'a>>;
 
 pub struct Token {
     /// In Simplified script. A number is spelt out, so 15 is two tokens.
@@ -58,14 +61,6 @@ impl<'a> Text<'a> {
         [left, self.tokens.get(at + 1).filter(|next| !next.follows_gap)]
     }
 
-    /// A token's syllable, its character, and its character with each neighbour.
-    pub fn contexts(&self, at: usize) -> [Context; 4] {
-        let Token { c, sound, .. } = self.tokens[at];
-        let [left, right] = self.neighbours(at).map(|token| token.map_or(' ', |token| token.c));
-        let syllable = Context::Syllable(sound.map_or(0, |sound| sound.syllable));
-        [syllable, Context::Character(c), Context::Left(left, c), Context::Right(c, right)]
-    }
-
     /// What is written before this token, or after the last. Empty where two tokens share their source.
     pub fn gap(&self, at: usize) -> &'a str {
         let start = at.checked_sub(1).map_or(0, |before| self.tokens[before].source.end);
@@ -80,6 +75,34 @@ impl<'a> Text<'a> {
     /// Whether a token is a Han character that was written with digits or a sign.
     pub fn is_spelt_out(&self, token: &Token) -> bool {
         is_han(token.c) && !self.source(token).chars().all(is_han)
+    }
+}
+
+impl Tokens for Text<'_> {
+    type Token = char;
+
+    fn written(&self) -> &str {
+        self.written
+    }
+
+    fn token(&self, at: usize) -> char {
+        self.tokens[at].c
+    }
+
+    fn start(&self, at: usize) -> usize {
+        self.tokens[at].source.start
+    }
+
+    fn link(&self, at: usize) -> Option<usize> {
+        (!self.tokens[at].follows_gap).then_some(usize::from(self.tokens[at].starts_word))
+    }
+
+    /// Its class is its syllable.
+    fn contexts(&self, at: usize) -> [Context<char>; 4] {
+        let Token { c, sound, .. } = self.tokens[at];
+        let [left, right] = self.neighbours(at).map(|token| token.map_or(' ', |token| token.c));
+        let syllable = Context::Class(sound.map_or(0, |sound| sound.syllable));
+        [syllable, Context::Token(c), Context::Left(left, c), Context::Right(c, right)]
     }
 }
 

@@ -1,5 +1,6 @@
 //! The built-in backend: Kokoro-82M, run in this process.
 
+mod en;
 pub(crate) mod front_ends;
 mod lines;
 mod phonemiser;
@@ -71,10 +72,7 @@ pub(super) fn published(voice: &str) -> Result<Arc<dyn Tts>> {
 
 impl Kokoro {
     fn shared(voice: String, speed: f64, source: Source) -> Result<Arc<dyn Tts>> {
-        let phonemiser = match Source::VOICES.iter().find(|known| known.name == voice) {
-            Some(known) => front_ends::of_language(known.language)?,
-            None => front_ends::PHONEMISERS[0],
-        };
+        let phonemiser = front_ends::of_voice(&voice);
         Ok(Arc::new(Self { source, voice, speed, phonemiser, runtime: Default::default(), loaded: OnceCell::new() }))
     }
 

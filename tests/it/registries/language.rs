@@ -97,7 +97,7 @@ fn pairs_get_its_causes_and_flags_and_can_be_counted_in_another_unit() {
         assert!(in_characters.contains(r#""errors":7,"ref_chars":6"#), "{in_characters}");
         database.learn("a", &Filter::default()).await.map(drop)
     });
-    assert!(checked.unwrap_err().to_string().contains("simulated only in \"zh\""));
+    assert!(checked.unwrap_err().to_string().contains("simulated only in \"zh\" and \"en\""));
 }
 
 #[test]
@@ -107,7 +107,7 @@ fn what_belongs_to_another_language_is_refused() {
     let (folder, engines) = (Folder::new(), Engines::default());
     folder.write("a.txt", "the cat\n");
     let cases: [(&dyn Fn(Job) -> Job, &str); 5] = [
-        (&|job| job.language("xx"), "use one of: zh, toy"),
+        (&|job| job.language("xx"), "use one of: zh, en, toy, af"),
         (&|job| job, "no built-in voice speaks \"toy\""),
         (&|job| job.voices(mishear::Voice::built_in().unwrap()), "speaks \"zh\", and not \"toy\""),
         (&|job| engines.install(job).conditions(["babble:10"]), "no babble"),

@@ -43,7 +43,7 @@ pub struct ReadOptions {
     /// For pairs: a second file, with the transcripts. Its rows go with the first file's by id, or else in order.
     #[serde(rename = "hyp")]
     pub hypotheses: Option<PathBuf>,
-    /// How the texts are labelled: `squad`, `brackets`, `bio`, `offsets`, `values` or `none`. After a colon may come
+    /// How the texts are labelled: `squad`, `brackets`, `bio`, `offsets`, `values`, `slurp` or `none`. After a colon may come
     /// the labels' column, and after another the text that they belong to. By default the rows tell.
     pub spans: Option<String>,
     /// The names of tags that are class numbers, from 0. By default a Parquet file's own.

@@ -67,6 +67,12 @@ fn same_span(text: &str, other: &str, span: Range<usize>) -> Range<usize> {
     first.0..last + c.len_utf8()
 }
 
+/// The transcript, with brackets of these names around its spans.
+pub fn annotated(names: impl Iterator<Item = String>, heard: &Transcription) -> String {
+    let slot = |name| Slot { opening: format!("[{name} : "), closing: "]".into(), is_spaced: [false; 2] };
+    write(&Vec::from_iter(names.map(slot)), heard)
+}
+
 fn write(slots: &[Slot], heard: &Transcription) -> String {
     // A bracket that was heard would pass for a slot's.
     let part = |bytes: Range<usize>| heard.transcript[bytes].replace('[', "［").replace(']', "］");

@@ -10,6 +10,7 @@ mod offsets;
 mod recognition;
 mod scheme;
 mod slots;
+mod slurp;
 mod squad;
 pub mod tags;
 mod tokens;

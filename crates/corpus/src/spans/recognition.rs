@@ -1,11 +1,12 @@
 //! Tells from a sample of rows how their labels are written, and which text they belong to.
 
+use super::slurp;
 use std::collections::BTreeMap;
 
 use mishear_base::Message;
 use mishear_base::Remedy::{ReadSpans, ReadSpansNone, ReadTagNames};
 use mishear_base::message;
-use mishear_text::unicode::is_han;
+use mishear_text::unicode::{is_han, is_prose};
 use serde_json::{Map, Value};
 
 use super::classes::Classes;
@@ -157,6 +158,11 @@ impl Sample {
             let is_spoken = self.objects.iter().any(|(_, keys)| keys.iter().any(|key| key == ANNOTATED));
             found.push(Scheme { column: (!is_spoken).then(|| ANNOTATED.into()), ..Scheme::new(Notation::Brackets) });
         }
+        if self.cells(slurp::TOKENS).any(slurp::has_tokens)
+            && self.cells("entities").any(|cell| cell[0]["span"].is_array())
+        {
+            return vec![Scheme::new(Notation::Slurp)];
+        }
         for scheme in [Notation::Squad, Notation::Bio, Notation::Offsets, Notation::Values].map(Scheme::new) {
             let present = Vec::from_iter(scheme.columns().into_iter().filter(|name| self.cells(name).next().is_some()));
             match present.iter().position(|name| self.resembles(scheme.kind, name)) {
@@ -221,8 +227,13 @@ impl Sample {
                 None => scheme.usual_texts().iter().find_map(|name| key_like(members, name)).map(Some),
             };
             let is_copy = |cell: &Value| spoken.iter().any(|key| members.get(key) == Some(cell));
-            let is_rival =
-                |cell: &Value| !is_asked && cell.as_str().is_some_and(|text| text.contains(is_han)) && !is_copy(cell);
+            let has_han = |cell: &Value| cell.as_str().is_some_and(|text| text.contains(is_han));
+            let is_chinese = spoken.iter().filter_map(|key| members.get(key)).any(has_han);
+            let is_rival = |cell: &Value| {
+                !is_asked
+                    && cell.as_str().is_some_and(|text| is_prose(text) && (has_han(cell) || !is_chinese))
+                    && !is_copy(cell)
+            };
             for (key, cell) in members.iter().filter(|(key, _)| *key != column && !scheme.is_question(key)) {
                 if !named.map_or_else(|| spoken.contains(key) || is_rival(cell), |named| named == Some(key)) {
                     continue;

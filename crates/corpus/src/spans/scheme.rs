@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::bio::{self, Tagging};
 use super::classes::Classes;
 use super::labels::{Carried, Labels, Transcription};
-use super::{brackets, cluener, offsets, squad, values, winograd};
+use super::{brackets, cluener, offsets, slurp, squad, values, winograd};
 use crate::row::edits::Edit;
 use crate::row::location::{Location, Step};
 use crate::row::names::is_same_name;
@@ -43,6 +43,7 @@ pub enum Notation {
     Bio,
     Offsets,
     Values,
+    Slurp,
 }
 
 /// The key in `members` that a user means by `name`.
@@ -64,13 +65,14 @@ impl Scheme {
     pub fn parse(text: &str) -> Result<Self, Message> {
         let mut parts = text.splitn(3, ':').map(|part| Some(part.to_owned()).filter(|part| !part.is_empty()));
         let name = parts.next().flatten().unwrap_or_default();
-        let unknown = |_| message!("{ReadSpans} takes squad, brackets, bio, offsets, values or none, not {name:?}");
+        let unknown =
+            |_| message!("{ReadSpans} takes squad, brackets, bio, offsets, values, slurp or none, not {name:?}");
         let kind = serde_json::from_value(name.as_str().into()).map_err(unknown)?;
         Ok(Self { column: parts.next().flatten(), text: parts.next().flatten(), ..Self::new(kind) })
     }
 
     pub fn name(&self) -> &'static str {
-        ["squad", "brackets", "bio", "offsets", "values"][self.kind as usize]
+        ["squad", "brackets", "bio", "offsets", "values", "slurp"][self.kind as usize]
     }
 
     /// The text columns of the data sets that it is known from.
@@ -78,6 +80,7 @@ impl Scheme {
         match self.kind {
             Notation::Squad => &CONTEXTS,
             Notation::Brackets if self.column.is_none() => &["annot_utt"],
+            Notation::Slurp => &["sentence"],
             _ => &[],
         }
     }
@@ -105,6 +108,7 @@ impl Scheme {
             (_, Notation::Brackets) => vec![],
             (_, Notation::Bio) => vec!["tags", "ner_tags", "bio", "labels", "label"],
             (_, Notation::Offsets) => vec!["spans", "entities", "annotations", "labels", "label", "target"],
+            (_, Notation::Slurp) => vec!["entities"],
             (_, Notation::Values) => vec!["dialog_act", "dialog_acts", "dialogue_act", "dialogue_acts", "slots"],
         }
     }
@@ -161,6 +165,7 @@ impl Scheme {
             _ if self.takes_tokens() && (own.is_array() || own.is_string() && column.is_some()) => {
                 bio::read(members, key, column, Tagging { letters: &self.letters, classes: Classes(&self.classes) })
             }
+            (Some(text), Some(column)) if self.kind == Notation::Slurp => slurp::read(members, text, column),
             (Some(text), Some(column)) => {
                 self.read_cell(text, &members[column]).map(|labels| labels.within(Location::default().key(column)))
             }

@@ -13,13 +13,22 @@ pub struct Tokens {
 }
 
 impl Tokens {
-    /// As the text was written: with a space only between two words of a script that has spaces.
+    /// As the text was written. Among Han characters, a space stands only between two words of another script.
     pub fn join(tokens: &[String]) -> Self {
         let (mut text, mut ranges) = (String::new(), Vec::new());
         let are_words = tokens.iter().any(|token| token.chars().filter(|c| c.is_alphanumeric()).count() > 1);
         let is_letter = |c: char| c.is_alphanumeric() && !is_han(c);
+        let has_spaces = are_words && !tokens.iter().any(|token| token.contains(is_han));
         for token in tokens {
-            if are_words && text.ends_with(is_letter) && token.starts_with(is_letter) {
+            let is_attached = token.starts_with([',', '.', ';', ':', '!', '?', ')', ']', '%'])
+                && !token.contains(char::is_alphanumeric)
+                || ["n't", "'s", "'re", "'ve", "'ll", "'d", "'m"]
+                    .iter()
+                    .any(|ending| ending.eq_ignore_ascii_case(token))
+                || text.is_empty()
+                || text.ends_with(['(', '[', '$', '£', '€']);
+            let parts_words = are_words && text.ends_with(is_letter) && token.starts_with(is_letter);
+            if has_spaces && !is_attached || !has_spaces && parts_words {
                 text.push(' ');
             }
             ranges.push(text.len()..text.len() + token.len());

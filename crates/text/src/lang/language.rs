@@ -35,13 +35,34 @@ pub trait Language: Send + Sync {
         Ok(Normalised::new(self.normalise(reference, version)?, self.normalise(transcript, version)?))
     }
 
+    /// Whether the normaliser leaves one space between two words. If not, words are cut where the text had spaces.
+    fn keeps_spaces(&self) -> bool {
+        false
+    }
+
+    /// Whether these texts of a corpus are plainly in it, or plainly not. A run refuses those that are not.
+    fn is_language_of(&self, _texts: &[String]) -> Option<bool> {
+        None
+    }
+
+    /// The causes that its audits count.
+    fn causes(&self) -> &'static [Cause] {
+        &Cause::ALL[..Cause::WordBoundary as usize]
+    }
+
     /// What a run's stored scores count.
     fn unit(&self) -> ErrorUnit;
 
     /// How alike two units sound: [`Cause::Homophone`] at the closest, and [`Cause::Other`] for not at all.
-    /// Characters come as this version of the normaliser left them, and words as they were written.
+    /// Characters come as this version of the normaliser left them, and words as they were written. A word is empty for a
+    /// deletion or an insertion.
     fn sound_distance(&self, _said: &str, _heard: &str, _version: u32) -> Result<Cause> {
         Ok(Cause::Other)
+    }
+
+    /// Whether a few words were heard rightly but for where each ends, as ice cream is in I scream.
+    fn is_same_but_for_boundaries(&self, _said: &[String], _heard: &[String]) -> bool {
+        false
     }
 
     /// Whether two texts differ only in how they write numbers.
@@ -71,6 +92,11 @@ pub trait Language: Send + Sync {
 
     /// Phrases that Whisper writes when nobody said them, as the normaliser spells them. They flag `subtitle_credit`.
     fn hallucinations(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Those that people say too, and that count only as a whole transcript.
+    fn lone_hallucinations(&self) -> &'static [&'static str] {
         &[]
     }
 

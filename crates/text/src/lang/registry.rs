@@ -7,11 +7,11 @@ use mishear_base::message;
 use mishear_base::threads::lock;
 
 use super::language::Language;
-use super::zh;
+use super::{basic, en, zh};
 use crate::score::Norm;
 
 /// The first is the default.
-const BUILT_IN: &[&dyn Language] = &[&zh::Mandarin];
+const BUILT_IN: &[&dyn Language] = &[&zh::Mandarin, &en::English];
 
 static ADDED: Mutex<Vec<&'static dyn Language>> = Mutex::new(Vec::new());
 
@@ -20,9 +20,12 @@ pub fn default() -> &'static dyn Language {
     BUILT_IN[0]
 }
 
-/// The built-in languages, and then those that were [registered](register).
+/// The built-in languages, those that were [registered](register), and then Whisper's others, which have only its basic
+/// normaliser.
 pub fn all() -> Vec<&'static dyn Language> {
-    [BUILT_IN, &lock(&ADDED)].concat()
+    let whole = [BUILT_IN, &lock(&ADDED)].concat();
+    let others = basic::ALL.iter().filter(|other| whole.iter().all(|own| own.code() != other.code()));
+    whole.iter().copied().chain(others.map(|other| other as _)).collect()
 }
 
 /// The language with this code.
@@ -33,7 +36,8 @@ pub fn find(code: &str) -> Result<&'static dyn Language> {
     })
 }
 
-/// Adds a language for the rest of this process. Do so before opening a database that holds a run in it.
+/// Adds a language for the rest of this process. Do so before opening a database that holds a run in it. It may
+/// take the place of one that has only the basic normaliser.
 pub fn register(language: &'static dyn Language) -> Result<()> {
     let (code, (name, newest)) = (language.code(), language.normaliser());
     let mut added = lock(&ADDED);
@@ -41,7 +45,7 @@ pub fn register(language: &'static dyn Language) -> Result<()> {
     let names = known().map(|other| other.normaliser().0).chain([Norm::Strict, Norm::Surface].map(Norm::name));
     let fault = if known().any(|other| other.code() == code) {
         "there is a language with that code already"
-    } else if names.into_iter().any(|other| other == name) {
+    } else if names.into_iter().any(|other| other == name) || name.starts_with(basic::PREFIX) {
         "there is a normaliser with the name of its own already"
     } else if newest == 0 || name.is_empty() || name.contains('@') {
         "its normaliser needs a name without @, and a version from 1"

@@ -3,9 +3,12 @@
 use mishear_base::error::Result;
 
 use super::align::Edit;
-use super::diff::{Alignment, Step};
+use super::diff::{Alignment, Column, Step};
 pub use super::likeness::Cause;
 use super::unit::Unit;
+
+/// The most errors that one misplaced boundary between words explains.
+const MOST_CUT_OTHERWISE: usize = 3;
 
 /// Each error of the alignment with its cause.
 pub fn of_errors(alignment: &Alignment) -> Result<Vec<(Step, Cause)>> {
@@ -14,6 +17,10 @@ pub fn of_errors(alignment: &Alignment) -> Result<Vec<(Step, Cause)>> {
     let mut errors = Vec::new();
     while steps.peek().is_some() {
         let stretch: Vec<Step> = steps.by_ref().take_while(|step| step.edit != Edit::Keep).collect();
+        if alignment.has_own_words {
+            errors.extend(of_words(alignment, &stretch)?.into_iter().zip(stretch).map(|(cause, step)| (step, cause)));
+            continue;
+        }
         // 二十五 against 25 is a numeral as a whole, though not character by character.
         let (said, heard) = alignment.written_for(&stretch);
         let as_a_whole =
@@ -22,7 +29,7 @@ pub fn of_errors(alignment: &Alignment) -> Result<Vec<(Step, Cause)>> {
             let cause = match (&alignment.said[step.said.clone()], &alignment.heard[step.heard.clone()]) {
                 (said, heard) if said.iter().chain(heard).any(|unit| alignment.word(unit).is_some()) => {
                     let (said, heard) = alignment.written_for(std::slice::from_ref(&step));
-                    Cause::of_words(said, heard, norm)?
+                    Cause::of_spelling(said, heard, norm)?.unwrap_or(Cause::Other)
                 }
                 ([said], [heard]) => Cause::of_substitution(said.c, heard.c, norm)?,
                 (said, heard) => {
@@ -34,6 +41,26 @@ pub fn of_errors(alignment: &Alignment) -> Result<Vec<(Step, Cause)>> {
         }
     }
     Ok(errors)
+}
+
+/// For errors in a row, in a language that counts words and so knows how they sound.
+fn of_words(alignment: &Alignment, stretch: &[Step]) -> Result<Vec<Cause>> {
+    let (language, mut causes) = (alignment.norm.language(), Vec::new());
+    let columns = Vec::from_iter(stretch.iter().map(|step| alignment.column(step)));
+    while let rest @ [first, ..] = &columns[causes.len()..] {
+        let is_cut_otherwise = |length: &usize| {
+            let words = |side: fn(&Column) -> &String| {
+                Vec::from_iter(rest[..*length].iter().map(side).filter(|word| !word.is_empty()).cloned())
+            };
+            let (said, heard) = (words(|column| &column.said), words(|column| &column.heard));
+            !said.is_empty() && !heard.is_empty() && language.is_same_but_for_boundaries(&said, &heard)
+        };
+        match (2..=rest.len().min(MOST_CUT_OTHERWISE)).find(is_cut_otherwise) {
+            Some(length) => causes.extend(vec![Cause::WordBoundary; length]),
+            None => causes.push(language.sound_distance(&first.said, &first.heard, alignment.norm.version())?),
+        }
+    }
+    Ok(causes)
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use super::norm::Norm;
 use super::unit::{Normalised, Unit, is_plain_han};
 use super::{align, flags};
 
-/// A transcript's character errors against its reference, both normalised.
+/// A transcript's errors against its reference, both normalised.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Score {
@@ -24,7 +24,7 @@ impl Score {
         Self { errors, ref_chars }
     }
 
-    /// Scores one pair.
+    /// Scores one pair, in the unit of the normaliser's language.
     ///
     /// ```
     /// # mod mishear { pub use {mishear_base::error::Error, mishear_text::score::{steps::align, *}}; }
@@ -35,7 +35,7 @@ impl Score {
     /// # Ok::<(), mishear::Error>(())
     /// ```
     pub fn of(reference: &str, transcript: &str, norm: Norm) -> Result<Self> {
-        Self::in_units(reference, transcript, norm, ErrorUnit::Char)
+        Self::in_units(reference, transcript, norm, ErrorUnit::Auto)
     }
 
     /// As [`of`](Self::of), with `errors` and `ref_chars` counted in these units.
@@ -49,7 +49,7 @@ impl Score {
     /// # Ok::<(), mishear::Error>(())
     /// ```
     pub fn in_units(reference: &str, transcript: &str, norm: Norm, unit: ErrorUnit) -> Result<Self> {
-        let is_plain = |text: &str| text.chars().all(is_plain_han);
+        let (unit, is_plain) = (unit.under(norm), |text: &str| text.chars().all(is_plain_han));
         if unit == ErrorUnit::Char && !norm.is_standard() && is_plain(reference) && is_plain(transcript) {
             // No normaliser but `standard` changes these, and each is three bytes.
             let [said, heard] = [reference, transcript].map(|text| text.as_bytes().as_chunks::<3>().0);
@@ -67,14 +67,17 @@ impl Score {
     #[doc(hidden)]
     pub fn with_flags(reference: &str, transcript: &str, norm: Norm) -> Result<(Self, Vec<String>)> {
         let pair = norm.apply_to_both(reference, transcript)?;
-        let score = match norm.unit() {
-            ErrorUnit::Char => Self::between(&pair),
-            unit => Self::in_units(reference, transcript, norm, unit)?,
-        };
-        Ok((score, flags::of(&pair.said, &pair.heard, norm.language())))
+        let credit = flags::credit(&pair.said, &pair.heard, norm.language());
+        let pair = Metric::from(norm).count(reference, transcript, pair)?;
+        let flags = [
+            flags::of(&pair.said, &pair.heard),
+            Vec::from_iter(credit),
+            Vec::from_iter(flags::bracketed(reference, &pair.said, norm)),
+        ];
+        Ok((Self::between(&pair), flags.concat()))
     }
 
-    /// The character error rate, which can pass 1. An empty reference has none.
+    /// The error rate, which can pass 1. An empty reference has none.
     pub fn cer(self) -> Option<f64> {
         (self.ref_chars > 0).then(|| self.errors as f64 / self.ref_chars as f64)
     }

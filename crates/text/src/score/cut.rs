@@ -18,7 +18,7 @@ pub fn is_pause(c: char) -> bool {
 pub fn cut<'a>(text: &str, starts: &[usize], transcript: &'a str, norm: Norm) -> Result<Vec<&'a str>> {
     let mut ends = starts.to_vec();
     if text != transcript && !starts.is_empty() {
-        let alignment = Alignment::new(text, transcript, norm)?;
+        let alignment = Alignment::of_all_said(text, transcript, norm.into())?;
         let cutter = Cutter { transcript, steps: alignment.steps(), alignment };
         ends = cutter.places_of(starts);
     }

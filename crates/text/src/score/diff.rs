@@ -1,12 +1,13 @@
 //! A pair's alignment, tied back to the characters as they were written.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use mishear_base::error::Result;
 use serde::Serialize;
 
-use super::align::{Edit, align};
+use super::align::{Edit, align, distance};
 use super::likeness;
 use super::metric::{ErrorUnit, Metric};
 use super::norm::Norm;
@@ -19,6 +20,8 @@ pub struct Alignment<'a> {
     reference: &'a str,
     transcript: &'a str,
     pub norm: Norm,
+    /// See [`Metric::has_own_words`].
+    pub has_own_words: bool,
     pub said: Vec<Unit>,
     pub heard: Vec<Unit>,
     words: BTreeMap<char, String>,
@@ -71,6 +74,13 @@ impl<'a> Alignment<'a> {
         Self::with_numbers(reference, transcript, metric, metric.norm.is_standard() && metric.norm != Norm::Standard1)
     }
 
+    /// As [`new`](Self::new), with the words in brackets too.
+    pub(super) fn of_all_said(reference: &'a str, transcript: &'a str, metric: Metric) -> Result<Self> {
+        let [said, heard] = [reference, transcript].map(|text| unbracketed(text, metric.norm));
+        let Alignment { norm, has_own_words, said, heard, words, .. } = Alignment::new(&said, &heard, metric)?;
+        Ok(Self { reference, transcript, norm, has_own_words, said, heard, words })
+    }
+
     fn with_numbers(reference: &'a str, transcript: &'a str, metric: Metric, respell: bool) -> Result<Self> {
         let Normalised { mut said, mut heard, words, .. } = metric.apply_to_both(reference, transcript)?;
         if respell && metric.unit == ErrorUnit::Char {
@@ -78,7 +88,7 @@ impl<'a> Alignment<'a> {
             language.respell_numbers(reference, &mut said, &heard, version)?;
             language.respell_numbers(transcript, &mut heard, &said, version)?;
         }
-        Ok(Self { reference, transcript, norm: metric.norm, said, heard, words })
+        Ok(Self { reference, transcript, norm: metric.norm, has_own_words: metric.has_own_words(), said, heard, words })
     }
 
     /// The normalised word that a unit stands for, unless it is one character.
@@ -107,10 +117,21 @@ impl<'a> Alignment<'a> {
             if a.len() != b.len() && (1..=LARGEST_REPAIRING).contains(&(a.len() * b.len())) {
                 let (long, short, gap) = if a.len() > b.len() { (a, b, Edit::Delete) } else { (b, a, Edit::Insert) };
                 stretch.fill(gap);
-                best_places(short, long, self.norm).into_iter().for_each(|place| stretch[place] = Edit::Substitute);
+                best_places(short, long, |a, b| self.unlikeness(a, b))
+                    .into_iter()
+                    .for_each(|place| stretch[place] = Edit::Substitute);
             }
         }
         edits
+    }
+
+    /// Words are compared by their letters, so that aligning them needs no dictionary.
+    fn unlikeness(&self, a: &Unit, b: &Unit) -> u32 {
+        if !self.has_own_words {
+            return likeness::unlikeness(a.c, b.c, self.norm);
+        }
+        let [a, b] = [a, b].map(|unit| self.word(unit).map_or(vec![unit.c], |word| word.chars().collect()));
+        (100 * distance(&a, &b) / a.len().max(b.len())) as u32
     }
 
     /// The diff to show, with one wrong column for each error.
@@ -179,16 +200,19 @@ fn continues(units: &[Unit], at: usize) -> bool {
     at > 0 && units.get(at).is_some_and(|unit| unit.source.start < units[at - 1].source.end)
 }
 
+/// With spaces for its brackets, where the normaliser may drop what is in them. Those words were said all the same, so
+/// they are aligned when a text is followed onto its transcript.
+pub(super) fn unbracketed(text: &str, norm: Norm) -> Cow<'_, str> {
+    if matches!(norm, Norm::Other(_)) { text.replace(['(', ')', '[', ']', '<', '>'], " ").into() } else { text.into() }
+}
+
 /// The rising places in `long` whose units are most like those of `short`. Of equals, the earliest.
-fn best_places(short: &[Unit], long: &[Unit], norm: Norm) -> Vec<usize> {
+fn best_places(short: &[Unit], long: &[Unit], unlikeness: impl Fn(&Unit, &Unit) -> u32) -> Vec<usize> {
     // The least unlikeness, and its places, for each number of units placed so far.
     let mut best: Vec<(u32, Vec<usize>)> = vec![(0, Vec::new())];
     for (place, unit) in long.iter().enumerate() {
         for placed in (0..best.len().min(short.len())).rev() {
-            let next = (
-                best[placed].0 + likeness::unlikeness(short[placed].c, unit.c, norm),
-                [&best[placed].1[..], &[place]].concat(),
-            );
+            let next = (best[placed].0 + unlikeness(&short[placed], unit), [&best[placed].1[..], &[place]].concat());
             match best.get_mut(placed + 1) {
                 Some(held) if held.0 <= next.0 => {}
                 Some(held) => *held = next,
@@ -202,7 +226,6 @@ fn best_places(short: &[Unit], long: &[Unit], norm: Norm) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::score::align::distance;
 
     proptest::proptest! {
         #![proptest_config(mishear_base::testing::seeded(300))]

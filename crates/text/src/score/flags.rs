@@ -1,24 +1,39 @@
 //! Marks for transcripts that are Whisper's failure rather than its mishearing. They are scored all the same.
 
+use std::sync::LazyLock;
+
 use mishear_base::error::Result;
+use mishear_base::pattern;
+use regex::{Match, Regex};
 
 use super::norm::Norm;
 use super::unit::Unit;
 use crate::lang::Language;
 
 const LOOP_REPEATS: usize = 3;
-const LOOP_CHARS: usize = 8;
+const SHORTEST_LOOP: usize = 8;
 const LONGEST_PHRASE: usize = 60;
 
-/// Takes both texts as the language normalises them.
-pub fn of(said: &[Unit], heard: &[Unit], language: &dyn Language) -> Vec<String> {
-    if said == heard && !heard.is_empty() {
-        return Vec::new();
-    }
-    let looping = heard.len() > said.len() && longest_loop(heard) >= LOOP_CHARS.max(2 * longest_loop(said));
-    let credit = language.hallucinations().iter().any(|phrase| holds(heard, phrase) && !holds(said, phrase));
-    let flags = [("empty", heard.is_empty()), ("looping", looping), ("subtitle_credit", credit)];
+/// Takes both texts in the units that are counted.
+pub fn of(said: &[Unit], heard: &[Unit]) -> Vec<String> {
+    let looping = heard.len() > said.len() && longest_loop(heard) >= SHORTEST_LOOP.max(2 * longest_loop(said));
+    let flags = [("empty", heard.is_empty()), ("looping", looping)];
     flags.into_iter().filter(|(_, raised)| *raised).map(|(name, _)| name.into()).collect()
+}
+
+/// Takes the characters of both texts, as the language normalises them.
+pub fn credit(said: &[Unit], heard: &[Unit], language: &dyn Language) -> Option<String> {
+    let is_whole = |phrase: &&&str| heard.iter().map(|unit| unit.c).eq(phrase.chars());
+    let mut phrases = language.hallucinations().iter().chain(language.lone_hallucinations().iter().filter(is_whole));
+    (said != heard && phrases.any(|phrase| holds(heard, phrase) && !holds(said, phrase)))
+        .then(|| "subtitle_credit".into())
+}
+
+/// Whisper's normalisers drop words in brackets from the reference, and count them as insertions if they were said.
+pub fn bracketed(reference: &str, said: &[Unit], norm: Norm) -> Option<String> {
+    static ASIDE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[(\[<][^)\]>]*\w[^)\]>]*[)\]>]"));
+    let is_dropped = |aside: Match| !said.iter().any(|unit| aside.range().contains(&unit.source.start));
+    (matches!(norm, Norm::Other(_)) && ASIDE.find_iter(reference).any(is_dropped)).then(|| "bracketed".into())
 }
 
 fn holds(text: &[Unit], phrase: &str) -> bool {
@@ -30,7 +45,7 @@ fn holds(text: &[Unit], phrase: &str) -> bool {
 /// window hears, so it keeps to one version of the normaliser.
 pub fn is_degenerate(transcript: &str) -> Result<bool> {
     let heard = Norm::Standard1.apply(transcript)?;
-    Ok(heard.is_empty() || longest_loop(&heard) >= LOOP_CHARS)
+    Ok(heard.is_empty() || longest_loop(&heard) >= SHORTEST_LOOP)
 }
 
 /// The length of the longest stretch that is one phrase said at least three times in a row.

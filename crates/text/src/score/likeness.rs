@@ -10,6 +10,7 @@ use super::norm::Norm;
 
 /// Why one unit was written for another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Cause {
     /// The same word in another script.
     Script,
@@ -23,16 +24,43 @@ pub enum Cause {
     NearSound,
     /// With spaces, case and width: all that `surface` forgives.
     Punctuation,
-    /// None of those.
+    /// None of the others.
     Other,
+    /// The same sounds, cut into other words.
+    WordBoundary,
+    /// Another form of the same word.
+    Inflection,
+    /// An article, a preposition or the like that is dropped, added, or heard as another.
+    FunctionWord,
 }
 
 impl Cause {
-    pub const ALL: [Self; 7] =
-        [Self::Script, Self::Numeral, Self::Homophone, Self::ToneOnly, Self::NearSound, Self::Punctuation, Self::Other];
+    pub const ALL: [Self; 10] = [
+        Self::Script,
+        Self::Numeral,
+        Self::Homophone,
+        Self::ToneOnly,
+        Self::NearSound,
+        Self::Punctuation,
+        Self::Other,
+        Self::WordBoundary,
+        Self::Inflection,
+        Self::FunctionWord,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["script", "numeral", "homophone", "tone_only", "near_sound", "punctuation", "other"][self as usize]
+        [
+            "script",
+            "numeral",
+            "homophone",
+            "tone_only",
+            "near_sound",
+            "punctuation",
+            "other",
+            "word_boundary",
+            "inflection",
+            "function_word",
+        ][self as usize]
     }
 
     /// For one character heard as another.
@@ -48,18 +76,12 @@ impl Cause {
         }
         let (said, heard) = (said.to_string(), heard.to_string());
         let spelling = if norm.is_spoken() { None } else { Self::of_spelling(&said, &heard, norm)? };
-        let cause = spelling.map_or_else(|| norm.language().sound_distance(&said, &heard, norm.version()), Ok)?;
+        let cause = match spelling {
+            None if norm.unit() == ErrorUnit::Char => norm.language().sound_distance(&said, &heard, norm.version())?,
+            cause => cause.unwrap_or(Self::Other),
+        };
         KNOWN.with_borrow_mut(|known| known.insert(key, cause));
         Ok(cause)
-    }
-
-    /// For one word heard as another, each as it was written. Only a language that counts words knows how they sound.
-    pub(super) fn of_words(said: &str, heard: &str, norm: Norm) -> Result<Self> {
-        match Self::of_spelling(said, heard, norm)? {
-            Some(cause) => Ok(cause),
-            None if norm.unit() != ErrorUnit::Word || said.is_empty() || heard.is_empty() => Ok(Self::Other),
-            None => norm.language().sound_distance(said, heard, norm.version()),
-        }
     }
 
     /// For texts that differ only in how they are written.

@@ -13,37 +13,45 @@ use super::norm::Norm;
 #[non_exhaustive]
 pub enum ErrorUnit {
     /// A character: the character error rate (CER).
-    #[default]
     Char,
     /// Whatever stands between spaces: the word error rate (WER).
     Word,
     /// A Han character, a Latin word or a number: the mixed error rate (MER) of code-switching papers.
     Mixed,
+    /// Whichever the language counts: characters in Chinese, and words in English.
+    #[default]
+    Auto,
 }
 
 impl ErrorUnit {
-    const ALL: [Self; 3] = [Self::Char, Self::Word, Self::Mixed];
+    const ALL: [Self; 4] = [Self::Char, Self::Word, Self::Mixed, Self::Auto];
+
+    /// Itself, or for [`Auto`](Self::Auto) what is stored under this normaliser.
+    #[must_use]
+    pub fn under(self, norm: Norm) -> Self {
+        if self == Self::Auto { norm.unit() } else { self }
+    }
 
     #[doc(hidden)]
     pub fn rate(self) -> &'static str {
-        ["CER", "WER", "MER"][self as usize]
+        ["CER", "WER", "MER", "error rate"][self as usize]
     }
 
     #[doc(hidden)]
     pub fn rate_in_full(self) -> &'static str {
-        ["Character error rate", "Word error rate", "Mixed error rate"][self as usize]
+        ["Character error rate", "Word error rate", "Mixed error rate", "Error rate"][self as usize]
     }
 
     #[doc(hidden)]
     pub fn plural(self) -> &'static str {
-        ["characters", "words", "mixed units"][self as usize]
+        ["characters", "words", "mixed units", "units"][self as usize]
     }
 }
 
-/// `char`, `word` or `mixed`.
+/// `char`, `word`, `mixed` or `auto`.
 impl fmt::Display for ErrorUnit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["char", "word", "mixed"][*self as usize])
+        f.write_str(["char", "word", "mixed", "auto"][*self as usize])
     }
 }
 
@@ -69,6 +77,13 @@ impl Norm {
 pub struct Metric {
     pub norm: Norm,
     pub unit: ErrorUnit,
+}
+
+impl Metric {
+    /// Whether it counts the words of a language whose own unit they are.
+    pub fn has_own_words(self) -> bool {
+        self.unit == ErrorUnit::Word && self.norm.unit() == ErrorUnit::Word
+    }
 }
 
 /// What the scores that are stored under it count.

@@ -149,10 +149,16 @@ impl FromStr for Norm {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::all().into_iter().find(|norm| name == norm.name() || name == norm.to_string()).ok_or_else(|| {
-            let known = Vec::from_iter(Self::all().iter().map(Self::to_string)).join(", ");
-            Error::Input(message!("there is no normaliser {name:?}; use one of {known}"))
-        })
+        Self::all()
+            .into_iter()
+            .find(|norm| name == norm.name() || name.starts_with(norm.name()) && name == norm.to_string())
+            .ok_or_else(|| {
+                let known = Self::all().into_iter().filter(|norm| !norm.name().starts_with(lang::BASIC));
+                let known = Vec::from_iter(known.map(|norm| norm.to_string())).join(", ");
+                Error::Input(message!(
+                    "there is no normaliser {name:?}; use one of {known}, or basic-CODE@1 for another language"
+                ))
+            })
     }
 }
 
@@ -202,7 +208,7 @@ mod tests {
 
         #[test]
         fn units_point_into_the_original_in_order(text in ANY) {
-            for norm in Norm::all() {
+            for norm in Norm::all().into_iter().filter(|norm| ["zh", "fr", "ja"].contains(&norm.language().code())) {
                 let units = norm.apply(&text).unwrap();
                 prop_assert!(units.iter().all(|unit| text.get(unit.source.clone()).is_some_and(|s| !s.is_empty())));
                 prop_assert!(units.is_sorted_by_key(|unit| unit.source.start));

@@ -6,7 +6,8 @@ use mishear_base::error::Result;
 
 use super::align::Edit;
 use super::cer::Score;
-use super::diff::Alignment;
+use super::diff::{Alignment, unbracketed};
+use super::metric::ErrorUnit;
 use super::norm::Norm;
 use super::unit::Unit;
 
@@ -20,18 +21,25 @@ struct Stretch {
 /// It keeps the transcript's punctuation, spaces, script and ways of writing numbers.
 pub fn repair(text: &str, transcript: &str, norm: Norm) -> Result<String> {
     let (mut repaired, mut end) = (String::new(), 0);
-    for stretch in stretches(&Alignment::new(text, transcript, norm)?) {
+    for stretch in stretches(&Alignment::of_all_said(text, transcript, norm.into())?) {
+        let needs_space = stretch.heard.is_none() && norm.unit() == ErrorUnit::Word;
         let heard = stretch.heard.unwrap_or(end..end);
         let gap = transcript.get(end..heard.start).unwrap_or_default();
         let said = stretch.said.map(|said| &text[said]);
         // An inserted phrase takes the mark before it along.
         repaired += if said.is_some() || !transcript[heard.end..].starts_with(gap) { gap } else { "" };
+        repaired += if needs_space && !repaired.is_empty() { " " } else { "" };
         repaired += if stretch.is_wrong { said.unwrap_or_default() } else { &transcript[heard.clone()] };
         end = end.max(heard.end);
+        repaired += if needs_space && transcript[end..].starts_with(char::is_alphanumeric) { " " } else { "" };
     }
     repaired += &transcript[end..];
     // Side by side, two numbers that were each right can be read as another.
-    Ok(if Score::of(text, &repaired, norm)?.errors == 0 { repaired } else { text.into() })
+    Ok(if Score::of(&unbracketed(text, norm), &unbracketed(&repaired, norm), norm)?.errors == 0 {
+        repaired
+    } else {
+        text.into()
+    })
 }
 
 fn stretches(alignment: &Alignment) -> Vec<Stretch> {

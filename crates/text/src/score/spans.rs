@@ -36,19 +36,46 @@ pub struct Moved {
 pub struct Follower<'a> {
     text: &'a str,
     transcript: &'a str,
+    /// By characters, which place a span even where a word was split or two were joined.
+    places: Aligned<'a>,
+    /// By words, where those are what is counted.
+    words: Option<Aligned<'a>>,
+}
+
+struct Aligned<'a> {
     alignment: Alignment<'a>,
     steps: Vec<Step>,
 }
 
+impl Aligned<'_> {
+    /// From the step of the span's first character to that of its last, with what was inserted between.
+    fn steps_of(&self, span: &Range<usize>) -> Range<usize> {
+        let said = &self.alignment.said;
+        let first = said.partition_point(|unit| unit.source.end <= span.start);
+        let end = said.partition_point(|unit| unit.source.start < span.end);
+        let start = self.steps.partition_point(|step| step.said.end <= first);
+        start..if end > first { self.steps.partition_point(|step| step.said.end < end) + 1 } else { start }
+    }
+}
+
 impl<'a> Follower<'a> {
     pub fn new(text: &'a str, transcript: &'a str, norm: Norm) -> Result<Self> {
-        let alignment = Alignment::new(text, transcript, Metric { norm, unit: ErrorUnit::Char })?;
-        Ok(Self { text, transcript, steps: alignment.steps(), alignment })
+        let aligned = |unit| {
+            Alignment::of_all_said(text, transcript, Metric { norm, unit })
+                .map(|alignment| Aligned { steps: alignment.steps(), alignment })
+        };
+        let words = (norm.unit() == ErrorUnit::Word).then(|| aligned(ErrorUnit::Word)).transpose()?;
+        Ok(Self { text, transcript, places: aligned(ErrorUnit::Char)?, words })
+    }
+
+    fn counted(&self) -> &Aligned<'a> {
+        self.words.as_ref().unwrap_or(&self.places)
     }
 
     /// `spans` are bytes of the text, and none is empty. Those that are apart stay apart.
     pub fn follow(&self, spans: &[Range<usize>]) -> Vec<Moved> {
-        let mut found: Vec<_> = spans.iter().map(|span| self.find(span)).collect();
+        let mut found: Vec<_> =
+            spans.iter().map(|span| self.find(span).map(|bytes| self.in_whole_words(span, bytes))).collect();
         let mut order: Vec<_> = (0..spans.len()).collect();
         order.sort_by_key(|&index| spans[index].start);
         let (mut open, mut taken) = (Vec::<usize>::new(), 0);
@@ -59,9 +86,18 @@ impl<'a> Follower<'a> {
             open.push(index);
             found[index] =
                 found[index].take().map(|bytes| bytes.start.max(taken)..bytes.end).filter(|bytes| !bytes.is_empty());
+            if self.words.is_some() {
+                // What is left may start with the space after the word that it lost.
+                let spaces = |bytes: &Range<usize>| bytes.len() - self.transcript[bytes.clone()].trim_start().len();
+                found[index] = found[index]
+                    .take()
+                    .map(|bytes| bytes.start + spaces(&bytes)..bytes.end)
+                    .filter(|bytes| !bytes.is_empty());
+            }
         }
         let moved = |(span, bytes): (&Range<usize>, Option<Range<usize>>)| {
-            let is_exact = self.steps[self.steps_of(span)].iter().all(|step| step.edit == Edit::Keep);
+            let is_exact =
+                self.counted().steps[self.counted().steps_of(span)].iter().all(|step| step.edit == Edit::Keep);
             Moved {
                 state: if bytes.is_none() {
                     State::Lost
@@ -78,40 +114,37 @@ impl<'a> Follower<'a> {
 
     /// The score within these spans, where what they share counts once, and the score of the rest.
     pub fn scores<'b>(&self, spans: impl Iterator<Item = &'b Range<usize>>) -> [Score; 2] {
-        let (mut is_inside, mut scores) = (vec![false; self.steps.len()], [Score::default(); 2]);
-        spans.for_each(|span| is_inside[self.steps_of(span)].fill(true));
-        for (step, is_inside) in self.steps.iter().zip(is_inside) {
+        let counted = self.counted();
+        let (mut is_inside, mut scores) = (vec![false; counted.steps.len()], [Score::default(); 2]);
+        spans.for_each(|span| is_inside[counted.steps_of(span)].fill(true));
+        for (step, is_inside) in counted.steps.iter().zip(is_inside) {
             let errors = u64::from(step.edit != Edit::Keep);
             scores[usize::from(!is_inside)] += Score { errors, ref_chars: step.said.len() as u64 };
         }
         scores
     }
 
-    /// From the step of the span's first character to that of its last, with what was inserted between.
-    fn steps_of(&self, span: &Range<usize>) -> Range<usize> {
-        let said = &self.alignment.said;
-        let first = said.partition_point(|unit| unit.source.end <= span.start);
-        let end = said.partition_point(|unit| unit.source.start < span.end);
-        let start = self.steps.partition_point(|step| step.said.end <= first);
-        start..if end > first { self.steps.partition_point(|step| step.said.end < end) + 1 } else { start }
-    }
-
     fn find(&self, span: &Range<usize>) -> Option<Range<usize>> {
-        let Self { text, transcript, alignment: Alignment { said, heard, .. }, .. } = self;
+        let Self {
+            text, transcript, places: places @ Aligned { alignment: Alignment { said, heard, .. }, .. }, ..
+        } = self;
         if text == transcript {
             return Some(span.clone());
         }
-        let steps = self.steps_of(span);
+        let steps = places.steps_of(span);
         if steps.is_empty() {
             // It is only punctuation, which may stand between the same neighbours.
-            let next = steps.start.checked_sub(1).map_or(0, |before| self.steps[before].heard.end);
+            let next = steps.start.checked_sub(1).map_or(0, |before| places.steps[before].heard.end);
             let from = next.checked_sub(1).map_or(0, |before| heard[before].source.end);
             let gap = transcript.get(from..heard.get(next).map_or(transcript.len(), |unit| unit.source.start))?;
             return gap.find(&text[span.clone()]).map(|at| from + at..from + at + span.len());
         }
         let sources =
             |step: &Step| Some((&said[step.said.clone()].first()?.source, &heard[step.heard.clone()].first()?.source));
-        let mut paired = self.steps[steps].iter().filter_map(sources);
+        let mut paired = places.steps[steps]
+            .iter()
+            .filter(|step| self.words.is_none() || heard[step.heard.clone()].iter().any(|unit| unit.c != ' '))
+            .filter_map(sources);
         let first = paired.next()?;
         let last = paired.next_back().unwrap_or(first);
 
@@ -129,6 +162,39 @@ impl<'a> Follower<'a> {
         };
         Some(start..end)
     }
+
+    /// Where words are counted, an end of a span that was between two words is so again. It keeps a word that it has half
+    /// of, or that is all it has.
+    fn in_whole_words(&self, span: &Range<usize>, mut bytes: Range<usize>) -> Range<usize> {
+        let cut = |ours, theirs| {
+            word_around(self.transcript, theirs)
+                .filter(|_| self.words.is_some() && word_around(self.text, ours).is_none())
+        };
+        let has_letters =
+            |bytes: Range<usize>| self.transcript.get(bytes).is_some_and(|part| part.contains(char::is_alphanumeric));
+        if let Some(word) = cut(span.start, bytes.start) {
+            let is_kept = 2 * (word.end - bytes.start) >= word.len() || !has_letters(word.end..bytes.end);
+            let next = || word.end + self.transcript[word.end..].find(char::is_alphanumeric).unwrap_or_default();
+            bytes.start = if is_kept { word.start } else { next() };
+        }
+        if let Some(word) = cut(span.end, bytes.end) {
+            let is_kept = 2 * (bytes.end - word.start) >= word.len() || !has_letters(bytes.start..word.start);
+            bytes.end = if is_kept {
+                word.end
+            } else {
+                self.transcript[..word.start].trim_end_matches(|c: char| !c.is_alphanumeric()).len()
+            };
+        }
+        bytes
+    }
+}
+
+/// The word that a cut at this byte would divide.
+fn word_around(text: &str, at: usize) -> Option<Range<usize>> {
+    let is_in_a_word = |c: char| c.is_alphanumeric() || c == '\'';
+    let (before, after) = (text[..at].trim_end_matches(is_in_a_word), text[at..].trim_start_matches(is_in_a_word));
+    let word = before.len()..text.len() - after.len();
+    [&text[word.start..at], &text[at..word.end]].iter().all(|part| part.contains(char::is_alphanumeric)).then_some(word)
 }
 
 #[cfg(test)]

@@ -39,7 +39,7 @@ pub struct AlignmentStep {
 /// # Ok::<(), mishear::Error>(())
 /// ```
 pub fn align(reference: &str, transcript: &str, norm: Norm, unit: ErrorUnit) -> Result<Vec<AlignmentStep>> {
-    let alignment = Alignment::new(reference, transcript, Metric { norm, unit })?;
+    let alignment = Alignment::new(reference, transcript, Metric { norm, unit: unit.under(norm) })?;
     let mut causes = cause::of_errors(&alignment)?.into_iter().map(|(_, cause)| cause.name());
     let starts = [reference, transcript].map(|text| Vec::from_iter(text.char_indices().map(|(byte, _)| byte)));
     let (mut ends, mut steps) = ([0; 2], Vec::new());

@@ -2,12 +2,12 @@
 //!
 //! Each distinct word of a pair becomes one private-use character, so that words are aligned as characters are.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use mishear_base::error::{Error, Result};
 use mishear_base::pattern;
 use regex::Regex;
+use rustc_hash::FxHashMap;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 use super::align::{Edit, align};
@@ -18,15 +18,21 @@ use crate::unicode::is_han;
 
 impl Metric {
     pub(super) fn apply_to_both(self, reference: &str, transcript: &str) -> Result<Normalised> {
-        let pair = self.norm.apply_to_both(reference, transcript)?;
+        self.count(reference, transcript, self.norm.apply_to_both(reference, transcript)?)
+    }
+
+    /// From their normalised characters to its units.
+    pub(super) fn count(self, reference: &str, transcript: &str, pair: Normalised) -> Result<Normalised> {
         if self.unit == ErrorUnit::Char {
             return Ok(pair);
         }
         let (said, mut heard) = (Cut::of(reference, pair.said, self), Cut::of(transcript, pair.heard, self));
-        if self.norm == Norm::Standard || self.unit == ErrorUnit::Mixed && self.norm.is_standard() {
+        if self.norm == Norm::Standard
+            || self.unit == ErrorUnit::Mixed && self.norm.is_standard() && !self.norm.language().keeps_spaces()
+        {
             heard.cut_like(&said, self);
         }
-        let mut words = HashMap::new();
+        let mut words = FxHashMap::default();
         let (said, heard) = (said.join(&mut words)?, heard.join(&mut words)?);
         let ref_chars = match self.norm.is_spoken() {
             true => Cut::of(reference, self.norm.apply(reference)?, self).words().count(),
@@ -55,6 +61,16 @@ impl Cut {
             let letter = r"[[\p{L}\p{N}\p{M}]--[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Bopomofo}]]";
             pattern(&format!(r"(?:\d(?:[.,]\d+)+|\p{{Latin}}['’]\p{{Latin}}|{letter})+"))
         });
+        if norm.language().keeps_spaces() {
+            let word = |word: &[Unit]| {
+                Vec::from_iter(
+                    word.iter()
+                        .enumerate()
+                        .map(|(at, unit)| (unit.clone(), Joint { continues: at > 0, is_spaced: None })),
+                )
+            };
+            return Self(units.split(|unit| unit.c == ' ').flat_map(word).collect());
+        }
         units.retain(|unit| !unit.c.is_whitespace());
         let words = Vec::from_iter(WORD.find_iter(text).map(|found| found.range()));
         let continues = |before: &Unit, next: &Unit| match (text.get(before.source.end..next.source.start), unit) {
@@ -103,7 +119,7 @@ impl Cut {
         self.0.chunk_by(|_, (_, joint)| joint.continues)
     }
 
-    fn join(&self, known: &mut HashMap<String, char>) -> Result<Vec<Unit>> {
+    fn join(&self, known: &mut FxHashMap<String, char>) -> Result<Vec<Unit>> {
         let join = |word: &[(Unit, Joint)]| match word {
             [(unit, _)] if unit.c < FIRST_WORD => Ok(unit.clone()),
             _ => {

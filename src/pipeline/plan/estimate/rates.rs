@@ -67,10 +67,9 @@ impl Rates {
         let (stages, mut rates) = (&context.stages, Self::typical(context, NOT_OURS));
         // Another kind of voice is not called. The default one then speaks, to give Whisper something to hear.
         let are_ours = stages.voices.iter().all(allows_trial);
-        let voice = if are_ours {
-            stages.voice(work.voices.first().copied().unwrap_or(0)).clone()
-        } else {
-            Voice::default_for(stages.norm.language())?
+        let own = stages.voices.get(usize::from(work.voices.first().copied().unwrap_or(0))).filter(|_| are_ours);
+        let Some(voice) = own.cloned().or_else(|| Voice::default_for(stages.norm.language()).ok()) else {
+            return Ok(Self::typical(context, "the language has no built-in voice"));
         };
         let speaks = sample.iter().any(|each| each.key.variant.voice.is_some());
         if speaks && voice.tts.bytes_to_download() > 0 {

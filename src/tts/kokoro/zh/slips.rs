@@ -1,6 +1,5 @@
 //! What people leave out of Mandarin, or add to it, as they read aloud. No syllable is ever swapped for another.
 
-use mishear_base::random::Random;
 use mishear_text::lang::zh::{Syllable, Token};
 
 use crate::tts::Manner;
@@ -19,15 +18,9 @@ pub fn is_weak(word: &[(char, Syllable)], at: usize) -> bool {
     }
 }
 
-/// The tokens as this speaker reads them. Each kind of slip has draws of its own, so that more of one moves no other.
+/// The tokens as this speaker reads them.
 pub fn make(tokens: Vec<Token>, manner: &Manner) -> Vec<Token> {
-    let [mut swallows, mut restarts, mut adds] =
-        [("swallow", manner.swallowing), ("restart", manner.restarts), ("add", manner.added_particles)].map(
-            |(name, chance)| {
-                let mut random = Random::new(manner.seed, name);
-                move || random.fraction() < chance
-            },
-        );
+    let [mut swallows, mut restarts, mut adds] = manner.slips();
     let is_content = |word: &[(char, Syllable)]| word.len() > 1 && word.iter().all(|(c, _)| !NUMERALS.contains(*c));
     let (mut read, mut is_after_content) = (Vec::new(), false);
     for token in tokens {

@@ -6,7 +6,7 @@ use std::io;
 use mishear_base::Message;
 use mishear_base::Remedy::ReadTextColumns;
 use mishear_base::message;
-use mishear_text::unicode::is_han;
+use mishear_text::unicode::is_prose;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json_path::JsonPath;
@@ -124,26 +124,25 @@ pub fn find_each<'a>(
 }
 
 pub fn no_match(path: &str, values: impl Iterator<Item = Value>) -> String {
-    let others = chinese_paths(values, 0)
-        .map_or("it holds no Chinese text".into(), |paths| format!("Chinese text is at:{paths}"));
+    let others = text_paths(values, 0).map_or("it holds no sentences".into(), |paths| format!("text is at:{paths}"));
     format!("the path {path} matches no string; {others}")
 }
 
-/// What to say of a file with no text column, if it has Chinese text deeper than `flat` steps.
+/// What to say of a file with no text column, if it has sentences deeper than `flat` steps.
 pub fn advice(values: impl Iterator<Item = Value>, flat: usize) -> Option<Message> {
-    let paths = chinese_paths(values, flat)?;
-    Some(message!("it is nested, so name its texts by a path, with {ReadTextColumns}; Chinese text is at:{paths}"))
+    let paths = text_paths(values, flat)?;
+    Some(message!("it is nested, so name its texts by a path, with {ReadTextColumns}; text is at:{paths}"))
 }
 
 /// A line for each, with the one that holds most first.
-fn chinese_paths(values: impl Iterator<Item = Value>, flat: usize) -> Option<String> {
+fn text_paths(values: impl Iterator<Item = Value>, flat: usize) -> Option<String> {
     let (mut paths, mut is_nested) = (BTreeMap::<String, usize>::new(), false);
     for value in values {
         // A file may have a key for each of its items, as CrossWOZ has for each dialogue.
         let is_by_id =
             value.as_object().is_some_and(|all| all.len() > PATHS_NAMED && all.values().all(Value::is_object));
         Location::default().each_string(&value, &mut |at, text| {
-            if text.contains(is_han) {
+            if is_prose(text) {
                 is_nested |= at.0.len() > flat;
                 let pattern =
                     if is_by_id { format!("$.*{}", &Location(at.0[1..].into()).pattern()[1..]) } else { at.pattern() };

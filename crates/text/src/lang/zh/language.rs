@@ -9,10 +9,11 @@ use super::expressions::marks::{self, Around};
 use super::front_end::G2p;
 use super::script::Script;
 use super::token::Token;
-use super::{likeness, mergers, normalisers, passage, respelling, search_variants};
-use crate::lang::{Accent, FrontEnd, Language, Merger};
+use super::{likeness, mergers, normalisers, respelling, search_variants};
+use crate::lang::{Accent, FrontEnd, Language, Merger, passage};
 use crate::score::cause::Cause;
 use crate::score::{ErrorUnit, Normalised, Unit, is_counted};
+use crate::unicode::{is_han, is_latin};
 
 const SECONDS_PER_SYLLABLE: f64 = 0.22;
 
@@ -73,6 +74,20 @@ impl Language for Mandarin {
         ErrorUnit::Char
     }
 
+    fn is_language_of(&self, texts: &[String]) -> Option<bool> {
+        let count = |is_it: fn(char) -> bool| texts.iter().map(|text| text.matches(is_it).count()).sum::<usize>();
+        let (han, kana) = (count(is_han), count(|c| matches!(c, 'ぁ'..='ヿ')));
+        let foreign = count(|c| c.is_alphabetic() && !is_han(c) && !is_latin(c) && !matches!(c, 'ㄅ'..='ㄯ'));
+        let is_a_word = |word: &&str| word.contains(char::is_alphabetic) && !word.contains(is_han);
+        let words = texts.iter().flat_map(|text| text.split_whitespace()).filter(is_a_word).count();
+        // A list of names such as Costco may well be for a Chinese voice.
+        let are_sentences = words > (2 * texts.len()).max(3) || foreign >= 10;
+        match han {
+            _ if kana >= 10 && 2 * kana > han || are_sentences && 20 * han < words + foreign => Some(false),
+            _ => (han > words + foreign).then_some(true),
+        }
+    }
+
     fn sound_distance(&self, said: &str, heard: &str, version: u32) -> Result<Cause> {
         Ok(likeness::by_sound(said, heard, version))
     }
@@ -87,7 +102,7 @@ impl Language for Mandarin {
     }
 
     fn split_passage<'a>(&self, text: &'a str) -> Vec<&'a str> {
-        passage::split(text)
+        passage::split(text, |c| if c.is_ascii() && !c.is_ascii_digit() { 1 } else { 3 }, |_| false)
     }
 
     fn babble(&self) -> &'static [&'static str] {

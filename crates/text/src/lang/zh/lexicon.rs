@@ -5,15 +5,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-use mishear_base::error::{Error, FileContext, Result};
+use mishear_base::error::Result;
 use mishear_base::files;
-use mishear_base::message;
 use unicode_normalization::UnicodeNormalization;
 
-use super::lexicon_header::{self, Header};
 use super::prepare::prepare;
 use super::sentence::Sentence;
 use super::syllable::Syllable;
+use crate::lang::lexicon_file::{self, cells, is_header, no_entry};
 use crate::unicode::is_han;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,15 +34,15 @@ pub struct Lexicon {
 
 impl Lexicon {
     pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(&files::read_text(path).cannot("read the lexicon", path)?)
-            .map_err(|cause| Error::Input(message!("the lexicon {}: {cause}", path.display())))
+        lexicon_file::read(path, Self::parse)
     }
 
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let mut lexicon = Self::default();
-        let lines = (1..).zip(text.split(if text.contains('\n') { '\n' } else { '\r' }).map(str::trim));
-        let mut lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).peekable();
-        if let Some((_, header)) = lines.next_if(|&(number, line)| is_header(number, line)) {
+        let mut lines = lexicon_file::lines(text).peekable();
+        if let Some((_, header)) =
+            lines.next_if(|&(number, line)| is_header(number, line, &String::from_iter(prepare(line))))
+        {
             lexicon.header = entry(header).ok();
         }
         for (number, line) in lines {
@@ -97,32 +96,9 @@ impl Lexicon {
     }
 }
 
-/// A spreadsheet may put quotes around a cell.
-fn unquoted(cell: &str) -> &str {
-    cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell).trim()
-}
-
-fn cells(line: &str) -> Option<(&str, &str)> {
-    let (written, said) = line.split_once('\t').or_else(|| line.split_once(['=', '＝']))?;
-    Some((unquoted(written), unquoted(said)))
-}
-
-fn is_header(number: usize, line: &str) -> bool {
-    let narrowed = String::from_iter(prepare(line));
-    let header = cells(&narrowed).and_then(|(first, second)| lexicon_header::recognise(first, second));
-    if header == Some(Header::Likely) {
-        tracing::warn!(
-            "the lexicon's line {number}, {line:?}, is taken for a header; if it is an entry, put \"word = reading\" above it"
-        );
-    }
-    header.is_some()
-}
-
 fn entry(line: &str) -> Result<(Vec<char>, Said), String> {
-    let (written, said) = cells(line)
-        .map(|(written, said)| (prepare(written), said))
-        .filter(|(written, said)| !written.is_empty() && !said.is_empty() && !said.contains('\t'))
-        .ok_or_else(|| format!("{line:?} is not a word and its reading with one tab or = between them"))?;
+    let (written, said) = cells(line)?;
+    let written = Some(prepare(written)).filter(|written| !written.is_empty()).ok_or_else(|| no_entry(line))?;
     // K7 is a text, and Ji2 a syllable.
     let is_toned = |part: &str| {
         let has_number = part.ends_with(|c: char| c.is_ascii_digit()) && part.contains(char::is_lowercase);

@@ -6,10 +6,11 @@ use mishear_base::random::Random;
 use mishear_text::score::stats::regression::{Choice, dot, fit};
 use serde::{Deserialize, Serialize};
 
-use super::counts::{Context, Counts, Outcomes, choose};
-use super::example::{Example, Fate, leave_one_out};
-use super::zh::text::{Text, Token};
-use super::zh::vocabulary::{Sound, Vocabulary, WordHalf};
+use super::text::{Example, Text, Token};
+use super::vocabulary::{Sound, Vocabulary, WordHalf};
+use crate::simulate::counts::{Context, Counts, Outcomes, choose};
+use crate::simulate::errors;
+use crate::simulate::example::{Fate, Tokens, leave_one_out};
 
 /// The features of a candidate that hold wherever the token stands, and those that depend on its neighbours.
 const ALONE: usize = 16;
@@ -39,7 +40,7 @@ fn parts(sound: &Sound) -> [Part; 3] {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Substitution {
-    heard: Counts<Context, char>,
+    heard: Counts<Context<char>, char>,
     parts: Counts<Part, Part>,
     /// Whether what was heard was no candidate at all, by the number of wrong neighbours.
     unrelated: Counts<usize, bool>,
@@ -59,21 +60,9 @@ struct Weighed {
     usual_odds: f32,
 }
 
-/// A token among its neighbours. Tokens are heard from left to right.
-pub struct Place<'a> {
-    pub text: &'a Text<'a>,
-    pub fates: &'a [Fate],
-    pub at: usize,
-    /// The last character that was heard before it.
-    pub previous: Option<char>,
-}
+type Place<'a, 'b> = errors::Place<'a, Text<'b>>;
 
-impl Place<'_> {
-    fn wrong_neighbours(&self) -> usize {
-        let fates = [self.at.wrapping_sub(1), self.at + 1].map(|at| self.fates.get(at));
-        fates.into_iter().flatten().filter(|fate| **fate != Fate::Kept).count()
-    }
-
+impl Place<'_, '_> {
     /// A function that gives how common a candidate's word is with the left neighbour and with the right.
     fn words(&self) -> impl Fn(char) -> [f32; 2] {
         let (vocabulary, [left, right]) = (Vocabulary::shared(), self.text.neighbours(self.at));
@@ -99,8 +88,7 @@ impl Substitution {
         let (mut model, mut choices, mut unrelated) = (Self::default(), Vec::new(), Counts::default());
         leave_one_out(&mut model, examples, Self::count, |model, example| {
             for (at, heard) in example.substitutions().take(MOST_FITTED.saturating_sub(choices.len())) {
-                let previous = example.partners[at].and_then(|at| Some(example.heard.tokens[at.checked_sub(1)?].c));
-                let place = Place { text: &example.said, fates: &example.fates, at, previous };
+                let place = Place::of(example, at);
                 let choice = model.choice(&place, heard);
                 unrelated.add(place.wrong_neighbours(), choice.is_none(), 1);
                 choices.extend(choice);

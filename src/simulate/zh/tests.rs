@@ -6,9 +6,9 @@ use mishear_text::lang::zh::sound;
 use mishear_text::score::{Norm, Score, stats};
 use proptest::prelude::*;
 
-use super::difficulty::Amount;
-use super::example::Example;
 use super::noise::Noise;
+use crate::simulate::difficulty::Amount;
+use crate::simulate::imitator::Imitator;
 
 const SIDES: [&str; 4] = ["前面", "後面", "左邊", "右邊"];
 const PLACES: [&str; 8] = ["書店", "銀行", "公園", "車站", "學校", "醫院", "郵局", "市場"];
@@ -21,8 +21,8 @@ fn texts() -> Vec<String> {
 
 fn learn(recognise: impl Fn(usize, &str) -> String) -> Noise {
     let pairs = Vec::from_iter(texts().into_iter().enumerate().map(|(n, text)| (recognise(n, &text), text)));
-    let examples = Vec::from_iter(pairs.iter().map(|(heard, text)| Example::new(text, heard).unwrap()));
-    Noise::learn(&Vec::from_iter(&examples))
+    let examples = Vec::from_iter(pairs.iter().map(|(heard, text)| Noise::example(text, heard).unwrap()));
+    Noise::learn(&Vec::from_iter(&examples)).unwrap()
 }
 
 fn draws(noise: &Noise, text: &str, amount: Amount, count: u64) -> Vec<String> {
@@ -61,8 +61,8 @@ fn a_character_that_was_never_seen_is_heard_as_one_that_sounds_like_it() {
     let noise = learn(homophones);
     let text = "魚類在深海裡游泳";
     let (mut alike, mut all) = (0, 0);
-    for heard in draws(&noise, text, noise.amount_for(0.2), 5000) {
-        let example = Example::new(text, &heard).unwrap();
+    for heard in draws(&noise, text, noise.errors.difficulty.amount_for(0.2), 5000) {
+        let example = Noise::example(text, &heard).unwrap();
         for (at, c) in example.substitutions() {
             let said = sound::readings(example.said.tokens[at].c);
             alike += usize::from(
@@ -77,7 +77,7 @@ fn a_character_that_was_never_seen_is_heard_as_one_that_sounds_like_it() {
 #[test]
 fn a_latin_word_is_misspelt() {
     let noise = learn(homophones);
-    let heard = draws(&noise, "Starbucks", noise.amount_for(0.3), 20);
+    let heard = draws(&noise, "Starbucks", noise.errors.difficulty.amount_for(0.3), 20);
     assert!(heard.iter().all(|heard| heard.is_ascii()) && heard.iter().any(|heard| heard != "Starbucks"), "{heard:?}");
 }
 
@@ -114,19 +114,22 @@ fn deletions_insertions_and_loops_are_drawn_only_if_they_were_seen() {
 #[test]
 fn habits_of_script_numerals_and_punctuation_are_kept() {
     let pairs = [("前面有十五間書店，走吧。", "前面有15间书电 走吧"), ("後面有二十個人，快來。", "后面有20个人 快来")];
-    let examples = pairs.map(|(text, heard)| Example::new(text, heard).unwrap());
-    let noise = Noise::learn(&examples.each_ref());
-    assert_eq!(draws(&noise, "這裡有三十六張桌子，請坐。", noise.amount_for(0.0), 1), ["这里有36张桌子 请坐"]);
+    let examples = pairs.map(|(text, heard)| Noise::example(text, heard).unwrap());
+    let noise = Noise::learn(&examples.each_ref()).unwrap();
+    assert_eq!(
+        draws(&noise, "這裡有三十六張桌子，請坐。", noise.errors.difficulty.amount_for(0.0), 1),
+        ["这里有36张桌子 请坐"]
+    );
 
     let (noise, text) = (learn(homophones), "iPhone 15 降價 3.5%，頭髮很乾。");
-    assert_eq!(draws(&noise, text, noise.amount_for(0.0), 1), [text]);
+    assert_eq!(draws(&noise, text, noise.errors.difficulty.amount_for(0.0), 1), [text]);
 }
 
 #[test]
 fn the_noise_is_scaled_to_a_rate_or_to_shares() {
     let noise = learn(homophones);
     for wanted in [0.02, 0.3, 0.7] {
-        let (cer, _) = scores(&noise, noise.amount_for(wanted));
+        let (cer, _) = scores(&noise, noise.errors.difficulty.amount_for(wanted));
         assert!((cer / wanted - 1.0).abs() < 0.08, "{cer} for {wanted}");
     }
     let (_, severity) = scores(&noise, Amount::Shares([0.1, 0.3, 0.2, 0.15, 0.25]));
@@ -140,15 +143,15 @@ proptest! {
     fn any_pairs_can_be_learnt_from_and_any_text_drawn_for(
         texts in prop::collection::vec("[店一兩十百萬億點分之0-9aB%$:/.㎏½㈠𠮷é😀，。 \n<>\\[\\]-]{0,12}", 7),
     ) {
-        let examples = Vec::from_iter(texts.chunks_exact(2).map(|pair| Example::new(&pair[0], &pair[1]).unwrap()));
-        let known = Example::new("書店", "書電").unwrap();
-        let noise = Noise::learn(&Vec::from_iter(examples.iter().filter(|each| !each.fates.is_empty()).chain([&known])));
+        let examples = Vec::from_iter(texts.chunks_exact(2).map(|pair| Noise::example(&pair[0], &pair[1]).unwrap()));
+        let known = Noise::example("書店", "書電").unwrap();
+        let noise = Noise::learn(&Vec::from_iter(examples.iter().filter(|each| !each.fates.is_empty()).chain([&known]))).unwrap();
         let text = &texts[6];
-        for amount in [Amount::AsLearnt, noise.amount_for(1.0), Amount::Shares([0.2; 5])] {
+        for amount in [Amount::AsLearnt, noise.errors.difficulty.amount_for(1.0), Amount::Shares([0.2; 5])] {
             prop_assert_eq!(draws(&noise, text, amount, 3), draws(&noise, text, amount, 3));
         }
         // What is written otherwise only by habit has no error.
-        for heard in draws(&noise, text, noise.amount_for(0.0), 3) {
+        for heard in draws(&noise, text, noise.errors.difficulty.amount_for(0.0), 3) {
             prop_assert_eq!(Score::of(text, &heard, Norm::Standard2).unwrap().errors, 0, "{:?} as {:?}", text, heard);
         }
     }
