@@ -74,7 +74,7 @@ def main() -> None:
         multiprocessing.Process(
             target=work, args=(Path(kokoro), whisper, language, threads, ready, texts, done)
         ).start()
-    ready.wait(timeout=600)
+    ready.wait(timeout=120)
     start = time.perf_counter()
     rows = [done.get(timeout=600) for _ in lines]
     print(json.dumps({"seconds": time.perf_counter() - start, "rows": rows}))

@@ -1,20 +1,17 @@
-/* A stand-in for CUDA, cuBLAS and cuDNN that computes nothing, and counts what Kokoro's graph asks of them.
- * It makes up the few results that the host reads back: each take's length, and a tone for its samples. */
+/* A stand-in for CUDA, cuBLAS and cuDNN that computes nothing, and counts what Kokoro's graphs ask of them.
+ * The values that the host reads back give each phoneme two frames, about as in real speech, and make a noise. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { TO_CARD = 1, TO_HOST = 2, FRAMES_A_SECOND = 40, WINDOW = 20 };
+enum { TO_CARD = 1, TO_HOST = 2 };
 
-static size_t takes, allocated, kernels, copies, copied;
+static _Atomic size_t allocated, kernels, calls, copies, copied;
 
 __attribute__((destructor)) static void report(void) {
-    if (!takes) return;
-    printf("%zu takes of 1 to %zu s took %.2f GiB of the card's memory\n", takes, takes, allocated / 1073741824.0);
-    printf("for each: %zu of ONNX Runtime's kernels, and %zu copies to or from the host, of %.1f MB together\n",
-           kernels / takes, copies / takes, copied / 1e6 / takes);
+    if (kernels) printf("%zu %zu %zu %zu %zu\n", +allocated, +kernels, +calls, +copies, +copied);
 }
 
 int cudaMalloc(void **memory, size_t size) {
@@ -24,22 +21,20 @@ int cudaMalloc(void **memory, size_t size) {
 }
 
 int cudaMemcpy(void *to, const void *from, size_t size, int kind) {
-    /* What is copied before the first take is the weights. */
-    if (takes && (kind == TO_CARD || kind == TO_HOST)) copies += 1, copied += size;
-    if (kind != TO_HOST) return 0;
-    if (size == sizeof(int64_t)) {
-        *(int64_t *)to = ++takes * FRAMES_A_SECOND;
-    } else if (size == sizeof(int32_t)) {
-        /* NonZero's count, of a Hann window. */
-        *(int32_t *)to = WINDOW - 1;
-    } else {
-        for (size_t at = 0; at < size / sizeof(float); at++) ((float *)to)[at] = at % 100 < 50 ? 0.1 : -0.1;
-    }
+    /* What is copied before the first kernel is the weights. */
+    if (kernels && (kind == TO_CARD || kind == TO_HOST)) copies += 1, copied += size;
+    for (size_t at = 0; kind == TO_HOST && at < size / sizeof(float); at++) ((float *)to)[at] = -3.1 + rand() % 100 / 500.0;
     return 0;
 }
 
 int cudaMemcpyAsync(void *to, const void *from, size_t size, int kind) { return cudaMemcpy(to, from, size, kind); }
 int __cudaPushCallConfiguration(void) { kernels += 1; return 0; }
+int cublasSgemm_v2(void) { calls += 1; return 0; }
+int cublasSgemmBatched(void) { calls += 1; return 0; }
+int cublasSgemmStridedBatched(void) { calls += 1; return 0; }
+int cublasSgeam(void) { calls += 1; return 0; }
+int cudnnReduceTensor(void) { calls += 1; return 0; }
+int cudnnRNNForward(void) { calls += 1; return 0; }
 
 /* The places are those in cudaDeviceProp, as ints. */
 int cudaGetDeviceProperties(int *card) {

@@ -116,7 +116,7 @@ class Bench:
 
 def edges(words: list[Row], key: str) -> dict[tuple[str, int], float]:
     """The time of each word's start and end, by the number of letters before it. Punctuation has none."""
-    found, letters = {}, 0
+    found, letters = dict[tuple[str, int], float](), 0
     for word in words:
         if length := sum(map(str.isalnum, word[key])):
             found |= {("start", letters): word["start"], ("end", letters + length): word["end"]}

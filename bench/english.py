@@ -62,13 +62,21 @@ def substitutions(text: str, heard: str) -> set[tuple[int, str]]:
     return {(edit.src_pos, words[edit.dest_pos]) for edit in edits if edit.tag == "replace"}
 
 
-def similar_words(mishear: Mishear, learnt: list[Row], unseen: list[Row], rate: float) -> list[list[str]]:
-    """At the learnt WER, a word becomes any of the ten words of the learnt pairs that sound most like it."""
+def words_of(rows: list[Row], *keys: str) -> set[str]:
+    return {word for row in rows for key in keys for word in row[key].lower().split() if word.isalpha()}
 
-    def words_of(rows: list[Row], *keys: str) -> set[str]:
-        return {word for row in rows for key in keys for word in row[key].lower().split() if word.isalpha()}
 
-    known, draw = sorted(words_of(learnt, "text", "asr_text")), random.Random(0)
+def common_words() -> set[str]:
+    """Those that GPT-2 has a token for, since it keeps the commonest whole."""
+    from whisper.tokenizer import get_encoding
+
+    tokens = get_encoding("gpt2").token_byte_values()
+    return {token[1:].decode() for token in tokens if token[:1] == b" " and token[1:].isalpha() and token.islower()}
+
+
+def similar_words(mishear: Mishear, vocabulary: set[str], unseen: list[Row], rate: float) -> list[list[str]]:
+    """At the learnt WER, a word becomes any of the ten words of the vocabulary that sound most like it."""
+    known, draw = sorted(vocabulary), random.Random(0)
     words = sorted({*known, *words_of(unseen, "text")})
     said = mishear("say", "--language=en", "--phonemes", stdin="\n".join(words)).splitlines()
     sounds = {
@@ -107,10 +115,10 @@ def imitation(mishear: Mishear, path: Path) -> None:
     simulated = [heard[start : start + DRAWS] for start in range(0, len(heard), DRAWS)]
     wanted = [(row["text"], substitutions(row["text"], row["asr_text"])) for row in other]
     total = sum(len(own) for _, own in wanted)
-    print(
-        f"learnt: {len(learnt)} pairs, WER {rate:.4f}; other: {len(other)}, WER {real:.4f}, {total} substitutions"
-    )
-    for name, draws in {"simulate": simulated, "similar-words": similar_words(mishear, learnt, unseen, rate)}.items():
+    print(f"learnt: {len(learnt)} pairs, WER {rate:.4f}; other: {len(other)}, WER {real:.4f}, {total} substitutions")
+    vocabularies = {"common-words": common_words(), "learnt-words": words_of(learnt, "text", "asr_text")}
+    baselines = {name: similar_words(mishear, words, unseen, rate) for name, words in vocabularies.items()}
+    for name, draws in {"simulate": simulated, **baselines}.items():
         drawn = dict(zip(texts[1::2], draws, strict=True))
         made = {text: set().union(*(substitutions(text, each) for each in own)) for text, own in drawn.items()}
         recall = sum(len(own & made[text]) for text, own in wanted) / total

@@ -9,8 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 
 SOURCE = Path(__file__).parent / "cuda_stand_in.c"
-# The stand-in makes each take a second longer than the last, which is the worst order for the allocator.
-TAKES = 30
+TAKES = 200
 
 
 def build_stand_in(provider: Path, folder: Path) -> None:
@@ -40,13 +39,18 @@ def main(mishear: Path, library: Path) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         build_stand_in(library.with_name("libonnxruntime_providers_cuda.so"), folder)
-        (folder / "texts.txt").write_text("".join("好" * count + "\n" for count in range(1, TAKES + 1)))
-        # That is room for one session.
+        (folder / "deaf.toml").write_text('backend = "command"\ncommand = ["echo", "好"]\n')
+        # That is room for one copy of the model.
         settings = {"LD_LIBRARY_PATH": name, "ORT_DYLIB_PATH": str(library), "STAND_IN_FREE_BYTES": str(5 << 30)}
-        options = "--device cpu --speech-device gpu --trim-encoder --keep-audio none".split()
-        command = [str(mishear.resolve()), "run", "texts.txt", *options]
-        sys.exit(subprocess.run(command, cwd=folder, env=os.environ | settings).returncode)
+        subprocess.run([mishear, "cor", "generate", "--out", "cor"], cwd=folder, check=True)
+        options = f"cor/test.jsonl --limit {TAKES} --asr deaf.toml --speech-device gpu --keep-audio none".split()
+        counts = subprocess.check_output([mishear, "run", *options], cwd=folder, env=os.environ | settings, text=True)
+    memory, *totals = map(int, counts.splitlines()[-1].split())
+    kernels, calls, copies, copied = (total / TAKES for total in totals)
+    print(f"{TAKES} COR-style takes took {memory / 2**30:.2f} GiB of the card's memory. For each there were:")
+    print(f"  {kernels:.0f} of ONNX Runtime's kernels, and {calls:.0f} calls of cuBLAS and cuDNN")
+    print(f"  {copies:.0f} copies to or from the host, of {copied / 1e6:.1f} MB together")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]))

@@ -94,6 +94,8 @@ def main() -> None:
     parser.add_argument("--language", choices=["zh", "en"], default="zh")
     parser.add_argument("--rows", type=int, default=16, help="the rows, evenly spaced, that both pipelines are given")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--threads", type=int, help="of each Python process; by default the quickest is searched for")
+    parser.add_argument("--no-fast", action="store_true", help="leave out the fast preset")
     parser.add_argument("--db", type=Path, help="keep the fast run of the whole corpus in this new database")
     arguments = parser.parse_args()
     if arguments.db and arguments.db.exists():
@@ -110,6 +112,7 @@ def main() -> None:
         print(f"{'':<50}{'of speech':<16}heard")
         cores = len(os.sched_getaffinity(0))
         splits = [(cores // threads, threads) for threads in range(cores, 0, -1) if cores % threads == 0]
+        splits = [split for split in splits if arguments.threads in (None, split[1])]
         trials = {split: bench.python(sample, *split) for split in splits}
         for (processes, threads), measure in trials.items():
             show(f"Python, {processes} x {threads} threads", measure)
@@ -120,7 +123,8 @@ def main() -> None:
             ours.append(bench.ours(sample, "reference"))
         show("Python at its best, median", median(theirs))
         show("reference, median", median(ours), median(theirs))
-        show(f"fast, all {len(lines)} rows", bench.ours(corpus, "fast", arguments.db), median(theirs))
+        if not arguments.no_fast:
+            show(f"fast, all {len(lines)} rows", bench.ours(corpus, "fast", arguments.db), median(theirs))
 
 
 if __name__ == "__main__":

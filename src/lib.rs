@@ -110,7 +110,7 @@ pub use mishear_base::{Message, Remedy};
 pub use mishear_corpus::{Corpus, LostSpans, Pairs, ReadOptions};
 pub use mishear_text::lang::Accent;
 pub use mishear_text::score::stats::Statistic;
-pub use mishear_text::score::steps::align;
+pub use mishear_text::score::steps::{align, align_errors};
 pub use mishear_text::score::{AlignmentStep, ErrorUnit, Norm, Score, Severity, Thresholds};
 pub use mishear_text::transcript::{Alternative, Details, Token, Transcript, Word};
 pub use noisy::Script;

@@ -20,6 +20,7 @@ __all__ = [
     "count_requests",
     "experiment",
     "export",
+    "rate_name",
     "remedies",
     "remove",
     "reproduce",
@@ -68,8 +69,8 @@ def export(host: Host, db: Path, run: str, options: str) -> int: ...
 def rate_name(norm: str) -> str: ...
 def count_errors(references: Sequence[str], hypotheses: Sequence[str], norm: str, unit: str) -> tuple[int, int]: ...
 def align(
-    reference: str, hypothesis: str, norm: str, unit: str
-) -> list[tuple[str, str | None, str, str, int, int, int, int]]: ...
+    references: Sequence[str], hypotheses: Sequence[str], norm: str, unit: str, matches: bool
+) -> list[list[tuple[str, str | None, str, str, int, int, int, int]]]: ...
 def remedies() -> list[tuple[str, str]]:
     """Each option that the library can advise, with what this package calls it."""
 

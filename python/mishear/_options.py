@@ -48,6 +48,8 @@ class Selection(Filter, total=False):
     """Which takes to export, and how to score them. With `errors`, each row is one error."""
 
     errors: bool
+    context: int
+    """With `errors`: so many characters on each side of an error, in place of the whole texts."""
     script: Script
     traditional: bool
     """Short for `script="traditional"`."""

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import html
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple, overload
 
@@ -34,12 +36,15 @@ class Alignment:
 
     reference: str
     hypothesis: str
-    steps: tuple[Step, ...]
+    errors: list[Step] = field(hash=False)
+    """The steps that are not matches."""
+    _norm_and_unit: tuple[str, str] = field(repr=False)
 
-    @property
-    def errors(self) -> list[Step]:
-        """The steps that are not matches."""
-        return [step for step in self.steps if step.cause]
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        """The matches and the errors, in order."""
+        [steps] = _native.align([self.reference], [self.hypothesis], *self._norm_and_unit, True)
+        return tuple(map(Step._make, steps))
 
     def __iter__(self) -> Iterator[Step]:
         return iter(self.steps)
@@ -80,11 +85,8 @@ def cer(
     equals jiwer's `cer`. With `unit="word"` it is the word error rate.
     """
     references, hypotheses = in_pairs(reference, hypothesis)
-    try:
+    with naming_bad_texts(references, hypotheses):
         errors, length = _native.count_errors(references, hypotheses, norm, unit)
-    except (TypeError, UnicodeError):
-        require_texts(references, hypotheses)
-        raise
     if length == 0:
         raise InputError(f"the reference is empty under the normaliser {norm!r}, so it has no error rate")
     return errors / length
@@ -110,10 +112,12 @@ def align(
 ) -> Alignment | list[Alignment]:
     """Aligns one pair, or each pair of two lists. The errors are those that `cer` counts, or `wer` under `english`."""
     references, hypotheses = in_pairs(reference, hypothesis)
-    require_texts(references, hypotheses)
+    with naming_bad_texts(references, hypotheses):
+        errors = _native.align(references, hypotheses, norm, unit, False)
+    counted = (norm, unit)
     alignments = [
-        Alignment(said, heard, tuple(map(Step._make, _native.align(said, heard, norm, unit))))
-        for said, heard in zip(references, hypotheses, strict=True)
+        Alignment(said, heard, list(map(Step._make, steps)), counted)
+        for said, heard, steps in zip(references, hypotheses, errors, strict=True)
     ]
     return alignments[0] if isinstance(reference, str) else alignments
 
@@ -131,6 +135,15 @@ def as_list(texts: str | Iterable[str]) -> list[str]:
     if hasattr(texts, "to_pylist"):
         return list(texts.to_pylist())
     return list(texts) if isinstance(texts, Iterable) and not isinstance(texts, (str, bytes)) else [texts]
+
+
+@contextmanager
+def naming_bad_texts(references: Sequence[object], hypotheses: Sequence[object]) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, UnicodeError):
+        require_texts(references, hypotheses)
+        raise
 
 
 def require_texts(references: Sequence[object], hypotheses: Sequence[object]) -> None:

@@ -36,7 +36,9 @@ def test_wer_counts_the_words_of_whispers_normaliser():
 
 
 def test_wer_equals_that_of_whisper_normalizer_on_awkward_texts():
-    words = "one two nine twenty hundred million thirds fifth ninth o oh double point and a half minus dollars cents per"
+    words = (
+        "one two nine twenty hundred million thirds fifth ninth o oh double point and a half minus dollars cents per"
+    )
     words += " cent percent 1 007 3.50 1,200 $ % . , ' 's n't ( ) [ ] - st th s um mm dr been got colour é ß ½ ’ \t"
     draw, normalise = random.Random(0), EnglishTextNormalizer()
     for _ in range(3000):

@@ -168,10 +168,9 @@ async fn audit(
         [first, second] if is_whole => side_by_side(database, [first.as_ref(), second.as_ref()], options).await?,
         _ => None,
     };
-    let html =
-        page::render(&audit, comparison.as_ref(), &accuracies(&evaluations)?, database, output.path(), embed_audio)
-            .await?;
-    Ok((audit, Some(Page::new(output, html))))
+    let page =
+        page::render(&audit, comparison.as_ref(), &accuracies(&evaluations)?, database, output, embed_audio).await?;
+    Ok((audit, Some(page)))
 }
 
 /// Paired where they can be. `None` if one has no scored take.

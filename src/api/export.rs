@@ -1,8 +1,9 @@
 //! Exporting a run: which format is meant, and which options go together.
 
 use mishear_base::Remedy::{
-    ExportControl, ExportErrors, ExportExact, ExportFlagged, ExportFormat, ExportKeepFailed, ExportLostSpans,
-    ExportProfile, ExportReplace, ExportSample, ExportSpreadsheet, ExportStratify, ExportUtf8, ReadSpans,
+    ExportContext, ExportControl, ExportErrors, ExportExact, ExportFlagged, ExportFormat, ExportKeepFailed,
+    ExportLostSpans, ExportProfile, ExportReplace, ExportSample, ExportSpreadsheet, ExportStratify, ExportUtf8,
+    ReadSpans,
 };
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
@@ -64,6 +65,7 @@ impl ExportOptions {
             _ if self.control && self.errors => {
                 message!("{ExportControl} has no errors, and cannot go with {ExportErrors}")
             }
+            _ if self.context.is_some() && !self.errors => message!("{ExportContext} goes with {ExportErrors}"),
             _ if self.utf8 && !self.replace => message!("{ExportUtf8} goes with {ExportReplace}"),
             _ if self.stratify.is_some() && self.sample.is_none() => {
                 message!("{ExportStratify} goes with {ExportSample}")

@@ -33,6 +33,9 @@ pub struct Args {
     /// Write a row for each error, with its place and cause
     #[arg(long, conflicts_with = "replace")]
     errors: bool,
+    /// With --errors, give this many characters on each side of an error, and not the whole texts
+    #[arg(long, value_name = "N", requires = "errors")]
+    context: Option<usize>,
     /// Write here, with the provenance beside it, and not to stdout
     #[arg(long, short, value_name = "PATH")]
     out: Option<PathBuf>,
@@ -126,6 +129,7 @@ impl Args {
         options.format = self.format;
         options.replace = self.replace;
         options.errors = self.errors;
+        options.context = self.context;
         options.utf8 = self.utf8;
         options.split = self.split.or(self.cor_set);
         options.script = self.script;

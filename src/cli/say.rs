@@ -20,7 +20,7 @@ Examples:
   mishear say 前面是音樂廳 --speakers everyday --examples 8
   mishear say --pinyin < corpus.txt
   mishear say --pinyin --all 搭MRT去101
-  mishear say --language en --phonemes 'Dr. Ng owes $5'")]
+  mishear say --language en --phonemes Worcestershire")]
 pub struct Args {
     /// [default: read from stdin]
     text: Option<String>,

@@ -29,6 +29,9 @@ pub struct ExportOptions {
     pub replace: bool,
     /// In a format that is a table: a row for each error, with its place and cause, and none for a take without errors.
     pub errors: bool,
+    /// With `errors`: give so many characters on each side of an error, in place of the two whole texts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context: Option<usize>,
     /// With `replace`, write UTF-8 and not the corpus's encoding.
     pub utf8: bool,
     /// The split that an audiofolder is filed under, or the set of a benchmark's format.

@@ -6,7 +6,7 @@ use mishear_base::error::Result;
 use mishear_corpus::{Cell, Fields, characters_of};
 use mishear_text::score::ErrorUnit;
 use mishear_text::score::spans::Moved;
-use mishear_text::score::steps::{AlignmentStep, align};
+use mishear_text::score::steps::{AlignmentStep, align_errors};
 use serde_json::{Value, json};
 
 use super::sink::Export;
@@ -37,6 +37,9 @@ const OURS: [&str; 19] = [
 /// Where each row is an error, these follow.
 const OF_AN_ERROR: [&str; 8] = ["edit", "cause", "said", "heard", "start", "end", "asr_start", "asr_end"];
 
+/// With a window of context, these follow too, and stand in for the whole texts.
+const AROUND: [&str; 4] = ["before", "after", "asr_before", "asr_after"];
+
 pub struct Records<'a> {
     pub export: &'a Export<'a>,
     /// Each of the corpus's own columns, and its name in the export.
@@ -52,7 +55,8 @@ impl<'a> Records<'a> {
             let taken = |name: &String| {
                 let by_corpus =
                     name != column && (layout.columns.contains(name) || own.iter().any(|own| own.1 == *name));
-                let is_ours = OURS.iter().chain(&OF_AN_ERROR).any(|ours| ours == name) && gives(export, name);
+                let is_ours =
+                    OURS.iter().chain(&OF_AN_ERROR).chain(&AROUND).any(|ours| ours == name) && gives(export, name);
                 by_corpus || is_ours || name == "text_column" || reserved.contains(&name.as_str())
             };
             let mut name = column.clone();
@@ -65,7 +69,12 @@ impl<'a> Records<'a> {
     }
 
     pub fn columns(&self) -> Vec<String> {
-        let ours = OURS.into_iter().chain(OF_AN_ERROR).filter(|name| gives(self.export, name)).map(str::to_owned);
+        let ours = OURS
+            .into_iter()
+            .chain(OF_AN_ERROR)
+            .chain(AROUND)
+            .filter(|name| gives(self.export, name))
+            .map(str::to_owned);
         ours.chain(self.own.iter().map(|(_, name)| name.clone())).collect()
     }
 
@@ -122,13 +131,27 @@ impl<'a> Records<'a> {
     pub fn of_errors(&self, pair: &Pair) -> Result<Vec<Fields>> {
         let (Fields(take), Export { norm, options, .. }) = (self.of(pair)?, self.export);
         let (ours, own) = take.split_at(OURS.iter().filter(|name| gives(self.export, name)).count());
+        let characters = [&pair.text, &pair.asr_text].map(|text| Vec::from_iter(text.chars()));
         let record = |AlignmentStep { edit, cause, said, heard, said_at, heard_at, .. }| {
             let texts = [edit, cause?, &said, &heard].map(Cell::new);
             let places = [said_at.start, said_at.end, heard_at.start, heard_at.end].map(Cell::new);
             let error = OF_AN_ERROR.map(String::from).into_iter().zip(texts.into_iter().chain(places));
-            Some(Fields(ours.iter().cloned().chain(error).chain(own.iter().cloned()).collect()))
+            let around = options.context.map(|width| {
+                let sides = characters.iter().zip([said_at, heard_at]).flat_map(move |(text, Range { start, end })| {
+                    [&text[start.saturating_sub(width)..start], &text[end..text.len().min(end.saturating_add(width))]]
+                });
+                AROUND.map(String::from).into_iter().zip(sides.map(|side| Cell::new(String::from_iter(side))))
+            });
+            Some(Fields(
+                ours.iter()
+                    .cloned()
+                    .chain(error)
+                    .chain(around.into_iter().flatten())
+                    .chain(own.iter().cloned())
+                    .collect(),
+            ))
         };
-        Ok(align(&pair.text, &pair.asr_text, *norm, options.unit)?.into_iter().filter_map(record).collect())
+        Ok(align_errors(&pair.text, &pair.asr_text, *norm, options.unit)?.into_iter().filter_map(record).collect())
     }
 }
 
@@ -136,6 +159,8 @@ impl<'a> Records<'a> {
 fn gives(export: &Export, name: &str) -> bool {
     let layout = &export.run.corpus.layout;
     match name {
+        "text" | "asr_text" | "spans" if export.options.context.is_some() => false,
+        _ if AROUND.contains(&name) => export.options.context.is_some(),
         "file" => layout.is_folder(),
         "text_column" => layout.has_parts(),
         "unit" => export.options.unit != ErrorUnit::Char || export.norm.unit() != ErrorUnit::Char,

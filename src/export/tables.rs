@@ -2,6 +2,7 @@
 
 use mishear_base::error::Result;
 use mishear_corpus::{Dialect, Fields, Shape, TableWriter, write_parquet};
+use rayon::prelude::*;
 
 use super::destination::Destination;
 use super::record::Records;
@@ -70,6 +71,16 @@ impl Sink for RecordTable<'_> {
         let by_error = self.records.export.options.errors;
         let records = if by_error { self.records.of_errors(pair)? } else { vec![self.records.of(pair)?] };
         records.into_iter().try_for_each(|record| self.row(record, pair))
+    }
+
+    fn write_all(&mut self, pairs: &[Pair]) -> Result<()> {
+        let records = &self.records;
+        // The rows of one passage's errors can fill megabytes.
+        if records.export.options.errors {
+            return pairs.iter().try_for_each(|pair| self.write(pair));
+        }
+        let made = pairs.par_iter().map(|pair| records.of(pair)).collect::<Result<Vec<_>>>()?;
+        made.into_iter().zip(pairs).try_for_each(|(record, pair)| self.row(record, pair))
     }
 
     fn write_unmade(&mut self, take: &Pair) -> Result<()> {

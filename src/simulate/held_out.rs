@@ -15,8 +15,8 @@ use super::imitator::Imitator;
 const FOLDS: usize = 5;
 const DRAWS: usize = 20;
 
-/// No further fold is tried once this many pairs have been held out.
-const ENOUGH: u64 = 1000;
+/// No further fold is tried once this many pairs have been held out, or this many characters.
+const ENOUGH: [u64; 2] = [1000, 50_000];
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct HeldOut {
@@ -96,7 +96,7 @@ impl HeldOut {
                 held_out.substitutions += example.substitutions().count() as u64;
                 held_out.recalled += recalled as u64;
             }
-            if held_out.real.count() >= ENOUGH {
+            if held_out.real.count() >= ENOUGH[0] || held_out.real.ref_chars >= ENOUGH[1] {
                 break;
             }
         }

@@ -165,7 +165,7 @@ mod tests {
     fn every_built_in_voice_has_its_own_settings() {
         let settings = |voice: &Voice| voice.tts.settings().unwrap().to_string();
         let distinct: std::collections::HashSet<_> = Voice::built_in().unwrap().iter().map(settings).collect();
-        assert_eq!(distinct.len(), 8);
+        assert_eq!(distinct.len(), 8 + 28);
     }
 
     #[test]

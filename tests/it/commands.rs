@@ -39,7 +39,7 @@ fn runs_voices_and_doctor_say_what_there_is() {
     folder.ok("runs").prints("0.2500").prints("stand-in");
     assert_eq!(folder.ok("runs --json").json()[0]["takes"], 4);
     folder.run("audit b").exits(2).says("no run \"b\", only [\"a\"]");
-    assert_eq!(folder.ok("voices").prints("outlier").stdout.matches("kokoro").count(), 8);
+    assert_eq!(folder.ok("voices").prints("outlier").stdout.matches("kokoro").count(), 8 + 28);
     folder.run("doctor").exits(1).prints("fast kernels  on").prints("not downloaded, and HF_HUB_OFFLINE is set");
 }
 

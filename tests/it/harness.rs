@@ -55,6 +55,13 @@ impl Folder {
         self
     }
 
+    /// A ggml file that a run can be planned with, though its tensors hold one value each.
+    pub fn write_hollow_whisper(&self, name: &str, value: u32) -> &Self {
+        let header = [0x6767_6d6c, 51_865, 1500, 64, 1, 1, 448, 64, 1, 1, 80, 1, 80, 201];
+        let words = [&header[..], &[0; 80 * 201 + 1], &[1, 0, 0, 1, value].repeat(11 + 15 + 24)].concat();
+        self.write(name, Vec::from_iter(words.into_iter().flat_map(u32::to_le_bytes)))
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }

@@ -10,7 +10,7 @@ use regex::{Captures, Regex};
 
 /// From the top. Those of one layer do not depend on each other.
 const CRATES: [&[&str]; 7] =
-    [&["report"], &["whisper", "kokoro"], &["cuda"], &["corpus"], &["audio"], &["text"], &["base"]];
+    [&["report"], &["whisper", "kokoro"], &["cuda", "simd"], &["corpus"], &["audio"], &["text"], &["base"]];
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -49,7 +49,7 @@ fn run_within([membership, mount, limit_file, usage_file]: [&str; 4], job: u64, 
 fn the_default_jobs_fit_a_limit_on_the_cgroup_or_on_its_parent() {
     const GIB: u64 = 1 << 30;
     for version in VERSIONS {
-        for (job, task, jobs) in [(NO_LIMIT, 2 * GIB, 1), (2 * GIB, NO_LIMIT, 1), (3 * GIB, NO_LIMIT, 2)] {
+        for (job, task, jobs) in [(NO_LIMIT, 3 * GIB / 2, 1), (3 * GIB / 2, NO_LIMIT, 1), (3 * GIB, NO_LIMIT, 2)] {
             let said = run_within(version, job, task);
             assert!(said.contains(&format!("; {jobs} at a time")), "{version:?} with {job} and {task}: {said}");
         }

@@ -73,6 +73,16 @@ fn each_error_is_a_row_with_its_place_and_cause() {
     assert_eq!(Value::from_iter(rows.iter().map(|row| json!(fields.map(|field| &row[field])))), expected);
     assert_eq!(folder.ok("export --errors --norm strict --format csv").stdout.lines().count(), 1 + 5);
     assert_eq!(folder.ok("export").json_lines()[0]["cause"], "p");
+    for (row, near) in rows.iter().zip(folder.ok("export --errors --context 2").json_lines()) {
+        assert!(near["start"] == row["start"] && near.get("text").is_none() && near.get("asr_text").is_none());
+        for (side, error) in [("", "said"), ("asr_", "heard")] {
+            let text = Vec::from_iter(row[format!("{side}text")].as_str().unwrap().chars());
+            let [start, end] = ["start", "end"].map(|name| row[format!("{side}{name}")].as_u64().unwrap() as usize);
+            let window =
+                [&format!("{side}before"), error, &format!("{side}after")].map(|name| near[name].as_str().unwrap());
+            assert_eq!(window.concat(), String::from_iter(&text[start.saturating_sub(2)..text.len().min(end + 2)]));
+        }
+    }
     folder.run("export --errors --format trn --out t").exits(2).says("--errors goes with a format that is a table");
 }
 

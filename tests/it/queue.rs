@@ -128,7 +128,7 @@ fn a_worker_refuses_a_run_that_it_would_make_otherwise_and_runs_nothing_from_it(
     let (folder, server) = (Folder::new(), Postgres::start());
     let voice = |word: &str| format!("name = 'v'\nbackend = 'command'\ncommand = ['touch', '{word}']");
     folder.write("a.txt", "好\n").write("v.toml", voice("theirs")).write("other.toml", voice("ours"));
-    folder.write("one.bin", "lmgg one").write("two.bin", "lmgg two");
+    folder.write_hollow_whisper("one.bin", 1).write_hollow_whisper("two.bin", 2);
     let mut run =
         folder.start(&format!("run a.txt --voice v.toml --model one.bin --queue {}", server.url)).after("to make");
     let cases = [

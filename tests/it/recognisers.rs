@@ -25,9 +25,8 @@ fn a_file_gives_the_settings_that_the_flags_give() {
     assert_eq!(folder.sql("SELECT DISTINCT settings FROM runs").len(), 1);
     assert_eq!(folder.sql("SELECT asr_text FROM pairs"), ["書電"; 2]);
 
-    // Only its hash is read until a take is made.
     std::fs::create_dir(folder.path("tiny")).unwrap();
-    folder.write("tiny/model.bin", "lmgg").write("tiny/w.toml", "backend = 'whisper'\nmodel = 'model.bin'");
+    folder.write_hollow_whisper("tiny/model.bin", 0).write("tiny/w.toml", "backend = 'whisper'\nmodel = 'model.bin'");
     folder.ok("run a.txt --db w.db --limit 0 --preset fast --model tiny/model.bin");
     folder.ok("run a.txt --db w.db --limit 0 --preset fast --asr tiny/w.toml");
     folder.run("run a.txt --db w.db --limit 0 --reuse-clauses --asr tiny/w.toml").exits(2).says("audio_context");

@@ -140,7 +140,7 @@ fn the_reference_database_prints_as_recorded_and_resumes() {
 #[ignore = "needs the reference data"]
 fn the_second_reference_database_prints_as_recorded_before_and_after_its_upgrade() {
     let folder = copy_of(&reference_data("released-2"), "released.db", Folder::new());
-    for format in ["5", "7"] {
+    for format in ["5", "8"] {
         prints_as_recorded(&folder, &["qa", "hub", "half", "pairs", "drawn"]);
         assert_eq!(folder.ok("export qa --replace --script heard").stdout, folder.read("qa.replaced.json"));
         assert_eq!(folder.sql("SELECT '' || max(version) FROM _sqlx_migrations"), [format]);

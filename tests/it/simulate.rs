@@ -131,7 +131,7 @@ fn a_model_file_that_is_damaged_newer_or_something_else_is_refused_by_name() {
     let cases = [
         (model.replacen('电', "点", 1), "is a damaged error model"),
         (model.chars().take(500).collect(), "is a damaged error model"),
-        (model.replacen("\"version\":1", "\"version\":2", 1), "is an error model from a newer mishear"),
+        (model.replacen("\"version\":1", "\"version\":99", 1), "is an error model from a newer mishear"),
         (folder.read("real.jsonl"), "is not an error model"),
         (String::new(), "is not an error model"),
     ];

@@ -36,6 +36,7 @@ remedies! {
     EvalLabelColumn: "EvalOptions::label_column",
     EvalQuestionList: "EvalOptions::question_list",
     ExportAllowPartial: "ExportOptions::allow_partial",
+    ExportContext: "ExportOptions::context",
     ExportControl: "ExportOptions::control",
     ExportErrors: "ExportOptions::errors",
     ExportExact: "ExportOptions::exact",

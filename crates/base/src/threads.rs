@@ -45,7 +45,7 @@ pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send
 /// Maps each item on plain threads, at most `threads` at a time, and stops at the first error.
 ///
 /// For work that takes a lock or runs a model, which must stay off rayon's threads. One of those that
-/// waits for another pool, as rten's, starts its next job meanwhile, and that job would wait for ever
+/// waits for another pool starts its next job meanwhile, and that job would wait for ever
 /// for a lock that the same thread holds. Filling a `OnceCell` holds such a lock.
 pub fn try_map<T: Sync, U: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> Result<U> + Sync) -> Result<Vec<U>> {
     let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
@@ -68,6 +68,16 @@ pub fn try_map<T: Sync, U: Send>(items: &[T], threads: usize, work: impl Fn(&T) 
     let mut done = done.into_inner().unwrap_or_else(PoisonError::into_inner);
     done.sort_by_key(|(index, _)| *index);
     done.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Does two things at once, on plain threads as [`try_map`] does.
+pub fn join<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+    thread::scope(|scope| {
+        let (other, own) = (thread::Builder::new().spawn_scoped(scope, &second), first());
+        let finish =
+            |other: thread::ScopedJoinHandle<B>| other.join().unwrap_or_else(|panic| panic::resume_unwind(panic));
+        (own, other.map_or_else(|_| second(), finish))
+    })
 }
 
 /// Maps a stream on every core, a few hundred items at a time, while `consume` takes the results in order.

@@ -2,12 +2,6 @@
 
 use std::fmt;
 
-use super::onnx_file::Graph;
-
-/// In the graph: each phoneme's frames before they are rounded, and the pitch in hertz.
-pub const DURATIONS: &str = "/encoder/Div_output_0";
-pub const PITCH: &str = "/encoder/F0_proj/Conv_output_0";
-
 /// The samples of a frame, and of a second.
 const FRAME: usize = 600;
 const SECOND: usize = 40 * FRAME;
@@ -93,38 +87,9 @@ impl Delivery {
     }
 }
 
-/// As the graph rounds a duration.
+/// As the published graph rounds a duration.
 pub fn whole_frames(frames: f32) -> usize {
     frames.round_ties_even().max(1.0) as usize
-}
-
-/// Gives the graph the inputs `stretches` and `pitch_range`, with which at 1 its samples stay the same, and the output
-/// `durations`.
-pub fn add_to_graph(graph: &mut Graph) -> Result<(), String> {
-    graph.add_lists(&["stretches", "pitch_range"], &["durations"]);
-    for (value, name) in [(DURATIONS, "plain_durations"), (PITCH, "plain_pitch")] {
-        let mut node = graph.remove(value)?;
-        node.named(name);
-        graph.nodes.push(node);
-    }
-    let flat = graph.integers(&[-1]);
-    let [zero, one, lowest] = [0.0, 1.0, LOWEST_HERTZ].map(|number| graph.floats(&[], vec![number]));
-    let mut node = |operator, inputs: &[&str]| graph.add(operator, inputs).output();
-    let is_voiced = node("Greater", &["plain_pitch", &lowest]);
-    let (voiced, floored) = (node("Where", &[&is_voiced, &one, &zero]), node("Max", &["plain_pitch", &lowest]));
-    let logs = node("Log", &[&floored]);
-    let voiced_logs = node("Mul", &[&logs, &voiced]);
-    let (sum, count) = (node("ReduceSum", &[&voiced_logs]), node("ReduceSum", &[&voiced]));
-    let count = node("Max", &[&count, &one]);
-    let mean = node("Div", &[&sum, &count]);
-    let (distances, change) = (node("Sub", &[&logs, &mean]), node("Sub", &["pitch_range", &one]));
-    let shifts = node("Mul", &[&distances, &change]);
-    let shifts = node("Mul", &[&shifts, &voiced]);
-    let factors = node("Exp", &[&shifts]);
-    graph.add("Mul", &["plain_durations", "stretches"]).named(DURATIONS);
-    graph.add("Reshape", &[DURATIONS, &flat]).named("durations");
-    graph.add("Mul", &["plain_pitch", &factors]).named(PITCH);
-    Ok(())
 }
 
 #[cfg(test)]

@@ -7,22 +7,20 @@ use mishear_base::models::{Cache, ModelFile};
 use mishear_base::threads::lock;
 
 use super::gpu::Streams;
-use super::graph::Graph;
 use super::input::Input;
-use super::onnx::Sessions;
 use super::runtime::Runtime;
+use super::{cpu, onnx};
 
 /// Raise this when the same phonemes and files would give other samples.
-pub const VERSION: u32 = 3;
-pub const RATE: u32 = 24_000;
+pub const VERSION: u32 = 4;
 
 /// The model's hash, and what runs it.
 type Key = (String, Runtime);
 
 pub enum Engine {
-    BuiltIn(Box<Graph>),
+    BuiltIn(Box<cpu::Model>),
     Kernels(Streams),
-    Onnx(Sessions),
+    Onnx(Box<onnx::Model>),
 }
 
 impl Engine {
@@ -34,10 +32,10 @@ impl Engine {
             return Ok(engine);
         }
         let engine = Arc::new(match runtime {
-            Runtime::BuiltIn => Self::BuiltIn(Graph::load(&cache.fetch(model)?)?.into()),
+            Runtime::BuiltIn => Self::BuiltIn(cpu::Model::load(&cache.fetch(model)?)?.into()),
             Runtime::Kernels(gpus) => Self::Kernels(Streams::load(&cache.fetch(model)?, gpus)?),
-            Runtime::OnnxCpu => Self::Onnx(Sessions::on_cpu(cache.fetch(model)?)?),
-            Runtime::OnnxCuda(gpus) => Self::Onnx(Sessions::on_gpus(&cache.fetch(model)?, gpus)?),
+            Runtime::OnnxCpu => Self::Onnx(onnx::Model::on_cpu(&cache.fetch(model)?)?.into()),
+            Runtime::OnnxCuda(gpus) => Self::Onnx(onnx::Model::on_gpus(&cache.fetch(model)?, gpus)?.into()),
         });
         loaded.push((key, Arc::downgrade(&engine)));
         Ok(engine)
@@ -45,19 +43,19 @@ impl Engine {
 
     pub fn speak(&self, input: &Input) -> Result<Vec<f32>> {
         match self {
-            Self::BuiltIn(graph) => graph.speak(input),
+            Self::BuiltIn(model) => model.speak(input),
             Self::Kernels(streams) => streams.speak(input),
-            Self::Onnx(sessions) => sessions.speak(input),
+            Self::Onnx(model) => model.speak(input),
         }
     }
 
     /// How many calls keep its GPUs busy, if it runs on any.
     pub fn calls_on_gpus(&self) -> Option<usize> {
         match self {
-            // While one thread has a session or a stream, another resamples what it made.
-            Self::Onnx(Sessions::OnGpus(_, count)) => Some(2 * count),
+            Self::BuiltIn(_) => None,
+            // While one thread has a stream, another resamples what it made.
             Self::Kernels(streams) => Some(2 * streams.count),
-            _ => None,
+            Self::Onnx(model) => model.calls_on_gpus,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What Kokoro's graph is given: a voice's style, and the ids of the phonemes.
+//! What Kokoro is given: a voice's style, and the ids of the phonemes.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -9,6 +9,8 @@ use mishear_base::models::read_json;
 
 use super::delivery::{Delivery, Timing};
 
+pub const RATE: u32 = 24_000;
+pub const PHONEMES: usize = 178;
 pub const STYLE_WIDTH: usize = 256;
 const STYLE_ROWS: usize = 510;
 
@@ -54,7 +56,8 @@ impl Speaker {
         let delivery = delivery.map(read).transpose()?;
         let mut ids = vec![0];
         for c in phonemes.chars() {
-            ids.push(*self.ids.get(&c).ok_or_else(|| failure(&format!("it has no phoneme {c:?}")))?);
+            let id = self.ids.get(&c).filter(|&&id| (id as usize) < PHONEMES);
+            ids.push(*id.ok_or_else(|| failure(&format!("it has no phoneme {c:?}")))?);
         }
         ids.push(0);
         let style = self.styles.chunks(STYLE_WIDTH).nth(ids.len() - 2);

@@ -25,7 +25,7 @@ use super::windows::Listener;
 use super::{abi, ffi, ggml, kernels, pieces, trim};
 
 /// Raise this when the same samples and model could give another transcript.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// Raise this when they could give other alternatives or tokens, or another transcript by beam search.
 pub const SEARCH_VERSION: u32 = 1;

@@ -7,14 +7,12 @@ mod charts;
 mod diff;
 mod flips;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use mishear_base::error::{FileContext, Result};
 use mishear_base::files;
-use mishear_base::output::resolved;
-use mishear_report::{PAGE_START, Report};
+use mishear_base::output::{Output, resolved};
+use mishear_report::{PAGE_START, Page, Report};
 use mishear_text::score::{Metric, Score};
 use mishear_text::transcript::Alternative;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
@@ -43,32 +41,35 @@ const SCRIPT: &str = concat!(
 
 const IN_A_LINK: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-/// Audio is linked relative to `path`, where the page will lie, unless it is embedded. `accuracy` is what the noise
+/// Audio is linked relative to `output`, where the page will lie, unless it is embedded. `accuracy` is what the noise
 /// cost any models.
 pub async fn render(
     audit: &Audit,
     comparison: Option<&Comparison>,
     accuracy: &[Accuracy],
     database: &Database,
-    path: &Path,
+    output: Output,
     embed_audio: bool,
-) -> Result<String> {
-    let folder = resolved(files::folder_of(path));
-    let (mut rows, mut lost) = (Vec::new(), 0);
+) -> Result<Page> {
+    let folder = resolved(files::folder_of(output.path()));
+    let (mut rows, mut lost) = (Rows::default(), 0);
     for (run, chooser) in audit.runs.iter().zip(&audit.choosers) {
         let visit = |state| {
             let pair = match chooser.choose(state)? {
                 Some(TakeState::Done(pair)) => pair,
                 Some(TakeState::Failed(pair, failure)) => {
-                    rows.push(failed_row(&run.name, &pair, &failure).to_string());
+                    rows.push(&failed_row(&run.name, &pair, &failure));
                     return Ok(());
                 }
                 Some(TakeState::Pending(_)) | None => return Ok(()),
             };
             let audio = pair.audio.as_deref().filter(|audio| audio.is_file());
             lost += u64::from(audio.is_none() && pair.audio.is_some());
-            let source = audio.map(|audio| source(audio, &folder, embed_audio)).transpose()?;
-            rows.push(row(audit, &run.name, &pair, source)?.to_string());
+            let row = row(audit, &run.name, &pair)?;
+            match audio {
+                Some(audio) if embed_audio => rows.push_with_audio(&row, audio),
+                _ => rows.push(&join([row, json!({ "audio": audio.map(|audio| link(audio, &folder)).transpose()? })])),
+            }
             Ok(())
         };
         database.each_take(run, visit).await?;
@@ -100,7 +101,6 @@ pub async fn render(
         "language": language.tag(),
         "variants": language.search_variants(),
     });
-    let data = format!(r#"{{"summary":{summary},"rows":[{}]}}"#, rows.join(","));
     // The data goes in last, so that no marker is looked for in it.
     let page = include_str!("page.html")
         .replace("{start}", PAGE_START)
@@ -108,7 +108,39 @@ pub async fn render(
         .replace("{style}", include_str!("page.css"))
         .replace("{fonts}", language.fonts())
         .replace("{script}", SCRIPT);
-    Ok(page.replacen("{data}", &data.replace('<', "\\u003c"), 1))
+    let (before, after) = page.split_once("{data}").unwrap_or_default();
+    let start = format!(r#"{before}{{"summary":{},"rows":["#, in_a_script(&summary));
+    let Rows { json: mut html, mut embedded } = rows;
+    html.insert_str(0, &start);
+    html.extend(["]}", after]);
+    embedded.iter_mut().for_each(|(at, _)| *at += start.len());
+    Ok(Page::new(output, html).embedding(embedded))
+}
+
+/// The members of a JSON list, and the places in them that audio files will fill.
+#[derive(Default)]
+struct Rows {
+    json: String,
+    embedded: Vec<(usize, PathBuf)>,
+}
+
+impl Rows {
+    fn push(&mut self, row: &Value) {
+        let comma = if self.json.is_empty() { "" } else { "," };
+        self.json.extend([comma, &in_a_script(row)]);
+    }
+
+    fn push_with_audio(&mut self, row: &Value, audio: &Path) {
+        self.push(row);
+        self.json.pop();
+        self.json.push_str(r#","audio":"data:audio/wav;base64,"#);
+        self.embedded.push((self.json.len(), audio.into()));
+        self.json.push_str(r#""}"#);
+    }
+}
+
+fn in_a_script(data: &Value) -> String {
+    data.to_string().replace('<', "\\u003c")
 }
 
 fn likeness(comparison: &Comparison) -> Result<Value> {
@@ -117,19 +149,15 @@ fn likeness(comparison: &Comparison) -> Result<Value> {
     Ok(json!({ "report": report, "charts": charts::side_by_side(comparison)? }))
 }
 
-fn source(audio: &Path, page_folder: &Path, embed: bool) -> Result<String> {
-    if embed {
-        return Ok(format!("data:audio/wav;base64,{}", STANDARD.encode(std::fs::read(audio).cannot("read", audio)?)));
-    }
+fn link(audio: &Path, page_folder: &Path) -> Result<String> {
     let audio = audio.canonicalize().cannot("find", audio)?;
     let link = pathdiff::diff_paths(&audio, page_folder).unwrap_or(audio);
     Ok(percent_encode(link.as_os_str().as_encoded_bytes(), IN_A_LINK).to_string())
 }
 
-fn row(audit: &Audit, run: &str, pair: &Pair, audio: Option<String>) -> Result<Value> {
+fn row(audit: &Audit, run: &str, pair: &Pair) -> Result<Value> {
     let metric = audit.options.metric;
-    let texts =
-        json!({ "heard": pair.asr_text, "diff": diff::of(&pair.text, &pair.asr_text, metric)?, "audio": audio });
+    let texts = json!({ "heard": pair.asr_text, "diff": diff::of(&pair.text, &pair.asr_text, metric)? });
     let outcome = if is_misspoken(pair, metric) {
         json!({ "severity": "misspoken" })
     } else {

@@ -14,6 +14,8 @@ pub struct Times {
     /// The length of what was synthesised.
     pub speech: f64,
     pub transcribing: f64,
+    pub decoding: f64,
+    pub conditions: f64,
 }
 
 #[derive(Default)]
@@ -38,10 +40,13 @@ impl Clock {
 
 impl fmt::Display for Times {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { loading, speaking, speech, transcribing } = self;
+        let Self { loading, speaking, speech, transcribing, decoding, conditions } = self;
         write!(
             f,
             "{loading:.1} s loading, {speaking:.1} s making {speech:.1} s of speech, {transcribing:.1} s transcribing"
-        )
+        )?;
+        let others = [(decoding, "decoding recordings"), (conditions, "applying conditions")];
+        let mut done = others.into_iter().filter(|(seconds, _)| **seconds > 0.0);
+        done.try_for_each(|(seconds, work)| write!(f, ", {seconds:.1} s {work}"))
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use mishear_audio::conditions::StepKind;
 use mishear_audio::{Clip, RATE};
 use mishear_base::error::{Error, Result};
-use mishear_base::threads::panic_message;
+use mishear_base::threads::{self, panic_message};
 use mishear_report::counted;
 use mishear_text::score::{Norm, Score};
 use mishear_text::transcript::{Details, Transcript};
@@ -65,8 +65,10 @@ impl Stages {
     /// Loads the recogniser and these voices, and returns the recogniser's backend.
     pub fn load(&self, voices: &BTreeSet<u16>, cache: &dyn AudioCache, jobs: usize) -> Result<String> {
         let load = || {
-            let backend = self.asr.load()?;
-            voices.iter().try_for_each(|&voice| self.voice(voice).tts.load())?;
+            let load_voices = || voices.iter().try_for_each(|&voice| self.voice(voice).tts.load());
+            let (backend, loaded) = threads::join(|| self.asr.load(), load_voices);
+            let backend = backend?;
+            loaded?;
             self.acoustics.talk(cache, jobs).map(|_| backend)
         };
         self.clock.time(|times| &mut times.loading, load)
@@ -125,7 +127,8 @@ impl Stages {
             let (condition, mut sound) = (&self.acoustics.conditions[usize::from(variant.condition)], speech.clone());
             if !condition.steps.is_empty() {
                 let speaker = variant.voice.map(|voice| self.voice(voice));
-                let (clip, mut draws) = self.acoustics.apply(condition, &sound.clip, speaker, seed, cache)?;
+                let apply = || self.acoustics.apply(condition, &sound.clip, speaker, seed, cache);
+                let (clip, mut draws) = self.clock.time(|times| &mut times.conditions, apply)?;
                 if let Some(mut earlier) = sound.draws.take() {
                     draws["speaker"] = earlier["speaker"].take();
                 }

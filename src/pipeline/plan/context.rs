@@ -155,7 +155,8 @@ impl RunContext {
     fn recording(&self, row: u32, utterance: &Utterance) -> Result<Clip> {
         let recording =
             self.corpus.recording(row as usize, utterance).ok_or_else(|| Error::Take("it has no recording".into()))?;
-        let clip = recording.decode(self.plan.recordings.get(&(row as usize))).and_then(Clip::from_audio);
+        let decode = || recording.decode(self.plan.recordings.get(&(row as usize))).and_then(Clip::from_audio);
+        let clip = self.stages.clock.time(|times| &mut times.decoding, decode);
         clip.map_err(|cause| Error::Take(format!("the recording {}: {cause}", recording.path.display())))
     }
 }

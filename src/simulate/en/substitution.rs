@@ -1,23 +1,31 @@
 //! Which word a word is heard as: one that sounds like it, is common, and goes with its neighbours.
 
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
 use mishear_base::random::Random;
 use mishear_text::lang::en::words::is_function_word;
+use mishear_text::score::align::distance;
 use mishear_text::score::stats::regression::{dot, fit};
+use moka::sync::Cache;
 use serde::{Deserialize, Serialize};
 
 use super::text::{Example, Text};
-use super::vocabulary::{Neighbour, Vocabulary};
+use super::vocabulary::{Entry, MOST_CACHED, Neighbour, Vocabulary};
 use crate::simulate::counts::{Context, Counts, choose};
 use crate::simulate::errors::{self, Heard};
 use crate::simulate::example::{Fate, Tokens, leave_one_out};
 
-const FEATURES: usize = 13;
+const FEATURES: usize = 20;
 
 /// What the weights are until pairs say otherwise, in the order of the features.
-const PRIOR: [f32; FEATURES] = [-0.5, -1.0, 1.0, 0.5, 2.0, 1.0, 0.5, 1.0, 1.0, 0.3, 1.0, 0.5, 0.5];
+const PRIOR: [f32; FEATURES] =
+    [-0.5, -1.0, 1.0, 0.5, 2.0, 1.0, 0.5, 1.0, 1.0, 0.3, 1.0, 0.5, 0.5, 0.0, 0.0, 0.0, 0.0, -1.0, 0.0, 0.0];
 
 /// More substitutions than this would only slow the fit.
 const MOST_FITTED: usize = 4000;
+/// Of the transcripts' words, so many of the commonest are searched for those that sound alike.
+const MOST_SEARCHED: usize = 10_000;
 
 type Place<'a, 'b> = errors::Place<'a, Text<'b>>;
 
@@ -28,7 +36,17 @@ pub struct Substitution {
     next: Counts<String, String>,
     /// Whether what was heard was no candidate at all, by the number of wrong neighbours.
     unrelated: Counts<usize, bool>,
+    /// How often each word is in the transcripts. A recogniser that knows the subject favours its words.
+    written: BTreeMap<String, i32>,
     weights: [f32; FEATURES],
+    #[serde(skip)]
+    searched: OnceLock<Searched>,
+}
+
+struct Searched {
+    /// With how common each is.
+    words: Vec<(Arc<Entry>, f32)>,
+    neighbours: Cache<String, Arc<[Neighbour]>>,
 }
 
 impl Substitution {
@@ -46,7 +64,8 @@ impl Substitution {
                 }
             }
         });
-        Self { unrelated, weights: fit(&choices, PRIOR), ..model }
+        // What was searched so far was listed while a text was left out.
+        Self { unrelated, weights: fit(&choices, PRIOR), searched: OnceLock::new(), ..model }
     }
 
     fn count(&mut self, example: &Example, step: i32) {
@@ -54,9 +73,29 @@ impl Substitution {
             let contexts = example.said.contexts(at).into_iter().skip(1).chain([Context::Any]);
             contexts.for_each(|context| self.heard.add(context, heard.clone(), step));
         }
+        for word in &example.heard.words {
+            *self.written.entry(word.counted.clone()).or_default() += step;
+        }
         for pair in example.heard.words.windows(2) {
             self.next.add(pair[0].counted.clone(), pair[1].counted.clone(), step);
         }
+    }
+
+    fn times_written(&self, word: &str) -> f32 {
+        self.written.get(word).map_or(0.0, |&count| count as f32)
+    }
+
+    fn written_neighbours(&self, said: &Entry, vocabulary: &Vocabulary) -> Arc<[Neighbour]> {
+        let Searched { words, neighbours } = self.searched.get_or_init(|| {
+            let mut words = Vec::from_iter(&self.written);
+            words.sort_by_key(|(_, count)| -**count);
+            let words = words
+                .into_iter()
+                .take(MOST_SEARCHED)
+                .map(|(word, &count)| (vocabulary.entry(word), (count as f32).ln_1p()));
+            Searched { words: words.collect(), neighbours: Cache::new(MOST_CACHED) }
+        });
+        neighbours.get_with_by_ref(&said.word, || said.nearest(words.iter().map(|(word, count)| (word, *count))).into())
     }
 
     /// The words that sound like it or that it was heard as, with the features of each.
@@ -65,13 +104,22 @@ impl Substitution {
         let said = vocabulary.entry(&text.words[at].counted);
         let [_, own, with_left, with_right] = text.contexts(at).map(|context| self.heard.of(&context));
         let mut candidates = vocabulary.neighbours(&said).to_vec();
+        let is_new = |other: &&Neighbour| {
+            self.times_written(&other.entry.word) > 0.0
+                && candidates.iter().all(|known| known.entry.word != other.entry.word)
+        };
+        let written = Vec::from_iter(self.written_neighbours(&said, vocabulary).iter().filter(is_new).cloned());
+        candidates.extend(written);
         let seen = Vec::from_iter(own.iter().filter(|word| candidates.iter().all(|known| known.entry.word != **word)));
         candidates.extend(seen.into_iter().map(|word| said.beside(vocabulary.entry(word))));
 
         let (any, before) = (self.heard.of(&Context::Any), place.previous.as_ref().map(|word| self.next.of(word)));
         let after = text.words.get(at + 1).filter(|_| matches!(fates[at + 1], Fate::Kept | Fate::Followed));
-        let features = |Neighbour { entry, distance, is_inflection }: &Neighbour| {
-            let (word, distance) = (&entry.word, (*distance).min(12) as f32);
+        let features = |Neighbour { entry, distance: sounds, is_inflection }: &Neighbour| {
+            let (word, letters) = (&entry.word, distance(said.word.as_bytes(), entry.word.as_bytes()) as f32);
+            let (distance, written) = ((*sounds).min(12) as f32, self.times_written(word));
+            let follows = before.as_ref().map_or(0.0, |before| before.count(word));
+            let precedes = after.map_or(0.0, |after| self.next.of(word).count(&after.counted));
             [
                 distance,
                 distance / said.sounds.len().max(1) as f32,
@@ -84,8 +132,15 @@ impl Substitution {
                 own.count(word).ln_1p(),
                 any.count(word).ln_1p(),
                 (with_left.count(word) + with_right.count(word)).ln_1p(),
-                before.as_ref().map_or(0.0, |before| before.count(word).ln_1p()),
-                after.map_or(0.0, |after| self.next.of(word).count(&after.counted).ln_1p()),
+                follows.ln_1p(),
+                precedes.ln_1p(),
+                f32::from(follows > 0.0),
+                f32::from(precedes > 0.0),
+                f32::from(written > 0.0),
+                written.ln_1p(),
+                letters / said.word.len().max(word.len()) as f32,
+                f32::from(entry.sounds.last() == said.sounds.last()),
+                f32::from(word.contains(&said.word) || said.word.contains(word)),
             ]
         };
         let features = candidates.iter().map(features).collect();

@@ -20,7 +20,7 @@ const TOKENS: u32 = 100_256;
 const NEIGHBOURS: usize = 40;
 /// How much commonness makes up for a difference in sound, when neighbours are chosen.
 const PULL: f32 = 0.4;
-const MOST_CACHED: u64 = 100_000;
+pub const MOST_CACHED: u64 = 100_000;
 
 pub struct Entry {
     /// As the normaliser spells it.
@@ -42,6 +42,16 @@ pub struct Neighbour {
 impl Entry {
     fn new(word: String, sounds: Vec<char>, commonness: f32) -> Arc<Self> {
         Self { word, sounds, commonness, neighbours: OnceLock::new() }.into()
+    }
+
+    /// Those of these words that sound most like it. Each comes with how common it is.
+    pub fn nearest<'a>(&self, others: impl Iterator<Item = (&'a Arc<Self>, f32)>) -> Vec<Neighbour> {
+        let (length, sounds) = (self.sounds.len().min(14), &self.sounds[..self.sounds.len().min(20)]);
+        let others = others.filter(|(other, _)| other.sounds.len().abs_diff(length) <= 2 && other.word != self.word);
+        let rank = |other: &Self, commonness: f32| sound::distance(sounds, &other.sounds) as f32 - PULL * commonness;
+        let mut others = Vec::from_iter(others.map(|(other, commonness)| (rank(other, commonness), other)));
+        others.sort_by(|a, b| a.0.total_cmp(&b.0));
+        others.into_iter().take(NEIGHBOURS).map(|(_, other)| self.beside(Arc::clone(other))).collect()
     }
 
     pub fn beside(&self, entry: Arc<Self>) -> Neighbour {
@@ -111,18 +121,7 @@ impl Vocabulary {
 
     /// The listed words that sound most like it.
     pub fn neighbours<'a>(&self, entry: &'a Entry) -> &'a [Neighbour] {
-        entry.neighbours.get_or_init(|| {
-            let length = entry.sounds.len().min(14);
-            let others =
-                self.listed.iter().filter(|other| other.sounds.len().abs_diff(length) <= 2 && other.word != entry.word);
-            let rank = |other: &Entry| {
-                sound::distance(&entry.sounds[..entry.sounds.len().min(20)], &other.sounds) as f32
-                    - PULL * other.commonness
-            };
-            let mut others = Vec::from_iter(others.map(|other| (rank(other), other)));
-            others.sort_by(|a, b| a.0.total_cmp(&b.0));
-            others.into_iter().take(NEIGHBOURS).map(|(_, other)| entry.beside(Arc::clone(other))).collect()
-        })
+        entry.neighbours.get_or_init(|| entry.nearest(self.listed.iter().map(|other| (other, other.commonness))))
     }
 
     /// About as often as it is written, by Zipf's law.

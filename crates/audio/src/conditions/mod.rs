@@ -69,7 +69,7 @@ impl Step {
             StepKind::Babble => {
                 let mut babble = vec![0.0; length];
                 for (name, clip) in &sources.talkers {
-                    let (talk, start) = noise::stretch(&clip.samples(), length, random);
+                    let (talk, start) = noise::Source::new(clip.samples()).stretch(length, random);
                     noise::add(&mut babble, &talk, 1.0)?;
                     drawn["starts"][name] = start.into();
                 }
@@ -77,7 +77,7 @@ impl Step {
             }
             _ => {
                 let (recording, name) = sources.noises.ok_or_else(|| self.lacks_folder())?.draw(random)?;
-                let (noise, start) = noise::stretch(&recording, length, random);
+                let (noise, start) = recording.stretch(length, random);
                 (drawn["file"], drawn["start"]) = (name.into(), start.into());
                 Ok(noise)
             }
@@ -93,7 +93,7 @@ impl Step {
             StepKind::Impulses => {
                 let (response, name) = sources.impulses.ok_or_else(|| self.lacks_folder())?.draw(random)?;
                 drawn["file"] = name.into();
-                room::reverberate(&sound, &response)
+                room::reverberate(&sound, &response.samples)
             }
             StepKind::Phone => channel::phone(&sound),
             StepKind::Speed => channel::speed(sound, self.strength),

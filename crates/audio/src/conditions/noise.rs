@@ -28,17 +28,29 @@ pub fn pink(length: usize, random: &mut Random) -> Result<Vec<f32>> {
     filter(&white(length, random), 0, |hertz| if hertz < LOWEST_HERTZ { 0.0 } else { hertz.sqrt().recip() })
 }
 
-/// `length` samples of `source`, looped if it is shorter, and where they start. A silent stretch is drawn again.
-pub fn stretch(source: &[f32], length: usize, random: &mut Random) -> (Vec<f32>, usize) {
-    let starts = if source.len() > length { source.len() - length + 1 } else { source.len() };
-    let mut start = random.below(starts);
-    let from =
-        |start: usize| source[start..].iter().chain(source.iter().cycle()).take(length).copied().collect::<Vec<_>>();
-    for _ in 0..100 {
-        if power(&from(start)) >= power(source) * QUIETEST_ACTIVE {
-            break;
-        }
-        start = random.below(starts);
+/// A recording to take noise from.
+pub struct Source {
+    pub samples: Vec<f32>,
+    power: f64,
+}
+
+impl Source {
+    pub fn new(samples: Vec<f32>) -> Self {
+        Self { power: power(&samples), samples }
     }
-    (from(start), start)
+
+    /// `length` samples, looped if it is shorter, and where they start. A silent stretch is drawn again.
+    pub fn stretch(&self, length: usize, random: &mut Random) -> (Vec<f32>, usize) {
+        let all = &self.samples;
+        let starts = if all.len() > length { all.len() - length + 1 } else { all.len() };
+        let mut start = random.below(starts);
+        let from = |start: usize| Vec::from_iter(all[start..].iter().chain(all.iter().cycle()).take(length).copied());
+        for _ in 0..100 {
+            if power(&from(start)) >= self.power * QUIETEST_ACTIVE {
+                break;
+            }
+            start = random.below(starts);
+        }
+        (from(start), start)
+    }
 }

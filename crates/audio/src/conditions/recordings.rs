@@ -1,23 +1,32 @@
-//! A user's folder of noises or of impulse responses. Each is read when it is drawn, since such folders run to hours.
+//! A user's folder of noises or of impulse responses. Such folders run to hours, so only the latest drawn are in memory.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use mishear_base::error::{Error, FileContext, Result};
 use mishear_base::files;
 use mishear_base::message;
 use mishear_base::random::Random;
+use moka::policy::EvictionPolicy;
+use moka::sync::Cache;
 use rayon::prelude::*;
 
+use super::noise::Source;
 use crate::resample;
 
 /// Files that are not taken for failed attempts at audio.
 const NOT_AUDIO: [&str; 7] = ["txt", "md", "csv", "tsv", "json", "pdf", ""];
 
+/// An hour of sound. A longer file is kept alone.
+const SAMPLES_KEPT: u32 = 3600 * crate::RATE;
+
 pub struct Recordings {
     folder: PathBuf,
     /// Each file's path within the folder and its hash, in the order of the hashes.
     files: Vec<(PathBuf, String)>,
+    /// By their places in `files`.
+    decoded: Cache<usize, Arc<Source>>,
 }
 
 impl Recordings {
@@ -40,7 +49,11 @@ impl Recordings {
                 "{folder} has no usable audio: it needs a WAV, MP3, FLAC or Ogg file that is not silent"
             )));
         }
-        Ok(Self { folder: folder.to_owned(), files })
+        let decoded = Cache::builder()
+            .eviction_policy(EvictionPolicy::lru())
+            .max_capacity(SAMPLES_KEPT.into())
+            .weigher(|_, source: &Arc<Source>| source.samples.len().min(SAMPLES_KEPT as usize) as u32);
+        Ok(Self { folder: folder.to_owned(), files, decoded: decoded.build() })
     }
 
     /// What a run records of the folder. Names are no part of it.
@@ -50,13 +63,19 @@ impl Recordings {
     }
 
     /// One recording at 16 kHz, and its name.
-    pub fn draw(&self, random: &mut Random) -> Result<(Vec<f32>, String)> {
-        let (name, expected) = &self.files[random.below(self.files.len())];
+    pub(super) fn draw(&self, random: &mut Random) -> Result<(Arc<Source>, String)> {
+        let index = random.below(self.files.len());
+        let (name, expected) = &self.files[index];
         let path = self.folder.join(name);
-        match read(&path) {
-            Ok((samples, sha256)) if sha256 == *expected => Ok((samples, name.display().to_string())),
-            _ => Err(Error::Input(message!("{} changed while the run was going", path.display()))),
-        }
+        let decode = || {
+            let (samples, _) = read(&path).ok().filter(|(_, sha256)| sha256 == expected)?;
+            Some(Arc::new(Source::new(samples)))
+        };
+        let source = self.decoded.optionally_get_with(index, decode);
+        // Moka otherwise makes room only after many calls.
+        self.decoded.run_pending_tasks();
+        let changed = || Error::Input(message!("{} changed while the run was going", path.display()));
+        Ok((source.ok_or_else(changed)?, name.display().to_string()))
     }
 }
 

@@ -141,12 +141,14 @@ impl Recording {
         let is_it = |known: &&Arc<Decoded>| {
             known.channel == channel && sha256 == Some(&self.with_segment(known.sha256.clone()))
         };
-        if let Some(known) = lock(&self.recent.0).iter().find(is_it) {
+        // Held meanwhile, or each thread would decode the file for its first segment.
+        let mut recent = lock(&self.recent.0);
+        if let Some(known) = recent.iter().find(is_it) {
             return Ok(Arc::clone(known));
         }
         let (bytes, sha256) = self.unchanged(sha256)?;
         let audio = channel.map_or_else(|| audio::decode(&bytes), |channel| one_channel(&bytes, channel))?;
-        let (decoded, mut recent) = (Arc::new(Decoded { sha256, channel, audio }), lock(&self.recent.0));
+        let decoded = Arc::new(Decoded { sha256, channel, audio });
         recent.retain(|known| (&known.sha256, known.channel) != (&decoded.sha256, channel));
         recent.insert(0, Arc::clone(&decoded));
         recent.truncate(KEPT);

@@ -4,56 +4,24 @@ use half::f16;
 use mishear_base::error::Result;
 use mishear_cuda::Buffer;
 
-use super::pass::{Pass, THREADS, launch};
+use super::card::{Card, THREADS, launch};
 use super::tensor::{Tensor, View};
-use super::weights::Weights;
+use crate::model::device::{Shape, Steps};
 
-/// What is done besides the product. kernels/convolution.cuh tells what each is.
-#[derive(Clone, Copy)]
+/// The [`Steps`] as kernels/convolution.cuh takes them.
 #[repr(C)]
-pub struct Steps<'a> {
-    pub affine: View<'a>,
-    pub alpha: View<'a>,
-    pub residual: View<'a>,
-    pub total: View<'a>,
-    pub slope: f32,
-    pub scale: f32,
-    pub residual_shift: i32,
-    pub gelu: i32,
+struct KernelSteps {
+    affine: View,
+    alpha: View,
+    residual: View,
+    total: View,
+    slope: f32,
+    scale: f32,
+    residual_shift: i32,
+    gelu: i32,
 }
 
-impl Default for Steps<'_> {
-    fn default() -> Self {
-        let [affine, alpha, residual, total] = [View::default(); 4];
-        Self { affine, alpha, residual, total, slope: 1.0, scale: 1.0, residual_shift: 0, gelu: 0 }
-    }
-}
-
-/// That of a product's factors. Its sums are always in single precision.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Precision {
-    Half,
-    Single,
-}
-
-#[derive(Clone, Copy)]
-pub struct Shape {
-    pub inputs: usize,
-    pub outputs: usize,
-    pub taps: usize,
-    pub dilation: usize,
-    /// Silent frames at each end of the input.
-    pub padding: usize,
-    pub precision: Precision,
-}
-
-impl Shape {
-    /// Padded to give as many frames as it takes.
-    pub fn same(inputs: usize, outputs: usize, taps: usize) -> Self {
-        Self { inputs, outputs, taps, dilation: 1, padding: taps / 2, precision: Precision::Single }
-    }
-}
-
+/// The factors of a heavy one are in half precision. Its sums are always in single precision.
 pub struct Convolution {
     shape: Shape,
     weights: Buffer,
@@ -61,56 +29,28 @@ pub struct Convolution {
 }
 
 impl Convolution {
-    /// `weight` takes an output, an input and a tap. The kernel works on pairs, so an odd count of outputs gains one.
-    pub fn new(
-        file: &Weights,
-        shape: Shape,
-        weight: impl Fn(usize, usize, usize) -> f32,
-        bias: &[f32],
-    ) -> Result<Self> {
+    /// The kernel works on pairs, so an odd count of outputs gains one.
+    pub fn new(card: &Card, shape: Shape, weight: impl Fn(usize, usize, usize) -> f32, bias: &[f32]) -> Result<Self> {
         assert!(shape.inputs.is_multiple_of(2) && (shape.taps - 1) * shape.dilation <= 50);
         let mut bias = bias.to_vec();
         bias.resize(shape.outputs.next_multiple_of(2), 0.0);
-        let weights = Buffer::of(file.stream, &packed(shape, weight))?;
-        Ok(Self { shape, weights, bias: Tensor::of(file.stream, &bias, bias.len())? })
+        let weights = Buffer::of(&card.stream, &packed(shape, weight))?;
+        Ok(Self { shape, weights, bias: Tensor::of(&card.stream, &bias, bias.len())? })
     }
 
-    /// From a `Conv` node with a bias.
-    pub fn load(file: &Weights, node: &str, shape: Shape) -> Result<Self> {
-        Self::with_bias(file, node, shape, &file.of(node, 1, &[shape.outputs])?)
-    }
-
-    pub fn with_bias(file: &Weights, node: &str, shape: Shape, bias: &[f32]) -> Result<Self> {
-        let Shape { inputs, outputs, taps, .. } = shape;
-        let weights = file.of(node, 0, &[outputs, inputs, taps])?;
-        Self::new(file, shape, |output, input, tap| weights[(output * inputs + input) * taps + tap], bias)
-    }
-
-    /// From the `MatMul` and `Add` nodes of these layers, which take the same input and have their outputs side by side.
-    pub fn linear(file: &Weights, layers: &[&str], inputs: usize, outputs: usize) -> Result<Self> {
-        let (mut weights, mut bias) = (Vec::new(), Vec::new());
-        for layer in layers {
-            weights.push(file.of(&format!("{layer}/MatMul"), 0, &[inputs, outputs])?);
-            bias.extend(file.of(&format!("{layer}/Add"), 0, &[outputs])?);
-        }
-        let weight = |output: usize, input, _| weights[output / outputs][input * outputs + output % outputs];
-        Self::new(file, Shape::same(inputs, bias.len(), 1), weight, &bias)
-    }
-
-    pub fn apply(&self, pass: Pass, input: View) -> Result<Tensor> {
-        self.apply_with(pass, input, Steps::default())
-    }
-
-    pub fn apply_with(&self, pass: Pass, input: View, steps: Steps) -> Result<Tensor> {
-        let Shape { inputs, taps, dilation, padding, precision, .. } = self.shape;
+    pub fn apply(&self, card: &Card, input: &Tensor, steps: &Steps<Tensor>) -> Result<Tensor> {
+        let Shape { inputs, taps, dilation, padding, is_heavy, .. } = self.shape;
         assert_eq!(input.columns(), inputs);
-        let out = pass.tensor(input.rows() + 2 * padding - (taps - 1) * dilation, self.bias.columns)?;
-        let (kernel, rows) =
-            if precision == Precision::Half { (c"convolve_half", 128) } else { (c"convolve_single", 32) };
-        let blocks = ([out.rows.div_ceil(rows), out.columns.div_ceil(THREADS)], THREADS);
+        let out = card.blank(self.shape.frames(input.rows()), self.bias.columns())?;
+        let (kernel, rows) = if is_heavy { (c"convolve_half", 128) } else { (c"convolve_single", 32) };
+        let blocks = ([out.rows().div_ceil(rows), out.columns().div_ceil(THREADS)], THREADS);
         let ([taps, dilation, padding], weights) =
             ([taps, dilation, padding].map(|n| n as i32), self.weights.address());
-        launch!(pass, kernel, blocks, out.view(), input, weights, self.bias.view(), taps, dilation, padding, steps)?;
+        let [affine, alpha, residual, total] = [steps.affine, steps.alpha, steps.residual, steps.total].map(View::of);
+        let residual_shift = steps.residual.is_some_and(|residual| residual.rows() < out.rows()).into();
+        let (slope, scale, gelu) = (steps.slope, steps.scale, steps.gelu.into());
+        let steps = KernelSteps { affine, alpha, residual, total, slope, scale, residual_shift, gelu };
+        launch!(card, kernel, blocks, out.view, input.view, weights, self.bias.view, taps, dilation, padding, steps)?;
         Ok(out)
     }
 }
@@ -128,7 +68,7 @@ fn packed(shape: Shape, weight: impl Fn(usize, usize, usize) -> f32) -> Vec<f16>
                 });
                 let rounded = exact.map(f16::from_f32);
                 packed.extend(rounded);
-                if shape.precision == Precision::Single {
+                if !shape.is_heavy {
                     packed.extend(exact.iter().zip(rounded).map(|(exact, half)| f16::from_f32(exact - half.to_f32())));
                 }
             }

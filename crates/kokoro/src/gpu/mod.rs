@@ -2,19 +2,14 @@
 //! no other.
 #![allow(unsafe_code)]
 
+mod card;
 mod convolution;
-mod decoder;
-mod generator;
-mod layers;
+mod device;
 mod model;
-mod pass;
-mod phonemes;
-mod prosody;
-mod spectra;
+mod signals;
 mod streams;
 mod tensor;
 #[cfg(all(test, feature = "cuda"))]
 mod tests;
-mod weights;
 
 pub use streams::{Streams, gpus};

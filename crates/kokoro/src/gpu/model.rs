@@ -1,62 +1,56 @@
-//! The whole model on one card.
+//! The whole model on one card. Only the durations and the samples come back to the host.
 
-use std::sync::Arc;
+use mishear_base::error::Result;
 
-use mishear_base::error::{Error, Result};
-use mishear_cuda::{Module, Stream};
-
-use super::decoder::Decoder;
-use super::generator::Generator;
-use super::layers::STYLE;
-use super::pass::Pass;
-use super::phonemes::{Albert, PHONEMES, TextEncoder};
-use super::prosody::{Predictor, Prosody};
-use super::tensor::{Tensor, View};
-use super::weights::Weights;
+use super::card::Card;
+use super::signals::CardSignals;
 use crate::input::Input;
-
-/// What `build.rs` compiled. It is empty in all but a `cuda` build.
-pub const KERNELS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/kernels.fatbin"));
+use crate::model::decoder::Decoder;
+use crate::model::device::{Device, Pass, STYLE};
+use crate::model::encoder::{Durations, Encoder};
+use crate::model::generator::Generator;
+use crate::model::prosody::Curves;
+use crate::model::signals::Signals;
+use crate::model::weights::{File, Weights};
 
 pub struct Model {
-    kernels: Module,
-    albert: Albert,
-    predictor: Predictor,
-    text: TextEncoder,
-    decoder: Decoder,
-    generator: Generator,
+    encoder: Encoder<Card>,
+    curves: Curves<Card>,
+    decoder: Decoder<Card>,
+    generator: Generator<Card>,
+    signals: CardSignals,
 }
 
 impl Model {
-    #[allow(clippy::assertions_on_constants, reason = "every build compiles this, and only one calls it")]
-    pub fn load(file: &Weights) -> Result<Self> {
-        assert!(cfg!(feature = "cuda"));
+    pub fn load(file: &File, card: &Card) -> Result<Self> {
+        let weights = &Weights { file, device: card };
         let model = Self {
-            // SAFETY: in such a build, they are from nvcc.
-            kernels: unsafe { Module::load(file.stream, KERNELS)? },
-            albert: Albert::load(file)?,
-            predictor: Predictor::load(file)?,
-            text: TextEncoder::load(file)?,
-            decoder: Decoder::load(file)?,
-            generator: Generator::load(file)?,
+            encoder: Encoder::load(weights)?,
+            curves: Curves::load(weights)?,
+            decoder: Decoder::load(weights)?,
+            generator: Generator::load(weights)?,
+            signals: CardSignals::new(card, &Signals::load(file)?)?,
         };
         // Other streams will read the weights.
-        file.stream.finish().map(|()| model)
+        card.stream.finish().map(|()| model)
     }
 
-    pub fn speak(&self, stream: &Arc<Stream>, Input { ids, style, speed, delivery }: &Input) -> Result<Vec<f32>> {
-        if let Some(id) = ids.iter().find(|&&id| id as usize >= PHONEMES) {
-            return Err(Error::Take(format!("Kokoro failed: it has no phoneme with the number {id}")));
+    pub fn speak(&self, card: &Card, input: &Input) -> Result<Vec<f32>> {
+        let style = card.tensor(input.style, STYLE)?;
+        let halves = [0..1, 1..2].map(|half| style.only_rows(half));
+        let [of_sound, of_prosody] = &halves.each_ref().map(|style| Pass { device: card, style });
+        let [prosody, bins, sounds] = self.encoder.apply(of_prosody, &input.ids)?;
+        let durations = Durations::of(&bins.values()?, input);
+        let of_each_frame = |rows| card.gather(rows, &durations.phonemes, None);
+        let [mut pitch, energy] = self.curves.apply(of_prosody, &of_each_frame(&prosody)?)?;
+        if let Some(delivery) = &input.delivery {
+            let mut values = pitch.values()?;
+            delivery.change_pitch(&mut values, pitch.columns());
+            pitch = card.tensor(&values, pitch.columns())?;
         }
-        let style = Tensor::of(stream, style, STYLE)?;
-        let [of_sound, of_prosody] =
-            [0..1, 1..2].map(|half| Pass { stream, kernels: &self.kernels, style: style.view().only_rows(half) });
-        let encoded = self.albert.apply(of_prosody, ids)?;
-        let Prosody { durations, phonemes, curves } =
-            self.predictor.apply(of_prosody, encoded, *speed, delivery.as_ref())?;
-        let sounds = of_sound.gather(self.text.apply(of_sound, ids)?.view(), &phonemes, View::default())?;
-        let features = self.decoder.apply(of_sound, sounds.view(), &curves)?;
-        let samples = self.generator.apply(of_sound, features.view(), curves[0].view())?.values()?;
-        Ok(delivery.iter().fold(samples, |samples, delivery| delivery.add_pauses(samples, &durations)))
+        let curves = self.signals.halved(card, [&pitch, &energy])?;
+        let features = self.decoder.apply(of_sound, &of_each_frame(&sounds)?, &curves)?;
+        let spectrum = self.generator.apply(of_sound, &features, &self.signals.harmonics(card, &pitch)?)?;
+        Ok(durations.with_pauses(self.signals.samples(card, &spectrum)?, input))
     }
 }

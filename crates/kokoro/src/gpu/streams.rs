@@ -6,12 +6,16 @@ use std::sync::Arc;
 use mishear_base::error::{Error, Result};
 use mishear_base::gpu_memory::GpuNeeds;
 use mishear_base::object_pool::ObjectPool;
-use mishear_cuda::{Gpu, Stream};
+use mishear_cuda::{Gpu, Module, Stream};
 
+use super::card::Card;
 use super::model::Model;
-use super::weights::Weights;
+use crate::cards;
 use crate::input::Input;
-use crate::{cards, onnx_file};
+use crate::model::weights::File;
+
+/// What `build.rs` compiled. It is empty in all but a `cuda` build.
+const KERNELS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/kernels.fatbin"));
 
 /// The weights once. Then, for each stream, the working memory for 40 s of speech. Four keep a card busy.
 const NEEDS: GpuNeeds = GpuNeeds { shared: 384 << 20, each_call: 640 << 20, most_calls: 4 };
@@ -31,25 +35,29 @@ pub fn gpus(numbers: &[usize]) -> Result<Vec<(Gpu, usize)>> {
 }
 
 pub struct Streams {
-    idle: ObjectPool<(Arc<Model>, Arc<Stream>)>,
+    idle: ObjectPool<(Arc<Model>, Card)>,
     pub count: usize,
 }
 
 impl Streams {
     pub fn load(path: &Path, numbers: &[usize]) -> Result<Self> {
-        let (gpus, file) = (gpus(numbers)?, onnx_file::Model::read(path)?);
+        let (gpus, file) = (gpus(numbers)?, File::read(path)?);
         let mut streams = Vec::new();
         for (gpu, count) in gpus {
             gpu.keep_freed_memory()?;
-            let model = Arc::new(Model::load(&Weights::new(&file.graph, path, &Stream::new(&gpu)?))?);
+            let stream = Stream::new(&gpu)?;
+            // SAFETY: only a build with kernels from nvcc finds any GPUs.
+            let kernels = Arc::new(unsafe { Module::load(&stream, KERNELS)? });
+            let card = |stream| Card { stream, kernels: Arc::clone(&kernels) };
+            let model = Arc::new(Model::load(&file, &card(stream))?);
             for _ in 0..count {
-                streams.push((Arc::clone(&model), Stream::new(&gpu)?));
+                streams.push((Arc::clone(&model), card(Stream::new(&gpu)?)));
             }
         }
         Ok(Self { count: streams.len(), idle: ObjectPool::new(streams) })
     }
 
     pub fn speak(&self, input: &Input) -> Result<Vec<f32>> {
-        self.idle.with_idle(|(model, stream)| model.speak(stream, input))
+        self.idle.with_idle(|(model, card)| model.speak(card, input))
     }
 }

@@ -1,75 +1,82 @@
 //! Values on a card, one frame after another.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
 use mishear_base::error::Result;
 use mishear_cuda::{Buffer, Stream};
 
+/// All or some of a buffer.
+#[derive(Clone)]
 pub struct Tensor {
-    buffer: Buffer,
-    pub rows: usize,
-    pub columns: usize,
+    buffer: Arc<Buffer>,
+    pub view: View,
 }
 
-/// Some of a tensor, as a kernel takes it. The default is an argument left out.
+/// A tensor as a kernel takes it. The default is an argument left out.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub struct View<'a> {
+pub struct View {
     address: u64,
     rows: i32,
     columns: i32,
     stride: i32,
-    tensor: PhantomData<&'a Tensor>,
 }
 
 impl Tensor {
     /// It holds anything until it is written.
     pub fn new(stream: &Arc<Stream>, rows: usize, columns: usize) -> Result<Self> {
-        Ok(Self { buffer: Buffer::new(stream, 4 * rows * columns)?, rows, columns })
+        Ok(Self::whole(Buffer::new(stream, 4 * rows * columns)?.into(), rows, columns))
     }
 
     pub fn of(stream: &Arc<Stream>, values: &[f32], columns: usize) -> Result<Self> {
-        Ok(Self { buffer: Buffer::of(stream, values)?, rows: values.len() / columns, columns })
+        Ok(Self::whole(Buffer::of(stream, values)?.into(), values.len() / columns, columns))
     }
 
+    fn whole(buffer: Arc<Buffer>, rows: usize, columns: usize) -> Self {
+        let [rows, columns] = [rows, columns].map(|count| count as i32);
+        Self { view: View { address: buffer.address(), rows, columns, stride: columns }, buffer }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.view.rows as usize
+    }
+
+    pub fn columns(&self) -> usize {
+        self.view.columns as usize
+    }
+
+    /// Those of its whole buffer.
     pub fn values(&self) -> Result<Vec<f32>> {
         self.buffer.floats()
     }
 
-    pub fn view(&self) -> View<'_> {
-        self.in_rows_of(self.columns)
+    /// A whole buffer, cut into rows of another length. A last row that would be short is left out.
+    pub fn in_rows_of(&self, columns: usize) -> Self {
+        assert!(self.view.address == self.buffer.address() && self.view.stride == self.view.columns);
+        Self::whole(Arc::clone(&self.buffer), self.rows() * self.columns() / columns, columns)
     }
 
-    /// The same values, cut into rows of another length. A last row that would be short is left out.
-    pub fn in_rows_of(&self, columns: usize) -> View<'_> {
-        let (rows, columns) = ((self.rows * self.columns / columns) as i32, columns as i32);
-        View { address: self.buffer.address(), rows, columns, stride: columns, tensor: PhantomData }
-    }
-}
-
-impl View<'_> {
-    pub fn rows(self) -> usize {
-        self.rows as usize
-    }
-
-    pub fn columns(self) -> usize {
-        self.columns as usize
-    }
-
-    pub fn only_rows(self, rows: Range<usize>) -> Self {
+    pub fn only_rows(&self, rows: Range<usize>) -> Self {
         assert!(rows.end <= self.rows());
-        Self { address: self.address + 4 * (rows.start * self.stride as usize) as u64, rows: rows.len() as i32, ..self }
+        let address = self.view.address + 4 * (rows.start * self.view.stride as usize) as u64;
+        Self { view: View { address, rows: rows.len() as i32, ..self.view }, ..self.clone() }
     }
 
-    pub fn only_columns(self, columns: Range<usize>) -> Self {
+    pub fn only_columns(&self, columns: Range<usize>) -> Self {
         assert!(columns.end <= self.columns());
-        Self { address: self.address + 4 * columns.start as u64, columns: columns.len() as i32, ..self }
+        let address = self.view.address + 4 * columns.start as u64;
+        Self { view: View { address, columns: columns.len() as i32, ..self.view }, ..self.clone() }
     }
 
     /// Its first row, this many times.
-    pub fn repeated(self, rows: usize) -> Self {
-        Self { rows: rows as i32, stride: 0, ..self }
+    pub fn repeated(&self, rows: usize) -> Self {
+        Self { view: View { rows: rows as i32, stride: 0, ..self.view }, ..self.clone() }
+    }
+}
+
+impl View {
+    pub fn of(tensor: Option<&Tensor>) -> Self {
+        tensor.map(|tensor| tensor.view).unwrap_or_default()
     }
 }

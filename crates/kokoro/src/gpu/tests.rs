@@ -4,22 +4,17 @@ use mishear_base::models::Cache;
 use mishear_base::threads::try_map;
 
 use super::Streams;
-use crate::graph::Graph;
 use crate::source::Source;
+use crate::testing::correlation;
 
 const CLAUSE: &str = "wo↓ ɕjɛ↘nʦai↘ ʦai↘ i↗nxa↗ŋ, ʨʰjɛ↗nmjɛ↘n ʂɨ↘ ʦʰa→ntʰi→ŋ. ";
-
-fn correlation(a: &[f32], b: &[f32]) -> f64 {
-    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| f64::from(a * b)).sum::<f64>();
-    dot(a, b) / (dot(a, a) * dot(b, b)).sqrt()
-}
 
 #[test]
 fn a_card_speaks_as_the_cpu_does_and_the_same_beside_other_work() {
     let cache = Cache::from_env().unwrap();
     let sources = ["zf_xiaoxiao", "zm_yunxi"].map(|voice| Source::published(voice).unwrap());
     let path = cache.fetch(&sources[0].model).unwrap();
-    let (cpu, card) = (Graph::load(&path).unwrap(), Streams::load(&path, &[]).unwrap());
+    let (cpu, card) = (crate::cpu::Model::load(&path).unwrap(), Streams::load(&path, &[]).unwrap());
     let speakers = sources.map(|source| source.speaker(&cache).unwrap());
     let longest = String::from_iter(CLAUSE.chars().cycle().take(509));
     let texts = [

@@ -13,8 +13,9 @@ use ort::logging::LogLevel;
 use crate::cards;
 
 const VARIABLE: &str = "ORT_DYLIB_PATH";
-/// cuDNN and cuBLAS once. Then, for each session, the weights and the working memory for 30 s of speech.
-const KOKORO: GpuNeeds = GpuNeeds { shared: 512 << 20, each_call: 4 << 30, most_calls: 8 };
+/// cuDNN and cuBLAS once. Then, for each copy of the model, the weights and the working memory of a batch. While one
+/// copy's batch is on its way to the card, the other's is computed.
+const KOKORO: GpuNeeds = GpuNeeds { shared: 512 << 20, each_call: 4 << 30, most_calls: 2 };
 
 pub fn library() -> Option<PathBuf> {
     std::env::var_os(VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
@@ -22,6 +23,10 @@ pub fn library() -> Option<PathBuf> {
 
 /// Any other call into `ort` must come after this one, or it would panic on a bad library.
 pub fn environment() -> Result<&'static Environment> {
+    load(library)
+}
+
+pub(super) fn load(library: impl FnOnce() -> Option<PathBuf>) -> Result<&'static Environment> {
     static ENVIRONMENT: OnceCell<Environment> = OnceCell::new();
     ENVIRONMENT.get_or_try_init(|| {
         let unset = || {
@@ -42,7 +47,7 @@ pub fn environment() -> Result<&'static Environment> {
     })
 }
 
-/// The GPUs with these numbers, or else the first, if ONNX Runtime can use them. Each comes with the sessions that fit.
+/// The GPUs with these numbers, or else the first, if ONNX Runtime can use them. Each comes with the copies that fit.
 pub fn gpus(numbers: &[usize]) -> Result<Vec<(Gpu, usize)>> {
     environment()?;
     let gpus = cards::with_calls(numbers, &KOKORO)?;

@@ -57,10 +57,23 @@ fn trim<'a, T: PartialEq>(a: &'a [T], b: &'a [T]) -> (usize, &'a [T], &'a [T], u
 }
 
 /// The distance from all of `a` to each prefix of `b`.
+fn last_row<T: Ord + Copy>(a: &[T], b: &[T]) -> Vec<usize> {
+    fill(a, b, |_| ())
+}
+
+/// 64 cells of a row of the table, a bit for each.
+struct Cells {
+    /// Those that equal the cell above and to their left.
+    as_diagonal: u64,
+    /// Those that are one more than the cell above.
+    down_rises: u64,
+}
+
+/// Visits the first 64 columns of each row, then the next 64, and gives the last row.
 ///
 /// This is Myers's bit-vector algorithm. Neighbouring cells of the table differ by -1, 0 or 1, so two
 /// words hold those differences for 64 cells of a row, and a few operations give the next row's.
-fn last_row<T: Ord + Copy>(a: &[T], b: &[T]) -> Vec<usize> {
+fn fill<T: Ord + Copy>(a: &[T], b: &[T], mut visit: impl FnMut(Cells)) -> Vec<usize> {
     let mut alphabet = b.to_vec();
     alphabet.sort_unstable();
     alphabet.dedup();
@@ -79,6 +92,7 @@ fn last_row<T: Ord + Copy>(a: &[T], b: &[T]) -> Vec<usize> {
             let (left_rises, left_falls) = (down_rises << 1 | *edge_rises, down_falls << 1 | *edge_falls);
             (*edge_rises, *edge_falls) = (down_rises >> 63, down_falls >> 63);
             (rises, falls) = (left_falls | !(as_diagonal | left_rises), as_diagonal & left_rises);
+            visit(Cells { as_diagonal, down_rises });
         }
         for (bit, symbol) in block.iter().enumerate() {
             places[index(symbol)] = 0;
@@ -97,22 +111,19 @@ fn advance<T: PartialEq>(row: &mut [usize], x: &T, b: impl Iterator<Item = T>) {
     }
 }
 
-fn trace_back<T: PartialEq>(a: &[T], b: &[T]) -> Vec<Edit> {
-    let width = b.len() + 1;
-    let mut table: Vec<usize> = (0..width).collect();
-    for (i, x) in a.iter().enumerate() {
-        table.extend_from_within(i * width..);
-        advance(&mut table[(i + 1) * width..], &x, b.iter());
-    }
-    let cost = |i: usize, j: usize| table[i * width + j];
+fn trace_back<T: Ord + Copy>(a: &[T], b: &[T]) -> Vec<Edit> {
+    let mut table = Vec::with_capacity(a.len() * b.len().div_ceil(64));
+    fill(a, b, |cells| table.push(cells));
     let (mut edits, mut i, mut j) = (Vec::new(), a.len(), b.len());
     while i > 0 || j > 0 {
-        let edit = if i > 0 && j > 0 && cost(i, j) == cost(i - 1, j - 1) + usize::from(a[i - 1] != b[j - 1]) {
-            if a[i - 1] == b[j - 1] { Edit::Keep } else { Edit::Substitute }
-        } else if i > 0 && cost(i, j) == cost(i - 1, j) + 1 {
-            Edit::Delete
-        } else {
-            Edit::Insert
+        let has = |bits: fn(&Cells) -> u64| bits(&table[(j - 1) / 64 * a.len() + i - 1]) >> ((j - 1) % 64) & 1 == 1;
+        let edit = match (i, j) {
+            (0, _) => Edit::Insert,
+            (_, 0) => Edit::Delete,
+            _ if a[i - 1] == b[j - 1] => Edit::Keep,
+            _ if !has(|cells| cells.as_diagonal) => Edit::Substitute,
+            _ if has(|cells| cells.down_rises) => Edit::Delete,
+            _ => Edit::Insert,
         };
         i -= usize::from(edit != Edit::Insert);
         j -= usize::from(edit != Edit::Delete);
@@ -148,6 +159,23 @@ mod tests {
             let mut row: Vec<usize> = (0..=b.len()).collect();
             a.bytes().for_each(|x| advance(&mut row, &x, b.bytes()));
             prop_assert_eq!(last_row(a.as_bytes(), b.as_bytes()), row);
+        }
+
+        #[test]
+        fn of_equal_edits_from_the_end_a_pair_comes_first_then_a_deletion(a in "[abc]{0,150}", b in "[abd]{0,150}") {
+            let (a, b) = (a.as_bytes(), b.as_bytes());
+            let mut table = vec![Vec::from_iter(0..=b.len())];
+            for (i, x) in a.iter().enumerate() {
+                table.push(table[i].clone());
+                advance(&mut table[i + 1], x, b.iter().copied());
+            }
+            let (mut i, mut j) = (a.len(), b.len());
+            for edit in trace_back(a, b).into_iter().rev() {
+                let pairs = i > 0 && j > 0 && table[i][j] == table[i - 1][j - 1] + usize::from(a[i - 1] != b[j - 1]);
+                let deletes = !pairs && i > 0 && table[i][j] == table[i - 1][j] + 1;
+                prop_assert_eq!((matches!(edit, Edit::Keep | Edit::Substitute), edit == Edit::Delete), (pairs, deletes));
+                (i, j) = (i - usize::from(edit != Edit::Insert), j - usize::from(edit != Edit::Delete));
+            }
         }
 
         #[test]

@@ -12,12 +12,19 @@ const MOST_CUT_OTHERWISE: usize = 3;
 
 /// Each error of the alignment with its cause.
 pub fn of_errors(alignment: &Alignment) -> Result<Vec<(Step, Cause)>> {
+    among(alignment, &alignment.steps())
+}
+
+/// As [`of_errors`], where the alignment's steps are at hand.
+pub(super) fn among(alignment: &Alignment, steps: &[Step]) -> Result<Vec<(Step, Cause)>> {
     let norm = alignment.norm;
-    let mut steps = alignment.steps().into_iter().peekable();
+    let mut steps = steps.iter().cloned().peekable();
     let mut errors = Vec::new();
     while steps.peek().is_some() {
         let stretch: Vec<Step> = steps.by_ref().take_while(|step| step.edit != Edit::Keep).collect();
-        if alignment.has_own_words {
+        if stretch.is_empty() {
+            continue;
+        } else if alignment.has_own_words {
             errors.extend(of_words(alignment, &stretch)?.into_iter().zip(stretch).map(|(cause, step)| (step, cause)));
             continue;
         }

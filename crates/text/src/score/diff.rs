@@ -28,6 +28,7 @@ pub struct Alignment<'a> {
 }
 
 /// One step of an alignment, with the units that it takes from each side: one or none.
+#[derive(Clone)]
 pub struct Step {
     pub edit: Edit,
     pub said: Range<usize>,
@@ -184,7 +185,7 @@ impl<'a> Alignment<'a> {
         (&self.reference[said], &self.transcript[heard])
     }
 
-    fn bytes_of(&self, steps: &[Step]) -> [Range<usize>; 2] {
+    pub(super) fn bytes_of(&self, steps: &[Step]) -> [Range<usize>; 2] {
         steps.first().zip(steps.last()).map_or([0..0, 0..0], |(first, last)| {
             [bytes(&self.said[first.said.start..last.said.end]), bytes(&self.heard[first.heard.start..last.heard.end])]
         })

@@ -39,21 +39,38 @@ pub struct AlignmentStep {
 /// # Ok::<(), mishear::Error>(())
 /// ```
 pub fn align(reference: &str, transcript: &str, norm: Norm, unit: ErrorUnit) -> Result<Vec<AlignmentStep>> {
+    steps(reference, transcript, norm, unit, true)
+}
+
+/// The steps of [`align`] that are errors. It is quicker than leaving out the matches afterwards.
+pub fn align_errors(reference: &str, transcript: &str, norm: Norm, unit: ErrorUnit) -> Result<Vec<AlignmentStep>> {
+    steps(reference, transcript, norm, unit, false)
+}
+
+fn steps(reference: &str, transcript: &str, norm: Norm, unit: ErrorUnit, matches: bool) -> Result<Vec<AlignmentStep>> {
+    if !matches && reference == transcript {
+        return Ok(Vec::new());
+    }
     let alignment = Alignment::new(reference, transcript, Metric { norm, unit: unit.under(norm) })?;
-    let mut causes = cause::of_errors(&alignment)?.into_iter().map(|(_, cause)| cause.name());
+    let all = alignment.steps();
+    let mut causes = cause::among(&alignment, &all)?.into_iter().map(|(_, cause)| cause.name());
     let starts = [reference, transcript].map(|text| Vec::from_iter(text.char_indices().map(|(byte, _)| byte)));
-    let (mut ends, mut steps) = ([0; 2], Vec::new());
-    for step in alignment.steps() {
-        let Column { said, heard, sources, .. } = alignment.column(&step);
-        // A side with nothing is placed just after what came before.
-        let [said_at, heard_at] = [0, 1].map(|side| {
-            let (bytes, place) = (&sources[side].bytes, |byte| starts[side].partition_point(|&start| start < byte));
-            if bytes.is_empty() { ends[side]..ends[side] } else { place(bytes.start)..place(bytes.end) }
-        });
-        ends = [said_at.end, heard_at.end];
-        let edit = ["match", "substitution", "deletion", "insertion"][step.edit as usize];
-        let cause = if step.edit == Edit::Keep { None } else { causes.next() };
-        steps.push(AlignmentStep { edit, cause, said, heard, said_at, heard_at });
+    let (mut places, mut steps) = ([0..0, 0..0], Vec::new());
+    for step in all {
+        for (place, bytes) in places.iter_mut().zip(alignment.bytes_of(std::slice::from_ref(&step))) {
+            // A side with nothing is placed just after what came before.
+            *place = if bytes.is_empty() { place.end..place.end } else { bytes };
+        }
+        if matches || step.edit != Edit::Keep {
+            let Column { said, heard, .. } = alignment.column(&step);
+            let [said_at, heard_at] = [0, 1].map(|side| {
+                let in_characters = |byte| starts[side].partition_point(|&start| start < byte);
+                in_characters(places[side].start)..in_characters(places[side].end)
+            });
+            let edit = ["match", "substitution", "deletion", "insertion"][step.edit as usize];
+            let cause = if step.edit == Edit::Keep { None } else { causes.next() };
+            steps.push(AlignmentStep { edit, cause, said, heard, said_at, heard_at });
+        }
     }
     Ok(steps)
 }
@@ -73,8 +90,9 @@ mod tests {
             let cut = |text: &str, at: &Range<usize>| String::from_iter(text.chars().take(at.end).skip(at.start));
             for (norm, unit) in [(Norm::Strict, ErrorUnit::Char), (Norm::Standard, ErrorUnit::Char), (Norm::Strict, ErrorUnit::Mixed)] {
                 let steps = align(&said, &heard, norm, unit).unwrap();
-                let errors = steps.iter().filter(|step| step.cause.is_some() && step.edit != "match").count();
-                assert_eq!(errors as u64, Score::in_units(&said, &heard, norm, unit).unwrap().errors);
+                let errors = Vec::from_iter(steps.iter().filter(|step| step.cause.is_some() && step.edit != "match").cloned());
+                assert_eq!(errors, align_errors(&said, &heard, norm, unit).unwrap());
+                assert_eq!(errors.len() as u64, Score::in_units(&said, &heard, norm, unit).unwrap().errors);
                 for step in steps {
                     assert_eq!((cut(&said, &step.said_at), cut(&heard, &step.heard_at)), (step.said, step.heard));
                 }

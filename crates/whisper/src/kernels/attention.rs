@@ -2,17 +2,20 @@
 
 use std::f32::consts::LOG2_E;
 
-use rten_simd::ops::{BitOps, NumOps};
+use mishear_simd::integer::{Product, ROWS};
 use rten_simd::{Isa, SimdOp};
 
 use super::matrices::{Matrices, Scratch};
-use super::softmax::{Softmax, VECTORS};
-use super::tile::{Tile, has_few_registers, transpose};
+use super::softmax::{STEP, exponentiate, total};
 
 /// The width of a head, in every size of Whisper.
 pub const HEAD: usize = 64;
-/// Keys at a time. Their values then make a square, as they do themselves.
-const BLOCK: usize = HEAD;
+/// Queries at a time.
+const QUERIES: usize = 4 * ROWS;
+/// The weights of so many keys share a scale. One that is 65,000 times lighter than the heaviest rounds to nothing.
+const KEYS: usize = 256;
+/// Keys that are this light together, for all of the queries, would be lost in the rounding of the others.
+const NEGLIGIBLE: f32 = 1.0 / 65_536.0;
 
 /// `softmax(scale × queries × keysᵀ) × valuesᵀ` for each head. The result is left in `scratch`.
 pub struct Attention<'a, 'out> {
@@ -30,75 +33,60 @@ impl<'out> SimdOp for Attention<'_, 'out> {
 
     #[inline(always)]
     fn eval<I: Isa>(self, isa: I) -> &'out [f32] {
-        // Four rows would need all of AVX2's registers. The compiler then keeps a sum in memory, at half the speed.
-        if has_few_registers(isa) { self.in_tiles::<I, 3>(isa) } else { self.in_tiles::<I, 8>(isa) }
-    }
-}
-
-impl<'out> Attention<'_, 'out> {
-    #[inline(always)]
-    fn in_tiles<I: Isa, const ROWS: usize>(self, isa: I) -> &'out [f32] {
-        let Self { queries, keys, values, scale, scratch } = self;
-        let ops = isa.f32();
-        let (lanes, width) = (ops.len(), VECTORS * ops.len());
-        let (all, some) = (keys.rows.next_multiple_of(BLOCK) * HEAD, HEAD * width);
-        let [out, all_keys, all_values, panel, scores, sums] =
-            scratch.slices([queries.heads * queries.rows * HEAD, all, all, some, BLOCK * width, some]);
+        let Self { queries, keys, values, scale, scratch: Scratch { singles, left, rights } } = self;
+        let (width, blocks) = (keys.rows.next_multiple_of(STEP), keys.rows.div_ceil(KEYS));
+        let [out, scores, read] =
+            Scratch::cut(singles, [queries.heads * queries.rows * HEAD, QUERIES * width, QUERIES * HEAD]);
+        rights.resize_with(rights.len().max(1 + blocks), Default::default);
+        let (all_keys, all_values) = rights.split_at_mut(1);
+        let (all_keys, all_values) = (&mut all_keys[0], &mut all_values[..blocks]);
+        let depth_of = |block: usize| KEYS.min(keys.rows - block * KEYS);
 
         for (head, out) in out.chunks_exact_mut(queries.rows * HEAD).enumerate() {
-            for (key, to) in all_keys.chunks_exact_mut(HEAD).enumerate() {
-                keys.read(isa, [head, key.min(keys.rows - 1), 0], to);
+            all_keys.reshape(HEAD, keys.rows);
+            for key in 0..keys.rows {
+                keys.read(isa, [head, key, 0], &mut read[..HEAD]);
+                all_keys.set_column(isa, key, &read[..HEAD]);
             }
-            for (index, to) in all_values.chunks_exact_mut(BLOCK).enumerate() {
-                let first = index / HEAD * BLOCK;
-                values.read(isa, [head, index % HEAD, first], &mut to[..BLOCK.min(keys.rows - first)]);
+            for (block, right) in all_values.iter_mut().enumerate() {
+                right.reshape(depth_of(block), HEAD);
+                for row in 0..HEAD {
+                    values.read(isa, [head, row, block * KEYS], &mut read[..depth_of(block)]);
+                    right.set_column(isa, row, &read[..depth_of(block)]);
+                }
             }
 
-            for (group, out) in out.chunks_mut(some).enumerate() {
-                for (query, to) in sums.chunks_exact_mut(HEAD).enumerate() {
-                    queries.read(isa, [head, (group * width + query).min(queries.rows - 1), 0], to);
+            for (group, out) in out.chunks_mut(QUERIES * HEAD).enumerate() {
+                let (count, mut totals) = (out.len() / HEAD, [0.0; QUERIES]);
+                for (query, to) in read.chunks_exact_mut(HEAD).take(count).enumerate() {
+                    queries.read(isa, [head, group * QUERIES + query, 0], to);
+                    to.iter_mut().for_each(|value| *value *= scale * LOG2_E);
                 }
-                transpose((sums, HEAD), [width, HEAD], (panel, width));
-                for vector in panel.chunks_exact_mut(lanes) {
-                    ops.store(ops.mul(ops.load(vector), ops.splat(scale * LOG2_E)), vector);
+                left.reshape(count, HEAD);
+                left.set_rows(isa, 0..count, (read, HEAD));
+                Product { left: (left, 0..count), right: (all_keys, 0..keys.rows), out: (scores, width), add: false }
+                    .run();
+                let mut heaviest = vec![0.0_f32; blocks];
+                for (row, all) in scores.chunks_exact_mut(width).take(count).zip(&mut totals) {
+                    row[keys.rows..].fill(f32::MIN);
+                    exponentiate(isa, row);
+                    for (weights, heaviest) in row.chunks(KEYS).zip(&mut heaviest) {
+                        let weight = total(isa, weights);
+                        (*all, *heaviest) = (*all + weight, heaviest.max(weight));
+                    }
                 }
-                sums.fill(0.0);
-                let mut softmax = Softmax::new(isa);
-
-                for first in (0..keys.rows).step_by(BLOCK) {
-                    let count = BLOCK.min(keys.rows - first);
-                    multiply::<I, ROWS>(isa, (&all_keys[first * HEAD..], count), panel, scores, false);
-                    let scores = &mut scores[..count * width];
-                    softmax.take_in(scores, sums);
-                    multiply::<I, ROWS>(isa, (&all_values[first * HEAD..], HEAD), scores, sums, true);
+                out.fill(0.0);
+                for (block, right) in all_values.iter().enumerate().filter(|(block, _)| heaviest[*block] > NEGLIGIBLE) {
+                    left.reshape(count, depth_of(block));
+                    left.set_rows(isa, 0..count, (&scores[block * KEYS..], width));
+                    Product { left: (left, 0..count), right: (right, 0..HEAD), out: (out, HEAD), add: true }.run();
                 }
-
-                softmax.finish(sums);
-                let count = out.len() / HEAD;
-                transpose((sums, width), [HEAD, count], (out, HEAD));
+                for (row, total) in out.chunks_exact_mut(HEAD).zip(totals) {
+                    row.iter_mut().for_each(|value| *value /= total);
+                }
             }
         }
         out
-    }
-}
-
-/// Multiplies at least `rows` rows of a square of [`HEAD`] with `panel`.
-#[inline(always)]
-fn multiply<I: Isa, const ROWS: usize>(
-    isa: I,
-    (square, rows): (&[f32], usize),
-    panel: &[f32],
-    out: &mut [f32],
-    add: bool,
-) {
-    let (width, in_whole_tiles) = (VECTORS * isa.f32().len(), rows.min(HEAD - HEAD % (2 * ROWS)));
-    for row in (0..in_whole_tiles).step_by(ROWS) {
-        let (left, out) = (&square[row * HEAD..], (&mut out[row * width..], width));
-        Tile { left, panel, out, add }.multiply::<I, ROWS, VECTORS, HEAD>(isa, None);
-    }
-    for row in (in_whole_tiles..rows).step_by(2) {
-        let (left, out) = (&square[row * HEAD..], (&mut out[row * width..], width));
-        Tile { left, panel, out, add }.multiply::<I, 2, VECTORS, HEAD>(isa, None);
     }
 }
 
@@ -127,7 +115,7 @@ mod tests {
     #[test]
     fn it_equals_plain_attention_even_where_scores_would_overflow() {
         let scratch = &mut Scratch::default();
-        for case @ (heads, queries, keys, scale) in [(1, 1, 1, 1.0), (2, 50, 150, 0.125), (1, 48, 128, 20.0)] {
+        for case @ (heads, queries, keys, scale) in [(1, 1, 1, 1.0), (2, 50, 550, 0.125), (1, 48, 128, 20.0)] {
             let samples = samples(heads, queries, keys);
             let mut expected = Vec::new();
             for (query, scores) in product(&samples[1], &samples[0]).chunks(keys).enumerate() {
@@ -136,7 +124,7 @@ mod tests {
                 expected.extend((0..HEAD).map(|row| dot(weights(), samples[2].row(query / queries, row)) / total));
             }
             for ours in on_each_isa!(attention(&samples, scale, scratch), <[f32]>::to_vec) {
-                assert_close(&ours, &expected, 1e-5 * f64::from(scale), case);
+                assert_close(&ours, &expected, 5e-4 * f64::from(scale), case);
             }
         }
     }
@@ -144,7 +132,7 @@ mod tests {
     #[test]
     fn what_the_scratch_held_before_changes_no_bit() {
         let (samples, used) = (samples(2, 50, 70), &mut Scratch::default());
-        used.slices([1 << 17])[0].fill(f32::NAN);
+        used.singles.at_least(1 << 17).fill(f32::NAN);
         assert_eq!(
             attention(&samples, 0.125, used).dispatch(),
             attention(&samples, 0.125, &mut Scratch::default()).dispatch()

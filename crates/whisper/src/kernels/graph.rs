@@ -1,11 +1,13 @@
 //! Which of ggml's operations the backend takes, and the kernel that each goes to.
 #![allow(unsafe_code)]
 
-use rten_simd::{SimdOp, SimdUnaryOp, f16};
+use mishear_simd::dispatch;
+use rten_simd::{SimdUnaryOp, f16};
 use rten_vecmath::{Gelu, Softmax};
 use whisper_rs_sys as sys;
 
 use super::attention::{Attention, HEAD};
+use super::cast;
 use super::dots::Dots;
 use super::matrices::{Matrices, Values};
 use super::pages::HugePages;
@@ -15,6 +17,8 @@ use super::threads::Threads;
 
 /// With fewer inputs than this, rearranging the weights costs more than it saves.
 const MANY_INPUTS: usize = 24;
+/// Fewer than this are quicker left to ggml, with the operations around them.
+const MANY_VALUES: usize = 10_000;
 
 /// What the backend keeps for one whisper.cpp state. No result depends on it.
 #[derive(Default)]
@@ -27,6 +31,7 @@ enum Operation<'a> {
     Product { weights: &'a Tensor, inputs: &'a Tensor },
     Softmax { scores: &'a Tensor, scale: f32 },
     Gelu(&'a Tensor),
+    ToHalves { singles: &'a Tensor, columns: usize },
 }
 
 impl<'a> Operation<'a> {
@@ -48,6 +53,9 @@ impl<'a> Operation<'a> {
             sys::ggml_op_GGML_OP_UNARY => {
                 let is_gelu = node.parameter(0) as sys::ggml_unary_op == sys::ggml_unary_op_GGML_UNARY_OP_GELU;
                 (Self::Gelu(first), is_gelu && first.is_dense())
+            }
+            sys::ggml_op_GGML_OP_CPY if node.is_dense_of(F16) && node.count() >= MANY_VALUES => {
+                return Some(Self::ToHalves { singles: first, columns: first.columns_before_transposing()? });
             }
             _ => return None,
         };
@@ -77,7 +85,7 @@ pub unsafe fn compute(mut nodes: &[&Tensor], context: &mut Context) -> Option<()
                 let shares = Threads::shares(queries.heads, queries.heads * queries.rows * keys.rows * HEAD);
                 let results = context.threads.map(shares, |heads, scratch| {
                     let [queries, keys, values] = [queries, keys, values].map(|all| all.only_heads(&heads));
-                    Attention { queries, keys, values, scale, scratch }.dispatch()
+                    dispatch(Attention { queries, keys, values, scale, scratch })
                 });
                 let outs = (*nodes[2].singles()).chunks_mut(results[0].len());
                 outs.zip(results).for_each(|(out, result)| out.copy_from_slice(result));
@@ -138,9 +146,13 @@ unsafe fn compute_one(node: &Tensor, operation: Operation, Context { threads, pa
         Operation::Softmax { scores, scale } => {
             for row in holding(scores).chunks_exact_mut(scores.shape()[0]) {
                 row.iter_mut().for_each(|score| *score *= scale);
-                Softmax::new_mut(row).dispatch();
+                dispatch(Softmax::new_mut(row));
             }
         }
+        // SAFETY: neither has gaps, and ggml never gives a copy the memory of its source.
+        Operation::ToHalves { singles, columns } => unsafe {
+            cast::transpose(&*singles.memory(), columns, &mut *node.memory())
+        },
         // The exact function, as in OpenAI's Whisper. ggml looks up an approximation in a table of halves.
         Operation::Gelu(source) => {
             let values = holding(source);
@@ -160,7 +172,7 @@ fn product(weights: Matrices, inputs: Matrices, out: &mut [f32], threads: &mut T
             1 => (weights, inputs.only_rows(&share)),
             _ => (weights.only_heads(&share), inputs.only_heads(&share)),
         };
-        Product { weights, inputs, out, scratch }.dispatch();
+        dispatch(Product { weights, inputs, out, scratch });
     });
 }
 
@@ -168,12 +180,12 @@ fn product(weights: Matrices, inputs: Matrices, out: &mut [f32], threads: &mut T
 fn dots((weights, halves): (Matrices, &[f16]), inputs: (Matrices, &[f32]), out: &mut [f32], threads: &mut Threads) {
     let shares = Threads::shares(weights.rows, out.len() * weights.columns);
     if shares.len() == 1 {
-        return Dots { weights: (weights, halves), inputs, out }.dispatch();
+        return dispatch(Dots { weights: (weights, halves), inputs, out });
     }
     let count = out.len() / weights.rows;
     let results = threads.map(shares, |rows, scratch| {
-        let [out] = scratch.slices([count * rows.len()]);
-        Dots { weights: (weights.only_rows(&rows), halves), inputs, out }.dispatch();
+        let out = scratch.singles.at_least(count * rows.len());
+        dispatch(Dots { weights: (weights.only_rows(&rows), halves), inputs, out });
         (rows, &*out)
     });
     for (rows, result) in results {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use mishear_simd::Aligned;
+use mishear_simd::integer::{Left, Right};
 use rten_simd::ops::{BitOps, Extend};
 use rten_simd::{Isa, f16};
 
@@ -73,21 +75,20 @@ fn widen<I: Isa>(isa: I, values: &[f16], out: &mut [f32]) {
 }
 
 /// The values in a cache line.
-pub const LINE: usize = 16;
+const LINE: usize = 16;
 
 /// Working memory that is kept from one operation to the next.
 #[derive(Default)]
-pub struct Scratch(Vec<f32>);
+pub struct Scratch {
+    pub singles: Aligned<f32>,
+    pub left: Left,
+    pub rights: Vec<Right>,
+}
 
 impl Scratch {
     /// Slices that each start on a cache line, and hold whatever was left there.
-    pub fn slices<const N: usize>(&mut self, lengths: [usize; N]) -> [&mut [f32]; N] {
-        let needed = LINE + lengths.iter().map(|length| length.next_multiple_of(LINE)).sum::<usize>();
-        if self.0.len() < needed {
-            self.0 = vec![0.0; needed];
-        }
-        let skipped = self.0.as_ptr().addr().wrapping_neg() / size_of::<f32>() % LINE;
-        let mut rest = &mut self.0[skipped..];
+    pub fn cut<const N: usize>(singles: &mut Aligned<f32>, lengths: [usize; N]) -> [&mut [f32]; N] {
+        let mut rest = singles.at_least(lengths.iter().map(|length| length.next_multiple_of(LINE)).sum());
         lengths.map(|length| {
             let (slice, after) = std::mem::take(&mut rest).split_at_mut(length.next_multiple_of(LINE));
             rest = after;

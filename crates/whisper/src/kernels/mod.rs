@@ -4,6 +4,7 @@
 //! those that it declines.
 
 mod attention;
+mod cast;
 mod device;
 mod dots;
 mod graph;
@@ -19,7 +20,6 @@ mod testing;
 #[cfg(test)]
 mod tests;
 mod threads;
-mod tile;
 
 pub use device::{is_usable, register};
 pub use threads::ggml_threads;

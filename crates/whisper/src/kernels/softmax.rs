@@ -1,89 +1,45 @@
-//! Softmax over keys that come a block at a time. What has been summed so far is scaled down whenever a block
-//! has a higher score.
+//! Softmax, but for the division by the total.
 
 use std::f32::consts::LN_2;
 
-use rten_simd::ops::{BitOps, FloatOps, IntOps, MaskOps, NumOps};
+use mishear_simd::{LANES, sum};
+use rten_simd::ops::{BitOps, IntOps, NumOps};
 use rten_simd::{Isa, Simd};
 
-/// The width of a row, in which each lane is one query.
-pub const VECTORS: usize = 3;
+/// A row's length is a multiple of this.
+pub const STEP: usize = 4 * LANES;
 
-macro_rules! each_vector {
-    (|$vector:ident| $body:expr) => {
-        [
-            {
-                let $vector: usize = 0;
-                $body
-            },
-            {
-                let $vector: usize = 1;
-                $body
-            },
-            {
-                let $vector: usize = 2;
-                $body
-            },
-        ]
-    };
-}
-
-pub struct Softmax<I: Isa> {
-    isa: I,
-    highest: [I::F32; VECTORS],
-    total: [I::F32; VECTORS],
-}
-
-impl<I: Isa> Softmax<I> {
-    #[inline(always)]
-    pub fn new(isa: I) -> Self {
-        Self { isa, highest: [isa.f32().splat(f32::MIN); VECTORS], total: [isa.f32().zero(); VECTORS] }
+/// Turns scores, which are logarithms to base 2, into weights of which the highest is 1.
+#[inline(always)]
+pub fn exponentiate<I: Isa>(isa: I, row: &mut [f32]) {
+    let ops = isa.f32();
+    let (mut highest, mut lanes) = ([ops.splat(f32::MIN); 4], [f32::MIN; LANES]);
+    for four in row.chunks_exact(4 * ops.len()) {
+        for (at, highest) in highest.iter_mut().enumerate() {
+            *highest = ops.max(*highest, ops.load(&four[at * ops.len()..]));
+        }
     }
-
-    /// Turns rows of `scores`, which are logarithms to base 2, into weights, and brings `sums` to the same scale.
-    #[inline(always)]
-    pub fn take_in(&mut self, scores: &mut [f32], sums: &mut [f32]) {
-        let Self { isa, highest: before, mut total } = *self;
-        let (ops, mut highest) = (isa.f32(), before);
-        let lanes = ops.len();
-        for row in scores.chunks_exact(VECTORS * lanes) {
-            highest = each_vector!(|at| ops.max(highest[at], ops.load(&row[at * lanes..])));
+    ops.store(ops.max(ops.max(highest[0], highest[1]), ops.max(highest[2], highest[3])), &mut lanes);
+    let highest = ops.splat(lanes.into_iter().fold(f32::MIN, f32::max));
+    for four in row.chunks_exact_mut(4 * ops.len()) {
+        for vector in four.chunks_exact_mut(ops.len()) {
+            ops.store(power_of_two(isa, ops.sub(ops.load(vector), highest)), vector);
         }
-        if each_vector!(|at| isa.m32().any(ops.gt(highest[at], before[at]))) != [false; VECTORS] {
-            let fade = each_vector!(|at| power_of_two(isa, ops.sub(before[at], highest[at])));
-            total = each_vector!(|at| ops.mul(total[at], fade[at]));
-            scale(isa, sums, fade);
-        }
-        for row in scores.chunks_exact_mut(VECTORS * lanes) {
-            total = each_vector!(|at| {
-                let weights = power_of_two(isa, ops.sub(ops.load(&row[at * lanes..]), highest[at]));
-                ops.store(weights, &mut row[at * lanes..]);
-                ops.add(total[at], weights)
-            });
-        }
-        (self.highest, self.total) = (highest, total);
-    }
-
-    /// Divides `sums` by the total of the weights.
-    #[inline(always)]
-    pub fn finish(self, sums: &mut [f32]) {
-        scale(self.isa, sums, each_vector!(|at| self.isa.f32().reciprocal(self.total[at])));
     }
 }
 
 #[inline(always)]
-fn scale<I: Isa>(isa: I, rows: &mut [f32], factors: [I::F32; VECTORS]) {
-    let (ops, lanes) = (isa.f32(), isa.f32().len());
-    for row in rows.chunks_exact_mut(VECTORS * lanes) {
-        each_vector!(|at| ops.store(ops.mul(ops.load(&row[at * lanes..]), factors[at]), &mut row[at * lanes..]));
-    }
+pub fn total<I: Isa>(isa: I, row: &[f32]) -> f32 {
+    let ops = isa.f32();
+    let lines = row.as_chunks::<LANES>().0;
+    sum!(isa, row.len(), |at| ops.load(&lines[at / LANES][at % LANES..]))
 }
 
 /// For exponents of zero or less.
 #[inline(always)]
 fn power_of_two<I: Isa>(isa: I, exponent: I::F32) -> I::F32 {
     /// Anything lower adds nothing to a sum, and could lead to subnormal numbers, which are slow.
-    const LEAST: f32 = -80.0;
+    const LEAST: f32 = -40.0;
     /// Adding this rounds to a whole number, and leaves its biased exponent in the lowest bits.
     const ROUNDER: f32 = (3 << 22) as f32 + 127.0;
     /// Taylor's series of 2ʳ. Within ±½ it is off by 2e-7.

@@ -65,8 +65,33 @@ impl Tensor {
 
     /// Whether it is `f32` with no gaps, as [`Self::singles`] needs.
     pub fn is_dense(&self) -> bool {
+        self.is_dense_of(F32)
+    }
+
+    pub fn is_dense_of(&self, kind: sys::ggml_type) -> bool {
         // SAFETY: only reads the shape.
-        self.kind() == F32 && self.is_matrices() && unsafe { sys::ggml_is_contiguous(&self.0) }
+        self.kind() == kind && self.is_matrices() && unsafe { sys::ggml_is_contiguous(&self.0) }
+    }
+
+    /// If it is the transpose of a matrix of `f32` with no gaps, that one's columns. A dense tensor is that of one column.
+    pub fn columns_before_transposing(&self) -> Option<usize> {
+        let ([_, rows, heads], [value, row, head, _], size) = (self.shape(), self.0.nb, size_of::<f32>());
+        let fits = row == size && (heads == 1 || head == rows * size) && value == rows * heads * size;
+        if self.is_dense() {
+            Some(1)
+        } else {
+            (self.kind() == F32 && self.0.ne[3] == 1 && fits).then_some(rows * heads)
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.shape().iter().product()
+    }
+
+    /// Its memory, if that has no gaps and holds values of this type.
+    pub fn memory<T>(&self) -> *mut [T] {
+        assert!(!self.0.data.is_null() && self.traits().type_size == size_of::<T>());
+        std::ptr::slice_from_raw_parts_mut(self.0.data.cast(), self.count())
     }
 
     /// Whether [`Self::matrices`] can describe it.
@@ -118,8 +143,8 @@ impl Tensor {
 
     /// Its memory, which may be that of its source too.
     pub fn singles(&self) -> *mut [f32] {
-        assert!(self.is_dense() && !self.0.data.is_null());
-        std::ptr::slice_from_raw_parts_mut(self.0.data.cast(), self.shape().iter().product())
+        assert!(self.is_dense());
+        self.memory()
     }
 }
 

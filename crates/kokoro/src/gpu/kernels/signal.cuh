@@ -31,7 +31,7 @@ extern "C" __global__ void excite(View out, View pitch, View phases, View weight
     out(sample, 0) = tanhf(sum + bias(0, 0));
 }
 
-// Magnitudes and then phases, settled as harmonics.rs tells. `margin` silent frames stand at each end.
+// Magnitudes and then phases, settled as model/signals.rs tells. `margin` silent frames stand at each end.
 // `basis` has a row for each frequency: the real and the imaginary weight of each sample.
 extern "C" __global__ void analyse(View out, View samples, View basis, float empty, int margin) {
     int row, frequency;

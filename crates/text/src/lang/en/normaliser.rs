@@ -26,6 +26,20 @@ const SHORT_FORMS: &str = "won't:will not,can't:can not,let's:let us,ain't:aint,
     sen:senator ,rep:representative ,pres:president ,rev:reverend ,hon:honorable ,asst:assistant ,assoc:associate ,\
     lt:lieutenant ,col:colonel ,jr:junior ,sr:senior ,esq:esquire ";
 
+/// In the order that they are tried: a contraction, what must follow it, and its full form.
+const ENDINGS: [(&str, &str, &str); 10] = [
+    ("'d", " (?:been|gone|done)", " had"),
+    ("'s", " (?:been|gone|got)", " has"),
+    ("n't", "", " not"),
+    ("'re", "", " are"),
+    ("'s", "", " is"),
+    ("'d", "", " would"),
+    ("'ll", "", " will"),
+    ("'t", "", " not"),
+    ("'ve", "", " have"),
+    ("'m", "", " am"),
+];
+
 /// The signs that may be part of a number.
 const OF_NUMBERS: &str = ".%$¢€£";
 
@@ -70,32 +84,23 @@ fn with_spellings(text: &str, spellings: &Spellings) -> Vec<Unit> {
 fn in_full(text: Traced) -> Traced {
     static FULL: LazyLock<FxHashMap<&str, &str>> =
         LazyLock::new(|| SHORT_FORMS.split(',').filter_map(|entry| entry.split_once(':')).collect());
-    static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
-        let short = format!(r"\b(?:{})\b", Vec::from_iter(FULL.keys().copied()).join("|"));
-        let (perfect, ending) = (r"('[ds]) (been|gone|done|got)\b", r"(?:n't|'(?:re|s|d|ll|t|ve|m))\b");
-        [r"\b(?:hmm|mm|mhm|mmm|uh|um)\b", r"(\s+)'", &short, perfect, ending].map(pattern)
+    // To Python, a word goes on through ² and ½. A match with one of them has no group, and is left as it is.
+    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        let whole = |words: &str| pattern(&format!(r"\p{{No}}(?:{words})|\b(?:{words})\p{{No}}|\b({words})\b"));
+        [whole("hmm|mm|mhm|mmm|uh|um"), pattern(r"(\s+)'"), whole(&Vec::from_iter(FULL.keys().copied()).join("|"))]
     });
-    let [hesitation, loose_apostrophe, short, perfect, ending] = &*PATTERNS;
-    let have = |found: &Captures| match (&found[1], &found[2]) {
-        ("'s", "done") => "'s",
-        ("'d", "got") => "'d",
-        ("'s", _) => " has",
-        _ => " had",
+    static ENDING_PATTERNS: LazyLock<[Regex; ENDINGS.len()]> = LazyLock::new(|| {
+        ENDINGS.map(|(ending, next, _)| pattern(&format!(r"{ending}{next}\p{{No}}|({ending}){next}\b")))
+    });
+    let replace = |text: Traced, pattern, with: &dyn Fn(&str) -> &'static str| {
+        text.replace_with(pattern, |found| {
+            found.get(1).map_or_else(|| found[0].to_owned().into(), |word| with(word.as_str()).into())
+        })
     };
-    let verb = |found: &Captures| match &found[0] {
-        "'re" => " are",
-        "'s" => " is",
-        "'d" => " would",
-        "'ll" => " will",
-        "'ve" => " have",
-        "'m" => " am",
-        _ => " not",
-    };
-    text.replace(hesitation, "")
-        .replace(loose_apostrophe, "")
-        .replace_with(short, |found| FULL[&found[0]].into())
-        .replace_with(perfect, |found| have(found).into())
-        .replace_with(ending, |found| verb(found).into())
+    let [hesitation, loose_apostrophe, short] = &*PATTERNS;
+    let text = replace(replace(text, hesitation, &|_| "").replace(loose_apostrophe, ""), short, &|word| FULL[word]);
+    let endings = ENDING_PATTERNS.iter().zip(ENDINGS).take(if text.text().contains('\'') { usize::MAX } else { 0 });
+    endings.fold(text, |text, (pattern, (.., full))| replace(text, pattern, &|_| full))
 }
 
 fn without_signs(text: Traced) -> Traced {
@@ -157,6 +162,7 @@ mod tests {
             ("the twenty-first or ninth of the 1990s", "the 21st or ninth of the 1990s"),
             ("two and a half million per cent", "2500000%"),
             ("minus 1,200.50 in 5mm", "-1200.50 in 5 mm"),
+            ("5 mm², but he shouldn't've", "5 mm 2 but he should not have"),
             ("1 point, one of them", "one one of them"),
         ];
         assert_eq!(cases.map(|(text, _)| Unit::join(&normalised(text))), cases.map(|case| case.1));

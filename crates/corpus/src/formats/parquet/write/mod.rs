@@ -37,6 +37,8 @@ struct Inferred {
     typed: Option<CorpusColumns>,
     rows: BufWriter<SpooledTempFile>,
     seen: Vec<Seen>,
+    /// The rows that held something new, which between them show every type.
+    examples: Vec<String>,
 }
 
 /// Starts a table of a run's takes. Those of its `columns` that come from a Parquet corpus keep their types: `own` has
@@ -50,7 +52,7 @@ pub fn write_typed(
 ) -> Result<Box<dyn TableWriter>> {
     out.require_no_terminal("a Parquet file")?;
     let (typed, seen) = (CorpusColumns::of(layout, copies, own)?, vec![Seen::default(); columns.len()]);
-    Ok(Box::new(Inferred { out, columns, typed, rows: Spool::writer(), seen }))
+    Ok(Box::new(Inferred { out, columns, typed, rows: Spool::writer(), seen, examples: Vec::new() }))
 }
 
 impl TableWriter for Inferred {
@@ -59,14 +61,16 @@ impl TableWriter for Inferred {
             |typed: &CorpusColumns| Fields(row.0.iter().filter(|(name, _)| !typed.has(name)).cloned().collect());
         let untyped = self.typed.as_ref().map(untyped);
         let row = untyped.as_ref().unwrap_or(row);
+        let (json, mut is_new) = (row.to_json(), false);
         for (column, seen) in self.columns.iter().zip(&mut self.seen) {
-            row.get(column).into_iter().for_each(|cell| seen.add(cell.json()));
+            is_new |= row.get(column).is_some_and(|cell| seen.add(cell.json()));
         }
-        writeln!(self.rows, "{}", row.to_json()).cannot("write in", &std::env::temp_dir())
+        self.examples.extend(is_new.then(|| json.clone()));
+        writeln!(self.rows, "{json}").cannot("write in", &std::env::temp_dir())
     }
 
     fn finish(self: Box<Self>) -> Result<()> {
-        let Self { mut out, columns, typed, rows, seen } = *self;
+        let Self { mut out, columns, typed, rows, seen, examples } = *self;
         let as_text =
             Vec::from_iter(columns.iter().zip(seen).filter(|(_, seen)| seen.fits_no_type()).map(|(column, _)| column));
         if !as_text.is_empty() {
@@ -74,7 +78,7 @@ impl TableWriter for Inferred {
         }
         let rows = Spool::of(rows).cannot("write in", &std::env::temp_dir())?;
         let name = out.name.clone();
-        guarded(|| write(&mut out, &columns, typed, &rows, &as_text)).map_err(|cause| {
+        guarded(|| write(&mut out, &columns, typed, (&rows, examples), &as_text)).map_err(|cause| {
             Error::Input(message!("cannot write {} as Parquet: {cause}; use JSON Lines", name.display()))
         })?;
         out.finish()
@@ -85,19 +89,23 @@ fn write(
     out: &mut Stream,
     columns: &[String],
     mut typed: Option<CorpusColumns>,
-    rows: &Spool,
+    (rows, examples): (&Spool, Vec<String>),
     as_text: &[&String],
 ) -> Result<(), ParquetError> {
-    let values = || {
-        rows.reader().lines().map(|line| {
-            let mut row = Fields::from_json(&line?);
-            for (_, cell) in row.0.iter_mut().filter(|(name, cell)| as_text.contains(&name) && !cell.is_null()) {
-                *cell = Cell::new(cell.text());
-            }
-            serde_json::from_str::<Value>(&row.to_json()).map_err(|cause| ArrowError::JsonError(cause.to_string()))
-        })
+    let with_texts = |line: String| {
+        if as_text.is_empty() {
+            return line;
+        }
+        let mut row = Fields::from_json(&line);
+        for (_, cell) in row.0.iter_mut().filter(|(name, cell)| as_text.contains(&name) && !cell.is_null()) {
+            *cell = Cell::new(cell.text());
+        }
+        row.to_json()
     };
-    let inferred = infer_json_schema_from_iterator(values())?;
+    let value = |line| {
+        serde_json::from_str::<Value>(&with_texts(line)).map_err(|cause| ArrowError::JsonError(cause.to_string()))
+    };
+    let inferred = infer_json_schema_from_iterator(examples.into_iter().map(value))?;
     let field = |name: &String| {
         Field::new(name, inferred.field_with_name(name).map_or(DataType::Utf8, |field| known(field.data_type())), true)
     };
@@ -107,10 +115,12 @@ fn write(
     let schema = Arc::new(Schema::new_with_metadata(Vec::from_iter(columns.iter().map(field)), metadata));
     let categories = typed.as_mut().map(|typed| std::mem::take(&mut typed.categories)).unwrap_or_default();
     let mut writer = BatchWriter::new(out, Arc::clone(&schema), categories)?;
-    let (mut decoder, mut values) =
-        (ReaderBuilder::new(of_json).with_coerce_primitive(true).build_decoder()?, values());
+    let reader = ReaderBuilder::new(of_json).with_coerce_primitive(true).with_batch_size(ROWS_AT_ONCE);
+    let (mut decoder, mut lines) = (reader.build_decoder()?, rows.reader().lines());
     loop {
-        decoder.serialize(&values.by_ref().take(ROWS_AT_ONCE).collect::<Result<Vec<_>, _>>()?)?;
+        for line in lines.by_ref().take(ROWS_AT_ONCE) {
+            decoder.decode(with_texts(line?).as_bytes())?;
+        }
         let Some(batch) = decoder.flush()? else { return writer.close() };
         let positions = batch.column_by_name("position").and_then(|column| column.as_primitive_opt::<Int64Type>());
         let taken = typed.as_mut().zip(positions).map(|(typed, positions)| typed.take(positions.values()));

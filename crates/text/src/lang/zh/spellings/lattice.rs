@@ -1,7 +1,9 @@
 //! The cheapest alignment between any spelling of one text and any spelling of another.
 
 use super::pattern::Pattern;
-use super::piece::Piece;
+use super::piece::{self, Piece};
+use crate::score::align::distance;
+use crate::score::unit::Unit;
 
 /// A larger table is not filled.
 const MOST_CELLS: usize = 1 << 21;
@@ -28,10 +30,27 @@ enum Node {
     Join(Vec<usize>),
 }
 
+impl Node {
+    /// Its character, if that is no digit and follows the node just before it. Most nodes are such, and need no search.
+    fn plain(&self, at: usize) -> Option<char> {
+        match *self {
+            Self::Character { c, from, is_digit: false, .. } if from + 1 == at => Some(c),
+            _ => None,
+        }
+    }
+
+    fn sources(&self) -> &[usize] {
+        match self {
+            Self::Character { from, .. } => std::slice::from_ref(from),
+            Self::Join(ends) => ends,
+        }
+    }
+}
+
 struct Lattice(Vec<Node>);
 
 /// How one piece is spelt on the cheapest path.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Spelling {
     pub text: String,
     /// Whether any of its characters is set against one of the other text.
@@ -69,28 +88,87 @@ impl Lattice {
     }
 }
 
-/// The spelling of each piece of each side, unless the texts are too long.
-pub fn cheapest(said: &[Piece], heard: &[Piece]) -> Option<[Vec<Spelling>; 2]> {
-    let (Lattice(a), Lattice(b)) = (Lattice::of(said), Lattice::of(heard));
-    let width = b.len();
-    let mut table = Vec::with_capacity(Some(a.len() * width).filter(|cells| *cells <= MOST_CELLS)?);
-    // The cheapest way into a cell: its cost, and the cell that it comes from.
-    let way_into = |table: &[i64], i: usize, j: usize| {
-        let mut best: Option<(i64, usize, usize)> = None;
-        moves(&a[i], &b[j], i, j, |p, q, cost| {
-            let cost = table[p * width + q] + cost;
-            best = best.filter(|best| best.0 <= cost).or(Some((cost, p, q)));
+/// The cost of each pair of nodes, where it is within a bound. That is a band, which is narrow for like texts.
+struct Table<'a> {
+    a: &'a [Node],
+    b: &'a [Node],
+    /// Each row's first column, and its costs from there.
+    rows: Vec<(usize, Vec<i64>)>,
+}
+
+impl<'a> Table<'a> {
+    const BEYOND: i64 = i64::MAX / 2;
+
+    /// `None` if every path costs more than `bound`.
+    fn within(a: &'a [Node], b: &'a [Node], bound: i64) -> Option<Self> {
+        // The last column that a move can reach from each column, or from one before it.
+        let mut reach = Vec::from_iter(0..b.len());
+        (0..).zip(b).for_each(|(j, node)| node.sources().iter().for_each(|&source| reach[source] = j));
+        (1..b.len()).for_each(|j| reach[j] = reach[j].max(reach[j - 1]));
+        let [plain_a, plain_b] = [a, b].map(|nodes| Vec::from_iter((0..).zip(nodes).map(|(at, node)| node.plain(at))));
+        let mut table = Self { a, b, rows: Vec::with_capacity(a.len()) };
+        let (mut above, mut row) = (vec![Self::BEYOND; b.len()], vec![Self::BEYOND; b.len()]);
+        for (i, node) in a.iter().enumerate() {
+            let sources = node.sources().iter().map(|&p| &table.rows[p]).filter(|(_, costs)| !costs.is_empty());
+            let first = sources.clone().map(|(first, _)| *first).min().unwrap_or(0);
+            let mut last = sources.map(|(first, costs)| reach[first + costs.len() - 1]).max().unwrap_or(0);
+            let (mut j, mut least) = (first, Self::BEYOND);
+            while j <= last {
+                if let (Some(ours), Some(theirs)) = (plain_a[i], plain_b[j]) {
+                    least = (above[j - 1] + i64::from(ours != theirs) * ERROR).min(above[j] + GAP).min(least + GAP);
+                } else {
+                    least = if (i, j) == (0, 0) { 0 } else { Self::BEYOND };
+                    let cost_at = |p, q: usize| if p == i { row[q] } else { table.cost(p, q) };
+                    moves(node, &b[j], i, j, |p, q, cost| least = least.min(cost + cost_at(p, q)));
+                }
+                row[j] = least;
+                last = if least <= bound { last.max(reach[j]) } else { last };
+                j += 1;
+            }
+            let start = (first..j).find(|&at| row[at] <= bound).unwrap_or(j);
+            let end = (start..j).rfind(|&at| row[at] <= bound).map_or(start, |at| at + 1);
+            row[first..start].fill(Self::BEYOND);
+            row[end..j].fill(Self::BEYOND);
+            table.rows.last().into_iter().for_each(|(first, costs)| above[*first..][..costs.len()].fill(Self::BEYOND));
+            table.rows.push((start, row[start..end].to_vec()));
+            std::mem::swap(&mut above, &mut row);
+        }
+        (table.cost(a.len() - 1, b.len() - 1) <= bound).then_some(table)
+    }
+
+    #[inline(always)]
+    fn cost(&self, i: usize, j: usize) -> i64 {
+        let (first, costs) = &self.rows[i];
+        costs.get(j.wrapping_sub(*first)).copied().unwrap_or(Self::BEYOND)
+    }
+
+    /// The cell that the cheapest way into this one comes from. Of equals, the first.
+    fn way_into(&self, i: usize, j: usize) -> Option<(usize, usize)> {
+        let mut best = None;
+        moves(&self.a[i], &self.b[j], i, j, |p, q, cost| {
+            best = best.or((self.cost(p, q) + cost == self.cost(i, j)).then_some((p, q)));
         });
         best
-    };
-    for i in 0..a.len() {
-        for j in 0..width {
-            table.push(way_into(&table, i, j).map_or(0, |best| best.0));
-        }
     }
+}
+
+/// The spelling of each piece of each side, unless the texts are too long.
+pub fn cheapest(said: &[Piece], heard: &[Piece]) -> Option<[Vec<Spelling>; 2]> {
+    let [ours, theirs] = [said, heard].map(|pieces| Unit::chars(&piece::usual(pieces)));
+    cheapest_from(said, heard, distance(&ours, &theirs))
+}
+
+/// `errors` is a guess at their number, on which only the time depends.
+pub(super) fn cheapest_from(said: &[Piece], heard: &[Piece], errors: usize) -> Option<[Vec<Spelling>; 2]> {
+    let (Lattice(a), Lattice(b)) = (Lattice::of(said), Lattice::of(heard));
+    if a.len() * b.len() > MOST_CELLS {
+        return None;
+    }
+    let mut bounds = std::iter::successors(Some(errors as i64 * ERROR + ERROR / 2), |bound| bound.checked_mul(2));
+    let table = bounds.find_map(|bound| Table::within(&a, &b, bound))?;
     let mut spellings = [said.len(), heard.len()].map(|pieces| vec![Spelling::default(); pieces]);
-    let (mut i, mut j) = (a.len() - 1, width - 1);
-    while let Some((_, p, q)) = way_into(&table, i, j) {
+    let (mut i, mut j) = (a.len() - 1, b.len() - 1);
+    while let Some((p, q)) = table.way_into(i, j) {
         for (side, node, moved) in [(0, &a[i], p != i), (1, &b[j], q != j)] {
             if let (Node::Character { c, piece, .. }, true) = (node, moved) {
                 spellings[side][*piece].text.insert(0, *c);

@@ -186,3 +186,15 @@ proptest! {
         prop_assert_eq!([same.ref_chars, score(&said, &heard).ref_chars], [lost.ref_chars; 2]);
     }
 }
+
+proptest::proptest! {
+    #![proptest_config(mishear_base::testing::seeded(300))]
+
+    #[test]
+    fn a_narrow_band_gives_the_spellings_of_the_whole_table(said in "[一二兩十百點0125.%店]{0,30}", heard in "[一二两十百点0125.%電]{0,30}") {
+        let [said, heard] = [said, heard].map(|text| super::reference_pieces(&text, super::Version::Three, super::Script::fold));
+        let whole = super::lattice::cheapest_from(&said, &heard, 10_000);
+        assert_eq!(super::lattice::cheapest_from(&said, &heard, 0), whole);
+        assert_eq!(super::lattice::cheapest(&said, &heard), whole);
+    }
+}
