@@ -61,6 +61,12 @@ pub trait Tts: Send + Sync {
         self.prepare_with(text, front_end)
     }
 
+    /// The form for one clause of a prepared form, when a run [joins clauses](crate::Job::reuse_clauses). The silence at
+    /// the ends of its speech is then cut off, so a voice may save itself making that. By default it is the clause.
+    fn clause_form(&self, clause: &str) -> String {
+        clause.into()
+    }
+
     /// Gets ready to speak. Not called when all the audio that a run needs is stored.
     fn load(&self) -> Result<()> {
         Ok(())

@@ -13,6 +13,8 @@ pub const RATE: u32 = 24_000;
 pub const PHONEMES: usize = 178;
 pub const STYLE_WIDTH: usize = 256;
 const STYLE_ROWS: usize = 510;
+/// Starts a line that will be joined to others without its silent ends.
+pub const CLAUSE: char = '|';
 
 pub struct Input<'a> {
     pub ids: Vec<i32>,
@@ -20,6 +22,8 @@ pub struct Input<'a> {
     pub speed: f32,
     /// With a timing for each id.
     pub delivery: Option<Delivery>,
+    /// Whether an engine may shorten the silence at its ends, and round more.
+    pub is_clause: bool,
 }
 
 pub struct Speaker {
@@ -40,9 +44,10 @@ impl Speaker {
         Ok(Self { styles: bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect(), ids })
     }
 
-    /// A line is phonemes, and after a tab any [`Delivery`].
+    /// A line is phonemes, after a [`CLAUSE`] mark or before a tab and a [`Delivery`].
     pub fn input(&self, line: &str, speed: f32) -> Result<Input<'_>> {
         let failure = |cause: &str| Error::Take(format!("Kokoro failed: {cause}"));
+        let (is_clause, line) = (line.starts_with(CLAUSE), line.trim_start_matches(CLAUSE));
         let (phonemes, delivery) =
             line.split_once('\t').map_or((line, None), |(phonemes, rest)| (phonemes, Some(rest)));
         let read = |text| {
@@ -61,7 +66,9 @@ impl Speaker {
         }
         ids.push(0);
         let style = self.styles.chunks(STYLE_WIDTH).nth(ids.len() - 2);
-        Ok(Input { style: style.ok_or_else(|| failure("too many phonemes at once"))?, ids, speed, delivery })
+        let style = style.ok_or_else(|| failure("too many phonemes at once"))?;
+        // Pauses are placed by the frames of the whole.
+        Ok(Input { ids, style, speed, is_clause: is_clause && delivery.is_none(), delivery })
     }
 }
 

@@ -16,6 +16,6 @@ mod testing;
 
 pub use delivery::{Delivery, Timing};
 pub use engine::{Engine, VERSION};
-pub use input::{RATE, Speaker};
+pub use input::{CLAUSE, RATE, Speaker};
 pub use runtime::{Runtime, first_gpu};
 pub use source::Source;

@@ -176,7 +176,7 @@ impl Engine {
             let heard = states.with_one(|state| {
                 state.set_mel(&mel, spectrogram.bands())?;
                 let mut hear = |positions| listener.hear(state, piece.len() / mel::HOP, positions);
-                if decoding.trimmed { trim::transcribe(piece.len(), hear) } else { hear(None) }
+                if decoding.trimmed { trim::transcribe(piece.len(), hear) } else { Ok(hear(None)?.transcript) }
             })?;
             whole.append(|_, _| "", heard, start as f64 / f64::from(RATE));
         }

@@ -33,12 +33,15 @@ impl Filter {
         if text.is_empty() {
             return Ok(false);
         }
-        // The token that ends the text counts too.
-        let is_unsure = logprobs.iter().sum::<f32>() / ((logprobs.len() + 1) as f32) < UNSURE;
         let loops = || score::is_degenerate(&String::from_utf8_lossy(text)).unwrap_or(false);
-        self.last_was_invented = (self.last_was_invented || is_unsure || loops()) && no_speech()? > NO_SPEECH;
+        self.last_was_invented = (self.last_was_invented || is_unsure(logprobs) || loops()) && no_speech()? > NO_SPEECH;
         Ok(!self.last_was_invented)
     }
+}
+
+pub fn is_unsure(logprobs: &[f32]) -> bool {
+    // The token that ends the text counts too.
+    logprobs.iter().sum::<f32>() / ((logprobs.len() + 1) as f32) < UNSURE
 }
 
 /// The probability of one token among all.

@@ -33,6 +33,12 @@ pub struct Listener<'a> {
     pub heads: &'a [(usize, usize)],
 }
 
+pub struct Hearing {
+    pub transcript: Transcript,
+    /// Whether Whisper doubts what it wrote for some window.
+    pub is_unsure: bool,
+}
+
 /// What has been heard of a piece so far.
 #[derive(Default)]
 struct Heard {
@@ -46,7 +52,7 @@ struct Heard {
 
 impl Listener<'_> {
     /// Hears the state's spectrogram of so many frames, encoding only `positions` of a window if that is given.
-    pub fn hear(&self, state: &mut State, frames: usize, positions: Option<usize>) -> Result<Transcript> {
+    pub fn hear(&self, state: &mut State, frames: usize, positions: Option<usize>) -> Result<Hearing> {
         let (language, task) = (CString::new(self.decoding.language.whisper_code()).unwrap_or_default(), self.task);
         let mut heard = Heard::default();
         let mut receive = |decoder: &mut Decoder, window| self.take_in(&mut heard, decoder, window, task, frames);
@@ -69,7 +75,8 @@ impl Listener<'_> {
                 frame += advance;
             }
         }
-        Ok(self.transcript(heard))
+        let is_unsure = heard.windows.iter().any(|window| no_speech::is_unsure(&window.logprobs));
+        Ok(Hearing { transcript: self.transcript(heard), is_unsure })
     }
 
     fn prefix(&self, before: &[TokenId], task: &[TokenId]) -> Vec<TokenId> {

@@ -11,7 +11,7 @@ use crate::store::audio::AudioCache;
 use crate::tts::{Spoken, Tts, TtsWarnings};
 
 /// Raise this when a form would be cut elsewhere, or its clauses joined otherwise.
-pub const CLAUSES_VERSION: u32 = 1;
+pub const CLAUSES_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub struct SynthesisRequest {
@@ -29,15 +29,16 @@ pub struct SynthesisRequest {
 
 impl SynthesisRequest {
     pub fn new(spoken: &Spoken, tts: &dyn Tts, in_clauses: bool) -> Result<Self> {
-        Ok(Self::in_parts(spoken, &[], &tts.speech_key(tts.settings()?), in_clauses))
+        Ok(Self::in_parts(spoken, &[], (tts, &tts.speech_key(tts.settings()?)), in_clauses))
     }
 
     /// With fewer than two `parts`, it is spoken whole. `voice` is its [speech key](Tts::speech_key).
-    pub fn in_parts(spoken: &Spoken, parts: &[Spoken], voice: &Value, in_clauses: bool) -> Self {
+    pub fn in_parts(spoken: &Spoken, parts: &[Spoken], (tts, voice): (&dyn Tts, &Value), in_clauses: bool) -> Self {
         let piece = |form: &str| {
+            let form = if in_clauses { tts.clause_form(form) } else { form.into() };
             let mut cache_key = json!({ "form": form, "voice": voice, "resampler": audio::VERSION });
             cache_key.sort_all_objects();
-            (form.to_owned(), files::sha256(cache_key.to_string()))
+            (form, files::sha256(cache_key.to_string()))
         };
         let parts = if parts.len() > 1 { parts } else { std::slice::from_ref(spoken) };
         let forms =

@@ -148,7 +148,7 @@ impl RunContext {
         let in_clauses = self.settings.reuses_clauses();
         Ok(SynthesisRequest {
             speaker,
-            ..SynthesisRequest::in_parts(&whole, &parts, &voice_key.in_cache_keys(), in_clauses)
+            ..SynthesisRequest::in_parts(&whole, &parts, (&*voice.tts, &voice_key.in_cache_keys()), in_clauses)
         })
     }
 

@@ -14,7 +14,7 @@ use mishear_audio::{self as audio, Audio};
 use mishear_base::error::{Error, Result};
 use mishear_base::message;
 use mishear_base::models::Cache;
-use mishear_kokoro::{Engine, RATE, Source, Speaker};
+use mishear_kokoro::{CLAUSE, Engine, RATE, Source, Speaker};
 use mishear_text::lang::{self, Accent, FrontEnd};
 use once_cell::sync::OnceCell;
 use serde::Deserialize;
@@ -119,6 +119,10 @@ impl Tts for Kokoro {
 
     fn prepare_as(&self, text: &str, front_end: &dyn FrontEnd, manner: &Manner) -> Result<Spoken> {
         self.phonemiser.spell(text, front_end, manner)
+    }
+
+    fn clause_form(&self, clause: &str) -> String {
+        format!("{CLAUSE}{clause}")
     }
 
     fn load(&self) -> Result<()> {

@@ -9,10 +9,13 @@ use super::layers;
 use super::steps::add;
 use super::tensor::Tensor;
 use crate::model::device::{Device, HIDDEN, LstmWeights, Shape, Steps};
+use crate::model::silence::Silence;
 
 pub struct Cpu {
     /// Whether it may multiply wide layers in [integers](mishear_simd::integer).
     pub rounds: bool,
+    /// What the tensors have been cut by.
+    pub silence: Silence,
 }
 
 pub enum Convolution {
@@ -70,7 +73,7 @@ impl Device for Cpu {
     }
 
     fn affine(&self, input: &Tensor, style: &Tensor, steering: &[Tensor; 2]) -> Result<Tensor> {
-        Ok(layers::affine(input, style, steering))
+        Ok(layers::affine(input, &self.silence, style, steering))
     }
 
     fn convolve(&self, convolution: &Convolution, input: &Tensor, steps: Steps<Tensor>) -> Result<Tensor> {

@@ -7,6 +7,7 @@ use rten_vecmath::{Exp, Sigmoid, Tanh};
 use super::steps::{Before, add};
 use super::tensor::Tensor;
 use crate::model::device::{GATES, HEAD, HIDDEN, Steps};
+use crate::model::silence::Silence;
 
 pub fn layer_norm(input: &Tensor, gains: &Tensor, epsilon: f32, slope: f32) -> Tensor {
     let (gains, shifts) = gains.values.split_at(input.columns);
@@ -31,12 +32,17 @@ fn add_dots(sums: &mut [f32], (rows, stride): (&[f32], usize), vector: &[f32]) {
     });
 }
 
-pub fn affine(input: &Tensor, style: &Tensor, [weights, bias]: &[Tensor; 2]) -> Tensor {
+pub fn affine(input: &Tensor, silence: &Silence, style: &Tensor, [weights, bias]: &[Tensor; 2]) -> Tensor {
     let (channels, mut out) = (input.columns, Tensor::of(&bias.values, input.columns));
     add_dots(&mut out.values, (&weights.values, weights.columns), &style.values);
+    let (mut moments, mut rows) = (input.moments().clone(), input.rows());
+    for (row, times) in silence.stand_ins(rows) {
+        moments.repeat(input.row(row), times);
+        rows += times;
+    }
     let (scales, shifts) = out.values.split_at_mut(channels);
     for (channel, (scale, shift)) in scales.iter_mut().zip(shifts).enumerate() {
-        let (mean, variance) = input.moments().mean_and_variance(channel, input.rows());
+        let (mean, variance) = moments.mean_and_variance(channel, rows);
         let factor = (1.0 + f64::from(*scale)) / (variance + 1e-5).sqrt();
         (*scale, *shift) = (factor as f32, (f64::from(*shift) - factor * mean) as f32);
     }

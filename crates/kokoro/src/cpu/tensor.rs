@@ -90,6 +90,7 @@ impl Drop for Tensor {
 }
 
 /// Each channel's sum and sum of squares.
+#[derive(Clone)]
 pub struct Moments {
     /// Over a few frames only: single precision would lose a long sum.
     recent: [Vec<f32>; 2],
@@ -106,6 +107,15 @@ impl Moments {
     pub fn count(&mut self, first: usize, values: &[f32]) {
         let [sums, squares] = &mut self.recent;
         count(&mut sums[first..][..values.len()], &mut squares[first..][..values.len()], values);
+    }
+
+    /// Adds a frame to the totals so many times.
+    pub fn repeat(&mut self, frame: &[f32], times: usize) {
+        let [sums, squares] = &mut self.totals;
+        for ((sum, square), &value) in sums.iter_mut().zip(squares).zip(frame) {
+            *sum += times as f64 * f64::from(value);
+            *square += times as f64 * f64::from(value * value);
+        }
     }
 
     /// Moves the recent sums into the totals.

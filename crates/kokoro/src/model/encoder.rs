@@ -84,7 +84,7 @@ mod tests {
     #[test]
     fn a_phoneme_lasts_as_many_frames_as_it_has_bins_on_and_at_least_one() {
         let bins = |on: usize| (0..DURATION_BINS).map(move |bin| if bin < on { 30.0 } else { -30.0 });
-        let input = Input { ids: Vec::new(), style: &[], speed: 2.0, delivery: None };
+        let input = Input { ids: Vec::new(), style: &[], speed: 2.0, delivery: None, is_clause: false };
         let logits = Vec::from_iter([4, 0, 6].into_iter().flat_map(bins));
         assert_eq!(Durations::of(&logits, &input).phonemes, [0, 0, 1, 2, 2, 2]);
     }

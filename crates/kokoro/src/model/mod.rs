@@ -14,4 +14,5 @@ mod layers;
 mod phonemes;
 pub mod prosody;
 pub mod signals;
+pub mod silence;
 pub mod weights;

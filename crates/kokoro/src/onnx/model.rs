@@ -13,7 +13,7 @@ use super::library;
 use super::session::{Batch, StageSession, Values};
 use super::stages::Stage;
 use crate::input::Input;
-use crate::model::host::{self, Stages};
+use crate::model::host::{self, Frames, Stages};
 use crate::model::signals::Signals;
 use crate::model::weights::File;
 
@@ -91,7 +91,7 @@ impl Stages for Model {
         self.run(Stage::Curves, vec![style.into(), prosody])
     }
 
-    fn spectrum(&self, style: &[f32], sounds: Vec<f32>, curves: Vec<f32>, [a, b]: [Vec<f32>; 2]) -> Result<Vec<f32>> {
+    fn spectrum(&self, style: &[f32], Frames { sounds, curves, harmonics: [a, b], .. }: Frames) -> Result<Vec<f32>> {
         self.run(Stage::Spectrum, vec![style.into(), sounds, curves, a, b]).map(|[spectrum]| spectrum)
     }
 }
