@@ -213,7 +213,8 @@ class Run:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "takes.parquet")
             self.export(path, keep_failed=True, **selection)
-            return pq.read_table(path)
+            with pq.ParquetFile(path) as file:
+                return file.read()
 
     def to_pandas(self, **selection: Unpack[Selection]) -> pd.DataFrame:
         """As `to_arrow`, as a pandas data frame. Each take has its row's index."""

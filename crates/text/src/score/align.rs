@@ -81,8 +81,8 @@ fn fill<T: Ord + Copy>(a: &[T], b: &[T], mut visit: impl FnMut(Cells)) -> Vec<us
     // Each row's symbol, and whether the last block's last cell is one more, or one less, than the cell above it.
     let mut rows: Vec<(usize, u64, u64)> = a.iter().map(|symbol| (index(symbol), 1, 0)).collect();
     let (mut places, mut distances) = (vec![0_u64; alphabet.len() + 1], vec![a.len()]);
-    for block in b.chunks(64) {
-        (0..).zip(block).for_each(|(bit, symbol)| places[index(symbol)] |= 1 << bit);
+    for block in Vec::from_iter(b.iter().map(index)).chunks(64) {
+        (0..).zip(block).for_each(|(bit, &symbol)| places[symbol] |= 1 << bit);
         // The cells that are one more, and one less, than the cell to their left.
         let (mut rises, mut falls) = (u64::MAX, 0_u64);
         for (symbol, edge_rises, edge_falls) in &mut rows {
@@ -94,8 +94,8 @@ fn fill<T: Ord + Copy>(a: &[T], b: &[T], mut visit: impl FnMut(Cells)) -> Vec<us
             (rises, falls) = (left_falls | !(as_diagonal | left_rises), as_diagonal & left_rises);
             visit(Cells { as_diagonal, down_rises });
         }
-        for (bit, symbol) in block.iter().enumerate() {
-            places[index(symbol)] = 0;
+        for (bit, &symbol) in block.iter().enumerate() {
+            places[symbol] = 0;
             distances.push(distances[distances.len() - 1] + (rises >> bit & 1) as usize - (falls >> bit & 1) as usize);
         }
     }

@@ -38,54 +38,85 @@ impl SimdOp for Dots<'_> {
                         ($($index:literal)*) => { [$(&halves[weights.start(head, at[$index])..][..columns]),*] };
                     }
                     let rows = rows!(0 1 2 3);
-                    for input in 0..inputs.rows {
-                        let sums = dots(isa, rows, &singles[inputs.start(head, input)..][..columns]);
-                        let out = &mut out[(head * inputs.rows + input) * weights.rows..];
-                        [out[at[0]], out[at[1]], out[at[2]], out[at[3]]] = sums;
+                    let mut done = 0;
+                    macro_rules! in_groups_of {
+                        ($count:literal: $($index:literal)*) => {
+                            while done + $count <= inputs.rows {
+                                let group = [$(&singles[inputs.start(head, done + $index)..][..columns]),*];
+                                for sums in dots(isa, rows, group) {
+                                    let out = &mut out[(head * inputs.rows + done) * weights.rows..];
+                                    [out[at[0]], out[at[1]], out[at[2]], out[at[3]]] = sums;
+                                    done += 1;
+                                }
+                            }
+                        };
                     }
+                    // A beam's inputs share the widening of each weight, where the registers hold all their sums.
+                    if isa.f32().len() == 16 {
+                        in_groups_of!(3: 0 1 2);
+                        in_groups_of!(2: 0 1);
+                    }
+                    in_groups_of!(1: 0);
                 }
             }
         }
     }
 }
 
+/// An input's sums do not depend on the others in its group.
 #[inline(always)]
-fn dots<I: Isa>(isa: I, rows: [&[f16]; PARTS], input: &[f32]) -> [f32; PARTS] {
-    let (ops, halves) = (isa.f32(), isa.f16());
-    let mut sums = [[ops.zero(); 2]; PARTS];
+fn dots<I: Isa, const N: usize>(isa: I, rows: [&[f16]; PARTS], inputs: [&[f32]; N]) -> [[f32; PARTS]; N] {
+    let (ops, halves, length) = (isa.f32(), isa.f16(), inputs[0].len());
+    let mut sums = [[[ops.zero(); 2]; PARTS]; N];
     macro_rules! add {
-        ($low:expr, $high:expr, |$row:ident| $load:expr) => {
-            add!($low, $high, $row, $load, 0 1 2 3)
+        (|$input:ident| $values:expr, |$row:ident| $load:expr) => {
+            let mut values = [[ops.zero(); 2]; N];
+            for (values, $input) in values.iter_mut().zip(inputs) {
+                *values = $values;
+            }
+            add!(values, $row, $load, 0 1 2 3)
         };
-        ($low:expr, $high:expr, $row:ident, $load:expr, $($index:literal)*) => {$(
+        ($values:ident, $row:ident, $load:expr, $($index:literal)*) => {$(
             let $row = rows[$index];
             let weights = $load;
-            sums[$index][0] = ops.mul_add(halves.extend_low(weights), $low, sums[$index][0]);
-            sums[$index][1] = ops.mul_add(halves.extend_high(weights), $high, sums[$index][1]);
+            let (low, high) = (halves.extend_low(weights), halves.extend_high(weights));
+            for input in 0..N {
+                let [first, second] = sums[input][$index];
+                sums[input][$index] =
+                    [ops.mul_add(low, $values[input][0], first), ops.mul_add(high, $values[input][1], second)];
+            }
         )*};
     }
-    assert!(rows[0].len().min(rows[1].len()).min(rows[2].len()).min(rows[3].len()) >= input.len());
-    let (whole, mut at) = (input.len() / halves.len() * halves.len(), 0);
+    assert!(rows[0].len().min(rows[1].len()).min(rows[2].len()).min(rows[3].len()) >= length);
+    assert!(inputs.iter().all(|input| input.len() == length));
+    let (whole, mut at) = (length / halves.len() * halves.len(), 0);
     while at < whole {
-        // SAFETY: the input and each row have a whole vector of halves, or two of singles, from `at` on.
+        // SAFETY: each input and each row has two vectors of singles, or a whole one of halves, from `at` on.
         unsafe {
-            let from = input.as_ptr().add(at);
-            let (low, high) = (ops.load_ptr(from), ops.load_ptr(from.add(ops.len())));
-            add!(low, high, |row| {
-                halves.prefetch(row.as_ptr().add(at).wrapping_add(AHEAD));
-                halves.load_ptr(row.as_ptr().add(at))
-            });
+            add!(
+                |input| [ops.load_ptr(input.as_ptr().add(at)), ops.load_ptr(input.as_ptr().add(at + ops.len()))],
+                |row| {
+                    halves.prefetch(row.as_ptr().add(at).wrapping_add(AHEAD));
+                    halves.load_ptr(row.as_ptr().add(at))
+                }
+            );
         }
         at += halves.len();
     }
-    if at < input.len() {
-        let (low, high) = (ops.load_pad(&input[at..]).0, ops.load_pad(&input[input.len().min(at + ops.len())..]).0);
-        add!(low, high, |row| halves.load_pad(&row[at..input.len()]).0);
+    if at < length {
+        let middle = length.min(at + ops.len());
+        add!(|input| [ops.load_pad(&input[at..]).0, ops.load_pad(&input[middle..]).0], |row| {
+            halves.load_pad(&row[at..length]).0
+        });
     }
-    macro_rules! totals {
-        ($($index:literal)*) => { [$(ops.sum(ops.add(sums[$index][0], sums[$index][1]))),*] };
+    let mut totals = [[0.0; PARTS]; N];
+    for input in 0..N {
+        macro_rules! totals {
+            ($($index:literal)*) => { [$(ops.sum(ops.add(sums[input][$index][0], sums[input][$index][1]))),*] };
+        }
+        totals[input] = totals!(0 1 2 3);
     }
-    totals!(0 1 2 3)
+    totals
 }
 
 #[cfg(test)]
@@ -98,6 +129,7 @@ mod tests {
         for case @ (heads, rows, count, columns, interleaved) in [
             (1, 1, 1, 1, false),
             (1, 5, 3, 128, false),
+            (2, 9, 8, 70, false),
             (3, 30, 1, 64, true),
             (2, 64, 2, 92, false),
             (2, 7, 2, 35, true),
