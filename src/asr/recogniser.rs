@@ -44,7 +44,7 @@ pub trait Asr: Send + Sync {
     /// Not called when a run has nothing left to do.
     fn load(&self) -> Result<String>;
 
-    /// Transcribes 16 kHz mono samples. Return [`Error::Take`](crate::Error::Take) to fail this
+    /// Transcribes 16 kHz mono samples. Return [`Error::Take`] to fail this
     /// take alone.
     fn transcribe(&self, samples: &[f32]) -> Result<String>;
 

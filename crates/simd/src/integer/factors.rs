@@ -55,7 +55,7 @@ impl Left {
     }
 }
 
-/// Strips of [`STRIP`] columns. A strip has each column's first two values, then each one's next two, and so on.
+/// Strips of `STRIP` columns. A strip has each column's first two values, then each one's next two, and so on.
 #[derive(Default)]
 pub struct Right {
     pub(super) depth: usize,

@@ -41,7 +41,7 @@ impl SimdOp for Dots<'_> {
                     let mut done = 0;
                     macro_rules! in_groups_of {
                         ($count:literal: $($index:literal)*) => {
-                            while done + $count <= inputs.rows {
+                            for _ in 0..(inputs.rows - done) / $count {
                                 let group = [$(&singles[inputs.start(head, done + $index)..][..columns]),*];
                                 for sums in dots(isa, rows, group) {
                                     let out = &mut out[(head * inputs.rows + done) * weights.rows..];

@@ -14,7 +14,7 @@ use crate::run::Resources;
 use crate::store::audio::MemoryCache;
 use crate::tts::Voice;
 
-/// Core-seconds, as docs/performance.md has them: for a second of speech, and for a window of Whisper-base.
+/// Core-seconds, on a processor with only AVX2: for a second of speech, and for a window of Whisper-base.
 const TYPICAL: [f64; 2] = [0.22, 1.0];
 /// A smaller job would be done not long after its trial.
 const FEWEST_TAKES: usize = 50;
