@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use moka::sync::Cache;
 use rustc_hash::FxHashMap;
 
 use super::dictionary::Dialect;
@@ -24,6 +25,9 @@ const FARTHEST: usize = 6;
 /// The chance that is left for a sound which no word has after the sound before it.
 const UNSEEN: f64 = 0.01;
 
+/// A guess reads much of the dictionary, and a corpus repeats its names.
+const REMEMBERED: u64 = 50_000;
+
 const EDGE: u8 = b' ';
 const PRIMARY: char = 'ˈ';
 
@@ -35,6 +39,7 @@ pub struct Analogy {
     spellings: Vec<&'static str>,
     /// The places of each letter, by the letter after it.
     places: FxHashMap<[u8; 2], Vec<u32>>,
+    guesses: Cache<String, String>,
 }
 
 /// The bytes of the first sound, with its stress and its length, if the letter can stand for it.
@@ -73,8 +78,13 @@ impl Analogy {
             entries.filter(|(word, _)| is_plain(word) && word.starts_with(|c: char| c.is_ascii_alphabetic())),
         );
         entries.sort_unstable();
-        let mut own =
-            Self { letters: vec![EDGE], sounds: vec![(0, false)], spellings: vec![""], places: FxHashMap::default() };
+        let mut own = Self {
+            letters: vec![EDGE],
+            sounds: vec![(0, false)],
+            spellings: vec![""],
+            places: FxHashMap::default(),
+            guesses: Cache::new(REMEMBERED),
+        };
         let (mut numbers, mut pairs) = (FxHashMap::from_iter([("", 0)]), Vec::new());
         for (word, sounds) in entries {
             let letters = word.to_ascii_lowercase().into_bytes();
@@ -100,6 +110,7 @@ impl Analogy {
     /// For a letter of a word that has its edges: the share of the votes for each sound with the sound before it.
     fn votes(&self, word: &[u8], at: usize) -> Vec<([u16; 2], f64)> {
         let places = |next: u8| self.places.get(&[word[at], next]);
+        let powers: [f64; 3 * FARTHEST + 1] = std::array::from_fn(|letters| PER_LETTER.powi(letters as i32));
         let mut votes = FxHashMap::<[u16; 2], f64>::default();
         for &place in places(word[at + 1]).or_else(|| places(b'a')).into_iter().flatten() {
             let (before, after) = self.letters.split_at(place as usize);
@@ -108,7 +119,7 @@ impl Analogy {
             let right = after.iter().zip(&word[at..]).skip(1).take(FARTHEST).take_while(|(a, b)| a == b).count();
             let (sound, is_name) = self.sounds[before.len()];
             // A match on both sides says more than a longer one on one side.
-            let weight = PER_LETTER.powi((left + right + left.min(right)) as i32) * if is_name { NAME } else { 1.0 };
+            let weight = powers[left + right + left.min(right)] * if is_name { NAME } else { 1.0 };
             *votes.entry([self.sounds[before.len() - 1].0, sound]).or_default() += weight;
         }
         let total: f64 = votes.values().sum();
@@ -117,6 +128,10 @@ impl Analogy {
 
     /// The likeliest sounds with one main stress. Only the word's ASCII letters are read.
     pub fn guess(&self, word: &str) -> String {
+        self.guesses.get_with_by_ref(word, || self.sound_out(word))
+    }
+
+    fn sound_out(&self, word: &str) -> String {
         let letters = word.bytes().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
         let word = Vec::from_iter([EDGE].into_iter().chain(letters).chain([EDGE]));
         // By the number of main stresses so far, and the last sound.
