@@ -66,7 +66,12 @@ impl Stages {
     pub fn load(&self, voices: &BTreeSet<u16>, cache: &dyn AudioCache, jobs: usize) -> Result<String> {
         let load = || {
             let load_voices = || voices.iter().try_for_each(|&voice| self.voice(voice).tts.load());
-            let (backend, loaded) = threads::join(|| self.asr.load(), load_voices);
+            let is_on_cpu = |&voice: &u16| self.voice(voice).tts.compute_backend().is_none_or(|name| name == "cpu");
+            // On a GPU, a voice takes its share of the memory that the recogniser has left.
+            let (backend, loaded) = match voices.iter().all(is_on_cpu) {
+                true => threads::join(|| self.asr.load(), load_voices),
+                false => (Ok(self.asr.load()?), load_voices()),
+            };
             let backend = backend?;
             loaded?;
             self.acoustics.talk(cache, jobs).map(|_| backend)
