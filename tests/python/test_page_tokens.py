@@ -37,11 +37,11 @@ def test_characters_are_shaded_by_doubt_and_play_from_their_time_and_alternative
     assert sure == 0 < fairly < unsure
     assert abs(characters.last.bounding_box()["x"] - page.locator("#rows .diff ins").bounding_box()["x"]) < 1
 
-    page.evaluate("player.addEventListener('playing', () => (window.startedAt ??= player.currentTime))")
+    page.evaluate("player.addEventListener('seeking', () => (window.startedAt ??= player.currentTime))")
     characters.last.click()
     expect(page.get_by_role("button", name="Play or stop")).to_have_text("Stop")
-    page.wait_for_function("() => window.startedAt !== undefined")
-    assert 2.5 <= page.evaluate("startedAt") < 5
+    page.wait_for_function("() => window.startedAt !== undefined && player.played.length > 0")
+    assert abs(page.evaluate("startedAt") - 2.5) < 0.05
 
     page.get_by_text("2 alternatives").click()
     listed = page.locator(".alternatives li")
