@@ -57,8 +57,10 @@ pub fn count_errors(
     let raise = |error| exception(py, error);
     let (norm, unit) = (norm.parse().map_err(raise)?, unit.parse().map_err(raise)?);
     ErrorUnit::check(unit, references.iter().zip(&hypotheses)).map_err(raise)?;
-    let scores = each_pair(py, (&references, &hypotheses), |said, heard| Score::in_units(said, heard, norm, unit))?;
-    Ok(scores.iter().fold((0, 0), |(errors, length), score| (errors + score.errors, length + score.ref_chars)))
+    let counts = each_pair(py, (&references, &hypotheses), |said, heard| {
+        Score::in_units(said, heard, norm, unit).map(|score| (score.errors, score.ref_chars))
+    })?;
+    Ok(counts.iter().fold((0, 0), |total, (errors, length)| (total.0 + errors, total.1 + length)))
 }
 
 type Step = (&'static str, Option<&'static str>, String, String, usize, usize, usize, usize);

@@ -16,7 +16,8 @@ const FOLDS: usize = 5;
 const DRAWS: usize = 20;
 
 /// No further fold is tried once this many pairs have been held out, or this many characters.
-const ENOUGH: [u64; 2] = [1000, 50_000];
+const ENOUGH_PAIRS: u64 = 1000;
+const ENOUGH_CHARACTERS: u64 = 50_000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct HeldOut {
@@ -96,7 +97,7 @@ impl HeldOut {
                 held_out.substitutions += example.substitutions().count() as u64;
                 held_out.recalled += recalled as u64;
             }
-            if held_out.real.count() >= ENOUGH[0] || held_out.real.ref_chars >= ENOUGH[1] {
+            if held_out.real.count() >= ENOUGH_PAIRS || held_out.real.ref_chars >= ENOUGH_CHARACTERS {
                 break;
             }
         }

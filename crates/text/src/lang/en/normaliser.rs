@@ -99,8 +99,10 @@ fn in_full(text: Traced) -> Traced {
     };
     let [hesitation, loose_apostrophe, short] = &*PATTERNS;
     let text = replace(replace(text, hesitation, &|_| "").replace(loose_apostrophe, ""), short, &|word| FULL[word]);
-    let endings = ENDING_PATTERNS.iter().zip(ENDINGS).take(if text.text().contains('\'') { usize::MAX } else { 0 });
-    endings.fold(text, |text, (pattern, (.., full))| replace(text, pattern, &|_| full))
+    if !text.text().contains('\'') {
+        return text;
+    }
+    ENDING_PATTERNS.iter().zip(ENDINGS).fold(text, |text, (pattern, (.., full))| replace(text, pattern, &|_| full))
 }
 
 fn without_signs(text: Traced) -> Traced {
